@@ -1,0 +1,76 @@
+import type { History, Value } from './history.ts';
+
+export type Verdict = 'pass' | 'violation' | 'inconclusive';
+
+/** One line of the story that shows a violation. */
+export interface Beat {
+  /** Nanoseconds, where the history has times. */
+  time?: number;
+  /** A process or an owner. */
+  who: string;
+  text: string;
+  /** The call index of the operation that this line tells of. */
+  operation?: number;
+}
+
+export interface Violation {
+  guarantee: string;
+  key: Value;
+  /** The kind of anomaly, such as `stale-read`: finer than the guarantee, and the same from run to run. */
+  anomaly: string;
+  /** One clause, such as `two owners held "p0" for 1.6 s`. */
+  headline: string;
+  /** Plain sentences: what was seen, what could have been seen, and why. */
+  explanation: string;
+  /** Call indexes of the few operations to look at, ascending. */
+  operations: number[];
+  story: Beat[];
+}
+
+/** Something worth knowing that breaks no guarantee, such as a paused owner that woke and was fenced off. */
+export interface Finding {
+  kind: string;
+  key: Value;
+  explanation: string;
+  operations: number[];
+}
+
+export interface GuaranteeResult {
+  name: string;
+  /** `untested`: the history never exercised it. `unsupported`: the store lacks a method that it needs. */
+  status: 'held' | 'broken' | 'untested' | 'unsupported' | 'inconclusive';
+  /** Why it is neither held nor broken. */
+  reason?: string;
+}
+
+/** What a judge makes of a history. */
+export interface Ruling {
+  /** One for each of the judge's guarantees, in its order. */
+  guarantees: GuaranteeResult[];
+  violations: Violation[];
+  findings: Finding[];
+  /** The part of the judge's time that went into explanations, which `checkMs` leaves out. */
+  explainMs?: number;
+}
+
+export interface Judgement extends Omit<Ruling, 'explainMs'> {
+  verdict: Verdict;
+  /** Why the verdict is `inconclusive`. */
+  reasons: string[];
+  /** All the time between the parsed operations and the verdict, without the explanation. */
+  checkMs: number;
+}
+
+export interface CheckOptions {
+  /** The starting value of every key. */
+  initial?: Value;
+  timeLimitMs?: number;
+}
+
+/** What `--model` names: some guarantees, and how to judge them from a history alone. */
+export interface Judge {
+  name: string;
+  guarantees: readonly string[];
+  /** Throws `BadHistory` at an operation that it does not know. */
+  judge(history: History, options: CheckOptions): Ruling | Promise<Ruling>;
+}

@@ -1,0 +1,26 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execaNode } from 'execa';
+import { onTestFinished } from 'vitest';
+
+export const program = fileURLToPath(new URL('../dist/bin/fencepost.js', import.meta.url));
+
+/** Runs the built command as a user would. */
+export function fencepost(args, options = {}) {
+  return execaNode(program, args, { reject: false, ipc: false, nodeOptions: [], ...options });
+}
+
+/** A folder that lasts until the current test ends. */
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'fencepost-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export const jsonLines = (text) =>
+  text
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));

@@ -1,0 +1,66 @@
+import type { Arbitrary } from 'fast-check';
+import type { z } from 'zod';
+import type { Timing } from '../adapters/backend.ts';
+import type { Store } from '../adapters/contract.ts';
+import type { Outcome, Value } from '../checker/history.ts';
+import type { Judge } from '../checker/judgement.ts';
+import type { Clock } from '../nemesis/clock.ts';
+
+/** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
+export interface Workload<Options = unknown, Plan = unknown> {
+  name: string;
+  judge: Judge;
+  /** An object schema that parses strings, with a default and a description for each key. */
+  options: z.ZodObject & z.ZodType<Options>;
+  /** The faulty variants that `--bug` selects. */
+  bugs: readonly string[];
+  /** `false` for a workload that runs once through, with no faults and whatever the duration. */
+  underFaults: boolean;
+  /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
+  unsupported(store: Store): string[];
+  /** Every random choice of a run, as plain JSON. */
+  plan(clients: number, options: Options): Arbitrary<Plan>;
+  /** Works until `stage.healed` aborts, makes its final round, and leaves nothing running. */
+  run(plan: Plan, stage: Stage, options: Options): Promise<void>;
+}
+
+/** All that a workload sees of a run. */
+export interface Stage {
+  clients: readonly Client[];
+  clock: Clock;
+  timing: Timing;
+  /** Aborts when the run's time is up, or the user interrupts it, and every fault is healed. */
+  healed: AbortSignal;
+  /** How long after `healed` the store may take to serve again: the TTL plus the failover time. */
+  recoveryMs: number;
+  /** Aborts when the final round should give up early, because the user is waiting. */
+  hurried: AbortSignal;
+}
+
+export interface Request {
+  f: string;
+  key: string;
+  value: Value;
+}
+
+export interface Completion {
+  type: Outcome;
+  /** The request's, unless given. */
+  value?: Value;
+  error?: string;
+}
+
+/** One client of the store, recorded and subject to faults. It makes one call at a time. */
+export interface Client {
+  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …, and `id + clients` observes. */
+  id: number;
+  /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
+  store: Store;
+  /**
+   * Records the call, performs it and records what came of it: `NotApplied` as `fail`, and any other error, or no
+   * answer in time, as `info`. It never rejects. A paused client waits before the call and before the return.
+   */
+  call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
+  /** Records something that the client was told, such as a watch's event, as an operation that is `ok` at once. */
+  observe(request: Request): void;
+}

@@ -1,0 +1,50 @@
+import type { GuaranteeResult } from '../checker/judgement.ts';
+import type { RunRecord } from './run-record.ts';
+import { count, number, shellLine } from './wording.ts';
+
+const clientFaults = new Set(['client-pause', 'client-cut', 'lost-reply']);
+
+/** The guarantees of a run. In one that proved nothing as a whole, none counts as held. */
+export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): GuaranteeResult[] {
+  if (verdict !== 'inconclusive' || guarantees.some(({ status }) => status === 'inconclusive')) return guarantees;
+  return doubted(guarantees, reasons.join('; '));
+}
+
+export const doubted = (guarantees: readonly GuaranteeResult[], reason: string): GuaranteeResult[] =>
+  guarantees.map((result) => (result.status === 'held' ? { ...result, status: 'inconclusive', reason } : result));
+
+export const storeOf = ({ server, nodes }: RunRecord): string => `${server}, ${count(nodes, 'node')}`;
+
+/** The workload with the options that were set. */
+export const workloadOf = ({ workload, settings }: RunRecord): string =>
+  [workload, ...Object.entries(settings).map(([key, value]) => `${key}=${value}`)].join(' ');
+
+export const againOf = ({ command }: RunRecord): string => shellLine(['fencepost', ...command]);
+
+export const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
+  Object.entries(landed).filter(([, times]) => times > 0);
+
+export function operationsOf({ operations: { ok, fail, info } }: RunRecord): string {
+  return `${count(ok + fail + info, 'operation')} (${number(ok)} ok, ${number(fail)} failed, ${number(info)} unknown)`;
+}
+
+export function faultsOf(record: RunRecord): string {
+  if (record.faults === 0) return record.nemesis.used.length === 0 ? 'no faults' : 'no fault landed';
+  const each = landedOf(record).map(([fault, times]) => `${fault} ×${times}`);
+  return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
+}
+
+export function leasesOf({ leases }: RunRecord): string | undefined {
+  if (leases === 'adapter') return "The adapter's own lease logic ran.";
+  return leases && "Fencepost's lease logic ran, built on the adapter's CAS: the adapter has none of its own.";
+}
+
+/** What a reader must know before trusting the verdict. */
+export function caveatsOf(record: RunRecord): string[] {
+  const caveats = [];
+  if (record.verdict === 'pass' && landedOf(record).every(([fault]) => clientFaults.has(fault))) {
+    caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
+  }
+  if (record.interrupted) caveats.push(`The run was interrupted after ${record.elapsedSeconds.toFixed(1)} s.`);
+  return caveats;
+}

@@ -1,0 +1,38 @@
+import type { FaultMark } from '../checker/history.ts';
+import { bare, field } from './wording.ts';
+
+/** A fault from its start to its healing. */
+export interface FaultSpan {
+  name: string;
+  description: string;
+  start: FaultMark;
+  /** Absent if the history ends under the fault. */
+  stop?: FaultMark;
+  /** False only where the history says that the fault had no effect. */
+  landed: boolean;
+}
+
+/** Pairs the marks. Jepsen writes each mark twice, and may name the fault in `f`, as in `start-partition`. */
+export function faultSpans(marks: readonly FaultMark[]): FaultSpan[] {
+  const spans: FaultSpan[] = [];
+  const open = new Map<string, FaultSpan>();
+  for (const mark of marks) {
+    const [, edge, kind = ''] = /^(start|stop)(?:-(.*))?$/.exec(mark.f) ?? [];
+    const span = open.get(kind);
+    if (edge === 'start') {
+      const name = bare(field(mark.value, 'fault') ?? (kind || 'fault'));
+      const description = bare(field(mark.value, 'description') ?? mark.value ?? `the ${name} began`);
+      if (span?.name === name) span.description = description;
+      else {
+        const started = { name, description, start: mark, landed: true };
+        spans.push(started);
+        open.set(kind, started);
+      }
+    } else if (edge === 'stop' && span) {
+      span.stop = mark;
+      span.landed = field(mark.value, 'landed') !== false;
+      open.delete(kind);
+    }
+  }
+  return spans;
+}

@@ -1,0 +1,53 @@
+import type { Value } from '../checker/history.ts';
+import type { GuaranteeResult, Verdict } from '../checker/judgement.ts';
+
+export type Status = GuaranteeResult['status'];
+
+/** Each status has a sign and a word, so that none depends on its colour. */
+export const statuses: Record<Status, { sign: string; word: string }> = {
+  held: { sign: '✓', word: 'held' },
+  broken: { sign: '✗', word: 'broken' },
+  inconclusive: { sign: '?', word: 'inconclusive' },
+  untested: { sign: '○', word: 'untested' },
+  unsupported: { sign: '–', word: 'not supported' },
+};
+
+export const statusOf: Record<Verdict, Status> = { pass: 'held', violation: 'broken', inconclusive: 'inconclusive' };
+
+const grouped = new Intl.NumberFormat('en-US');
+
+export const number = (n: number): string => grouped.format(n);
+
+export const count = (n: number, noun: string): string => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+
+/** A moment of a history, from its nanoseconds. */
+export const moment = (time: number, decimals = 3): string => `${(time / 1e9).toFixed(decimals)} s`;
+
+/** A length of time, from nanoseconds, in the unit that suits it. */
+export function duration(length: number): string {
+  const [unit, size] = length >= 999.5e6 ? ['s', 1e9] : length >= 999.5e3 ? ['ms', 1e6] : ['µs', 1e3];
+  const amount = length / size;
+  return `${number(Number(amount.toFixed(amount < 10 ? 1 : 0)))} ${unit}`;
+}
+
+/** JSON that also spells big integers. */
+export function spell(value: Value): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (value === null || typeof value !== 'object') return String(value);
+  if (Array.isArray(value)) return `[${value.map(spell).join(', ')}]`;
+  const fields = Object.entries(value).map(([name, field]) => `${name}: ${spell(field)}`);
+  return `{${fields.join(', ')}}`;
+}
+
+/** A name, such as a key or an error: bare if it is a string. */
+export const bare = (value: Value): string => (typeof value === 'string' ? value : spell(value));
+
+/** The field of a value that may be no object at all. */
+export function field(value: Value, name: string): Value | undefined {
+  return typeof value === 'object' && value !== null ? (value as Record<string, Value>)[name] : undefined;
+}
+
+/** A command as a POSIX shell needs it typed. */
+export function shellLine(words: readonly string[]): string {
+  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+}

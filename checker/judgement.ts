@@ -51,6 +51,8 @@ export interface Ruling {
   findings: Finding[];
   /** The part of the judge's time that went into explanations, which `checkMs` leaves out. */
   explainMs?: number;
+  /** For each key that is linearizable, the call indexes of an order that the verifier confirmed. Built when asked for. */
+  order?: () => Map<Value, number[]>;
 }
 
 export interface Judgement extends Omit<Ruling, 'explainMs'> {

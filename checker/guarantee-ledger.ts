@@ -45,6 +45,7 @@ function sampleOf<Case extends { explanation: string }>(samples: Map<string, Sam
 /** Collects what a judge finds. A guarantee is untested until the history is shown to exercise or break it. */
 export class Ledger<Guarantee extends string> {
   readonly #results = new Map<string, GuaranteeResult>();
+  readonly #unproven = new Set<string>();
   readonly #violations = new Map<string, Sample<Violation>>();
   readonly #findings = new Map<string, Sample<Finding>>();
 
@@ -57,12 +58,15 @@ export class Ledger<Guarantee extends string> {
 
   /** The history gave the store a chance to break this guarantee. */
   exercised(name: Guarantee): void {
-    if (this.#results.get(name)!.status === 'untested') this.#results.set(name, { name, status: 'held' });
+    if (this.#results.get(name)!.status === 'untested' && !this.#unproven.has(name))
+      this.#results.set(name, { name, status: 'held' });
   }
 
   /** Says why a guarantee cannot be called held, however else it was exercised. */
   unproven(name: Guarantee, status: 'untested' | 'unsupported' | 'inconclusive', reason: string): void {
-    if (this.#results.get(name)!.status !== 'broken') this.#results.set(name, { name, status, reason });
+    const graver = ['broken', 'inconclusive'].includes(this.#results.get(name)!.status);
+    if (!graver) this.#results.set(name, { name, status, reason });
+    this.#unproven.add(name);
   }
 
   /** `tell` is called only for the first few cases, so it may be slow. */

@@ -1,10 +1,14 @@
+import { contract } from './contract/judge.ts';
 import type { Judge } from './judgement.ts';
 import { casRegister } from './linearizable.ts';
 import { ownership } from './ownership/judge.ts';
+import { watch } from './watch/judge.ts';
 
 /** Everything that `--model` can name. */
 export const judges: Judge[] = [
   // The default.
   casRegister,
   ownership,
+  contract,
+  watch,
 ];

@@ -1,4 +1,4 @@
-import { healingOf } from '../guarantee-healing.ts';
+import { healingOf } from './healing.ts';
 import { duration } from '../guarantee-wording.ts';
 import type { FaultMark } from '../history.ts';
 import { beat, storyOf } from './beats.ts';

@@ -1,16 +1,16 @@
-import { writeFile } from 'node:fs/promises';
-import { h } from 'preact';
-import { renderToString } from 'preact-render-to-string';
-import { stripVTControlCharacters } from 'node:util';
+import { createHash } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
+import { type Matrix, matricesOf } from '../matrix.ts';
+import { printable } from '../printable.ts';
 import type { SavedRun, UnsupportedWorkload } from '../run-record.ts';
-import { renderCheck, renderRun, renderSuite } from '../terminal.ts';
-
-function writePage(path: string, parts: string[]): Promise<void> {
-  const body = renderToString(h('pre', null, stripVTControlCharacters(parts.join('\n\n'))));
-  return writeFile(path, `<!doctype html><meta charset="utf-8"><title>Fencepost</title>${body}`);
-}
+import { storyText } from '../story.ts';
+import type { Report, Section } from './content.ts';
+import { type Judged, sectionOf } from './section.ts';
+import { packed } from './timeline.ts';
 
 /** Writes one page for one run, or for a suite or several runs. */
 export function writeRunReport(
@@ -18,11 +18,9 @@ export function writeRunReport(
   runs: readonly { run: SavedRun; history: History }[],
   unsupported: readonly UnsupportedWorkload[] = [],
 ): Promise<void> {
-  const table = renderSuite(
-    runs.map(({ run }) => run),
-    unsupported,
-  );
-  return writePage(path, [table, ...runs.map(({ run, history }) => renderRun(run, history))]);
+  const judged = runs.map(({ run, history }) => ({ record: run.record, history }));
+  const records = judged.map(({ record }) => record);
+  return writePage(path, judged, runs.length === 1 && unsupported.length === 0 ? [] : matricesOf(records, unsupported));
 }
 
 /** Writes one page for the files of a `check`. */
@@ -30,8 +28,79 @@ export function writeCheckReport(
   path: string,
   checked: readonly { file: string; history: History; judgement: Judgement }[],
 ): Promise<void> {
-  return writePage(
+  return writePage(path, checked, []);
+}
+
+const operationsInAPage = 1_100_000;
+
+/** The most operations that one history may bring. What short histories leave of their share goes to the long ones. */
+function allowanceOf(judged: readonly Judged[]): number {
+  const lengths = judged.map(({ history }) => history.operations.length).sort((a, b) => a - b);
+  let left = operationsInAPage;
+  for (const [served, length] of lengths.entries()) {
+    const share = left / (lengths.length - served);
+    if (length > share) return share;
+    left -= length;
+  }
+  return Infinity;
+}
+
+const packedJson = (data: unknown): Promise<string> =>
+  packed(JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value)));
+
+/** The bundle is a product of the build, so it lies in `dist` even when this file runs from source. */
+function bundled(extension: string): Promise<string> {
+  const manifest = createRequire(import.meta.url).resolve('fencepost/package.json');
+  return readFile(join(manifest, '..', 'dist/results/report', `page.${extension}`), 'utf8');
+}
+
+/** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
+function withoutScripts(sections: readonly Section[]): string {
+  const lines = sections.flatMap(({ verdict, title, caveats, violations, again }) => [
+    `${verdict}: ${title}`,
+    ...caveats,
+    ...violations.flatMap(({ guarantee, headline, story }) => ['', `${guarantee}: ${headline}`, ...storyText(story)]),
+    ...(again ? ['', `Again: ${again}`] : []),
+    '',
+  ]);
+  const text = [...lines, 'The pictures need scripts: download this file and open it.'].map(printable).join('\n');
+  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+}
+
+/** Apart from that fallback, users' text gets into the file only in base64, where it cannot end an element. */
+async function writePage(path: string, judged: readonly Judged[], matrices: Matrix[]): Promise<void> {
+  const allowance = allowanceOf(judged);
+  const report: Report = { sections: [], matrices };
+  const parcels: Record<string, string> = {};
+  for (const [n, one] of judged.entries()) {
+    const { section, legend, columns, texts } = await sectionOf(one, allowance);
+    report.sections.push(section);
+    Object.assign(parcels, {
+      [`legend-${n}`]: await packedJson(legend),
+      [`columns-${n}`]: columns,
+      [`texts-${n}`]: texts,
+    });
+  }
+  parcels.report = await packedJson(report);
+
+  const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
+  const digest = createHash('sha256').update(script).digest('base64');
+  await writeFile(
     path,
-    checked.map(({ file, history, judgement }) => renderCheck(file, history, judgement)),
+    `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-${digest}'; style-src 'unsafe-inline'; img-src data:">
+<link rel="icon" href="data:,">
+<title>Fencepost</title>
+<style>${style}</style>
+<pre id="without-scripts">${withoutScripts(report.sections)}</pre>
+${Object.entries(parcels)
+  .map(([id, data]) => `<script type="application/gzip" id="${id}">${data}</script>`)
+  .join('\n')}
+<script>${script}</script>
+</html>
+`,
   );
 }

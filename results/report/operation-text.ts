@@ -1,0 +1,39 @@
+import type { Operation, Value } from '../../checker/history.ts';
+import { bare, duration, field, spell } from '../wording.ts';
+
+const isRecord = (value: Value): value is Record<string, Value> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** The fields of an object, but for those that `known` already has. */
+function fieldsText(fields: Record<string, Value>, known: Value): string {
+  const parts = [];
+  for (const name in fields) {
+    const [value, before] = [fields[name], field(known, name)];
+    if (before === value || (before !== undefined && spell(before) === spell(value))) continue;
+    if (name === 'owner') parts.push(`by ${bare(value)}`);
+    else if (name === 'ttlMs' && typeof value === 'number') parts.push(`for ${duration(value * 1e6)}`);
+    else parts.push(`${name} ${spell(value)}`);
+  }
+  return parts.join(', ');
+}
+
+function asked({ f, input }: Operation): string {
+  if (f === 'cas' && Array.isArray(input) && input.length === 2)
+    return ` from ${spell(input[0])} to ${spell(input[1])}`;
+  if (isRecord(input) && 'owner' in input) return ` ${fieldsText(input, null)}`;
+  return input === null && f !== 'write' ? '' : ` ${spell(input)}`;
+}
+
+function answered({ f, input, output, outcome, error, return: end }: Operation): string {
+  if (end === undefined) return 'no answer';
+  if (outcome !== 'ok') return (outcome === 'fail' ? 'failed' : 'unknown') + (error ? `: ${bare(error)}` : '');
+  if (f === 'read' || f === 'get') return spell(output);
+  if (isRecord(input) && 'owner' in input && isRecord(output)) return fieldsText(output, input);
+  return output === null || output === input || spell(output) === spell(input) ? '' : spell(output);
+}
+
+/** An operation in a line, such as `read → 3` or `cas from 1 to 2 → failed: mismatch`. */
+export function operationText(operation: Operation): string {
+  const answer = answered(operation);
+  return operation.f + asked(operation) + (answer && ` → ${answer}`);
+}

@@ -1,0 +1,101 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import type { Fault } from '../content.ts';
+
+const inks = [
+  'text',
+  'quiet',
+  'rule',
+  'card',
+  'ok',
+  'fail',
+  'info',
+  'on-bar',
+  'broken',
+  'inconclusive',
+  'fault',
+  'fault-wash',
+] as const;
+
+/** The style sheet's colours, for what is drawn on a canvas. */
+export type Palette = Record<(typeof inks)[number], string> & { font: string };
+
+function palette(): Palette {
+  const style = getComputedStyle(document.body);
+  const colours = Object.fromEntries(inks.map((ink) => [ink, style.getPropertyValue(`--${ink}`)]));
+  return { ...colours, font: `11px ${style.fontFamily}` } as Palette;
+}
+
+/** The width of an element and the colours in force: a canvas is drawn again when either changes. */
+export function useSurface(element: RefObject<HTMLElement | null>): { width: number; ink: Palette } {
+  const [width, setWidth] = useState(0);
+  const [ink, setInk] = useState(palette);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(() => setWidth(element.current!.clientWidth));
+    observer.observe(element.current!);
+    const scheme = matchMedia('(prefers-color-scheme: dark)');
+    const recolour = (): void => setInk(palette());
+    scheme.addEventListener('change', recolour);
+    return () => {
+      observer.disconnect();
+      scheme.removeEventListener('change', recolour);
+    };
+  }, []);
+  return { width, ink };
+}
+
+export interface Brush {
+  context: CanvasRenderingContext2D;
+  ink: Palette;
+  width: number;
+  /** From a place on the history's axis to pixels. It stops a little outside the canvas, which keeps shapes small. */
+  x(this: void, at: number): number;
+}
+
+/** Writes as much of a text as fits between two pixels, if that is enough to read. */
+export function writeWithin({ context, width }: Brush, text: string, left: number, right: number, y: number): void {
+  const from = Math.max(left, 0) + 4;
+  const room = Math.min(right, width) - from - 3;
+  if (room < 24) return;
+  const needed = context.measureText(text).width;
+  context.fillText(
+    needed <= room ? text : `${text.slice(0, Math.floor((text.length * room) / needed) - 2)}…`,
+    from,
+    y,
+    room,
+  );
+}
+
+/** Faults as bands from `top` to `bottom`. One that never landed gets only its edges. */
+export function drawFaults({ context, ink, x }: Brush, faults: readonly Fault[], top: number, bottom: number): void {
+  for (const { from, to, landed } of faults) {
+    context.fillStyle = ink['fault-wash'];
+    if (landed) context.fillRect(x(from), top, x(to) - x(from), bottom - top);
+    for (const edge of [from, to]) context.fillRect(x(edge) - 1, top, 2, bottom - top);
+  }
+}
+
+/** Stripes, so that an overlap does not depend on its red. */
+export function hatch(
+  { context }: Brush,
+  colour: string,
+  left: number,
+  top: number,
+  width: number,
+  height: number,
+): void {
+  context.save();
+  context.beginPath();
+  context.rect(left, top, width, height);
+  context.strokeStyle = colour;
+  context.lineWidth = 1.5;
+  context.stroke();
+  context.clip();
+  context.beginPath();
+  for (let at = left - height; at < left + width; at += 7) {
+    context.moveTo(at, top + height);
+    context.lineTo(at + height, top);
+  }
+  context.stroke();
+  context.restore();
+}

@@ -1,0 +1,156 @@
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { outcomes } from '../columns.ts';
+import type { Section } from '../content.ts';
+import { type Filter, rowsIn } from './filter.ts';
+import { OperationDetails, OperationTable, outcomeWords } from './operation-table.tsx';
+import { OperationsChart } from './operations-chart.tsx';
+import { OwnershipChart } from './ownership-chart.tsx';
+import type { Operations } from './parcels.ts';
+import { linkTo, type Route } from './route.ts';
+import { moved, placeText, viewAround } from './view.ts';
+
+interface Props {
+  run: number;
+  section: Section;
+  operations: Operations;
+  route: Route;
+}
+
+function Choice(props: { label: string; names: string[]; chosen?: number; onChoose(this: void, n?: number): void }) {
+  const { label, names, chosen, onChoose } = props;
+  const options = useMemo(() => ['all', ...names].map((name, i) => <option value={i}>{name}</option>), []);
+  return (
+    <label>
+      {label}{' '}
+      <select
+        aria-label={label}
+        value={(chosen ?? -1) + 1}
+        onChange={({ currentTarget: { selectedIndex } }) => onChoose(selectedIndex > 0 ? selectedIndex - 1 : undefined)}
+      >
+        {options}
+      </select>
+    </label>
+  );
+}
+
+function ChartTitle({ title, legend }: { title: string; legend: Record<string, string | false> }) {
+  return (
+    <div class="toolbar">
+      <h3>{title}</h3>
+      <span class="pushed" />
+      {Object.entries(legend).map(
+        ([kind, meaning]) =>
+          meaning && (
+            <span class="quiet">
+              <i class={`swatch ${kind}`} />
+              {meaning}
+            </span>
+          ),
+      )}
+    </div>
+  );
+}
+
+/** The ownership chart, the timeline and the table, which share one view, one filter and one selection. */
+export function Explorer({ run, section, operations, route }: Props) {
+  const element = useRef<HTMLElement>(null);
+  const [view, onView] = useState(section.whole);
+  const [filter, setFilter] = useState<Filter>({});
+  const [selected, setSelected] = useState(-1);
+  const rows = useMemo(() => rowsIn(operations, view, filter), [view, filter]);
+  const ranked = useMemo(() => operations.rank.some((place) => place > 0), []);
+  const culprits = useMemo(() => {
+    const calls = new Set(section.violations.flatMap((violation) => violation.operations));
+    const found = new Set<number>();
+    if (calls.size > 0) operations.call.forEach((call, row) => calls.has(call) && found.add(row));
+    return found;
+  }, []);
+
+  useLayoutEffect(() => {
+    const calls = route.op === undefined ? section.violations[route.violation ?? -1]?.operations : [route.op];
+    const targets = (calls ?? []).map((call) => operations.rowOf(call)).filter((row) => row >= 0);
+    if (targets.length === 0) return;
+    const from = Math.min(...targets.map((row) => operations.start[row]));
+    const to = Math.max(...targets.map((row) => operations.end[row]));
+    const [last, key] = [targets.at(-1)!, operations.key[targets[0]]];
+    const neighbourhood =
+      operations.start[Math.min(last + 8, operations.rows - 1)] - operations.start[Math.max(last - 8, 0)];
+    onView(viewAround(section, (from + to) / 2, Math.max(1.5 * (to - from), neighbourhood)));
+    setSelected(last);
+    const oneKey = route.op === undefined && targets.every((row) => operations.key[row] === key);
+    if (oneKey) setFilter({ key });
+    else if (!rowsIn(operations, section.whole, filter).includes(last)) setFilter({});
+    if (element.current!.contains(document.activeElement)) return;
+    element.current!.scrollIntoView();
+    element.current!.focus({ preventScroll: true });
+  }, [route]);
+
+  const onSelect = (call: number): void => {
+    setSelected(operations.rowOf(call));
+    history.replaceState(null, '', linkTo({ run, op: call }));
+  };
+  const choice = (label: string, facet: keyof Filter, names: string[]) => (
+    <Choice label={label} names={names} chosen={filter[facet]} onChoose={(n) => setFilter({ ...filter, [facet]: n })} />
+  );
+  const zoom = (name: string, sign: string, factor: number) => (
+    <button aria-label={name} onClick={() => onView(moved(section, view, factor))}>
+      {sign}
+    </button>
+  );
+  const viewing = { section, view, onView, onSelect };
+  const listing = { operations, rows, culprits, selected };
+  const edge = (at: number): string => placeText(section, Math.round(at), (view.to - view.from) / 100);
+  return (
+    <section ref={element} tabIndex={-1}>
+      <h2>
+        Timeline <span class="quiet">drag to pan; pinch, double-click or Ctrl + wheel to zoom; keys + − ← → 0</span>
+      </h2>
+      <div class="card explorer">
+        <div class="toolbar controls">
+          {choice('Key', 'key', operations.keys)}
+          {choice('Client', 'client', operations.clients)}
+          {choice(
+            'Outcome',
+            'outcome',
+            outcomes.map((outcome) => outcomeWords[outcome]),
+          )}
+          <output class="quiet pushed">
+            {edge(view.from)} to {edge(view.to)}
+          </output>
+          {zoom('Zoom out', '−', 0.5)}
+          {zoom('Zoom in', '+', 2)}
+          {zoom('Show all', 'Show all', 0)}
+        </div>
+        {operations.holds.length > 0 && (
+          <>
+            <ChartTitle
+              title="Owners by key"
+              legend={{
+                certain: 'certainly held',
+                believed: 'only believed so',
+                overlap: operations.overlaps.length > 0 && 'two owners',
+              }}
+            />
+            <OwnershipChart {...viewing} legend={operations} onlyKey={filter.key} />
+          </>
+        )}
+        <ChartTitle
+          title="Operations by client"
+          legend={{
+            ...outcomeWords,
+            culprit: culprits.size > 0 && 'in a violation',
+            order: ranked && "the checker's order (zoom in on one key)",
+          }}
+        />
+        <OperationsChart {...viewing} {...listing} filter={filter} />
+        {selected >= 0 && (
+          <div class="selection" role="status">
+            <OperationDetails section={section} operations={operations} row={selected} />
+            <a href={linkTo({ run, op: operations.call[selected] })}>Link to this operation</a>
+          </div>
+        )}
+        <OperationTable run={run} section={section} {...listing} />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,122 @@
+import { useMemo, useState } from 'preact/hooks';
+import { count, duration, number } from '../../wording.ts';
+import { outcomes } from '../columns.ts';
+import type { Section } from '../content.ts';
+import type { Operations } from './parcels.ts';
+import { linkTo } from './route.ts';
+import { placeText } from './view.ts';
+
+export const outcomeWords = { ok: 'ok', fail: 'failed', info: 'unknown' };
+
+interface Subject {
+  section: Section;
+  operations: Operations;
+}
+
+export function OperationDetails({ section, operations, row }: Subject & { row: number }) {
+  const { call, start, end, key, keys, client, clients, process, processes, rank } = operations;
+  const took = section.timed ? `, took ${duration(end[row] - start[row])}` : '';
+  const lane = clients[client[row]];
+  return (
+    <>
+      <code>{operations.text(row)}</code>
+      <p>
+        Key {keys[key[row]]}, by process {processes[process[row]]}
+        {!lane.startsWith('process') && ` (${lane})`}
+      </p>
+      <p>
+        Called at {placeText(section, start[row], section.grain)}
+        {took}
+      </p>
+      <p class="quiet">
+        Call index {call[row]}, line {operations.line(row)}
+        {rank[row] > 0 && `; number ${number(rank[row])} in the checker's order of this key`}
+      </p>
+    </>
+  );
+}
+
+interface Props extends Subject {
+  run: number;
+  rows: Uint32Array;
+  culprits: ReadonlySet<number>;
+  selected: number;
+}
+
+const pageLength = 12;
+
+/** The operations in view as text, which is also how a keyboard reaches each of them. */
+export function OperationTable({ run, section, operations, rows, culprits, selected }: Props) {
+  const { call, start, end, key, keys, client, clients, outcome, rank } = operations;
+  const ranked = useMemo(() => rank.some((place) => place > 0), []);
+  const [byRank, setByRank] = useState(false);
+  const sorted = useMemo(
+    () => (byRank ? rows.filter((row) => rank[row] > 0).sort((a, b) => key[a] - key[b] || rank[a] - rank[b]) : rows),
+    [rows, byRank],
+  );
+  // A page that the reader turned to holds only until the list or the selection changes.
+  const [turned, setTurned] = useState({ sorted, selected: NaN, first: 0 });
+  const first =
+    turned.sorted === sorted && turned.selected === selected
+      ? turned.first
+      : Math.max(0, Math.floor(sorted.indexOf(selected) / pageLength) * pageLength);
+  const turn = (pages: number): void => setTurned({ sorted, selected, first: first + pages * pageLength });
+  const last = Math.min(first + pageLength, sorted.length);
+  return (
+    <>
+      <div class="toolbar">
+        <h3 aria-live="polite">{count(rows.length, 'operation')} in view</h3>
+        {ranked && (
+          <label>
+            <input type="checkbox" checked={byRank} onChange={() => setByRank(!byRank)} /> In the checker's order
+          </label>
+        )}
+        <span class="quiet pushed">{last > 0 && `${number(first + 1)} to ${number(last)}`}</span>
+        <button disabled={first === 0} onClick={() => turn(-1)}>
+          Earlier
+        </button>
+        <button disabled={last === sorted.length} onClick={() => turn(1)}>
+          Later
+        </button>
+      </div>
+      <div class="scrolls">
+        <table class="operations">
+          <thead>
+            <tr>
+              <th>Call</th>
+              {section.timed && <th>At</th>}
+              {section.timed && <th>Took</th>}
+              <th>Client</th>
+              <th>Key</th>
+              <th>Outcome</th>
+              <th class="wide">Operation</th>
+              {ranked && <th>Order</th>}
+            </tr>
+          </thead>
+          <tbody>
+            {Array.from(sorted.subarray(first, last), (row) => (
+              <tr key={row} aria-current={row === selected}>
+                <td>
+                  <a href={linkTo({ run, op: call[row] })}>{call[row]}</a>
+                </td>
+                {section.timed && <td>{placeText(section, start[row], section.grain)}</td>}
+                {section.timed && <td>{duration(end[row] - start[row])}</td>}
+                <td>{clients[client[row]]}</td>
+                <td>{keys[key[row]]}</td>
+                <td>
+                  <i class={`swatch ${outcomes[outcome[row]]}`} />
+                  {outcomeWords[outcomes[outcome[row]]]}
+                </td>
+                <td class="wide">
+                  <code>{operations.text(row)}</code>
+                  {culprits.has(row) && <span class="status broken"> ▼ in a violation</span>}
+                </td>
+                {ranked && <td>{rank[row] > 0 && number(rank[row])}</td>}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import type { Verdict } from '../../../checker/judgement.ts';
+import type { Matrix } from '../../matrix.ts';
+import { count, statusOf } from '../../wording.ts';
+import type { Report } from '../content.ts';
+import { linkTo } from './route.ts';
+import { Heading, StatusWord } from './verdict.tsx';
+
+const worstFirst: Verdict[] = ['violation', 'inconclusive', 'pass'];
+
+export const overallVerdict = ({ sections }: Report): Verdict =>
+  worstFirst.find((verdict) => sections.some((section) => section.verdict === verdict)) ?? 'inconclusive';
+
+function GuaranteeTable({ matrix: { store, faults, rows } }: { matrix: Matrix }) {
+  return (
+    <section>
+      <h2>{store}</h2>
+      <div class="card scrolls">
+        <table class="matrix">
+          <thead>
+            <tr>
+              <th>Workload</th>
+              <th>Guarantee</th>
+              {faults.map((fault) => (
+                <th>{fault === 'none' ? 'no faults' : fault}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(({ workload, guarantee, cells }, i) => (
+              <tr class={workload === rows[i - 1]?.workload ? 'continues' : ''}>
+                <td class="quiet">{workload !== rows[i - 1]?.workload && workload}</td>
+                <th scope="row">{guarantee}</th>
+                {cells.map((cell) => (
+                  <td class="cell" title={cell?.reason}>
+                    {cell && (
+                      <a class={cell.status} href={cell.run === undefined ? undefined : linkTo({ run: cell.run })}>
+                        <StatusWord status={cell.status} />
+                      </a>
+                    )}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+/** The front of a page that holds several runs or files. */
+export function Overview({ report }: { report: Report }) {
+  const { sections, matrices } = report;
+  const noun = matrices.length > 0 ? 'run' : 'file';
+  const [broken, doubtful, passed] = worstFirst.map((verdict) =>
+    [...sections.entries()].filter(([, section]) => section.verdict === verdict),
+  );
+  const of = `of ${count(sections.length, noun)}`;
+  const title =
+    broken.length > 0
+      ? `${broken.length} ${of} broke a guarantee`
+      : doubtful.length > 0
+        ? `${doubtful.length} ${of} proved nothing`
+        : `${passed.length} ${of} passed`;
+  const subtitle = `${passed.length} passed · ${broken.length} with a violation · ${doubtful.length} inconclusive`;
+  return (
+    <>
+      <Heading verdict={overallVerdict(report)} title={title} subtitle={subtitle} />
+      {matrices.map((matrix) => (
+        <GuaranteeTable matrix={matrix} />
+      ))}
+      <section>
+        <h2>Every {noun}</h2>
+        <ul class="card runs">
+          {[...broken, ...doubtful, ...passed].map(([run, section]) => (
+            <li>
+              <StatusWord status={statusOf[section.verdict]} word={section.verdict} />
+              <div>
+                <a href={linkTo({ run })}>{section.title}</a> <span class="quiet">{section.subtitle}</span>
+                {section.verdict !== 'pass' && <p>{section.violations[0]?.headline ?? section.caveats[0]}</p>}
+              </div>
+            </li>
+          ))}
+        </ul>
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,96 @@
+import { useEffect, useState } from 'preact/hooks';
+import { count } from '../../wording.ts';
+import type { Section } from '../content.ts';
+import { Explorer } from './explorer.tsx';
+import { LoadView } from './load-view.tsx';
+import { type Operations, unpackOperations } from './parcels.ts';
+import { linkTo, type Route } from './route.ts';
+import { Heading, StatusWord } from './verdict.tsx';
+import { Again, Violations } from './violations.tsx';
+
+function Guarantees({ section: { guarantees, caveats } }: { section: Section }) {
+  const explained = guarantees.filter(({ reason }) => reason && !caveats.some((caveat) => caveat.includes(reason)));
+  return (
+    <>
+      <ul class="guarantees">
+        {guarantees.map(({ name, status }) => (
+          <li class={status}>
+            {name} <StatusWord status={status} />
+          </li>
+        ))}
+      </ul>
+      {explained.map(({ name, reason }) => (
+        <p class="quiet reason">
+          {name}: {reason}.
+        </p>
+      ))}
+      {caveats.map((caveat) => (
+        <p class="caveat">{caveat}</p>
+      ))}
+    </>
+  );
+}
+
+function Basis({ section: { verdict, figures, leases, again } }: { section: Section }) {
+  return (
+    <section>
+      <h2>{verdict === 'pass' ? 'What this pass rests on' : 'What was tried'}</h2>
+      <div class="card">
+        <ul class="figures">
+          {figures.map(({ figure, label, detail }) => (
+            <li>
+              <strong>{figure}</strong> {label}
+              <p class="quiet">{detail}</p>
+            </li>
+          ))}
+        </ul>
+        {leases && <p class="footing">{leases}</p>}
+        {again && verdict !== 'violation' && <Again command={again} />}
+      </div>
+    </section>
+  );
+}
+
+function Findings({ run, findings }: { run: number; findings: Section['findings'] }) {
+  const items = findings.map(({ explanation, operations }) => (
+    <li>
+      {explanation} {operations.length > 0 && <a href={linkTo({ run, op: operations.at(-1) })}>Show it</a>}
+    </li>
+  ));
+  return (
+    <section>
+      <h2>
+        Findings <span class="quiet">worth knowing, though they break no guarantee</span>
+      </h2>
+      <div class="card findings">
+        <ul>{items.slice(0, 2)}</ul>
+        {items.length > 2 && (
+          <details>
+            <summary>{count(items.length - 2, 'more finding')}</summary>
+            <ul>{items.slice(2)}</ul>
+          </details>
+        )}
+      </div>
+    </section>
+  );
+}
+
+export function RunView({ run, section, route }: { run: number; section: Section; route: Route }) {
+  const [operations, setOperations] = useState<Operations>();
+  useEffect(() => void unpackOperations(run, section).then(setOperations), []);
+  return (
+    <>
+      <Heading {...section} />
+      <Guarantees section={section} />
+      <Violations run={run} section={section} />
+      <Basis section={section} />
+      {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
+      {section.omissions.map((omission) => (
+        <p class="caveat">{omission}</p>
+      ))}
+      {!operations && <p class="quiet footing">Unpacking the timeline…</p>}
+      {operations && operations.rows > 0 && <Explorer {...{ run, section, operations, route }} />}
+      {operations && section.load && <LoadView section={section} load={section.load} />}
+    </>
+  );
+}

@@ -1,0 +1,119 @@
+import { useState } from 'preact/hooks';
+import { count, moment } from '../../wording.ts';
+import type { Evidence, Section } from '../content.ts';
+import { PictureView } from './picture-view.tsx';
+import { linkTo } from './route.ts';
+
+export function Again({ command }: { command: string }) {
+  const [copied, setCopied] = useState(false);
+  const copy = (): void => void navigator.clipboard.writeText(command).then(() => setCopied(true));
+  return (
+    <p class="footing again">
+      <span class="label">Run it again</span>
+      <code>{command}</code>
+      {isSecureContext && <button onClick={copy}>{copied ? 'Copied' : 'Copy'}</button>}
+    </p>
+  );
+}
+
+interface Props {
+  run: number;
+  section: Section;
+  /** The violation's position among the section's. */
+  n: number;
+}
+
+function Story({ run, story }: { run: number; story: Evidence['story'] }) {
+  return (
+    <table class="story">
+      <tbody>
+        {story.map(({ step, time, who, text, operation, fault }) => (
+          <tr class={fault ? 'of-fault' : ''}>
+            <td>{step && <span class="pin">{step}</span>}</td>
+            <td class="quiet time">{time !== undefined && moment(time)}</td>
+            <td>
+              <b>{fault ? 'fault' : who}</b>{' '}
+              {operation === undefined ? text : <a href={linkTo({ run, op: operation })}>{text}</a>}
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Account({ run, section, n }: Props) {
+  const { explanation, story, picture, advice } = section.violations[n];
+  return (
+    <>
+      <p class="explanation">{explanation}</p>
+      <div class="evidence">
+        <Story run={run} story={story} />
+        {picture.rows.length > 0 && (
+          <figure>
+            <PictureView run={run} picture={picture} />
+            <figcaption class="quiet">
+              The order is exact; short gaps are stretched.{' '}
+              <a href={linkTo({ run, violation: n })}>Show in the timeline</a>
+            </figcaption>
+          </figure>
+        )}
+      </div>
+      {advice && (
+        <dl class="advice">
+          {Object.entries({
+            'In production': advice.meaning,
+            'Likely cause': advice.cause,
+            'What to do': advice.remedy,
+          }).map(([label, text]) => (
+            <div>
+              <dt class="label">{label}</dt>
+              <dd>{text}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {section.again && <Again command={section.again} />}
+    </>
+  );
+}
+
+function Violation({ leads, ...props }: Props & { leads: boolean }) {
+  const [open, setOpen] = useState(leads);
+  const { guarantee, headline, story } = props.section.violations[props.n];
+  const time = story.findLast(({ operation }) => operation !== undefined)?.time;
+  return (
+    <details class="card violation" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <h2>{headline}</h2>
+        <span class="quiet">
+          {guarantee}
+          {time !== undefined && ` · at ${moment(time, 1)}`}
+        </span>
+      </summary>
+      {open && <Account {...props} />}
+    </details>
+  );
+}
+
+const listedAtFirst = 3;
+
+/** The first violation of each guarantee stands open. The rest are a line each. */
+export function Violations({ run, section }: Omit<Props, 'n'>) {
+  const [listed, setListed] = useState(listedAtFirst);
+  const guarantees = section.violations.map(({ guarantee }) => guarantee);
+  const leading = [...new Set(guarantees)].map((guarantee) => guarantees.indexOf(guarantee));
+  const others = [...guarantees.keys()].filter((n) => !leading.includes(n));
+  return (
+    <>
+      {[...leading, ...others.slice(0, listed)].map((n) => (
+        <Violation key={n} run={run} section={section} n={n} leads={leading.includes(n)} />
+      ))}
+      {others.length > listed && (
+        <button class="more" onClick={() => setListed(Infinity)}>
+          Show {count(others.length - listed, 'more violation')}
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+import type { FaultMark, Operation } from '../../checker/history.ts';
+import type { Grant } from '../../checker/ownership/grants.ts';
+import type { Moment } from '../../checker/ownership/timeline.ts';
+import type { FaultSpan } from '../faults.ts';
+import type { Line } from '../story.ts';
+import { duration, moment } from '../wording.ts';
+import type { Axis } from './axis.ts';
+import type { Evidence, Picture } from './content.ts';
+import { concerns, overlapsOf } from './holds.ts';
+import { operationText } from './operation-text.ts';
+
+/** What a violation's picture may show: nothing else of the history gets in. */
+export interface Scene {
+  operations: Operation[];
+  grants: Grant[];
+  faults: FaultSpan[];
+  story: Line[];
+}
+
+const margin = 0.03;
+
+/**
+ * Places moments in the file's order. Half of the width is shared equally among the gaps and half by their length,
+ * so that a call of 2 ms stays visible beside a lease of 3 s. What lies outside goes to the nearest edge.
+ */
+function spread(moments: readonly Moment[]): { knots: Moment[]; x: (position: number) => number } {
+  const knots = [...new Map(moments.map((m) => [m.position, m])).values()].sort((a, b) => a.position - b.position);
+  const gaps = knots.map(({ time }, i) => (i === 0 ? 0 : Math.max(0, time - knots[i - 1].time)));
+  const mean = gaps.reduce((a, b) => a + b, 0) / (knots.length - 1) || 1;
+  let total = 0;
+  const sums = gaps.map((gap, i) => (total += i === 0 ? 0 : 1 + gap / mean));
+  const places = new Map(
+    knots.map(({ position }, i) => [position, margin + ((1 - 2 * margin) * sums[i]) / (total || 1)]),
+  );
+  return { knots, x: (position) => places.get(position) ?? (position < knots[0].position ? 0 : 1) };
+}
+
+/** Labels as many moments as have room, with the decimals that tell them apart. */
+function ticksOf(knots: readonly Moment[], x: (position: number) => number): Picture['ticks'] {
+  let last = -1;
+  const spaced = knots.filter(({ position }) => x(position) - last > 0.13 && (last = x(position)) >= 0);
+  const distinct = (decimals: number): number => new Set(spaced.map(({ time }) => moment(time, decimals))).size;
+  const decimals = distinct(3) < distinct(6) ? 6 : 3;
+  return spaced.map(({ position, time }) => ({ at: x(position), text: moment(time, decimals) }));
+}
+
+/** Draws each grant in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
+export function pictureOf(
+  { operations, grants, faults, story }: Scene,
+  axis: Axis,
+): Pick<Evidence, 'story' | 'picture'> {
+  const callOf = (operation: Operation): Moment => ({ position: operation.call, time: axis.start(operation) });
+  const returnOf = (operation: Operation): Moment => ({
+    position: operation.return ?? operation.call,
+    time: axis.end(operation),
+  });
+  const grantOf = (operation: Operation) => grants.find((grant) => concerns(grant, new Set([operation.call])));
+  const alone = operations.filter((operation) => !grantOf(operation));
+
+  const pinned = story.map(({ operation: call, time, who }) => {
+    const operation = operations.find((other) => other.call === call);
+    if (operation) {
+      const atCall = time !== undefined && time === operation.calledAt && time !== operation.returnedAt;
+      return { row: grantOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
+    }
+    const ending = grants.find(({ owner, certain }) => owner === who && certain && certain.until.time === time);
+    return ending && { row: ending, at: ending.certain!.until };
+  });
+  let steps = 0;
+  const pins = pinned.map((pin) => pin && { ...pin, step: ++steps });
+
+  const drawn = [
+    ...alone.flatMap((operation) => [callOf(operation), returnOf(operation)]),
+    ...grants.flatMap(({ believed, certain = believed }) => [believed.from, believed.until, certain.until]),
+    ...pins.flatMap((pin) => pin?.at ?? []),
+  ];
+  if (drawn.length === 0) return { story, picture: { rows: [], bands: [], ticks: [] } };
+  const inside = ({ index }: FaultMark): boolean =>
+    drawn.some(({ position }) => position < index) && drawn.some(({ position }) => position > index);
+  const marks = faults.flatMap(({ start, stop }) => (stop ? [start, stop] : [start])).filter(inside);
+  const { knots, x } = spread([...drawn, ...marks.map((mark) => ({ position: mark.index, time: axis.mark(mark) }))]);
+
+  const between = (from: number, to = Infinity) => ({ from: x(from), to: x(to) });
+  const pinsOf = (row: Grant | Operation) =>
+    pins.flatMap((pin) => (pin?.row === row ? { at: x(pin.at.position), step: pin.step } : []));
+  const rows: Picture['rows'] = [
+    ...grants.map((grant) => ({
+      label: grant.owner,
+      text: `${grant.certain ? 'certainly held it' : 'believed that it held it'}${grant.token ? `, token ${grant.token}` : ''}`,
+      operation: grant.acquire.call,
+      bars: (['believed', 'certain'] as const).flatMap((kind) =>
+        grant[kind] ? { kind, ...between(grant[kind].from.position, grant[kind].until.position) } : [],
+      ),
+      pins: pinsOf(grant),
+    })),
+    ...alone.map((operation) => ({
+      label: `process ${operation.process}`,
+      text: operationText(operation),
+      operation: operation.call,
+      // An unknown operation may take effect at any later time.
+      bars: [
+        {
+          kind: operation.outcome,
+          ...between(operation.call, operation.outcome === 'info' ? Infinity : operation.return),
+        },
+      ],
+      pins: pinsOf(operation),
+    })),
+  ];
+  const bands: Picture['bands'] = [
+    ...faults.map(({ name, start, stop }) => ({
+      kind: 'fault' as const,
+      text: name,
+      ...between(start.index, stop?.index),
+    })),
+    ...overlapsOf(grants).map(({ from, until }) => ({
+      kind: 'overlap' as const,
+      text: `two owners, ${duration(until.time - from.time)}`,
+      ...between(from.position, until.position),
+    })),
+  ];
+  return {
+    story: story.map((line, i) => ({ ...line, step: pins[i]?.step })),
+    picture: {
+      rows: rows.sort((a, b) => a.operation - b.operation),
+      bands,
+      ticks: axis.timed ? ticksOf(knots, x) : [],
+    },
+  };
+}

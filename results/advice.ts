@@ -1,6 +1,8 @@
 import type { Violation } from '../checker/judgement.ts';
 
 export interface Advice {
+  /** What the guarantee says, to someone who has never heard of it. */
+  promise: string;
   /** What the violation would mean in production. */
   meaning: string;
   cause: string;
@@ -10,10 +12,12 @@ export interface Advice {
 const failover =
   'A failover promoted a replica that had not seen the latest writes, or a cut-off server kept answering.';
 const quorum = 'Keep this data in a store that commits through a quorum before it answers.';
+const raced = 'The check and the write are separate steps, and another client got in between.';
 
 /** Keyed by guarantee, or by `guarantee/anomaly`. An anomaly's entry takes what it lacks from its guarantee's. */
 const table: Record<string, Partial<Advice>> = {
   linearizable: {
+    promise: 'The store behaves as one copy of the data, changed by one call at a time.',
     meaning: 'Clients can act on a value that is no longer true, so a CAS on this store cannot decide who owns what.',
     cause: `${failover} A client that sends a request twice can do the same.`,
     remedy: `Read from the leader or a quorum, and turn off the client's retries. ${quorum}`,
@@ -25,6 +29,7 @@ const table: Record<string, Partial<Advice>> = {
       'Use consistent reads wherever a decision rests on them. If the write itself was lost, commit through a quorum.',
   },
   'exclusive-grants': {
+    promise: 'Two owners never hold one key at once.',
     meaning:
       'Two nodes work on one thing, each sure that it is alone: jobs run twice, and writes overwrite each other.',
     cause: `${failover} Without a fault, suspect the lease logic.`,
@@ -35,11 +40,13 @@ const table: Record<string, Partial<Advice>> = {
     remedy: 'Make a heartbeat compare the owner and extend the lease in one atomic step, on a quorum.',
   },
   'rising-tokens': {
+    promise: 'Each new owner gets a higher token than any before it.',
     meaning: 'Fencing fails: whatever checks the tokens can accept a former owner, or refuse the true one.',
     cause: 'The counter behind the tokens was lost in a failover, went away with its key, or is not raised atomically.',
     remedy: "Take tokens from a counter that a quorum commits and that outlives the lease, such as etcd's revision.",
   },
   'fenced-effects': {
+    promise: 'The work of a former owner is refused.',
     meaning: "A former owner's late work lands on top of its successor's.",
     cause: 'Whatever the lease protects does not compare tokens, or not in the same step as the write.',
     remedy: 'Keep the highest accepted token beside the data, and refuse a lower one in the same transaction.',
@@ -49,14 +56,102 @@ const table: Record<string, Partial<Advice>> = {
     remedy: 'Give each grant a rising token, and have the protected resource refuse old ones. No TTL is long enough.',
   },
   recovers: {
+    promise: 'Someone becomes the owner again soon after the last fault heals.',
     meaning: 'After an outage nobody can become the owner, so the work stays stopped until someone steps in.',
     cause:
       'Clients kept dead connections or an old leader, no failover happened, or a lease was left without an expiry.',
     remedy: "Read the servers' logs in the run's folder. Check that clients reconnect, and that every lease has a TTL.",
   },
+  'fresh-reads': {
+    promise: 'A read sees every change that was confirmed before it began.',
+    meaning: 'A node can read a former owner just after a handover, and act on it.',
+    cause: 'Reads come from a cache or a replica that is filled in the background.',
+    remedy: "Use the store's consistent reads, or let a CAS confirm what a read saw before acting on it.",
+  },
+  'conditional-writes': {
+    promise: 'A CAS succeeds exactly when the key has the expected value.',
+    meaning: 'A node can overwrite an owner that it never saw, or be wrong about whether it won.',
+    cause: 'The server or the client ignores the expected value, or misreports the result.',
+    remedy:
+      'Check that the comparison reaches the server and that this version honours it. Elect no owner with it until then.',
+  },
+  'delete-result': {
+    promise: 'A delete says whether the key existed.',
+    meaning: 'Several nodes can each believe that they were the one to remove a key.',
+    cause: 'The store answers a delete with success, whether or not there was anything to remove.',
+    remedy: "Decide nothing by a delete's answer: claim the key with a CAS first.",
+  },
+  'cas-after-delete': {
+    promise: 'A CAS that expects a value fails on a deleted key.',
+    meaning: 'A former owner can bring back a key that was deleted, and own it again.',
+    cause: 'The store inserts an absent key without looking at the expected value.',
+    remedy: 'Write a tombstone value instead of deleting, so that a CAS always has something to compare.',
+  },
+  'one-creator': {
+    promise: 'Of the clients that race to create a key, exactly one is told that it won.',
+    meaning: 'Nodes that start together can each become the first owner.',
+    cause: raced,
+    remedy: 'Use an atomic create. Without one, create the key beforehand and elect by a CAS on its value.',
+  },
+  'one-cas-winner': {
+    promise: 'Of the clients that race to replace one value, exactly one is told that it won.',
+    meaning: 'Two nodes can take over from the same owner.',
+    cause: raced,
+    remedy: "Use the store's own transaction or script, so that the comparison and the write are one step.",
+  },
+  'empty-values': {
+    promise: 'An empty value is told apart from an absent key.',
+    meaning: 'A key that holds the empty string looks free, or a free key looks taken.',
+    cause: 'The store or the client turns one into the other.',
+    remedy: 'Wrap values, for example in JSON, so that none is empty.',
+  },
+  'prefix-scans': {
+    promise: 'A scan returns just the keys under its prefix, whoever wrote them.',
+    meaning: 'Nodes disagree about who the members are, and so share out the work differently.',
+    cause: "The scan reads the client's own cache, stops after one page, or takes the prefix for a pattern.",
+    remedy: 'Scan on the server, through every page, and escape the prefix.',
+  },
+  'distinct-keys': {
+    promise: 'Keys that differ only in punctuation stay apart.',
+    meaning: 'Two things share one key, so the owner of one can evict the owner of the other.',
+    cause: 'Characters that the store forbids are all replaced by the same one.',
+    remedy: 'Encode keys reversibly, as percent-encoding does.',
+  },
+  unicode: {
+    promise: 'Text beyond ASCII comes back as it was written.',
+    meaning: 'An owner whose name is not ASCII fails to recognise its own entry.',
+    cause: 'The text is converted or normalised on its way.',
+    remedy: 'Use UTF-8 at every step, or encode keys and values as ASCII.',
+  },
+  'large-values': {
+    promise: 'A large value comes back whole.',
+    meaning: 'A large assignment is accepted, and read back damaged.',
+    cause: 'A size limit cuts the value instead of refusing it.',
+    remedy: "Refuse values past the store's limit in the client.",
+  },
+  'ordered-changes': {
+    promise: 'A watch is told of the changes to a key in their order.',
+    meaning: 'A node that follows a watch can go back to a former owner.',
+    cause: 'The watch replayed old changes after reconnecting, or fetches each value apart from its notice.',
+    remedy: 'Carry a revision with each change, and drop any that is not above the last.',
+  },
+  'no-invented-changes': {
+    promise: 'A watch is told only of changes that happened.',
+    meaning: 'A node reacts to a handover that never took place.',
+    cause: 'The client reports a failed read as a delete, matches the prefix loosely, or saw an uncommitted write.',
+    remedy: 'Take a notice as a hint, and confirm it with a consistent read.',
+  },
+  'last-change-arrives': {
+    promise: 'Once the faults have healed, a watch catches up with the last change.',
+    meaning: 'A node keeps an old owner in mind until the key happens to change again.',
+    cause: 'The watch died with its connection, or resumed without the changes that it had missed.',
+    remedy: 'Resume from the last revision, or read the whole prefix again after each reconnection.',
+  },
 };
 
+export const promiseOf = (guarantee: string): string | undefined => table[guarantee]?.promise;
+
 export function adviceFor({ guarantee, anomaly }: Violation): Advice | undefined {
-  const { meaning, cause, remedy } = { ...table[guarantee], ...table[`${guarantee}/${anomaly}`] };
-  return meaning && cause && remedy ? { meaning, cause, remedy } : undefined;
+  const { promise, meaning, cause, remedy } = { ...table[guarantee], ...table[`${guarantee}/${anomaly}`] };
+  return promise && meaning && cause && remedy ? { promise, meaning, cause, remedy } : undefined;
 }

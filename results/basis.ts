@@ -25,7 +25,7 @@ export const landedOf = ({ landed }: RunRecord): [fault: string, times: number][
   Object.entries(landed).filter(([, times]) => times > 0);
 
 export function operationsOf({ operations: { ok, fail, info } }: RunRecord): string {
-  return `${count(ok + fail + info, 'operation')} (${number(ok)} ok, ${number(fail)} failed, ${number(info)} unknown)`;
+  return `${count(ok + fail + info, 'operation')} (${number(ok)} ok, ${number(fail)} refused or failed, ${number(info)} unknown)`;
 }
 
 export function faultsOf(record: RunRecord): string {

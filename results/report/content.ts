@@ -9,6 +9,8 @@ export interface Report {
   /** One for each run or file. */
   sections: Section[];
   matrices: Matrix[];
+  /** What each guarantee says, by its name. */
+  promises: Record<string, string | undefined>;
 }
 
 export interface Stretch {

@@ -1,5 +1,6 @@
 import type { Operation, Value } from '../../checker/history.ts';
 import { bare, duration, field, spell } from '../wording.ts';
+import { isRefusal } from './load.ts';
 
 const isRecord = (value: Value): value is Record<string, Value> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -24,15 +25,17 @@ function asked({ f, input }: Operation): string {
   return input === null && f !== 'write' ? '' : ` ${spell(input)}`;
 }
 
-function answered({ f, input, output, outcome, error, return: end }: Operation): string {
+function answered(operation: Operation): string {
+  const { f, input, output, outcome, error, return: end } = operation;
+  const failure = outcome === 'info' ? 'unknown' : isRefusal(operation) ? 'refused' : 'failed';
   if (end === undefined) return 'no answer';
-  if (outcome !== 'ok') return (outcome === 'fail' ? 'failed' : 'unknown') + (error ? `: ${bare(error)}` : '');
+  if (outcome !== 'ok') return failure + (error ? `: ${bare(error)}` : '');
   if (f === 'read' || f === 'get') return spell(output);
   if (isRecord(input) && 'owner' in input && isRecord(output)) return fieldsText(output, input);
   return output === null || output === input || spell(output) === spell(input) ? '' : spell(output);
 }
 
-/** An operation in a line, such as `read → 3` or `cas from 1 to 2 → failed: mismatch`. */
+/** An operation in a line, such as `read → 3` or `cas from 1 to 2 → refused: mismatch`. */
 export function operationText(operation: Operation): string {
   const answer = answered(operation);
   return operation.f + asked(operation) + (answer && ` → ${answer}`);

@@ -12,7 +12,7 @@ import { clientsOfFile, clientsOfRun } from './clients.ts';
 import type { Evidence, Fault, Legend, Section } from './content.ts';
 import { concerns, holdsOf, takeovers } from './holds.ts';
 import { contendedKeys, type Keys, keysOf } from './keys.ts';
-import { loadOf } from './load.ts';
+import { isRefusal, loadOf } from './load.ts';
 import { pictureOf } from './picture.ts';
 import { timelineOf } from './timeline.ts';
 
@@ -51,15 +51,15 @@ function headingOf(judged: Judged) {
 }
 
 function figuresOf(operations: readonly Operation[], axis: Axis, keys: Keys, faults: Fault[], grants?: Grant[]) {
-  const tally = { ok: 0, fail: 0, info: 0 };
-  for (const { outcome } of operations) tally[outcome]++;
+  const tally = { ok: 0, refused: 0, fail: 0, info: 0 };
+  for (const operation of operations) tally[isRefusal(operation) ? 'refused' : operation.outcome]++;
   const landed = new Map<string, number>();
   for (const fault of faults) if (fault.landed) landed.set(fault.name, (landed.get(fault.name) ?? 0) + 1);
   const figures: Section['figures'] = [
     {
       figure: number(operations.length),
       label: axis.timed ? `operations in ${duration(axis.whole.to - axis.whole.from)}` : 'operations',
-      detail: `${number(tally.ok)} ok, ${number(tally.fail)} failed, ${number(tally.info)} unknown`,
+      detail: `${number(tally.ok)} ok, ${number(tally.refused)} refused, ${number(tally.fail)} failed, ${number(tally.info)} unknown`,
     },
     {
       figure: `${number(contendedKeys(operations, keys))} of ${number(keys.names.length)}`,
@@ -73,7 +73,7 @@ function figuresOf(operations: readonly Operation[], axis: Axis, keys: Keys, fau
     },
   ];
   if (!grants) return figures;
-  const detail = `from an owner that had not released, in ${count(grants.length, 'grant')}`;
+  const detail = `without a release, among ${count(grants.length, 'grant')}`;
   return figures.toSpliced(2, 0, { figure: number(takeovers(grants)), label: 'takeovers', detail });
 }
 

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
+import { promiseOf } from '../advice.ts';
 import { type Matrix, matricesOf } from '../matrix.ts';
 import { printable } from '../printable.ts';
 import type { SavedRun, UnsupportedWorkload } from '../run-record.ts';
@@ -70,18 +71,20 @@ function withoutScripts(sections: readonly Section[]): string {
 /** Apart from that fallback, users' text gets into the file only in base64, where it cannot end an element. */
 async function writePage(path: string, judged: readonly Judged[], matrices: Matrix[]): Promise<void> {
   const allowance = allowanceOf(judged);
-  const report: Report = { sections: [], matrices };
+  const sections: Section[] = [];
   const parcels: Record<string, string> = {};
   for (const [n, one] of judged.entries()) {
     const { section, legend, columns, texts } = await sectionOf(one, allowance);
-    report.sections.push(section);
+    sections.push(section);
     Object.assign(parcels, {
       [`legend-${n}`]: await packedJson(legend),
       [`columns-${n}`]: columns,
       [`texts-${n}`]: texts,
     });
   }
-  parcels.report = await packedJson(report);
+  const names = sections.flatMap(({ guarantees }) => guarantees.map(({ name }) => name));
+  const promises = Object.fromEntries(names.map((name) => [name, promiseOf(name)]));
+  parcels.report = await packedJson({ sections, matrices, promises } satisfies Report);
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
@@ -95,7 +98,7 @@ async function writePage(path: string, judged: readonly Judged[], matrices: Matr
 <link rel="icon" href="data:,">
 <title>Fencepost</title>
 <style>${style}</style>
-<pre id="without-scripts">${withoutScripts(report.sections)}</pre>
+<pre id="without-scripts">${withoutScripts(sections)}</pre>
 ${Object.entries(parcels)
   .map(([id, data]) => `<script type="application/gzip" id="${id}">${data}</script>`)
   .join('\n')}

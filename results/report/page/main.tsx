@@ -22,7 +22,11 @@ function Page({ report }: { report: Report }) {
         <span class="wordmark">Fencepost</span>
         {several && section && <a href="#all">← All results</a>}
       </nav>
-      {section ? <RunView key={run} run={run} section={section} route={route} /> : <Overview report={report} />}
+      {section ? (
+        <RunView key={run} run={run} section={section} route={route} promises={report.promises} />
+      ) : (
+        <Overview report={report} />
+      )}
     </main>
   );
 }

@@ -6,7 +6,7 @@ import type { Operations } from './parcels.ts';
 import { linkTo } from './route.ts';
 import { placeText } from './view.ts';
 
-export const outcomeWords = { ok: 'ok', fail: 'failed', info: 'unknown' };
+export const outcomeWords = { ok: 'ok', fail: 'refused or failed', info: 'unknown' };
 
 interface Subject {
   section: Section;

@@ -10,7 +10,7 @@ const worstFirst: Verdict[] = ['violation', 'inconclusive', 'pass'];
 export const overallVerdict = ({ sections }: Report): Verdict =>
   worstFirst.find((verdict) => sections.some((section) => section.verdict === verdict)) ?? 'inconclusive';
 
-function GuaranteeTable({ matrix: { store, faults, rows } }: { matrix: Matrix }) {
+function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: Matrix; report: Report }) {
   return (
     <section>
       <h2>{store}</h2>
@@ -21,7 +21,7 @@ function GuaranteeTable({ matrix: { store, faults, rows } }: { matrix: Matrix })
               <th>Workload</th>
               <th>Guarantee</th>
               {faults.map((fault) => (
-                <th>{fault === 'none' ? 'no faults' : fault}</th>
+                <th class="cell">{fault === 'none' ? 'no faults' : fault}</th>
               ))}
             </tr>
           </thead>
@@ -29,7 +29,9 @@ function GuaranteeTable({ matrix: { store, faults, rows } }: { matrix: Matrix })
             {rows.map(({ workload, guarantee, cells }, i) => (
               <tr class={workload === rows[i - 1]?.workload ? 'continues' : ''}>
                 <td class="quiet">{workload !== rows[i - 1]?.workload && workload}</td>
-                <th scope="row">{guarantee}</th>
+                <th scope="row" title={report.promises[guarantee]}>
+                  {guarantee}
+                </th>
                 {cells.map((cell) => (
                   <td class="cell" title={cell?.reason}>
                     {cell && (
@@ -44,6 +46,32 @@ function GuaranteeTable({ matrix: { store, faults, rows } }: { matrix: Matrix })
           </tbody>
         </table>
       </div>
+    </section>
+  );
+}
+
+/** The first violation of each guarantee, whichever run it is in. */
+function Headlines({ sections, promises }: Report) {
+  const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
+  const firsts = [...new Set(all.map(({ guarantee }) => guarantee))].map((name) =>
+    all.find(({ guarantee }) => guarantee === name)!,
+  );
+  return (
+    <section>
+      <h2>What went wrong</h2>
+      <ul class="card runs headlines">
+        {firsts.map(({ guarantee, headline, advice, run }) => (
+          <li>
+            <span title={promises[guarantee]}>
+              <StatusWord status="broken" word={guarantee} />
+            </span>
+            <div>
+              <a href={linkTo({ run })}>{headline}</a>
+              <p class="quiet">{advice?.meaning}</p>
+            </div>
+          </li>
+        ))}
+      </ul>
     </section>
   );
 }
@@ -66,8 +94,9 @@ export function Overview({ report }: { report: Report }) {
   return (
     <>
       <Heading verdict={overallVerdict(report)} title={title} subtitle={subtitle} />
+      {broken.length > 0 && <Headlines {...report} />}
       {matrices.map((matrix) => (
-        <GuaranteeTable matrix={matrix} />
+        <GuaranteeTable matrix={matrix} report={report} />
       ))}
       <section>
         <h2>Every {noun}</h2>

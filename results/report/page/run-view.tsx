@@ -1,6 +1,6 @@
 import { useEffect, useState } from 'preact/hooks';
 import { count } from '../../wording.ts';
-import type { Section } from '../content.ts';
+import type { Report, Section } from '../content.ts';
 import { Explorer } from './explorer.tsx';
 import { LoadView } from './load-view.tsx';
 import { type Operations, unpackOperations } from './parcels.ts';
@@ -8,26 +8,41 @@ import { linkTo, type Route } from './route.ts';
 import { Heading, StatusWord } from './verdict.tsx';
 import { Again, Violations } from './violations.tsx';
 
-function Guarantees({ section: { guarantees, caveats } }: { section: Section }) {
-  const explained = guarantees.filter(({ reason }) => reason && !caveats.some((caveat) => caveat.includes(reason)));
+interface Props extends Pick<Report, 'promises'> {
+  run: number;
+  section: Section;
+  route: Route;
+}
+
+/** Above a violation the guarantees take one line, and are spelled out further down. */
+function GuaranteeChips({ section, promises }: Props) {
   return (
-    <>
-      <ul class="guarantees">
-        {guarantees.map(({ name, status }) => (
-          <li class={status}>
-            {name} <StatusWord status={status} />
+    <ul class="chips">
+      {section.guarantees.map(({ name, status }) => (
+        <li class={status} title={promises[name]}>
+          {name} <StatusWord status={status} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Guarantees({ section, promises }: Props) {
+  return (
+    <section>
+      <h2>Guarantees</h2>
+      <ul class="card guarantees">
+        {section.guarantees.map(({ name, status, reason }) => (
+          <li>
+            <StatusWord status={status} />
+            <b>{name}</b>
+            <span>
+              {promises[name]} {reason && <span class="quiet">Not shown here: {reason}.</span>}
+            </span>
           </li>
         ))}
       </ul>
-      {explained.map(({ name, reason }) => (
-        <p class="quiet reason">
-          {name}: {reason}.
-        </p>
-      ))}
-      {caveats.map((caveat) => (
-        <p class="caveat">{caveat}</p>
-      ))}
-    </>
+    </section>
   );
 }
 
@@ -75,14 +90,19 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
   );
 }
 
-export function RunView({ run, section, route }: { run: number; section: Section; route: Route }) {
+export function RunView(props: Props) {
+  const { run, section, route } = props;
   const [operations, setOperations] = useState<Operations>();
   useEffect(() => void unpackOperations(run, section).then(setOperations), []);
   return (
     <>
       <Heading {...section} />
-      <Guarantees section={section} />
+      {section.violations.length > 0 && <GuaranteeChips {...props} />}
+      {section.caveats.map((caveat) => (
+        <p class="caveat">{caveat}</p>
+      ))}
       <Violations run={run} section={section} />
+      <Guarantees {...props} />
       <Basis section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
       {section.omissions.map((omission) => (

@@ -28,9 +28,10 @@ export interface Section {
   caveats: string[];
   again?: string;
   violations: Evidence[];
-  findings: { explanation: string; operations: number[] }[];
+  /** Each with the call index of its last operation. */
+  findings: { explanation: string; last?: number }[];
   /** What the verdict rests on. */
-  figures: { figure: string; label: string; detail?: string }[];
+  figures: Figure[];
   leases?: string;
   timed: boolean;
   whole: Stretch;
@@ -40,6 +41,12 @@ export interface Section {
   load?: Load;
   /** What the page leaves out to stay small. */
   omissions: string[];
+}
+
+export interface Figure {
+  figure: string;
+  label: string;
+  detail: string;
 }
 
 export interface Fault extends Stretch {

@@ -1,37 +1,27 @@
-import type { Grant, Interval } from '../../checker/ownership/grants.ts';
-import { number, spell } from '../wording.ts';
+import type { Grant, HeldGrant, Interval } from '../../checker/ownership/grants.ts';
+import type { Moment } from '../../checker/ownership/timeline.ts';
+import { equal } from '../../checker/values.ts';
+import { number } from '../wording.ts';
 import type { Hold, Legend, Stretch } from './content.ts';
 import type { Keys } from './keys.ts';
 
-/** The moments at which two owners certainly held one key. The grants come key by key, in the order of their starts. */
-export function overlapsOf(grants: readonly Grant[]): (Interval & { of: [Grant, Grant] })[] {
+/** Leases that end between the same two events have one position, and differ only in time. */
+export const inOrder = (a: Moment, b: Moment): number => a.position - b.position || a.time - b.time;
+
+/** When a grant was certainly held beside another owner's. The grants come key by key, in the order of their starts. */
+export function overlapsOf(grants: readonly Grant[]): (Interval & { grant: Grant })[] {
   const overlaps: ReturnType<typeof overlapsOf> = [];
-  let open: Grant[] = [];
-  for (const grant of grants) {
-    if (!grant.certain) continue;
+  // The hold that ends last, and the one that ends last among the other owners'. Any rival is outlasted by one of them.
+  let longest: HeldGrant[] = [];
+  for (const grant of grants.filter((candidate): candidate is HeldGrant => !!candidate.certain)) {
     const { from, until } = grant.certain;
-    open = open.filter((other) => sameKey(other, grant) && other.certain!.until.position > from.position);
-    // One rival is enough to mark the stretch, and a store that grants to everyone would have millions of pairs.
-    const rival = open.find(({ owner }) => owner !== grant.owner);
-    if (rival) {
-      const end = rival.certain!.until;
-      overlaps.push({ from, until: end.position < until.position ? end : until, of: [rival, grant] });
-    }
-    open.push(grant);
-    open.sort((a, b) => b.certain!.until.position - a.certain!.until.position);
+    const open = longest.filter((other) => equal(other.key, grant.key) && inOrder(other.certain.until, from) > 0);
+    const end = open.find(({ owner }) => owner !== grant.owner)?.certain.until;
+    if (end) overlaps.push({ from, until: inOrder(end, until) < 0 ? end : until, grant });
+    const [last, ...others] = [...open, grant].sort((a, b) => inOrder(b.certain.until, a.certain.until));
+    longest = [last, ...others.filter(({ owner }) => owner !== last.owner).slice(0, 1)];
   }
   return overlaps;
-}
-
-const sameKey = (a: Grant, b: Grant): boolean => a.key === b.key || spell(a.key) === spell(b.key);
-
-/** How often a key went to a new owner although the last one had not released it. */
-export function takeovers(grants: readonly Grant[]): number {
-  return grants.filter((grant, i) => {
-    const last = grants[i - 1];
-    if (!last || !sameKey(last, grant) || last.owner === grant.owner) return false;
-    return !last.release || last.release.call > grant.believed.from.position;
-  }).length;
 }
 
 export const concerns = ({ acquire, work, release }: Grant, calls: ReadonlySet<number>): boolean =>
@@ -68,8 +58,8 @@ export function holdsOf(
     };
   });
   const overlaps = overlapsOf(grants)
-    .filter(({ of }) => kept.has(of[1]))
-    .map((overlap) => ({ ...stretch(overlap), key: keys.numberOf(overlap.of[0].key) }));
+    .filter(({ grant }) => kept.has(grant))
+    .map((overlap) => ({ ...stretch(overlap), key: keys.numberOf(overlap.grant.key) }));
   const omission = `The ownership chart shows ${number(kept.size)} of ${number(grants.length)} grants: one in ${stride}, and every grant of a violation.`;
   return { holds, overlaps, omissions: stride > 1 ? [omission] : [] };
 }

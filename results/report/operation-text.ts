@@ -1,6 +1,6 @@
 import type { Operation, Value } from '../../checker/history.ts';
 import { bare, duration, field, spell } from '../wording.ts';
-import { isRefusal } from './load.ts';
+import { isRefusal } from './refusal.ts';
 
 const isRecord = (value: Value): value is Record<string, Value> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -6,7 +6,7 @@ import type { Line } from '../story.ts';
 import { duration, moment } from '../wording.ts';
 import type { Axis } from './axis.ts';
 import type { Evidence, Picture } from './content.ts';
-import { concerns, overlapsOf } from './holds.ts';
+import { concerns, inOrder, overlapsOf } from './holds.ts';
 import { operationText } from './operation-text.ts';
 
 /** What a violation's picture may show: nothing else of the history gets in. */
@@ -19,29 +19,33 @@ export interface Scene {
 
 const margin = 0.03;
 
+type Placer = (moment: Moment) => number;
+
 /**
  * Places moments in the file's order. Half of the width is shared equally among the gaps and half by their length,
  * so that a call of 2 ms stays visible beside a lease of 3 s. What lies outside goes to the nearest edge.
  */
-function spread(moments: readonly Moment[]): { knots: Moment[]; x: (position: number) => number } {
-  const knots = [...new Map(moments.map((m) => [m.position, m])).values()].sort((a, b) => a.position - b.position);
+function spread(moments: readonly Moment[]): { knots: Moment[]; x: Placer } {
+  const knots = moments.toSorted(inOrder).filter((knot, i, sorted) => i === 0 || inOrder(knot, sorted[i - 1]) > 0);
   const gaps = knots.map(({ time }, i) => (i === 0 ? 0 : Math.max(0, time - knots[i - 1].time)));
   const mean = gaps.reduce((a, b) => a + b, 0) / (knots.length - 1) || 1;
   let total = 0;
   const sums = gaps.map((gap, i) => (total += i === 0 ? 0 : 1 + gap / mean));
-  const places = new Map(
-    knots.map(({ position }, i) => [position, margin + ((1 - 2 * margin) * sums[i]) / (total || 1)]),
-  );
-  return { knots, x: (position) => places.get(position) ?? (position < knots[0].position ? 0 : 1) };
+  const x: Placer = (wanted) => {
+    const found = knots.findIndex((knot) => inOrder(knot, wanted) === 0);
+    if (found < 0) return inOrder(wanted, knots[0]) < 0 ? 0 : 1;
+    return margin + ((1 - 2 * margin) * sums[found]) / (total || 1);
+  };
+  return { knots, x };
 }
 
 /** Labels as many moments as have room, with the decimals that tell them apart. */
-function ticksOf(knots: readonly Moment[], x: (position: number) => number): Picture['ticks'] {
-  let last = -1;
-  const spaced = knots.filter(({ position }) => x(position) - last > 0.13 && (last = x(position)) >= 0);
+function ticksOf(knots: readonly Moment[], x: Placer): Picture['ticks'] {
+  const spaced = [knots[0]];
+  for (const knot of knots) if (x(knot) - x(spaced.at(-1)!) > 0.13) spaced.push(knot);
   const distinct = (decimals: number): number => new Set(spaced.map(({ time }) => moment(time, decimals))).size;
   const decimals = distinct(3) < distinct(6) ? 6 : 3;
-  return spaced.map(({ position, time }) => ({ at: x(position), text: moment(time, decimals) }));
+  return spaced.map((knot) => ({ at: x(knot), text: moment(knot.time, decimals) }));
 }
 
 /** Draws each grant in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
@@ -75,21 +79,24 @@ export function pictureOf(
     ...pins.flatMap((pin) => pin?.at ?? []),
   ];
   if (drawn.length === 0) return { story, picture: { rows: [], bands: [], ticks: [] } };
-  const inside = ({ index }: FaultMark): boolean =>
-    drawn.some(({ position }) => position < index) && drawn.some(({ position }) => position > index);
-  const marks = faults.flatMap(({ start, stop }) => (stop ? [start, stop] : [start])).filter(inside);
-  const { knots, x } = spread([...drawn, ...marks.map((mark) => ({ position: mark.index, time: axis.mark(mark) }))]);
+  const markOf = (mark: FaultMark): Moment => ({ position: mark.index, time: axis.mark(mark) });
+  const inside = (mark: Moment): boolean =>
+    drawn.some((other) => inOrder(other, mark) < 0) && drawn.some((other) => inOrder(other, mark) > 0);
+  const marks = faults.flatMap(({ start, stop }) => (stop ? [start, stop] : [start])).map(markOf);
+  const { knots, x } = spread([...drawn, ...marks.filter(inside)]);
 
-  const between = (from: number, to = Infinity) => ({ from: x(from), to: x(to) });
+  const between = (from: Moment, until?: Moment) => ({ from: x(from), to: until ? x(until) : 1 });
   const pinsOf = (row: Grant | Operation) =>
-    pins.flatMap((pin) => (pin?.row === row ? { at: x(pin.at.position), step: pin.step } : []));
+    pins.flatMap((pin) => (pin?.row === row ? { at: x(pin.at), step: pin.step } : []));
   const rows: Picture['rows'] = [
     ...grants.map((grant) => ({
       label: grant.owner,
-      text: `${grant.certain ? 'certainly held it' : 'believed that it held it'}${grant.token ? `, token ${grant.token}` : ''}`,
+      text:
+        (grant.certain ? 'certainly held it' : 'believed that it held it') +
+        (grant.token ? `, token ${grant.token}` : ''),
       operation: grant.acquire.call,
       bars: (['believed', 'certain'] as const).flatMap((kind) =>
-        grant[kind] ? { kind, ...between(grant[kind].from.position, grant[kind].until.position) } : [],
+        grant[kind] ? { kind, ...between(grant[kind].from, grant[kind].until) } : [],
       ),
       pins: pinsOf(grant),
     })),
@@ -101,7 +108,7 @@ export function pictureOf(
       bars: [
         {
           kind: operation.outcome,
-          ...between(operation.call, operation.outcome === 'info' ? Infinity : operation.return),
+          ...between(callOf(operation), operation.outcome === 'info' ? undefined : returnOf(operation)),
         },
       ],
       pins: pinsOf(operation),
@@ -111,12 +118,12 @@ export function pictureOf(
     ...faults.map(({ name, start, stop }) => ({
       kind: 'fault' as const,
       text: name,
-      ...between(start.index, stop?.index),
+      ...between(markOf(start), stop && markOf(stop)),
     })),
     ...overlapsOf(grants).map(({ from, until }) => ({
       kind: 'overlap' as const,
       text: `two owners, ${duration(until.time - from.time)}`,
-      ...between(from.position, until.position),
+      ...between(from, until),
     })),
   ];
   return {

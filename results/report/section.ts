@@ -1,4 +1,4 @@
-import type { History, Operation } from '../../checker/history.ts';
+import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { type Grant, grantsOf } from '../../checker/ownership/grants.ts';
 import { adviceFor } from '../advice.ts';
@@ -6,13 +6,14 @@ import { againOf, caveatsOf, guaranteesOf, leasesOf, storeOf, workloadOf } from 
 import { type FaultSpan, faultSpans } from '../faults.ts';
 import type { RunRecord } from '../run-record.ts';
 import { faultsDuring, storyOf } from '../story.ts';
-import { count, duration, number } from '../wording.ts';
+import { count, duration } from '../wording.ts';
 import { type Axis, axisOf, rowOf } from './axis.ts';
 import { clientsOfFile, clientsOfRun } from './clients.ts';
 import type { Evidence, Fault, Legend, Section } from './content.ts';
-import { concerns, holdsOf, takeovers } from './holds.ts';
-import { contendedKeys, type Keys, keysOf } from './keys.ts';
-import { isRefusal, loadOf } from './load.ts';
+import { figuresOf } from './figures.ts';
+import { concerns, holdsOf } from './holds.ts';
+import { keysOf } from './keys.ts';
+import { loadOf } from './load.ts';
 import { pictureOf } from './picture.ts';
 import { timelineOf } from './timeline.ts';
 
@@ -48,33 +49,6 @@ function headingOf(judged: Judged) {
     again: againOf(record),
     leases: leasesOf(record),
   };
-}
-
-function figuresOf(operations: readonly Operation[], axis: Axis, keys: Keys, faults: Fault[], grants?: Grant[]) {
-  const tally = { ok: 0, refused: 0, fail: 0, info: 0 };
-  for (const operation of operations) tally[isRefusal(operation) ? 'refused' : operation.outcome]++;
-  const landed = new Map<string, number>();
-  for (const fault of faults) if (fault.landed) landed.set(fault.name, (landed.get(fault.name) ?? 0) + 1);
-  const figures: Section['figures'] = [
-    {
-      figure: number(operations.length),
-      label: axis.timed ? `operations in ${duration(axis.whole.to - axis.whole.from)}` : 'operations',
-      detail: `${number(tally.ok)} ok, ${number(tally.refused)} refused, ${number(tally.fail)} failed, ${number(tally.info)} unknown`,
-    },
-    {
-      figure: `${number(contendedKeys(operations, keys))} of ${number(keys.names.length)}`,
-      label: 'keys contended',
-      detail: 'two clients were after them at once',
-    },
-    {
-      figure: faults.length > 0 ? `${faults.filter((fault) => fault.landed).length} of ${faults.length}` : '0',
-      label: 'faults landed',
-      detail: [...landed].map(([name, times]) => `${name} ×${times}`).join(', '),
-    },
-  ];
-  if (!grants) return figures;
-  const detail = `without a release, among ${count(grants.length, 'grant')}`;
-  return figures.toSpliced(2, 0, { figure: number(takeovers(grants)), label: 'takeovers', detail });
 }
 
 function evidenceOf(
@@ -119,16 +93,12 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
   const calls = operations.filter(({ f, process }) => !(leased && f === 'act') && !observers.has(process));
 
   const orders = judgement.order?.().values() ?? [];
-  const { processes, columns, texts, omissions } = await timelineOf({
-    operations,
-    axis,
-    clients,
-    keys,
-    named,
-    orders,
-    allowance,
-  });
+  const subject = { operations, axis, clients, keys, named, orders, allowance };
+  const { processes, columns, texts, omissions } = await timelineOf(subject);
   const chart = holdsOf(grants ?? [], keys, named);
+  // Two leases can outlast the last event, and the chart should show that they overlap.
+  const { from, to } = axis.whole;
+  const lastOverlap = chart.overlaps.reduce((latest, overlap) => Math.max(latest, overlap.to), to);
   const heading = headingOf(judged);
   const section: Section = {
     ...heading,
@@ -141,11 +111,11 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
     violations: evidenceOf(judgement, history, spans, axis, grants ?? []),
     findings: judgement.findings.map((finding) => ({
       explanation: finding.explanation,
-      operations: finding.operations,
+      last: finding.operations.at(-1),
     })),
     figures: figuresOf(operations, axis, keys, faults, grants),
     timed: axis.timed,
-    whole: axis.whole,
+    whole: { from, to: Math.min(lastOverlap, to + 5 * (to - from)) },
     grain: axis.grain,
     faults,
     load: axis.timed ? loadOf(calls, axis.whole, faults) : undefined,

@@ -5,9 +5,9 @@ const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
 
 const across = ({ from, to }: Stretch) => ({ left: percent(from), width: percent(to - from) });
 
-/** A caption starts where its bar does or, in the right half, ends where it ends, so that it has room. */
-const beside = ({ from, to }: Stretch) =>
-  from <= 1 - to || from < 0.4
+/** A caption starts where its bar does or, if it has no room there, ends where the bar does. */
+const beside = ({ from, to }: Stretch, text: string) =>
+  1 - from >= Math.min(to, 0.02 + text.length * 0.013)
     ? { left: percent(from), right: 0 }
     : { left: 0, right: percent(1 - to), textAlign: 'right' };
 
@@ -20,7 +20,10 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
           <div class={`band ${band.kind}`} style={{ ...across(band), top: `${kinds.indexOf(band.kind) * 22}px` }} />
         ))}
         {bands.map((band) => (
-          <span class={`band-name ${band.kind}`} style={{ ...beside(band), top: `${kinds.indexOf(band.kind) * 22}px` }}>
+          <span
+            class={`band-name ${band.kind}`}
+            style={{ ...beside(band, band.text), top: `${kinds.indexOf(band.kind) * 22}px` }}
+          >
             {band.text}
           </span>
         ))}
@@ -29,7 +32,7 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
         <a class="row" href={linkTo({ run, op: operation })} title={`${label}: ${text}`}>
           <b>{label}</b>
           <span class="lane">
-            <span class="caption" style={beside(bars.at(-1)!)}>
+            <span class="caption" style={beside(bars.at(-1)!, text)}>
               {text}
             </span>
             {bars.map((bar) => (

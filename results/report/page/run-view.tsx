@@ -37,7 +37,7 @@ function Guarantees({ section, promises }: Props) {
             <StatusWord status={status} />
             <b>{name}</b>
             <span>
-              {promises[name]} {reason && <span class="quiet">Not shown here: {reason}.</span>}
+              {promises[name]} {reason && <span class="quiet">Here, {reason}.</span>}
             </span>
           </li>
         ))}
@@ -67,9 +67,9 @@ function Basis({ section: { verdict, figures, leases, again } }: { section: Sect
 }
 
 function Findings({ run, findings }: { run: number; findings: Section['findings'] }) {
-  const items = findings.map(({ explanation, operations }) => (
+  const items = findings.map(({ explanation, last }) => (
     <li>
-      {explanation} {operations.length > 0 && <a href={linkTo({ run, op: operations.at(-1) })}>Show it</a>}
+      {explanation} {last !== undefined && <a href={linkTo({ run, op: last })}>Show it</a>}
     </li>
   ));
   return (

@@ -1,0 +1,69 @@
+import type { Operation } from '../../checker/history.ts';
+import type { Grant } from '../../checker/ownership/grants.ts';
+import { equal } from '../../checker/values.ts';
+import { count, duration, number } from '../wording.ts';
+import type { Axis } from './axis.ts';
+import type { Fault, Figure } from './content.ts';
+import type { Keys } from './keys.ts';
+import { isRefusal } from './refusal.ts';
+
+function work(operations: readonly Operation[], { timed, whole }: Axis): Figure {
+  const tally = { ok: 0, refused: 0, failed: 0, unknown: 0 };
+  for (const operation of operations) {
+    if (operation.outcome === 'fail') tally[isRefusal(operation) ? 'refused' : 'failed']++;
+    else tally[operation.outcome === 'ok' ? 'ok' : 'unknown']++;
+  }
+  const occurring = Object.entries(tally).filter(([, times]) => times > 0);
+  return {
+    figure: number(operations.length),
+    label: timed ? `operations in ${duration(whole.to - whole.from)}` : 'operations',
+    detail: occurring.map(([outcome, times]) => `${number(times)} ${outcome}`).join(', '),
+  };
+}
+
+/** A key is contended if it had two calls open at once, refused an acquire, or was taken over. */
+function contention(operations: readonly Operation[], keys: Keys, takeovers: readonly Grant[]): Figure {
+  const busyUntil = new Float64Array(keys.names.length).fill(-1);
+  const contended = new Set(takeovers.map(({ key }) => keys.numberOf(key)));
+  for (const operation of operations) {
+    const key = keys.numberOf(operation.key);
+    if (operation.call < busyUntil[key] || (operation.f === 'acquire' && isRefusal(operation))) contended.add(key);
+    busyUntil[key] = Math.max(busyUntil[key], operation.return ?? -1);
+  }
+  return {
+    figure: `${number(contended.size)} of ${number(keys.names.length)}`,
+    label: 'keys contended',
+    detail: 'wanted by two clients at once',
+  };
+}
+
+function landings(faults: readonly Fault[]): Figure {
+  const names = faults.filter(({ landed }) => landed).map(({ name }) => name);
+  return {
+    figure: faults.length > 0 ? `${names.length} of ${faults.length}` : '0',
+    label: 'faults landed',
+    detail: [...new Set(names)].map((name) => `${name} ×${names.filter((other) => other === name).length}`).join(', '),
+  };
+}
+
+/** What a verdict rests on. Only an ownership history has grants. */
+export function figuresOf(
+  operations: readonly Operation[],
+  axis: Axis,
+  keys: Keys,
+  faults: readonly Fault[],
+  grants?: readonly Grant[],
+): Figure[] {
+  const takeovers = (grants ?? []).filter((grant, i, all) => {
+    const last = all[i - 1];
+    if (!last || !equal(last.key, grant.key) || last.owner === grant.owner) return false;
+    return !last.release || last.release.call > grant.believed.from.position;
+  });
+  const detail = `without a release, among ${count(grants?.length ?? 0, 'grant')}`;
+  return [
+    work(operations, axis),
+    contention(operations, keys, takeovers),
+    ...(grants ? [{ figure: number(takeovers.length), label: 'takeovers', detail }] : []),
+    landings(faults),
+  ];
+}

@@ -9,7 +9,8 @@ export interface Backend<Options = unknown> {
   /** The cluster sizes that the recipe can start, the default first. */
   sizes: readonly number[];
   timing(options: Options, nodes: number): Timing;
-  recipe(options: Options): Recipe;
+  /** Throws if the options make no sense for a cluster of this size. */
+  recipe(options: Options, nodes: number): Recipe;
   /** Makes one client, which sends each request at most once. It dials lazily: a dead server fails its operations. */
   connect(connection: Connection, options: Options): Promise<Store>;
 }
@@ -55,8 +56,6 @@ export interface Recipe {
   ports(nodes: number): readonly number[];
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
-  /** Whether the servers talk to each other, so that there is something to partition. */
-  replicated: boolean;
   startupMs: number;
   /** One attempt to see that the whole cluster serves; throws what is amiss. It is repeated after every restart. */
   ready(cluster: Connection): Promise<void>;

@@ -36,3 +36,12 @@ export interface Store extends Partial<MetaStore>, Partial<Leases> {
 export class NotApplied extends Error {
   override name = 'NotApplied';
 }
+
+/** Awaits a step that comes before the one that takes effect. If it fails, the operation as a whole did not happen. */
+export async function preliminary<Result>(step: Promise<Result>): Promise<Result> {
+  try {
+    return await step;
+  } catch (cause) {
+    throw new NotApplied(cause instanceof Error ? cause.message : String(cause), { cause });
+  }
+}

@@ -16,6 +16,8 @@ export interface Workload<Options = unknown, Plan = unknown> {
   bugs: readonly string[];
   /** `false` for a workload that runs once through, with no faults and whatever the duration. */
   underFaults: boolean;
+  /** Whether it takes leases, so that its verdict must say whose lease logic ran. */
+  takesLeases?: boolean;
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
   unsupported(store: Store): string[];
   /** Every random choice of a run, as plain JSON. */

@@ -1,0 +1,22 @@
+import { z } from 'zod';
+import type { Backend } from '../backend.ts';
+import { electionTimeoutMs, recipe } from './recipe.ts';
+
+const options = z.object({
+  reads: z
+    .enum(['linearizable', 'serializable'])
+    .default('linearizable')
+    .describe('whether a read goes through the quorum, or is answered by one member alone'),
+});
+
+export type EtcdOptions = z.infer<typeof options>;
+
+export const etcd: Backend<EtcdOptions> = {
+  name: 'etcd',
+  options,
+  sizes: [3, 1, 5],
+  // etcd's TTLs are whole seconds, and at least one and a half election timeouts.
+  timing: () => ({ timeoutMs: 500, ttlMs: 1000, electionMs: 2 * electionTimeoutMs, failoverMs: 15_000 }),
+  recipe: () => recipe,
+  connect: async (connection, chosen) => (await import('./store.ts')).etcdStore(connection, chosen),
+};

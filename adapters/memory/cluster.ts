@@ -1,0 +1,110 @@
+import { Conditions, type Environment } from './world.ts';
+
+type Heal = () => Promise<boolean>;
+
+/** What the cluster stores. */
+export interface Data {
+  values: Map<string, string>;
+  leases: Map<string, { owner: string; until: number }>;
+  lastToken: number;
+  watchers: Set<(key: string, value: string | null) => void>;
+}
+
+/**
+ * A consensus cluster seen from outside: there is one copy of the data, and a node can reach it only while it is in
+ * touch with a leader that is in touch with a majority.
+ */
+export class SimulatedCluster {
+  readonly nodes: readonly string[];
+  readonly data: Data = { values: new Map(), leases: new Map(), lastToken: 0, watchers: new Set() };
+  readonly conditions = new Conditions();
+  /** What each node that is out of touch last saw. */
+  readonly lastSeen = new Map<string, Map<string, string>>();
+  /** Counts a node's deaths, with each of which it forgets the requests that it held. */
+  readonly deaths = new Map<string, number>();
+  /** Counts the requests sent. A fault during which there was none has not landed. */
+  requests = 0;
+
+  readonly #environment: Environment;
+  readonly #electionMs: number;
+  readonly #stopped = new Map<string, 'paused' | 'dead'>();
+  #blocked: readonly (readonly [string, string])[] = [];
+  #leader: string | undefined;
+  #cancelElection = (): void => {};
+
+  constructor(nodes: readonly string[], environment: Environment, electionMs: number) {
+    this.nodes = nodes;
+    this.#environment = environment;
+    this.#electionMs = electionMs;
+    this.#leader = nodes[0];
+  }
+
+  state(node: string): 'running' | 'paused' | 'dead' {
+    return this.#stopped.get(node) ?? 'running';
+  }
+
+  serves(node: string): boolean {
+    return this.#leader !== undefined && this.#inTouch(node, this.#leader);
+  }
+
+  async leader(): Promise<string | undefined> {
+    return this.#leader;
+  }
+
+  async block(routes: readonly (readonly [string, string])[]): Promise<Heal> {
+    this.#blocked = routes;
+    return this.#until(() => (this.#blocked = []));
+  }
+
+  async pause(node: string): Promise<Heal> {
+    this.#stopped.set(node, 'paused');
+    return this.#until(() => this.#stopped.delete(node));
+  }
+
+  async kill(node: string): Promise<Heal> {
+    this.#stopped.set(node, 'dead');
+    this.deaths.set(node, (this.deaths.get(node) ?? 0) + 1);
+    return this.#until(() => this.#stopped.delete(node));
+  }
+
+  settle(): Promise<void> {
+    return new Promise((resolve) => this.conditions.when(() => this.nodes.every((node) => this.serves(node)), resolve));
+  }
+
+  #until(undo: () => void): Heal {
+    const requestsBefore = this.requests;
+    this.#rearrange();
+    return async () => {
+      const landed = this.requests > requestsBefore;
+      undo();
+      this.#rearrange();
+      return landed;
+    };
+  }
+
+  #inTouch(a: string, b: string): boolean {
+    if (this.#stopped.has(a) || this.#stopped.has(b)) return false;
+    return !this.#blocked.some(([from, to]) => (from === a && to === b) || (from === b && to === a));
+  }
+
+  #hasMajority(node: string): boolean {
+    return this.nodes.filter((other) => this.#inTouch(node, other)).length > this.nodes.length / 2;
+  }
+
+  #rearrange(): void {
+    if (this.#leader !== undefined && !this.#hasMajority(this.#leader)) this.#leader = undefined;
+    this.#cancelElection();
+    const candidates = this.#leader === undefined ? this.nodes.filter((node) => this.#hasMajority(node)) : [];
+    if (candidates.length > 0) {
+      this.#cancelElection = this.#environment.after(this.#environment.between(1, this.#electionMs), () => {
+        this.#leader = candidates[this.#environment.between(0, candidates.length - 1)];
+        this.#rearrange();
+      });
+    }
+    for (const node of this.nodes) {
+      if (this.serves(node)) this.lastSeen.delete(node);
+      else if (!this.lastSeen.has(node)) this.lastSeen.set(node, new Map(this.data.values));
+    }
+    this.conditions.changed();
+  }
+}

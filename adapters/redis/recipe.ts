@@ -1,0 +1,116 @@
+import type { Redis } from 'ioredis';
+import type { Address, Connection, Node, Recipe, Server } from '../backend.ts';
+import { missingPrograms } from '../programs.ts';
+
+export const primaryName = 'fencepost';
+
+const serverPort = 6379;
+const sentinelPort = 6380;
+
+/** Sentinel's built-in periods suit production. These let a short run see several failovers. */
+const quickSentinel = Object.entries({
+  'info-period': 500,
+  'ping-period': 200,
+  'ask-period': 200,
+  'publish-period': 250,
+  'tilt-period': 1000,
+  'min-link-reconnect-period': 1000,
+}).flat();
+
+function server(directory: string, ...more: string[]): Server {
+  const settings = [
+    ['--port', String(serverPort)],
+    ['--protected-mode', 'no'],
+    ['--dir', directory],
+    ['--save', ''],
+    // Every write is on disk before its reply, so that a kill alone loses nothing.
+    ['--appendonly', 'yes'],
+    ['--appendfsync', 'always'],
+    ['--repl-diskless-sync-delay', '0'],
+  ];
+  // Sentinel has each server write its role into its file, from which a restarted one learns it.
+  const files = { 'redis.conf': more.join('\n') };
+  return { name: 'redis', command: 'redis-server', args: [`${directory}/redis.conf`, ...settings.flat()], files };
+}
+
+function sentinel(primary: Node, directory: string): Server {
+  const lines = [
+    `port ${sentinelPort}`,
+    'protected-mode no',
+    `sentinel monitor ${primaryName} ${primary.host} ${serverPort} 2`,
+    `sentinel down-after-milliseconds ${primaryName} 1000`,
+    `sentinel failover-timeout ${primaryName} 1500`,
+  ];
+  const args = [`${directory}/sentinel.conf`, '--sentinel'];
+  return { name: 'sentinel', command: 'redis-server', args, files: { 'sentinel.conf': lines.join('\n') } };
+}
+
+async function ask<Answer>(cluster: Connection, address: Address, question: (redis: Redis) => Promise<Answer>) {
+  const { Session } = await import('./session.ts');
+  const session = Session.direct(cluster, address);
+  try {
+    return await session.run(question);
+  } finally {
+    session.close();
+  }
+}
+
+async function info(cluster: Connection, address: Address): Promise<Record<string, string | undefined>> {
+  const text = await ask(cluster, address, (redis) => redis.info());
+  return Object.fromEntries([...text.matchAll(/^(\w+):(.*)$/gm)].map(([, name, value]) => [name, value]));
+}
+
+/** One server, or Redlock's several. */
+export const independentServers: Recipe = {
+  missing: () => missingPrograms({ 'redis-server': 'redis-server' }),
+  ports: () => [serverPort],
+  servers: (_node, _nodes, directory) => [server(directory)],
+  startupMs: 20_000,
+  async ready(cluster) {
+    await Promise.all(cluster.endpoints.map((address) => ask(cluster, address, (redis) => redis.ping())));
+  },
+  leader: async () => undefined,
+  async version(cluster) {
+    const { redis_version, valkey_version } = await info(cluster, cluster.endpoints[0]);
+    return valkey_version === undefined ? `Redis ${redis_version}` : `Valkey ${valkey_version}`;
+  },
+};
+
+/** A primary and its replicas, with a sentinel beside each. Clients dial the sentinels. */
+export const sentinelCluster: Recipe = {
+  ...independentServers,
+  ports: () => [sentinelPort, serverPort],
+  servers: (node, [primary], directory) => [
+    node === primary ? server(directory) : server(directory, `replicaof ${primary.host} ${serverPort}`),
+    sentinel(primary, directory),
+  ],
+  async ready(cluster) {
+    const others = String(cluster.endpoints.length - 1);
+    const views = await Promise.all(cluster.endpoints.map((address) => ask(cluster, address, tuneAndView)));
+    const [{ ip: host }] = views;
+    for (const view of views) {
+      if (view.ip !== host || view.flags !== 'master') throw new Error('the sentinels agree on no healthy primary');
+      if (view['num-slaves'] !== others || view['num-other-sentinels'] !== others) {
+        throw new Error('a sentinel does not know the whole cluster');
+      }
+    }
+    for (const node of cluster.endpoints) {
+      const state = await info(cluster, { host: node.host, port: serverPort });
+      const follows = state.master_host === host && state.master_link_status === 'up';
+      if (node.host === host ? state.role !== 'master' : !follows) throw new Error(`${node.host} has the wrong role`);
+    }
+  },
+  leader: (cluster) =>
+    Promise.any(cluster.endpoints.map((address) => ask(cluster, address, tuneAndView))).then(
+      ({ ip }) => ip,
+      () => undefined,
+    ),
+  version: (cluster) => independentServers.version(cluster),
+};
+
+/** A sentinel's view of the primary. A sentinel forgets its tuning when it restarts, so it gets it every time. */
+async function tuneAndView(redis: Redis): Promise<Record<string, string>> {
+  await redis.call('sentinel', 'debug', ...quickSentinel);
+  const flat = (await redis.call('sentinel', 'master', primaryName)) as string[];
+  return Object.fromEntries(flat.flatMap((name, at) => (at % 2 === 0 ? [[name, flat[at + 1]]] : [])));
+}

@@ -1,0 +1,78 @@
+import { Redis, type RedisOptions } from 'ioredis';
+import type { Address, Connection } from '../backend.ts';
+import { NotApplied, preliminary } from '../contract.ts';
+import { primaryName } from './recipe.ts';
+
+/** By default ioredis queues commands and sends them again, even those that have already timed out. */
+const atMostOnce = {
+  enableOfflineQueue: false,
+  autoResendUnfulfilledCommands: false,
+  maxRetriesPerRequest: 0,
+  retryStrategy: null,
+  sentinelRetryStrategy: () => null,
+  lazyConnect: true,
+  maintNotifications: 'disabled',
+} as const;
+
+/** The errors after which a command has certainly not run. */
+const refusals = /^(Stream isn't writeable|READONLY|LOADING|NOREPLICAS|MASTERDOWN)/;
+
+type Target = Omit<RedisOptions, 'replyMapping'>;
+
+/** One connection at a time. After any error the next command gets a new one, so no late reply is taken for its own. */
+export class Session {
+  readonly #options: Target;
+  #current: { redis: Redis; connected: Promise<void> } | undefined;
+  #closed = false;
+
+  private constructor({ timeoutMs }: Connection, target: Target) {
+    const timeouts = { connectTimeout: timeoutMs, commandTimeout: timeoutMs, sentinelCommandTimeout: timeoutMs };
+    this.#options = { ...atMostOnce, ...timeouts, disconnectTimeout: 0, protocol: 2, ...target };
+  }
+
+  static direct(connection: Connection, address: Address): Session {
+    return new Session(connection, connection.route(address));
+  }
+
+  /** To the only server there is, or else to the one that the first sentinel to answer calls the primary. */
+  static primary(connection: Connection): Session {
+    const { endpoints } = connection;
+    if (endpoints.length === 1) return Session.direct(connection, endpoints[0]);
+    return new Session(connection, {
+      name: primaryName,
+      sentinels: endpoints.map((address) => connection.route(address)),
+      updateSentinels: false,
+      natMap(address) {
+        const colon = address.lastIndexOf(':');
+        return connection.route({ host: address.slice(0, colon), port: Number(address.slice(colon + 1)) });
+      },
+    });
+  }
+
+  async run<Result>(commands: (redis: Redis) => Promise<Result>): Promise<Result> {
+    if (this.#closed) throw new NotApplied('the client is closed');
+    if (this.#current?.redis.status === 'end') this.#current = undefined;
+    const current = (this.#current ??= this.#open());
+    try {
+      await preliminary(current.connected);
+      return await commands(current.redis);
+    } catch (error) {
+      current.redis.disconnect();
+      if (this.#current === current) this.#current = undefined;
+      throw error instanceof Error && refusals.test(error.message) ? new NotApplied(error.message) : error;
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#current?.redis.disconnect();
+  }
+
+  #open(): { redis: Redis; connected: Promise<void> } {
+    const redis = new Redis(this.#options);
+    // `connect()` only ever says that the connection is closed. The cause comes as an event.
+    let cause: unknown;
+    redis.on('error', (error) => (cause ??= error));
+    return { redis, connected: redis.connect().catch((error: unknown) => Promise.reject(cause ?? error)) };
+  }
+}

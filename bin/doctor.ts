@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { printable } from '../results/printable.ts';
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('say what each backend lacks on this machine, and how to install it')
+    .action(async () => {
+      const { diagnose } = await import('../runner/doctor.ts');
+      for (const { backend, host, missing } of await diagnose()) {
+        console.log(`${missing.length === 0 ? '✓' : '✗'} ${backend} on the ${host} host`);
+        for (const { what, install } of missing) console.log(printable(`    needs ${what}: ${install}`));
+      }
+    });
+}

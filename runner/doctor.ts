@@ -1,0 +1,19 @@
+import type { Missing } from '../adapters/backend.ts';
+import { backends } from '../adapters/backends.ts';
+import { memory } from '../adapters/memory/backend.ts';
+import { hosts } from './hosts.ts';
+
+export interface Diagnosis {
+  backend: string;
+  host: string;
+  missing: Missing[];
+}
+
+/** What each backend lacks on each host, with its default options and size. */
+export async function diagnose(): Promise<Diagnosis[]> {
+  const diagnoses = backends.flatMap((backend) => {
+    const recipe = backend.recipe(backend.options.parse({}), backend.sizes[0]);
+    return hosts.map(async (host) => ({ backend: backend.name, host: host.name, missing: await host.missing(recipe) }));
+  });
+  return [{ backend: memory.name, host: 'simulation', missing: [] }, ...(await Promise.all(diagnoses))];
+}

@@ -1,0 +1,20 @@
+import type { Missing, Recipe } from '../adapters/backend.ts';
+import type { Host } from './host.ts';
+import { namespaces } from './namespaces/host.ts';
+import { named } from './request.ts';
+
+/** In the order in which `auto` tries them. */
+export const hosts: readonly Host[] = [namespaces];
+
+export const spellMissing = ({ what, install }: Missing): string => `${what} (${install})`;
+
+/** The first host, of those that `name` allows, that can run the recipe here. */
+export async function chooseHost(name: string, backend: string, recipe: Recipe): Promise<Host> {
+  const lacks: string[] = [];
+  for (const host of name === 'auto' ? hosts : [named('host', hosts, name)]) {
+    const missing = await host.missing(recipe);
+    if (missing.length === 0) return host;
+    lacks.push(`the ${host.name} host needs ${missing.map(spellMissing).join(' and ')}`);
+  }
+  throw new Error(`cannot start ${backend} here: ${lacks.join('; ')}`);
+}

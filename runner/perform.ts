@@ -1,0 +1,102 @@
+import { setMaxListeners } from 'node:events';
+import type { Clock } from '../nemesis/clock.ts';
+import type { Fault } from '../nemesis/fault.ts';
+import { type Mark, play } from '../nemesis/nemesis.ts';
+import { schedules } from '../nemesis/schedule.ts';
+import { type Assignment, drawn, RecordedRun } from './recorded-run.ts';
+import type { Surroundings } from './subject.ts';
+import type { Seat, Testbed } from './testbed.ts';
+
+/** How long the final round may take once the user has interrupted the run. */
+const graceMs = 3000;
+const progressEveryMs = 200;
+
+/** A controller on whose signal any number of clients may sleep. */
+function beacon(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
+/** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
+function underOneNemesis(runs: RecordedRun[], faults: readonly Fault[]): RecordedRun[][] {
+  const shared = faults.every(({ strikes }) => strikes === 'network' || strikes === 'servers');
+  return shared ? [runs] : runs.map((run) => [run]);
+}
+
+async function workUnderFaults(
+  runs: RecordedRun[],
+  faults: readonly Fault[],
+  { servers, timing }: Testbed,
+  clock: Clock,
+  interrupted: AbortSignal,
+): Promise<void> {
+  const { seed, durationSeconds } = runs[0].setup;
+  const durationMs = 1000 * durationSeconds;
+  const [stop, healed, hurried] = [beacon(), beacon(), beacon()];
+  const stopEarly = (): void => stop.abort();
+  interrupted.addEventListener('abort', stopEarly);
+  if (interrupted.aborted) stopEarly();
+
+  const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
+  const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
+  const turns = drawn(schedules(faults, durationMs, timing), seed);
+  const over = new AbortController();
+  const nemesis = play(turns, { cluster, clock, durationMs, interrupted: stop.signal, mark })
+    .catch((error: Error) => runs.forEach(({ mishaps }) => mishaps.push(`the run went wrong: ${error.message}`)))
+    .then(async () => {
+      healed.abort();
+      while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
+      await clock.sleep(graceMs, over.signal);
+      hurried.abort();
+    });
+
+  // A workload that runs once through, or fails, ends before its time.
+  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, hurried.signal)));
+  stopEarly();
+  over.abort();
+  await nemesis;
+  interrupted.removeEventListener('abort', stopEarly);
+  for (const outcome of worked) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
+  const { nemesis, durationSeconds } = runs[0].setup;
+  const seconds = Math.floor(clock.now() / 1000);
+  const operations = runs.flatMap(({ recorder }) => Object.values(recorder.operations)).reduce((a, b) => a + b);
+  return [
+    `${runs.map(({ setup }) => setup.workload).join(', ')} under ${nemesis.used.join(', ') || 'no faults'}:`,
+    seconds < durationSeconds ? `${seconds} of ${durationSeconds} s,` : 'final round,',
+    `${operations} operations`,
+  ].join(' ');
+}
+
+/** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
+export async function perform(
+  assignments: readonly Assignment[],
+  faults: readonly Fault[],
+  testbed: Testbed,
+  surroundings: Pick<Surroundings, 'progress' | 'interrupted'>,
+): Promise<RecordedRun[]> {
+  const seats: Seat[][] = [];
+  let ticker: NodeJS.Timeout | undefined;
+  try {
+    for (const { setup } of assignments) {
+      const row: Seat[] = [];
+      seats.push(row);
+      while (row.length < setup.clients) row.push(await testbed.seat(row.length));
+    }
+    return await testbed.time(async (clock) => {
+      const runs = assignments.map((assignment, at) => new RecordedRun(assignment, seats[at], testbed, clock));
+      ticker = setInterval(() => surroundings.progress(describeProgress(runs, clock)), progressEveryMs);
+      const groups = underOneNemesis(runs, faults);
+      await Promise.all(
+        groups.map((group) => workUnderFaults(group, faults, testbed, clock, surroundings.interrupted)),
+      );
+      return runs;
+    });
+  } finally {
+    clearInterval(ticker);
+    await Promise.all(seats.flat().map((seat) => seat.close()));
+  }
+}

@@ -1,0 +1,21 @@
+import type { Event, Outcome } from '../checker/history.ts';
+import type { Clock } from '../nemesis/clock.ts';
+
+/** Numbers and times the events of one run, and hands them on as lines of JSON. */
+export class Recorder {
+  readonly operations: Record<Outcome, number> = { ok: 0, fail: 0, info: 0 };
+  readonly #clock: Clock;
+  readonly #write: (line: string) => void;
+  #index = 0;
+
+  constructor(clock: Clock, write: (line: string) => void) {
+    this.#clock = clock;
+    this.#write = write;
+  }
+
+  record({ process, type, f, key, value, error }: Event): void {
+    const time = Math.round(this.#clock.now() * 1e6);
+    this.#write(JSON.stringify({ index: this.#index++, time, process, type, f, key, value, error }));
+    if (type !== 'invoke' && process !== 'nemesis') this.operations[type]++;
+  }
+}

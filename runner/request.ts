@@ -1,0 +1,47 @@
+import type { z } from 'zod';
+
+/** What the user asked to run. Names are as typed, and not yet known to exist. */
+export interface RunRequest {
+  backend: string;
+  /** The suite, if absent. */
+  workload?: string;
+  /** Every fault that applies, if absent. */
+  nemesis?: readonly string[];
+  settings: Readonly<Record<string, string>>;
+  host: string;
+  nodes?: number;
+  clients: number;
+  durationSeconds: number;
+  seed: number;
+  /** The folder in which each run gets a folder. */
+  out: string;
+}
+
+export const anyOf = (choices: readonly (string | number)[]): string =>
+  new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices.map(String));
+
+export function named<Item extends { name: string }>(kind: string, items: readonly Item[], name: string): Item {
+  const found = items.find((item) => item.name === name);
+  if (!found) throw new Error(`there is no ${kind} "${name}"; choose ${anyOf(items.map((item) => item.name))}`);
+  return found;
+}
+
+/** Those of the settings that one of the schemas knows. */
+export function settingsFor(schemas: readonly z.ZodObject[], { settings }: RunRequest): Record<string, string> {
+  const known = ([key]: [string, string]) => schemas.some(({ shape }) => Object.hasOwn(shape, key));
+  return Object.fromEntries(Object.entries(settings).filter(known));
+}
+
+export function rejectUnknownSettings(schemas: readonly z.ZodObject[], { settings }: RunRequest): void {
+  const known = [...new Set(schemas.flatMap(({ shape }) => Object.keys(shape)))];
+  const unknown = Object.keys(settings).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw new Error(`--set ${unknown} means nothing to this run; choose ${anyOf(known)}`);
+}
+
+export function parseSettings<Options>(schema: z.ZodType<Options>, { settings }: RunRequest): Options {
+  const parsed = schema.safeParse(settings);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  const key = String(path[0]);
+  throw new Error(`--set ${key}=${settings[key]} will not do: ${message}`);
+}

@@ -1,0 +1,27 @@
+import type { Timing } from '../adapters/backend.ts';
+import type { Store } from '../adapters/contract.ts';
+import type { Clock } from '../nemesis/clock.ts';
+import type { Link, Servers } from '../nemesis/cluster.ts';
+
+/** A running store, real or simulated, ready for clients. */
+export interface Testbed {
+  host: string;
+  /** The server's own word for what it is. */
+  server: string;
+  timing: Timing;
+  /** Absent where the servers are not ours to disturb. */
+  servers?: Servers;
+  /** Makes a client, at home on the node that its number gives it. */
+  seat(client: number): Promise<Seat>;
+  /** Runs `work` on a clock that starts at 0. */
+  time<Result>(work: (clock: Clock) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+export interface Seat {
+  store: Store;
+  link: Link;
+  close(): Promise<void>;
+}
+
+export const nodeNames = (count: number): string[] => Array.from({ length: count }, (_, at) => `n${at + 1}`);

@@ -1,0 +1,112 @@
+// Clients contend for the leases of a few keys. An owner heartbeats, and acts on the thing that the lease protects for
+// as long as its own clock says that the lease holds. Then it releases, or crashes, or stalls past its lease and comes
+// back as if nothing had happened. Every acquire has a fresh owner id, so that no late release can end a newer grant.
+import fc from 'fast-check';
+import { z } from 'zod';
+import { ownership as judge } from '../checker/ownership/judge.ts';
+import { acquire, type Grant, heartbeat, release } from './lease-operations.ts';
+import { Resource } from './resource.ts';
+import type { Client, Stage, Workload } from './workload.ts';
+
+const options = z.object({
+  keys: z.coerce.number().int().min(1).max(1000).default(3).describe('how many keys the clients contend for'),
+});
+
+/** One attempt at owning a key. Its times are hundredths of the TTL. */
+interface Tenure {
+  key: string;
+  hold: number;
+  ending: 'release' | 'crash' | 'stall';
+  rest: number;
+}
+
+/** A client that reaches the end of its tenures starts over. */
+const tenuresPerClient = 100;
+
+/** An owner trusts its lease for this share of the TTL, which is safely less than the 99% that the checker grants. */
+const trustedShare = 0.9;
+
+class Contest {
+  readonly #stage: Stage;
+  readonly #ttlMs: number;
+  readonly #resource = new Resource();
+  /** When to stop trying for a lease after the faults have healed. */
+  #deadline = Infinity;
+  #recovered = false;
+
+  constructor(stage: Stage) {
+    this.#stage = stage;
+    this.#ttlMs = stage.timing.ttlMs;
+    // The extra TTL makes the clients try for the whole of the bound that the history records.
+    const startFinalRound = () => (this.#deadline = stage.clock.now() + stage.recoveryMs + this.#ttlMs);
+    if (stage.healed.aborted) startFinalRound();
+    else stage.healed.addEventListener('abort', startFinalRound);
+  }
+
+  async contend(client: Client, tenures: readonly Tenure[]): Promise<void> {
+    const { clock, healed, hurried } = this.#stage;
+    for (let turn = 0; !this.#recovered && !hurried.aborted && clock.now() < this.#deadline; turn++) {
+      const tenure = tenures[turn % tenures.length];
+      const [calledAt, afterHealing] = [clock.now(), healed.aborted];
+      const grant = await acquire(client, tenure.key, `c${client.id}-${turn}`, this.#ttlMs);
+      if (grant && afterHealing) this.#recovered = true;
+      if (grant) await this.#own(client, grant, calledAt, tenure);
+      await clock.sleep(this.#share(tenure.rest));
+    }
+  }
+
+  async #own(client: Client, grant: Grant, acquiredAt: number, { hold, ending }: Tenure): Promise<void> {
+    const { clock, healed } = this.#stage;
+    const until = clock.now() + this.#share(hold);
+    let renewedAt = acquiredAt;
+    while (clock.now() < until && !healed.aborted) {
+      if (clock.now() - renewedAt >= this.#ttlMs / 3) {
+        const calledAt = clock.now();
+        const answer = await heartbeat(client, grant);
+        if (answer === 'lost') return;
+        if (answer === 'renewed') renewedAt = calledAt;
+      }
+      if (clock.now() - renewedAt >= trustedShare * this.#ttlMs) return;
+      // A pause of the client strikes here, between the look at the clock and the act.
+      await this.#resource.act(client, grant);
+      await clock.sleep(this.#share(4), healed);
+    }
+
+    if (ending === 'crash' && !healed.aborted) return;
+    if (ending === 'stall') {
+      await clock.sleep(this.#share(150), healed);
+      // Only a token makes it safe to act blindly. Without one, the fault would be this workload's and not the store's.
+      if (grant.token !== undefined) await this.#resource.act(client, grant);
+      await heartbeat(client, grant);
+    }
+    await release(client, grant);
+  }
+
+  #share(hundredths: number): number {
+    return (this.#ttlMs * hundredths) / 100;
+  }
+}
+
+export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
+  name: 'ownership',
+  judge,
+  options,
+  bugs: [],
+  underFaults: true,
+  takesLeases: true,
+  unsupported: (store) => (store.acquire && store.heartbeat && store.release ? [] : [...judge.guarantees]),
+  plan(clients, { keys }) {
+    const tenure = fc.record({
+      key: fc.nat(keys - 1).map((number) => `p${number}`),
+      hold: fc.integer({ min: 10, max: 150 }),
+      ending: fc.constantFrom<Tenure['ending']>('release', 'release', 'release', 'release', 'crash', 'stall'),
+      rest: fc.integer({ min: 2, max: 12 }),
+    });
+    const tenures = fc.array(tenure, { minLength: tenuresPerClient, maxLength: tenuresPerClient });
+    return fc.array(tenures, { minLength: clients, maxLength: clients });
+  },
+  async run(plan, stage) {
+    const contest = new Contest(stage);
+    await Promise.all(stage.clients.map((client) => contest.contend(client, plan[client.id])));
+  },
+};

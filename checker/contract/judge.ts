@@ -14,6 +14,7 @@ const plainRule: Record<string, Rule> = {
   create: 'conditional-writes',
   delete: 'delete-result',
   scan: 'prefix-scans',
+  'mangled-value': 'fresh-reads',
   'cas-on-absent-key': 'cas-after-delete',
 };
 
@@ -48,7 +49,7 @@ class Blame {
   #chargeLooks(rule: Rule, repeated: readonly Look[], seen: Replay): boolean {
     const foreign = repeated.find((look) => !isFresh(look) && !isStale(look));
     const look = foreign ?? repeated.at(-1)!;
-    const answer = foreign ? tellForeign(look, seen.changes) : lastingAbsence(look, seen.looks);
+    const answer = foreign ? tellForeign(look, seen.changes) : lastingAbsence(repeated, seen.looks);
     if (answer?.anomaly === 'absent-as-empty') this.#record('empty-values', look.key, answer);
     else if (answer) this.#charge(rule, look.call, answer, look.key);
     return answer !== undefined;
@@ -58,7 +59,8 @@ class Blame {
     const stale = repeated.find(isStale);
     if (!stale || (stale.call.f === 'scan' && this.#faulty.has('scan'))) return;
     this.#record('fresh-reads', stale.key, tellStale(stale));
-    if (isFresh(repeated.at(-1)!)) return;
+    // A race is decided by its answers.
+    if (isFresh(repeated.at(-1)!) || races.includes(rule)) return;
     this.ledger.unproven(rule, 'untested', 'reads did not catch up in time: see fresh-reads');
   }
 

@@ -36,29 +36,38 @@ export function tellStale({ call, key, saw, states }: Look): WrongAnswer {
 export function tellForeign({ call, key, saw, states }: Look, changes: readonly Call[]): WrongAnswer {
   const { value, by } = states.at(-1)!;
   const source = changes.findLast((change) => change.call < call.call && equal(changeOf(change).next, saw));
-  const [anomaly, explanation] =
-    source === undefined
-      ? saw === ''
-        ? ['absent-as-empty', 'Nobody wrote an empty value there. An absent key must read as null.']
-        : ['mangled-value', 'Nobody wrote that value. A value must come back exactly as it was written.']
-      : source.key === key
-        ? ['refused-write-applied', 'The call that offered that value was refused, yet it took effect.']
-        : ['colliding-keys', `That value was written to ${shown(source.key)}: the two keys are stored as one.`];
+  let [anomaly, explanation] = [
+    'mangled-value',
+    'Nobody wrote that value. It must come back exactly as it was written.',
+  ];
+  if (source?.key === key) {
+    [anomaly, explanation] = [
+      'refused-write-applied',
+      'The call that offered that value was refused, yet it took effect.',
+    ];
+  } else if (saw === '' && value === null) {
+    [anomaly, explanation] = ['absent-as-empty', 'An absent key must read as null, not as an empty value.'];
+  } else if (source) {
+    [anomaly, explanation] = [
+      'colliding-keys',
+      `That value was written to ${shown(source.key)}: the two keys are stored as one.`,
+    ];
+  }
   const headline = `${methodOf(call)} found ${named(saw)} in ${shown(key)}, which should hold ${named(value)}`;
   return { anomaly, ...account(headline, explanation, [by, source, call]) };
 }
 
 /**
  * An absent key is also what a stale cache shows, so a scan that omits a key, or an empty value that reads as absent,
- * has a fault of its own only if a read had found the key present `settleMs` before the client gave up.
+ * has a fault of its own only if the client kept asking for `settleMs` after a read had found the key present.
  */
-export function lastingAbsence(last: Look, looks: readonly Look[]): WrongAnswer | undefined {
-  const { call, key, saw, states } = last;
+export function lastingAbsence(repeated: readonly Look[], looks: readonly Look[]): WrongAnswer | undefined {
+  const { call, key, saw, states } = repeated.at(-1)!;
   const { value, by } = states.at(-1)!;
   if (saw !== null || value === null || (call.f === 'read' && value !== '')) return undefined;
   const witness = looks.find((look) => look.key === key && look.call.f === 'read' && look.saw !== null)?.call;
   const deletedBefore = states.slice(1).some((state) => state.value === null);
-  const waited = call.calledAt! - Math.max(witness?.returnedAt ?? NaN, by!.returnedAt!);
+  const waited = call.calledAt! - Math.max(witness?.returnedAt ?? NaN, repeated[0].call.calledAt!);
   if (deletedBefore || !(waited >= settleMs * 1e6)) return undefined;
 
   const [anomaly, headline, advice] =

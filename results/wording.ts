@@ -27,7 +27,7 @@ export const moment = (time: number, decimals = 3): string => `${(time / 1e9).to
 export function duration(length: number): string {
   const [unit, size] = length >= 999.5e6 ? ['s', 1e9] : length >= 999.5e3 ? ['ms', 1e6] : ['µs', 1e3];
   const amount = length / size;
-  return `${number(Number(amount.toFixed(amount < 10 ? 1 : 0)))} ${unit}`;
+  return `${amount < 10 ? Math.round(amount * 10) / 10 : Math.round(amount)} ${unit}`;
 }
 
 /** JSON that also spells big integers. */

@@ -42,7 +42,10 @@ export function pixelsOf(canvas, ink) {
   return canvas.evaluate((element, name) => {
     const colour = getComputedStyle(document.body).getPropertyValue(`--${name}`);
     const [red, green, blue] = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
-    const { data } = element.getContext('2d').getImageData(0, 0, element.width, element.height);
+    // Chromium warns about a canvas that is read twice, so each look reads a copy.
+    const copy = new OffscreenCanvas(element.width, element.height).getContext('2d');
+    copy.drawImage(element, 0, 0);
+    const { data } = copy.getImageData(0, 0, element.width, element.height);
     let found = 0;
     for (let i = 0; i < data.length; i += 4) found += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
     return found;

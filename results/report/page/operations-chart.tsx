@@ -51,14 +51,15 @@ function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layou
     }
   }
   for (let cell = 0; cell < lanes * columns; cell++) {
-    const tally = tallies.subarray(cell * outcomes.length, (cell + 1) * outcomes.length);
-    // Every outcome that occurs gets some of the column, so one failure among thousands still shows.
-    const total = tally[0] + tally[1] + tally[2];
+    const first = cell * outcomes.length;
+    const total = tallies[first] + tallies[first + 1] + tallies[first + 2];
     if (total === 0) continue;
-    const shares = [...tally].map((n) => n && n / total + 0.2);
+    // Every outcome that occurs gets some of the column, so one failure among thousands still shows.
+    const shares = outcomes.map((_, kind) => tallies[first + kind] && tallies[first + kind] / total + 0.2);
     let top = Math.floor(cell / columns) * laneHeight + inset(layout);
     shares.forEach((share, kind) => {
       const part = (height * share) / (shares[0] + shares[1] + shares[2]);
+      if (part === 0) return;
       context.fillStyle = ink[outcomes[kind]];
       context.fillRect((cell % columns) * column, top, total > 1 ? column : column - 1, part);
       top += part;

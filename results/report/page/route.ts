@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
 /** Where the address's fragment points: a run, and in it an operation or a violation. */
 export interface Route {
@@ -21,7 +21,7 @@ function current(): Route {
 /** Gives a new object each time that a link is followed, even to where the page already points. */
 export function useRoute(): Route {
   const [route, setRoute] = useState(current);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const follow = (): void => setRoute(current());
     addEventListener('hashchange', follow);
     addEventListener('click', ({ target }) => {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { count } from '../../wording.ts';
 import type { Report, Section } from '../content.ts';
 import { Explorer } from './explorer.tsx';
@@ -93,7 +93,7 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
 export function RunView(props: Props) {
   const { run, section, route } = props;
   const [operations, setOperations] = useState<Operations>();
-  useEffect(() => void unpackOperations(run, section).then(setOperations), []);
+  useLayoutEffect(() => void unpackOperations(run, section).then(setOperations), []);
   return (
     <>
       <Heading {...section} />

@@ -1,8 +1,10 @@
 import { cas } from './cas.ts';
+import { contract } from './contract.ts';
 import { ownership } from './ownership.ts';
+import { watch } from './watch.ts';
 import type { Workload } from './workload.ts';
 
 /** What runs when no workload is named. */
-export const suite: readonly Workload[] = [cas, ownership];
+export const suite: readonly Workload[] = [contract, cas, ownership, watch];
 
 export const workloads: readonly Workload[] = [...suite];

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { printable } from '../results/printable.ts';
+import { addCheck } from './check.ts';
 import { addDoctor } from './doctor.ts';
 import { exitCode } from './exit-code.ts';
 import { addList } from './list.ts';
@@ -20,7 +21,9 @@ process.on('uncaughtException', (error) => process.exit(giveUp(error)));
 const program = new Command('fencepost')
   .description('With this store and this client, can two nodes ever own the same thing?')
   .exitOverride();
+
 addRun(program);
+addCheck(program);
 addList(program);
 addDoctor(program);
 

@@ -53,6 +53,8 @@ export interface Ruling {
   explainMs?: number;
   /** For each key that is linearizable, the call indexes of an order that the verifier confirmed. Built when asked for. */
   order?: () => Map<Value, number[]>;
+  /** The history with its keys in `key`, where the file had them in Jepsen's `[key value]` pairs. */
+  understood?: () => History;
 }
 
 export interface Judgement extends Omit<Ruling, 'explainMs'> {
@@ -66,7 +68,20 @@ export interface Judgement extends Omit<Ruling, 'explainMs'> {
 export interface CheckOptions {
   /** The starting value of every key. */
   initial?: Value;
+  /** After this long the verdict is `inconclusive`, unless a violation has been found. By default a minute. */
   timeLimitMs?: number;
+  /** Likewise for the memory of the whole process. By default 2048. */
+  memoryLimitMb?: number;
+  /** Called many times a second during a long search. */
+  onProgress?: (progress: Progress) => void;
+}
+
+/** How far a search has come. */
+export interface Progress {
+  /** The key that it is working on. */
+  key: Value;
+  keys: number;
+  decided: number;
 }
 
 /** What `--model` names: some guarantees, and how to judge them from a history alone. */

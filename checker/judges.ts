@@ -1,6 +1,6 @@
 import { contract } from './contract/judge.ts';
 import type { Judge } from './judgement.ts';
-import { casRegister } from './linearizable.ts';
+import { casRegister, kv, multiRegister, mutex } from './linearizable.ts';
 import { ownership } from './ownership/judge.ts';
 import { watch } from './watch/judge.ts';
 
@@ -8,6 +8,9 @@ import { watch } from './watch/judge.ts';
 export const judges: Judge[] = [
   // The default.
   casRegister,
+  kv,
+  mutex,
+  multiRegister,
   ownership,
   contract,
   watch,

@@ -1,96 +1,118 @@
-import { BadHistory, type Operation, type Value } from './history.ts';
-import type { Judge, Violation } from './judgement.ts';
-import { isPair, Numbering, shown } from './values.ts';
+import { generalExplainer } from './explain/general.ts';
+import { mutexExplainer, registerExplainer } from './explain/register.ts';
+import { BadHistory, type History, type Operation, type Value } from './history.ts';
+import type { CheckOptions, Judge, Ruling } from './judgement.ts';
+import type { Model } from './model.ts';
+import { unknownOperation, type BuiltIn } from './models/built-in.ts';
+import * as casRegisters from './models/cas-register.ts';
+import * as kvs from './models/kv.ts';
+import * as multiRegisters from './models/multi-register.ts';
+import * as mutexes from './models/mutex.ts';
+import { guarded } from './models/own.ts';
+import { pairingOf, unpaired } from './models/pairs.ts';
+import { plainWord } from './pairing.ts';
+import { judgeParts, type Part } from './parts.ts';
+import { registerSearch } from './register/search.ts';
+import { generalSearch } from './search/general.ts';
+import { Numbering } from './values.ts';
 
-interface Step {
-  operation: Operation;
-  needs: number;
-  refuses: number;
-  writes: number;
-}
+const guarantees = ['linearizable'];
 
-function stepOf(operation: Operation, values: Numbering): Step | undefined {
-  const { f, input, output, outcome, error, line } = operation;
-  const step = { operation, needs: -1, refuses: -1, writes: -1 };
-  if (f === 'read') return outcome === 'ok' ? { ...step, needs: values.of(output) } : undefined;
-  if (f === 'write') return outcome === 'fail' ? undefined : { ...step, writes: values.of(input) };
-  if (f !== 'cas' || !isPair(input)) throw new BadHistory(`cas-register does not know this ${shown(f)}`, line);
-  if (outcome !== 'fail') return { ...step, needs: values.of(input[0]), writes: values.of(input[1]) };
-  return error === 'mismatch' ? { ...step, refuses: values.of(input[0]) } : undefined;
-}
-
-/** Returns the operation at whose return no order is left. */
-function search(steps: Step[], initial: number, deadline: number): Operation | 'pass' | 'undecided' {
-  const known = steps.filter(({ operation }) => operation.outcome !== 'info');
-  let ways = [{ value: initial, done: [] as Step[], spent: [] as Step[] }];
-  let open: Step[] = [];
-  let called = 0;
-  for (const due of known.sort((a, b) => a.operation.return! - b.operation.return!)) {
-    while (called < steps.length && steps[called].operation.call < due.operation.return!) open.push(steps[called++]);
-    const seen = new Map<string, Step[][]>();
-    const next: typeof ways = [];
-    for (const { value, done, spent } of ways) {
-      if (performance.now() > deadline || ways.length > 1e6) return 'undecided';
-      const name = `${value} ${done
-        .map(({ operation }) => operation.call)
-        .sort((a, b) => a - b)
-        .join()}`;
-      const rivals = seen.get(name) ?? [];
-      if (rivals.some((rival) => rival.every((step) => spent.includes(step)))) continue;
-      seen.set(name, [...rivals, spent]);
-      if (done.includes(due)) {
-        next.push({ value, done: done.filter((step) => step !== due), spent });
-        continue;
-      }
-      for (const step of open) {
-        if (step.refuses === value || (step.needs !== -1 && step.needs !== value)) continue;
-        if (done.includes(step) || spent.includes(step)) continue;
-        const after = step.writes === -1 ? value : step.writes;
-        if (step.operation.outcome === 'info') ways.push({ value: after, done, spent: [...spent, step] });
-        else ways.push({ value: after, done: [...done, step], spent });
-      }
-    }
-    if (next.length === 0) return due.operation;
-    ways = next;
-    open = open.filter((step) => step !== due);
+function split(operations: readonly Operation[], keyOf: (operation: Operation) => Value) {
+  const keys = new Numbering();
+  const groups: Operation[][] = [];
+  for (let index = 0; index < operations.length; index++) {
+    const operation = operations[index];
+    (groups[keys.of(keyOf(operation))] ??= []).push(operation);
   }
-  return 'pass';
+  return groups.map((operations, number) => ({ key: keys.values[number], operations }));
 }
 
-export const casRegister: Judge = {
-  name: 'cas-register',
-  guarantees: ['linearizable'],
-  judge(history, { initial = null, timeLimitMs = 10_000 }) {
-    const deadline = performance.now() + timeLimitMs;
-    const [keys, values] = [new Numbering(), new Numbering()];
-    const parts: Step[][] = [];
-    for (const operation of history.operations) {
-      const step = stepOf(operation, values);
-      if (step) (parts[keys.of(operation.key)] ??= []).push(step);
+/** `READ` is `read`. */
+function respelled(operations: readonly Operation[], { functions }: BuiltIn): readonly Operation[] {
+  return operations.map((operation) =>
+    functions.includes(operation.f) ? operation : { ...operation, f: plainWord(operation.f) },
+  );
+}
+
+function partsOf(operations: readonly Operation[], builtIn: BuiltIn, initial: Value | undefined): Part[] {
+  const model = builtIn.model(initial);
+  const keyOf = (operation: Operation): Value => {
+    if (!builtIn.functions.includes(operation.f)) throw unknownOperation(builtIn, operation);
+    builtIn.validate(operation);
+    return operation.key;
+  };
+  return split(operations, keyOf).map(({ key, operations }) => {
+    const register = builtIn.register?.(initial, operations);
+    if (register !== undefined) {
+      const explainer = () => (builtIn === mutexes.mutex ? mutexExplainer : registerExplainer)(register);
+      return { key, operations, model, search: registerSearch(register), explainer };
     }
-    const violations: Violation[] = [];
-    const undecided: Value[] = [];
-    for (const [number, key] of keys.values.entries()) {
-      const found = search(parts[number], values.of(initial), deadline);
-      if (found === 'undecided') undecided.push(key);
-      if (typeof found === 'string') continue;
-      const headline = `no order of the operations on ${shown(key)} explains a ${found.f}`;
-      violations.push({
-        guarantee: 'linearizable',
-        key,
-        anomaly: 'no-order',
-        headline,
-        explanation: `No order of the operations explains the ${found.f} by process ${found.process}.`,
-        operations: [found.call],
-        story: [{ time: found.returnedAt, who: String(found.process), text: found.f, operation: found.call }],
-      });
-    }
-    const result =
-      violations.length > 0
-        ? { status: 'broken' as const }
-        : undecided.length > 0
-          ? { status: 'inconclusive' as const, reason: `out of time on the key ${shown(undecided[0])}` }
-          : { status: 'held' as const };
-    return { guarantees: [{ name: 'linearizable', ...result }], violations, findings: [] };
-  },
-};
+    const search = generalSearch(builtIn.narrowed?.(initial, operations) ?? model);
+    return { key, operations, model, search, explainer: () => generalExplainer(model, search, 'the store') };
+  });
+}
+
+async function judgeBuiltIn(builtIn: BuiltIn, history: History, options: CheckOptions): Promise<Ruling> {
+  const started = performance.now();
+  const known = ({ f }: Operation) => builtIn.functions.includes(f);
+  const operations = history.operations.every(known) ? history.operations : respelled(history.operations, builtIn);
+  const judge = (operations: readonly Operation[]) =>
+    judgeParts(partsOf(operations, builtIn, options.initial), options, started);
+  const pairing = pairingOf(operations, builtIn);
+  if (pairing === 'plain') return judge(operations);
+
+  const keyed = operations.map(unpaired);
+  const ruling = { ...(await judge(keyed)), understood: () => ({ ...history, operations: keyed }) };
+  if (pairing === 'keyed') return ruling;
+  const plain = await judge(operations);
+  const statuses = [plain, ruling].map(({ guarantees }) => guarantees[0].status);
+  if (statuses[0] === statuses[1] || statuses[0] === 'inconclusive') return plain;
+  if (statuses[1] === 'inconclusive') return ruling;
+  throw new BadHistory(
+    "every value is a list of two, and the verdict depends on whether these are Jepsen's [key value] pairs; " +
+      'give each event a "key" field',
+    operations[0].line,
+  );
+}
+
+function builtInJudge(builtIn: BuiltIn): Judge {
+  return { name: builtIn.name, guarantees, judge: (history, options) => judgeBuiltIn(builtIn, history, options) };
+}
+
+/** Each key holds a value, with the operations `read`, `write` and `cas`. `null` is an absent key. */
+export const casRegister = builtInJudge(casRegisters.casRegister);
+/** Each key holds a string, with the operations `get`, `put` and `append`. */
+export const kv = builtInJudge(kvs.kv);
+/** Each key is a lock, with the operations `acquire` and `release`. */
+export const mutex = builtInJudge(mutexes.mutex);
+/** Registers that the operation `txn` reads and writes at one instant. */
+export const multiRegister = builtInJudge(multiRegisters.multiRegister);
+
+/** The judge of whether a history is linearizable under a model of your own. */
+export function linearizable<State, Input = Value, Output = Value>(
+  given: Model<State, Input, Output>,
+  name = 'own',
+): Judge {
+  guarded(given, undefined);
+  return {
+    name,
+    guarantees,
+    judge(history, options) {
+      const started = performance.now();
+      const model = guarded(given, options.initial);
+      const search = generalSearch(model);
+      const explainer = () => generalExplainer(model, search, 'the object');
+      // An answer that did not come is no answer, whatever the event carried in its place.
+      const operations = history.operations.map((operation) =>
+        operation.outcome === 'info' ? { ...operation, output: null } : operation,
+      );
+      const parts = split(operations, (operation) => model.partition?.(operation) ?? null);
+      return judgeParts(
+        parts.map((part) => ({ ...part, model, search, explainer })),
+        options,
+        started,
+      );
+    },
+  };
+}

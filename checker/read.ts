@@ -69,14 +69,20 @@ async function* unzipped(source: AsyncIterable<Uint8Array>): AsyncIterable<Uint8
  * Reads a history from a file, from standard input (`-`) or from a stream of bytes: JSON Lines, a JSON array, Jepsen's
  * EDN or its log lines, gzipped or not. Throws `BadHistory`, with the line, at what it cannot read.
  */
-export async function readHistory(file: string | AsyncIterable<Uint8Array>): Promise<History> {
+export async function readHistory(
+  file: string | AsyncIterable<Uint8Array>,
+  onProgress?: (operations: number) => void,
+): Promise<History> {
   const bytes =
     typeof file !== 'string' ? file : file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 2 ** 18 });
   const intake = new Intake();
   // Mending bad bytes could make two different values equal.
   const decoder = new TextDecoder('utf-8', { fatal: true });
   try {
-    for await (const chunk of unzipped(bytes)) intake.push(decoder.decode(chunk, { stream: true }), false);
+    for await (const chunk of unzipped(bytes)) {
+      const { operations } = intake.push(decoder.decode(chunk, { stream: true }), false);
+      onProgress?.(operations.length);
+    }
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') {

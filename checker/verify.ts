@@ -1,0 +1,37 @@
+import type { Operation } from './history.ts';
+import { illegal, isOneOf, required, statesOf, type AnyModel } from './model.ts';
+import { canonical } from './values.ts';
+
+/**
+ * Replays an order, given as indexes into `operations`, and returns what is wrong with it, if anything. It shares no
+ * code with the searches, so that a pass never rests on their pruning.
+ */
+export function flawIn(
+  order: ArrayLike<number>,
+  operations: readonly Operation[],
+  model: AnyModel,
+): string | undefined {
+  const placed = new Uint8Array(operations.length);
+  let states = [model.initial];
+  let latestCall = -1;
+  for (let at = 0; at < order.length; at++) {
+    const operation = operations[order[at]];
+    if (placed[order[at]]++) return `operation ${operation.call} happens twice`;
+    if (operation.outcome !== 'info') {
+      if (!required(model, operation)) return `operation ${operation.call} failed, yet happens`;
+      if (operation.return! < latestCall) return `operation ${operation.call} happens after a later one`;
+    }
+    latestCall = Math.max(latestCall, operation.call);
+
+    const first = model.step(states[0], operation);
+    if (states.length === 1 && first !== illegal && !isOneOf(first)) {
+      states[0] = first;
+      continue;
+    }
+    const next = states.flatMap((state) => statesOf(model.step(state, operation)));
+    states = [...new Map(next.map((state) => [model.fingerprint?.(state) ?? canonical(state), state])).values()];
+    if (states.length === 0) return `the model refuses operation ${operation.call}`;
+  }
+  const missing = operations.find((operation, index) => !placed[index] && required(model, operation));
+  return missing && `operation ${missing.call} never happens`;
+}

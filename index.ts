@@ -1,0 +1,30 @@
+// Everything that the package exports. A program written against these keeps working in every later release.
+
+/** Reading histories. */
+export { historyOf } from './checker/pairing.ts';
+export { parseHistory, readHistory } from './checker/read.ts';
+export { BadHistory } from './checker/history.ts';
+export type { Event, FaultMark, History, Operation, Outcome, Value } from './checker/history.ts';
+
+/** Judging them. */
+export { check } from './checker/check.ts';
+export { checkOperations, type TimedOperation } from './checker/timed.ts';
+export type {
+  Beat,
+  CheckOptions,
+  Finding,
+  GuaranteeResult,
+  Judge,
+  Judgement,
+  Progress,
+  Verdict,
+  Violation,
+} from './checker/judgement.ts';
+
+/** The built-in models. */
+export { casRegister, kv, multiRegister, mutex } from './checker/linearizable.ts';
+export { ownership } from './checker/ownership/judge.ts';
+
+/** Models of your own. */
+export { linearizable } from './checker/linearizable.ts';
+export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/model.ts';

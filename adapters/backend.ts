@@ -8,6 +8,8 @@ export interface Backend<Options = unknown> {
   options: z.ZodObject & z.ZodType<Options>;
   /** The cluster sizes that the recipe can start, the default first. */
   sizes: readonly number[];
+  /** The same, where a user's adapter should have another default. */
+  sizesForAdapters?: readonly number[];
   timing(options: Options, nodes: number): Timing;
   /** Throws if the options make no sense for a cluster of this size. */
   recipe(options: Options, nodes: number): Recipe;

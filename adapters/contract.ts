@@ -45,3 +45,16 @@ export async function preliminary<Result>(step: Promise<Result>): Promise<Result
     throw new NotApplied(cause instanceof Error ? cause.message : String(cause), { cause });
   }
 }
+
+/** What an adapter is told when it makes one client. */
+export interface AdapterContext {
+  /** `host:port` of every node, the client's own first. Empty where the adapter finds its own store. */
+  endpoints: string[];
+  /** The `host:port` to dial for each address by which the servers know each other, as a Redis sentinel tells them. */
+  routes: Record<string, string>;
+  /** The `--set` pairs. */
+  options: Record<string, string>;
+}
+
+/** The default export of an adapter's module. It is called once for each client. */
+export type AdapterFactory = (context: AdapterContext) => Store | Promise<Store>;

@@ -32,3 +32,7 @@ try {
 } catch (error) {
   process.exitCode = giveUp(error);
 }
+
+// A user's adapter or model may have left sockets and timers behind. Output to a pipe must drain first.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+process.exit();

@@ -4,7 +4,9 @@ import { defaults } from '../runner/defaults.ts';
 
 /** The flags of `run`, as commander parses them. */
 export interface RunFlags {
-  backend: string;
+  backend?: string;
+  adapter?: string;
+  adapterCommand?: string;
   workload?: string;
   nemesis?: string[];
   set?: Record<string, string>;
@@ -50,7 +52,9 @@ export function addRun(program: Command): void {
   program
     .command('run')
     .description('run workloads against a store under faults, and judge what happened')
-    .option('--backend <name>', 'the store; `fencepost list` names the choices', defaults.backend)
+    .option('--backend <name>', `the store; \`fencepost list\` names the choices (default: ${defaults.backend})`)
+    .option('--adapter <module>', 'your own client, as a .ts or .js module; without --backend it finds its own store')
+    .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
     .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
     .option('--nemesis <names>', 'faults, with commas between them, or none (default: all that apply)', faultNames)
     .option('--set <key=value>', 'an option of the backend or the workload; may be repeated', setting)

@@ -4,6 +4,7 @@ import type { Judge } from '../checker/judgement.ts';
 import { readHistory } from '../checker/read.ts';
 import { saveRecord } from '../results/run-folder.ts';
 import type { RunRecord, SavedRun } from '../results/run-record.ts';
+import { distrusting, malfunctionsOf } from './malfunction.ts';
 import type { RecordedRun } from './recorded-run.ts';
 
 export interface JudgedRun {
@@ -31,10 +32,13 @@ function knowing(unsupported: readonly string[], judge: Judge): Judge {
 export async function conclude(recorded: RecordedRun, interrupted: boolean): Promise<JudgedRun> {
   const { assignment, setup, landed, mishaps } = recorded;
   const history = await readHistory(recorded.history.path);
-  const judgement = await check(history, knowing(recorded.unsupported, assignment.workload.judge));
+  const malfunctions = malfunctionsOf(recorded.seats);
+  const judge = distrusting(malfunctions, assignment.workload.judge);
+  const judgement = await check(history, knowing(recorded.unsupported, judge));
 
   const missed = setup.nemesis.requested.filter((fault) => !landed[fault]);
   const reasons = [...judgement.reasons, ...mishaps, ...missed.map((fault) => `the fault ${fault} never landed`)];
+  if (malfunctions.length > 0) reasons.unshift(malfunctions[0].message);
   const record: RunRecord = {
     ...setup,
     ...judgement,

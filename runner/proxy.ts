@@ -50,6 +50,11 @@ export class ProxyLink implements Link {
     return local;
   }
 
+  /** The `host:port` to dial for each `host:port` of the cluster. */
+  routes(): Record<string, string> {
+    return Object.fromEntries([...this.#routes].map(([address, { host, port }]) => [address, `${host}:${port}`]));
+  }
+
   cut(stops: Barrier['stops'] = () => true): Heal {
     const { held } = (this.#barrier = { stops, held: [] } as Barrier);
     return async () => {

@@ -55,13 +55,14 @@ export class RecordedClient implements Client {
     for (const type of ['invoke', 'ok'] as const) recorder.record({ process: this.id + clients, type, ...request });
   }
 
-  /** The pause has landed if the client had anything to do meanwhile. */
-  pause(): Heal {
+  /** The pause has landed if the client had anything to do meanwhile, or has a process that was stopped. */
+  pause(resumeProcess?: Heal): Heal {
     const waiting: (() => void)[] = (this.#frozen = []);
     return async () => {
+      const stopped = resumeProcess?.();
       this.#frozen = undefined;
       for (const resume of waiting) resume();
-      return waiting.length > 0;
+      return stopped ?? waiting.length > 0;
     };
   }
 

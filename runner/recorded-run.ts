@@ -7,6 +7,7 @@ import { HistoryWriter, saveRecord } from '../results/run-folder.ts';
 import type { RunSetup } from '../results/run-record.ts';
 import type { Stage, Workload } from '../workloads/workload.ts';
 import { equip } from './equip.ts';
+import { orMalfunction } from './malfunction.ts';
 import { RecordedClient } from './recorded-client.ts';
 import { Recorder } from './recorder.ts';
 import type { Seat, Testbed } from './testbed.ts';
@@ -29,6 +30,7 @@ const requestsPerOperation = 8;
 /** One workload's clients, and the history that they write. */
 export class RecordedRun {
   readonly assignment: Assignment;
+  readonly seats: readonly Seat[];
   readonly setup: RunSetup;
   readonly recorder: Recorder;
   readonly history: HistoryWriter;
@@ -46,6 +48,7 @@ export class RecordedRun {
     const prefix = `fencepost/${randomBytes(6).toString('hex')}/`;
     const equipped = seats.map(({ store }) => equip(store, prefix, () => clock.now()));
     this.assignment = assignment;
+    this.seats = seats;
     this.setup = { ...setup, ...(workload.takesLeases && { leases: equipped[0].leases }) };
     this.unsupported = workload.unsupported(equipped[0].store);
     saveRecord(dir, this.setup);
@@ -60,7 +63,11 @@ export class RecordedRun {
       scrub: (message: string) => message.replaceAll(prefix, ''),
     };
     const clients = equipped.map(({ store }, id) => new RecordedClient(id, store, recording));
-    this.handles = clients.map((client, id) => ({ name: `c${id}`, link: seats[id].link, pause: () => client.pause() }));
+    this.handles = clients.map((client, id) => ({
+      name: `c${id}`,
+      link: seats[id].link,
+      pause: () => client.pause(seats[id].pause?.()),
+    }));
     this.#stage = { clients, clock, timing, recoveryMs: timing.ttlMs + timing.failoverMs };
   }
 
@@ -74,6 +81,7 @@ export class RecordedRun {
     const { workload, options, setup } = this.assignment;
     try {
       const plan = drawn(workload.plan(setup.clients, options), setup.seed);
+      [healed, hurried] = [healed, hurried].map((signal) => orMalfunction(signal, this.seats));
       await workload.run(plan, { ...this.#stage, healed, hurried }, options);
     } finally {
       this.elapsedMs = this.#stage.clock.now();

@@ -1,8 +1,14 @@
 import type { z } from 'zod';
+import type { AdapterFactory } from '../adapters/contract.ts';
 
 /** What the user asked to run. Names are as typed, and not yet known to exist. */
 export interface RunRequest {
-  backend: string;
+  /** `memory`, if absent and there is no adapter. */
+  backend?: string;
+  /** A user's adapter, in the place of the backend's client: the path of its module, or what that would export. */
+  adapter?: string | AdapterFactory;
+  /** Likewise, as a shell command that speaks the JSON Lines protocol. */
+  adapterCommand?: string;
   /** The suite, if absent. */
   workload?: string;
   /** Every fault that applies, if absent. */

@@ -3,6 +3,8 @@ import type { Backend } from '../adapters/backend.ts';
 import { backends } from '../adapters/backends.ts';
 import { memory } from '../adapters/memory/backend.ts';
 import type { Fault } from '../nemesis/fault.ts';
+import { adapterSubject } from './adapter-subject.ts';
+import { defaults } from './defaults.ts';
 import { chooseHost } from './hosts.ts';
 import type { Log } from './live-cluster.ts';
 import { launch } from './live-testbed.ts';
@@ -66,6 +68,9 @@ async function live(backend: Backend, request: RunRequest): Promise<Subject> {
 }
 
 export async function subjectOf(request: RunRequest): Promise<Subject> {
-  const backend = named('backend', [memory, ...backends], request.backend);
+  if (request.adapter !== undefined || request.adapterCommand !== undefined) {
+    return adapterSubject(request, (backend) => live(backend, request));
+  }
+  const backend = named('backend', [memory, ...backends], request.backend ?? defaults.backend);
   return 'recipe' in backend ? live(backend, request) : simulated(request);
 }

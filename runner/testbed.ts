@@ -1,7 +1,7 @@
 import type { Timing } from '../adapters/backend.ts';
 import type { Store } from '../adapters/contract.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { Link, Servers } from '../nemesis/cluster.ts';
+import type { Heal, Link, Servers } from '../nemesis/cluster.ts';
 
 /** A running store, real or simulated, ready for clients. */
 export interface Testbed {
@@ -21,6 +21,10 @@ export interface Testbed {
 export interface Seat {
   store: Store;
   link: Link;
+  /** Stops the client's own process, where it has one. */
+  pause?(this: void): Heal;
+  /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */
+  malfunction?: AbortSignal;
   close(): Promise<void>;
 }
 

@@ -22,6 +22,8 @@ export const redis: Backend<RedisOptions> = {
   name: 'redis',
   options,
   sizes: [3, 1],
+  // Three nodes are reached through their sentinels, which an ordinary client would take for Redis itself.
+  sizesForAdapters: [1, 3],
   timing({ lock }, nodes) {
     const failsOver = lock === 'primary' && nodes > 1;
     return {

@@ -1,0 +1,45 @@
+import type { Store } from '../contract.ts';
+
+export type Method = Exclude<keyof Store, 'close'>;
+
+interface Answer {
+  expected: string;
+  fits(answer: unknown): boolean;
+}
+
+export const isValue = (value: unknown): value is string | null => value === null || typeof value === 'string';
+
+const isToken = (token: unknown): boolean =>
+  typeof token === 'bigint' ||
+  Number.isSafeInteger(token) ||
+  (typeof token === 'string' && /^-?\d+(:-?\d+)?$/.test(token));
+
+/** An array, a `Map` or an `Error` has no token either, but is more likely a mistake than a grant. */
+const isGrant = (answer: unknown): boolean =>
+  Object.prototype.toString.call(answer) === '[object Object]' &&
+  [(answer as { token?: unknown }).token].every((token) => token === undefined || isToken(token));
+
+const yesOrNo: Answer = { expected: 'true or false', fits: (answer) => typeof answer === 'boolean' };
+
+/** What each method must answer. JavaScript would take a wrong type for a yes or a no, and the history would lie. */
+export const answers: Record<Method, Answer> = {
+  get: { expected: 'a string, or null for an absent key', fits: isValue },
+  // A client's own "OK" is harmless, but its `false` says that the write may not have happened.
+  put: { expected: 'nothing, or an error if the write failed', fits: (answer) => answer !== false },
+  putIfAbsent: yesOrNo,
+  tryAcquire: yesOrNo,
+  delete: yesOrNo,
+  getWithPrefix: {
+    expected: 'a map of strings to strings',
+    fits: (answer) => answer instanceof Map && [...answer].flat().every((text) => typeof text === 'string'),
+  },
+  watch: { expected: 'a function that ends the watch', fits: (answer) => typeof answer === 'function' },
+  acquire: {
+    expected: 'null, or an object with no token or one that is an integer (as text from 2^53 up) or "epoch:counter"',
+    fits: (answer) => answer === null || isGrant(answer),
+  },
+  heartbeat: yesOrNo,
+  release: { expected: 'nothing', fits: () => true },
+};
+
+export const methods = Object.keys(answers) as Method[];

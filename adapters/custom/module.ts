@@ -1,0 +1,54 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { AdapterFactory } from '../contract.ts';
+import { methods } from './answers.ts';
+import { contained } from './containment.ts';
+import type { Launcher, Overseer } from './instance.ts';
+import { spell } from './wording.ts';
+
+async function load(path: string): Promise<AdapterFactory> {
+  const { createJiti } = await import('jiti');
+  const factory = await createJiti(import.meta.url, { fsCache: false }).import(resolve(path), { default: true });
+  if (typeof factory === 'function') return factory as AdapterFactory;
+  throw new Error(`${path} exports ${spell(factory)}; expected export default async ({ endpoints, options }) => store`);
+}
+
+/** The same store, with every method run under `overseer`. What is no store is left for the supervisor to refuse. */
+function containedStore(store: unknown, overseer: Overseer): unknown {
+  const offered = [...methods, 'close'].flatMap((name) => {
+    const method = (store as Record<string, unknown> | undefined)?.[name];
+    if (typeof method !== 'function') return [];
+    return [[name, (...args: unknown[]): unknown => contained(overseer, () => method.apply(store, args))] as const];
+  });
+  return offered.length > 0 ? Object.fromEntries(offered) : store;
+}
+
+/** Runs an adapter in this process: a TypeScript or JavaScript module, or the function that one would export. */
+export function inProcess(adapter: string | AdapterFactory): Launcher {
+  if (typeof adapter === 'string' && !statSync(adapter, { throwIfNoEntry: false })?.isFile()) {
+    throw new Error(`there is no file ${adapter}; give --adapter the path of a .ts or .js module`);
+  }
+  let factory: AdapterFactory | Promise<AdapterFactory> | undefined;
+  const open = new Set<Overseer>();
+  let unheard: string | undefined;
+
+  /** Clients share their module, so a stray error is the concern of all that are open, or else of the next. */
+  function malfunction(what: string): void {
+    if (open.size === 0) unheard ??= what;
+    for (const overseer of open) overseer.malfunction(what);
+  }
+
+  return (context, overseer) => {
+    open.add(overseer);
+    const shared = { log: overseer.log, malfunction };
+    const store = contained(shared, async () => {
+      const make = await (factory ??= typeof adapter === 'string' ? load(adapter) : adapter);
+      return containedStore(await make(context), shared);
+    });
+    const inherited = unheard;
+    unheard = undefined;
+    // After the start, so that the run is made and judged inconclusive like any other.
+    if (inherited) store.then(() => setImmediate(malfunction, inherited)).catch(() => {});
+    return { store, dispose: async () => void open.delete(overseer) };
+  };
+}

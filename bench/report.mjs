@@ -95,7 +95,7 @@ for (const operations of sizes) {
       await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
       return Math.round(performance.now() - clicked);
     });
-    const omissions = await page.locator('.caveat').count();
+    const omissions = await page.locator('.omission').count();
     await page.close();
     const megabytes = Number((statSync(file).size / 1e6).toFixed(2));
     results.push({ workload, operations, verdict: judgement.verdict, writeMs, megabytes, usableMs, zoomMs, omissions });

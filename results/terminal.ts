@@ -61,10 +61,10 @@ function violationBlocks(violations: readonly Violation[], history: History): st
 const wrap = (text: string): string[] => text.match(/\S.{0,95}(?= |$)|\S+/g) ?? [];
 
 function findingLines(findings: readonly Finding[]): string[] {
-  return [...new Set(findings.map(({ kind }) => kind))].map((kind) => {
+  return [...new Set(findings.map(({ kind }) => kind))].flatMap((kind) => {
     const [first, ...rest] = findings.filter((finding) => finding.kind === kind);
     const more = rest.length > 0 ? ` (and ${rest.length} more like it)` : '';
-    return indent(printable(`Finding, not a violation: ${first.explanation}${more}`));
+    return wrap(printable(`Finding, not a violation: ${first.explanation}${more}`)).map(indent);
   });
 }
 
@@ -96,14 +96,15 @@ export function renderCheck(file: string, history: History, judgement: Judgement
 
 export function renderRun(run: SavedRun, history: History): string {
   const { record } = run;
+  const guarantees = guaranteesOf(record);
   return paragraphs(
     [verdictLine(record.verdict, `${workloadOf(record)} on ${storeOf(record)}, seed ${record.seed}`)],
-    guaranteeLines(guaranteesOf(record)),
+    guaranteeLines(guarantees),
     notes([
       `${operationsOf(record)} in ${record.elapsedSeconds.toFixed(1)} s; ${faultsOf(record)}.`,
       leasesOf(record),
       ...caveatsOf(record),
-      ...doubts(record),
+      ...doubts(record).filter((doubt) => !guarantees.some(({ reason }) => reason && doubt.endsWith(reason))),
       ...warnings(history),
     ]),
     findingLines(record.findings),

@@ -17,7 +17,7 @@ function work(operations: readonly Operation[], { timed, whole }: Axis): Figure 
   return {
     figure: number(operations.length),
     label: timed ? `operations in ${duration(whole.to - whole.from)}` : 'operations',
-    detail: occurring.map(([outcome, times]) => `${number(times)} ${outcome}`).join(', '),
+    detail: occurring.map(([outcome, times]) => `${number(times)}\u00a0${outcome}`).join(', '),
   };
 }
 
@@ -46,14 +46,19 @@ function landings(faults: readonly Fault[]): Figure {
   };
 }
 
-/** What a verdict rests on. Only an ownership history has grants. */
-export function figuresOf(
-  operations: readonly Operation[],
-  axis: Axis,
-  keys: Keys,
-  faults: readonly Fault[],
-  grants?: readonly Grant[],
-): Figure[] {
+interface Trial {
+  operations: readonly Operation[];
+  /** The operations that went to the store. */
+  calls: readonly Operation[];
+  axis: Axis;
+  keys: Keys;
+  faults: readonly Fault[];
+  /** Only an ownership history has them. */
+  grants?: readonly Grant[];
+}
+
+/** What a verdict rests on. */
+export function figuresOf({ operations, calls, axis, keys, faults, grants }: Trial): Figure[] {
   const takeovers = (grants ?? []).filter((grant, i, all) => {
     const last = all[i - 1];
     if (!last || !equal(last.key, grant.key) || last.owner === grant.owner) return false;
@@ -62,7 +67,7 @@ export function figuresOf(
   const detail = `without a release, among ${count(grants?.length ?? 0, 'grant')}`;
   return [
     work(operations, axis),
-    contention(operations, keys, takeovers),
+    contention(calls, keys, takeovers),
     ...(grants ? [{ figure: number(takeovers.length), label: 'takeovers', detail }] : []),
     landings(faults),
   ];

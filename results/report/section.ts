@@ -113,7 +113,7 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
       explanation: finding.explanation,
       last: finding.operations.at(-1),
     })),
-    figures: figuresOf(operations, axis, keys, faults, grants),
+    figures: figuresOf({ operations, calls, axis, keys, faults, grants }),
     timed: axis.timed,
     whole: { from, to: Math.min(lastOverlap, to + 5 * (to - from)) },
     grain: axis.grain,

@@ -53,10 +53,12 @@ export interface Brush {
 }
 
 /** Writes as much of a text as fits between two pixels, if that is enough to read. */
-export function writeWithin({ context, width }: Brush, text: string, left: number, right: number, y: number): void {
+export function writeWithin({ context, width }: Brush, whole: string, left: number, right: number, y: number): void {
   const from = Math.max(left, 0) + 4;
   const room = Math.min(right, width) - from - 3;
   if (room < 24) return;
+  // No more than this could fit, and measuring a long value is slow.
+  const text = whole.slice(0, room / 2);
   const needed = context.measureText(text).width;
   context.fillText(
     needed <= room ? text : `${text.slice(0, Math.floor((text.length * room) / needed) - 2)}…`,
@@ -75,27 +77,19 @@ export function drawFaults({ context, ink, x }: Brush, faults: readonly Fault[],
   }
 }
 
-/** Stripes, so that an overlap does not depend on its red. */
-export function hatch(
-  { context }: Brush,
-  colour: string,
-  left: number,
-  top: number,
-  width: number,
-  height: number,
-): void {
+/** Stripes in the current stroke, so that what they mark does not depend on a colour. */
+export function hatch({ context }: Brush, left: number, top: number, width: number, height: number): void {
   context.save();
   context.beginPath();
   context.rect(left, top, width, height);
-  context.strokeStyle = colour;
-  context.lineWidth = 1.5;
-  context.stroke();
   context.clip();
   context.beginPath();
-  for (let at = left - height; at < left + width; at += 7) {
+  // The stripes of neighbours line up.
+  for (let at = Math.floor((left - height) / 7) * 7; at < left + width; at += 7) {
     context.moveTo(at, top + height);
     context.lineTo(at + height, top);
   }
+  context.lineWidth = 1.5;
   context.stroke();
   context.restore();
 }

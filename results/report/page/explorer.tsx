@@ -1,7 +1,7 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { outcomes } from '../columns.ts';
 import type { Section } from '../content.ts';
-import { type Filter, rowsIn } from './filter.ts';
+import { type Filter, passes, rowsIn } from './filter.ts';
 import { OperationDetails, OperationTable, outcomeWords } from './operation-table.tsx';
 import { OperationsChart } from './operations-chart.tsx';
 import { OwnershipChart } from './ownership-chart.tsx';
@@ -79,7 +79,7 @@ export function Explorer({ run, section, operations, route }: Props) {
     setSelected(last);
     const oneKey = route.op === undefined && targets.every((row) => operations.key[row] === key);
     if (oneKey) setFilter({ key });
-    else if (!rowsIn(operations, section.whole, filter).includes(last)) setFilter({});
+    else if (!passes(operations, last, filter)) setFilter({});
     if (element.current!.contains(document.activeElement)) return;
     element.current!.scrollIntoView();
     element.current!.focus({ preventScroll: true });
@@ -105,7 +105,10 @@ export function Explorer({ run, section, operations, route }: Props) {
       <h2>
         Timeline <span class="quiet">drag to pan; pinch, double-click or Ctrl + wheel to zoom; keys + − ← → 0</span>
       </h2>
-      <div class="card explorer">
+      {section.omissions.map((omission) => (
+        <p class="omission">{omission}</p>
+      ))}
+      <div class="card">
         <div class="toolbar controls">
           {choice('Key', 'key', operations.keys)}
           {choice('Client', 'client', operations.clients)}

@@ -39,6 +39,7 @@ function Plot({ section, load, title, series, scale, format }: PlotProps) {
       {
         width,
         height: 190,
+        legend: { markers: { dash: (_, i) => (series[i - 1]?.dash ? 'dashed' : 'solid') } },
         cursor: { y: false, drag: { x: false }, sync: { key: 'load' } },
         scales: { x: { time: false, range: [section.whole.from / 1e9, section.whole.to / 1e9] }, y: scale },
         axes: [

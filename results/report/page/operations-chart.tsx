@@ -1,7 +1,7 @@
 import { useCallback, useMemo } from 'preact/hooks';
 import { outcomes } from '../columns.ts';
 import { type Brush, hatch, writeWithin } from './canvas.ts';
-import type { Filter } from './filter.ts';
+import { type Filter, passes } from './filter.ts';
 import { OperationDetails } from './operation-table.tsx';
 import { type Order, orderOf } from './order.ts';
 import type { Operations } from './parcels.ts';
@@ -33,6 +33,7 @@ function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layou
   const { start, end, outcome } = operations;
   const { laneHeight, lanes, laneOf } = layout;
   const [columns, height] = [Math.ceil(width / column) + 1, laneHeight - 2 * inset(layout)];
+  context.strokeStyle = ink.card;
   const tallies = new Uint32Array(lanes * columns * outcomes.length);
   for (const row of rows) {
     const [left, right] = [x(start[row]), x(end[row])];
@@ -44,7 +45,7 @@ function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layou
     context.fillStyle = ink[kind];
     context.fillRect(left, top, right - left - 1, height);
     // An unknown outcome has a striped end: it may take effect after its return.
-    if (kind === 'info' && right - left > 16) hatch(brush, ink.card, right - 13, top, 12, height);
+    if (kind === 'info' && right - left > 16) hatch(brush, right - 13, top, 12, height);
     context.fillStyle = kind === 'ok' ? ink['on-bar'] : ink.text;
     if (height > 12 && right - left > 32) {
       writeWithin(brush, operations.text(row), left, right - (kind === 'info' ? 12 : 0), top + height / 2 + 1);
@@ -88,11 +89,15 @@ function drawOrder({ context, ink, width, x }: Brush, { view, filter }: Props, o
   }
 }
 
-function drawMarked({ context, ink, x }: Brush, { operations, culprits, selected }: Props, layout: Layout): void {
+function drawMarked(
+  { context, ink, x }: Brush,
+  { operations, filter, culprits, selected }: Props,
+  layout: Layout,
+): void {
   for (const row of selected < 0 ? culprits : [...culprits, selected]) {
+    if (!passes(operations, row, filter)) continue;
     const [left, right] = [x(operations.start[row]) - 2, x(operations.end[row]) + 2];
     const top = layout.laneOf(row) * layout.laneHeight + 1;
-    if (top < 0) continue;
     context.strokeStyle = context.fillStyle = culprits.has(row) && row !== selected ? ink.broken : ink.text;
     context.lineWidth = 2;
     context.strokeRect(left, top + 1, right - left, layout.laneHeight - 3);
@@ -110,8 +115,7 @@ export function OperationsChart(props: Props) {
   const layout: Layout = {
     lanes: names.length,
     laneHeight: Math.min(28, 720 / names.length),
-    laneOf: (row) =>
-      filter.client === undefined ? operations.client[row] : operations.client[row] === filter.client ? 0 : -1,
+    laneOf: (row) => (filter.client === undefined ? operations.client[row] : 0),
   };
   const ordered = filter.key ?? (operations.keys.length === 1 ? 0 : operations.key[selected]);
   const order = useMemo(() => orderOf(operations, ordered), [ordered]);

@@ -57,7 +57,12 @@ export function OwnershipChart(props: Props) {
       const extent = ({ from, to }: Stretch) => [x(from), Math.max(1, x(to) - x(from) - 1)] as const;
       for (const overlap of legend.overlaps) {
         const [lane, [left, width]] = [lanes.get(overlap.key), extent(overlap)];
-        if (lane) hatch(brush, ink.broken, left, lane.top + 1.5, width + 1, lane.height - 2);
+        if (!lane) continue;
+        context.fillStyle = context.strokeStyle = ink.broken;
+        context.fillRect(left, lane.top + 1, width + 1, 3);
+        context.globalAlpha = 0.4;
+        hatch(brush, left, lane.top + 1, width + 1, lane.height - 2);
+        context.globalAlpha = 1;
       }
       for (const hold of touching(view)) {
         const [top, height] = [topOf(hold) + 2, rowHeight - 4];

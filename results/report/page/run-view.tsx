@@ -105,9 +105,6 @@ export function RunView(props: Props) {
       <Guarantees {...props} />
       <Basis section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
-      {section.omissions.map((omission) => (
-        <p class="caveat">{omission}</p>
-      ))}
       {!operations && <p class="quiet footing">Unpacking the timeline…</p>}
       {operations && operations.rows > 0 && <Explorer {...{ run, section, operations, route }} />}
       {operations && section.load && <LoadView section={section} load={section.load} />}

@@ -44,6 +44,7 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
 
 function Account({ run, section, n }: Props) {
   const { explanation, story, picture, advice } = section.violations[n];
+  const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">{explanation}</p>
@@ -53,6 +54,7 @@ function Account({ run, section, n }: Props) {
           <figure>
             <PictureView run={run} picture={picture} />
             <figcaption class="quiet">
+              {believed && 'An outline: the owner still believed so. '}
               The order is exact; short gaps are stretched.{' '}
               <a href={linkTo({ run, violation: n })}>Show in the timeline</a>
             </figcaption>
@@ -81,14 +83,15 @@ function Account({ run, section, n }: Props) {
 function Violation({ leads, ...props }: Props & { leads: boolean }) {
   const [open, setOpen] = useState(leads);
   const { guarantee, headline, story } = props.section.violations[props.n];
-  const time = story.findLast(({ operation }) => operation !== undefined)?.time;
+  const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
+  const when = [...new Set([times[0], times.at(-1)])].join(' to ');
   return (
     <details class="card violation" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <h2>{headline}</h2>
         <span class="quiet">
           {guarantee}
-          {time !== undefined && ` · at ${moment(time, 1)}`}
+          {when && ` · ${when}`}
         </span>
       </summary>
       {open && <Account {...props} />}

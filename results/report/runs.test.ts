@@ -1,0 +1,73 @@
+import { join } from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
+import { needs } from '../../testing/needs.ts';
+import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
+
+beforeEach(needsChromium);
+
+/** Runs the command, and gives its first line of JSON with the page that it wrote. */
+async function run(flags) {
+  const out = scratch();
+  const { stdout } = await fencepost(['run', ...flags.split(' '), '--out', out, '--json']);
+  return { ...jsonLines(stdout)[0], report: join(out, 'latest', 'report.html') };
+}
+
+test('a pass shows what it rests on, its owners, and how it recovered from each fault', async () => {
+  const { report, operations, faults } = await run('--workload ownership --nemesis partition --duration 10 --seed 1');
+  const page = await open(report);
+  await textOf(page, '.verdict').toContain('Pass');
+  const total = (operations.ok + operations.fail + operations.info).toLocaleString('en-US');
+  await textOf(page, '.figures').toMatch(
+    new RegExp(`^${total}\\s+operations[^]*contended[^]*takeovers\\s[^]*${faults} of`),
+  );
+  await textOf(page, '.footing').toContain('lease logic ran');
+  await eventually(() => page.locator('.recoveries tbody tr').count()).toBe(faults);
+  await eventually(() => page.locator('.uplot canvas').count()).toBe(2);
+
+  const owners = page.getByRole('application', { name: 'Owners' });
+  await eventually(() => pixelsOf(owners, 'ok')).toBeGreaterThan(0);
+  expect(await pixelsOf(owners, 'broken')).toBe(0);
+});
+
+test('a stale read shows with the partition that caused it', async () => {
+  const { report, violations } = await run(
+    '--workload cas --set reads=serializable --nemesis partition --duration 5 --seed 1',
+  );
+  const page = await open(report);
+  await textOf(page, '.violation').toContain(violations[0].explanation);
+  await textOf(page, '.again').toContain('--set reads=serializable');
+  await page.locator('.picture .row').first().click();
+  await textOf(page, '.selection').toContain(`Call index ${violations[0].operations[0]},`);
+});
+
+test('an inconclusive run says why, and calls nothing held', async () => {
+  const page = await open((await run('--workload cas --nemesis lost-reply --duration 0.01 --seed 1')).report);
+  await textOf(page, '.caveat').toContain('lost-reply never landed');
+  await textOf(page, '.guarantees .status').toContain('inconclusive');
+});
+
+test('a cell of a suite leads to its run, and back', async () => {
+  const page = await open((await run('--nemesis partition,kill --duration 3 --seed 1')).report);
+  await page.getByRole('row', { name: 'exclusive-grants' }).getByRole('link').last().click();
+  await textOf(page, 'header').toMatch(/ownership on[^]*Under kill/);
+  await page.getByRole('application', { name: 'Owners' }).waitFor();
+  await page.getByRole('link', { name: 'All results' }).click();
+  await textOf(page, 'h1').toMatch(/of \d+ runs/);
+});
+
+test('two owners on real Redis show in the picture and in the chart', { timeout: 240_000 }, async (context) => {
+  needs('Redis, and a host to start it on', (await fencepost(['doctor'])).stdout.includes('✓ redis'))(context);
+  // A failover happens in real time, so no seed makes two owners certain.
+  let result;
+  for (let seed = 7; seed < 12 && result?.violations[0]?.guarantee !== 'exclusive-grants'; seed++) {
+    result = await run(`--backend redis --workload ownership --nemesis partition --duration 8 --seed ${seed}`);
+  }
+  const page = await open(result.report);
+  await textOf(page, '.violation h2').toContain('two owners held');
+  await textOf(page, '.picture').toMatch(/two owners, \d[^]*certainly held it[^]*certainly held it/);
+
+  await page.getByRole('link', { name: 'Show in the timeline' }).first().click();
+  await textOf(page, '.lane-names').toBe(result.violations[0].key);
+  await eventually(() => pixelsOf(page.getByRole('application', { name: 'Owners' }), 'broken')).toBeGreaterThan(0);
+});

@@ -28,3 +28,11 @@ export { ownership } from './checker/ownership/judge.ts';
 /** Models of your own. */
 export { linearizable } from './checker/linearizable.ts';
 export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/model.ts';
+
+/** Running workloads against a store. */
+export { run, type RunOptions, type RunResults } from './runner/library.ts';
+export type { RunResult } from './results/result.ts';
+
+/** Writing an adapter. */
+export { NotApplied } from './adapters/contract.ts';
+export type { AdapterFactory, Leases, MetaStore, Store, Token } from './adapters/contract.ts';

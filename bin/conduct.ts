@@ -1,11 +1,16 @@
-import { join } from 'node:path';
+import { existsSync } from 'node:fs';
 import yoctoSpinner from 'yocto-spinner';
+import type { History } from '../checker/history.ts';
+import { draftExpectations } from '../results/expectations.ts';
 import { printable } from '../results/printable.ts';
-import { renderRun, renderSuite } from '../results/terminal.ts';
-import type { RunRequest } from '../runner/request.ts';
-import { type Results, run } from '../runner/run.ts';
-import type { SavedRun } from '../results/run-record.ts';
+import { resultOf } from '../results/result.ts';
+import type { Batch } from '../results/run-record.ts';
+import { renderRun } from '../results/terminal.ts';
+import { count } from '../results/wording.ts';
+import { isSingle, type RunRequest } from '../runner/request.ts';
+import { run } from '../runner/run.ts';
 import { exitCode } from './exit-code.ts';
+import { closeGate, renderBatch } from './tell.ts';
 
 /** `npm start` passes on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
 const echoMs = 1000;
@@ -24,45 +29,44 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-function jsonLine({ record, dir }: SavedRun): string {
-  const { backend, workload, seed, verdict, reasons, guarantees, operations, faults, nemesis } = record;
-  const violations = record.violations.map(({ guarantee, key, anomaly, explanation, operations }) => ({
-    guarantee,
-    key,
-    anomaly,
-    explanation,
-    operations,
-  }));
-  const line = { backend, workload, seed, verdict, violations, operations, faults, dir };
-  return JSON.stringify({ ...line, nemesis: nemesis.used, guarantees, reasons });
-}
-
-function render({ runs, unsupported, dir, complete }: Results, suite: boolean): string {
-  if (!suite) return renderRun(runs[0].run, runs[0].history);
-  const table = renderSuite(
-    runs.map(({ run }) => run),
-    unsupported,
-  );
-  const unfinished = complete ? '' : '  The suite was interrupted before its end.\n';
-  return `${table}\n\n${unfinished}  Report  ${printable(join(dir, 'report.html'))}`;
-}
-
-/** Runs what was asked with the user watching, and answers the exit code. */
-export async function conduct(request: RunRequest, json: boolean): Promise<number> {
+/** Runs a request with the user watching, and prints what came of it. */
+export async function conduct(request: RunRequest, json: boolean): Promise<Batch> {
   const interrupted = interruption();
   const spinner = process.stderr.isTTY ? yoctoSpinner({ handleSignals: false }).start() : undefined;
-  const results = await run(request, {
+  let lastHistory!: History;
+  const batch = await run(request, {
     interrupted,
     progress(text) {
-      if (spinner) spinner.text = interrupted.aborted ? 'healing and checking; Ctrl-C again quits at once' : text;
+      if (spinner)
+        spinner.text = interrupted.aborted ? 'healing and checking; Ctrl-C again quits at once' : printable(text);
     },
-    finished({ run }) {
+    note(text) {
+      spinner?.clear();
+      console.error(printable(text));
+    },
+    finished({ run: made, history }) {
+      lastHistory = history;
       if (!json) return;
       spinner?.clear();
-      console.log(jsonLine(run));
+      console.log(JSON.stringify(resultOf(made)));
     },
   }).finally(() => spinner?.stop());
-  if (!json) console.log(render(results, request.workload === undefined));
-  const verdicts = results.runs.map(({ run }) => run.record.verdict);
-  return exitCode(results.complete ? verdicts : [...verdicts, 'inconclusive']);
+  if (!json) console.log(isSingle(request) ? renderRun(batch.runs[0], lastHistory) : await renderBatch(batch));
+  return batch;
+}
+
+/** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
+export async function runAndTell(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
+  // What a file already accepts must not be drafted a second time, and a file about to be drafted need not exist.
+  if (draft !== undefined && (request.expect ?? draft) === draft)
+    request.expect = existsSync(draft) ? draft : undefined;
+  const batch = await conduct(request, json);
+  const code = await closeGate(batch, { json, expecting: request.expect !== undefined });
+  if (draft !== undefined) {
+    const added = count(await draftExpectations(draft, batch.runs), 'kind');
+    console.error(
+      printable(`Added ${added} of violation to ${draft}. Give each its reason, and pass it with --expect.`),
+    );
+  }
+  return code;
 }

@@ -1,16 +1,29 @@
 #!/usr/bin/env node
+import { appendFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
+import { standings } from '../results/gate.ts';
+import { plain } from '../results/markdown.ts';
 import { printable } from '../results/printable.ts';
 import { addCheck } from './check.ts';
 import { addDoctor } from './doctor.ts';
 import { exitCode } from './exit-code.ts';
 import { addList } from './list.ts';
+import { addReplay } from './replay.ts';
+import { addReport } from './report.ts';
 import { addRun } from './run.ts';
 
 function giveUp(error: unknown): number {
+  const message = error instanceof Error ? error.message : String(error);
   // Commander has printed its own message, or the help.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCode(['could-not-run']);
-  console.error(`fencepost: ${printable(error instanceof Error ? error.message : String(error))}`);
+  if (!(error instanceof CommanderError)) console.error(`fencepost: ${printable(message)}`);
+  else if (error.exitCode === 0) return 0;
+
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (summary) appendFileSync(summary, `## ${standings['could-not-run']}\n\n${plain(message)}\n\n`);
+  } catch {
+    // The message is on the terminal already, and the exit code must stay 2.
+  }
   return exitCode(['could-not-run']);
 }
 
@@ -24,6 +37,8 @@ const program = new Command('fencepost')
 
 addRun(program);
 addCheck(program);
+addReplay(program);
+addReport(program);
 addList(program);
 addDoctor(program);
 

@@ -1,5 +1,5 @@
 import type { GuaranteeResult } from '../checker/judgement.ts';
-import type { RunRecord } from './run-record.ts';
+import type { RunRecord, RunViolation } from './run-record.ts';
 import { count, number, shellLine } from './wording.ts';
 
 const clientFaults = new Set(['client-pause', 'client-cut', 'lost-reply']);
@@ -16,8 +16,27 @@ export const doubted = (guarantees: readonly GuaranteeResult[], reason: string):
 export const storeOf = ({ server, nodes }: RunRecord): string => `${server}, ${count(nodes, 'node')}`;
 
 /** The workload with the options that were set. */
-export const workloadOf = ({ workload, settings }: RunRecord): string =>
-  [workload, ...Object.entries(settings).map(([key, value]) => `${key}=${value}`)].join(' ');
+export const workloadOf = ({ workload, bug, settings }: RunRecord): string =>
+  [workload, ...Object.entries({ ...(bug && { bug }), ...settings }).map(([key, value]) => `${key}=${value}`)].join(
+    ' ',
+  );
+
+/** The workload with its faults, such as `cas under partition`. */
+export function circumstancesOf(record: RunRecord): string {
+  const { used } = record.nemesis;
+  return `${workloadOf(record)} ${used.length > 0 ? `under ${used.join(', ')}` : 'without faults'}`;
+}
+
+/** Whether a violation is accepted, and whether it is the store's or the adapter's. */
+export function standingOf({ accepted, ownAdapterShowsIt }: RunViolation): string[] {
+  const origin = ownAdapterShowsIt
+    ? "Fencepost's own adapter shows this on that store too, so it is likely the store's."
+    : "Fencepost's own adapter has not shown this on that store, so look at your adapter first.";
+  return [
+    ...(accepted === undefined ? [] : [`Accepted: ${accepted}`]),
+    ...(ownAdapterShowsIt === undefined ? [] : [origin]),
+  ];
+}
 
 export const againOf = ({ command }: RunRecord): string => shellLine(['fencepost', ...command]);
 
@@ -47,4 +66,10 @@ export function caveatsOf(record: RunRecord): string[] {
   }
   if (record.interrupted) caveats.push(`The run was interrupted after ${record.elapsedSeconds.toFixed(1)} s.`);
   return caveats;
+}
+
+/** Whether a guarantee is broken, but only by violations that are accepted. */
+export function isAccepted({ violations }: RunRecord, guarantee: string): boolean {
+  const own = violations.filter((violation) => violation.guarantee === guarantee);
+  return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
 }

@@ -1,5 +1,6 @@
 import junit from 'junit-report-builder';
-import { againOf, guaranteesOf, workloadOf } from './basis.ts';
+import { againOf, guaranteesOf, isAccepted, workloadOf } from './basis.ts';
+import { gateOf } from './gate.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from './run-record.ts';
 import { storyText } from './story.ts';
@@ -14,7 +15,7 @@ const builders = junit as unknown as typeof junit.default;
 const cdata = (text: string): string => text.replaceAll(']]>', ']]\\u003e');
 
 /** A test suite for each run, and in it a test case for each guarantee. Inconclusive is an error, so never green. */
-export function junitXml(runs: readonly SavedRun[]): string {
+export function junitXml(runs: readonly SavedRun[], gaps: readonly string[] = []): string {
   const builder = builders.newBuilder();
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
@@ -24,8 +25,9 @@ export function junitXml(runs: readonly SavedRun[]): string {
     for (const { name: guarantee, status, reason } of guaranteesOf(record)) {
       const testCase = suite.testCase().className(name).name(printable(guarantee));
       const why = printable([statuses[status].word, reason].filter(Boolean).join(': '));
-      if (status === 'broken') {
-        const violations = record.violations.filter((violation) => violation.guarantee === guarantee);
+      if (isAccepted(record, guarantee)) testCase.skipped().standardOutput('broken, and accepted');
+      else if (status === 'broken') {
+        const violations = record.violations.filter((one) => one.guarantee === guarantee && !one.accepted);
         const told = violations
           .slice(0, violationsTold)
           .map(({ explanation, story }) => [printable(explanation), ...storyText(story)].join('\n'));
@@ -34,6 +36,11 @@ export function junitXml(runs: readonly SavedRun[]): string {
       } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
+    if (record.verdict === 'violation' && gateOf(record) === 'inconclusive') {
+      const why = printable(record.reasons.join('; '));
+      suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
+    }
   }
+  for (const gap of gaps) builder.testSuite().name('fencepost').testCase().name('complete').error(printable(gap));
   return builder.build();
 }

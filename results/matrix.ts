@@ -1,11 +1,13 @@
 import type { GuaranteeResult } from '../checker/judgement.ts';
-import { doubted, guaranteesOf, storeOf, workloadOf } from './basis.ts';
+import { doubted, guaranteesOf, isAccepted, storeOf, workloadOf } from './basis.ts';
 import type { RunRecord, UnsupportedWorkload } from './run-record.ts';
-import type { Status } from './wording.ts';
+import { type Status, statuses } from './wording.ts';
 
 export interface Cell extends Omit<GuaranteeResult, 'name'> {
   /** The position of the run that decided the cell. A workload that is not supported has none. */
   run?: number;
+  /** It is broken, but only by violations that are accepted. */
+  accepted?: boolean;
 }
 
 /** One store's guarantees against faults. A row has no cell under a fault that its workload did not meet. */
@@ -17,6 +19,11 @@ export interface Matrix {
 
 /** Where several runs share a cell, it shows the first of these that any of them had. */
 const precedence: Status[] = ['broken', 'inconclusive', 'held', 'untested', 'unsupported'];
+
+/** An accepted violation comes after a doubt, which still fails a build. */
+const rank = ({ status, accepted }: Cell): number => precedence.indexOf(status) + (accepted ? 1.5 : 0);
+
+export const cellWord = ({ status, accepted }: Cell): string => (accepted ? 'accepted' : statuses[status].word);
 
 const columnOf = ({ nemesis }: RunRecord): string => nemesis.used.join(', ') || 'none';
 
@@ -39,9 +46,8 @@ export function matricesOf(records: readonly RunRecord[], unsupported: readonly 
         let row = rows.find((other) => other.workload === workload && other.guarantee === guarantee);
         if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
         const rival = row.cells[column];
-        if (!rival || precedence.indexOf(result.status) < precedence.indexOf(rival.status)) {
-          row.cells[column] = { ...result, run };
-        }
+        const cell = { ...result, run, ...(isAccepted(record, guarantee) && { accepted: true }) };
+        if (!rival || rank(cell) < rank(rival)) row.cells[column] = cell;
       }
     });
     for (const { workload, guarantees } of unsupported) {

@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { RunRecord, RunSetup } from './run-record.ts';
+import type { RunRecord, RunSetup, SuiteRecord } from './run-record.ts';
 
-export const historyFile = 'history.jsonl';
+export const files = { history: 'history.jsonl', run: 'run.json', plan: 'plan.json', suite: 'suite.json' };
 
 /** Makes a new folder in `parent`, never one that exists, and points `latest` at it. */
 export function createFolder(parent: string, label: string): string {
@@ -55,11 +55,24 @@ function pointLatestAt(folder: string): void {
   }
 }
 
-/** Writes `run.json` whole or not at all. */
-export function saveRecord(dir: string, record: RunSetup | RunRecord): void {
-  const file = join(dir, 'run.json');
-  writeFileSync(`${file}.new`, `${JSON.stringify(record, null, 2)}\n`);
+/** Writes a file whole or not at all. */
+function save(file: string, json: string): void {
+  writeFileSync(`${file}.new`, `${json}\n`);
   renameSync(`${file}.new`, file);
+}
+
+export const saveRecord = (dir: string, record: RunSetup | RunRecord): void =>
+  save(join(dir, files.run), JSON.stringify(record, null, 2));
+
+export const saveSuite = (dir: string, record: SuiteRecord): void =>
+  save(join(dir, files.suite), JSON.stringify(record, null, 2));
+
+export const savePlan = (dir: string, plan: unknown): void => save(join(dir, files.plan), JSON.stringify(plan));
+
+/** Moves a run into a folder of that name inside its own, to make room for another attempt. */
+export function setAside(dir: string, name: string): void {
+  mkdirSync(join(dir, name));
+  for (const file of [files.history, files.run, files.plan]) renameSync(join(dir, file), join(dir, name, file));
 }
 
 export function appendLog(dir: string, name: string, text: string): void {
@@ -81,7 +94,7 @@ export class HistoryWriter {
   #failure: Error | undefined;
 
   constructor(dir: string) {
-    this.path = join(dir, historyFile);
+    this.path = join(dir, files.history);
     this.#file = openSync(this.path, 'wx');
   }
 

@@ -1,11 +1,22 @@
 import { join } from 'node:path';
 import type { History } from '../checker/history.ts';
 import type { Finding, GuaranteeResult, Judgement, Verdict, Violation } from '../checker/judgement.ts';
-import { againOf, caveatsOf, faultsOf, guaranteesOf, leasesOf, operationsOf, storeOf, workloadOf } from './basis.ts';
+import {
+  againOf,
+  caveatsOf,
+  circumstancesOf,
+  standingOf,
+  faultsOf,
+  guaranteesOf,
+  leasesOf,
+  operationsOf,
+  storeOf,
+  workloadOf,
+} from './basis.ts';
 import { faultSpans } from './faults.ts';
-import { type Matrix, matricesOf } from './matrix.ts';
+import { cellWord, type Matrix, matricesOf } from './matrix.ts';
 import { printable } from './printable.ts';
-import type { SavedRun, UnsupportedWorkload } from './run-record.ts';
+import type { RunViolation, SavedRun, UnsupportedWorkload } from './run-record.ts';
 import { storyOf, storyText } from './story.ts';
 import { count, shellLine, type Status, statuses, statusOf } from './wording.ts';
 
@@ -40,8 +51,11 @@ function guaranteeLines(guarantees: readonly GuaranteeResult[]): string[] {
   });
 }
 
-const headline = ({ guarantee, headline: clause }: Violation): string =>
-  `${paint('broken', printable(`✗ ${guarantee}:`))} ${printable(clause)}`;
+const headline = ({ guarantee, headline: clause, accepted }: RunViolation): string =>
+  `${paint('broken', printable(`✗ ${guarantee}:`))} ${printable(clause)}${accepted ? ' (accepted)' : ''}`;
+
+const newFirst = (violations: readonly RunViolation[]): RunViolation[] =>
+  violations.toSorted((a, b) => Number(a.accepted !== undefined) - Number(b.accepted !== undefined));
 
 /** The first violation of each guarantee comes before the second of any. */
 function violationBlocks(violations: readonly Violation[], history: History): string[][] {
@@ -52,7 +66,7 @@ function violationBlocks(violations: readonly Violation[], history: History): st
   const blocks = shown.flatMap((violation) => [
     [headline(violation)],
     storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
-    wrap(printable(violation.explanation)).map((line) => `   ${line}`),
+    wrap(printable([violation.explanation, ...standingOf(violation)].join(' '))).map((line) => `   ${line}`),
   ]);
   const more = violations.length - shown.length;
   return more > 0 ? [...blocks, [indent(`… and ${count(more, 'more violation')}`)]] : blocks;
@@ -108,7 +122,7 @@ export function renderRun(run: SavedRun, history: History): string {
       ...warnings(history),
     ]),
     findingLines(record.findings),
-    ...violationBlocks(record.violations, history),
+    ...violationBlocks(newFirst(record.violations), history),
     nextSteps(run),
   );
 }
@@ -120,7 +134,7 @@ function tableLines({ faults, rows }: Matrix): string[] {
     ...rows.map(({ workload, guarantee, cells }, i) => [
       { text: workload === rows[i - 1]?.workload ? '' : printable(workload) },
       { text: printable(guarantee) },
-      ...cells.map((cell) => ({ text: cell ? statuses[cell.status].word : '', status: cell?.status })),
+      ...cells.map((cell) => ({ text: cell ? cellWord(cell) : '', status: cell?.status })),
     ]),
   ];
   const widths = table[0].map((_, column) => Math.max(...table.map((row) => row[column].text.length)));
@@ -133,16 +147,20 @@ function tableLines({ faults, rows }: Matrix): string[] {
 }
 
 /** The table of guarantees against faults, then a few lines on each run that did not pass. */
-export function renderSuite(runs: readonly SavedRun[], unsupported: readonly UnsupportedWorkload[]): string {
+export function renderSuite(
+  runs: readonly SavedRun[],
+  unsupported: readonly UnsupportedWorkload[],
+  toldElsewhere: readonly SavedRun[] = [],
+): string {
   const records = runs.map(({ record }) => record);
   const troubles = runs
-    .filter(({ record }) => record.verdict !== 'pass')
+    .filter((run) => run.record.verdict !== 'pass' && !toldElsewhere.includes(run))
     .map((run) => {
-      const { verdict, violations, nemesis } = run.record;
-      const under = nemesis.used.length > 0 ? `under ${nemesis.used.join(', ')}` : 'without faults';
+      const { verdict } = run.record;
+      const violations = newFirst(run.record.violations);
       const firsts = violations.filter((v) => v === violations.find(({ guarantee }) => guarantee === v.guarantee));
       return [
-        verdictLine(verdict, `${workloadOf(run.record)} ${under}`),
+        verdictLine(verdict, circumstancesOf(run.record)),
         ...firsts.map((violation) => indent(headline(violation))),
         ...notes(doubts(run.record)),
         ...nextSteps(run),

@@ -29,7 +29,11 @@ function knowing(unsupported: readonly string[], judge: Judge): Judge {
 }
 
 /** Judges a run from its saved history, and completes its `run.json`. */
-export async function conclude(recorded: RecordedRun, interrupted: boolean): Promise<JudgedRun> {
+export async function conclude(
+  recorded: RecordedRun,
+  interrupted: boolean,
+  annotate: (record: RunRecord) => RunRecord = (record) => record,
+): Promise<JudgedRun> {
   const { assignment, setup, landed, mishaps } = recorded;
   const history = await readHistory(recorded.history.path);
   const malfunctions = malfunctionsOf(recorded.seats);
@@ -39,16 +43,17 @@ export async function conclude(recorded: RecordedRun, interrupted: boolean): Pro
   const missed = setup.nemesis.requested.filter((fault) => !landed[fault]);
   const reasons = [...judgement.reasons, ...mishaps, ...missed.map((fault) => `the fault ${fault} never landed`)];
   if (malfunctions.length > 0) reasons.unshift(malfunctions[0].message);
-  const record: RunRecord = {
+  const record = annotate({
     ...setup,
     ...judgement,
-    ...(judgement.verdict !== 'violation' && reasons.length > 0 && { verdict: 'inconclusive', reasons }),
+    verdict: judgement.verdict === 'pass' && reasons.length > 0 ? 'inconclusive' : judgement.verdict,
+    reasons,
     operations: recorded.recorder.operations,
     faults: Object.values(landed).reduce((sum, times) => sum + times, 0),
     landed,
     elapsedSeconds: Math.round(recorded.elapsedMs) / 1000,
     interrupted,
-  };
+  });
   saveRecord(assignment.dir, record);
   return { run: { record, dir: assignment.dir }, history };
 }

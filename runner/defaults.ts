@@ -1,2 +1,9 @@
-/** What a run uses where the user is silent. This file imports nothing, so that `--help` can show them at no cost. */
+// This file imports nothing, so that `--help` can show these at no cost.
+
+/** What a run uses where the user is silent. */
 export const defaults = { backend: 'memory', host: 'auto', clients: 9, durationSeconds: 15, out: 'fencepost-runs' };
+
+export const limits = { clients: 200, nodes: 9, seconds: 3600, runs: 100_000, seed: 2 ** 32 - 1 };
+
+/** Short enough to type. */
+export const randomSeed = (): number => Math.floor(Math.random() * 1_000_000);

@@ -2,8 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Clock } from '../nemesis/clock.ts';
 import type { Fault } from '../nemesis/fault.ts';
 import { type Mark, play } from '../nemesis/nemesis.ts';
-import { schedules } from '../nemesis/schedule.ts';
-import { type Assignment, drawn, RecordedRun } from './recorded-run.ts';
+import { type Assignment, RecordedRun } from './recorded-run.ts';
 import type { Surroundings } from './subject.ts';
 import type { Seat, Testbed } from './testbed.ts';
 
@@ -26,13 +25,12 @@ function underOneNemesis(runs: RecordedRun[], faults: readonly Fault[]): Recorde
 
 async function workUnderFaults(
   runs: RecordedRun[],
-  faults: readonly Fault[],
-  { servers, timing }: Testbed,
+  { servers }: Testbed,
   clock: Clock,
   interrupted: AbortSignal,
 ): Promise<void> {
-  const { seed, durationSeconds } = runs[0].setup;
-  const durationMs = 1000 * durationSeconds;
+  const { plan, setup } = runs[0].assignment;
+  const durationMs = 1000 * setup.durationSeconds;
   const [stop, healed, hurried] = [beacon(), beacon(), beacon()];
   const stopEarly = (): void => stop.abort();
   interrupted.addEventListener('abort', stopEarly);
@@ -40,9 +38,8 @@ async function workUnderFaults(
 
   const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
   const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
-  const turns = drawn(schedules(faults, durationMs, timing), seed);
   const over = new AbortController();
-  const nemesis = play(turns, { cluster, clock, durationMs, interrupted: stop.signal, mark })
+  const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark })
     .catch((error: Error) => runs.forEach(({ mishaps }) => mishaps.push(`the run went wrong: ${error.message}`)))
     .then(async () => {
       healed.abort();
@@ -90,9 +87,7 @@ export async function perform(
       const runs = assignments.map((assignment, at) => new RecordedRun(assignment, seats[at], testbed, clock));
       ticker = setInterval(() => surroundings.progress(describeProgress(runs, clock)), progressEveryMs);
       const groups = underOneNemesis(runs, faults);
-      await Promise.all(
-        groups.map((group) => workUnderFaults(group, faults, testbed, clock, surroundings.interrupted)),
-      );
+      await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, surroundings.interrupted)));
       return runs;
     });
   } finally {

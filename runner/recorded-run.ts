@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
-import fc from 'fast-check';
 import type { Clock } from '../nemesis/clock.ts';
 import type { ClientHandle } from '../nemesis/cluster.ts';
 import type { Mark } from '../nemesis/nemesis.ts';
-import { HistoryWriter, saveRecord } from '../results/run-folder.ts';
+import { HistoryWriter, savePlan, saveRecord } from '../results/run-folder.ts';
 import type { RunSetup } from '../results/run-record.ts';
 import type { Stage, Workload } from '../workloads/workload.ts';
 import { equip } from './equip.ts';
 import { orMalfunction } from './malfunction.ts';
+import type { Plan } from './plan.ts';
 import { RecordedClient } from './recorded-client.ts';
 import { Recorder } from './recorder.ts';
 import type { Seat, Testbed } from './testbed.ts';
@@ -17,12 +17,9 @@ export interface Assignment {
   workload: Workload;
   options: unknown;
   setup: RunSetup;
+  plan: Plan;
   dir: string;
 }
-
-/** The value that a seed draws. */
-export const drawn = <Plan>(plans: fc.Arbitrary<Plan>, seed: number): Plan =>
-  fc.sample(plans, { seed, numRuns: 1, unbiased: true })[0];
 
 /** An operation may take several requests, a new connection's among them. */
 const requestsPerOperation = 8;
@@ -52,6 +49,7 @@ export class RecordedRun {
     this.setup = { ...setup, ...(workload.takesLeases && { leases: equipped[0].leases }) };
     this.unsupported = workload.unsupported(equipped[0].store);
     saveRecord(dir, this.setup);
+    savePlan(dir, assignment.plan);
 
     this.history = new HistoryWriter(dir);
     this.recorder = new Recorder(clock, (line) => this.history.write(line));
@@ -68,7 +66,7 @@ export class RecordedRun {
       link: seats[id].link,
       pause: () => client.pause(seats[id].pause?.()),
     }));
-    this.#stage = { clients, clock, timing, recoveryMs: timing.ttlMs + timing.failoverMs };
+    this.#stage = { clients, clock, timing, bug: setup.bug, recoveryMs: timing.ttlMs + timing.failoverMs };
   }
 
   mark({ f, ...mark }: Mark): void {
@@ -78,11 +76,10 @@ export class RecordedRun {
   }
 
   async work(healed: AbortSignal, hurried: AbortSignal): Promise<void> {
-    const { workload, options, setup } = this.assignment;
+    const { workload, options, plan } = this.assignment;
     try {
-      const plan = drawn(workload.plan(setup.clients, options), setup.seed);
       [healed, hurried] = [healed, hurried].map((signal) => orMalfunction(signal, this.seats));
-      await workload.run(plan, { ...this.#stage, healed, hurried }, options);
+      await workload.run(plan.workload, { ...this.#stage, healed, hurried }, options);
     } finally {
       this.elapsedMs = this.#stage.clock.now();
       this.history.close();

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { AdapterFactory } from '../adapters/contract.ts';
+import type { Plan } from './plan.ts';
 
 /** What the user asked to run. Names are as typed, and not yet known to exist. */
 export interface RunRequest {
@@ -17,8 +18,18 @@ export interface RunRequest {
   host: string;
   nodes?: number;
   clients: number;
-  durationSeconds: number;
+  /** The workload's own, or else the usual, if absent. */
+  durationSeconds?: number;
+  bug?: string;
   seed: number;
+  /** How many seeds to try, counting up from `seed`, or how often to run `plan`. */
+  runs?: number;
+  /** A saved run's plan, to run in place of the one that the seed would draw. */
+  plan?: Plan;
+  /** Shards count from 1. */
+  shard?: { index: number; count: number };
+  /** The file of accepted violations. */
+  expect?: string;
   /** The folder in which each run gets a folder. */
   out: string;
 }
@@ -51,3 +62,7 @@ export function parseSettings<Options>(schema: z.ZodType<Options>, { settings }:
   const key = String(path[0]);
   throw new Error(`--set ${key}=${settings[key]} will not do: ${message}`);
 }
+
+/** Whether the request makes one run, whose folder then stands alone. */
+export const isSingle = ({ workload, runs = 1, shard }: RunRequest): boolean =>
+  workload !== undefined && runs === 1 && shard === undefined;

@@ -1,54 +1,35 @@
-import { mkdirSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { junitXml } from '../results/junit.ts';
-import { writeRunReport } from '../results/report/write.ts';
-import { appendLog, createFolder } from '../results/run-folder.ts';
-import type { UnsupportedWorkload } from '../results/run-record.ts';
+import { join, relative } from 'node:path';
+import { faults } from '../nemesis/faults.ts';
+import { accept, readExpectations, unseenAmong } from '../results/expectations.ts';
+import { gateOf } from '../results/gate.ts';
+import { publishBatch, publishRun } from '../results/publish.ts';
+import { createFolder, saveSuite } from '../results/run-folder.ts';
+import { type Batch, runFormat, type SavedRun } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { suite, workloads } from '../workloads/workloads.ts';
-import { conclude, type JudgedRun } from './conclude.ts';
-import { equip } from './equip.ts';
-import { perform } from './perform.ts';
-import { named, parseSettings, rejectUnknownSettings, type RunRequest } from './request.ts';
-import { setupOf } from './setup.ts';
-import { type Subject, subjectOf, type Surroundings } from './subject.ts';
-import type { Testbed } from './testbed.ts';
-import { chooseFaults, singleTrial, suiteTrials } from './trials.ts';
+import { isSingle, named, parseSettings, rejectUnknownSettings, type RunRequest } from './request.ts';
+import { type Observer, Session } from './session.ts';
+import { type Subject, subjectOf } from './subject.ts';
+import { type Trial, trialsOf } from './trials.ts';
 
-export interface Observer {
-  progress(this: void, text: string): void;
-  /** A run is judged and saved. */
-  finished(judged: JudgedRun): void;
-  /** Makes the current run heal, check what it has and clean up, and skips the runs after it. */
-  interrupted: AbortSignal;
-}
-
-export interface Results {
-  /** The run's folder, or the suite's, which holds a folder for each run and a report of them all. */
-  dir: string;
-  runs: JudgedRun[];
-  unsupported: UnsupportedWorkload[];
-  /** `false` if an interruption left runs unmade. */
-  complete: boolean;
-}
-
-async function unsupportedOf(chosen: readonly Workload[], testbed: Testbed): Promise<Workload[]> {
-  const seat = await testbed.seat(0);
-  const { store } = equip(seat.store, '', () => 0);
-  await seat.close();
-  return chosen.filter((workload) => workload.unsupported(store).length === workload.judge.guarantees.length);
-}
-
-async function publish(dir: string, runs: JudgedRun[], unsupported: UnsupportedWorkload[] = []): Promise<void> {
-  await writeFile(join(dir, 'junit.xml'), junitXml(runs.map(({ run }) => run)));
-  await writeRunReport(join(dir, 'report.html'), runs, unsupported);
-}
+export const chosenWorkloads = (name: string | undefined): readonly Workload[] =>
+  name === undefined ? suite : [named('workload', workloads, name)];
 
 /** Runs one workload or the suite. Throws, with a message for the user, if it cannot. */
-export async function run(request: RunRequest, observer: Observer): Promise<Results> {
-  const chosen = request.workload === undefined ? suite : [named('workload', workloads, request.workload)];
+export async function run(request: RunRequest, observer: Observer): Promise<Batch> {
+  const chosen = chosenWorkloads(request.workload);
   return runOn(await subjectOf(request), chosen, request, observer);
+}
+
+function folderName({ name }: Workload, { faults, lap }: Trial, { workload, runs = 1 }: RunRequest): string {
+  const cell = workload === undefined ? [name, faults[0]?.name ?? 'none'] : [name];
+  return [...cell, ...(runs > 1 ? [lap + 1] : [])].join('-');
+}
+
+/** What the shards of one suite agree on. Each may have a seed and servers of its own. */
+function gist({ backend }: Subject, request: RunRequest): string {
+  const { workload, bug, nemesis, settings, nodes, clients, durationSeconds, runs } = request;
+  return JSON.stringify({ backend, workload, bug, nemesis, settings, nodes, clients, durationSeconds, runs });
 }
 
 /** `run`, once the names in the request are resolved. */
@@ -57,59 +38,62 @@ export async function runOn(
   chosen: readonly Workload[],
   request: RunRequest,
   observer: Observer,
-): Promise<Results> {
+): Promise<Batch> {
   // Everything that the user typed is checked before anything is started.
   rejectUnknownSettings([subject.options, ...chosen.map(({ options }) => options)], request);
-  const options = new Map(chosen.map((workload) => [workload, parseSettings(workload.options, request)]));
-  const faults = chooseFaults(request, subject);
-  const single = request.workload === undefined ? undefined : singleTrial(chosen[0], faults, request);
-  const dir = createFolder(request.out, `${subject.backend}-${request.workload ?? 'suite'}`);
+  for (const { options } of chosen) parseSettings(options, request);
+  const trials = trialsOf(request, subject, chosen);
+  const expectations =
+    request.expect === undefined ? [] : await readExpectations(request.expect, { workloads, faults });
 
-  let logDirs = [dir];
-  const { progress, interrupted } = observer;
-  const surroundings: Surroundings = {
-    log: (name, text) => logDirs.forEach((logDir) => appendLog(logDir, name, text)),
-    progress,
-    interrupted,
-  };
-  let testbed = await subject.open(surroundings);
+  const single = isSingle(request);
+  const dir = createFolder(request.out, `${subject.backend}-${request.workload ?? 'suite'}`);
+  const batch: Batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [] };
+  const startedAt = new Date().toISOString();
+  function saveProgress(complete: boolean): void {
+    const { unsupported, runs } = batch;
+    const { shard = { index: 1, count: 1 } } = request;
+    const about = { format: runFormat, startedAt, request: gist(subject, request), shard } as const;
+    if (!single) saveSuite(dir, { ...about, runs: runs.map((made) => relative(dir, made.dir)), unsupported, complete });
+  }
+
+  const session = new Session(subject, request, observer, dir, (record) => accept(record, expectations));
   try {
-    const lacking = await unsupportedOf(chosen, testbed);
-    const supported = chosen.filter((workload) => !lacking.includes(workload));
-    if (supported.length === 0) {
+    saveProgress(false);
+    const lacking = await session.unsupported(chosen);
+    if (lacking.length === chosen.length) {
       throw new Error(
-        `this adapter lacks the methods for ${request.workload ?? 'every workload'}; see docs/backends.md`,
+        `the adapter lacks the methods for ${request.workload ?? 'every workload'}; see docs/adapters.md`,
       );
     }
-    const trials = single ? [single] : suiteTrials(supported, faults, subject.shared);
-    const runs: JudgedRun[] = [];
-    for (const trial of trials) {
-      if (interrupted.aborted && runs.length > 0) break;
-      if (!subject.shared && runs.length > 0) testbed = await subject.open(surroundings);
-      const assignments = trial.workloads.map((workload) => ({
-        workload,
-        options: options.get(workload),
-        setup: setupOf(request, subject, testbed, workload, trial.faults),
-        dir: single ? dir : join(dir, `${workload.name}-${trial.faults[0]?.name ?? 'none'}`),
-      }));
-      logDirs = assignments.map((assignment) => assignment.dir);
-      for (const runDir of logDirs) mkdirSync(runDir, { recursive: true });
+    batch.unsupported = lacking.map(({ name, judge }) => ({ workload: name, guarantees: judge.guarantees }));
 
-      const performed = await perform(assignments, trial.faults, testbed, surroundings);
-      const cutShort = interrupted.aborted;
-      for (const recorded of performed) {
-        progress(`checking ${recorded.setup.workload}`);
-        const judged = await conclude(recorded, cutShort);
-        await publish(judged.run.dir, [judged]);
-        runs.push(judged);
+    let lastLap = Infinity;
+    for (const trial of trials) {
+      if (trial.lap > lastLap) break;
+      if (observer.interrupted.aborted && trial !== trials[0]) {
+        batch.gaps.push('it was interrupted before its last run');
+        break;
+      }
+      const able = { ...trial, workloads: trial.workloads.filter((workload) => !lacking.includes(workload)) };
+      const dirOf = (workload: Workload): string => (single ? dir : join(dir, folderName(workload, trial, request)));
+      for (const judged of able.workloads.length > 0 ? await session.make(able, dirOf) : []) {
+        await publishRun(judged.run, judged.history);
         observer.finished(judged);
+        batch.runs.push(withoutHistory(judged.run));
+        // A replay counts how often the violation comes back, so it goes on.
+        if (gateOf(judged.run.record) === 'violation' && !request.plan) lastLap = trial.lap;
       }
     }
-
-    const unsupported = lacking.map(({ name, judge }) => ({ workload: name, guarantees: judge.guarantees }));
-    if (!single) await publish(dir, runs, unsupported);
-    return { dir, runs, unsupported, complete: runs.length === trials.flatMap((trial) => trial.workloads).length };
   } finally {
-    await testbed.close();
+    await session.close();
   }
+
+  saveProgress(batch.gaps.length === 0);
+  batch.unseen = unseenAmong(batch.runs, expectations);
+  if (!single) await publishBatch(batch);
+  return batch;
 }
+
+/** The order of a pass keeps its whole history alive, which thousands of runs cannot afford. */
+const withoutHistory = ({ dir, record }: SavedRun): SavedRun => ({ dir, record: { ...record, order: undefined } });

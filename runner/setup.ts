@@ -1,10 +1,10 @@
-import type { Fault } from '../nemesis/fault.ts';
 import { runFormat, type RunSetup } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { defaults } from './defaults.ts';
-import { type RunRequest, settingsFor } from './request.ts';
+import { parseSettings, type RunRequest, settingsFor } from './request.ts';
 import type { Subject } from './subject.ts';
 import type { Testbed } from './testbed.ts';
+import type { Trial } from './trials.ts';
 
 /** Describes one run of a request, with the command that repeats that run alone. */
 export function setupOf(
@@ -12,9 +12,11 @@ export function setupOf(
   subject: Subject,
   { host, server }: Testbed,
   workload: Workload,
-  faults: readonly Fault[],
+  { faults, seed }: Trial,
 ): RunSetup {
-  const { seed, clients, durationSeconds } = request;
+  const { clients, bug } = request;
+  const usualSeconds = workload.durationSeconds?.(parseSettings(workload.options, request)) ?? defaults.durationSeconds;
+  const durationSeconds = request.durationSeconds ?? usualSeconds;
   const settings = settingsFor([subject.options, workload.options], request);
   const used = faults.map(({ name }) => name);
   return {
@@ -24,6 +26,7 @@ export function setupOf(
     server,
     host,
     workload: workload.name,
+    bug,
     model: workload.judge.name,
     seed,
     nodes: subject.nodes,
@@ -36,8 +39,9 @@ export function setupOf(
       ...subject.flags,
       ...Object.entries(settings).flatMap(([key, value]) => ['--set', `${key}=${value}`]),
       ...['--workload', workload.name].concat(workload.underFaults ? ['--nemesis', used.join(',') || 'none'] : []),
+      ...(bug === undefined ? [] : ['--bug', bug]),
       ...(clients === defaults.clients ? [] : ['--clients', String(clients)]),
-      ...(durationSeconds === defaults.durationSeconds ? [] : ['--duration', String(durationSeconds)]),
+      ...(durationSeconds === usualSeconds ? [] : ['--duration', String(durationSeconds)]),
       '--seed',
       String(seed),
     ],

@@ -22,7 +22,7 @@ export interface Subject {
   immunity(fault: Fault): string | undefined;
   /** Whether one testbed serves all the runs, several at a time. If not, each run gets one of its own. */
   shared: boolean;
-  open(surroundings: Surroundings): Promise<Testbed>;
+  open(surroundings: Surroundings, seed: number): Promise<Testbed>;
 }
 
 export interface Surroundings {
@@ -48,7 +48,8 @@ function ourCluster({ name, sizes, options }: Pick<Backend, 'name' | 'sizes' | '
 function simulated(request: RunRequest): Subject {
   const cluster = ourCluster(memory, request);
   const options = parseSettings(memory.options, request);
-  const open = async () => (await import('./simulation.ts')).simulate(cluster.nodes, options, request.seed);
+  const open: Subject['open'] = async (_, seed) =>
+    (await import('./simulation.ts')).simulate(cluster.nodes, options, seed);
   return { ...cluster, shared: false, open };
 }
 

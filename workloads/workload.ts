@@ -18,6 +18,8 @@ export interface Workload<Options = unknown, Plan = unknown> {
   underFaults: boolean;
   /** Whether it takes leases, so that its verdict must say whose lease logic ran. */
   takesLeases?: boolean;
+  /** How long a run lasts unless the user says, if the usual time does not suit it. */
+  durationSeconds?(options: Options): number;
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
   unsupported(store: Store): string[];
   /** Every random choice of a run, as plain JSON. */
@@ -31,6 +33,8 @@ export interface Stage {
   clients: readonly Client[];
   clock: Clock;
   timing: Timing;
+  /** The faulty variant to run, if any. */
+  bug?: string;
   /** Aborts when the run's time is up, or the user interrupts it, and every fault is healed. */
   healed: AbortSignal;
   /** How long after `healed` the store may take to serve again: the TTL plus the failover time. */

@@ -6,7 +6,14 @@ import { namespaces } from '../namespaces/host.ts';
 import { runOn } from '../run.ts';
 import { subjectOf } from '../subject.ts';
 
-export const requestFor = (overrides = {}) => ({ ...defaults, settings: {}, seed: 1, out: scratch(), ...overrides });
+export const requestFor = (overrides = {}) => ({
+  ...defaults,
+  durationSeconds: undefined,
+  settings: {},
+  seed: 1,
+  out: scratch(),
+  ...overrides,
+});
 
 export const unobserved = {
   progress() {},

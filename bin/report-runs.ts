@@ -1,0 +1,24 @@
+import { faults } from '../nemesis/faults.ts';
+import { accept, readExpectations, unseenAmong } from '../results/expectations.ts';
+import { publishBatch } from '../results/publish.ts';
+import { resultOf } from '../results/result.ts';
+import { createFolder } from '../results/run-folder.ts';
+import { findRuns } from '../results/saved-runs.ts';
+import { workloads } from '../workloads/workloads.ts';
+import type { ReportFlags } from './report.ts';
+import { closeGate, renderBatch } from './tell.ts';
+
+/** The command `report`. Answers the exit code. */
+export async function report(dirs: string[], { expect, out, json }: ReportFlags): Promise<number> {
+  const expectations = expect === undefined ? undefined : await readExpectations(expect, { workloads, faults });
+  const found = await findRuns(dirs);
+  const runs = found.runs.map(({ dir, record }) => ({
+    dir,
+    record: expectations ? accept(record, expectations) : record,
+  }));
+  const batch = { ...found, runs, unseen: unseenAmong(runs, expectations ?? []), dir: createFolder(out, 'report') };
+  await publishBatch(batch);
+  if (json) for (const run of runs) console.log(JSON.stringify(resultOf(run)));
+  else console.log(await renderBatch(batch));
+  return closeGate(batch, { json, expecting: true });
+}

@@ -1,0 +1,123 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { z } from 'zod';
+import type { Violation } from '../checker/judgement.ts';
+import type { RunRecord, SavedRun } from './run-record.ts';
+
+const text = z.string().trim().min(1, 'it is empty');
+const oneOrMore = z.union([text.transform((name) => [name]), z.array(text).min(1)], 'give a name or a list of names');
+
+const entries = z.array(
+  z.strictObject({ workload: text, fault: oneOrMore, guarantee: text, anomaly: oneOrMore, reason: text }),
+);
+
+const schema = z.strictObject({ accept: entries.nullable() }).nullable();
+
+/** A kind of violation that a team knows and accepts. */
+export type Expectation = z.infer<typeof entries>[number];
+
+/** The names that a file may use. */
+export interface Vocabulary {
+  workloads: readonly { name: string; judge: { guarantees: readonly string[] } }[];
+  faults: readonly { name: string }[];
+}
+
+const largestFile = 1024 * 1024;
+
+async function load(file: string): Promise<{ document: Document; lineOf: (path: PropertyKey[]) => number }> {
+  const bytes = await readFile(file);
+  if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, so it is no file of expectations`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
+  const [error] = document.errors;
+  if (error) throw new Error(`${file}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
+  function lineOf(path: PropertyKey[]): number {
+    const node = document.getIn(path, true);
+    if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
+    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
+  }
+  return { document, lineOf };
+}
+
+export async function readExpectations(file: string, { workloads, faults }: Vocabulary): Promise<Expectation[]> {
+  const { document, lineOf } = await load(file).catch((error: NodeJS.ErrnoException) => {
+    throw error.code ? new Error(`cannot read ${file} (${error.code}); --write-expect drafts such a file`) : error;
+  });
+  const parsed = schema.safeParse(document.toJS());
+  if (!parsed.success) {
+    const [{ path, message }] = parsed.error.issues;
+    const field = path.findLast((step) => typeof step === 'string') ?? 'the file must be a map with the list "accept"';
+    throw new Error(`${file}:${lineOf(path)}: ${field}: ${document.hasIn(path) ? message : 'it is missing'}`);
+  }
+
+  const expectations = parsed.data?.accept ?? [];
+  for (const [position, expectation] of expectations.entries()) {
+    const choices = {
+      workload: workloads.map(({ name }) => name),
+      fault: ['none', ...faults.map(({ name }) => name)],
+      guarantee: workloads.find(({ name }) => name === expectation.workload)?.judge.guarantees ?? [],
+    };
+    for (const field of ['workload', 'fault', 'guarantee'] as const) {
+      const wrong = [expectation[field]].flat().find((name) => !choices[field].includes(name));
+      if (wrong === undefined) continue;
+      const place = `${file}:${lineOf(['accept', position, field])}`;
+      throw new Error(`${place}: there is no ${field} "${wrong}"; the choices are ${choices[field].join(', ')}`);
+    }
+  }
+  return expectations;
+}
+
+/** The faults to which a run's violations may be put down. */
+function suspects({ landed, nemesis }: RunRecord): string[] {
+  const struck = nemesis.used.filter((fault) => landed[fault]);
+  return struck.length > 0 ? struck : ['none'];
+}
+
+const concerns = ({ workload, fault }: Expectation, record: RunRecord): boolean =>
+  workload === record.workload && suspects(record).some((suspect) => fault.includes(suspect));
+
+const describes = ({ guarantee, anomaly }: Expectation, violation: Violation): boolean =>
+  guarantee === violation.guarantee && anomaly.includes(violation.anomaly);
+
+/** Marks the violations that are expected, and only those. The verdict stays what the history says. */
+export function accept(record: RunRecord, expectations: readonly Expectation[]): RunRecord {
+  const relevant = expectations.filter((expectation) => concerns(expectation, record));
+  const violations = record.violations.map((violation) => ({
+    ...violation,
+    accepted: relevant.find((expectation) => describes(expectation, violation))?.reason,
+  }));
+  return { ...record, violations };
+}
+
+/** Spells the expectations whose workload ran under their fault and did not show them. */
+export function unseenAmong(runs: readonly SavedRun[], expectations: readonly Expectation[]): string[] {
+  return expectations.flatMap((expectation) => {
+    const tried = runs.map(({ record }) => record).filter((record) => concerns(expectation, record));
+    const seen = tried.some(({ violations }) => violations.some((violation) => describes(expectation, violation)));
+    const { workload, fault, guarantee, anomaly } = expectation;
+    return tried.length === 0 || seen
+      ? []
+      : `${workload} under ${fault.join(', ')}: ${guarantee} (${anomaly.join(', ')})`;
+  });
+}
+
+/** Adds an entry for each kind of new violation to the file, whose own entries and comments stay. Answers how many. */
+export async function draftExpectations(file: string, runs: readonly SavedRun[]): Promise<number> {
+  const drafts = new Map<string, object>();
+  for (const { record } of runs) {
+    for (const { guarantee, anomaly, accepted, headline } of record.violations) {
+      const faults = suspects(record);
+      const kind = { workload: record.workload, fault: faults.length > 1 ? faults : faults[0], guarantee, anomaly };
+      const reason = `Not reviewed yet, so say here why you can live with it. It was seen as: ${headline}.`;
+      if (accepted === undefined) drafts.set(JSON.stringify(kind), { ...kind, reason });
+    }
+  }
+  await writeFile(file, '', { flag: 'a' });
+  const { document } = await load(file);
+  if (!isSeq(document.get('accept'))) document.contents = document.createNode({ accept: [] });
+  const list = document.get('accept');
+  if (isSeq(list)) list.flow = false;
+  for (const draft of drafts.values()) document.addIn(['accept'], document.createNode(draft));
+  await writeFile(file, document.toString());
+  return drafts.size;
+}

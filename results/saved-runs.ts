@@ -1,0 +1,109 @@
+import { existsSync } from 'node:fs';
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { files } from './run-folder.ts';
+import { type Batch, runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
+
+/** CI systems wrap an artifact in a folder or two. */
+const deepestFolder = 4;
+
+const strings = z.array(z.string());
+const setupShape = z.looseObject({ workload: z.string(), model: z.string(), startedAt: z.string(), command: strings });
+const suiteShape = z.looseObject({
+  request: z.string(),
+  shard: z.object({ index: z.int().positive(), count: z.int().positive() }),
+  runs: strings,
+});
+
+async function readRecord(file: string, shape: z.ZodType): Promise<unknown> {
+  try {
+    const record = JSON.parse(new TextDecoder().decode(await readFile(file))) as { format?: unknown };
+    if (record.format !== runFormat) {
+      throw new Error(`it has the format ${String(record.format)}, and this Fencepost reads ${runFormat}`);
+    }
+    if (!shape.safeParse(record).success) throw new Error('Fencepost did not write it as it is');
+    return record;
+  } catch (error) {
+    throw new Error(`cannot open ${file}: ${(error as Error).message}`, { cause: error });
+  }
+}
+
+export const readSetup = (dir: string) => readRecord(join(dir, files.run), setupShape) as Promise<RunSetup | RunRecord>;
+
+interface Found {
+  runs: Map<string, { dir: string; record: RunSetup | RunRecord }>;
+  suites: Map<string, { dir: string; record: SuiteRecord }>;
+}
+
+/** Keyed by content, since an uploaded `latest` link arrives as a second copy of its folder. */
+async function search(dir: string, found: Found, depth = 0): Promise<void> {
+  if (existsSync(join(dir, files.run))) {
+    const record = await readSetup(dir);
+    const identity = JSON.stringify([record.startedAt, record.command]);
+    if (!found.runs.has(identity)) found.runs.set(identity, { dir, record });
+    return;
+  }
+  if (existsSync(join(dir, files.suite))) {
+    const record = (await readRecord(join(dir, files.suite), suiteShape)) as SuiteRecord;
+    found.suites.set(JSON.stringify(record), { dir, record });
+  }
+  if (depth === deepestFolder) return;
+  for (const entry of await readdir(dir, { withFileTypes: true })) {
+    if (entry.isDirectory() && entry.name !== 'node_modules') await search(join(dir, entry.name), found, depth + 1);
+  }
+}
+
+function gapsIn(suites: readonly { dir: string; record: SuiteRecord }[]): string[] {
+  const gaps = suites.flatMap(({ dir, record }) => [
+    ...(record.complete ? [] : [`${dir} did not run to its end`]),
+    ...record.runs.filter((run) => !existsSync(join(dir, run, files.run))).map((run) => `${dir} has lost ${run}`),
+  ]);
+  const records = suites.map(({ record }) => record);
+  for (const { request, shard } of records) {
+    const kin = records.filter((other) => other.request === request && other.shard.count === shard.count);
+    const mixed = kin.length < records.length ? ` of the suite ${request}` : '';
+    for (let index = 1; index <= shard.count; index++) {
+      if (!kin.some((other) => other.shard.index === index))
+        gaps.push(`shard ${index}/${shard.count}${mixed} is missing`);
+    }
+  }
+  return [...new Set(gaps)];
+}
+
+/** Every run in or below the folders, in the order in which they began, and what is missing among them. */
+export async function findRuns(dirs: readonly string[]): Promise<Pick<Batch, 'runs' | 'unsupported' | 'gaps'>> {
+  const found: Found = { runs: new Map(), suites: new Map() };
+  for (const dir of dirs) {
+    const here: Found = { runs: new Map(), suites: new Map() };
+    await search(dir, here).catch((error: NodeJS.ErrnoException) => {
+      throw error.code ? new Error(`cannot read the folder ${dir} (${error.code})`) : error;
+    });
+    if (here.runs.size + here.suites.size === 0)
+      throw new Error(`${dir} holds no run; give a folder that \`run\` saved`);
+    for (const [identity, run] of here.runs) found.runs.set(identity, run);
+    for (const [identity, suite] of here.suites) found.suites.set(identity, suite);
+  }
+
+  const suites = [...found.suites.values()];
+  const all = [...found.runs.values()].sort((a, b) => a.record.startedAt.localeCompare(b.record.startedAt));
+  const unsupported = new Map(suites.flatMap(({ record }) => record.unsupported.map((one) => [one.workload, one])));
+  const unfinished = all.filter(({ record }) => !('verdict' in record));
+  return {
+    runs: all.flatMap(({ dir, record }) => ('verdict' in record ? [{ dir, record }] : [])),
+    unsupported: [...unsupported.values()],
+    gaps: [
+      ...gapsIn(suites),
+      ...unfinished.map(({ dir }) => `${dir} never ended; \`fencepost check\` judges what it has`),
+    ],
+  };
+}
+
+export async function readPlan(dir: string): Promise<unknown> {
+  const file = join(dir, files.plan);
+  try {
+    return z.looseObject({ turns: z.array(z.looseObject({})) }).parse(JSON.parse(await readFile(file, 'utf8')));
+  } catch (cause) {
+    throw new Error(`${file} is missing or damaged, so only the run's seed can repeat it`, { cause });
+  }
+}

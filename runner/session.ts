@@ -1,0 +1,122 @@
+import { mkdirSync } from 'node:fs';
+import { appendLog, setAside } from '../results/run-folder.ts';
+import type { RunRecord } from '../results/run-record.ts';
+import type { Workload } from '../workloads/workload.ts';
+import { conclude, type JudgedRun } from './conclude.ts';
+import { equip } from './equip.ts';
+import { perform } from './perform.ts';
+import { drawn, plansOf } from './plan.ts';
+import type { Assignment } from './recorded-run.ts';
+import { parseSettings, type RunRequest } from './request.ts';
+import { setupOf } from './setup.ts';
+import type { Subject, Surroundings } from './subject.ts';
+import type { Testbed } from './testbed.ts';
+import type { Trial } from './trials.ts';
+
+export interface Observer {
+  /** What is going on now, in place of what was. */
+  progress(this: void, text: string): void;
+  /** Something that the user should still see afterwards. */
+  note(this: void, text: string): void;
+  /** A run is judged and saved. */
+  finished(this: void, judged: JudgedRun): void;
+  /** Makes the current run heal, check what it has and clean up, and skips the runs after it. */
+  interrupted: AbortSignal;
+}
+
+const mostAttempts = 3;
+
+/** A violation is never tried again, since the next attempt might not show it. */
+const deservesAnother = ({ verdict, interrupted, nemesis, landed }: RunRecord): boolean =>
+  verdict !== 'violation' &&
+  !interrupted &&
+  (nemesis.requested.some((fault) => !landed[fault]) || (nemesis.used.length > 0 && Object.keys(landed).length === 0));
+
+/** Makes trials on a subject, one after the other, and keeps its testbed between them where it can be shared. */
+export class Session {
+  readonly #subject: Subject;
+  readonly #request: RunRequest;
+  readonly #observer: Observer;
+  readonly #annotate: (record: RunRecord) => RunRecord;
+  readonly #surroundings: Surroundings;
+  /** Where the servers' output goes now. */
+  #logDirs: string[];
+  #testbed: Testbed | undefined;
+
+  constructor(
+    subject: Subject,
+    request: RunRequest,
+    observer: Observer,
+    dir: string,
+    annotate: (record: RunRecord) => RunRecord,
+  ) {
+    this.#subject = subject;
+    this.#request = request;
+    this.#observer = observer;
+    this.#annotate = annotate;
+    this.#logDirs = [dir];
+    this.#surroundings = {
+      ...observer,
+      log: (name, text) => this.#logDirs.forEach((logDir) => appendLog(logDir, name, text)),
+    };
+  }
+
+  /** Those of the workloads for none of whose guarantees the adapter has the methods. */
+  async unsupported(workloads: readonly Workload[]): Promise<Workload[]> {
+    const seat = await (await this.#testbedFor(this.#request.seed)).seat(0);
+    const { store } = equip(seat.store, '', () => 0);
+    await seat.close();
+    return workloads.filter((workload) => workload.unsupported(store).length === workload.judge.guarantees.length);
+  }
+
+  /** Makes and judges the runs of a trial. One whose fault did not land is made again. */
+  async make(trial: Trial, dirOf: (workload: Workload) => string, attempt = 1): Promise<JudgedRun[]> {
+    const { progress, note, interrupted } = this.#observer;
+    const testbed = await this.#testbedFor(trial.seed);
+    const assignments = trial.workloads.map((workload) => this.#assign(workload, trial, testbed, dirOf(workload)));
+    for (const { setup, dir } of assignments) {
+      if (attempt > 1) setup.attempt = attempt;
+      mkdirSync(dir, { recursive: true });
+    }
+    this.#logDirs = assignments.map(({ dir }) => dir);
+
+    const performed = await perform(assignments, trial.faults, testbed, this.#surroundings);
+    const cutShort = interrupted.aborted;
+    const judged: JudgedRun[] = [];
+    const again: Workload[] = [];
+    for (const recorded of performed) {
+      const { workload, dir, setup } = recorded.assignment;
+      progress(`checking ${workload.name}`);
+      const one = await conclude(recorded, cutShort, this.#annotate);
+      if (attempt === mostAttempts || !deservesAnother(one.run.record)) {
+        judged.push(one);
+        continue;
+      }
+      const missed = setup.nemesis.used.filter((fault) => !recorded.landed[fault]).join(', ');
+      note(`${workload.name}: ${missed} did not land; attempt ${attempt + 1} of ${mostAttempts} follows`);
+      setAside(dir, `attempt-${attempt}`);
+      again.push(workload);
+    }
+    if (again.length === 0) return judged;
+    return [...judged, ...(await this.make({ ...trial, workloads: again }, dirOf, attempt + 1))];
+  }
+
+  async close(): Promise<void> {
+    const testbed = this.#testbed;
+    this.#testbed = undefined;
+    await testbed?.close();
+  }
+
+  async #testbedFor(seed: number): Promise<Testbed> {
+    if (!this.#subject.shared) await this.close();
+    return (this.#testbed ??= await this.#subject.open(this.#surroundings, seed));
+  }
+
+  #assign(workload: Workload, trial: Trial, testbed: Testbed, dir: string): Assignment {
+    const options = parseSettings(workload.options, this.#request);
+    const setup = setupOf(this.#request, this.#subject, testbed, workload, trial);
+    const plan =
+      this.#request.plan ?? drawn(plansOf(workload, options, trial.faults, setup, testbed.timing), trial.seed);
+    return { workload, options, setup, plan, dir };
+  }
+}

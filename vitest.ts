@@ -1,0 +1,28 @@
+import { beforeAll, describe, test } from 'vitest';
+import { guaranteeOutcome } from './results/guarantee-outcome.ts';
+import type { Batch } from './results/run-record.ts';
+import { runBatch, type RunOptions } from './runner/library.ts';
+import { chosenWorkloads } from './runner/run.ts';
+
+/**
+ * Registers a test for each guarantee of the suite, or of `options.workload`. The runs are made once, before the first
+ * of them. A test fails on a new violation or a run that proved nothing, and is skipped where its guarantee is not
+ * supported, was never exercised, or is broken and accepted.
+ */
+export function testGuarantees(options: RunOptions = {}): void {
+  describe('fencepost', () => {
+    let batch: Batch;
+    // No timeout: every step of a run has its own.
+    beforeAll(async () => void (batch = await runBatch(options)), 0);
+
+    for (const { name: workload, judge } of chosenWorkloads(options.workload)) {
+      for (const guarantee of judge.guarantees) {
+        test(`${workload}: ${guarantee}`, async (context) => {
+          const outcome = await guaranteeOutcome(batch, workload, guarantee);
+          if (outcome.kind === 'failed') throw new Error(outcome.text);
+          if (outcome.kind === 'skipped') context.skip(outcome.text);
+        });
+      }
+    }
+  });
+}

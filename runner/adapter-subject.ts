@@ -118,6 +118,6 @@ export async function adapterSubject(
     ...base,
     options: z.object({ ...given, ...base.options.shape, ...limits.shape }),
     flags: [...base.flags, ...flags],
-    open: async (surroundings) => occupied(await base.open(surroundings), launch, request, surroundings),
+    open: async (surroundings, seed) => occupied(await base.open(surroundings, seed), launch, request, surroundings),
   };
 }

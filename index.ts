@@ -35,4 +35,4 @@ export type { RunResult } from './results/result.ts';
 
 /** Writing an adapter. */
 export { NotApplied } from './adapters/contract.ts';
-export type { AdapterFactory, Leases, MetaStore, Store, Token } from './adapters/contract.ts';
+export type { AdapterContext, AdapterFactory, Leases, MetaStore, Store, Token } from './adapters/contract.ts';

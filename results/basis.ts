@@ -13,7 +13,9 @@ export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): Guara
 export const doubted = (guarantees: readonly GuaranteeResult[], reason: string): GuaranteeResult[] =>
   guarantees.map((result) => (result.status === 'held' ? { ...result, status: 'inconclusive', reason } : result));
 
-export const storeOf = ({ server, nodes }: RunRecord): string => `${server}, ${count(nodes, 'node')}`;
+/** Of a store that an adapter finds for itself, no node is known. */
+export const storeOf = ({ server, nodes }: RunRecord): string =>
+  nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
 
 /** The workload with the options that were set. */
 export const workloadOf = ({ workload, bug, settings }: RunRecord): string =>

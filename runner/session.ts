@@ -4,6 +4,7 @@ import type { RunRecord } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { conclude, type JudgedRun } from './conclude.ts';
 import { equip } from './equip.ts';
+import { malfunctionsOf } from './malfunction.ts';
 import { perform } from './perform.ts';
 import { drawn, plansOf } from './plan.ts';
 import type { Assignment } from './recorded-run.ts';
@@ -88,7 +89,8 @@ export class Session {
       const { workload, dir, setup } = recorded.assignment;
       progress(`checking ${workload.name}`);
       const one = await conclude(recorded, cutShort, this.#annotate);
-      if (attempt === mostAttempts || !deservesAnother(one.run.record)) {
+      // A malfunction ends a run before its fault can land, and must not be tried away either.
+      if (attempt === mostAttempts || malfunctionsOf(recorded.seats).length > 0 || !deservesAnother(one.run.record)) {
         judged.push(one);
         continue;
       }

@@ -30,11 +30,11 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
   }
   let factory: AdapterFactory | Promise<AdapterFactory> | undefined;
   const open = new Set<Overseer>();
-  let unheard: string | undefined;
+  let firstStray: string | undefined;
 
-  /** Clients share their module, so a stray error is the concern of all that are open, or else of the next. */
+  /** Clients share their module, so a stray error is the concern of all of them, and of all that follow. */
   function malfunction(what: string): void {
-    if (open.size === 0) unheard ??= what;
+    firstStray ??= what;
     for (const overseer of open) overseer.malfunction(what);
   }
 
@@ -45,10 +45,8 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
       const make = await (factory ??= typeof adapter === 'string' ? load(adapter) : adapter);
       return containedStore(await make(context), shared);
     });
-    const inherited = unheard;
-    unheard = undefined;
     // After the start, so that the run is made and judged inconclusive like any other.
-    if (inherited) store.then(() => setImmediate(malfunction, inherited)).catch(() => {});
+    if (firstStray) store.then(() => setImmediate(overseer.malfunction, firstStray!)).catch(() => {});
     return { store, dispose: async () => void open.delete(overseer) };
   };
 }

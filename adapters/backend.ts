@@ -15,6 +15,35 @@ export interface Backend<Options = unknown> {
   recipe(options: Options, nodes: number): Recipe;
   /** Makes one client, which sends each request at most once. It dials lazily: a dead server fails its operations. */
   connect(connection: Connection, options: Options): Promise<Store>;
+  /** Absent if `--endpoint` cannot be used. */
+  remote?: Remote<Options>;
+}
+
+/** How to be a guest on a cluster that the user runs. */
+export interface Remote<Options = unknown> {
+  /** For an address that names none. */
+  port: number;
+  /** The URL schemes without and with TLS. */
+  schemes: readonly [plain: string, secure: string];
+  /** What may follow the address in a URL. */
+  path?: RegExp;
+  /** The further ports that clients derive from an endpoint's, by their distance from it. */
+  portOffsets?: readonly number[];
+  /**
+   * Makes sure that the endpoints are one cluster, of the kind that the options describe, and that this user may write
+   * under `prefix`. If not, it throws a sentence that names the cause and no secret.
+   */
+  survey(cluster: Connection, options: Options, prefix: string): Promise<Survey>;
+  /** Answers how many keys there were. */
+  removeKeys(cluster: Connection, options: Options, prefix: string): Promise<number>;
+}
+
+export interface Survey {
+  /** The running server's own word for what it is. */
+  version: string;
+  /** Where else the cluster sends its clients. */
+  others?: readonly Address[];
+  sentinels?: Connection['sentinels'];
 }
 
 /** How patient a run must be with a store. */
@@ -41,6 +70,14 @@ export interface Connection {
   /** Where this client must dial to reach an address that the cluster knows. Every connection goes through it. */
   route(address: Address): Address;
   timeoutMs: number;
+  /** For a cluster that asks for them. They must stay out of every error's message. */
+  credentials?: { user: string; password: string };
+  /** Present if the cluster speaks TLS. Each is PEM text. */
+  tls?: { ca?: string; cert?: string; key?: string };
+  /** What followed the address in the user's URL, such as `/2` for a Redis database. */
+  path?: string;
+  /** Present if the endpoints are sentinels of the user's Redis: the primary's name, and their own credentials. */
+  sentinels?: { primary: string; credentials?: Connection['credentials'] };
 }
 
 export interface Node {
@@ -54,6 +91,8 @@ export interface Node {
 export interface Recipe {
   /** What the `namespaces` host lacks on this machine. */
   missing(): Promise<Missing[]>;
+  /** What the `containers` host starts the servers from. */
+  image?: Image;
   /** The ports on each node that clients dial. */
   ports(nodes: number): readonly number[];
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
@@ -65,6 +104,17 @@ export interface Recipe {
   leader(cluster: Connection): Promise<string | undefined>;
   /** The running server's own word for what it is, such as `etcd 3.4.23`. */
   version(cluster: Connection): Promise<string>;
+}
+
+export interface Image {
+  /** The official image, pinned to a tag that exists for amd64 and arm64. */
+  name: string;
+  /** The environment variable that names another. */
+  variable: string;
+  /** What one node needs. */
+  memoryMb: number;
+  /** The server as the image must start it, if not as it is. The image's own entrypoint is never used. */
+  adapt?(server: Server): Server;
 }
 
 export interface Missing {

@@ -7,6 +7,8 @@ import type { RunViolation, SavedRun } from './run-record.ts';
 /** One run, as `--json` prints it and as the library answers it. */
 export interface RunResult {
   backend: string;
+  /** Where the servers ran: `simulation`, `namespaces`, `containers` or `external`. */
+  host: string;
   workload: string;
   seed: number;
   /** What the history shows. */
@@ -30,6 +32,7 @@ export function resultOf({ record, dir }: SavedRun): RunResult {
   const { backend, workload, seed, verdict, reasons, operations, faults } = record;
   return {
     backend,
+    host: record.host,
     workload,
     seed,
     verdict,

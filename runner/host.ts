@@ -5,8 +5,17 @@ import type { Address, Missing, Node, Recipe, Server } from '../adapters/backend
 export interface Host {
   name: string;
   /** What this machine lacks to run the recipe here. */
-  missing(recipe: Recipe): Promise<Missing[]>;
-  open(recipe: Recipe, nodes: number): Promise<Machines>;
+  missing(recipe: Recipe, nodes?: number): Promise<Missing[]>;
+  /** What else `doctor` should say of a host that lacks nothing. */
+  remarks?(recipe: Recipe, mostNodes: number): Promise<string[]>;
+  open(recipe: Recipe, nodes: number, audience?: Audience): Promise<Machines>;
+}
+
+/** Whoever waits while a host does something slow, such as pulling an image. */
+export interface Audience {
+  progress?: (text: string) => void;
+  note?: (text: string) => void;
+  interrupted?: AbortSignal;
 }
 
 /** Nodes on a network of their own. All of it vanishes when this process ends, however it ends. */

@@ -9,10 +9,10 @@ export const hosts: readonly Host[] = [namespaces];
 export const spellMissing = ({ what, install }: Missing): string => `${what} (${install})`;
 
 /** The first host, of those that `name` allows, that can run the recipe here. */
-export async function chooseHost(name: string, backend: string, recipe: Recipe): Promise<Host> {
+export async function chooseHost(name: string, backend: string, recipe: Recipe, nodes?: number): Promise<Host> {
   const lacks: string[] = [];
   for (const host of name === 'auto' ? hosts : [named('host', hosts, name)]) {
-    const missing = await host.missing(recipe);
+    const missing = await host.missing(recipe, nodes);
     if (missing.length === 0) return host;
     lacks.push(`the ${host.name} host needs ${missing.map(spellMissing).join(' and ')}`);
   }

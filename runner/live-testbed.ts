@@ -1,10 +1,10 @@
 import type { Backend } from '../adapters/backend.ts';
 import { realClock } from './clock.ts';
-import type { Host } from './host.ts';
+import type { Audience, Host } from './host.ts';
 import { LiveCluster, type Log } from './live-cluster.ts';
 import type { Testbed } from './testbed.ts';
 
-export interface Launch {
+export interface Launch extends Audience {
   host: Host;
   backend: Backend;
   options: unknown;
@@ -14,14 +14,14 @@ export interface Launch {
 }
 
 /** Starts a backend's real cluster on a host. */
-export async function launch({ host, backend, options, nodes, log, interrupted }: Launch): Promise<Testbed> {
+export async function launch({ host, backend, options, nodes, log, ...audience }: Launch): Promise<Testbed> {
   const recipe = backend.recipe(options, nodes);
   const timing = backend.timing(options, nodes);
-  const cluster = new LiveCluster(await host.open(recipe, nodes), recipe, timing);
+  const cluster = new LiveCluster(await host.open(recipe, nodes, audience), recipe, timing);
   try {
     return {
       host: host.name,
-      server: await cluster.start(log, interrupted),
+      server: await cluster.start(log, audience.interrupted),
       timing,
       servers: cluster,
       async seat(client) {

@@ -40,9 +40,10 @@ export class RecordedRun {
   elapsedMs = 0;
   readonly #stage: Omit<Stage, 'healed' | 'hurried'>;
 
-  constructor(assignment: Assignment, seats: readonly Seat[], { timing }: Testbed, clock: Clock) {
+  constructor(assignment: Assignment, seats: readonly Seat[], testbed: Testbed, clock: Clock) {
+    const { timing, redact = (message) => message } = testbed;
     const { workload, setup, dir } = assignment;
-    const prefix = `fencepost/${randomBytes(6).toString('hex')}/`;
+    const prefix = `${testbed.prefix ?? 'fencepost/'}${randomBytes(6).toString('hex')}/`;
     const equipped = seats.map(({ store }) => equip(store, prefix, () => clock.now()));
     this.assignment = assignment;
     this.seats = seats;
@@ -58,7 +59,7 @@ export class RecordedRun {
       clock,
       clients: seats.length,
       patienceMs: requestsPerOperation * timing.timeoutMs,
-      scrub: (message: string) => message.replaceAll(prefix, ''),
+      scrub: (message: string) => redact(message.replaceAll(prefix, '')),
     };
     const clients = equipped.map(({ store }, id) => new RecordedClient(id, store, recording));
     this.handles = clients.map((client, id) => ({

@@ -3,7 +3,7 @@ import type { AdapterFactory } from '../adapters/contract.ts';
 import type { Plan } from './plan.ts';
 
 /** What the user asked to run. Names are as typed, and not yet known to exist. */
-export interface RunRequest {
+export interface RunRequest extends ExternalRequest {
   /** `memory`, if absent and there is no adapter. */
   backend?: string;
   /** A user's adapter, in the place of the backend's client: the path of its module, or what that would export. */
@@ -32,6 +32,16 @@ export interface RunRequest {
   expect?: string;
   /** The folder in which each run gets a folder. */
   out: string;
+}
+
+/** `--endpoint` and the flags that go with it, as typed. They may hold a password, so they are never saved. */
+export interface ExternalRequest {
+  endpoint?: readonly string[];
+  user?: string;
+  passwordFile?: string;
+  cacert?: string;
+  cert?: string;
+  key?: string;
 }
 
 export const anyOf = (choices: readonly (string | number)[]): string =>

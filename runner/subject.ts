@@ -5,6 +5,7 @@ import { memory } from '../adapters/memory/backend.ts';
 import type { Fault } from '../nemesis/fault.ts';
 import { adapterSubject } from './adapter-subject.ts';
 import { defaults } from './defaults.ts';
+import { external, rejectStrayEndpointFlags } from './external/subject.ts';
 import { chooseHost } from './hosts.ts';
 import type { Log } from './live-cluster.ts';
 import { launch } from './live-testbed.ts';
@@ -27,7 +28,8 @@ export interface Subject {
 
 export interface Surroundings {
   log: Log;
-  progress(text: string): void;
+  progress(this: void, text: string): void;
+  note(this: void, text: string): void;
   interrupted: AbortSignal;
 }
 
@@ -54,14 +56,16 @@ function simulated(request: RunRequest): Subject {
 }
 
 async function live(backend: Backend, request: RunRequest): Promise<Subject> {
+  if (request.endpoint) return external(backend, request);
   const cluster = ourCluster(backend, request);
   const options = parseSettings(backend.options, request);
-  const host = await chooseHost(request.host, backend.name, backend.recipe(options, cluster.nodes));
+  const host = await chooseHost(request.host, backend.name, backend.recipe(options, cluster.nodes), cluster.nodes);
   return {
     ...cluster,
     flags: [...cluster.flags, ...(request.host === 'auto' ? [] : ['--host', host.name])],
     shared: true,
     open(surroundings) {
+      if (request.host === 'auto') surroundings.note(`${backend.name} runs on the ${host.name} host`);
       surroundings.progress(`starting ${backend.name} on the ${host.name} host`);
       return launch({ host, backend, options, nodes: cluster.nodes, ...surroundings });
     },
@@ -69,6 +73,7 @@ async function live(backend: Backend, request: RunRequest): Promise<Subject> {
 }
 
 export async function subjectOf(request: RunRequest): Promise<Subject> {
+  rejectStrayEndpointFlags(request);
   if (request.adapter !== undefined || request.adapterCommand !== undefined) {
     return adapterSubject(request, (backend) => live(backend, request));
   }

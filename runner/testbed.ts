@@ -11,6 +11,10 @@ export interface Testbed {
   timing: Timing;
   /** Absent where the servers are not ours to disturb. */
   servers?: Servers;
+  /** What every key must start with, on a cluster that holds other data. */
+  prefix?: string;
+  /** Takes secrets out of an error's message. */
+  redact?: (message: string) => string;
   /** Makes a client, at home on the node that its number gives it. */
   seat(client: number): Promise<Seat>;
   /** Runs `work` on a clock that starts at 0. */

@@ -19,4 +19,10 @@ export const etcd: Backend<EtcdOptions> = {
   timing: () => ({ timeoutMs: 500, ttlMs: 1000, electionMs: 2 * electionTimeoutMs, failoverMs: 15_000 }),
   recipe: () => recipe,
   connect: async (connection, chosen) => (await import('./store.ts')).etcdStore(connection, chosen),
+  remote: {
+    port: 2379,
+    schemes: ['http', 'https'],
+    survey: async (cluster, _, prefix) => (await import('./remote.ts')).survey(cluster, prefix),
+    removeKeys: async (cluster, _, prefix) => (await import('./remote.ts')).removeKeys(cluster, prefix),
+  },
 };

@@ -10,6 +10,7 @@ const options = z
       .default('primary')
       .describe('a lock on one primary, or Redlock over independent servers, which has leases only'),
     tokens: z.enum(['on', 'off']).default('on').describe('whether a lock on a primary comes with a fencing token'),
+    primary: z.string().default('').describe("with --endpoint, the primary's name, if the sentinels watch several"),
   })
   .refine(({ wait, lock }) => wait === 0 || lock === 'primary', {
     path: ['wait'],
@@ -41,5 +42,12 @@ export const redis: Backend<RedisOptions> = {
   async connect(connection, chosen) {
     if (chosen.lock === 'redlock') return (await import('./redlock.ts')).redlockStore(connection);
     return (await import('./store.ts')).redisStore(connection, chosen);
+  },
+  remote: {
+    port: 6379,
+    schemes: ['redis', 'rediss'],
+    path: /^\/\d+$/,
+    survey: async (...args) => (await import('./remote.ts')).survey(...args),
+    removeKeys: async (...args) => (await import('./remote.ts')).removeKeys(...args),
   },
 };

@@ -45,7 +45,7 @@ function sentinel(primary: Node, directory: string): Server {
   return { name: 'sentinel', command: 'redis-server', args, files: { 'sentinel.conf': lines.join('\n') } };
 }
 
-async function ask<Answer>(cluster: Connection, address: Address, question: (redis: Redis) => Promise<Answer>) {
+export async function ask<Answer>(cluster: Connection, address: Address, question: (redis: Redis) => Promise<Answer>) {
   const { Session } = await import('./session.ts');
   const session = Session.direct(cluster, address);
   try {
@@ -55,14 +55,20 @@ async function ask<Answer>(cluster: Connection, address: Address, question: (red
   }
 }
 
-async function info(cluster: Connection, address: Address): Promise<Record<string, string | undefined>> {
+export type Info = Record<string, string | undefined>;
+
+export async function info(cluster: Connection, address: Address): Promise<Info> {
   const text = await ask(cluster, address, (redis) => redis.info());
   return Object.fromEntries([...text.matchAll(/^(\w+):(.*)$/gm)].map(([, name, value]) => [name, value]));
 }
 
+export const versionIn = ({ redis_version, valkey_version }: Info): string =>
+  valkey_version === undefined ? `Redis ${redis_version}` : `Valkey ${valkey_version}`;
+
 /** One server, or Redlock's several. */
 export const independentServers: Recipe = {
   missing: () => missingPrograms({ 'redis-server': 'redis-server' }),
+  image: { name: 'redis:7.4.7', variable: 'FENCEPOST_REDIS_IMAGE', memoryMb: 50 },
   ports: () => [serverPort],
   servers: (_node, _nodes, directory) => [server(directory)],
   startupMs: 20_000,
@@ -70,10 +76,7 @@ export const independentServers: Recipe = {
     await Promise.all(cluster.endpoints.map((address) => ask(cluster, address, (redis) => redis.ping())));
   },
   leader: async () => undefined,
-  async version(cluster) {
-    const { redis_version, valkey_version } = await info(cluster, cluster.endpoints[0]);
-    return valkey_version === undefined ? `Redis ${redis_version}` : `Valkey ${valkey_version}`;
-  },
+  version: async (cluster) => versionIn(await info(cluster, cluster.endpoints[0])),
 };
 
 /** A primary and its replicas, with a sentinel beside each. Clients dial the sentinels. */

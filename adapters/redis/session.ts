@@ -1,4 +1,5 @@
 import { Redis, type RedisOptions } from 'ioredis';
+import { identity } from '../address.ts';
 import type { Address, Connection } from '../backend.ts';
 import { NotApplied, preliminary } from '../contract.ts';
 import { primaryName } from './recipe.ts';
@@ -19,6 +20,22 @@ const refusals = /^(Stream isn't writeable|READONLY|LOADING|NOREPLICAS|MASTERDOW
 
 type Target = Omit<RedisOptions, 'replyMapping'>;
 
+function account({ credentials, path }: Connection): Target {
+  return { username: credentials?.user, password: credentials?.password, db: Number(path?.slice(1) ?? 0) };
+}
+
+/** ioredis has one set of TLS options for all sentinels, so a certificate for any of them will do. */
+function anySentinel({ tls, endpoints }: Connection): Target['sentinelTLS'] {
+  return {
+    ...tls,
+    servername: identity(endpoints[0].host).servername,
+    checkServerIdentity(name, certificate) {
+      const errors = endpoints.map(({ host }) => identity(host).checkServerIdentity?.(name, certificate));
+      return errors.includes(undefined) ? undefined : errors[0];
+    },
+  };
+}
+
 /** One connection at a time. After any error the next command gets a new one, so no late reply is taken for its own. */
 export class Session {
   readonly #options: Target;
@@ -31,20 +48,27 @@ export class Session {
   }
 
   static direct(connection: Connection, address: Address): Session {
-    return new Session(connection, connection.route(address));
+    const tls = connection.tls && { ...connection.tls, ...identity(address.host) };
+    return new Session(connection, { ...connection.route(address), ...account(connection), tls });
   }
 
   /** To the only server there is, or else to the one that the first sentinel to answer calls the primary. */
   static primary(connection: Connection): Session {
-    const { endpoints } = connection;
-    if (endpoints.length === 1) return Session.direct(connection, endpoints[0]);
+    const { endpoints, sentinels, tls } = connection;
+    if (endpoints.length === 1 && !sentinels) return Session.direct(connection, endpoints[0]);
     return new Session(connection, {
-      name: primaryName,
+      ...account(connection),
+      ...(tls && { tls, enableTLSForSentinelMode: true, sentinelTLS: anySentinel(connection) }),
+      name: sentinels?.primary ?? primaryName,
+      sentinelUsername: sentinels?.credentials?.user,
+      sentinelPassword: sentinels?.credentials?.password,
       sentinels: endpoints.map((address) => connection.route(address)),
       updateSentinels: false,
       natMap(address) {
         const colon = address.lastIndexOf(':');
-        return connection.route({ host: address.slice(0, colon), port: Number(address.slice(colon + 1)) });
+        const host = address.slice(0, colon);
+        // ioredis hands what this answers to `tls.connect`.
+        return { ...connection.route({ host, port: Number(address.slice(colon + 1)) }), ...(tls && identity(host)) };
       },
     });
   }

@@ -1,0 +1,58 @@
+import { type Etcd3, Range } from 'etcd3';
+import { spell } from '../address.ts';
+import type { Address, Connection, Survey } from '../backend.ts';
+import { dial } from './client.ts';
+
+async function ask<Answer>(cluster: Connection, address: Address, question: (member: Etcd3) => Promise<Answer>) {
+  const member = dial(cluster, address);
+  try {
+    return await question(member);
+  } finally {
+    member.close();
+  }
+}
+
+function clear(member: Etcd3, prefix: string) {
+  const { start: key, end: range_end } = Range.prefix(prefix);
+  return member.kv.deleteRange({ key, range_end });
+}
+
+function explain(message: string, { tls }: Connection): string {
+  if (message.includes('authentication failed')) return 'refused the user name or the password';
+  if (message.includes('user name is empty'))
+    return 'wants a user and a password; give --user and set FENCEPOST_PASSWORD';
+  if (message.includes('authentication is not enabled')) return 'has no users, so leave out the password';
+  if (message.includes('permission denied')) return 'does not let this user read and write the prefix fencepost/';
+  return `did not answer as etcd does${tls ? '' : ' (if it speaks TLS, write https://)'}: ${message}`;
+}
+
+export async function survey(cluster: Connection, prefix: string): Promise<Survey> {
+  if (cluster.credentials?.user === '') throw new Error('etcd needs a user with the password; give --user');
+  const ids = await Promise.all(
+    cluster.endpoints.map((address) =>
+      // The prefix is still empty, so this proves the right to write and changes nothing.
+      ask(cluster, address, (member) => clear(member, prefix)).then(
+        ({ header }) => header.cluster_id,
+        ({ message }: Error) => Promise.reject(new Error(`${spell(address)} ${explain(message, cluster)}`)),
+      ),
+    ),
+  );
+  const stranger = cluster.endpoints.find((_, at) => ids[at] !== ids[0]);
+  if (stranger) throw new Error(`${spell(cluster.endpoints[0])} and ${spell(stranger)} belong to different clusters`);
+  // Newer releases tell their version only to an administrator.
+  const status = await ask(cluster, cluster.endpoints[0], (member) => member.maintenance.status()).catch(() => {});
+  return { version: status ? `etcd ${status.version}` : 'etcd' };
+}
+
+/** The leases that the keys were attached to run out by themselves. */
+export async function removeKeys(cluster: Connection, prefix: string): Promise<number> {
+  let failure: unknown;
+  for (const address of cluster.endpoints) {
+    try {
+      return Number((await ask(cluster, address, (member) => clear(member, prefix))).deleted);
+    } catch (error) {
+      failure = error;
+    }
+  }
+  throw failure;
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Node, Recipe, Server } from '../backend.ts';
+import { missingPrograms } from '../programs.ts';
+
+export const defaultNamespace = 'fencepost';
+
+const port = 8848;
+
+/** An official release and `scripts/fetch-nacos.sh` both put the server here. */
+const serverJar = (): string => resolve(process.env.NACOS_HOME ?? '', 'target/nacos-server.jar');
+
+/** A quick start and a small heap matter more than peak speed: three servers share one machine for a minute. */
+export const jvmFlags = [
+  '-Xmx512m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:-UsePerfData',
+  '-XX:+UnlockDiagnosticVMOptions',
+  '-XX:-BytecodeVerificationRemote',
+  ...['lang', 'lang.reflect', 'util'].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
+];
+
+/** Nacos 3 refuses to start without a key and an identity. They guard nothing in a cluster that only the run reaches. */
+export const settings = {
+  'nacos.core.auth.system.type': 'nacos',
+  'nacos.core.auth.admin.enabled': false,
+  'nacos.core.auth.console.enabled': false,
+  'nacos.core.auth.server.identity.key': 'fencepost',
+  'nacos.core.auth.server.identity.value': 'fencepost',
+  'nacos.core.auth.plugin.nacos.token.secret.key': btoa('A key for throwaway Fencepost clusters only.'),
+  'server.error.include-message': 'always',
+  // Nacos ships these exporters switched on; Spring Boot 2 and 3 name them differently.
+  'management.metrics.export.elastic.enabled': false,
+  'management.metrics.export.influx.enabled': false,
+  'management.elastic.metrics.export.enabled': false,
+  'management.influx.metrics.export.enabled': false,
+};
+
+const lines = (items: string[]): string => items.map((item) => `${item}\n`).join('');
+
+function server(node: Node, nodes: readonly Node[], directory: string): Server {
+  return {
+    name: 'nacos',
+    command: 'java',
+    args: [
+      ...jvmFlags,
+      nodes.length === 1 ? '-Dnacos.standalone=true' : '-DembeddedStorage=true',
+      // Writes and deletes of one key can deadlock Derby, and all keys then wait until it notices: by default, 20 s.
+      '-Dderby.locks.deadlockTimeout=0',
+      '-Dnacos.functionMode=config',
+      '-Dnacos.deployment.type=server',
+      `-Dnacos.server.ip=${node.host}`,
+      // Nothing is written to NACOS_HOME, and nothing but the jar is read from it.
+      ...['nacos.home', 'user.home', 'java.io.tmpdir', 'derby.system.home'].map((name) => `-D${name}=${directory}`),
+      '-jar',
+      serverJar(),
+      `--spring.config.additional-location=file:${directory}/conf/`,
+    ],
+    files: {
+      'conf/application.properties': lines(Object.entries(settings).map((setting) => setting.join('='))),
+      'conf/cluster.conf': lines(nodes.map(({ host }) => `${host}:${port}`)),
+    },
+  };
+}
+
+export function recipe(namespace: string): Recipe {
+  const status = () => import('./status.ts');
+  return {
+    async missing() {
+      const missing = await missingPrograms({ java: 'default-jre-headless' });
+      if (process.env.NACOS_HOME && existsSync(serverJar())) return missing;
+      const script = fileURLToPath(new URL('../../../scripts/fetch-nacos.sh', import.meta.url));
+      const what = process.env.NACOS_HOME ? `the Nacos server ${serverJar()}` : 'a Nacos release in NACOS_HOME';
+      return [...missing, { what, install: `export NACOS_HOME=$(${script} 2)` }];
+    },
+    // Java clients speak gRPC, on the port that they were given plus 1000.
+    ports: () => [port, port + 1000],
+    servers: (node, nodes, directory) => [server(node, nodes, directory)],
+    startupMs: 180_000,
+    ready: async (cluster) => (await status()).ready(cluster, namespace),
+    leader: async (cluster) => (await status()).leader(cluster),
+    version: async (cluster) => (await status()).version(cluster),
+  };
+}

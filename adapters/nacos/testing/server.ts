@@ -1,0 +1,67 @@
+import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
+import { LiveCluster } from '../../../runner/live-cluster.ts';
+import { namespaces } from '../../../runner/namespaces/host.ts';
+import { nacos } from '../backend.ts';
+import { link } from '../http.ts';
+
+/** So patient that no test meets a timeout by accident. */
+const timeoutMs = 30_000;
+
+/**
+ * Keeps a real Nacos running through the current `describe`. `settings` and `files(node)` go into each node's folder, and
+ * `adapt` changes the rest of the recipe.
+ */
+export function useNacos(build, { nodes = 1, settings = {}, files = () => ({}), adapt = (recipe) => recipe } = {}) {
+  const running = {
+    cluster: undefined,
+    version: '',
+    /** Whether the server is at least this release. */
+    since: (release) => running.version.localeCompare(`Nacos ${release}`, 'en', { numeric: true }) >= 0,
+    /** A way to a node, with the proxy `link` that faults strike. */
+    async connect(node = 0) {
+      const way = await running.cluster.connect(node);
+      onTestFinished(() => way.close());
+      return way;
+    },
+    async store(options = {}, { node = 0, ...changes } = {}) {
+      const way = await running.connect(node);
+      const store = await nacos.connect({ ...way.connection, ...changes }, nacos.options.parse(options));
+      onTestFinished(() => store.close());
+      return Object.assign(store, { link: way.link });
+    },
+    /** Bare HTTP, with nothing of the adapter's in between. */
+    async http(node = 0) {
+      const { connection } = await running.connect(node);
+      const bare = link(connection, connection.endpoints[0]);
+      onTestFinished(() => bare.close());
+      return (method, path, form, headers) => bare.send({ method, path, form, headers });
+    },
+  };
+
+  beforeEach(build.needed);
+  if (!build.present) return running;
+
+  const options = nacos.options.parse({});
+  const plain = nacos.recipe(options, nodes);
+  const recipe = adapt({
+    ...plain,
+    servers(...where) {
+      const [server] = plain.servers(...where);
+      server.files['conf/application.properties'] += Object.entries(settings)
+        .map((setting) => `${setting.join('=')}\n`)
+        .join('');
+      return [{ ...server, files: { ...server.files, ...files(where[0]) } }];
+    },
+  });
+  beforeAll(async () => {
+    vi.stubEnv('NACOS_HOME', build.home);
+    const timing = { ...nacos.timing(options, nodes), timeoutMs };
+    running.cluster = new LiveCluster(await namespaces.open(recipe, nodes), recipe, timing);
+    running.version = await running.cluster.start(() => {}, new AbortController().signal);
+  }, recipe.startupMs + timeoutMs);
+  afterAll(async () => {
+    vi.unstubAllEnvs();
+    await running.cluster?.close();
+  });
+  return running;
+}

@@ -1,0 +1,64 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The modules of a Nacos server. fetch-nacos.sh picks the profile and sets nacos.group and nacos.version. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>fencepost</groupId>
+  <artifactId>nacos-test-server</artifactId>
+  <version>0</version>
+  <packaging>pom</packaging>
+
+  <profiles>
+    <profile>
+      <id>nacos-2.2</id>
+      <dependencyManagement>
+        <dependencies>
+          <!-- Left to itself, Maven mixes Spring 4 into this build. -->
+          <dependency>
+            <groupId>${nacos.group}</groupId>
+            <artifactId>nacos-all</artifactId>
+            <version>${nacos.version}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-config</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-plugin-default-impl</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>nacos-2</id>
+      <dependencies>
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-config</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-default-plugin-all</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>nacos-3</id>
+      <dependencies>
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-server</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>

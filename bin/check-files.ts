@@ -26,6 +26,7 @@ interface Checked {
   file: string;
   history: History;
   judgement: Judgement;
+  command?: string[];
 }
 
 /** A history this short is not what fills the memory, and the search can say more about what does. */
@@ -77,6 +78,11 @@ async function checkFile(file: string, judge: Judge | undefined, flags: CheckFla
   } finally {
     progress.clear();
   }
+}
+
+/** The arguments that judge this file again. */
+function commandFor(file: string, { model, initial }: CheckFlags): string[] {
+  return ['check', file, ...(model ? ['--model', model] : []), ...(initial ? ['--initial', initial] : [])];
 }
 
 function complaint(file: string, error: unknown): string {
@@ -133,7 +139,7 @@ export async function checkFiles(files: readonly string[], flags: CheckFlags): P
     if (flags.json)
       for (const warning of history.warnings) console.error(printable(`fencepost: ${file}: warning: ${warning}`));
     endings.push(judgement.verdict);
-    if (flags.report !== undefined) reported.push(checked);
+    if (flags.report !== undefined) reported.push({ ...checked, command: commandFor(file, flags) });
   }
 
   if (flags.report !== undefined && reported.length > 0) {

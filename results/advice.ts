@@ -28,6 +28,40 @@ const table: Record<string, Partial<Advice>> = {
     remedy:
       'Use consistent reads wherever a decision rests on them. If the write itself was lost, commit through a quorum.',
   },
+  'linearizable/lost-write': {
+    meaning: 'A confirmed change of owner is undone, and a CAS on the old value lets a second owner in.',
+    cause: failover,
+    remedy: quorum,
+  },
+  'linearizable/two-cas-winners': {
+    meaning: 'Two nodes each win the same election.',
+    cause: `${failover} Without a fault, the comparison and the write are not one step.`,
+    remedy: `Use the store's own atomic CAS. ${quorum}`,
+  },
+  'linearizable/false-mismatch': {
+    meaning: 'A node is told that it lost an election that it should have won, or did win.',
+    cause: 'The CAS was compared with an old copy of the data, or was sent twice and refused the second time.',
+  },
+  'linearizable/failed-write-read': {
+    meaning: 'A node that was told that it failed can be the owner without knowing it.',
+    cause: 'The client reports an unknown outcome, such as a timeout, as a failure, or it sent the request twice.',
+    remedy: "Report a failure only where the request certainly had no effect, and turn off the client's retries.",
+  },
+  'linearizable/unwritten-value': {
+    meaning: 'A node acts on a value that no client wrote.',
+    cause: 'The key did not start empty, something outside the history wrote to it, or the value was damaged.',
+    remedy: 'Give the starting value with --initial, and check that every writer is in the history.',
+  },
+  'linearizable/future-read': {
+    meaning: 'As recorded, a node saw a value before anyone had sent it.',
+    cause: 'Most likely the history is out of order: a call was logged after its request left, or clocks differ.',
+    remedy: 'Record each call before it is sent, and order all events by one clock.',
+  },
+  'linearizable/two-holders': {
+    meaning: 'Two nodes hold one lock.',
+    cause: `${failover} A lock that expires does the same.`,
+    remedy: `Judge a lock that expires with --model ownership. ${quorum}`,
+  },
   'exclusive-grants': {
     promise: 'Two owners never hold one key at once.',
     meaning:

@@ -8,8 +8,8 @@ export interface FaultSpan {
   start: FaultMark;
   /** Absent if the history ends under the fault. */
   stop?: FaultMark;
-  /** False only where the history says that the fault had no effect. */
-  landed: boolean;
+  /** Whether it had an effect. Other systems' histories do not say. */
+  landed?: boolean;
 }
 
 /** Pairs the marks. Jepsen writes each mark twice, and may name the fault in `f`, as in `start-partition`. */
@@ -24,13 +24,14 @@ export function faultSpans(marks: readonly FaultMark[]): FaultSpan[] {
       const description = bare(field(mark.value, 'description') ?? mark.value ?? `the ${name} began`);
       if (span?.name === name) span.description = description;
       else {
-        const started = { name, description, start: mark, landed: true };
+        const started = { name, description, start: mark };
         spans.push(started);
         open.set(kind, started);
       }
     } else if (edge === 'stop' && span) {
       span.stop = mark;
-      span.landed = field(mark.value, 'landed') !== false;
+      const landed = field(mark.value, 'landed');
+      if (typeof landed === 'boolean') span.landed = landed;
       open.delete(kind);
     }
   }

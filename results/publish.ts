@@ -40,5 +40,5 @@ export async function publishBatch({ dir, runs, unsupported, gaps }: Batch): Pro
   for (const [position, run] of runs.entries()) {
     if (runs.length <= runsInAPage || deciding.has(position)) shown.push(await reopen(run));
   }
-  await writeRunReport(join(dir, 'report.html'), shown, unsupported);
+  await writeRunReport(join(dir, 'report.html'), shown, unsupported, { gaps, runsLeftOut: runs.length - shown.length });
 }

@@ -27,7 +27,9 @@ const place = (mark: FaultMark | undefined, timed: boolean): number => (timed ? 
 export function faultsDuring(violation: Violation, faults: readonly FaultSpan[]): FaultSpan[] {
   const timed = isTimed(violation, faults);
   const [from, to] = extent(violation, timed);
-  return faults.filter(({ start, stop, landed }) => landed && place(start, timed) <= to && place(stop, timed) >= from);
+  return faults.filter(
+    ({ start, stop, landed }) => landed !== false && place(start, timed) <= to && place(stop, timed) >= from,
+  );
 }
 
 /** The violation's story, with the faults that were active in their places. */

@@ -5,7 +5,15 @@ import type { Advice } from '../advice.ts';
 import type { Matrix } from '../matrix.ts';
 import type { Line } from '../story.ts';
 
-export interface Report {
+/** What a page of several runs lacks. */
+export interface Shortfall {
+  /** What never ran, such as a shard. Any gap keeps the whole from passing. */
+  gaps: readonly string[];
+  /** How many runs are not shown, because they decide no cell of the table. */
+  runsLeftOut: number;
+}
+
+export interface Report extends Shortfall {
   /** One for each run or file. */
   sections: Section[];
   matrices: Matrix[];
@@ -52,7 +60,7 @@ export interface Figure {
 export interface Fault extends Stretch {
   name: string;
   description: string;
-  landed: boolean;
+  landed?: boolean;
   healed: boolean;
 }
 
@@ -61,6 +69,10 @@ export interface Evidence {
   headline: string;
   explanation: string;
   advice?: Advice;
+  /** Whether `--expect` accepts it. A file's violations are neither new nor accepted. */
+  standing?: 'new' | 'accepted';
+  /** Why it is accepted, and whose fault it seems to be. */
+  remarks: string[];
   /** `step` numbers the lines that the picture shows too. */
   story: (Line & { step?: number })[];
   picture: Picture;
@@ -73,6 +85,8 @@ export interface Picture {
     label: string;
     text: string;
     operation: number;
+    /** The checker found no place for it in any order. */
+    impossible?: boolean;
     bars: (Stretch & { kind: Outcome | 'certain' | 'believed' })[];
     pins: { at: number; step: number }[];
   }[];

@@ -38,6 +38,9 @@ function contention(operations: readonly Operation[], keys: Keys, takeovers: rea
 }
 
 function landings(faults: readonly Fault[]): Figure {
+  if (faults.length > 0 && faults.every(({ landed }) => landed === undefined)) {
+    return { figure: number(faults.length), label: 'faults', detail: 'the history does not say whether they landed' };
+  }
   const names = faults.filter(({ landed }) => landed).map(({ name }) => name);
   return {
     figure: faults.length > 0 ? `${names.length} of ${faults.length}` : '0',

@@ -1,6 +1,6 @@
 import type { Operation } from '../../checker/history.ts';
 import type { Fault, Load, Recovery, Stretch } from './content.ts';
-import { isRefusal } from './refusal.ts';
+import { isError } from './refusal.ts';
 
 const fewestCharted = 50;
 
@@ -46,7 +46,7 @@ function recoveriesOf(ended: readonly Operation[], whole: Stretch, faults: reado
         recovery.outage = Math.max(recovery.outage, at - lastSuccess);
         lastSuccess = at;
         if (healed && operation.calledAt! >= to) recovery.firstSuccess ??= at - to;
-      } else if (!isRefusal(operation)) {
+      } else if (isError(operation)) {
         recovery.errors++;
         if (healed && at > to) recovery.lastError = at - to;
       }

@@ -84,6 +84,7 @@ test('a CAS violation comes first, with its fault, and the keyboard follows it i
   const page = await open(await reportOn(staleRead()));
   await textOf(page, '.verdict').toContain('Violation');
   await textOf(page, '.violation').toMatch(/n1 was cut off[^]*read → 96[^]*IN PRODUCTION[^]*WHAT TO DO/);
+  await textOf(page, '.picture .impossible').toContain('✗ read → 96');
   expect(await page.locator('.picture .row').count()).toBeLessThan(6);
   await inView(page).toBe(101);
   await page.getByRole('link', { name: 'Show in the timeline' }).press('Enter');
@@ -100,7 +101,6 @@ test("the checker's order is listed and drawn", async () => {
     call(110, 120, 1, 'read', 'k', null, { value: 2 }),
   );
   const file = await checked(history);
-  file.judgement.order ??= () => new Map([['k', [1, 3, 0, 6]]]);
   const page = await open(await written(writeCheckReport, [file]));
   await page.getByLabel("In the checker's order").check();
   await eventually(() => page.locator('.operations code').allInnerTexts()).toEqual([
@@ -155,6 +155,27 @@ test('several backends get a table each, with what is not supported', async () =
   await textOf(page, '.matrix').toMatch(/exclusive-grants\s+✓ held[^]*ordered-changes\s+– not supported/);
   await page.locator('.matrix').getByRole('link', { name: 'broken' }).click();
   await textOf(page, 'h1').toBe('ownership on Redis 7.0.15, 3 nodes');
+});
+
+test('a new violation comes before an accepted one, which gives its reason', async () => {
+  const violations = [
+    { ...twoOwners, accepted: 'Redis does this' },
+    { ...twoOwners, guarantee: 'rising-tokens' },
+  ];
+  const runs = [broken(violations), savedRun({ workload: 'other' })].map((run) => ({ run, history: dualOwnership() }));
+  const page = await open(await written(writeRunReport, runs));
+  await page.locator('.matrix').getByRole('link', { name: 'accepted' }).click();
+  await textOf(page, '.violation').toMatch(/new\s+rising-tokens/);
+  expect(await page.locator('.violation').last().innerText()).toMatch(/accepted[^]*Accepted: Redis does this/);
+});
+
+test('runs that passed are no pass while a shard is missing', async () => {
+  const shortfall = { gaps: ['shard 2 of 2 is missing'], runsLeftOut: 3 };
+  const page = await open(
+    await written(writeRunReport, [{ run: savedRun(), history: dualOwnership() }], [], shortfall),
+  );
+  await textOf(page, '.verdict').toContain('Inconclusive');
+  await textOf(page, 'main').toMatch(/shard 2 of 2 is missing[^]*3 more runs/);
 });
 
 test('hostile text stays text in the page, in its fallback and in the XML', async () => {

@@ -103,6 +103,7 @@ export function pictureOf(
     ...alone.map((operation) => ({
       label: `process ${operation.process}`,
       text: operationText(operation),
+      impossible: story.some((line) => line.operation === operation.call && line.text.endsWith('← impossible')),
       operation: operation.call,
       // An unknown operation may take effect at any later time.
       bars: [

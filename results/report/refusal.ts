@@ -1,6 +1,12 @@
 import type { Operation } from '../../checker/history.ts';
 
-const refusals = new Set<unknown>([undefined, 'mismatch', 'fenced']);
-
 /** The store answered no. That is the store at work, and no error. */
-export const isRefusal = ({ outcome, error }: Operation): boolean => outcome === 'fail' && refusals.has(error);
+export function isRefusal({ f, outcome, error }: Operation): boolean {
+  if (outcome !== 'fail') return false;
+  return error === undefined ? f === 'acquire' || f === 'heartbeat' : error === 'mismatch' || error === 'fenced';
+}
+
+/** A failure without a reason is neither: Jepsen's logs write a refused CAS that way. */
+export const isError = (operation: Operation): boolean =>
+  operation.outcome === 'info' ||
+  (operation.outcome === 'fail' && operation.error !== undefined && !isRefusal(operation));

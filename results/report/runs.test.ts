@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
+import { redis } from '../../adapters/redis/backend.ts';
+import { needsServers } from '../../runner/testing/runs.ts';
 import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
-import { needs } from '../../testing/needs.ts';
 import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
+import { call } from '../testing/histories.ts';
 
 beforeEach(needsChromium);
 
@@ -41,6 +44,16 @@ test('a stale read shows with the partition that caused it', async () => {
   await textOf(page, '.selection').toContain(`Call index ${violations[0].operations[0]},`);
 });
 
+test('the report of a check gives the command that repeats it', async () => {
+  const cwd = scratch();
+  const events = call(0, 1, 0, 'read', 'k', null, { value: 2 });
+  writeFileSync(join(cwd, 'my history.json'), JSON.stringify(events));
+  await fencepost(['check', 'my history.json', '--initial', '1', '--report', 'report.html'], { cwd });
+  await textOf(await open(join(cwd, 'report.html')), '.again code').toBe(
+    "fencepost check 'my history.json' --initial 1",
+  );
+});
+
 test('an inconclusive run says why, and calls nothing held', async () => {
   const page = await open((await run('--workload cas --nemesis lost-reply --duration 0.01 --seed 1')).report);
   await textOf(page, '.caveat').toContain('lost-reply never landed');
@@ -57,7 +70,7 @@ test('a cell of a suite leads to its run, and back', async () => {
 });
 
 test('two owners on real Redis show in the picture and in the chart', { timeout: 240_000 }, async (context) => {
-  needs('Redis, and a host to start it on', (await fencepost(['doctor'])).stdout.includes('✓ redis'))(context);
+  (await needsServers(redis))(context);
   // A failover happens in real time, so no seed makes two owners certain.
   let result;
   for (let seed = 7; seed < 12 && result?.violations[0]?.guarantee !== 'exclusive-grants'; seed++) {

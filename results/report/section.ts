@@ -2,11 +2,11 @@ import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { type Grant, grantsOf } from '../../checker/ownership/grants.ts';
 import { adviceFor } from '../advice.ts';
-import { againOf, caveatsOf, guaranteesOf, leasesOf, storeOf, workloadOf } from '../basis.ts';
+import { againOf, caveatsOf, guaranteesOf, leasesOf, standingOf, storeOf, workloadOf } from '../basis.ts';
 import { type FaultSpan, faultSpans } from '../faults.ts';
-import type { RunRecord } from '../run-record.ts';
+import type { RunRecord, RunViolation } from '../run-record.ts';
 import { faultsDuring, storyOf } from '../story.ts';
-import { count, duration } from '../wording.ts';
+import { count, duration, shellLine } from '../wording.ts';
 import { type Axis, axisOf, rowOf } from './axis.ts';
 import { clientsOfFile, clientsOfRun } from './clients.ts';
 import type { Evidence, Fault, Legend, Section } from './content.ts';
@@ -18,7 +18,9 @@ import { pictureOf } from './picture.ts';
 import { timelineOf } from './timeline.ts';
 
 /** A history with its verdict: a run's, or a file's. */
-export type Judged = { history: History } & ({ record: RunRecord } | { file: string; judgement: Judgement });
+export type Judged = { history: History } & (
+  { record: RunRecord } | { file: string; judgement: Judgement; command?: string[] }
+);
 
 export interface PackedSection {
   section: Section;
@@ -29,9 +31,15 @@ export interface PackedSection {
 
 function headingOf(judged: Judged) {
   if ('file' in judged) {
-    const { file, judgement } = judged;
+    const { file, judgement, command } = judged;
     const subtitle = `A saved history, checked in ${duration(judgement.checkMs * 1e6)}`;
-    return { title: file, subtitle, guarantees: judgement.guarantees, caveats: [] };
+    return {
+      title: file,
+      subtitle,
+      guarantees: judgement.guarantees,
+      caveats: [],
+      again: command && shellLine(['fencepost', ...command]),
+    };
   }
   const { record } = judged;
   const subtitle = [
@@ -51,14 +59,10 @@ function headingOf(judged: Judged) {
   };
 }
 
-function evidenceOf(
-  { violations }: Judgement,
-  { operations }: History,
-  spans: FaultSpan[],
-  axis: Axis,
-  grants: Grant[],
-) {
-  return violations.map((violation): Evidence => {
+function evidenceOf(judged: Judged, spans: FaultSpan[], axis: Axis, grants: Grant[]) {
+  const { operations } = judged.history;
+  const violations: RunViolation[] = 'record' in judged ? judged.record.violations : judged.judgement.violations;
+  const evidence = violations.map((violation): Evidence => {
     const { guarantee, headline, explanation } = violation;
     const calls = new Set(violation.operations);
     const scene = {
@@ -67,9 +71,20 @@ function evidenceOf(
       faults: faultsDuring(violation, spans),
       story: storyOf(violation, spans),
     };
-    const advice = adviceFor(violation);
-    return { guarantee, headline, explanation, advice, operations: [...calls], ...pictureOf(scene, axis) };
+    const [advice, remarks] = [adviceFor(violation), standingOf(violation)];
+    const standing = 'file' in judged ? undefined : violation.accepted === undefined ? 'new' : 'accepted';
+    return {
+      guarantee,
+      headline,
+      explanation,
+      advice,
+      standing,
+      remarks,
+      operations: [...calls],
+      ...pictureOf(scene, axis),
+    };
   });
+  return evidence.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
 }
 
 /** Everything that the page shows of one history, of which it may hold `allowance` operations. */
@@ -108,7 +123,7 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
       ...heading.caveats,
       ...history.warnings.map((warning) => `Warning: ${warning}`),
     ],
-    violations: evidenceOf(judgement, history, spans, axis, grants ?? []),
+    violations: evidenceOf(judged, spans, axis, grants ?? []),
     findings: judgement.findings.map((finding) => ({
       explanation: finding.explanation,
       last: finding.operations.at(-1),

@@ -9,27 +9,31 @@ import { type Matrix, matricesOf } from '../matrix.ts';
 import { printable } from '../printable.ts';
 import type { SavedRun, UnsupportedWorkload } from '../run-record.ts';
 import { storyText } from '../story.ts';
-import type { Report, Section } from './content.ts';
+import type { Report, Section, Shortfall } from './content.ts';
 import { type Judged, sectionOf } from './section.ts';
 import { packed } from './timeline.ts';
+
+const nothingLacking: Shortfall = { gaps: [], runsLeftOut: 0 };
 
 /** Writes one page for one run, or for a suite or several runs. */
 export function writeRunReport(
   path: string,
   runs: readonly { run: SavedRun; history: History }[],
   unsupported: readonly UnsupportedWorkload[] = [],
+  shortfall = nothingLacking,
 ): Promise<void> {
   const judged = runs.map(({ run, history }) => ({ record: run.record, history }));
   const records = judged.map(({ record }) => record);
-  return writePage(path, judged, runs.length === 1 && unsupported.length === 0 ? [] : matricesOf(records, unsupported));
+  const alone = runs.length + shortfall.runsLeftOut === 1 && unsupported.length + shortfall.gaps.length === 0;
+  return writePage(path, judged, alone ? [] : matricesOf(records, unsupported), shortfall);
 }
 
 /** Writes one page for the files of a `check`. */
 export function writeCheckReport(
   path: string,
-  checked: readonly { file: string; history: History; judgement: Judgement }[],
+  checked: readonly { file: string; history: History; judgement: Judgement; command?: string[] }[],
 ): Promise<void> {
-  return writePage(path, checked, []);
+  return writePage(path, checked, [], nothingLacking);
 }
 
 const operationsInAPage = 1_100_000;
@@ -56,7 +60,7 @@ function bundled(extension: string): Promise<string> {
 }
 
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
-function withoutScripts(sections: readonly Section[]): string {
+function withoutScripts(sections: readonly Section[], { gaps }: Shortfall): string {
   const lines = sections.flatMap(({ verdict, title, caveats, violations, again }) => [
     `${verdict}: ${title}`,
     ...caveats,
@@ -64,12 +68,19 @@ function withoutScripts(sections: readonly Section[]): string {
     ...(again ? ['', `Again: ${again}`] : []),
     '',
   ]);
-  const text = [...lines, 'The pictures need scripts: download this file and open it.'].map(printable).join('\n');
+  const text = [...gaps, ...lines, 'The pictures need scripts: download this file and open it.']
+    .map(printable)
+    .join('\n');
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
 }
 
 /** Apart from that fallback, users' text gets into the file only in base64, where it cannot end an element. */
-async function writePage(path: string, judged: readonly Judged[], matrices: Matrix[]): Promise<void> {
+async function writePage(
+  path: string,
+  judged: readonly Judged[],
+  matrices: Matrix[],
+  shortfall: Shortfall,
+): Promise<void> {
   const allowance = allowanceOf(judged);
   const sections: Section[] = [];
   const parcels: Record<string, string> = {};
@@ -84,7 +95,7 @@ async function writePage(path: string, judged: readonly Judged[], matrices: Matr
   }
   const names = sections.flatMap(({ guarantees }) => guarantees.map(({ name }) => name));
   const promises = Object.fromEntries(names.map((name) => [name, promiseOf(name)]));
-  parcels.report = await packedJson({ sections, matrices, promises } satisfies Report);
+  parcels.report = await packedJson({ sections, matrices, promises, ...shortfall } satisfies Report);
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
@@ -98,7 +109,7 @@ async function writePage(path: string, judged: readonly Judged[], matrices: Matr
 <link rel="icon" href="data:,">
 <title>Fencepost</title>
 <style>${style}</style>
-<pre id="without-scripts">${withoutScripts(sections)}</pre>
+<pre id="without-scripts">${withoutScripts(sections, shortfall)}</pre>
 ${Object.entries(parcels)
   .map(([id, data]) => `<script type="application/gzip" id="${id}">${data}</script>`)
   .join('\n')}

@@ -72,7 +72,7 @@ export function writeWithin({ context, width }: Brush, whole: string, left: numb
 export function drawFaults({ context, ink, x }: Brush, faults: readonly Fault[], top: number, bottom: number): void {
   for (const { from, to, landed } of faults) {
     context.fillStyle = ink['fault-wash'];
-    if (landed) context.fillRect(x(from), top, x(to) - x(from), bottom - top);
+    if (landed !== false) context.fillRect(x(from), top, x(to) - x(from), bottom - top);
     for (const edge of [from, to]) context.fillRect(x(edge) - 1, top, 2, bottom - top);
   }
 }

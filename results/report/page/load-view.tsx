@@ -95,7 +95,7 @@ function Recoveries({ section, load }: Props) {
                 <td>{moment(from, 1)}</td>
                 <td class="wide">
                   <b>{name}</b> {description}
-                  {!landed && <span class="status inconclusive"> (never landed)</span>}
+                  {landed === false && <span class="status inconclusive"> (never landed)</span>}
                 </td>
                 <td>{healed ? duration(to - from) : 'to the end'}</td>
                 <td>{number(errors)}</td>

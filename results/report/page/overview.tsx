@@ -1,5 +1,5 @@
 import type { Verdict } from '../../../checker/judgement.ts';
-import type { Matrix } from '../../matrix.ts';
+import { cellWord, type Matrix } from '../../matrix.ts';
 import { count, statusOf } from '../../wording.ts';
 import type { Report } from '../content.ts';
 import { linkTo } from './route.ts';
@@ -7,8 +7,11 @@ import { Heading, StatusWord } from './verdict.tsx';
 
 const worstFirst: Verdict[] = ['violation', 'inconclusive', 'pass'];
 
-export const overallVerdict = ({ sections }: Report): Verdict =>
-  worstFirst.find((verdict) => sections.some((section) => section.verdict === verdict)) ?? 'inconclusive';
+export function overallVerdict({ sections, gaps }: Report): Verdict {
+  const verdicts = new Set(sections.map(({ verdict }) => verdict));
+  if (gaps.length > 0) verdicts.add('inconclusive');
+  return worstFirst.find((verdict) => verdicts.has(verdict)) ?? 'inconclusive';
+}
 
 function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: Matrix; report: Report }) {
   return (
@@ -35,8 +38,11 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
                 {cells.map((cell) => (
                   <td class="cell" title={cell?.reason}>
                     {cell && (
-                      <a class={cell.status} href={cell.run === undefined ? undefined : linkTo({ run: cell.run })}>
-                        <StatusWord status={cell.status} />
+                      <a
+                        class={`${cell.status} ${cell.accepted ? 'accepted' : ''}`}
+                        href={cell.run === undefined ? undefined : linkTo({ run: cell.run })}
+                      >
+                        <StatusWord status={cell.status} word={cellWord(cell)} />
                       </a>
                     )}
                   </td>
@@ -53,6 +59,7 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
 /** The first violation of each guarantee, whichever run it is in. */
 function Headlines({ sections, promises }: Report) {
   const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
+  all.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
   const firsts = [...new Set(all.map(({ guarantee }) => guarantee))].map((name) =>
     all.find(({ guarantee }) => guarantee === name)!,
   );
@@ -60,13 +67,14 @@ function Headlines({ sections, promises }: Report) {
     <section>
       <h2>What went wrong</h2>
       <ul class="card runs headlines">
-        {firsts.map(({ guarantee, headline, advice, run }) => (
+        {firsts.map(({ guarantee, headline, standing, advice, run }) => (
           <li>
             <span title={promises[guarantee]}>
               <StatusWord status="broken" word={guarantee} />
             </span>
             <div>
               <a href={linkTo({ run })}>{headline}</a>
+              {standing && <span class={`standing ${standing}`}>{standing}</span>}
               <p class="quiet">{advice?.meaning}</p>
             </div>
           </li>
@@ -78,7 +86,7 @@ function Headlines({ sections, promises }: Report) {
 
 /** The front of a page that holds several runs or files. */
 export function Overview({ report }: { report: Report }) {
-  const { sections, matrices } = report;
+  const { sections, matrices, gaps, runsLeftOut } = report;
   const noun = matrices.length > 0 ? 'run' : 'file';
   const [broken, doubtful, passed] = worstFirst.map((verdict) =>
     [...sections.entries()].filter(([, section]) => section.verdict === verdict),
@@ -94,12 +102,20 @@ export function Overview({ report }: { report: Report }) {
   return (
     <>
       <Heading verdict={overallVerdict(report)} title={title} subtitle={subtitle} />
+      {gaps.map((gap) => (
+        <p class="caveat">Incomplete: {gap}</p>
+      ))}
       {broken.length > 0 && <Headlines {...report} />}
       {matrices.map((matrix) => (
         <GuaranteeTable matrix={matrix} report={report} />
       ))}
       <section>
-        <h2>Every {noun}</h2>
+        <h2>{noun === 'run' ? 'Runs' : 'Files'}</h2>
+        {runsLeftOut > 0 && (
+          <p class="omission">
+            {count(runsLeftOut, 'more run')} decided no cell of the table. They are not shown or counted here.
+          </p>
+        )}
         <ul class="card runs">
           {[...broken, ...doubtful, ...passed].map(([run, section]) => (
             <li>

@@ -28,11 +28,16 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
           </span>
         ))}
       </div>
-      {rows.map(({ label, text, operation, bars, pins }) => (
-        <a class="row" href={linkTo({ run, op: operation })} title={`${label}: ${text}`}>
+      {rows.map(({ label, text, operation, impossible, bars, pins }) => (
+        <a
+          class={impossible ? 'row impossible' : 'row'}
+          href={linkTo({ run, op: operation })}
+          title={`${label}: ${text}`}
+        >
           <b>{label}</b>
           <span class="lane">
             <span class="caption" style={beside(bars.at(-1)!, text)}>
+              {impossible && '✗ '}
               {text}
             </span>
             {bars.map((bar) => (

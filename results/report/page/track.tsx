@@ -53,7 +53,7 @@ function drawFrame(brush: Brush, { section, view, lanes }: Props, top: number, b
   drawFaults(brush, section.faults, 0, bottom);
   context.fillStyle = ink.fault;
   for (const { name, from, to, landed } of section.faults) {
-    writeWithin(brush, landed ? name : `${name}, never landed`, x(from), x(to), faultStrip / 2);
+    writeWithin(brush, landed === false ? `${name}, never landed` : name, x(from), x(to), faultStrip / 2);
   }
   context.fillStyle = ink.rule;
   for (const lane of lanes) if (lane.height > 8) context.fillRect(0, Math.round(top + lane.top), width, 1);
@@ -125,7 +125,7 @@ export function Track(props: Props) {
     const at = view.from + offsetX * perPixel;
     if (offsetY >= top) return find(at, offsetY - top, 4 * perPixel);
     const fault = section.faults.find(({ from, to }) => from <= at && at <= to);
-    return fault && { details: `${fault.description}${fault.landed ? '' : ' (never landed)'}` };
+    return fault && { details: `${fault.description}${fault.landed === false ? ' (never landed)' : ''}` };
   };
   const point = (event: MouseEvent): void => {
     const target = targetOf(event);

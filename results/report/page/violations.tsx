@@ -43,11 +43,16 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
 }
 
 function Account({ run, section, n }: Props) {
-  const { explanation, story, picture, advice } = section.violations[n];
+  const { explanation, remarks, story, picture, advice } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">{explanation}</p>
+      {remarks.map((remark) => (
+        <p class="explanation">
+          <b>{remark}</b>
+        </p>
+      ))}
       <div class="evidence">
         <Story run={run} story={story} />
         {picture.rows.length > 0 && (
@@ -82,13 +87,14 @@ function Account({ run, section, n }: Props) {
 
 function Violation({ leads, ...props }: Props & { leads: boolean }) {
   const [open, setOpen] = useState(leads);
-  const { guarantee, headline, story } = props.section.violations[props.n];
+  const { guarantee, headline, standing, story } = props.section.violations[props.n];
   const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
   const when = [...new Set([times[0], times.at(-1)])].join(' to ');
   return (
     <details class="card violation" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>
         <h2>{headline}</h2>
+        {standing && <span class={`standing ${standing}`}>{standing}</span>}
         <span class="quiet">
           {guarantee}
           {when && ` · ${when}`}

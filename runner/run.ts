@@ -1,5 +1,6 @@
 import { join, relative } from 'node:path';
 import { faults } from '../nemesis/faults.ts';
+import { compareWithOwnAdapter, readConformance } from '../results/conformance.ts';
 import { accept, readExpectations, unseenAmong } from '../results/expectations.ts';
 import { gateOf } from '../results/gate.ts';
 import { publishBatch, publishRun } from '../results/publish.ts';
@@ -45,6 +46,7 @@ export async function runOn(
   const trials = trialsOf(request, subject, chosen);
   const expectations =
     request.expect === undefined ? [] : await readExpectations(request.expect, { workloads, faults });
+  const conformance = (request.adapter ?? request.adapterCommand) === undefined ? [] : await readConformance();
 
   const single = isSingle(request);
   const dir = createFolder(request.out, `${subject.backend}-${request.workload ?? 'suite'}`);
@@ -57,7 +59,9 @@ export async function runOn(
     if (!single) saveSuite(dir, { ...about, runs: runs.map((made) => relative(dir, made.dir)), unsupported, complete });
   }
 
-  const session = new Session(subject, request, observer, dir, (record) => accept(record, expectations));
+  const session = new Session(subject, request, observer, dir, (record) =>
+    accept(compareWithOwnAdapter(record, conformance), expectations),
+  );
   try {
     saveProgress(false);
     const lacking = await session.unsupported(chosen);

@@ -1,0 +1,35 @@
+import { onTestFinished } from 'vitest';
+import { realClock } from '../../runner/clock.ts';
+import { launch } from '../../runner/live-testbed.ts';
+import { namespaces } from '../../runner/namespaces/host.ts';
+import { RecordedClient } from '../../runner/recorded-client.ts';
+import { Recorder } from '../../runner/recorder.ts';
+import { unobserved } from '../../runner/testing/runs.ts';
+import { write } from '../../workloads/operations.ts';
+
+/**
+ * Starts one real server and writes each key once, with `lost-reply` striking that write. Answers the history's
+ * outcome for each, and a connection for asking the server what it got.
+ */
+export async function lossyWrites(backend, keys) {
+  let connection;
+  const spied = { ...backend, connect: (given, options) => backend.connect((connection = given), options) };
+  const options = backend.options.parse({});
+  const testbed = await launch({ ...unobserved, host: namespaces, backend: spied, options, nodes: 1 });
+  const seat = await testbed.seat(0);
+  const { store, link } = seat;
+  onTestFinished(() => seat.close().then(() => testbed.close()));
+
+  const [clock, events] = [realClock(), []];
+  const recorder = new Recorder(clock, (line) => events.push(JSON.parse(line)));
+  const client = new RecordedClient(0, store, { recorder, clock, clients: 1, patienceMs: 10_000, scrub: String });
+  for (const key of keys) {
+    // With the connection up, the next reply is the write's.
+    for (let tries = 0; tries < 50 && (await store.get(key).catch(() => 'failed')) !== null; tries++)
+      await clock.sleep(100);
+    const heal = link.loseReplies();
+    await write(client, key, 'v');
+    await heal();
+  }
+  return { outcomes: events.map(({ type }) => type).filter((type) => type !== 'invoke'), connection };
+}

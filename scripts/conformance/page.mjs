@@ -1,0 +1,78 @@
+import { adviceFor } from '../../dist/results/advice.js';
+import { plain, table } from '../../dist/results/markdown.js';
+import { statuses } from '../../dist/results/wording.js';
+import { remedies } from './remedies.mjs';
+
+const introduction = `# Conformance
+
+What each store guaranteed, under each fault. [Guarantees](guarantees.md) defines the rows.
+
+- **held 15 s** says for how long the guarantee was tried under that fault. It is evidence, not proof.
+- **broken** has a command below its table. Real servers keep their own time, so add \`--runs 5\` if one run passes.
+- **untested** means that the run never put the guarantee to the test, and **not supported** that the client lacks a
+  method for it or the store refused the request.
+
+\`ETCD_3_6=FOLDER npm run conformance\` regenerates this page and [its data](conformance.json) from fresh runs, where
+FOLDER holds an etcd 3.6 binary. Names after \`--\`, such as \`npm run conformance -- redlock\`, choose tables.`;
+
+function cellText(cell) {
+  if (!cell) return '';
+  if (cell.status === 'held') return `held ${Math.max(1, cell.seconds)} s`;
+  return cell.status === 'broken' ? '**broken**' : statuses[cell.status].word;
+}
+
+function remedyFor(id, workload, guarantee, [anomaly]) {
+  const own = remedies.find((remedy) => remedy.stores.test(id) && remedy.rows.test(`${workload} ${guarantee}`));
+  return own?.text ?? adviceFor({ guarantee, anomaly })?.remedy ?? '';
+}
+
+/** Broken cells that call for the same remedy stand under one paragraph. */
+function brokenCells({ id, rows }) {
+  const byRemedy = new Map();
+  for (const { workload, guarantee, cells } of rows) {
+    for (const { anomalies, command } of cells.filter(({ status }) => status === 'broken')) {
+      const remedy = remedyFor(id, workload, guarantee, anomalies);
+      if (!byRemedy.has(remedy)) byRemedy.set(remedy, new Map());
+      const commands = byRemedy.get(remedy);
+      commands.set(command, [...(commands.get(command) ?? []), `${guarantee} (${anomalies.join(', ')})`]);
+    }
+  }
+  return [...byRemedy].flatMap(([remedy, commands]) => [
+    remedy,
+    ['```sh', ...[...commands].flatMap(([command, shown]) => [`# ${shown.join(', ')}`, command]), '```'].join('\n'),
+  ]);
+}
+
+function section(measured, { title, note }) {
+  const { id, server, nodes, date, faults, rows } = measured;
+  const lines = rows.map(({ workload, guarantee, cells }, at) => [
+    workload === rows[at - 1]?.workload ? '' : plain(workload),
+    plain(guarantee),
+    ...faults.map((fault) => cellText(cells.find((cell) => cell.fault === fault))),
+  ]);
+  return [
+    `## ${title}`,
+    `${plain(server)}, ${nodes} ${nodes === 1 ? 'node' : 'nodes'}, on ${date} (\`${id}\`).${note ? ` ${note}` : ''}`,
+    table([['workload', 'guarantee', ...faults], ...lines]),
+    ...brokenCells(measured),
+  ];
+}
+
+function overview(tables, storeOf) {
+  const lines = tables.map((measured) => {
+    const broken = measured.rows.filter(({ cells }) => cells.some(({ status }) => status === 'broken'));
+    const { title } = storeOf(measured);
+    const anchor = title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+    return [`[${title}](#${anchor})`, [...new Set(broken.map(({ guarantee }) => guarantee))].join(', ') || 'nothing'];
+  });
+  return table([['Store', 'What broke'], ...lines]);
+}
+
+export function page(tables, stores) {
+  const storeOf = ({ id }) => stores.find((store) => store.id === id);
+  const sections = tables.flatMap((measured) => section(measured, storeOf(measured)));
+  return `${[introduction, overview(tables, storeOf), ...sections].join('\n\n')}\n`;
+}

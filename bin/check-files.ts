@@ -29,8 +29,8 @@ interface Checked {
   command?: string[];
 }
 
-/** A history this short is not what fills the memory, and the search can say more about what does. */
-const operationsWorthWatching = 20_000;
+/** A history shorter than this is not what fills the memory, and the search can say more about what does. */
+const operationsBetweenLooks = 10_000;
 
 function initialOf({ initial }: CheckFlags): Value | undefined {
   try {
@@ -54,10 +54,13 @@ async function checkFile(file: string, judge: Judge | undefined, flags: CheckFla
   const path = historyAt(file);
   judge ??= judgeOf(path);
   const progress = new ProgressLine(file);
+  let watched = 0;
   try {
     const history = await readHistory(path, (operations) => {
       progress.reading(operations);
-      if (operations > operationsWorthWatching) checkMemory(flags.memoryLimit);
+      if (operations < watched + operationsBetweenLooks) return;
+      watched = operations;
+      checkMemory(flags.memoryLimit);
     });
     const judgement = await check(history, judge, {
       initial: initialOf(flags),

@@ -76,7 +76,7 @@ describe('against brute force', { timeout: 120_000 + 10 * count }, () => {
       for (const variant of [model, { ...model, readOnly: undefined }]) {
         const attempt = decide(generalSearch(variant), operations, budget);
         expect(attempt.verdict, seed).toBe(passes ? 'pass' : 'violation');
-        if (passes) expect(flawIn(attempt.order, operations, model), seed).toBeUndefined();
+        if (passes) expect(flawIn(attempt.order(), operations, model), seed).toBeUndefined();
       }
     }
     if (count > 1000) expect(Math.min(inexact.drop, inexact.merge)).toBeGreaterThan(count / 100);

@@ -51,7 +51,7 @@ export interface Ruling {
   findings: Finding[];
   /** The part of the judge's time that went into explanations, which `checkMs` leaves out. */
   explainMs?: number;
-  /** For each key that is linearizable, the call indexes of an order that the verifier confirmed. Built when asked for. */
+  /** With a pass of `linearizable`: for each key, the call indexes of an order that the verifier confirmed. */
   order?: () => Map<Value, number[]>;
   /** The history with its keys in `key`, where the file had them in Jepsen's `[key value]` pairs. */
   understood?: () => History;

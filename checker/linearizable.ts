@@ -18,31 +18,39 @@ import { Numbering } from './values.ts';
 
 const guarantees = ['linearizable'];
 
-function split(operations: readonly Operation[], keyOf: (operation: Operation) => Value) {
-  const keys = new Numbering();
-  const groups: Operation[][] = [];
-  for (let index = 0; index < operations.length; index++) {
-    const operation = operations[index];
-    (groups[keys.of(keyOf(operation))] ??= []).push(operation);
+/** Operations by their keys. */
+class Split {
+  private readonly keys = new Numbering();
+  private readonly groups: Operation[][] = [];
+
+  add(key: Value, operation: Operation): void {
+    const number = this.keys.of(key);
+    if (number === this.groups.length) this.groups.push([operation]);
+    else this.groups[number].push(operation);
   }
-  return groups.map((operations, number) => ({ key: keys.values[number], operations }));
+
+  all(): Pick<Part, 'key' | 'operations'>[] {
+    return this.groups.map((operations, number) => ({ key: this.keys.values[number], operations }));
+  }
 }
 
 /** `READ` is `read`. */
-function respelled(operations: readonly Operation[], { functions }: BuiltIn): readonly Operation[] {
-  return operations.map((operation) =>
-    functions.includes(operation.f) ? operation : { ...operation, f: plainWord(operation.f) },
-  );
+function respelled(operation: Operation, builtIn: BuiltIn): Operation {
+  if (builtIn.functions.includes(operation.f)) return operation;
+  const f = plainWord(operation.f);
+  if (!builtIn.functions.includes(f)) throw unknownOperation(builtIn, operation);
+  return { ...operation, f };
 }
 
 function partsOf(operations: readonly Operation[], builtIn: BuiltIn, initial: Value | undefined): Part[] {
   const model = builtIn.model(initial);
-  const keyOf = (operation: Operation): Value => {
-    if (!builtIn.functions.includes(operation.f)) throw unknownOperation(builtIn, operation);
+  const parts = new Split();
+  for (let index = 0; index < operations.length; index++) {
+    const operation = respelled(operations[index], builtIn);
     builtIn.validate(operation);
-    return operation.key;
-  };
-  return split(operations, keyOf).map(({ key, operations }) => {
+    parts.add(operation.key, operation);
+  }
+  return parts.all().map(({ key, operations }) => {
     const register = builtIn.register?.(initial, operations);
     if (register !== undefined) {
       const explainer = () => (builtIn === mutexes.mutex ? mutexExplainer : registerExplainer)(register);
@@ -55,10 +63,11 @@ function partsOf(operations: readonly Operation[], builtIn: BuiltIn, initial: Va
 
 async function judgeBuiltIn(builtIn: BuiltIn, history: History, options: CheckOptions): Promise<Ruling> {
   const started = performance.now();
-  const known = ({ f }: Operation) => builtIn.functions.includes(f);
-  const operations = history.operations.every(known) ? history.operations : respelled(history.operations, builtIn);
   const judge = (operations: readonly Operation[]) =>
     judgeParts(partsOf(operations, builtIn, options.initial), options, started);
+  if (history.operations.some(({ key }) => key !== null)) return judge(history.operations);
+
+  const operations = history.operations.map((operation) => respelled(operation, builtIn));
   const pairing = pairingOf(operations, builtIn);
   if (pairing === 'plain') return judge(operations);
 
@@ -103,13 +112,14 @@ export function linearizable<State, Input = Value, Output = Value>(
       const model = guarded(given, options.initial);
       const search = generalSearch(model);
       const explainer = () => generalExplainer(model, search, 'the object');
-      // An answer that did not come is no answer, whatever the event carried in its place.
-      const operations = history.operations.map((operation) =>
-        operation.outcome === 'info' ? { ...operation, output: null } : operation,
-      );
-      const parts = split(operations, (operation) => model.partition?.(operation) ?? null);
+      const parts = new Split();
+      for (const given of history.operations) {
+        // An answer that did not come is no answer, whatever the event carried in its place.
+        const operation = given.outcome === 'info' ? { ...given, output: null } : given;
+        parts.add(model.partition?.(operation) ?? null, operation);
+      }
       return judgeParts(
-        parts.map((part) => ({ ...part, model, search, explainer })),
+        parts.all().map((part) => ({ ...part, model, search, explainer })),
         options,
         started,
       );

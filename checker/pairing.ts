@@ -1,5 +1,5 @@
 import { BadHistory, type Event, type FaultMark, type History, type Operation, type Value } from './history.ts';
-import { equal, shown } from './values.ts';
+import { equal, isPair, shown } from './values.ts';
 
 /** `:ok` and `OK` are `ok`. */
 export function plainWord(word: string): string {
@@ -8,6 +8,10 @@ export function plainWord(word: string): string {
 
 function isType(type: unknown): type is Event['type'] {
   return type === 'invoke' || type === 'ok' || type === 'fail' || type === 'info';
+}
+
+function samePair(a: Value, b: Value): boolean {
+  return isPair(a) && isPair(b) && a[0] === b[0] && a[1] === b[1];
 }
 
 function missing(field: string, found: unknown, expected: string, line: number): BadHistory {
@@ -36,7 +40,7 @@ export class Pairing {
     if (typeof process !== 'number' && typeof process !== 'string') {
       throw missing('process', process, 'a number or a name', line);
     }
-    if (typeof f === 'string' && f.startsWith(':')) f = f.slice(1);
+    if (typeof f === 'string' && f[0] === ':') f = f.slice(1);
     if (typeof process === 'string' && plainWord(process) === 'nemesis') {
       this.history.marks.push({ index, time, f: typeof f === 'string' ? f : shown(f ?? null), value });
       return;
@@ -93,7 +97,8 @@ export class Pairing {
     }
     operation.return = index;
     operation.returnedAt = time;
-    operation.output = value;
+    // Most returns repeat their call's pair, and one copy of it is enough.
+    operation.output = samePair(value, operation.input) ? operation.input : value;
     operation.outcome = type;
     operation.error = error;
     slot.operation = undefined;

@@ -45,14 +45,15 @@ function hardship({ operations }: Part, fitsUntil: number): string {
 
 /** Judges independent parts in rounds of rising effort, so that a hard one cannot hide the violation of another. */
 class Trial {
-  private readonly orders = new Map<Part, ArrayLike<number>>();
+  private readonly orders = new Map<Part, Int32Array>();
   private readonly violations: Violation[] = [];
   /** The parts that have no answer yet, and how far an order is known to reach in each. */
   private readonly undecided: Map<Part, number>;
   private readonly budget: Budget;
   private current: Part | undefined;
   private doubt: string | undefined;
-  private explainMs = 0;
+  /** When the first violation settled the verdict. All that follows is spent on what to report. */
+  private settledAt: number | undefined;
 
   constructor(
     private readonly parts: readonly Part[],
@@ -106,20 +107,22 @@ class Trial {
     }
     undecided.delete(part);
     if (attempt.verdict === 'pass') {
-      const flaw = flawIn(attempt.order, operations, part.model);
-      if (flaw === undefined) this.orders.set(part, attempt.order);
+      // Once the verdict is a violation, nothing rests on the orders of the other keys.
+      if (this.violations.length > 0) return;
+      const order = attempt.order();
+      const flaw = flawIn(order, operations, part.model);
+      if (flaw === undefined) this.orders.set(part, new Int32Array(order));
       else
         this.doubt ??= `the verifier refused the order found for ${nameOf(part)} (${flaw}): the model is not pure, or Fencepost has a bug`;
       return;
     }
-    const started = performance.now();
+    this.settledAt ??= performance.now();
     const share = budget.share(longestExplanationMs, 500);
     this.violations.push(explain(key, operations, search, attempt.fitsUntil, part.explainer(), share));
-    this.explainMs += performance.now() - started;
   }
 
   private ruling(): Ruling {
-    const { violations, undecided, doubt, explainMs } = this;
+    const { violations, undecided, doubt, settledAt } = this;
     violations.sort((a, b) => a.operations.at(-1)! - b.operations.at(-1)!);
     const name = 'linearizable';
     const guarantee: GuaranteeResult =
@@ -134,11 +137,10 @@ class Trial {
       explanation: `${nameOf(part)} was left undecided, and may hold a violation too`,
       operations: [],
     }));
-    const orders = this.parts.flatMap((part) =>
-      this.orders.has(part) ? [{ part, order: this.orders.get(part)! }] : [],
-    );
-    const order = () =>
-      new Map(orders.map(({ part, order }) => [part.key, Array.from(order, (index) => part.operations[index].call)]));
+    const callsOf = (part: Part) => Array.from(this.orders.get(part)!, (index) => part.operations[index].call);
+    const order =
+      guarantee.status === 'held' ? () => new Map(this.parts.map((part) => [part.key, callsOf(part)])) : undefined;
+    const explainMs = settledAt === undefined ? 0 : performance.now() - settledAt;
     return { guarantees: [guarantee], violations, findings, explainMs, order };
   }
 }

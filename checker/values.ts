@@ -48,9 +48,8 @@ export class Numbering {
   private readonly compound = new Map<Value, number>();
 
   of(value: Value): number {
-    if (typeof value === 'number' && (value & 0x3fffff) === value) {
-      if (value < this.small.length) return (this.small[value] ||= this.values.push(value)) - 1;
-      return this.ofLarger(value);
+    if (typeof value === 'number' && (value | 0) === value && value >= 0) {
+      return value < this.small.length && this.small[value] !== 0 ? this.small[value] - 1 : this.ofInteger(value);
     }
     if (typeof value === 'bigint' && Number.isSafeInteger(Number(value))) return this.of(Number(value));
     const simple =
@@ -60,11 +59,17 @@ export class Numbering {
     return simple ? this.lookUp(this.simple, value, value) : this.lookUp(this.compound, canonical(value), value);
   }
 
-  private ofLarger(value: number): number {
-    const grown = new Int32Array(2 ** (32 - Math.clz32(value)));
-    grown.set(this.small);
-    this.small = grown;
-    return this.of(value);
+  /** The array grows only while the integers are dense; the others go in the Map. */
+  private ofInteger(value: number): number {
+    if (value >= this.small.length) {
+      if (value > 8 * this.values.length + 64) return this.lookUp(this.simple, value, value);
+      const grown = new Int32Array(2 * value);
+      grown.set(this.small);
+      this.small = grown;
+    }
+    const number = this.simple.get(value) ?? this.values.push(value) - 1;
+    this.small[value] = number + 1;
+    return number;
   }
 
   private lookUp(numbers: Map<Value, number>, name: Value, value: Value): number {

@@ -2,12 +2,17 @@ import type { Operation } from './history.ts';
 import { illegal, isOneOf, required, statesOf, type AnyModel } from './model.ts';
 import { canonical } from './values.ts';
 
+function statesAfter(states: readonly unknown[], operation: Operation, model: AnyModel): unknown[] {
+  const next = states.flatMap((state) => statesOf(model.step(state, operation)));
+  return [...new Map(next.map((state) => [model.fingerprint?.(state) ?? canonical(state), state])).values()];
+}
+
 /**
  * Replays an order, given as indexes into `operations`, and returns what is wrong with it, if anything. It shares no
  * code with the searches, so that a pass never rests on their pruning.
  */
 export function flawIn(
-  order: ArrayLike<number>,
+  order: readonly number[],
   operations: readonly Operation[],
   model: AnyModel,
 ): string | undefined {
@@ -28,10 +33,12 @@ export function flawIn(
       states[0] = first;
       continue;
     }
-    const next = states.flatMap((state) => statesOf(model.step(state, operation)));
-    states = [...new Map(next.map((state) => [model.fingerprint?.(state) ?? canonical(state), state])).values()];
+    states = statesAfter(states, operation, model);
     if (states.length === 0) return `the model refuses operation ${operation.call}`;
   }
-  const missing = operations.find((operation, index) => !placed[index] && required(model, operation));
-  return missing && `operation ${missing.call} never happens`;
+  for (let index = 0; index < operations.length; index++) {
+    if (!placed[index] && required(model, operations[index]))
+      return `operation ${operations[index].call} never happens`;
+  }
+  return undefined;
 }

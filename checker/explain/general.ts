@@ -34,7 +34,7 @@ function stateBefore({ operations, culprit, budget }: Case, model: AnyModel, sea
   const attempt = decide(search, prefix, budget);
   if (attempt.verdict !== 'pass') return undefined;
   let states = [model.initial];
-  for (const index of Array.from(attempt.order)) {
+  for (const index of attempt.order()) {
     states = states.flatMap((state) => statesOf(model.step(state, prefix[index]))).slice(0, 64);
   }
   return states.length === 0 ? undefined : (model.describeState ?? brief)(states[0]);

@@ -32,7 +32,10 @@ function coreOf({ operations, culprit, budget }: Case, register: Register): Oper
           .map((operation) => (dropped.has(operation) ? weakened(operation) : operation));
         return refuted(rest, register, from, effort, budget) === true;
       };
-      return [...fewestOf(answered.reverse(), enough), culprit];
+      // A write tells more than a read of it.
+      const observes = (operation: Operation) => Number(register.access(operation)!.writes === undefined);
+      const preferred = answered.toSorted((a, b) => observes(a) - observes(b) || b.call - a.call);
+      return [...fewestOf(preferred, enough), culprit];
     }
   }
   return undefined;

@@ -3,7 +3,7 @@ import { EdnParser, Unfinished } from './edn-parser.ts';
 import { cutOff, longestEvent, tooLong, type Reader, type Sink } from './format.ts';
 
 /** What precedes an event in `jepsen.log`. In `history.txt` nothing does. */
-const logger = /jepsen\.(?:util|print)(?: -|:) +/;
+const logger = /jepsen\.(?:util|print)(?: -|:)? +/;
 const eventStart = /^\s*(\d+|:?nemesis)\s+(:[a-z]+|invoke|ok|fail|info)\s+(\S+)/i;
 /** The logger prints other things too, but only an event starts with a process and then a keyword. */
 const brokenEvent = /^\s*\d+\s+:/;
@@ -12,6 +12,7 @@ const brokenEvent = /^\s*\d+\s+:/;
 export class JepsenLog implements Reader {
   line = 1;
   private events = 0;
+  private logged = false;
 
   constructor(private readonly sink: Sink) {}
 
@@ -28,11 +29,11 @@ export class JepsenLog implements Reader {
     }
     if (!last) return start;
     // Nothing but the line break tells a value that is whole from one that is not: 12 may have been 123.
-    const rest = text.slice(start);
-    if (!this.take(rest)) this.sink.warn(cutOff(this.line));
-    else if (eventStart.test(rest.split(logger).at(-1)!) && /\d$/.test(rest)) {
-      this.sink.warn(`line ${this.line} has no line break; if a crash cut its value short, remove it`);
-    }
+    const [rest, before] = [text.slice(start), this.events];
+    this.take(rest);
+    if (this.events === before && rest.trim() !== '') this.sink.warn(cutOff(this.line));
+    else if (/\d$/.test(rest))
+      this.sink.warn(`line ${this.line} has no line break; if a crash cut it short, remove it`);
     if (this.events === 0) {
       throw new BadHistory("this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines", 1);
     }
@@ -43,6 +44,8 @@ export class JepsenLog implements Reader {
   private take(line: string): boolean {
     if (line.length > longestEvent) throw tooLong(this.line);
     const prefix = logger.exec(line);
+    // A log's other messages can quote events, which must not happen twice.
+    if (this.logged && !prefix) return true;
     const text = prefix ? line.slice(prefix.index + prefix[0].length) : line;
     const match = eventStart.exec(text);
     if (!match) return !brokenEvent.test(text);
@@ -63,6 +66,7 @@ export class JepsenLog implements Reader {
     const error = rest.slice(parser.at).trim().replace(/^:/, '') || undefined;
     this.sink.add({ process: client ? Number(process) : process, type, f, value, error }, this.line);
     this.events++;
+    this.logged = prefix !== null;
     return true;
   }
 }

@@ -9,6 +9,7 @@ import {
   type Reader,
   type Sink,
 } from './format.ts';
+import { PlainLine } from './plain-line.ts';
 
 /** Whether `JSON.parse` may have rounded an integer in this value. Refuses one that nests too deep. */
 function rounded(value: unknown, depth: number, line: number): boolean {
@@ -79,17 +80,22 @@ function valueEnd(text: string, at: number): number {
 /** One object a line. */
 export class JsonLines implements Reader {
   line = 1;
+  private readonly plain = new PlainLine();
 
   constructor(private readonly sink: Sink) {}
 
   read(text: string, last: boolean): number {
-    let start = 0;
-    for (let end; (end = text.indexOf('\n', start)) !== -1; start = end + 1) {
-      this.take(text.slice(start, end));
+    // The last line that is not blank waits for the end of the text, which tells whether a crash cut it.
+    const final = text.lastIndexOf('\n', text.trimEnd().length - 1) + 1;
+    for (let start = 0, next; start < final; start = next) {
+      const event = this.plain.read(text, start);
+      next = event ? this.plain.end : text.indexOf('\n', start) + 1;
+      if (event && next - start <= longestEvent) this.sink.add(event, this.line);
+      else this.take(text.slice(start, next - 1));
       this.line++;
     }
-    if (!last) return start;
-    const rest = text.slice(start).trim();
+    if (!last) return final;
+    const rest = text.slice(final).trim();
     if (rest.startsWith('{') && valueEnd(rest, 0) === -1) this.sink.warn(cutOff(this.line));
     else this.take(rest);
     return text.length;

@@ -4,12 +4,12 @@ import type { BuiltIn } from './built-in.ts';
 
 /** Whether a history without keys holds Jepsen's `[key value]` pairs. A register may hold lists of two as well. */
 export function pairingOf(operations: readonly Operation[], builtIn: BuiltIn): 'keyed' | 'plain' | 'either' {
-  if (operations.length === 0 || operations.some(({ key }) => key !== null)) return 'plain';
+  if (operations.length === 0) return 'plain';
   let plain: Operation | undefined;
   let keyed: Operation | undefined;
   let likely = false;
   for (const operation of operations) {
-    const pairing = builtIn.functions.includes(operation.f) ? builtIn.pairing(operation) : 'either';
+    const pairing = builtIn.pairing(operation);
     if (pairing === 'plain') plain ??= operation;
     else if (pairing === 'keyed') keyed ??= operation;
     else if (pairing === 'keyed-if-all-are') likely = true;

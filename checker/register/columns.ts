@@ -1,5 +1,5 @@
 import type { Operation, Value } from '../history.ts';
-import { Numbering } from '../values.ts';
+import { isList, Numbering } from '../values.ts';
 
 /** What an operation does to a register. A read needs a value, a write writes one, a CAS does both. */
 export interface Access {
@@ -22,6 +22,20 @@ export const none = -1;
 export const junk = 0;
 /** The return of an operation with an unknown outcome. */
 export const never = 2 ** 31 - 1;
+
+/**
+ * The operations of one key lie scattered among those of all the others. A loop that does nothing but touch them lets
+ * the processor fetch many at once, where one that works on them waits for each in turn.
+ */
+function prefetch(operations: readonly Operation[]): number {
+  let sum = 0;
+  for (let at = 0; at < operations.length; at++) sum += operations[at].call + operations[at].outcome.length;
+  for (let at = 0; at < operations.length; at++) {
+    const { input } = operations[at];
+    if (isList(input) && input[0] === null) sum++;
+  }
+  return sum;
+}
 
 /** The operations that matter, numbered in the order of their calls, with values as small integers. */
 export class Columns {
@@ -53,6 +67,7 @@ export class Columns {
 
     const numbering = new Numbering();
     const starts = new Set([numbering.of(register.initial) + 1]);
+    prefetch(operations);
     this.fill(operations, register, from, numbering, starts);
     this.until = new Int32Array(numbering.values.length + 1).fill(none);
     this.lastNeeder = this.until.slice();

@@ -117,7 +117,8 @@ export class Moves {
     const { open } = this;
     const { needs, refuses } = this.columns;
     const limit = way.stage < 0 ? this.called : way.cover;
-    let [wanted, anyChangeWanted] = [false, false];
+    let wanted = false;
+    let anyChangeWanted = false;
     this.choice += 2;
     for (const op of open.ops) {
       if (op >= limit || !open.has(way.pending, op)) continue;

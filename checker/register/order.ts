@@ -19,7 +19,9 @@ export function orderOf(columns: Columns, last: Trail | undefined): number[] {
   const writers = writersOf(columns, last);
   const order: number[] = [];
   const waiting: number[] = [];
-  let [value, called, waiters] = [columns.starts[0], 0, 0];
+  let value = columns.starts[0];
+  let called = 0;
+  let waiters = 0;
   for (let at = 0; ; at++) {
     const moment = at < writers.length ? writers[at].moment : count;
     for (; called < moment; called++) if (writes[called] === none) waiting[waiters++] = called;

@@ -29,7 +29,7 @@ export function registerSearch(register: Register): Search {
     const columns = new Columns(operations, register);
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);
     const ending = sweep.run();
-    if (typeof ending !== 'string') return { verdict: 'pass', order: orderOf(columns, ending.trail) };
+    if (typeof ending !== 'string') return { verdict: 'pass', order: () => orderOf(columns, ending.trail) };
     const fitsUntil = sweep.position;
     if (sweep.exact) return { verdict: 'violation', fitsUntil };
 

@@ -68,7 +68,7 @@ export class Sweep {
           this.narrow();
         }
         if (this.ways.length === 0) return 'stuck';
-        if (this.ways.length === 1 || returns % 8 === 0) this.settle();
+        if (this.ways.length === 1 ? this.ways[0].spent.length > 0 : returns % 8 === 0) this.settle();
       }
       open.removeFirst();
     }

@@ -36,6 +36,8 @@ export class Way {
   ) {}
 }
 
+const noBuckets: undefined[] = Array.from({ length: 16 });
+
 /** What a pool does with too many ways that differ only in their spares and their cover. */
 export type Crowding = 'drop' | 'merge';
 
@@ -47,7 +49,7 @@ export class Pool {
   ways: Way[] = [];
   /** Whether nothing was ever dropped or merged. */
   exact = true;
-  private buckets: (Way | undefined)[] = Array.from({ length: 16 });
+  private buckets: (Way | undefined)[] = noBuckets.slice();
 
   constructor(
     private readonly columns: Columns,
@@ -60,7 +62,8 @@ export class Pool {
   add(way: Way): number {
     if (this.ways.length >= this.buckets.length) this.grow();
     const bucket = this.bucketOf(way);
-    let [compared, twins] = [1, 0];
+    let compared = 1;
+    let twins = 0;
     let worst: Way | undefined;
     for (let rival = this.buckets[bucket], last; rival !== undefined; rival = rival.next, compared++) {
       if (!rival.beaten && rival.value === way.value && rival.stage === way.stage) {
@@ -76,11 +79,7 @@ export class Pool {
     }
     if (worst !== undefined && twins >= this.mostTwins) {
       this.exact = false;
-      if (this.crowding === 'merge') {
-        const spent = way.spent.filter((op) => worst.spent.includes(op));
-        const cover = Math.max(way.cover, worst.cover);
-        return compared + this.add(new Way(way.value, way.pending, cover, spent, undefined, way.stage));
-      }
+      if (this.crowding === 'merge') return compared + this.add(merged(way, worst));
       if (this.cost(way) >= this.cost(worst)) return compared;
       worst.beaten = true;
     }
@@ -146,6 +145,11 @@ export class Pool {
       this.buckets[bucket] = way;
     }
   }
+}
+
+function merged(a: Way, b: Way): Way {
+  const spent = a.spent.filter((op) => b.spent.includes(op));
+  return new Way(a.value, a.pending, Math.max(a.cover, b.cover), spent, undefined, a.stage);
 }
 
 function sameBits(a: Bits, b: Bits): boolean {

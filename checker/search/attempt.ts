@@ -3,8 +3,8 @@ import type { Budget } from './budget.ts';
 
 /** What one bounded try at the operations of one key came to. */
 export type Attempt =
-  /** `order` holds indexes into the operations. */
-  | { verdict: 'pass'; order: ArrayLike<number> }
+  /** `order` builds a list of indexes into the operations. */
+  | { verdict: 'pass'; order: () => number[] }
   /** The history has an order if it is cut anywhere before the position `fitsUntil`. */
   | { verdict: 'violation' | 'inconclusive'; fitsUntil: number };
 

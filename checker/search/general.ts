@@ -160,7 +160,8 @@ export function generalSearch(model: AnyModel): Search {
       search = new GeneralSearch(operations, model, 'distinct', budget);
       ending = search.run(mostWork);
     }
-    if (typeof ending !== 'string') return { verdict: 'pass', order: ending };
+    const order = ending;
+    if (typeof order !== 'string') return { verdict: 'pass', order: () => order };
     const { fitsUntil, hasUnknowns } = search;
     if (ending === 'gave-up' && hasUnknowns) {
       search = new GeneralSearch(operations, model, 'reusable', budget);

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
 import type { Clock } from '../nemesis/clock.ts';
 import type { Fault } from '../nemesis/fault.ts';
 import { type Mark, play } from '../nemesis/nemesis.ts';
@@ -68,6 +69,14 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
   ].join(' ');
 }
 
+/** Adds as many seats as there are cores, since a client may be a JVM. Those that started stay in `row`, to be closed. */
+async function seatSome(testbed: Testbed, row: Seat[], clients: number): Promise<void> {
+  const length = Math.min(availableParallelism(), clients - row.length);
+  const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => testbed.seat(row.length + at)));
+  row.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
 /** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
 export async function perform(
   assignments: readonly Assignment[],
@@ -81,7 +90,7 @@ export async function perform(
     for (const { setup } of assignments) {
       const row: Seat[] = [];
       seats.push(row);
-      while (row.length < setup.clients) row.push(await testbed.seat(row.length));
+      while (row.length < setup.clients) await seatSome(testbed, row, setup.clients);
     }
     return await testbed.time(async (clock) => {
       const runs = assignments.map((assignment, at) => new RecordedRun(assignment, seats[at], testbed, clock));

@@ -1,6 +1,7 @@
 // Clients contend for the leases of a few keys. An owner heartbeats, and acts on the thing that the lease protects for
 // as long as its own clock says that the lease holds. Then it releases, or crashes, or stalls past its lease and comes
-// back as if nothing had happened. Every acquire has a fresh owner id, so that no late release can end a newer grant.
+// back at the worst moment as if nothing had happened. Every acquire has a fresh owner id, so that no late release can
+// end a newer grant.
 import fc from 'fast-check';
 import { z } from 'zod';
 import { ownership as judge } from '../checker/ownership/judge.ts';
@@ -12,16 +13,26 @@ const options = z.object({
   keys: z.coerce.number().int().min(1).max(1000).default(3).describe('how many keys the clients contend for'),
 });
 
+/**
+ * When a stalled owner comes back. While a rival holds the key, a careless release or heartbeat takes it from the rival.
+ * Just after a rival has released it, a careless heartbeat finds it free and revives the lost lease.
+ */
+const stalls = ['stall-until-taken', 'stall-until-freed'] as const;
+type Stall = (typeof stalls)[number];
+
 /** One attempt at owning a key. Its times are hundredths of the TTL. */
 interface Tenure {
   key: string;
   hold: number;
-  ending: 'release' | 'crash' | 'stall';
+  ending: 'release' | 'crash' | Stall;
   rest: number;
 }
 
 /** A client that reaches the end of its tenures starts over. */
 const tenuresPerClient = 100;
+const shortestHold = 10;
+/** Long enough for the lease to run out, and for a rival to hold the key and release it. */
+const longestStall = 400;
 
 /** An owner trusts its lease for this share of the TTL, which is safely less than the 99% that the checker grants. */
 const trustedShare = 0.9;
@@ -33,6 +44,8 @@ class Contest {
   /** When to stop trying for a lease after the faults have healed. */
   #deadline = Infinity;
   #recovered = false;
+  #grants = 0;
+  readonly #stalled = new Set<{ key: string; stall: Stall; alarm: AbortController }>();
 
   constructor(stage: Stage) {
     this.#stage = stage;
@@ -41,6 +54,7 @@ class Contest {
     const startFinalRound = () => (this.#deadline = stage.clock.now() + stage.recoveryMs + this.#ttlMs);
     if (stage.healed.aborted) startFinalRound();
     else stage.healed.addEventListener('abort', startFinalRound);
+    stage.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
   }
 
   async contend(client: Client, tenures: readonly Tenure[]): Promise<void> {
@@ -55,9 +69,13 @@ class Contest {
     }
   }
 
-  async #own(client: Client, grant: Grant, acquiredAt: number, { hold, ending }: Tenure): Promise<void> {
+  async #own(client: Client, grant: Grant, acquiredAt: number, tenure: Tenure): Promise<void> {
     const { clock, healed } = this.#stage;
+    // The first owners stall soon, so that even a short run tries each way of coming back.
+    const first = stalls.at(this.#grants++);
+    const { hold, ending } = first ? { hold: shortestHold, ending: first } : tenure;
     const until = clock.now() + this.#share(hold);
+    this.#wake(grant.key, 'stall-until-taken');
     let renewedAt = acquiredAt;
     while (clock.now() < until && !healed.aborted) {
       if (clock.now() - renewedAt >= this.#ttlMs / 3) {
@@ -73,13 +91,31 @@ class Contest {
     }
 
     if (ending === 'crash' && !healed.aborted) return;
-    if (ending === 'stall') {
-      await clock.sleep(this.#share(150), healed);
+    if (ending !== 'release' && ending !== 'crash' && this.#leavesRivals()) {
+      await this.#stall(grant.key, ending);
       // Only a token makes it safe to act blindly. Without one, the fault would be this workload's and not the store's.
       if (grant.token !== undefined) await this.#resource.act(client, grant);
       await heartbeat(client, grant);
+      return release(client, grant);
     }
     await release(client, grant);
+    this.#wake(grant.key, 'stall-until-freed');
+  }
+
+  /** Whether one more owner may stall, and still leave clients to take over. */
+  #leavesRivals(): boolean {
+    return !this.#stage.healed.aborted && this.#stalled.size < this.#stage.clients.length / 2;
+  }
+
+  async #stall(key: string, stall: Stall): Promise<void> {
+    const sleeper = { key, stall, alarm: new AbortController() };
+    this.#stalled.add(sleeper);
+    await this.#stage.clock.sleep(this.#share(longestStall), sleeper.alarm.signal);
+    this.#stalled.delete(sleeper);
+  }
+
+  #wake(key: string, stall: Stall): void {
+    for (const sleeper of this.#stalled) if (sleeper.key === key && sleeper.stall === stall) sleeper.alarm.abort();
   }
 
   #share(hundredths: number): number {
@@ -98,8 +134,16 @@ export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
   plan(clients, { keys }) {
     const tenure = fc.record({
       key: fc.nat(keys - 1).map((number) => `p${number}`),
-      hold: fc.integer({ min: 10, max: 150 }),
-      ending: fc.constantFrom<Tenure['ending']>('release', 'release', 'release', 'release', 'crash', 'stall'),
+      hold: fc.integer({ min: shortestHold, max: 150 }),
+      ending: fc.constantFrom<Tenure['ending']>(
+        'release',
+        'release',
+        'release',
+        'release',
+        'release',
+        'crash',
+        ...stalls,
+      ),
       rest: fc.integer({ min: 2, max: 12 }),
     });
     const tenures = fc.array(tenure, { minLength: tenuresPerClient, maxLength: tenuresPerClient });

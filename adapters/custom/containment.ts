@@ -1,17 +1,24 @@
 // An adapter in the runner's process shares its output, its exit code and its handler of stray errors. Whatever descends
 // from a call into the adapter carries its overseer along, so these can tell the adapter's doings from everyone else's.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { writeSync } from 'node:fs';
 import { inspect } from 'node:util';
 import type { Overseer } from './instance.ts';
 import { messageOf } from './wording.ts';
 
-const current = new AsyncLocalStorage<Overseer>();
+/** Why the adapter's code is running. `call` spells the call from which it descends. */
+interface Origin {
+  overseer: Overseer;
+  call(): string;
+}
+
+const current = new AsyncLocalStorage<Origin>();
 let installed = false;
 
 function divertOutput(stream: NodeJS.WriteStream): void {
   const write = stream.write.bind(stream) as (...args: unknown[]) => boolean;
   stream.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
-    const overseer = current.getStore();
+    const { overseer } = current.getStore() ?? {};
     if (!overseer) return write(chunk, ...rest);
     overseer.log(Buffer.from(chunk).toString());
     const written = rest.at(-1);
@@ -23,10 +30,11 @@ function divertOutput(stream: NodeJS.WriteStream): void {
 function catchStrayErrors(): void {
   const others = process.listeners('uncaughtException');
   process.removeAllListeners('uncaughtException').on('uncaughtException', (error, origin) => {
-    const overseer = current.getStore();
-    if (overseer) {
-      overseer.log(`${inspect(error)}\n`);
-      overseer.malfunction(`threw from a background task: ${messageOf(error)}; expected errors only from calls`);
+    const from = current.getStore();
+    if (from) {
+      from.overseer.log(`${inspect(error)}\n`);
+      const threw = `threw "${messageOf(error)}" from a background task of ${from.call()}`;
+      from.overseer.malfunction(`${threw}; expected an error to reject a call, or to be handled`);
     } else if (others.length > 0) {
       for (const listener of others) listener(error, origin);
     } else if (process.listenerCount('uncaughtException') === 1) {
@@ -39,15 +47,30 @@ function catchStrayErrors(): void {
 function refuseExit(): void {
   const exit = process.exit.bind(process);
   process.exit = (code) => {
-    const overseer = current.getStore();
-    if (!overseer) return exit(code);
-    overseer.malfunction(`called process.exit(${code ?? ''}); expected it to answer or to throw`);
+    const from = current.getStore();
+    // Node takes an `undefined` that is passed for 0, and not for `process.exitCode`.
+    if (!from) return exit(code ?? process.exitCode);
+    from.overseer.malfunction(
+      `called process.exit(${code ?? ''}) during ${from.call()}; expected it to answer or to throw`,
+    );
     throw new Error('an adapter may not end the process');
   };
 }
 
+/** Ends the process as inconclusive if it is the adapter that blocks it. Nothing can be judged or saved from there. */
+export function quitIfBlocking(limitMs: number): void {
+  const from = current.getStore();
+  if (!from) return;
+  const blocked = `the adapter blocked the whole process for ${limitMs / 1000} s in ${from.call()}`;
+  writeSync(
+    2,
+    `fencepost: ${blocked}; expected it to return or to await. The history so far is in the run's folder.\n`,
+  );
+  current.exit(() => process.exit(3));
+}
+
 /** Runs the adapter's code. This stays in force for good, because the adapter's timers may outlive the run. */
-export function contained<Result>(overseer: Overseer, work: () => Result): Result {
+export function contained<Result>(origin: Origin, work: () => Result): Result {
   if (!installed) {
     installed = true;
     divertOutput(process.stdout);
@@ -55,5 +78,5 @@ export function contained<Result>(overseer: Overseer, work: () => Result): Resul
     catchStrayErrors();
     refuseExit();
   }
-  return current.run(overseer, work);
+  return current.run(origin, work);
 }

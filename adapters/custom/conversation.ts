@@ -76,7 +76,8 @@ export class Conversation {
       if (/["']fencepost["']\s*:/.test(text)) return this.#refuse(line, 'a line that is not JSON');
     }
     if (message?.fencepost === undefined) {
-      if (text !== '') this.strayLine = text;
+      if (text === '') return;
+      this.strayLine = text;
       return this.#overseer.log(`${line}\n`);
     }
     this.strayLine = undefined;

@@ -18,4 +18,10 @@ export interface Overseer {
   malfunction(this: void, what: string): void;
 }
 
-export type Launcher = (context: AdapterContext, overseer: Overseer) => Instance;
+export interface Limits {
+  startupMs: number;
+  /** A call that is open for this long hangs: no fault and no recovery from one lasts as long. */
+  hangMs: number;
+}
+
+export type Launcher = (context: AdapterContext, overseer: Overseer, limits: Limits) => Instance;

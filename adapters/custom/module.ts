@@ -2,9 +2,10 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { AdapterFactory } from '../contract.ts';
 import { methods } from './answers.ts';
-import { contained } from './containment.ts';
+import { contained, quitIfBlocking } from './containment.ts';
 import type { Launcher, Overseer } from './instance.ts';
-import { spell } from './wording.ts';
+import { watchEventLoop } from './watchdog.ts';
+import { spell, spellCall } from './wording.ts';
 
 async function load(path: string): Promise<AdapterFactory> {
   const { createJiti } = await import('jiti');
@@ -18,7 +19,9 @@ function containedStore(store: unknown, overseer: Overseer): unknown {
   const offered = [...methods, 'close'].flatMap((name) => {
     const method = (store as Record<string, unknown> | undefined)?.[name];
     if (typeof method !== 'function') return [];
-    return [[name, (...args: unknown[]): unknown => contained(overseer, () => method.apply(store, args))] as const];
+    const run = (...args: unknown[]): unknown =>
+      contained({ overseer, call: () => spellCall(name, args) }, () => method.apply(store, args));
+    return [[name, run] as const];
   });
   return offered.length > 0 ? Object.fromEntries(offered) : store;
 }
@@ -30,6 +33,7 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
   }
   let factory: AdapterFactory | Promise<AdapterFactory> | undefined;
   const open = new Set<Overseer>();
+  let unwatch = (): void => {};
   let firstStray: string | undefined;
 
   /** Clients share their module, so a stray error is the concern of all of them, and of all that follow. */
@@ -38,15 +42,21 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
     for (const overseer of open) overseer.malfunction(what);
   }
 
-  return (context, overseer) => {
+  return (context, overseer, { startupMs, hangMs }) => {
+    const limitMs = Math.max(startupMs, hangMs);
+    if (open.size === 0) unwatch = watchEventLoop(limitMs, () => quitIfBlocking(limitMs));
     open.add(overseer);
     const shared = { log: overseer.log, malfunction };
-    const store = contained(shared, async () => {
+    const store = contained({ overseer: shared, call: () => 'its start-up' }, async () => {
       const make = await (factory ??= typeof adapter === 'string' ? load(adapter) : adapter);
       return containedStore(await make(context), shared);
     });
     // After the start, so that the run is made and judged inconclusive like any other.
     if (firstStray) store.then(() => setImmediate(overseer.malfunction, firstStray!)).catch(() => {});
-    return { store, dispose: async () => void open.delete(overseer) };
+    async function dispose(): Promise<void> {
+      open.delete(overseer);
+      if (open.size === 0) unwatch();
+    }
+    return { store, dispose };
   };
 }

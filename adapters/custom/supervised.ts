@@ -1,13 +1,7 @@
 import { type AdapterContext, NotApplied, type Store } from '../contract.ts';
 import { answers, isValue, type Method, methods } from './answers.ts';
-import type { Instance, Launcher } from './instance.ts';
+import type { Instance, Launcher, Limits } from './instance.ts';
 import { messageOf, spell, spellCall } from './wording.ts';
-
-export interface Limits {
-  startupMs: number;
-  /** A call that is open for this long hangs: no fault and no recovery from one lasts as long. */
-  hangMs: number;
-}
 
 /** The adapter broke its side of the contract, which says nothing about the store. */
 export interface Malfunction {
@@ -34,7 +28,7 @@ export class Supervised {
   constructor(launch: Launcher, context: AdapterContext, limits: Limits, log: (text: string) => void) {
     this.#limits = limits;
     this.#log = log;
-    this.#instance = launch(context, { log, malfunction: (what) => this.#blame(what) });
+    this.#instance = launch(context, { log, malfunction: (what) => this.#blame(what) }, limits);
   }
 
   /** Aborts at the first malfunction, with a `Malfunction` as its reason. */

@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { fixture, runCli } from './testing/run-cli.ts';
+
+const module = ['--adapter', fixture('unruly-module.js')];
+const command = ['--adapter-command', `"${process.execPath}" "${fixture('unruly-process.js')}"`];
+
+/** Only an adapter that is meant to hang gets little time, so that a slow machine makes no other look as if it did. */
+function runActing(adapter, act, ...more) {
+  const limits = /hang|garbage|spin/i.test(act) ? ['--set', 'hang-ms=3000'] : [];
+  const cell = ['--workload', 'cas', '--nemesis', 'none', '--clients', '1', '--duration', '3', '--set', 'think=1'];
+  return runCli(...adapter, '--set', `act=${act}`, ...limits, ...cell, ...more);
+}
+
+const read = (...path) => readFileSync(join(...path), 'utf8');
+
+describe.concurrent('an adapter that malfunctions proves nothing, and keeps its history', () => {
+  test.for([
+    ['hang', module, /did not answer get\('.*'\) within 3 s; expected a string, or null/],
+    ['undefined', module, /answered get\('.*'\) with undefined; expected a string, or null/],
+    ['number', module, /answered tryAcquire\(.*\) with [01]; expected true or false/],
+    ['throwLater', module, /threw "renewal failed" from a background task of get\('.*'\); expected/],
+    ['exit', module, /called process.exit\(0\) during get\('.*'\); expected/],
+    ['hangInClose', module, /did not finish close\(\) within 3 s/],
+    ['hang', command, /did not answer get\('.*'\) within 3 s; expected a string, or null/],
+    ['garbage', command, /did not answer get\(.*; expected a string.*; it printed 'OK', which is no reply/],
+    ['crash', command, /exited with code 0 during get\(.*expected a reply, with a string.*"out of file handles"/],
+    ['truncated', command, /sent a line that is not JSON, .* during get\(.*expected a reply/],
+    ['twice', command, /answered get\('.*'\) twice; expected one reply/],
+    ['wrongId', command, /sent a reply without the id of an open call, .* during get\(/],
+    ['wrongType', command, /answered get\('.*'\) with 7; expected a string, or null/],
+    ['noResult', command, /answered get\('.*'\) with undefined; expected a string, or null/],
+    ['both', command, /sent a reply with neither just a "result" nor just an "error".* during get\(/],
+    ['endless', command, /sent a line of more than 16777216 characters during get\(/],
+    ['hangInClose', command, /did not finish close\(\) within 3 s/],
+  ])('%s, case %#', async ([act, adapter, message]) => {
+    const { exitCode, runs, latest } = await runActing(adapter, act);
+    expect(runs).toMatchObject([{ verdict: 'inconclusive', violations: [] }]);
+    expect(runs[0].reasons[0]).toMatch(message);
+    expect(exitCode).toBe(3);
+    expect(read(latest, 'history.jsonl')).toContain('"type":"invoke"');
+  });
+
+  test('a loop that blocks the process', async () => {
+    const { exitCode, stderr } = await runActing(module, 'spin', '--set', 'startup-ms=8000');
+    expect(stderr).toMatch(/blocked the whole process for 8 s in get\('.*'\); expected it to return/);
+    expect(exitCode).toBe(3);
+  });
+
+  test('it is not tried again, although its fault had no time to land', async () => {
+    const cell = ['--workload', 'cas', '--nemesis', 'client-pause', '--clients', '1', '--duration', '60'];
+    const { exitCode, stderr } = await runCli(...module, '--set', 'act=number', ...cell);
+    expect(exitCode).toBe(3);
+    expect(stderr).not.toContain('attempt');
+  });
+
+  test('but a violation stands if only close hangs', async () => {
+    expect((await runActing(module, 'lieAndHangInClose')).exitCode).toBe(1);
+  });
+});
+
+describe.concurrent('an adapter that cannot start cannot run', () => {
+  test.for([
+    [[...module, '--set', 'act=hangAtStart', '--set', 'startup-ms=3000'], 'did not start within 3 s'],
+    [[...module, '--set', 'act=throwAtStart'], 'could not start: no such host'],
+    [[...module, '--set', 'act=noStore'], 'expected a store with methods such as get'],
+    [[...command, '--set', 'act=hangAtStart', '--set', 'startup-ms=500'], 'did not start within 0.5 s'],
+    [[...command, '--set', 'act=typo'], "'try_acquire' ]; expected"],
+    [[...command, '--set', 'act=version'], 'another version of the protocol than 1'],
+    [['--adapter-command', './no-such-program'], 'exited with code 127 during start'],
+    [['--adapter', 'no-such-file.ts'], 'there is no file no-such-file.ts'],
+    [['--adapter', fixture('mistakes.ts')], 'expected export default async'],
+    [[...module, ...command], 'not both'],
+    [[...module, '--backend', 'memory'], 'memory is a simulation'],
+    [[...module, '--nemesis', 'lost-reply'], 'add --backend'],
+  ])('case %#: $1', async ([args, message]) => {
+    const { exitCode, stderr } = await runCli(...(args as string[]));
+    expect(stderr).toContain(message);
+    expect(exitCode).toBe(2);
+  });
+});
+
+describe.concurrent('what an adapter prints goes to its log, and what it leaves open holds nothing up', () => {
+  test.for([
+    [module, ['chatter on standard output', 'more chatter']],
+    [command, ['INFO a logger on standard output', '"logger":"fencepost"', 'WARN a logger on standard error']],
+  ])('case %#', async ([adapter, lines]) => {
+    const { exitCode, stderr, latest } = await runActing(adapter, 'none');
+    expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
+    for (const line of lines) expect(read(latest, 'logs', 'c0-adapter.log')).toContain(line);
+    expect(JSON.parse(read(latest, 'run.json')).command).toEqual(expect.arrayContaining([...adapter, 'act=none']));
+  });
+});

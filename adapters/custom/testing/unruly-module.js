@@ -1,0 +1,35 @@
+// An adapter for one client, which does what `--set act=NAME` says in the place of its tenth call of get.
+import { createServer } from 'node:net';
+
+const never = () => new Promise(() => {});
+
+const acts = {
+  hang: never,
+  undefined: () => undefined,
+  throwLater: () => setTimeout(() => Promise.reject(new Error('renewal failed')), 1) && null,
+  exit: () => process.exit(0),
+  spin() {
+    for (;;);
+  },
+};
+
+export default async ({ options: { act } }) => {
+  console.log('chatter on standard output');
+  createServer().listen(0, '127.0.0.1');
+  setInterval(() => process.stdout.write('more chatter\n'), 50);
+  if (act === 'hangAtStart') await never();
+  if (act === 'throwAtStart') throw new Error('no such host');
+  if (act === 'noStore') return { fetch() {} };
+
+  const values = new Map();
+  let reads = 0;
+  return {
+    get: (key) => (++reads === 10 && act in acts ? acts[act]() : (values.get(key) ?? null)),
+    tryAcquire(key, expected, next) {
+      const matches = (values.get(key) ?? null) === expected || act === 'lieAndHangInClose';
+      if (matches) values.set(key, next);
+      return act === 'number' ? Number(matches) : matches;
+    },
+    close: () => (/hangInClose/i.test(act) ? never() : undefined),
+  };
+};

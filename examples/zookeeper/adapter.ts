@@ -1,0 +1,76 @@
+// fencepost run --adapter examples/zookeeper/adapter.ts --set servers=127.0.0.1:2181
+import { promisify } from 'node:util';
+import type { AdapterFactory } from 'fencepost';
+import zookeeper, { type Exception } from 'node-zookeeper-client';
+
+const root = '/fencepost';
+const { NO_NODE, NODE_EXISTS, BAD_VERSION } = zookeeper.Exception;
+
+const hasCode = (error: unknown, ...codes: number[]): boolean => codes.includes((error as Exception).code);
+const pathOf = (key: string): string => `${root}/k${encodeURIComponent(key)}`;
+
+const adapter: AdapterFactory = async ({ options }) => {
+  const client = zookeeper.createClient(options.servers ?? '127.0.0.1:2181');
+  client.connect();
+  await promisify<string, string>(client.mkdirp.bind(client))(root);
+
+  /** A server answers reads from its own copy. A transaction goes through the leader, and brings that copy up to date. */
+  function catchUp(): Promise<unknown> {
+    const transaction = client.transaction().check(root);
+    return promisify(transaction.commit.bind(transaction))();
+  }
+
+  function read(key: string): Promise<{ value: string | null; version?: number }> {
+    return new Promise((resolve, reject) =>
+      client.getData(pathOf(key), (error, data, stat) => {
+        if (!error) resolve({ value: JSON.parse(String(data)) as string | null, version: stat.version });
+        else if (hasCode(error, NO_NODE)) resolve({ value: null });
+        else reject(error);
+      }),
+    );
+  }
+
+  /**
+   * Writes `next` if the key's value is `wanted`, and answers whether it was. A deleted key keeps its node, with `null`
+   * in it: a new node would count its versions from 0 again, and a CAS that read the old one could match it.
+   */
+  async function writeIf(key: string, wanted: (value: string | null) => boolean, next: string | null) {
+    const data = Buffer.from(JSON.stringify(next));
+    await catchUp();
+    for (;;) {
+      const { value, version } = await read(key);
+      if (!wanted(value)) return false;
+      const error = await new Promise((done) =>
+        version === undefined
+          ? client.create(pathOf(key), data, done)
+          : client.setData(pathOf(key), data, version, done),
+      );
+      if (!error) return true;
+      // Only these say that nothing was written. After a lost connection, a second try could write twice.
+      if (!hasCode(error, NODE_EXISTS, BAD_VERSION)) throw error;
+    }
+  }
+
+  return {
+    get: (key) => catchUp().then(async () => (await read(key)).value),
+    async put(key, value) {
+      await writeIf(key, () => true, value);
+    },
+    putIfAbsent: (key, value) => writeIf(key, (found) => found === null, value),
+    tryAcquire: (key, expected, next) => writeIf(key, (found) => found === expected, next),
+    delete: (key) => writeIf(key, (found) => found !== null, null),
+    async getWithPrefix(prefix) {
+      await catchUp();
+      const children = await promisify<string, string[]>(client.getChildren.bind(client))(root);
+      const found = new Map<string, string>();
+      for (const key of children.map((child) => decodeURIComponent(child.slice(1)))) {
+        const value = key.startsWith(prefix) ? (await read(key)).value : null;
+        if (value !== null) found.set(key, value);
+      }
+      return found;
+    },
+    close: () => client.close(),
+  };
+};
+
+export default adapter;

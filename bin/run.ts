@@ -4,7 +4,7 @@ import type { RunRequest } from '../runner/request.ts';
 import { faultNames, seconds, setting, shard, whole } from './flag-values.ts';
 
 /** The flags that say what to run, as commander parses them. Most have the name that they have in a request. */
-type RequestFlags = Omit<RunRequest, 'settings' | 'durationSeconds' | 'seed' | 'plan'> & {
+type RequestFlags = Omit<RunRequest, 'settings' | 'durationSeconds' | 'seed' | 'plan' | 'script'> & {
   set?: Record<string, string>;
   duration?: number;
   seed?: number;
@@ -21,6 +21,7 @@ function withRequestFlags(command: Command): Command {
     .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
     .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
     .option('--nemesis <names>', 'faults, with commas between them, or none (default: all that apply)', faultNames)
+    .option('--scenario <file>', 'a workload with a fixed schedule of faults, in YAML')
     .option('--bug <name>', 'a faulty variant of the workload')
     .option('--set <key=value>', 'an option of the backend or the workload; may be repeated', setting)
     .option('--host <name>', 'where the servers run: auto, namespaces or containers', defaults.host)
@@ -31,7 +32,11 @@ function withRequestFlags(command: Command): Command {
     .option('--cert <file>', 'for --endpoint: a client certificate')
     .option('--key <file>', 'the private key of --cert')
     .option('--nodes <n>', "the size of the cluster (default: the backend's)", whole(1, limits.nodes))
-    .option('--clients <n>', 'how many clients each workload has', whole(1, limits.clients), defaults.clients)
+    .option(
+      '--clients <n>',
+      `how many clients each workload has (default: ${defaults.clients}, or the protocol's)`,
+      whole(1, limits.clients),
+    )
     .option(
       '--duration <seconds>',
       `how long each run lasts (default: ${defaults.durationSeconds}, or the workload's)`,

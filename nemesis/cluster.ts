@@ -25,10 +25,20 @@ export interface Link {
   loseReplies(): Heal;
 }
 
+/** The process of a protocol that runs on a client. Healing a crash or a shutdown starts a new one. */
+export interface ActorHandle {
+  crash(): Heal;
+  /** Lets it give up what it holds first. */
+  shutDown(): Heal;
+  /** Makes its clock gain this share of true time. */
+  drift(slope: number): Heal;
+}
+
 export interface ClientHandle {
   name: string;
   link: Link;
   pause(): Heal;
+  actor?: ActorHandle;
 }
 
 /** All that a fault can reach. */

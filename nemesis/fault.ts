@@ -1,9 +1,9 @@
-import type { ClientHandle, Cluster, Heal, Servers } from './cluster.ts';
+import type { ActorHandle, ClientHandle, Cluster, Heal, Servers } from './cluster.ts';
 
 export interface Fault {
   name: string;
-  /** What it strikes. `network` needs several servers of ours, and `servers` at least one. */
-  strikes: 'network' | 'servers' | 'links' | 'clients';
+  /** What it strikes. `network` needs several servers of ours, `servers` at least one, and `actors` a protocol. */
+  strikes: 'network' | 'servers' | 'links' | 'clients' | 'actors';
   /** How long it must last to matter. */
   holdMs(timing: Timing): number;
   /** Chooses the victims, without touching them yet. */
@@ -23,6 +23,8 @@ export interface Choice {
   offset: number;
   /** Picks the victims. */
   pick: number;
+  /** The names of the victims, if they are not left to `pick`. */
+  targets?: readonly string[];
 }
 
 export interface Strike {
@@ -48,16 +50,23 @@ export function serversOf({ servers }: Cluster): Servers {
   return servers;
 }
 
+export function actorOf({ name, actor }: ClientHandle): ActorHandle {
+  if (!actor) throw new Error(`this fault needs a protocol's process, and ${name} has none`);
+  return actor;
+}
+
+export const strikesServers = ({ strikes }: Fault): boolean => strikes === 'network' || strikes === 'servers';
+
 /** Strikes one node: the leader in even rounds, since that is what tests failover, and any node in the others. */
 export async function strikeNode(
   cluster: Cluster,
-  { round, pick }: Choice,
+  { round, pick, targets }: Choice,
   happened: string,
   inject: (servers: Servers, node: string) => Promise<Heal>,
 ): Promise<Strike> {
   const servers = serversOf(cluster);
   const leader = await servers.leader();
-  const node = round % 2 === 0 && leader !== undefined ? leader : rotated(servers.nodes, pick)[0];
+  const node = targets?.[0] ?? (round % 2 === 0 && leader !== undefined ? leader : rotated(servers.nodes, pick)[0]);
   return {
     description: `${node}${node === leader ? ', the leader,' : ''} ${happened}`,
     inject: () => inject(servers, node),
@@ -67,12 +76,12 @@ export async function strikeNode(
 /** Strikes half of the clients, so that there is likely an owner among them and a rival among the rest. */
 export function strikeClients(
   { clients }: Cluster,
-  { pick }: Choice,
+  { pick, targets }: Choice,
   happened: string,
   inject: (client: ClientHandle) => Heal,
 ): Strike {
   const chosen = new Set(rotated(clients, pick).slice(0, Math.ceil(clients.length / 2)));
-  const victims = clients.filter((client) => chosen.has(client));
+  const victims = clients.filter((client) => targets?.includes(client.name) ?? chosen.has(client));
   return {
     description: `${victims.length > 1 ? 'clients' : 'client'} ${listed(victims.map(({ name }) => name))} ${happened}`,
     async inject() {

@@ -1,11 +1,14 @@
 import fc from 'fast-check';
 import type { Choice, Fault, Timing } from './fault.ts';
+import type { Pattern } from './trigger.ts';
 
 /** One fault, after a rest. Turns follow each other and never overlap. */
 export interface Turn extends Choice {
   fault: string;
   restMs: number;
   holdMs: number;
+  /** After the rest, the fault waits for such an event. */
+  trigger?: { when: Pattern; withinMs: number };
 }
 
 /**

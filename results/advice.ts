@@ -181,6 +181,140 @@ const table: Record<string, Partial<Advice>> = {
     cause: 'The watch died with its connection, or resumed without the changes that it had missed.',
     remedy: 'Resume from the last revision, or read the whole prefix again after each reconnection.',
   },
+  'no-needless-eviction': {
+    promise: 'A healthy owner keeps its share of the partitions.',
+    meaning: 'Partitions move back and forth for no reason, and each move stalls or repeats deliveries.',
+    cause: 'Heartbeats are not written, or not often enough, so live instances look dead.',
+    remedy: 'Schedule the heartbeat at start-up, at a third of the TTL or faster.',
+  },
+  'quiet-when-cut-off': {
+    promise: 'An instance stops working within one TTL of its last acknowledged heartbeat.',
+    meaning: 'An instance that is cut off or wakes from a pause works on partitions that others have taken over.',
+    cause: 'The lease is a flag that never runs out, or a failed heartbeat counts as a good one.',
+    remedy:
+      'Keep a deadline, counted from the sending of the last acknowledged heartbeat, and look at it before each unit of work.',
+  },
+  'sticky-delivery': {
+    promise: "Only a partition's owner delivers its messages, and one key always reaches the same subscriber.",
+    meaning: 'Messages with one key arrive out of order, or twice.',
+    cause: 'An instance goes on delivering after it lost the partition, or forwards, or hashes keys in its own way.',
+    remedy: 'Refuse messages for a partition as soon as it is released or lost, and let the sender find the owner.',
+  },
+  'recovers/stranded-partition': {
+    meaning: 'A partition stays with the wrong instance or with none, until someone steps in.',
+    cause: 'The former owner never released it, its release was refused, or no token can outbid the one on record.',
+    remedy:
+      'Release what leaves the share, with a tombstone that the store accepts, and take over from a dead owner whatever its token.',
+  },
+  'recovers/owner-fenced': {
+    meaning: 'The rightful owner holds the record, and all its work is refused.',
+    cause: 'It took the partition over with a lower token than the one before.',
+    remedy: 'Make each token higher than the record that it replaces, and keep the token in the tombstone.',
+  },
+  'recovers/no-common-view': {
+    meaning: 'Work that depends on the view stays stopped.',
+    cause: 'A sync waits for a token or a backlog that will never show, or nobody started it again after a cancel.',
+    remedy: 'Start a sync for every new view, and again after each cancel.',
+  },
+  'recovers/unread-queue': {
+    meaning: 'Messages pile up in a queue that nobody reads.',
+    cause: 'A queue that came back was taken for one that is already assigned.',
+    remedy: 'Compare each good lookup with what is assigned now, not with all that was ever seen.',
+  },
+  'recovers/departed-queue-open': {
+    meaning: 'A reader keeps polling a queue that is gone.',
+    cause: 'A good lookup that lacks the queue is ignored.',
+    remedy: 'Revoke a queue when a lookup that succeeded lists its topic without it.',
+  },
+  'recovers/nobody-serves': {
+    meaning: 'Clients find no broker, although one could serve.',
+    cause: 'A broker that cannot serve holds the lock, or an activated backup never began to poll.',
+    remedy: 'Poll from activation on, and release the lock on every stop and deactivation.',
+  },
+  'runs-once': {
+    promise: 'A task runs once, however often it is deployed.',
+    meaning: 'Two copies of a task write the same output.',
+    cause: 'The worker starts whatever it is sent.',
+    remedy: 'Have the worker remember its tasks, and answer a repeated deploy with success.',
+  },
+  'at-most-one-restore': {
+    promise: 'A failover restores the pipeline once at most, and never if the worker had the task.',
+    meaning: 'A change of master throws away the progress of a healthy job.',
+    cause: 'A repeated deploy is rejected, and the master takes that for a failed task.',
+    remedy: 'Make the deploy idempotent, and restore only for a task that the worker does not have.',
+  },
+  'no-visible-failure': {
+    promise: 'A change of master never shows as a failure of the job.',
+    meaning: 'Users are alerted to a job that was healthy, or lose it.',
+    cause: 'The new master treats an error of its own recovery as one of the job.',
+    remedy: 'Ask the worker before judging a task that is stored as DEPLOYING.',
+  },
+  'job-finishes': {
+    promise: 'The job finishes, with the output of every task.',
+    meaning: 'A job hangs after a failover, or reports success with data missing.',
+    cause: 'The new master skipped a task that was stored as DEPLOYING, or no master took over.',
+    remedy: 'Resume every task that is not known to be on the worker.',
+  },
+  'one-view-at-a-time': {
+    promise: 'Nobody works in an older view once anyone has called back for a newer one.',
+    meaning: 'Two members do the same job, each by its own idea of who is there.',
+    cause: "The callback does not wait for every member's token for this very view.",
+    remedy: 'Write the view into the sync token, stop work before writing it, and wait for all of them.',
+  },
+  'sees-prior-writes': {
+    promise: 'At its callback, a member sees all that its peers and the departed wrote before.',
+    meaning: 'A member takes over a job from old data, and repeats or overwrites its last steps.',
+    cause: 'The repository shows changes late, and the sync did not wait for them.',
+    remedy: "Send tokens through the repository itself, and first wait for the departed members' backlog.",
+  },
+  'no-stale-callback': {
+    promise: 'A sync that was replaced or cancelled never calls back.',
+    meaning: 'A member resumes work in a view that is already over.',
+    cause: 'The background check of the old sync was left running.',
+    remedy: 'Have each sync look whether it is still the current one, just before it calls back.',
+  },
+  'no-revocation-on-failure': {
+    promise: 'A queue is revoked only when a lookup shows that it has gone.',
+    meaning: 'A hiccup of the name server stops healthy readers.',
+    cause: 'A failed or empty lookup is taken for a topic without queues.',
+    remedy: "Keep a topic's last known queues until a lookup of that topic lists others.",
+  },
+  'resumes-from-checkpoint': {
+    promise: 'A queue goes on from its checkpoint, and only a new one starts from the selector.',
+    meaning: 'Messages are processed twice, or never.',
+    cause: 'The offset was dropped with the queue, so on its return it looked new.',
+    remedy: 'Keep the offsets of revoked queues in the checkpoint.',
+  },
+  'one-reader': {
+    promise: 'A queue has one reader at a time.',
+    meaning: 'Messages are processed twice, and checkpoints overwrite each other.',
+    cause: 'The queue was assigned anew before its reader had closed it.',
+    remedy: 'Give a queue to the same reader every time, or wait for the former one to confirm.',
+  },
+  'only-active-contend': {
+    promise: 'Only an active broker asks for the lock.',
+    meaning: 'A passive backup can hold the lock while nobody serves.',
+    cause: 'The coordinator starts with the process, and not with the activation.',
+    remedy: 'Start polling on activation, and stop on deactivation.',
+  },
+  'stays-out-until-started': {
+    promise: 'A coordinator that is stopped, or was never started, leaves the lock alone.',
+    meaning: 'The standby data centre takes over against the will of the operator.',
+    cause: 'auto-start is ignored, or a second start left a poller that the stop does not know of.',
+    remedy: 'Make start and stop idempotent, with one poller at most.',
+  },
+  'serves-only-while-holding': {
+    promise: 'A broker serves only while it holds the lock.',
+    meaning: 'Both data centres accept messages, and their journals diverge.',
+    cause: 'Giving up or losing the lock does not pause the acceptors.',
+    remedy: 'Pause all that is bound to the lock before releasing it, and when it cannot be renewed in time.',
+  },
+  'commands-audited': {
+    promise: 'Every start and stop is on record, and one for an unknown lock is rejected.',
+    meaning: 'Nobody can tell who moved the traffic, or a mistyped command seems to have worked.',
+    cause: 'One of the commands skips the audit log, or the lookup of the name.',
+    remedy: 'Audit each command before it acts, and fail on a name that is not configured.',
+  },
 };
 
 export const promiseOf = (guarantee: string): string | undefined => table[guarantee]?.promise;

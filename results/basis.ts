@@ -2,7 +2,14 @@ import type { GuaranteeResult } from '../checker/judgement.ts';
 import type { RunRecord, RunViolation } from './run-record.ts';
 import { count, number, shellLine } from './wording.ts';
 
-const clientFaults = new Set(['client-pause', 'client-cut', 'lost-reply']);
+const clientFaults = new Set([
+  'client-pause',
+  'client-cut',
+  'lost-reply',
+  'client-crash',
+  'client-shutdown',
+  'clock-drift',
+]);
 
 /** The guarantees of a run. In one that proved nothing as a whole, none counts as held. */
 export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): GuaranteeResult[] {
@@ -62,7 +69,12 @@ export function leasesOf({ leases }: RunRecord): string | undefined {
 
 /** What a reader must know before trusting the verdict. */
 export function caveatsOf(record: RunRecord): string[] {
-  const caveats = [];
+  const caveats = [...(record.remarks ?? [])];
+  if (record.shrunkFrom) {
+    const size = ({ faults, clients, durationSeconds }: NonNullable<RunRecord['shrunkFrom']>): string =>
+      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${durationSeconds} s`;
+    caveats.push(`Shrunk from ${size(record.shrunkFrom)} to ${size(record)}; fencepost replay repeats it exactly.`);
+  }
   if (record.verdict === 'pass' && landedOf(record).every(([fault]) => clientFaults.has(fault))) {
     caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
   }

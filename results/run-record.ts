@@ -30,6 +30,10 @@ export interface RunSetup {
   leases?: 'adapter' | 'built-on-cas';
   /** From 2, for a run that was made again because a fault did not land. The folder holds the earlier attempts. */
   attempt?: number;
+  /** What the workload says of how it ran, such as under which rules. */
+  remarks?: string[];
+  /** The size of the failed run that this one was shrunk from. The folder holds that run too, in `original`. */
+  shrunkFrom?: { faults: number; clients: number; durationSeconds: number };
   /** The arguments of `fencepost` that repeat the run. */
   command: string[];
 }

@@ -33,7 +33,9 @@ const ownStore: Subject = {
   options: z.object({}),
   flags: [],
   immunity: ({ strikes }) =>
-    strikes === 'clients' ? undefined : 'the adapter finds its own store, out of our reach, so add --backend',
+    strikes === 'clients' || strikes === 'actors'
+      ? undefined
+      : 'the adapter finds its own store, out of our reach, so add --backend',
   shared: true,
   open: async () => ({
     host: 'external',

@@ -35,6 +35,8 @@ export interface VirtualTime {
   drive<Result>(work: Promise<Result>): Promise<Result>;
 }
 
+const stepsPerTurn = 1000;
+
 export function virtualTime(): VirtualTime {
   const timers = createClock(0);
   return {
@@ -49,9 +51,9 @@ export function virtualTime(): VirtualTime {
       let settled = false;
       const settle = (): boolean => (settled = true);
       work.then(settle, settle);
-      for (;;) {
-        // One turn of the event loop lets every promise chain run dry, and lets Ctrl-C through.
-        await setImmediate();
+      for (let step = 0; ; step++) {
+        // Every promise chain runs dry before a tick. A whole turn of the event loop costs more, and lets Ctrl-C through.
+        await (step % stepsPerTurn === 0 ? setImmediate() : new Promise((resolve) => process.nextTick(resolve)));
         if (settled) return work;
         if (timers.countTimers() === 0) throw new Error('the simulation waits for something that will never happen');
         timers.next();

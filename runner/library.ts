@@ -17,6 +17,8 @@ export interface RunOptions {
   /** Every fault that applies, if absent. `[]` is none. */
   nemesis?: readonly string[];
   bug?: string;
+  /** The path of a scenario file. */
+  scenario?: string;
   set?: Readonly<Record<string, string | number | boolean>>;
   host?: string;
   nodes?: number;
@@ -57,7 +59,6 @@ export async function runBatch(options: RunOptions): Promise<Batch> {
   const request = {
     ...rest,
     host: rest.host ?? defaults.host,
-    clients: rest.clients ?? defaults.clients,
     seed: rest.seed ?? randomSeed(),
     out: rest.out ?? defaults.out,
     settings: Object.fromEntries(Object.entries(set).map(([key, value]) => [key, String(value)])),

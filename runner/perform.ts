@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import type { Clock } from '../nemesis/clock.ts';
-import type { Fault } from '../nemesis/fault.ts';
+import { type Fault, strikesServers } from '../nemesis/fault.ts';
 import { type Mark, play } from '../nemesis/nemesis.ts';
 import { type Assignment, RecordedRun } from './recorded-run.ts';
 import type { Surroundings } from './subject.ts';
@@ -20,7 +20,7 @@ function beacon(): AbortController {
 
 /** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
 function underOneNemesis(runs: RecordedRun[], faults: readonly Fault[]): RecordedRun[][] {
-  const shared = faults.every(({ strikes }) => strikes === 'network' || strikes === 'servers');
+  const shared = faults.every(strikesServers);
   return shared ? [runs] : runs.map((run) => [run]);
 }
 
@@ -40,8 +40,10 @@ async function workUnderFaults(
   const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
   const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
   const over = new AbortController();
-  const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark })
-    .catch((error: Error) => runs.forEach(({ mishaps }) => mishaps.push(`the run went wrong: ${error.message}`)))
+  const missed = (reason: string): void => runs.forEach(({ mishaps }) => mishaps.push(reason));
+  const { tripwire } = runs[0];
+  const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark, tripwire, missed })
+    .catch((error: Error) => missed(`the run went wrong: ${error.message}`))
     .then(async () => {
       healed.abort();
       while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);

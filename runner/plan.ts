@@ -1,11 +1,16 @@
 import fc from 'fast-check';
 import type { Fault, Timing } from '../nemesis/fault.ts';
 import { schedules, type Turn } from '../nemesis/schedule.ts';
+import { lengthOf, turnsOf } from '../nemesis/script.ts';
 import type { RunSetup } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
+import type { Script } from './scenario.ts';
 
-/** Every choice that a run's seed makes for its clients and its nemesis. It is saved as `plan.json`. */
-export interface Plan {
+/**
+ * Every choice that a run's seed makes for its clients and its nemesis. It is saved as `plan.json`. Its `clients`
+ * and `durationSeconds`, where it has them, overrule the command's.
+ */
+export interface Plan extends Partial<Pick<RunSetup, 'clients' | 'durationSeconds' | 'shrunkFrom'>> {
   workload: unknown;
   turns: Turn[];
 }
@@ -16,11 +21,19 @@ export function plansOf(
   faults: readonly Fault[],
   { clients, durationSeconds }: RunSetup,
   timing: Timing,
+  script?: Script,
 ): fc.Arbitrary<Plan> {
+  if (script) {
+    const turns = turnsOf(script.cues, timing.ttlMs);
+    return workload.plan(clients, options).map((steps) => ({ workload: steps, turns, durationSeconds }));
+  }
+  const cues = workload.actors?.opening?.filter((cue) => faults.some(({ name }) => name === cue.fault));
+  const opening = turnsOf(cues ?? [], timing.ttlMs);
+  const randomMs = Math.max(1000 * durationSeconds - lengthOf(opening), 500 * durationSeconds);
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
   return fc
-    .tuple(schedules(faults, 1000 * durationSeconds, timing), workload.plan(clients, options))
-    .map(([turns, steps]) => ({ workload: steps, turns }));
+    .tuple(schedules(faults, randomMs, timing), workload.plan(clients, options))
+    .map(([turns, steps]) => ({ workload: steps, turns: [...opening, ...turns] }));
 }
 
 /** The plan that a seed draws. */

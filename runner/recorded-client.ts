@@ -1,11 +1,14 @@
 import { NotApplied, type Store } from '../adapters/contract.ts';
+import type { Event } from '../checker/history.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { Heal } from '../nemesis/cluster.ts';
+import type { ActorHandle, Heal } from '../nemesis/cluster.ts';
+import type { Tripwire } from '../nemesis/trigger.ts';
 import type { Client, Completion, Request } from '../workloads/workload.ts';
 import type { Recorder } from './recorder.ts';
 
 export interface Recording {
   recorder: Recorder;
+  tripwire?: Tripwire;
   clock: Clock;
   clients: number;
   /** How long a call may stay open, whatever the adapter does. */
@@ -20,8 +23,12 @@ const longestError = 200;
 export class RecordedClient implements Client {
   readonly id: number;
   readonly store: Store;
+  readonly name: string;
+  actor: ActorHandle | undefined;
   readonly #recording: Recording;
-  #process: number;
+  /** Its processes that have no call open and have not retired, and how many it has had. */
+  readonly #idle: number[] = [];
+  #processes = 0;
   /** What waits for the pause to end. Present only during one. */
   #frozen: (() => void)[] | undefined;
 
@@ -29,30 +36,40 @@ export class RecordedClient implements Client {
     this.id = id;
     this.store = store;
     this.#recording = recording;
-    this.#process = id;
+    this.name = `c${id}`;
   }
 
   async call({ f, key, value }: Request, perform: () => Promise<Completion>): Promise<Completion> {
-    const { recorder, clients } = this.#recording;
     // Without a pause, nothing may come between a workload's look at its lease and the call that relies on it.
     if (this.#frozen) await this.#thawed(this.#frozen);
-    const process = this.#process;
-    recorder.record({ process, type: 'invoke', f, key, value });
+    const process = this.#idle.pop() ?? this.id + 2 * this.#recording.clients * this.#processes++;
+    const strikingCall = this.#record({ process, type: 'invoke', f, key, value });
+    if (strikingCall) await strikingCall.then(() => this.paused());
     const completion = await this.#attempt(perform);
     if (this.#frozen) await this.#thawed(this.#frozen);
-    recorder.record({ process, f, key, value, ...completion });
+    const strikingReturn = this.#record({ process, f, key, value, ...completion });
     // The call may still take effect, so its process can never make another.
-    if (completion.type === 'info') this.#process += 2 * clients;
+    if (completion.type !== 'info') this.#idle.push(process);
+    if (strikingReturn) await strikingReturn;
     return completion;
   }
 
   observe(request: Request): void {
-    if (this.#frozen) {
-      this.#frozen.push(() => this.observe(request));
-      return;
-    }
-    const { recorder, clients } = this.#recording;
-    for (const type of ['invoke', 'ok'] as const) recorder.record({ process: this.id + clients, type, ...request });
+    if (this.#frozen) this.#frozen.push(() => this.observe(request));
+    else this.log(request);
+  }
+
+  log({ f, key, value }: Request): void {
+    const process = this.id + this.#recording.clients;
+    for (const type of ['invoke', 'ok'] as const) void this.#record({ process, type, f, key, value });
+  }
+
+  paused(): Promise<void> | undefined {
+    return this.#frozen && this.#thawed(this.#frozen);
+  }
+
+  host(actor: ActorHandle): void {
+    this.actor = actor;
   }
 
   /** The pause has landed if the client had anything to do meanwhile, or has a process that was stopped. */
@@ -64,6 +81,12 @@ export class RecordedClient implements Client {
       for (const resume of waiting) resume();
       return stopped ?? waiting.length > 0;
     };
+  }
+
+  /** If the event fires a trigger, answers the moment at which its fault is in force. */
+  #record(event: Event): Promise<void> | undefined {
+    this.#recording.recorder.record(event);
+    return this.#recording.tripwire?.see(this.name, event);
   }
 
   #thawed(waiting: (() => void)[]): Promise<void> {

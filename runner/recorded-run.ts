@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import type { Timing } from '../adapters/backend.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import type { ClientHandle } from '../nemesis/cluster.ts';
 import type { Mark } from '../nemesis/nemesis.ts';
+import { Tripwire } from '../nemesis/trigger.ts';
 import { HistoryWriter, savePlan, saveRecord } from '../results/run-folder.ts';
 import type { RunSetup } from '../results/run-record.ts';
 import type { Stage, Workload } from '../workloads/workload.ts';
@@ -18,6 +20,8 @@ export interface Assignment {
   options: unknown;
   setup: RunSetup;
   plan: Plan;
+  /** The testbed's, with the workload's own TTL. */
+  timing: Timing;
   dir: string;
 }
 
@@ -31,6 +35,7 @@ export class RecordedRun {
   readonly setup: RunSetup;
   readonly recorder: Recorder;
   readonly history: HistoryWriter;
+  readonly tripwire = new Tripwire();
   readonly handles: ClientHandle[];
   /** The guarantees that the adapter has no methods for. */
   readonly unsupported: string[];
@@ -41,8 +46,8 @@ export class RecordedRun {
   readonly #stage: Omit<Stage, 'healed' | 'hurried'>;
 
   constructor(assignment: Assignment, seats: readonly Seat[], testbed: Testbed, clock: Clock) {
-    const { timing, redact = (message) => message } = testbed;
-    const { workload, setup, dir } = assignment;
+    const { redact = (message) => message } = testbed;
+    const { workload, setup, dir, timing } = assignment;
     const prefix = `${testbed.prefix ?? 'fencepost/'}${randomBytes(6).toString('hex')}/`;
     const equipped = seats.map(({ store }) => equip(store, prefix, () => clock.now()));
     this.assignment = assignment;
@@ -56,6 +61,7 @@ export class RecordedRun {
     this.recorder = new Recorder(clock, (line) => this.history.write(line));
     const recording = {
       recorder: this.recorder,
+      tripwire: this.tripwire,
       clock,
       clients: seats.length,
       patienceMs: requestsPerOperation * timing.timeoutMs,
@@ -63,7 +69,10 @@ export class RecordedRun {
     };
     const clients = equipped.map(({ store }, id) => new RecordedClient(id, store, recording));
     this.handles = clients.map((client, id) => ({
-      name: `c${id}`,
+      name: client.name,
+      get actor() {
+        return client.actor;
+      },
       link: seats[id].link,
       pause: () => client.pause(seats[id].pause?.()),
     }));

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import type { AdapterFactory } from '../adapters/contract.ts';
 import type { Plan } from './plan.ts';
+import type { Script } from './scenario.ts';
 
 /** What the user asked to run. Names are as typed, and not yet known to exist. */
 export interface RunRequest extends ExternalRequest {
@@ -17,7 +18,8 @@ export interface RunRequest extends ExternalRequest {
   settings: Readonly<Record<string, string>>;
   host: string;
   nodes?: number;
-  clients: number;
+  /** The workload's own, or else the usual, if absent. */
+  clients?: number;
   /** The workload's own, or else the usual, if absent. */
   durationSeconds?: number;
   bug?: string;
@@ -26,6 +28,9 @@ export interface RunRequest extends ExternalRequest {
   runs?: number;
   /** A saved run's plan, to run in place of the one that the seed would draw. */
   plan?: Plan;
+  /** The file of a fixed schedule of faults, and what it says once it has been read. */
+  scenario?: string;
+  script?: Script;
   /** Shards count from 1. */
   shard?: { index: number; count: number };
   /** The file of accepted violations. */
@@ -74,5 +79,5 @@ export function parseSettings<Options>(schema: z.ZodType<Options>, { settings }:
 }
 
 /** Whether the request makes one run, whose folder then stands alone. */
-export const isSingle = ({ workload, runs = 1, shard }: RunRequest): boolean =>
-  workload !== undefined && runs === 1 && shard === undefined;
+export const isSingle = ({ workload, scenario, runs = 1, shard }: RunRequest): boolean =>
+  (workload ?? scenario) !== undefined && runs === 1 && shard === undefined;

@@ -9,16 +9,19 @@ import { type Batch, runFormat, type SavedRun } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { suite, workloads } from '../workloads/workloads.ts';
 import { isSingle, named, parseSettings, rejectUnknownSettings, type RunRequest } from './request.ts';
+import { withScenario } from './scenario.ts';
 import { type Observer, Session } from './session.ts';
-import { type Subject, subjectOf } from './subject.ts';
+import { type Subject, subjectOf, withQuirks } from './subject.ts';
 import { type Trial, trialsOf } from './trials.ts';
 
 export const chosenWorkloads = (name: string | undefined): readonly Workload[] =>
   name === undefined ? suite : [named('workload', workloads, name)];
 
 /** Runs one workload or the suite. Throws, with a message for the user, if it cannot. */
-export async function run(request: RunRequest, observer: Observer): Promise<Batch> {
-  const chosen = chosenWorkloads(request.workload);
+export async function run(asked: RunRequest, observer: Observer): Promise<Batch> {
+  const scripted = await withScenario(asked);
+  const chosen = chosenWorkloads(scripted.workload);
+  const request = withQuirks(scripted, chosen[0]);
   return runOn(await subjectOf(request), chosen, request, observer);
 }
 

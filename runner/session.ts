@@ -6,10 +6,11 @@ import { conclude, type JudgedRun } from './conclude.ts';
 import { equip } from './equip.ts';
 import { malfunctionsOf } from './malfunction.ts';
 import { perform } from './perform.ts';
-import { drawn, plansOf } from './plan.ts';
+import { drawn, type Plan, plansOf } from './plan.ts';
 import type { Assignment } from './recorded-run.ts';
 import { parseSettings, type RunRequest } from './request.ts';
-import { setupOf } from './setup.ts';
+import { paceOf, setupOf } from './setup.ts';
+import { shrunk } from './shrunk-run.ts';
 import type { Subject, Surroundings } from './subject.ts';
 import type { Testbed } from './testbed.ts';
 import type { Trial } from './trials.ts';
@@ -91,7 +92,7 @@ export class Session {
       const one = await conclude(recorded, cutShort, this.#annotate);
       // A malfunction ends a run before its fault can land, and must not be tried away either.
       if (attempt === mostAttempts || malfunctionsOf(recorded.seats).length > 0 || !deservesAnother(one.run.record)) {
-        judged.push(one);
+        judged.push(await this.#shrunk(one, recorded.assignment, trial));
         continue;
       }
       const missed = setup.nemesis.used.filter((fault) => !recorded.landed[fault]).join(', ');
@@ -114,11 +115,27 @@ export class Session {
     return (this.#testbed ??= await this.#subject.open(this.#surroundings, seed));
   }
 
-  #assign(workload: Workload, trial: Trial, testbed: Testbed, dir: string): Assignment {
+  /** Only a simulation does the same thing twice, which shrinking relies on. A replay leaves its plan as it is. */
+  async #shrunk(judged: JudgedRun, assignment: Assignment, trial: Trial): Promise<JudgedRun> {
+    if (assignment.setup.host !== 'simulation' || this.#request.plan) return judged;
+    const { progress, interrupted } = this.#observer;
+    // Each try runs to its end, since one that was cut short would not repeat.
+    const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };
+    const rerun = async (plan: Plan, dir: string): Promise<JudgedRun> => {
+      const testbed = await this.#testbedFor(trial.seed);
+      const again = this.#assign(assignment.workload, trial, testbed, dir, plan);
+      const [recorded] = await perform([again], trial.faults, testbed, unwatched);
+      return conclude(recorded, false, this.#annotate);
+    };
+    return shrunk(judged, assignment, rerun, interrupted);
+  }
+
+  #assign(workload: Workload, trial: Trial, testbed: Testbed, dir: string, given = this.#request.plan): Assignment {
     const options = parseSettings(workload.options, this.#request);
-    const setup = setupOf(this.#request, this.#subject, testbed, workload, trial);
+    const setup = setupOf({ ...this.#request, plan: given }, this.#subject, testbed, workload, trial);
+    const timing = { ...testbed.timing, ttlMs: paceOf(this.#request, testbed, workload).ttlMs };
     const plan =
-      this.#request.plan ?? drawn(plansOf(workload, options, trial.faults, setup, testbed.timing), trial.seed);
-    return { workload, options, setup, plan, dir };
+      given ?? drawn(plansOf(workload, options, trial.faults, setup, timing, this.#request.script), trial.seed);
+    return { workload, options, setup, plan, timing, dir };
   }
 }

@@ -1,3 +1,4 @@
+import { lengthOf, millisecondsOf, turnsOf } from '../nemesis/script.ts';
 import { runFormat, type RunSetup } from '../results/run-record.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { defaults } from './defaults.ts';
@@ -6,19 +7,35 @@ import type { Subject } from './subject.ts';
 import type { Testbed } from './testbed.ts';
 import type { Trial } from './trials.ts';
 
+export const clientsOf = ({ clients }: Pick<RunRequest, 'clients'>, { actors }: Workload): number =>
+  clients ?? actors?.clients.usual ?? defaults.clients;
+
+/** The TTL of a run, and how long it lasts unless the user says. A scenario lasts two TTLs longer than its faults. */
+export function paceOf(request: RunRequest, { host, timing }: Testbed, workload: Workload) {
+  const usual = { ttlMs: timing.ttlMs, durationSeconds: defaults.durationSeconds };
+  const time = host === 'simulation' ? 'virtual' : 'real';
+  const { ttlMs, durationSeconds } = workload.pace?.(parseSettings(workload.options, request), timing, time) ?? usual;
+  if (!request.script) return { ttlMs, durationSeconds };
+  const { cues, duration = { ms: lengthOf(turnsOf(cues, ttlMs)) + 2 * ttlMs } } = request.script;
+  return { ttlMs, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
+}
+
 /** Describes one run of a request, with the command that repeats that run alone. */
 export function setupOf(
   request: RunRequest,
   subject: Subject,
-  { host, server }: Testbed,
+  testbed: Testbed,
   workload: Workload,
   { faults, seed }: Trial,
 ): RunSetup {
-  const { clients, bug } = request;
-  const usualSeconds = workload.durationSeconds?.(parseSettings(workload.options, request)) ?? defaults.durationSeconds;
+  const { bug, scenario, plan } = request;
+  const { host, server } = testbed;
+  const clients = clientsOf(request, workload);
+  const usualSeconds = paceOf(request, testbed, workload).durationSeconds;
   const durationSeconds = request.durationSeconds ?? usualSeconds;
   const settings = settingsFor([subject.options, workload.options], request);
   const used = faults.map(({ name }) => name);
+  const faultFlags = scenario === undefined ? ['--nemesis', used.join(',') || 'none'] : ['--scenario', scenario];
   return {
     format: runFormat,
     startedAt: new Date().toISOString(),
@@ -30,17 +47,21 @@ export function setupOf(
     model: workload.judge.name,
     seed,
     nodes: subject.nodes,
-    clients,
-    durationSeconds,
+    clients: plan?.clients ?? clients,
+    durationSeconds: plan?.durationSeconds ?? durationSeconds,
     settings,
-    nemesis: { used, requested: request.nemesis === undefined ? [] : used },
+    remarks: workload.remarks?.(parseSettings(workload.options, request)),
+    shrunkFrom: plan?.shrunkFrom,
+    nemesis: plan?.shrunkFrom
+      ? { used: used.filter((name) => plan.turns.some(({ fault }) => fault === name)), requested: [] }
+      : { used, requested: request.nemesis === undefined && scenario === undefined ? [] : used },
     command: [
       'run',
       ...subject.flags,
       ...Object.entries(settings).flatMap(([key, value]) => ['--set', `${key}=${value}`]),
-      ...['--workload', workload.name].concat(workload.underFaults ? ['--nemesis', used.join(',') || 'none'] : []),
+      ...['--workload', workload.name].concat(workload.underFaults ? faultFlags : []),
       ...(bug === undefined ? [] : ['--bug', bug]),
-      ...(clients === defaults.clients ? [] : ['--clients', String(clients)]),
+      ...(clients === clientsOf({}, workload) && scenario === undefined ? [] : ['--clients', String(clients)]),
       ...(durationSeconds === usualSeconds ? [] : ['--duration', String(durationSeconds)]),
       '--seed',
       String(seed),

@@ -3,6 +3,7 @@ import type { Backend } from '../adapters/backend.ts';
 import { backends } from '../adapters/backends.ts';
 import { memory } from '../adapters/memory/backend.ts';
 import type { Fault } from '../nemesis/fault.ts';
+import type { Workload } from '../workloads/workload.ts';
 import { adapterSubject } from './adapter-subject.ts';
 import { defaults } from './defaults.ts';
 import { external, rejectStrayEndpointFlags } from './external/subject.ts';
@@ -70,6 +71,13 @@ async function live(backend: Backend, request: RunRequest): Promise<Subject> {
       return launch({ host, backend, options, nodes: cluster.nodes, ...surroundings });
     },
   };
+}
+
+/** A bug that needs a flaw of the store gets it from the simulation, unless the user has set that option. */
+export function withQuirks(request: RunRequest, { quirks }: Workload): RunRequest {
+  const { bug = '', adapter, adapterCommand, backend = defaults.backend, settings } = request;
+  const simulates = backend === memory.name && adapter === undefined && adapterCommand === undefined;
+  return simulates ? { ...request, settings: { ...quirks?.[bug], ...settings } } : request;
 }
 
 export async function subjectOf(request: RunRequest): Promise<Subject> {

@@ -1,8 +1,10 @@
-import type { Fault } from '../nemesis/fault.ts';
+import { type Fault, strikesServers } from '../nemesis/fault.ts';
 import { faults } from '../nemesis/faults.ts';
 import type { Workload } from '../workloads/workload.ts';
 import { anyOf, named, type RunRequest } from './request.ts';
+import { clientsOf } from './setup.ts';
 import type { Subject } from './subject.ts';
+import { nodeNames } from './testbed.ts';
 
 /** One stretch of time on a testbed, in which each of the workloads makes a run under the same faults. */
 export interface Trial {
@@ -15,19 +17,50 @@ export interface Trial {
 
 type Round = Pick<Trial, 'workloads' | 'faults'>;
 
-/** The faults that were named, or else all that apply. */
-function chooseFaults({ nemesis }: RunRequest, subject: Subject): Fault[] {
-  if (nemesis === undefined) return faults.filter((fault) => subject.immunity(fault) === undefined);
-  return [...new Set(nemesis)].map((name) => {
+/** The faults that were named, by the user or by a scenario, or else all that apply. */
+function chooseFaults(request: RunRequest, subject: Subject, workload: Workload): Fault[] {
+  const { nemesis, script, scenario, plan } = request;
+  const immunityTo = (fault: Fault): string | undefined =>
+    fault.strikes === 'actors' && !workload.actors
+      ? 'only a protocol has processes for it to strike'
+      : subject.immunity(fault);
+  const objectionTo = (fault: Fault) =>
+    immunityTo(fault) && `the fault ${fault.name} does not apply: ${immunityTo(fault)}`;
+
+  for (const [position, { fault: name, on = [] }] of script?.cues.entries() ?? []) {
     const fault = named('fault', faults, name);
-    const immunity = subject.immunity(fault);
-    if (immunity !== undefined) throw new Error(`the fault ${name} does not apply: ${immunity}`);
+    const objection = objectionTo(fault);
+    if (objection) throw script!.objection(position, 'fault', objection);
+    const problem = misaimed(fault, on, subject.nodes, clientsOf(request, workload));
+    if (problem) throw script!.objection(position, 'on', problem);
+  }
+  const scripted = scenario === undefined ? undefined : (script?.cues ?? plan?.turns)?.map(({ fault }) => fault);
+  const needed = nemesis?.length && workload.actors?.needs ? [workload.actors.needs] : [];
+  const names = scripted ?? (nemesis && [...nemesis, ...needed]);
+  if (names === undefined) return faults.filter((fault) => immunityTo(fault) === undefined);
+  return [...new Set(names)].map((name) => {
+    const fault = named('fault', faults, name);
+    const objection = objectionTo(fault);
+    if (objection) throw new Error(objection);
     return fault;
   });
 }
 
+/** Why a fault cannot strike these targets, if it cannot. */
+function misaimed(fault: Fault, targets: readonly string[], nodes: number, clients: number): string | undefined {
+  const choices = strikesServers(fault) ? nodeNames(nodes) : Array.from({ length: clients }, (_, id) => `c${id}`);
+  const stranger = targets.find((target) => !choices.includes(target));
+  if (stranger !== undefined) return `${fault.name} cannot strike "${stranger}"; choose ${anyOf(choices)}`;
+  const most = { network: nodes - 1, servers: 1 }[fault.strikes as string] ?? clients;
+  return new Set(targets).size > most ? `${fault.name} can strike only ${most} at a time here` : undefined;
+}
+
 /** A named workload makes one run, under all the faults in turn. */
-function singleRound(workload: Workload, chosen: readonly Fault[], { nemesis, bug }: RunRequest): Round {
+function singleRound(workload: Workload, chosen: readonly Fault[], request: RunRequest): Round {
+  const { nemesis, bug } = request;
+  const [clients, { least = 1, most = Infinity } = {}] = [clientsOf(request, workload), workload.actors?.clients];
+  if (clients < least || clients > most)
+    throw new Error(`${workload.name} runs with ${least} to ${most} clients, not ${clients}`);
   if (!workload.underFaults && nemesis?.length) {
     throw new Error(`the workload ${workload.name} runs without faults; leave out --nemesis`);
   }
@@ -53,7 +86,7 @@ function suiteRounds(workloads: readonly Workload[], chosen: readonly Fault[], s
 export function trialsOf(request: RunRequest, subject: Subject, workloads: readonly Workload[]): Trial[] {
   const { workload, bug, runs = 1, plan, shard: { index, count } = { index: 1, count: 1 } } = request;
   if (workload === undefined && bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
-  const chosen = chooseFaults(request, subject);
+  const chosen = chooseFaults(request, subject, workloads[0]);
   const rounds =
     workload === undefined
       ? suiteRounds(workloads, chosen, subject.shared)

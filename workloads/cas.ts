@@ -121,6 +121,7 @@ export const cas: Workload<z.infer<typeof options>, Step[][]> = {
     const steps = fc.array(step, { minLength: stepsPerClient, maxLength: stepsPerClient });
     return fc.array(steps, { minLength: clients, maxLength: clients });
   },
+  simpler: (plan) => fc.tuple(...plan.map((steps) => fc.subarray(steps, { minLength: 1 }))),
   async run(plan, stage) {
     const workers = stage.clients.map((client) => new Worker(client, stage));
     await Promise.all(workers.map((worker, id) => worker.work(plan[id])));

@@ -1,6 +1,6 @@
 import type { Token } from '../adapters/contract.ts';
 import { methodsOf } from './operations.ts';
-import type { Client } from './workload.ts';
+import type { Caller } from './workload.ts';
 
 /** A lease, as its owner knows it. */
 export interface Grant {
@@ -20,7 +20,7 @@ function recordable(token: Token): number | string {
 export const naming = ({ owner, token }: Grant) => ({ owner, ...(token !== undefined && { token }) });
 
 /** Answers the grant, if there certainly is one. */
-export async function acquire(client: Client, key: string, owner: string, ttlMs: number): Promise<Grant | undefined> {
+export async function acquire(client: Caller, key: string, owner: string, ttlMs: number): Promise<Grant | undefined> {
   const grant: Grant = { key, owner, ttlMs };
   const { type } = await client.call({ f: 'acquire', key, value: { owner, ttlMs } }, async () => {
     const answer = await methodsOf(client).acquire(key, owner, ttlMs);
@@ -31,7 +31,7 @@ export async function acquire(client: Client, key: string, owner: string, ttlMs:
   return type === 'ok' ? grant : undefined;
 }
 
-export async function heartbeat(client: Client, grant: Grant): Promise<'renewed' | 'lost' | 'unanswered'> {
+export async function heartbeat(client: Caller, grant: Grant): Promise<'renewed' | 'lost' | 'unanswered'> {
   const { key, owner, ttlMs } = grant;
   const { type, error } = await client.call({ f: 'heartbeat', key, value: { ...naming(grant), ttlMs } }, async () => ({
     type: (await methodsOf(client).heartbeat(key, owner, ttlMs)) ? 'ok' : 'fail',
@@ -40,7 +40,7 @@ export async function heartbeat(client: Client, grant: Grant): Promise<'renewed'
   return type === 'ok' ? 'renewed' : 'lost';
 }
 
-export async function release(client: Client, grant: Grant): Promise<void> {
+export async function release(client: Caller, grant: Grant): Promise<void> {
   await client.call({ f: 'release', key: grant.key, value: naming(grant) }, async () => {
     await methodsOf(client).release(grant.key, grant.owner);
     return { type: 'ok' };

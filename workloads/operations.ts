@@ -1,29 +1,29 @@
 import type { Store } from '../adapters/contract.ts';
-import type { Client, Completion } from './workload.ts';
+import type { Caller, Completion } from './workload.ts';
 
 /** For a workload to use once `unsupported` has made sure that the methods which it calls are there. */
-export const methodsOf = ({ store }: Client): Required<Store> => store as Required<Store>;
+export const methodsOf = ({ store }: Caller): Required<Store> => store as Required<Store>;
 
 const ok: Completion = { type: 'ok' };
 const mismatch: Completion = { type: 'fail', error: 'mismatch' };
 
-export const read = (client: Client, key: string): Promise<Completion> =>
+export const read = (client: Caller, key: string): Promise<Completion> =>
   client.call({ f: 'read', key, value: null }, async () => ({ type: 'ok', value: await methodsOf(client).get(key) }));
 
 /** A write of `null` is a delete. */
-export const write = (client: Client, key: string, value: string | null): Promise<Completion> =>
+export const write = (client: Caller, key: string, value: string | null): Promise<Completion> =>
   client.call({ f: 'write', key, value }, async () => {
     await (value === null ? methodsOf(client).delete(key) : methodsOf(client).put(key, value));
     return ok;
   });
 
-export const cas = (client: Client, key: string, expected: string | null, next: string): Promise<Completion> =>
+export const cas = (client: Caller, key: string, expected: string | null, next: string): Promise<Completion> =>
   client.call({ f: 'cas', key, value: [expected, next] }, async () =>
     (await methodsOf(client).tryAcquire(key, expected, next)) ? ok : mismatch,
   );
 
 /** `putIfAbsent`, which the history shows as a CAS from `null`. */
-export const create = (client: Client, key: string, value: string): Promise<Completion> =>
+export const create = (client: Caller, key: string, value: string): Promise<Completion> =>
   client.call({ f: 'cas', key, value: [null, value] }, async () =>
     (await methodsOf(client).putIfAbsent(key, value)) ? ok : mismatch,
   );

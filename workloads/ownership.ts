@@ -149,6 +149,7 @@ export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
     const tenures = fc.array(tenure, { minLength: tenuresPerClient, maxLength: tenuresPerClient });
     return fc.array(tenures, { minLength: clients, maxLength: clients });
   },
+  simpler: (plan) => fc.tuple(...plan.map((tenures) => fc.subarray(tenures, { minLength: 1 }))),
   async run(plan, stage) {
     const contest = new Contest(stage);
     await Promise.all(stage.clients.map((client) => contest.contend(client, plan[client.id])));

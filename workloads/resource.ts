@@ -1,12 +1,12 @@
 import { compareTokens, parseToken, type TokenParts } from '../checker/ownership/token.ts';
 import { type Grant, naming } from './lease-operations.ts';
-import type { Client, Completion } from './workload.ts';
+import type { Caller, Completion } from './workload.ts';
 
 /** The thing that leases protect. It refuses a token below the highest that it has accepted, and accepts all else. */
 export class Resource {
   readonly #highest = new Map<string, TokenParts>();
 
-  act(client: Client, grant: Grant): Promise<Completion> {
+  act(client: Pick<Caller, 'call'>, grant: Grant): Promise<Completion> {
     return client.call({ f: 'act', key: grant.key, value: naming(grant) }, async () => {
       const token = parseToken(grant.token ?? null);
       const highest = this.#highest.get(grant.key);

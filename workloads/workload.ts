@@ -5,6 +5,8 @@ import type { Store } from '../adapters/contract.ts';
 import type { Outcome, Value } from '../checker/history.ts';
 import type { Judge } from '../checker/judgement.ts';
 import type { Clock } from '../nemesis/clock.ts';
+import type { ActorHandle } from '../nemesis/cluster.ts';
+import type { Cue } from '../nemesis/script.ts';
 
 /** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
 export interface Workload<Options = unknown, Plan = unknown> {
@@ -18,14 +20,30 @@ export interface Workload<Options = unknown, Plan = unknown> {
   underFaults: boolean;
   /** Whether it takes leases, so that its verdict must say whose lease logic ran. */
   takesLeases?: boolean;
-  /** How long a run lasts unless the user says, if the usual time does not suit it. */
-  durationSeconds?(options: Options): number;
+  /** The settings of the `memory` backend that a bug needs in order to show. */
+  quirks?: Readonly<Record<string, Record<string, string>>>;
+  /** Present if its clients are a protocol's processes, which can crash and have clocks of their own. */
+  actors?: Actors;
+  /** The TTL that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
+  pace?(options: Options, timing: Timing, time: 'real' | 'virtual'): { ttlMs: number; durationSeconds: number };
+  /** What the verdict must say of how it ran. */
+  remarks?(options: Options): string[];
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
   unsupported(store: Store): string[];
   /** Every random choice of a run, as plain JSON. */
   plan(clients: number, options: Options): Arbitrary<Plan>;
+  /** A plan, and those with fewer operations that it shrinks to. Any plan must also suit fewer clients. */
+  simpler?(plan: Plan): Arbitrary<Plan>;
   /** Works until `stage.healed` aborts, makes its final round, and leaves nothing running. */
   run(plan: Plan, stage: Stage, options: Options): Promise<void>;
+}
+
+export interface Actors {
+  clients: { usual: number; least: number; most: number };
+  /** Triggered faults that come before the random ones, in a run that uses their kind. */
+  opening?: readonly Cue[];
+  /** A fault that every run with faults uses, because the protocol is about it. */
+  needs?: string;
 }
 
 /** All that a workload sees of a run. */
@@ -56,7 +74,7 @@ export interface Completion {
   error?: string;
 }
 
-/** One client of the store, recorded and subject to faults. It makes one call at a time. */
+/** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
 export interface Client {
   /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …, and `id + clients` observes. */
   id: number;
@@ -69,4 +87,13 @@ export interface Client {
   call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
   /** Records something that the client was told, such as a watch's event, as an operation that is `ok` at once. */
   observe(request: Request): void;
+  /** Likewise for something that the client does, which no pause can hold back any more. */
+  log(request: Request): void;
+  /** During a pause, answers its end. */
+  paused(): Promise<void> | undefined;
+  /** Lets the nemesis reach the process that runs on this client. */
+  host(actor: ActorHandle): void;
 }
+
+/** Whatever can make a recorded call to the store. */
+export type Caller = Pick<Client, 'store' | 'call'>;

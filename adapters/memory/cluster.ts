@@ -1,25 +1,22 @@
+import { Data, longestLagMs } from './data.ts';
 import { Conditions, type Environment } from './world.ts';
 
 type Heal = () => Promise<boolean>;
 
-/** What the cluster stores. */
-export interface Data {
-  values: Map<string, string>;
-  leases: Map<string, { owner: string; until: number }>;
-  lastToken: number;
-  watchers: Set<(key: string, value: string | null) => void>;
-}
+type Replication = 'quorum' | 'asynchronous';
 
 /**
  * A consensus cluster seen from outside: there is one copy of the data, and a node can reach it only while it is in
- * touch with a leader that is in touch with a majority.
+ * touch with a leader that is in touch with a majority. With asynchronous replication, a leader that loses its majority goes on alone, and the next
+ * one lacks its last writes.
  */
 export class SimulatedCluster {
   readonly nodes: readonly string[];
-  readonly data: Data = { values: new Map(), leases: new Map(), lastToken: 0, watchers: new Set() };
+  data: Data;
+  readonly watchers = new Set<(key: string, value: string | null) => void>();
   readonly conditions = new Conditions();
   /** What each node that is out of touch last saw. */
-  readonly lastSeen = new Map<string, Map<string, string>>();
+  readonly lastSeen = new Map<string, Data>();
   /** Counts a node's deaths, with each of which it forgets the requests that it held. */
   readonly deaths = new Map<string, number>();
   /** Counts the requests sent. A fault during which there was none has not landed. */
@@ -27,16 +24,43 @@ export class SimulatedCluster {
 
   readonly #environment: Environment;
   readonly #electionMs: number;
+  readonly #replication: Replication;
+  /** Within the 1% that the checker allows a store's clock. */
+  readonly #clockRate: number;
+  /** The data of former leaders that have not heard of their successor. */
+  readonly #forks = new Map<string, Data>();
   readonly #stopped = new Map<string, 'paused' | 'dead'>();
   #blocked: readonly (readonly [string, string])[] = [];
   #leader: string | undefined;
   #cancelElection = (): void => {};
 
-  constructor(nodes: readonly string[], environment: Environment, electionMs: number) {
+  constructor(
+    nodes: readonly string[],
+    environment: Environment,
+    electionMs: number,
+    replication: Replication = 'quorum',
+  ) {
+    this.data = new Data(() => environment.now());
+    this.#replication = replication;
+    this.#clockRate = 1 + environment.between(-50, 50) / 10_000;
     this.nodes = nodes;
     this.#environment = environment;
     this.#electionMs = electionMs;
     this.#leader = nodes[0];
+  }
+
+  /** The time by which leases run out. */
+  now(): number {
+    return this.#environment.now() * this.#clockRate;
+  }
+
+  dataAt(node: string): Data {
+    return this.#forks.get(node) ?? this.data;
+  }
+
+  /** Whether a node takes requests, rightly or not. */
+  answers(node: string): boolean {
+    return this.serves(node) || (this.#forks.has(node) && !this.#stopped.has(node));
   }
 
   state(node: string): 'running' | 'paused' | 'dead' {
@@ -91,8 +115,15 @@ export class SimulatedCluster {
     return this.nodes.filter((other) => this.#inTouch(node, other)).length > this.nodes.length / 2;
   }
 
+  #depose(leader: string): void {
+    this.#leader = undefined;
+    if (this.#replication === 'quorum') return;
+    this.#forks.set(leader, this.data);
+    this.data = this.data.copy(this.#environment.between(0, longestLagMs));
+  }
+
   #rearrange(): void {
-    if (this.#leader !== undefined && !this.#hasMajority(this.#leader)) this.#leader = undefined;
+    if (this.#leader !== undefined && !this.#hasMajority(this.#leader)) this.#depose(this.#leader);
     this.#cancelElection();
     const candidates = this.#leader === undefined ? this.nodes.filter((node) => this.#hasMajority(node)) : [];
     if (candidates.length > 0) {
@@ -102,8 +133,9 @@ export class SimulatedCluster {
       });
     }
     for (const node of this.nodes) {
-      if (this.serves(node)) this.lastSeen.delete(node);
-      else if (!this.lastSeen.has(node)) this.lastSeen.set(node, new Map(this.data.values));
+      if (this.serves(node)) this.#forks.delete(node);
+      if (this.answers(node)) this.lastSeen.delete(node);
+      else if (!this.lastSeen.has(node)) this.lastSeen.set(node, this.data.copy());
     }
     this.conditions.changed();
   }

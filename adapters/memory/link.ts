@@ -4,6 +4,11 @@ import type { Environment } from './world.ts';
 
 type Heal = () => Promise<boolean>;
 
+/** A message takes a few milliseconds, and now and then much longer, so that it is overtaken. */
+const usualDelayMs = 4;
+const longestDelayMs = 100;
+const stragglerOdds = 200;
+
 /** The simulated way between one client and its node. */
 export class SimulatedLink {
   readonly cluster: SimulatedCluster;
@@ -47,7 +52,7 @@ export class SimulatedLink {
         if (cluster.state(node) === 'dead') return reply(() => reject(new NotApplied('connection refused')));
         const deaths = cluster.deaths.get(node);
         cluster.conditions.when(
-          () => (local ? cluster.state(node) === 'running' : cluster.serves(node)),
+          () => (local ? cluster.state(node) === 'running' : cluster.answers(node)),
           () => {
             if (cluster.deaths.get(node) !== deaths) return;
             const answer = apply();
@@ -76,7 +81,8 @@ export class SimulatedLink {
   }
 
   #carry(arrive: () => void): void {
-    this.#environment.after(this.#environment.between(1, 4), () => {
+    const straggles = this.#environment.between(1, stragglerOdds) === 1;
+    this.#environment.after(this.#environment.between(1, straggles ? longestDelayMs : usualDelayMs), () => {
       if (this.#fault?.kind === 'cut') this.#fault.struck++;
       this.cluster.conditions.when(() => this.#fault?.kind !== 'cut', arrive);
     });

@@ -1,41 +1,55 @@
-import type { Leases, MetaStore } from '../contract.ts';
+import { type Leases, type MetaStore, NotApplied } from '../contract.ts';
 import type { MemoryOptions } from './backend.ts';
+import { type Data, type Lease, longestLagMs } from './data.ts';
 import type { SimulatedLink } from './link.ts';
+import type { Environment } from './world.ts';
 
 /** One client of the simulated cluster. */
-export function memoryStore(link: SimulatedLink, now: () => number, options: MemoryOptions): MetaStore & Leases {
-  const { data, lastSeen } = link.cluster;
-  const { values, leases, watchers } = data;
+export function memoryStore(link: SimulatedLink, environment: Environment, options: MemoryOptions): MetaStore & Leases {
+  const { cluster, node } = link;
+  const { watchers } = cluster;
+  const data = (): Data => cluster.dataAt(node);
 
   function change(key: string, value: string | null): true {
-    if (value === null) values.delete(key);
-    else values.set(key, value);
-    for (const notify of watchers) notify(key, value);
+    data().change(({ values }) => values, key, value ?? undefined);
+    if (data() === cluster.data) for (const notify of watchers) notify(key, value);
     return true;
   }
 
-  const read = <Answer>(look: (from: Map<string, string>) => Answer): Promise<Answer> =>
-    link.request(() => look(lastSeen.get(link.node) ?? values), options.reads === 'serializable');
-
-  const tryAcquire: MetaStore['tryAcquire'] = (key, expected, next) =>
-    link.request(() => (values.get(key) ?? null) === expected && change(key, next));
-
-  function holder(key: string): string | undefined {
-    const lease = leases.get(key);
-    return lease && lease.until > now() ? lease.owner : undefined;
+  function readable(): Data {
+    if (options.store === 'cached-reads') return data().copy(environment.between(0, longestLagMs));
+    return options.reads === 'serializable' ? (cluster.lastSeen.get(node) ?? data()) : data();
   }
 
-  function grant(key: string, owner: string, ttlMs: number): true {
-    leases.set(key, { owner, until: now() + ttlMs });
+  const read = <Answer>(look: (from: Map<string, string>) => Answer): Promise<Answer> =>
+    link.request(() => look(readable().values), options.reads === 'serializable');
+
+  const write = <Answer>(value: string, apply: () => Answer): Promise<Answer> =>
+    value === '' && options.store === 'refuses-empty'
+      ? Promise.reject(new NotApplied('the content is blank'))
+      : link.request(apply);
+
+  const tryAcquire: MetaStore['tryAcquire'] = (key, expected, next) => {
+    const send = () => write(next, () => (data().values.get(key) ?? null) === expected && change(key, next));
+    return options.store === 'retried-cas' ? send().catch(send) : send();
+  };
+
+  function holder(key: string): string | undefined {
+    const lease = data().leases.get(key);
+    return lease && lease.until > cluster.now() ? lease.owner : undefined;
+  }
+
+  function setLease(key: string, lease: Lease | undefined): true {
+    data().change(({ leases }) => leases, key, lease);
     return true;
   }
 
   return {
     get: (key) => read((from) => from.get(key) ?? null),
-    put: (key, value) => link.request(() => void change(key, value)),
+    put: (key, value) => write(value, () => void change(key, value)),
     putIfAbsent: (key, value) => tryAcquire(key, null, value),
     tryAcquire,
-    delete: (key) => link.request(() => values.has(key) && change(key, null)),
+    delete: (key) => link.request(() => data().values.has(key) && change(key, null)),
     getWithPrefix: (prefix) => read((from) => new Map([...from].filter(([key]) => key.startsWith(prefix)))),
     async watch(prefix, listener) {
       const send = link.stream();
@@ -59,13 +73,16 @@ export function memoryStore(link: SimulatedLink, now: () => number, options: Mem
     acquire: (key, owner, ttlMs) =>
       link.request(() => {
         if (holder(key) !== undefined) return null;
-        grant(key, owner, ttlMs);
-        return options.tokens === 'on' ? { token: ++data.lastToken } : {};
+        setLease(key, { owner, until: cluster.now() + ttlMs });
+        const token = (data().counters.get('token') ?? 0) + 1;
+        data().change(({ counters }) => counters, 'token', token);
+        return options.tokens === 'on' ? { token } : {};
       }),
-    heartbeat: (key, owner, ttlMs) => link.request(() => holder(key) === owner && grant(key, owner, ttlMs)),
+    heartbeat: (key, owner, ttlMs) =>
+      link.request(() => holder(key) === owner && setLease(key, { owner, until: cluster.now() + ttlMs })),
     release: (key, owner) =>
       link.request(() => {
-        if (holder(key) === owner) leases.delete(key);
+        if (holder(key) === owner) setLease(key, undefined);
       }),
   };
 }

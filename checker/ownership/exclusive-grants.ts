@@ -1,14 +1,17 @@
-import type { Account } from '../guarantee-ledger.ts';
+import type { Account, Ledger } from '../guarantee-ledger.ts';
 import { duration } from '../guarantee-wording.ts';
 import { beat, heldThrough, storyOf } from './beats.ts';
 import { leaseEnd, type HeldGrant } from './grants.ts';
-import type { OwnershipLedger } from './guarantees.ts';
 import type { Holders } from './holders.ts';
 import { claims, keyName, type Step } from './steps.ts';
 import { countWhile } from './timeline.ts';
 
 /** Broken when two owners certainly hold one key at once. */
-export function judgeExclusiveGrants(steps: readonly Step[], holders: Holders, ledger: OwnershipLedger): void {
+export function judgeExclusiveGrants(
+  steps: readonly Step[],
+  holders: Holders,
+  ledger: Ledger<'exclusive-grants'>,
+): void {
   const contended = (step: Step) =>
     claims(step) && step.outcome !== 'info' && holders.rival(step.owner, step.return, step.call);
   if (steps.some(contended)) ledger.exercised('exclusive-grants');

@@ -1,8 +1,7 @@
-import type { Account } from '../guarantee-ledger.ts';
+import type { Account, Ledger } from '../guarantee-ledger.ts';
 import { duration } from '../guarantee-wording.ts';
 import { beat, confirmed, heldThrough, storyOf } from './beats.ts';
 import { leaseEnd, type Grant, type HeldGrant } from './grants.ts';
-import type { OwnershipLedger } from './guarantees.ts';
 import type { Holders } from './holders.ts';
 import { higherBefore, type TokenStep } from './rising-tokens.ts';
 import { keyName, type Step } from './steps.ts';
@@ -19,7 +18,7 @@ export function judgeFencedEffects(
   steps: readonly Step[],
   grants: readonly Grant[],
   holders: Holders,
-  ledger: OwnershipLedger,
+  ledger: Ledger<'fenced-effects'>,
 ): void {
   const acts = steps.filter(({ f, outcome }) => f === 'act' && outcome !== 'info');
   const higher = higherBefore(acts.filter(hasToken).filter(({ outcome }) => outcome === 'ok'));
@@ -71,7 +70,7 @@ function tellUnfenced(act: Step, holder: HeldGrant, grants: readonly Grant[]): A
 }
 
 /** An owner that is refused while its lease is still good was not paused: its store is at fault. */
-function notePausedOwner(grant: Grant, act: Step, successor: Step, ledger: OwnershipLedger): void {
+function notePausedOwner(grant: Grant, act: Step, successor: Step, ledger: Ledger<'fenced-effects'>): void {
   const last = grant.confirmations[countWhile(grant.confirmations, ({ call }) => call < act.call) - 1];
   if (!last || (grant.release && grant.release.call < act.call)) return;
   const overdue = act.returnedAt - leaseEnd(last, grant.ttlMs);

@@ -1,5 +1,5 @@
 import { BadHistory, type History, type Value } from '../history.ts';
-import { claims, stepOf, stepsByKey, type Step } from './steps.ts';
+import { claims, isLeaseCall, stepOf, stepsByKey, type Step } from './steps.ts';
 import { callOf, returnOf, timelineOf, type Moment, type Timeline } from './timeline.ts';
 import { spellToken } from './token.ts';
 
@@ -37,7 +37,7 @@ export function leaseEnd(confirmation: Step, ttlMs: number): number {
 
 /** Every grant of a history, key by key, in the order in which they began. Throws `BadHistory` as the judge does. */
 export function grantsOf({ operations }: History): Grant[] {
-  const steps = operations.map(stepOf);
+  const steps = operations.filter(isLeaseCall).map(stepOf);
   const timeline = timelineOf(steps);
   return stepsByKey(steps).flatMap((ofKey) => grantsOfKey(ofKey, timeline));
 }

@@ -1,5 +1,5 @@
+import type { Ledger } from '../guarantee-ledger.ts';
 import { beat, confirmed, storyOf } from './beats.ts';
-import type { OwnershipLedger } from './guarantees.ts';
 import { keyName, type Step } from './steps.ts';
 import { callOf, countWhile } from './timeline.ts';
 import { compareTokens, spellToken, type TokenParts } from './token.ts';
@@ -21,7 +21,7 @@ export function higherBefore(accepted: readonly TokenStep[]): (step: TokenStep) 
 }
 
 /** Broken when two owners get the same token, or an acquire called after another returned gets a lower one. */
-export function judgeRisingTokens(steps: readonly Step[], ledger: OwnershipLedger): void {
+export function judgeRisingTokens(steps: readonly Step[], ledger: Ledger<'rising-tokens'>): void {
   const acquires = steps.filter(
     (step): step is TokenStep => step.f === 'acquire' && step.outcome === 'ok' && !!step.token,
   );

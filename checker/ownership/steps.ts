@@ -14,6 +14,9 @@ export interface Step extends Pick<Operation, 'call' | 'line' | 'key' | 'outcome
   token?: TokenParts;
 }
 
+/** For histories in which leases are only a part. */
+export const isLeaseCall = ({ f }: Operation): boolean => /^(acquire|heartbeat|release|act)$/.test(f);
+
 export function stepOf(operation: Operation): Step {
   const { f, call, line, key, outcome, error, calledAt } = operation;
   if (f !== 'acquire' && f !== 'heartbeat' && f !== 'release' && f !== 'act') {

@@ -43,12 +43,17 @@ export const partition: Fault = {
   name: 'partition',
   strikes: 'network',
   holdMs: pastFailover,
-  async aim(cluster, { round, offset, pick }) {
+  async aim(cluster, { round, offset, pick, targets }) {
     const servers = serversOf(cluster);
     const nodes = rotated(servers.nodes, pick);
     const [other] = rotated([minority, bridge, oneWay], offset + Math.floor(round / 2));
     const shape = round % 2 === 0 ? leaderAlone : other;
-    const { description, routes } = shape(nodes, (await servers.leader()) ?? nodes[0]);
+    const { description, routes } = targets
+      ? apart(
+          [...targets],
+          nodes.filter((node) => !targets.includes(node)),
+        )
+      : shape(nodes, (await servers.leader()) ?? nodes[0]);
     return { description, inject: () => servers.block(routes) };
   },
 };

@@ -1,0 +1,168 @@
+import type { Ledger } from '../guarantee-ledger.ts';
+import { calmOf } from './calm.ts';
+import { type Entry, name, names, oneOf } from './format.ts';
+import { protocolJudge } from './judge.ts';
+import { lifecycle, type Log, runningAt, said, slot, told } from './log.ts';
+import { judgeRecovery, within } from './recovers.ts';
+
+const task = { key: name, node: name };
+
+const kinds = {
+  ...lifecycle,
+  submit: { node: name, tasks: names },
+  active: { node: name },
+  store: { ...task, state: oneOf('DEPLOYING', 'RUNNING') },
+  deploy: task,
+  restore: task,
+  status: { node: name, status: oneOf('RUNNING', 'FAILING', 'FAILED', 'FINISHED') },
+  start: task,
+  output: task,
+};
+
+const untested = {
+  'runs-once': 'no task that the worker had was deployed again',
+  'at-most-one-restore': 'masters did not die on both sides of the window, before and after the worker had the task',
+  'no-visible-failure': 'no master took over from another',
+  'job-finishes': 'the history ends before the job does',
+};
+
+type Of<F extends keyof typeof kinds> = Entry<typeof kinds, F>;
+type Check = (log: Log<typeof kinds>, ledger: Ledger<keyof typeof untested>) => void;
+
+const tookOver = (term: Of<'active'> | undefined) => term && said(term, 'became the active master');
+const started = (start: Of<'start'> | undefined) => start && said(start, `started ${start.key}`);
+
+const runsOnce: Check = ({ entries }, ledger) => {
+  const starts = new Map<string, Of<'start'>>();
+  const deploys = new Map<string, Of<'deploy'>>();
+  for (const entry of entries) {
+    // A restore gives the task up, so the worker may start it afresh.
+    if (entry.f === 'restore') starts.delete(entry.key);
+    if (entry.f === 'deploy') deploys.set(entry.key, entry);
+    if (entry.f === 'deploy' && starts.has(entry.key)) ledger.exercised('runs-once');
+    if (entry.f !== 'start') continue;
+    const [first, deploy] = [slot(starts, entry.key, () => entry), deploys.get(entry.key)];
+    if (first === entry) continue;
+    ledger.broken('runs-once', 'second-copy', entry.key, () => ({
+      headline: `the worker started ${entry.key} twice`,
+      explanation:
+        'A new master cannot know whether the last deploy arrived, so it deploys again. The worker must take that ' +
+        'as a no-op for a task that it already has.',
+      story: told(
+        started(first),
+        deploy && said(deploy, `deployed ${entry.key}`),
+        said(entry, 'started a second copy'),
+      ),
+    }));
+  }
+};
+
+const atMostOneRestore: Check = ({ entries }, ledger) => {
+  const starts = new Map<string, Of<'start'>>();
+  let [term, earlier]: [Of<'active'>?, Of<'restore'>?] = [];
+  for (const entry of entries) {
+    if (entry.f === 'active') [term, earlier] = [entry, undefined];
+    if (entry.f === 'start') slot(starts, entry.key, () => entry);
+    if (entry.f !== 'restore') continue;
+    const start = starts.get(entry.key);
+    const restored = (it: Of<'restore'>) => said(it, `failed ${it.key} and restored the pipeline`);
+    if (start && start.call < (term?.call ?? Infinity)) {
+      ledger.broken('at-most-one-restore', 'needless-restore', entry.key, () => ({
+        headline: `the pipeline was restored although the worker had ${entry.key}`,
+        explanation: 'The task was on the worker before the master took over, so there was nothing to restore.',
+        story: told(started(start), tookOver(term), restored(entry)),
+      }));
+    } else if (earlier) {
+      ledger.broken('at-most-one-restore', 'second-restore', entry.key, () => ({
+        headline: 'one failover restored the pipeline twice',
+        explanation: 'Tasks are deployed in turn, so one restore makes up for all that a failover can lose.',
+        story: told(tookOver(term), restored(earlier!), restored(entry)),
+      }));
+    }
+    earlier = entry;
+    starts.delete(entry.key);
+  }
+};
+
+/** Counts the masters that died between storing DEPLOYING and storing RUNNING, on each side of the worker's start. */
+const windows: Check = ({ entries }, ledger) => {
+  const stored = new Map<string, Of<'store'>>();
+  const running = new Set<string>();
+  const [had, lacked, open]: Of<'store'>[][] = [[], [], []];
+  for (const entry of entries) {
+    if (entry.f === 'store' && entry.outcome !== 'fail') stored.set(entry.node, entry);
+    if (entry.f === 'start') running.add(entry.key);
+    if (entry.f === 'active') for (const store of open.splice(0)) (running.has(store.key) ? had : lacked).push(store);
+    if (entry.f !== 'down') continue;
+    const last = stored.get(entry.node);
+    if (last?.state === 'DEPLOYING' && last.outcome === 'ok') open.push(last);
+    stored.delete(entry.node);
+  }
+  if (had.length > 0 && lacked.length > 0) ledger.exercised('at-most-one-restore');
+  if (had.length + lacked.length === 0) return;
+  ledger.found('deploy-window', null, () => ({
+    explanation: `Masters that died with a task stored as DEPLOYING: ${had.length} when the worker had it, ${lacked.length} when it had not.`,
+    operations: [...had, ...lacked].map(({ call }) => call).sort((a, b) => a - b),
+  }));
+};
+
+const noVisibleFailure: Check = ({ entries }, ledger) => {
+  let [term, refused]: [Of<'active'>?, Of<'deploy'>?] = [];
+  for (const entry of entries) {
+    if (entry.f === 'active' && term) ledger.exercised('no-visible-failure');
+    if (entry.f === 'active') [term, refused] = [entry, undefined];
+    if (entry.f === 'deploy' && entry.outcome === 'fail') refused = entry;
+    if (entry.f !== 'status' || !entry.status.startsWith('FAIL')) continue;
+    ledger.broken('no-visible-failure', 'job-failed', null, () => ({
+      headline: `the job showed as ${entry.status}`,
+      explanation: 'A change of master must not reach the user as a failure of the job.',
+      story: told(
+        tookOver(term),
+        refused && said(refused, `had its deploy of ${refused.key} rejected`),
+        said(entry, `reported the job as ${entry.status}`),
+      ),
+    }));
+  }
+};
+
+const jobFinishes: Check = (log, ledger) => {
+  const submit = log.entries.find((entry) => entry.f === 'submit');
+  if (!submit) return ledger.unproven('job-finishes', 'untested', 'no job was submitted');
+  const finish = log.entries.find(
+    (entry): entry is Of<'status'> => entry.f === 'status' && entry.status === 'FINISHED',
+  );
+  const progress = log.entries.filter((entry) => entry.f === 'start' || entry.f === 'output');
+  judgeRecovery('job-finishes', log, calmOf(log, [submit]), ledger, (stretch) => {
+    const idle = stretch.from < submit.calledAt || runningAt(log, stretch.to).length === 0;
+    if (idle || (finish && finish.calledAt <= stretch.to) || within(progress, stretch).length > 0) return 'moot';
+    return {
+      anomaly: 'stuck-job',
+      key: null,
+      headline: 'the job made no progress',
+      explanation: 'No task started or gave its output, and the job did not finish.',
+      story: [started(progress.findLast((it): it is Of<'start'> => it.f === 'start' && it.calledAt <= stretch.to))],
+    };
+  });
+  if (!finish) return;
+
+  ledger.exercised('job-finishes');
+  const delivered = new Set(
+    progress.filter(({ f, call }) => f === 'output' && call < finish.call).map(({ key }) => key),
+  );
+  const missing = submit.tasks.filter((key) => !delivered.has(key));
+  if (missing.length === 0) return;
+  ledger.broken('job-finishes', 'missing-output', missing[0], () => ({
+    headline: `the job finished without the output of ${missing[0]}`,
+    explanation: `Of its ${submit.tasks.length} tasks, ${missing.length} had given no output by then.`,
+    story: [said(submit, 'submitted the job'), said(finish, 'reported the job as FINISHED')],
+  }));
+};
+
+/** Idempotent deploys across a change of master. */
+export const deployFailover = protocolJudge({
+  name: 'deploy-failover',
+  kinds,
+  calls: ['store', 'deploy'],
+  untested,
+  checks: [runsOnce, atMostOneRestore, windows, noVisibleFailure, jobFinishes],
+});

@@ -1,0 +1,27 @@
+import { Ledger } from '../guarantee-ledger.ts';
+import type { Judge } from '../judgement.ts';
+import type { Format } from './format.ts';
+import { type Log, logOf, type Vocabulary } from './log.ts';
+
+interface ProtocolModel<Kinds extends Format, Guarantee extends string> extends Vocabulary<Kinds> {
+  name: string;
+  /** The guarantees, each with what a history lacks if it leaves that one untested. */
+  untested: Record<Guarantee, string>;
+  checks: readonly ((log: Log<Kinds>, ledger: Ledger<Guarantee>) => void)[];
+}
+
+/** A judge that reads a protocol's events, and makes each of its checks. */
+export function protocolJudge<Kinds extends Format, Guarantee extends string>(
+  model: ProtocolModel<Kinds, Guarantee>,
+): Judge {
+  return {
+    name: model.name,
+    guarantees: Object.keys(model.untested),
+    judge(history) {
+      const ledger = new Ledger(model.untested);
+      const log = logOf(model.name, model, history);
+      if (log.entries.length > 0) for (const check of model.checks) check(log, ledger);
+      return ledger.ruling();
+    },
+  };
+}

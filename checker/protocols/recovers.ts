@@ -1,0 +1,66 @@
+import type { Ledger } from '../guarantee-ledger.ts';
+import { duration } from '../guarantee-wording.ts';
+import type { Value } from '../history.ts';
+import type { Beat } from '../judgement.ts';
+import { healingOf } from '../ownership/healing.ts';
+import type { Stretch } from './calm.ts';
+import { type Log, told } from './log.ts';
+
+/** In TTLs of calm: by when a protocol must have dealt with whatever came before, and by when that must show. */
+export const settledTtls = 2;
+export const recoveryTtls = 4;
+
+/** What a protocol failed to do. */
+export interface Shortfall {
+  anomaly: string;
+  key: Value;
+  /** One clause, to which the length of the calm is added. */
+  headline: string;
+  explanation: string;
+  story: (Beat | undefined)[];
+}
+
+/** Looks at what the protocol did in a stretch. `moot` is for one in which it had nothing to do. */
+export type Goal = (stretch: Stretch) => Shortfall | 'met' | 'moot';
+
+/** Broken when the goal is not met in a stretch of calm that is long enough. */
+export function judgeRecovery<Guarantee extends string>(
+  guarantee: Guarantee,
+  { ttl, end, history }: Omit<Log, 'entries'>,
+  calm: readonly Stretch[],
+  ledger: Ledger<Guarantee>,
+  goal: Goal,
+): void {
+  const long = calm.filter(({ from, to }) => to - from >= recoveryTtls * ttl);
+  for (const { from, to } of long) {
+    const outcome = goal({ from: from + settledTtls * ttl, to });
+    if (outcome === 'met') ledger.exercised(guarantee);
+    if (typeof outcome === 'string') continue;
+    ledger.broken(guarantee, outcome.anomaly, outcome.key, () => ({
+      headline: `${outcome.headline} after ${duration(to - from)} of calm`,
+      explanation:
+        `${outcome.explanation} In that time no fault was in force and the store answered promptly; ` +
+        `${duration(recoveryTtls * ttl)} should be enough.`,
+      story: told(
+        ...outcome.story,
+        { time: from, who: '', text: 'all was calm from here on' },
+        { time: to, who: '', text: outcome.headline },
+      ),
+    }));
+  }
+
+  // A store that stays restless after the last fault excuses the protocol, but the run must not pass on that excuse.
+  const lastMark = history.marks.at(-1)?.time ?? -Infinity;
+  if (long.some(({ from }) => from >= lastMark)) return;
+  const healing = healingOf(history.marks);
+  const outcome = goal({ from: Math.max(lastMark, end - settledTtls * ttl), to: end });
+  if (outcome === 'moot') return;
+  if (outcome === 'met') return typeof healing === 'string' ? undefined : ledger.exercised(guarantee);
+  const waited = typeof healing !== 'string' && end - healing.time >= healing.bound;
+  const lack = `the history ends without ${duration(recoveryTtls * ttl)} of calm`;
+  ledger.unproven(guarantee, waited ? 'inconclusive' : 'untested', `${outcome.headline}, but ${lack}`);
+}
+
+/** The events of a stretch. */
+export const within = <Item extends { calledAt: number }>(items: readonly Item[], { from, to }: Stretch): Item[] =>
+  items.filter(({ calledAt }) => from <= calledAt && calledAt <= to);

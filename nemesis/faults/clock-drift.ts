@@ -1,0 +1,17 @@
+import { actorOf, type Fault, strikeClients } from '../fault.ts';
+
+/** Far more than a working clock drifts, and within what the protocols allow for. */
+const percent = 4;
+
+/** Makes the clocks of a protocol's processes run fast or slow. */
+export const clockDrift: Fault = {
+  name: 'clock-drift',
+  strikes: 'actors',
+  holdMs: ({ ttlMs }) => 1.6 * ttlMs,
+  async aim(cluster, choice) {
+    const [sign, word] = (choice.offset + choice.round) % 2 === 0 ? [1, 'gain'] : [-1, 'lose'];
+    return strikeClients(cluster, choice, `began to ${word} ${percent}% on true time`, (client) =>
+      actorOf(client).drift((sign * percent) / 100),
+    );
+  },
+};

@@ -1,0 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+
+const largestFile = 1024 * 1024;
+
+export interface YamlFile<Content> {
+  content: Content;
+  /** An error about one place in the file, with its line. */
+  objection(this: void, path: readonly PropertyKey[], problem: string): Error;
+}
+
+/** Reads a file that a user wrote. What is wrong with it is thrown with its line. */
+export async function readYaml<Content>(file: string, schema: z.ZodType<Content>): Promise<YamlFile<Content>> {
+  const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`cannot read ${file} (${code})`);
+  });
+  if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, which is more than is ever needed`);
+  const lineCounter = new LineCounter();
+  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
+  const at = (offset: number, problem: string) => new Error(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
+  const [error] = document.errors;
+  if (error) throw at(error.pos[0], error.message);
+
+  function objection(path: readonly PropertyKey[], problem: string): Error {
+    const parent = document.getIn(path.slice(0, -1), true);
+    const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
+    const node = pair ? pair.key : document.getIn(path, true);
+    if (isNode(node) && node.range) return at(node.range[0], problem);
+    return path.length > 0 ? objection(path.slice(0, -1), problem) : new Error(`${file}:1: ${problem}`);
+  }
+  const parsed = schema.safeParse(document.toJS());
+  if (parsed.success) return { content: parsed.data, objection };
+  // A misspelt field also shows as a missing one, and the spelling is the cause.
+  const { issues } = parsed.error;
+  const misspelt = issues.find((issue) => issue.code === 'unrecognized_keys');
+  if (misspelt) throw objection([...misspelt.path, misspelt.keys[0]], `there is no field "${misspelt.keys[0]}" here`);
+  const [{ path, message }] = issues;
+  const field = path.findLast((step) => typeof step === 'string');
+  throw objection(
+    path,
+    field === undefined ? message : `${field}: ${document.hasIn(path) ? message : 'it is missing'}`,
+  );
+}

@@ -78,6 +78,8 @@ test('a link leads to its operation, whose details show on hover', async () => {
   await textOf(page, '[role=tooltip]').toContain('write 42');
   await canvas.click({ position: { x: width / 2 + width / 16, y: 42 } });
   await eventually(() => page.url()).toMatch(/#run=0&op=86$/);
+  await page.getByRole('button', { name: 'Only this key' }).click();
+  await eventually(async () => (await page.locator('.operations').innerText()).includes('k0')).toBe(false);
 });
 
 test('a CAS violation comes first, with its fault, and the keyboard follows it into the timeline', async () => {

@@ -16,18 +16,27 @@ interface Props {
   route: Route;
 }
 
+/** A longer list would freeze the page. */
+const mostListed = 1000;
+
 function Choice(props: { label: string; names: string[]; chosen?: number; onChoose(this: void, n?: number): void }) {
   const { label, names, chosen, onChoose } = props;
-  const options = useMemo(() => ['all', ...names].map((name, i) => <option value={i}>{name}</option>), []);
+  const listed = [
+    -1,
+    ...names.slice(0, mostListed).keys(),
+    ...(chosen !== undefined && chosen >= mostListed ? [chosen] : []),
+  ];
+  const options = useMemo(() => listed.map((n) => <option value={n}>{names[n] ?? 'all'}</option>), [chosen]);
   return (
     <label>
       {label}{' '}
       <select
         aria-label={label}
-        value={(chosen ?? -1) + 1}
-        onChange={({ currentTarget: { selectedIndex } }) => onChoose(selectedIndex > 0 ? selectedIndex - 1 : undefined)}
+        value={chosen ?? -1}
+        onChange={({ currentTarget: { value } }) => onChoose(value === '-1' ? undefined : Number(value))}
       >
         {options}
+        {names.length > mostListed && <option disabled>… select an operation to reach the others</option>}
       </select>
     </label>
   );
@@ -150,6 +159,9 @@ export function Explorer({ run, section, operations, route }: Props) {
           <div class="selection" role="status">
             <OperationDetails section={section} operations={operations} row={selected} />
             <a href={linkTo({ run, op: operations.call[selected] })}>Link to this operation</a>
+            {operations.keys.length > 1 && filter.key === undefined && (
+              <button onClick={() => setFilter({ ...filter, key: operations.key[selected] })}>Only this key</button>
+            )}
           </div>
         )}
         <OperationTable run={run} section={section} {...listing} />

@@ -61,10 +61,12 @@ export function pictureOf(
   const grantOf = (operation: Operation) => grants.find((grant) => concerns(grant, new Set([operation.call])));
   const alone = operations.filter((operation) => !grantOf(operation));
 
-  const pinned = story.map(({ operation: call, time, who }) => {
+  const pinned = story.map(({ operation: call, time, who }, line) => {
     const operation = operations.find((other) => other.call === call);
     if (operation) {
-      const atCall = time !== undefined && time === operation.calledAt && time !== operation.returnedAt;
+      // Of two lines about one operation, the first tells of its call.
+      const toldAgain = story.findLastIndex((other) => other.operation === call) > line;
+      const atCall = toldAgain || (time !== undefined && time === operation.calledAt && time !== operation.returnedAt);
       return { row: grantOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
     }
     const ending = grants.find(({ owner, certain }) => owner === who && certain && certain.until.time === time);

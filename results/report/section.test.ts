@@ -77,6 +77,15 @@ test('a handover is no takeover, and neither is an overlap', async () => {
   expect(overlaps).toEqual([]);
 });
 
+test('leases are charted among operations of other kinds', async () => {
+  const history = historyFrom(
+    call(0, 1, 0, 'start', null, 'a'),
+    call(2, 3, 0, 'acquire', 'p', { owner: 'a', ttlMs: 9 }),
+  );
+  const { legend } = await sectionOf({ history, record: savedRun().record }, Infinity);
+  expect(legend.holds.map(({ owner }) => owner)).toEqual(['a']);
+});
+
 test('recovery is measured from the healing, and a refusal is no error', async () => {
   const { load } = await built(
     historyFrom(

@@ -59,9 +59,8 @@ function Account({ run, section, n }: Props) {
           <figure>
             <PictureView run={run} picture={picture} />
             <figcaption class="quiet">
-              {believed && 'An outline: the owner still believed so. '}
-              The order is exact; short gaps are stretched.{' '}
-              <a href={linkTo({ run, violation: n })}>Show in the timeline</a>
+              {believed && 'Outline: only believed so. '}
+              Short gaps are stretched. <a href={linkTo({ run, violation: n })}>Show in the timeline</a>
             </figcaption>
           </figure>
         )}

@@ -144,7 +144,9 @@ const sections = {
     names.forEach((name, nth) => expectVerdict(name, our[nth].verdict, their[nth].verdict));
     const [ourMs, theirMs] = [our, their].map((lines) => sum(lines.map(({ checkMs }) => checkMs)));
     const violations = our.flatMap(({ violations }) => violations);
-    const short = violations.filter(({ operations }) => operations.length <= 10).length;
+    const short = violations.filter(
+      ({ operations, explanation }) => operations.length <= 10 && !/last few|not be narrowed/.test(explanation),
+    ).length;
     table('Histories, in one process', '`checkMs`', 'Porcupine', 'Explained with at most ten operations');
     row(`${names.length} Jepsen logs of etcd`, ms(ourMs), ms(theirMs), `${short} of ${violations.length}`);
   },

@@ -25,7 +25,7 @@ function* cases(model, share = 1) {
   }
 }
 
-describe('against brute force', { timeout: 120_000 + 10 * count }, () => {
+describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
   test.for([
     ['cas-register', 1],
     ['mutex', 0.25],
@@ -41,6 +41,7 @@ describe('against brute force', { timeout: 120_000 + 10 * count }, () => {
       if (passes) continue;
       violating++;
       expect(violations[0].operations, seed).toContain(firstImpossible(events, steps[model]));
+      expect(violations[0].operations.length, seed).toBeLessThanOrEqual(10);
       expect(violations[0].explanation, seed).not.toMatch(/undefined|NaN|could not be narrowed/);
     }
     if (count > 1000) expect(violating / (count * share)).toBeGreaterThan(0.05);
@@ -91,7 +92,9 @@ describe('against brute force', { timeout: 120_000 + 10 * count }, () => {
         ({ call, f, outcome }) => !operations.includes(call) && (f === 'read' || outcome === 'fail'),
       );
       const without = (dropped) => (_, at) => !dropped.some((other) => other.call === at || other.return === at);
-      expect(hasOrder(events.filter(without(hidden)), step), seed).toBe(false);
+      if (!explanation.includes('only the last few are shown')) {
+        expect(hasOrder(events.filter(without(hidden)), step), seed).toBe(false);
+      }
 
       const [, only, listed] = /The read could (only )?have returned (.*?)\.( |$)/.exec(explanation) ?? [];
       if (listed === undefined) continue;

@@ -46,6 +46,18 @@ describe('explanations', () => {
     expect(explanation).toMatch(/but only once/);
   });
 
+  test('a read of what a doomed CAS wrote is traced to that CAS', async () => {
+    const history = inTurn(
+      done(0, 'write', 1),
+      done(0, 'write', 2),
+      done(1, 'cas', [1, 3], { type: 'info' }),
+      done(2, 'read', 3),
+    );
+    expect((await check(history, casRegister)).violations).toMatchObject([
+      { anomaly: 'lost-write', operations: [0, 2, 4, 6] },
+    ]);
+  });
+
   test('a lock is spoken of as a lock', async () => {
     const { violations } = await check(inTurn(done(0, 'acquire'), done(1, 'acquire')), mutex);
     expect(violations).toMatchObject([{ anomaly: 'two-holders', headline: 'the lock was acquired while it was held' }]);

@@ -10,6 +10,11 @@ function isType(type: unknown): type is Event['type'] {
   return type === 'invoke' || type === 'ok' || type === 'fail' || type === 'info';
 }
 
+/** Nanoseconds outgrow a double, so programs write them as large integers or as text. */
+function timeOf(time: Value | undefined): number | undefined {
+  return typeof time === 'bigint' || (typeof time === 'string' && /^\d+$/.test(time)) ? Number(time) : undefined;
+}
+
 function samePair(a: Value, b: Value): boolean {
   return isPair(a) && isPair(b) && a[0] === b[0] && a[1] === b[1];
 }
@@ -34,8 +39,7 @@ export class Pairing {
     const event = found as Partial<Record<keyof Event, Value>>;
     const { process, key, value = null, error } = event;
     let { type, f } = event;
-    const time =
-      typeof event.time === 'number' ? event.time : typeof event.time === 'bigint' ? Number(event.time) : undefined;
+    const time = typeof event.time === 'number' ? event.time : timeOf(event.time);
     const index = this.index++;
     if (typeof process !== 'number' && typeof process !== 'string') {
       throw missing('process', process, 'a number or a name', line);

@@ -136,10 +136,17 @@ test.for([
   [`${ednCall}{:process 0 :type}\n`, 2, /key without a value/],
   [ednCall.replace('}', '') + ednCall, 1, /never closed/],
   ['0\t:invoke\t:write\t[1\n0\t:ok\t:write\t1\n', 1, /incomplete/],
+  [`; note\r${ednCall}`, 1, /CR alone/],
   ['process,type,f\n0,invoke,read\n', 1, /not a history/],
   [Buffer.from(`\ufeff${call}`, 'utf16le').toString(), 1, /not UTF-8/],
 ])('bad input is refused with its line (%#)', ([text, line, message]) => {
   expect(() => parseHistory(text)).toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
+});
+
+test('a time may be text, and a log may be coloured', () => {
+  expect(parseHistory(call.replace('}', ',"time":"12"}')).operations[0].calledAt).toBe(12);
+  const coloured = forms['a new log'](events).replace(/.+/g, '\x1b[32m$&\x1b[0m');
+  expect(gist(parseHistory(coloured))).toEqual(expected);
 });
 
 test('damaged gzip is refused', async () => {

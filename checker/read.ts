@@ -27,6 +27,7 @@ function refuseLostBytes(event: unknown, line: number): void {
 function readerFor(text: string, sink: Sink): Reader {
   const start = text.trimStart();
   if (start.slice(0, 16).includes('\0')) throw new BadHistory('this is not UTF-8 text; save the file as UTF-8', 1);
+  if (/^[^\n]*\r[^\r\n]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
   if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(sink);
   if (/^(\[\s*)?\{\s*"/.test(start)) return new JsonObjects(sink);
   // A log line may open with a bracket too, around its time or level.

@@ -43,7 +43,8 @@ describe('the public histories', () => {
   test('nine in ten violating etcd logs are explained with at most ten operations', async () => {
     const violations = (await judged('etcd/')).flatMap(({ judgement }) => judgement.violations);
     const short = violations.filter(
-      ({ operations, explanation }) => operations.length <= 10 && !/could not be narrowed/.test(explanation),
+      ({ operations, explanation }) =>
+        operations.length <= 10 && !/could not be narrowed|only the last few/.test(explanation),
     );
     expect(short.length / violations.length).toBeGreaterThanOrEqual(0.9);
   });

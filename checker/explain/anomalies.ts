@@ -31,12 +31,37 @@ export class Anomalies {
     const { needs, refuses, writes } = this.register.access(this.culprit)!;
     if (refuses !== undefined) return this.falseMismatch(refuses);
     if (needs === undefined) return undefined;
+    const written = equal(this.register.initial, needs) || this.deeds.some((deed) => is(deed.writes, needs));
+    return written ? this.unavailable(needs, writes, true) : this.unwritten(needs);
+  }
+
+  /** The culprit found a value that somebody wrote, but that cannot have been there. */
+  private unavailable(needs: Value, writes: Value | undefined, traceBack: boolean): Account | undefined {
     const sources = this.deeds.filter((deed) => is(deed.writes, needs));
-    const origins = sources.length + (equal(this.register.initial, needs) ? 1 : 0);
-    if (origins === 0) return this.unwritten(needs);
+    const once = sources.length + (equal(this.register.initial, needs) ? 1 : 0) === 1;
     const source = lastToEnd(sources);
-    const rivalled = isOther(writes, needs) ? this.twoWinners(needs, source, origins === 1) : undefined;
-    return rivalled ?? this.outdated(needs, source, origins === 1);
+    const rivalled = isOther(writes, needs) ? this.twoWinners(needs, source, once) : undefined;
+    const account = rivalled ?? this.outdated(needs, source, once);
+    if (account !== undefined || !once || source?.needs === undefined || !traceBack) return account;
+
+    // The value came from a CAS that had not answered yet, and the fault lies with that.
+    const rest = this.deeds.filter((deed) => deed !== source);
+    const expected = source.needs;
+    if (
+      is(writes, expected) ||
+      !(equal(this.register.initial, expected) || rest.some((deed) => is(deed.writes, expected)))
+    ) {
+      return undefined;
+    }
+    const behind = new Anomalies({ ...this.facts, culprit: source.operation }, this.register, this.wording, rest);
+    const cause = behind.unavailable(expected, source.writes, false);
+    return (
+      cause && {
+        ...cause,
+        explanation: `${this.seen(needs)} Only one operation could have left that. ${cause.explanation}`,
+        operations: [...cause.operations, this.culprit],
+      }
+    );
   }
 
   private named({ operation }: Deed): string {

@@ -28,12 +28,17 @@ export function firstImpossible(
 
 /**
  * A part of `candidates` that is still `enough`, and from which nothing can go. This is Junker's QuickXplain; it
- * favours the candidates that come first. All of them together must be enough.
+ * favours the candidates that come first. All of them together must be enough. Once it has found `most`, it
+ * stops narrowing and keeps all that is left.
  */
-export function fewestOf<T>(candidates: readonly T[], enough: (kept: readonly T[]) => boolean): T[] {
+export function fewestOf<T>(candidates: readonly T[], enough: (kept: readonly T[]) => boolean, most: number): T[] {
+  let found = 0;
   function narrow(kept: readonly T[], rest: readonly T[], grown: boolean): T[] {
     if (rest.length === 0 || (grown && enough(kept))) return [];
-    if (rest.length === 1) return [...rest];
+    if (rest.length === 1 || found >= most) {
+      found++;
+      return [...rest];
+    }
     const [first, second] = [rest.slice(0, rest.length >> 1), rest.slice(rest.length >> 1)];
     const ofSecond = narrow([...kept, ...first], second, true);
     return [...narrow([...kept, ...ofSecond], first, ofSecond.length > 0), ...ofSecond];

@@ -44,11 +44,15 @@ function stateBefore({ operations, culprit, budget }: Case, model: AnyModel, sea
 function witnesses({ operations, culprit, budget }: Case, model: AnyModel, search: Search): Operation[] {
   const prefix = cutAfter(operations, culprit.return!, true);
   const isRead = (other: Operation) => other !== culprit && required(model, other) && model.readOnly?.(other);
-  return fewestOf(prefix.filter(isRead).reverse(), (kept) => {
-    const keeping = new Set(kept);
-    const rest = prefix.filter((other) => keeping.has(other) || !isRead(other));
-    return search(rest, 0, budget).verdict === 'violation';
-  });
+  return fewestOf(
+    prefix.filter(isRead).reverse(),
+    (kept) => {
+      const keeping = new Set(kept);
+      const rest = prefix.filter((other) => keeping.has(other) || !isRead(other));
+      return search(rest, 0, budget).verdict === 'violation';
+    },
+    fewOperations,
+  );
 }
 
 export function generalExplainer(model: AnyModel, search: Search, thing: string): Explainer {

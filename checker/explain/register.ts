@@ -5,12 +5,15 @@ import { cutAfter, weakened } from '../search/attempt.ts';
 import { canonical, equal } from '../values.ts';
 import { Anomalies } from './anomalies.ts';
 import { fewestOf } from './culprit.ts';
-import { deedsBefore, type Deed } from './deeds.ts';
+import { deedsBefore, is, type Deed } from './deeds.ts';
 import { unlessCutShort, type Case, type Explainer } from './explain.ts';
 import { registerWording, valueText } from './register-wording.ts';
 import { fewOperations, named, type Wording } from './story.ts';
 
 const valuesTried = 5;
+const lastTold = 6;
+
+const turn = ({ ended, operation }: Deed): number => (ended === Infinity ? operation.call : ended);
 
 /**
  * The answered operations that contradict each other. It forgets as much of the past as it can, and then as many
@@ -35,31 +38,44 @@ function coreOf({ operations, culprit, budget }: Case, register: Register): Oper
       // A write tells more than a read of it.
       const observes = (operation: Operation) => Number(register.access(operation)!.writes === undefined);
       const preferred = answered.toSorted((a, b) => observes(a) - observes(b) || b.call - a.call);
-      return [...fewestOf(preferred, enough), culprit];
+      return [...fewestOf(preferred, enough, fewOperations), culprit];
     }
   }
   return undefined;
 }
 
-/** The core, and the latest writes that could have given it the values that it saw. */
+/** The core, and the latest writes that could have given it, or those writes in turn, the values that they saw. */
 function contradiction(facts: Case, register: Register, wording: Wording, deeds: readonly Deed[]) {
   const core = coreOf(facts, register);
   if (core === undefined) return undefined;
+  const rule =
+    `The operations on ${facts.subject} can be put in an order until ${named(wording, facts.culprit)} returns, and no ` +
+    'longer. Each must take effect at one instant between its call and its return, and no choice of instants gives';
+  if (core.length >= fewOperations) {
+    const last = deeds.toSorted((a, b) => turn(a) - turn(b)).slice(-lastTold);
+    return {
+      explanation: `${rule} all their answers. That rests on many of them, and only the last few are shown.`,
+      operations: [...last.map(({ operation }) => operation), facts.culprit],
+    };
+  }
   const first = core.reduce((first, { call }) => Math.min(first, call), Infinity);
-  const needed = core.map((operation) => register.access(operation)!.needs).filter((value) => value !== undefined);
-  const others = deeds.filter(
-    ({ operation, writes }) =>
-      writes !== undefined && !core.includes(operation) && needed.some((value) => equal(value, writes)),
-  );
-  const lastSettled = others.findLast(({ ended }) => ended < first);
-  const sources = others.filter((deed) => deed.ended > first || deed === lastSettled).map(({ operation }) => operation);
-  const context = sources.reverse().slice(0, Math.max(0, fewOperations - 1 - core.length));
+  const sourcesOf = (seers: readonly Operation[]): Operation[] => {
+    const needed = seers.map((seer) => register.access(seer)?.needs).filter((value) => value !== undefined);
+    const writers = deeds.filter(({ writes }) => needed.some((value) => is(writes, value)));
+    const lastSettled = writers.findLast(({ ended }) => ended < first);
+    return writers
+      .filter((deed) => deed.ended > first || deed === lastSettled)
+      .map(({ operation }) => operation)
+      .reverse();
+  };
+  const sources = sourcesOf(core);
+  const context = [...new Set([...sources, ...sourcesOf(sources.slice(0, fewOperations))])]
+    .filter((operation) => !core.includes(operation))
+    .slice(0, fewOperations - 1 - core.length);
   const unanswered = context.some(({ outcome }) => outcome === 'info');
   return {
     explanation:
-      `The operations on ${facts.subject} can be put in an order until ${named(wording, facts.culprit)} returns, ` +
-      'and no longer. Each must take effect at one instant between its call and its return, and no choice of ' +
-      'instants gives all the answers shown here, wherever the other writes fall.' +
+      `${rule} all the answers shown here, wherever the other operations fall.` +
       (unanswered ? ' One that got no answer may take effect at any later time, but only once.' : ''),
     operations: [...context, ...core],
   };

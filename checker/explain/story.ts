@@ -1,7 +1,7 @@
 import type { Operation } from '../history.ts';
 import type { Beat, Violation } from '../judgement.ts';
 
-/** An explanation keeps to this many operations, unless it takes more to make its sentences true. */
+/** An explanation keeps to this many operations. */
 export const fewOperations = 10;
 
 /** A violation, before it is tied to its key. */

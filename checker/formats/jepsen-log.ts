@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { BadHistory, type Value } from '../history.ts';
 import { EdnParser, Unfinished } from './edn-parser.ts';
 import { cutOff, longestEvent, tooLong, type Reader, type Sink } from './format.ts';
@@ -32,7 +33,7 @@ export class JepsenLog implements Reader {
     const [rest, before] = [text.slice(start), this.events];
     this.take(rest);
     if (this.events === before && rest.trim() !== '') this.sink.warn(cutOff(this.line));
-    else if (/\d$/.test(rest))
+    else if (/\d$/.test(rest) && /\bok\s+:?(read|get)\b/i.test(rest))
       this.sink.warn(`line ${this.line} has no line break; if a crash cut it short, remove it`);
     if (this.events === 0) {
       throw new BadHistory("this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines", 1);
@@ -43,6 +44,7 @@ export class JepsenLog implements Reader {
   /** Returns false if the line starts an event and does not finish it. */
   private take(line: string): boolean {
     if (line.length > longestEvent) throw tooLong(this.line);
+    line = stripVTControlCharacters(line);
     const prefix = logger.exec(line);
     // A log's other messages can quote events, which must not happen twice.
     if (this.logged && !prefix) return true;

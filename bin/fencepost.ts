@@ -1,16 +1,11 @@
 #!/usr/bin/env node
 import { appendFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import { standings } from '../results/gate.ts';
 import { plain } from '../results/markdown.ts';
 import { printable } from '../results/printable.ts';
-import { addCheck } from './check.ts';
-import { addDoctor } from './doctor.ts';
 import { exitCode } from './exit-code.ts';
-import { addList } from './list.ts';
-import { addReplay } from './replay.ts';
-import { addReport } from './report.ts';
-import { addRun } from './run.ts';
+import { program } from './program.ts';
 
 function giveUp(error: unknown): number {
   const message = error instanceof Error ? error.message : String(error);
@@ -30,18 +25,6 @@ function giveUp(error: unknown): number {
 // Left to Node, a crash would exit with 1, which means a violation.
 process.on('uncaughtException', (error) => process.exit(giveUp(error)));
 
-// Each command loads its work only when it runs, which keeps `--help` quick.
-const program = new Command('fencepost')
-  .description('With this store and this client, can two nodes ever own the same thing?')
-  .exitOverride();
-
-addRun(program);
-addCheck(program);
-addReplay(program);
-addReport(program);
-addList(program);
-addDoctor(program);
-
 try {
   await program.parseAsync();
 } catch (error) {
@@ -50,4 +33,4 @@ try {
 
 // A user's adapter or model may have left sockets and timers behind. Output to a pipe must drain first.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-process.exit();
+process.exit(process.exitCode);

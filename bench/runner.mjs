@@ -1,0 +1,68 @@
+// Measures what a run costs beyond its own duration, what recording costs in throughput, and how quickly the CLI starts.
+//
+//   node bench/runner.mjs
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { defaults } from '../dist/runner/defaults.js';
+import { runOn } from '../dist/runner/run.js';
+import { subjectOf } from '../dist/runner/subject.js';
+import { cas } from '../dist/workloads/cas.js';
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const program = here('../dist/bin/fencepost.js');
+const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
+const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(numbers.length / 2)];
+
+async function medianMs(times, args) {
+  const samples = [];
+  while (samples.length < times) samples.push((await execa(process.execPath, args)).durationMs);
+  return median(samples);
+}
+
+/** Operations a second, flat out, on one cluster: recorded through the proxy, and bare from inside its namespace. */
+async function throughput(seconds, rounds) {
+  const request = { ...defaults, backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
+  Object.assign(request, { settings: { think: '0' }, durationSeconds: seconds });
+  const quiet = { progress() {}, note() {}, finished() {}, log() {}, interrupted: new AbortController().signal };
+  const subject = await subjectOf(request);
+  const testbed = await subject.open(quiet, 1);
+  try {
+    const [sandbox] = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ');
+    const enter = ['--target', sandbox, '--net', ...(process.getuid() ? ['--user', '--preserve-credentials'] : [])];
+    const kept = { ...subject, open: async () => ({ ...testbed, close: async () => {} }) };
+    async function recorded() {
+      const [{ record }] = (await runOn(kept, [cas], request, quiet)).runs;
+      return (record.operations.ok + record.operations.fail) / record.elapsedSeconds;
+    }
+    const bare = async () =>
+      Number((await execa('nsenter', [...enter, process.execPath, here('bare-loop.mjs'), String(seconds)])).stdout);
+
+    // The first round warms this process up, as the bare loop does for itself.
+    await recorded();
+    const pairs = [];
+    while (pairs.length < rounds) pairs.push([await recorded(), await bare()]);
+    return [0, 1].map((side) => Math.round(median(pairs.map((pair) => pair[side]))));
+  } finally {
+    await testbed.close();
+  }
+}
+
+try {
+  const [help, node] = [await medianMs(21, [program, '--help']), await medianMs(21, ['-e', '0'])];
+  const tenSeconds = await medianMs(3, [
+    program,
+    ...'run --backend etcd --workload cas --nemesis partition,kill --duration 10 --seed 1 --out'.split(' '),
+    out,
+  ]);
+  const [recorded, bare] = await throughput(5, 3);
+  console.log(`| What | Median |
+|---|---|
+| \`fencepost --help\` | ${help.toFixed(0)} ms, ${(help / node).toFixed(1)} times \`node -e 0\` |
+| A 10 s etcd run under partitions and kills, from start to report | ${(tenSeconds / 1000).toFixed(1)} s |
+| \`cas\` on three etcd members with \`--set think=0\` | ${recorded} operations a second, ${Math.round((100 * recorded) / bare)}% of a bare loop's ${bare} |`);
+} finally {
+  rmSync(out, { recursive: true });
+}

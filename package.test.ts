@@ -1,0 +1,93 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa } from 'execa';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { redis } from './adapters/redis/backend.ts';
+import { needsServers } from './runner/testing/runs.ts';
+
+const checkout = fileURLToPath(new URL('.', import.meta.url));
+const project = mkdtempSync(join(tmpdir(), 'fencepost-user-'));
+const needsRedis = await needsServers(redis);
+
+// A user's shell has none of the variables that npm and vitest set for this test.
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^(npm_|VITEST)/.test(name)));
+const shell = (script) =>
+  execa('bash', ['-ec', script], { cwd: project, env, extendEnv: false, reject: false, all: true });
+
+const blocksOf = (page) =>
+  [...readFileSync(join(checkout, 'docs', page), 'utf8').matchAll(/^```(\w+)\n(.*?)^```/gms)].map(
+    ([, language, code]) => ({ language, code }),
+  );
+
+const [install, ...steps] = blocksOf('tutorial.md');
+
+beforeAll(async () => {
+  const { stdout } = await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', project], { cwd: checkout });
+  env.FENCEPOST = join(project, stdout.split('\n').at(-1));
+  const { exitCode, all } = await shell(install.code);
+  expect(exitCode, all).toBe(0);
+}, 300_000);
+
+afterAll(() => rmSync(project, { recursive: true, force: true }));
+
+test('the packed command runs', async () => {
+  const { stdout } = await shell('npx fencepost run --workload ownership --json');
+  expect(JSON.parse(stdout)).toMatchObject({ backend: 'memory', verdict: 'pass' });
+});
+
+test('the tutorial leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
+  needsRedis(context);
+  const outputs = [];
+  for (const { language, code } of steps) {
+    if (language === 'ts') {
+      writeFileSync(join(project, /^\/\/ (\S+)/.exec(code)[1]), code);
+      continue;
+    }
+    const { exitCode, all } = await shell(code);
+    expect(exitCode, all).toBe(Number(/# exits with (\d)/.exec(code)?.[1] ?? 0));
+    outputs.push(all);
+  }
+  const [red, green, tests] = outputs;
+  expect(red).toMatch(/linearizable +broken/);
+  expect(green).toMatch(/linearizable +held +held/);
+  expect(tests).toMatch(/1 passed/);
+});
+
+test('the imports work, and their types check under strict', async () => {
+  const example = blocksOf('gates.md').find(({ language }) => language === 'ts').code;
+  const misuse = `
+    import { type MetaStore, NotApplied, check, casRegister, historyOf } from 'fencepost';
+    // @ts-expect-error
+    const wrong: MetaStore['get'] = async () => 42;
+    console.log((await check(historyOf([]), casRegister)).verdict, new NotApplied().name);`;
+  writeFileSync(join(project, 'example.ts'), example + misuse);
+  const compilerOptions = {
+    strict: true,
+    module: 'nodenext',
+    target: 'es2023',
+    rewriteRelativeImportExtensions: true,
+    outDir: 'out',
+    types: ['node'],
+    typeRoots: [join(checkout, 'node_modules/@types')],
+  };
+  writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.ts'] }));
+  const { all } = await shell(`'${checkout}/node_modules/.bin/tsc' && node out/example.js`);
+  expect(all).toMatch(/^violation .+\ninconclusive NotApplied$/);
+});
+
+test('under vitest, a broken guarantee fails its own test with the story, and an untested one is skipped', async () => {
+  const options = { workload: 'ownership', nemesis: ['client-pause'], set: { tokens: 'off' }, seed: 1 };
+  const source = `import { testGuarantees } from 'fencepost/vitest'; testGuarantees(${JSON.stringify(options)});`;
+  writeFileSync(join(project, 'tokenless.test.js'), source);
+  const { stdout } = await shell('npx vitest run tokenless --reporter=json');
+  const results = JSON.parse(stdout).testResults[0].assertionResults;
+  expect(results.map(({ title, status }) => `${title} ${status}`)).toEqual([
+    'ownership: exclusive-grants passed',
+    'ownership: rising-tokens skipped',
+    'ownership: fenced-effects failed',
+    'ownership: recovers passed',
+  ]);
+  expect(results[2].failureMessages[0]).toMatch(/froze[^]*Again +fencepost run/);
+});

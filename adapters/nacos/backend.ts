@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Backend } from '../backend.ts';
-import { defaultNamespace, recipe } from './recipe.ts';
+import { grpcOffset, port, recipe } from './recipe.ts';
 
 const options = z.object({
   reads: z
@@ -14,7 +14,7 @@ const options = z.object({
   namespace: z
     .string()
     .regex(/^[\w-]{1,64}$/, 'a namespace id has only letters, digits, _ and -')
-    .default(defaultNamespace)
+    .default('fencepost')
     .describe('the id of the Nacos namespace that holds the keys'),
 });
 
@@ -33,4 +33,13 @@ export const nacos: Backend<NacosOptions> = {
   }),
   recipe: ({ namespace }) => recipe(namespace),
   connect: async (connection, chosen) => (await import('./store.ts')).nacosStore(connection, chosen),
+  remote: {
+    port,
+    schemes: ['http', 'https'],
+    path: /^\/nacos$/,
+    portOffsets: [grpcOffset],
+    survey: async (cluster, { namespace }, prefix) => (await import('./remote.ts')).survey(cluster, namespace, prefix),
+    removeKeys: async (cluster, { namespace }, prefix) =>
+      (await import('./remote.ts')).removeKeys(cluster, namespace, prefix),
+  },
 };

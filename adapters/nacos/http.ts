@@ -1,8 +1,7 @@
 import http from 'node:http';
 import https from 'node:https';
-import { isIP } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { checkServerIdentity } from 'node:tls';
+import { identity, spell } from '../address.ts';
 import type { Address, Connection } from '../backend.ts';
 import { NotApplied } from '../contract.ts';
 
@@ -33,13 +32,7 @@ export interface Link {
 export function link(connection: Connection, node: Address): Link {
   const { tls } = connection;
   const protocol = tls ? https : http;
-  const agent = new protocol.Agent({
-    keepAlive: true,
-    ...tls,
-    // The certificate names the node, not the proxy in front of it.
-    servername: isIP(node.host) ? '' : node.host,
-    checkServerIdentity: (_, certificate) => checkServerIdentity(node.host, certificate),
-  });
+  const agent = new protocol.Agent({ keepAlive: true, ...tls, ...identity(node.host) });
   let closed = false;
 
   const send: Link['send'] = ({ method, path, form, headers, timeoutMs = connection.timeoutMs, signal }) =>
@@ -54,7 +47,7 @@ export function link(connection: Connection, node: Address): Link {
         path: `/nacos${path}${method === 'POST' ? '' : `?${fields}`}`,
         headers: {
           ...headers,
-          Host: `${isIP(node.host) === 6 ? `[${node.host}]` : node.host}:${node.port}`,
+          Host: spell(node),
           'Content-Type': 'application/x-www-form-urlencoded; charset=utf-8',
         },
       });

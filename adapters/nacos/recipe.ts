@@ -4,15 +4,15 @@ import { fileURLToPath } from 'node:url';
 import type { Node, Recipe, Server } from '../backend.ts';
 import { missingPrograms } from '../programs.ts';
 
-export const defaultNamespace = 'fencepost';
-
-const port = 8848;
+export const port = 8848;
+/** Java clients speak gRPC, on the port that they were given plus this. */
+export const grpcOffset = 1000;
 
 /** An official release and `scripts/fetch-nacos.sh` both put the server here. */
 const serverJar = (): string => resolve(process.env.NACOS_HOME ?? '', 'target/nacos-server.jar');
 
 /** A quick start and a small heap matter more than peak speed: three servers share one machine for a minute. */
-export const jvmFlags = [
+const jvmFlags = [
   '-Xmx512m',
   '-XX:+UseSerialGC',
   '-XX:TieredStopAtLevel=1',
@@ -23,13 +23,15 @@ export const jvmFlags = [
 ];
 
 /** Nacos 3 refuses to start without a key and an identity. They guard nothing in a cluster that only the run reaches. */
-export const settings = {
+const settings = {
   'nacos.core.auth.system.type': 'nacos',
   'nacos.core.auth.admin.enabled': false,
   'nacos.core.auth.console.enabled': false,
   'nacos.core.auth.server.identity.key': 'fencepost',
   'nacos.core.auth.server.identity.value': 'fencepost',
   'nacos.core.auth.plugin.nacos.token.secret.key': btoa('A key for throwaway Fencepost clusters only.'),
+  // As in a release's own settings. With the built-in 3 s, a node on a busy machine gives up while it starts.
+  'db.pool.config.connectionTimeout': 30_000,
   'server.error.include-message': 'always',
   // Nacos ships these exporters switched on; Spring Boot 2 and 3 name them differently.
   'management.metrics.export.elastic.enabled': false,
@@ -75,8 +77,7 @@ export function recipe(namespace: string): Recipe {
       const what = process.env.NACOS_HOME ? `the Nacos server ${serverJar()}` : 'a Nacos release in NACOS_HOME';
       return [...missing, { what, install: `export NACOS_HOME=$(${script} 2)` }];
     },
-    // Java clients speak gRPC, on the port that they were given plus 1000.
-    ports: () => [port, port + 1000],
+    ports: () => [port, port + grpcOffset],
     servers: (node, nodes, directory) => [server(node, nodes, directory)],
     startupMs: 180_000,
     ready: async (cluster) => (await status()).ready(cluster, namespace),

@@ -5,9 +5,11 @@ import { builds, nacos2 } from './testing/builds.ts';
 
 const [build] = builds(nacos2);
 
-async function run(flags) {
+async function run(flags, starts = 4) {
   const args = ['run', '--backend', 'nacos', '--json', '--out', scratch(), ...flags.split(' ')];
   const { stdout, stderr, exitCode } = await fencepost(args, { env: { NACOS_HOME: build.home } });
+  // A node of a cluster exits if its first read of the database fails, as it can on a busy machine.
+  if (exitCode === 2 && /exited with code 1 .*ThreadPool/.test(stderr) && starts > 1) return run(flags, starts - 1);
   expect(exitCode, stderr).not.toBe(2);
   const [result] = jsonLines(stdout);
   const history = jsonLines(readFileSync(`${result.dir}/history.jsonl`, 'utf8'));
@@ -20,7 +22,7 @@ async function run(flags) {
 }
 
 // Whether these runs meet one of Nacos's races is chance, so their verdicts are left open.
-describe(build.name, { timeout: 400_000 }, () => {
+describe(build.name, { timeout: 600_000 }, () => {
   beforeEach(build.needed);
 
   test('three nodes serve CASes through partitions', async () => {

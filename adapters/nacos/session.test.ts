@@ -1,6 +1,8 @@
+import { writeFileSync } from 'node:fs';
 import { inspect } from 'node:util';
 import { execaSync } from 'execa';
 import { describe, expect, test } from 'vitest';
+import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
 import { NotApplied } from '../contract.ts';
 import { nacos } from './backend.ts';
 import { link } from './http.ts';
@@ -11,7 +13,7 @@ const credentials = { user: 'nacos', password: 'right &=+ horse' };
 
 /** A key and a certificate, in one PEM text. */
 const certify = (address) =>
-  execaSync`openssl req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=nacos -addext subjectAltName=IP:${address}`
+  execaSync`openssl req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=nacos -addext subjectAltName=IP:${address},IP:127.0.0.1`
     .stdout;
 
 describe.each(builds(nacos2, nacos3))('$name with passwords and TLS', (build) => {
@@ -68,9 +70,36 @@ describe.each(builds(nacos2, nacos3))('$name with passwords and TLS', (build) =>
     expect(await (await server.store({}, { tls, credentials })).get('refused')).toBe(null);
   });
 
+  async function visit(password) {
+    const { connection } = await server.connect();
+    const { host, port } = connection.route(connection.endpoints[0]);
+    const cwd = scratch();
+    writeFileSync(`${cwd}/ca.pem`, tls.ca);
+    const flags = `--endpoint https://${host}:${port}/nacos --cacert ca.pem --user nacos --nemesis none --duration 2`;
+    const args = `run --backend nacos --workload cas --json ${flags}`.split(' ');
+    return fencepost(args, { cwd, env: { FENCEPOST_PASSWORD: password } });
+  }
+
+  test('--endpoint runs, and removes its own keys only', async () => {
+    const store = await server.store({}, { tls, credentials });
+    await store.put('fencepost/another-run/k', 'one');
+    const { stdout, stderr } = await visit(credentials.password);
+    expect(jsonLines(stdout)[0]?.operations.ok, stderr).toBeGreaterThan(0);
+    expect([...(await store.getWithPrefix('fencepost/')).keys()]).toEqual(['fencepost/another-run/k']);
+  });
+
+  test('--endpoint with a wrong password exits with 2', async () => {
+    const { exitCode, stderr } = await visit('hunter2');
+    expect([exitCode, stderr]).toEqual([2, expect.stringContaining('refused the user name or the password')]);
+    expect(stderr).not.toContain('hunter2');
+  });
+
   test('a missing password is named as the cause', async () => {
     const error = await refusal({}, { tls });
-    expect([error.name, error.message]).toEqual(['NotApplied', 'Nacos wants a user name and a password']);
+    expect([error.name, error.message]).toEqual([
+      'NotApplied',
+      expect.stringMatching(/^Nacos wants a user and a password/),
+    ]);
   });
 
   test('nothing is sent to a server whose certificate is not trusted', async () => {

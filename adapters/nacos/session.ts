@@ -20,13 +20,15 @@ export function session(connection: Connection, node: Address): Session {
     const reply = await preliminary(bare.send({ method: 'GET', path: '/v3/admin/core/state' }));
     if (reply.status === 200) return (known = 3);
     if (reply.status === 404) return (known = 2);
-    throw new NotApplied(`HTTP ${reply.status} when asked which version of Nacos it is`);
+    // A server that wants TLS answers 400.
+    const hint = reply.status === 400 && !connection.tls ? ' (if it speaks TLS, write https://)' : '';
+    throw new NotApplied(`HTTP ${reply.status} when asked which version of Nacos it is${hint}`);
   }
 
   // No reply to a login, and no denial, is ever quoted: Nacos repeats what it was sent.
   async function logIn(): Promise<void> {
     const { credentials } = connection;
-    if (!credentials) throw new Error('Nacos wants a user name and a password');
+    if (!credentials) throw new Error('Nacos wants a user and a password; give --user and set FENCEPOST_PASSWORD');
     const reply = await bare.send({
       method: 'POST',
       path: (await line()) === 3 ? '/v3/auth/user/login' : '/v1/auth/login',

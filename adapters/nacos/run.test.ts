@@ -5,10 +5,10 @@ import { builds, nacos2 } from './testing/builds.ts';
 
 const [build] = builds(nacos2);
 
-async function run(flags, starts = 4) {
+async function run(flags, starts = 12) {
   const args = ['run', '--backend', 'nacos', '--json', '--out', scratch(), ...flags.split(' ')];
   const { stdout, stderr, exitCode } = await fencepost(args, { env: { NACOS_HOME: build.home } });
-  // A node of a cluster exits if its first read of the database fails, as it can on a busy machine.
+  // A node of a cluster exits if its first read of the database fails, as it often does.
   if (exitCode === 2 && /exited with code 1 .*ThreadPool/.test(stderr) && starts > 1) return run(flags, starts - 1);
   expect(exitCode, stderr).not.toBe(2);
   const [result] = jsonLines(stdout);

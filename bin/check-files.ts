@@ -1,6 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { check } from '../checker/check.ts';
 import { parseJson } from '../checker/formats/json.ts';
 import { BadHistory, type History, type Value } from '../checker/history.ts';
@@ -48,6 +50,13 @@ function checkReportPath(report: string, files: readonly string[]): void {
   if (files.includes(report) || !/\.html?$/i.test(report)) {
     throw new Error(`--report would overwrite ${report}; name a new file or an .html one`);
   }
+}
+
+/** What the search of one file left behind must not count against the next. */
+function tidyMemory(limitMb: number): void {
+  if (process.memoryUsage.rss() < (limitMb / 2) * 2 ** 20) return;
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
 }
 
 async function checkFile(file: string, judge: Judge | undefined, flags: CheckFlags): Promise<Checked> {
@@ -128,6 +137,7 @@ export async function checkFiles(files: readonly string[], flags: CheckFlags): P
   const endings: Ending[] = [];
   const reported: Checked[] = [];
   for (const file of files) {
+    if (endings.length > 0) tidyMemory(flags.memoryLimit);
     let checked;
     try {
       checked = await checkFile(file, judge, flags);

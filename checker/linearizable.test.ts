@@ -123,6 +123,7 @@ test.for([
   [kv, done(0, 'append', 3), /must be a string/],
   [multiRegister, done(0, 'txn', [['append', 'x', 1]]), /list of/],
   [multiRegister, done(0, 'txn', [['read', 'x', null]], { output: null }), /reads filled in/],
+  [multiRegister, done(0, 'txn', [['read', 'x', null]], { output: [] }), /reads filled in/],
 ])('an operation that the model cannot take is refused with its line (%#)', async ([judge, operation, message]) => {
   await expect(verdictOf(judge, operation)).rejects.toMatchObject({ line: 1, message: expect.stringMatching(message) });
 });

@@ -20,7 +20,7 @@ function wordingOf(model: AnyModel): Wording {
     noun: ({ f }) => `the ${f}`,
     did(operation) {
       const { f, input, output, outcome } = operation;
-      const answer = outcome === 'ok' && output !== null ? ` and got ${brief(output)}` : '';
+      const answer = outcome === 'ok' && output !== null && output !== input ? ` and got ${brief(output)}` : '';
       const text =
         model.describe?.(operation) ?? `called ${f}${input === null ? '' : ` with ${brief(input)}`}${answer}`;
       return outcome === 'fail' ? `${text}, and failed` : text;

@@ -55,7 +55,7 @@ export const multiRegister: BuiltIn = {
     }
     if (outcome !== 'ok' || (input !== null && asked.every(writes) && !isTransaction(output))) return;
     const written = (parts: readonly Part[]) => canonical(parts.filter(writes).map((part) => part.slice(1)));
-    if (!isTransaction(output) || written(output) !== written(asked)) {
+    if (!isTransaction(output) || output.length < asked.length || written(output) !== written(asked)) {
       throw new BadHistory(`this transaction must return itself with its reads filled in, not ${shown(output)}`, line);
     }
   },

@@ -2,7 +2,7 @@ import type { Operation } from '../history.ts';
 import { required, statesOf, type AnyModel } from '../model.ts';
 import { canonical } from '../values.ts';
 import { isSubset, withMember, type Attempt, type Search } from './attempt.ts';
-import type { Budget } from './budget.ts';
+import { LimitReached, type Budget } from './budget.ts';
 
 /** An order of some of the operations, described by those that are still open. */
 interface Node {
@@ -21,6 +21,7 @@ interface Trail {
   previous: Trail | undefined;
 }
 
+const largestMap = 2 ** 24 - 1;
 const likeness = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
 
 /**
@@ -38,6 +39,7 @@ class GeneralSearch {
   private readonly seen = new Map<string | number, Map<string, (readonly number[])[]>>();
   private readonly stack: Node[] = [];
   private work = 0;
+  private cached = 0;
 
   constructor(
     private readonly operations: readonly Operation[],
@@ -125,6 +127,7 @@ class GeneralSearch {
     const place = `${called} ${pending.join()}`;
     const rivals = places.get(place);
     if (rivals === undefined) {
+      if (++this.cached === largestMap) throw new LimitReached('the most states that the cache can hold');
       places.set(place, [spent]);
     } else {
       this.budget.spend(rivals.length >> 3);

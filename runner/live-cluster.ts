@@ -61,8 +61,10 @@ export class LiveCluster implements Servers {
     return { link, connection, close };
   }
 
-  async leader(): Promise<string | undefined> {
-    return this.#nodeAt(await this.#recipe.leader(this.#control.connection));
+  /** Asks more than once, since a fault that misses the leader for one slow answer tests much less. */
+  async leader(attempts = 3): Promise<string | undefined> {
+    const node = this.#nodeAt(await this.#recipe.leader(this.#control.connection));
+    return node ?? (attempts > 1 ? this.leader(attempts - 1) : undefined);
   }
 
   async block(routes: readonly Route[]): Promise<Heal> {

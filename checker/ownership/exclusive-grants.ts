@@ -41,11 +41,19 @@ function bothHolds(first: HeldGrant, second: HeldGrant) {
 }
 
 function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]): Account {
+  // One who got the key during this hold, as a second owner, released nothing but its own lease.
+  const holders = new Set([first.owner]);
+  for (const { f, outcome, owner, return: end } of steps) {
+    if (f === 'acquire' && outcome === 'ok' && end > first.certain.from.position) holders.add(owner);
+  }
+  const refusal = first.work.find(
+    ({ f, outcome, call }) => f === 'heartbeat' && outcome === 'fail' && call < second.certain.from.position,
+  );
   const stranger = steps.findLast(
     ({ f, outcome, owner, call, return: end }) =>
       f === 'release' &&
       outcome === 'ok' &&
-      owner !== first.owner &&
+      !holders.has(owner) &&
       end > first.certain.from.position &&
       call < second.certain.from.position,
   );
@@ -53,6 +61,10 @@ function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]
   let explanation =
     `The store gave ${keyName(first.acquire)} to ${second.owner} while ${first.owner} still held it: ` +
     `${first.owner} had not released it, and its lease cannot have run out.`;
+  if (refusal) {
+    beats.push(beat(refusal, 'failed to renew it'));
+    explanation += ` A renewal had failed, but the time that ${first.owner} was promised before that was not over.`;
+  }
   if (stranger) {
     beats.push(beat(stranger, `released it while ${first.owner} held it`));
     explanation += ` ${stranger.owner} released it in between, so check that a release compares the owner.`;

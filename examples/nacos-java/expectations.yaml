@@ -37,10 +37,10 @@ accept:
     reason: Cached reads, concurrent creates and CASes on deleted keys, as in the contract.
 
   - workload: cas
-    fault: lost-reply
+    fault: [none, lost-reply, client-pause]
     guarantee: linearizable
     anomaly: [false-mismatch, failed-write-read]
-    reason: After a lost reply the client sends the CAS again, or answers false, although it took effect.
+    reason: publishConfigCas answers false to a timeout or a lost connection, whether or not it took effect.
 
   - workload: ownership
     fault: [none, lost-reply, client-pause]

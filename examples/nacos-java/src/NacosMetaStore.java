@@ -5,6 +5,7 @@ import com.alibaba.nacos.api.config.ConfigService;
 import com.alibaba.nacos.api.exception.NacosException;
 import com.alibaba.nacos.common.utils.MD5Utils;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Properties;
 
 /** A MetaStore on Nacos's configs, through the official client, with the CAS that Apache EventMesh uses. */
@@ -16,10 +17,12 @@ public class NacosMetaStore {
 
   private final ConfigService configs;
 
-  public NacosMetaStore(String address) throws NacosException {
+  /** {@code options} are more of the client's properties, such as configRequestTimeout. */
+  public NacosMetaStore(String address, Map<String, String> options) throws NacosException {
     var settings = new Properties();
     settings.put("serverAddr", address);
     settings.put("namespace", "fencepost");
+    settings.putAll(options);
     configs = NacosFactory.createConfigService(settings);
     // The client connects on its first call, which takes seconds that should count as start-up.
     get("warm-up");
@@ -64,6 +67,6 @@ public class NacosMetaStore {
   }
 
   public static void main(String[] args) throws Exception {
-    FencepostBridge.serve(context -> new NacosMetaStore(context.endpoints.get(0)));
+    FencepostBridge.serve(context -> new NacosMetaStore(context.endpoints.get(0), context.options));
   }
 }

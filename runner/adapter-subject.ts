@@ -87,7 +87,8 @@ function occupied(testbed: Testbed, launch: Launcher, request: RunRequest, surro
         throw error;
       });
       const close = () => adapter.close().then(() => seat.close());
-      return { store, link: seat.link, pause: adapter.pause, malfunction: adapter.malfunction, close };
+      const { pause, malfunction, tallies } = adapter;
+      return { store, link: seat.link, pause, malfunction, tallies, close };
     },
   };
 }

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { answers, methods } from '../adapters/custom/answers.ts';
 import type { Malfunction } from '../adapters/custom/supervised.ts';
 import type { Judge } from '../checker/judgement.ts';
 import type { Seat } from './testbed.ts';
@@ -14,8 +15,24 @@ export function orMalfunction(signal: AbortSignal, seats: readonly Seat[]): Abor
   return controller.signal;
 }
 
+/** Fewer errors than this, with no answer between them, may be a fault's doing. */
+const enoughErrors = 10;
+
+/** A method that only ever throws leaves every outcome unknown, and so would break no guarantee. */
+function deadMethods(seats: readonly Seat[]): Malfunction[] {
+  return methods.flatMap((method) => {
+    const tallies = seats.flatMap((seat) => seat.tallies?.get(method) ?? []);
+    const errors = tallies.reduce((sum, tally) => sum + tally.errors, 0);
+    if (errors < enoughErrors || tallies.some((tally) => tally.answers > 0)) return [];
+    const { lastError } = tallies.find((tally) => tally.errors > 0)!;
+    const threw = `the adapter threw from all ${errors} calls of ${method}, such as "${lastError}"`;
+    return [{ message: `${threw}; expected ${answers[method].expected}`, leavesHistoryTrue: true }];
+  });
+}
+
 export function malfunctionsOf(seats: readonly Seat[]): Malfunction[] {
-  return seats.flatMap(({ malfunction }) => (malfunction?.aborted ? [malfunction.reason as Malfunction] : []));
+  const seen = seats.flatMap(({ malfunction }) => (malfunction?.aborted ? [malfunction.reason as Malfunction] : []));
+  return [...seen, ...deadMethods(seats)];
 }
 
 /**
@@ -23,7 +40,7 @@ export function malfunctionsOf(seats: readonly Seat[]): Malfunction[] {
  * changes, and one that answers twice may have been wrong the first time: a violation could be of our own making.
  */
 export function distrusting(malfunctions: readonly Malfunction[], judge: Judge): Judge {
-  if (malfunctions.every(({ afterwards }) => afterwards)) return judge;
+  if (malfunctions.every(({ leavesHistoryTrue }) => leavesHistoryTrue)) return judge;
   return {
     ...judge,
     async judge(history, options) {

@@ -1,5 +1,6 @@
 import type { Timing } from '../adapters/backend.ts';
 import type { Store } from '../adapters/contract.ts';
+import type { Tally } from '../adapters/custom/supervised.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import type { Heal, Link, Servers } from '../nemesis/cluster.ts';
 
@@ -29,6 +30,8 @@ export interface Seat {
   pause?(this: void): Heal;
   /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */
   malfunction?: AbortSignal;
+  /** How the calls of each method of a user's adapter have ended. */
+  tallies?: ReadonlyMap<string, Tally>;
   close(): Promise<void>;
 }
 

@@ -9,7 +9,7 @@ const command = ['--adapter-command', `"${process.execPath}" "${fixture('unruly-
 /** Only an adapter that is meant to hang gets little time, so that a slow machine makes no other look as if it did. */
 function runActing(adapter, act, ...more) {
   const limits = /hang|garbage|spin/i.test(act) ? ['--set', 'hang-ms=3000'] : [];
-  const cell = ['--workload', 'cas', '--nemesis', 'none', '--clients', '1', '--duration', '3', '--set', 'think=1'];
+  const cell = ['--workload', 'cas', '--nemesis', 'none', '--clients', '1', '--duration', '4', '--set', 'think=1'];
   return runCli(...adapter, '--set', `act=${act}`, ...limits, ...cell, ...more);
 }
 
@@ -20,6 +20,7 @@ describe.concurrent('an adapter that malfunctions proves nothing, and keeps its 
     ['hang', module, /did not answer get\('.*'\) within 3 s; expected a string, or null/],
     ['undefined', module, /answered get\('.*'\) with undefined; expected a string, or null/],
     ['number', module, /answered tryAcquire\(.*\) with [01]; expected true or false/],
+    ['alwaysThrow', module, /threw from all \d+ calls of tryAcquire, such as "cas is not a function"; expected/],
     ['throwLater', module, /threw "renewal failed" from a background task of get\('.*'\); expected/],
     ['exit', module, /called process.exit\(0\) during get\('.*'\); expected/],
     ['hangInClose', module, /did not finish close\(\) within 3 s/],

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { AdapterFactory } from '../contract.ts';
 import { methods } from './answers.ts';
 import { contained, quitIfBlocking } from './containment.ts';
@@ -9,7 +10,9 @@ import { spell, spellCall } from './wording.ts';
 
 async function load(path: string): Promise<AdapterFactory> {
   const { createJiti } = await import('jiti');
-  const factory = await createJiti(import.meta.url, { fsCache: false }).import(resolve(path), { default: true });
+  // An adapter can then import NotApplied even where the command comes from `npx` and nothing is installed.
+  const alias = { fencepost: fileURLToPath(new URL('../../index.js', import.meta.url)) };
+  const factory = await createJiti(import.meta.url, { alias, fsCache: false }).import(resolve(path), { default: true });
   if (typeof factory === 'function') return factory as AdapterFactory;
   throw new Error(`${path} exports ${spell(factory)}; expected export default async ({ endpoints, options }) => store`);
 }
@@ -19,8 +22,12 @@ function containedStore(store: unknown, overseer: Overseer): unknown {
   const offered = [...methods, 'close'].flatMap((name) => {
     const method = (store as Record<string, unknown> | undefined)?.[name];
     if (typeof method !== 'function') return [];
-    const run = (...args: unknown[]): unknown =>
-      contained({ overseer, call: () => spellCall(name, args) }, () => method.apply(store, args));
+    async function run(...args: unknown[]): Promise<unknown> {
+      const origin = { overseer, call: () => spellCall(name, args) };
+      const answer: unknown = await contained(origin, async () => (method as Function).apply(store, args));
+      // What ends a watch is the adapter's code too.
+      return typeof answer === 'function' ? () => contained(origin, answer as () => unknown) : answer;
+    }
     return [[name, run] as const];
   });
   return offered.length > 0 ? Object.fromEntries(offered) : store;

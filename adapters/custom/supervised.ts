@@ -1,13 +1,21 @@
 import { type AdapterContext, NotApplied, type Store } from '../contract.ts';
 import { answers, isValue, type Method, methods } from './answers.ts';
 import type { Instance, Launcher, Limits } from './instance.ts';
+import { boundedLog } from './log.ts';
 import { messageOf, spell, spellCall } from './wording.ts';
 
 /** The adapter broke its side of the contract, which says nothing about the store. */
 export interface Malfunction {
   message: string;
-  /** It came after the last answer, so the history is as good as any. */
-  afterwards: boolean;
+  /** Whether a violation in the history still counts, as it does if only `close` hung. */
+  leavesHistoryTrue: boolean;
+}
+
+/** How the calls of one method have ended. */
+export interface Tally {
+  answers: number;
+  errors: number;
+  lastError?: string;
 }
 
 type Untrusted = Record<string, ((...args: unknown[]) => unknown) | undefined>;
@@ -16,6 +24,7 @@ const longestCloseMs = 5000;
 
 /** One client of a user's adapter, held to the contract: it answers in time and with the right type, or it is blamed. */
 export class Supervised {
+  readonly tallies = new Map(methods.map((method): [string, Tally] => [method, { answers: 0, errors: 0 }]));
   readonly #instance: Instance;
   readonly #limits: Limits;
   readonly #log: (text: string) => void;
@@ -27,8 +36,8 @@ export class Supervised {
 
   constructor(launch: Launcher, context: AdapterContext, limits: Limits, log: (text: string) => void) {
     this.#limits = limits;
-    this.#log = log;
-    this.#instance = launch(context, { log, malfunction: (what) => this.#blame(what) }, limits);
+    this.#log = boundedLog(log);
+    this.#instance = launch(context, { log: this.#log, malfunction: (what) => this.#blame(what) }, limits);
   }
 
   /** Aborts at the first malfunction, with a `Malfunction` as its reason. */
@@ -78,14 +87,18 @@ export class Supervised {
     if (this.malfunction.aborted) throw new NotApplied('not sent, since the adapter has malfunctioned');
     const { hangMs } = this.#limits;
     const { expected } = answers[method];
+    const tally = this.tallies.get(method)!;
     const given = method === 'watch' ? [args[0], this.#checkedListener(args)] : args;
     const late = () => `did not answer ${spellCall(method, args)} within ${hangMs / 1000} s; expected ${expected}`;
     const answer = await this.#within(hangMs, (async () => this.#untrusted[method]?.(...given))(), late).catch(
       (error: unknown) => {
+        tally.errors++;
+        tally.lastError = messageOf(error).slice(0, 200);
         // The adapter's class may come from another copy of this package.
         throw error instanceof Error && error.name === 'NotApplied' ? new NotApplied(error.message) : error;
       },
     );
+    tally.answers++;
     if (answers[method].fits(answer)) return answer;
     throw this.#blame(`answered ${spellCall(method, args)} with ${spell(answer)}; expected ${expected}`);
   }
@@ -116,7 +129,10 @@ export class Supervised {
   /** Only the first malfunction counts, since the others follow from it. */
   #blame(what: string): Error {
     if (!this.malfunction.aborted) {
-      this.#malfunction.abort({ message: `the adapter ${what}`, afterwards: this.#closing } satisfies Malfunction);
+      this.#malfunction.abort({
+        message: `the adapter ${what}`,
+        leavesHistoryTrue: this.#closing,
+      } satisfies Malfunction);
     }
     const error = new Error((this.malfunction.reason as Malfunction).message);
     for (const abandon of this.#waits.values()) abandon(error);

@@ -26,8 +26,9 @@ export default async ({ options: { act } }) => {
   return {
     get: (key) => (++reads === 10 && act in acts ? acts[act]() : (values.get(key) ?? null)),
     tryAcquire(key, expected, next) {
-      const matches = (values.get(key) ?? null) === expected || act === 'lieAndHangInClose';
-      if (matches) values.set(key, next);
+      if (act === 'alwaysThrow') throw new TypeError('cas is not a function');
+      const matches = (values.get(key) ?? null) === expected;
+      if (matches && act !== 'lieAndHangInClose') values.set(key, next);
       return act === 'number' ? Number(matches) : matches;
     },
     close: () => (/hangInClose/i.test(act) ? never() : undefined),

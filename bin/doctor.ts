@@ -7,9 +7,10 @@ export function addDoctor(program: Command): void {
     .description('say what each backend lacks on this machine, and how to install it')
     .action(async () => {
       const { diagnose } = await import('../runner/doctor.ts');
-      for (const { backend, host, missing } of await diagnose()) {
+      for (const { backend, host, missing, remarks } of await diagnose()) {
         console.log(`${missing.length === 0 ? '✓' : '✗'} ${backend} on the ${host} host`);
         for (const { what, install } of missing) console.log(printable(`    needs ${what}: ${install}`));
+        for (const remark of remarks) console.log(printable(`    ${remark}`));
       }
     });
 }

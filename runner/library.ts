@@ -21,6 +21,13 @@ export interface RunOptions {
   scenario?: string;
   set?: Readonly<Record<string, string | number | boolean>>;
   host?: string;
+  /** A cluster that you run yourself. The next five options go with it. */
+  endpoint?: readonly string[];
+  user?: string;
+  passwordFile?: string;
+  cacert?: string;
+  cert?: string;
+  key?: string;
   nodes?: number;
   clients?: number;
   /** In seconds. */

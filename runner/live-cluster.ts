@@ -10,6 +10,12 @@ const pollMs = 100;
 /** Takes what a server prints. `name` is such as `n1-etcd`. */
 export type Log = (name: string, text: string) => void;
 
+/** `Promise.all` that fails only once all have ended, so that no server appears after the cleaning up. */
+async function allDone<Result>(steps: Promise<Result>[]): Promise<Result[]> {
+  await Promise.allSettled(steps);
+  return Promise.all(steps);
+}
+
 /** Real servers on a host's machines, and the faults that strike them. */
 export class LiveCluster implements Servers {
   readonly nodes: readonly string[];
@@ -35,7 +41,7 @@ export class LiveCluster implements Servers {
   async start(log: Log, interrupted: AbortSignal): Promise<string> {
     this.#control = await this.connect(0);
     this.#homes.delete(this.#control.link);
-    await Promise.all(this.#machines.nodes.map((node) => this.#startNode(node, log)));
+    await allDone(this.#machines.nodes.map((node) => this.#startNode(node, log)));
     const amiss = await this.#awaitReady(this.#recipe.startupMs, interrupted);
     if (amiss !== undefined) throw new Error(`the cluster did not start: ${amiss}`);
     return this.#recipe.version(this.#control.connection);
@@ -118,7 +124,7 @@ export class LiveCluster implements Servers {
         },
       });
     });
-    this.#processes.set(node.name, await Promise.all(starting));
+    this.#processes.set(node.name, await allDone(starting));
   }
 
   /** Answers what is still amiss when the time is up. Throws if a server has died, since waiting cannot mend that. */

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Node, Recipe, Server } from '../backend.ts';
 import { missingPrograms } from '../programs.ts';
+import { image } from './image.ts';
 
 export const port = 8848;
 /** Java clients speak gRPC, on the port that they were given plus this. */
@@ -77,6 +78,7 @@ export function recipe(namespace: string): Recipe {
       const what = process.env.NACOS_HOME ? `the Nacos server ${serverJar()}` : 'a Nacos release in NACOS_HOME';
       return [...missing, { what, install: `export NACOS_HOME=$(${script} 2)` }];
     },
+    image,
     ports: () => [port, port + grpcOffset],
     servers: (node, nodes, directory) => [server(node, nodes, directory)],
     startupMs: 180_000,

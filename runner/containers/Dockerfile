@@ -1,0 +1,3 @@
+# The sidecar of a node. Any image will do that has sh, cat, chmod, mkdir and nft.
+FROM alpine:3.22.1
+RUN apk add --no-cache nftables

@@ -1,0 +1,93 @@
+import type { Duplex } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Address, Node } from '../../adapters/backend.ts';
+import type { Container, Engine } from './engine.ts';
+import { runLabel, sidecarLabel } from './leftovers.ts';
+
+/** Each node has a volume of its own here. */
+export const directory = '/fencepost';
+
+export interface Site {
+  engine: Engine;
+  /** Names the run's network, and starts the name of each of its containers. */
+  run: string;
+}
+
+/**
+ * A node without its servers. It holds their address, mapped ports, firewall and files, so all these are there before a
+ * server starts and stay over a kill. It also holds their PID namespace, and lives only while we hold its standard
+ * input: when the runner dies, the kernel kills the servers.
+ */
+export interface Sidecar {
+  node: Node;
+  container: Container;
+  /** Where a port of the node is reached from here. */
+  mapped(port: number): Address;
+  /** Answers what the command printed. */
+  exec(command: string[]): Promise<string>;
+  release(): void;
+}
+
+export async function startSidecar(
+  { engine, run }: Site,
+  image: string,
+  name: string,
+  ports: readonly number[],
+): Promise<Sidecar> {
+  const { host } = engine.info.containerRuntime;
+  // The servers have no password, so only an engine on another machine opens their ports to the network.
+  const local = host === 'localhost' || host === '127.0.0.1';
+  const eachPort = <Value>(value: Value) => Object.fromEntries(ports.map((port) => [`${port}/tcp`, value]));
+  const container = await engine.container.create({
+    name: `${run}-${name}`,
+    Hostname: name,
+    Image: image,
+    Entrypoint: ['cat'],
+    Cmd: [],
+    User: '0',
+    OpenStdin: true,
+    StdinOnce: true,
+    Labels: { [runLabel]: run, [sidecarLabel]: '' },
+    ExposedPorts: eachPort({}),
+    HostConfig: {
+      NetworkMode: run,
+      CapAdd: ['NET_ADMIN'],
+      PortBindings: eachPort([{ HostIp: local ? '127.0.0.1' : '', HostPort: '' }]),
+      Mounts: [{ Type: 'volume', Source: `${run}-${name}`, Target: directory }],
+    },
+  });
+  const lifeline = (await container.attach({ stream: true, stdin: true, stdout: true, hijack: true })) as Duplex;
+  const release = (): void => void lifeline.destroy();
+  lifeline.on('error', release).resume();
+
+  async function exec(command: string[]): Promise<string> {
+    const { exitCode, output, stdout } = await engine.container.exec(container, command);
+    if (exitCode !== 0) throw new Error(`${command[0]} failed in the sidecar of ${name}: ${output.trim()}`);
+    return stdout;
+  }
+
+  try {
+    await container.start();
+    // A server's image may run as any user.
+    await exec(['chmod', '777', directory]);
+    const { Networks, Ports } = await settingsOf(container, ports);
+    const mapped = (port: number): Address => ({
+      host: local ? '127.0.0.1' : host,
+      port: Number(Ports[`${port}/tcp`][0].HostPort),
+    });
+    return { node: { name, host: Networks[run].IPAddress }, container, mapped, exec, release };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** Docker Desktop maps the ports a moment after the start. */
+async function settingsOf(container: Container, ports: readonly number[]) {
+  for (let look = 0; look < 100; look++) {
+    const { NetworkSettings } = await container.inspect();
+    if (ports.every((port) => NetworkSettings.Ports[`${port}/tcp`]?.length)) return NetworkSettings;
+    await sleep(100);
+  }
+  throw new Error('the engine mapped no ports');
+}

@@ -7,10 +7,10 @@ import { startingWith } from './scan.ts';
 import { Session } from './session.ts';
 import { announce } from './watch.ts';
 
-const refusedLogin = /^(WRONGPASS|ERR invalid password)/;
+const refusedLogin = 'refused the user name or the password';
 
 function explain(message: string, { tls }: Connection): string {
-  if (refusedLogin.test(message)) return 'refused the user name or the password';
+  if (/^(WRONGPASS|ERR invalid password)/.test(message)) return refusedLogin;
   if (message.startsWith('NOAUTH')) return 'wants a password; set FENCEPOST_PASSWORD or give --password-file';
   if (/^NOPERM|user executing the script|ACL failure/.test(message)) {
     return `does not give this user the rights in docs/backends.md: ${message}`;
@@ -35,7 +35,11 @@ async function greet(cluster: Connection, address: Address) {
   const greeting = as(undefined).catch((error: Error) =>
     own && /^(NOAUTH|NOPERM)/.test(error.message) ? as(own) : Promise.reject(error),
   );
-  return blaming(cluster, spell(address), greeting);
+  // A sentinel does not tell a stranger that it is one.
+  return blaming(cluster, spell(address), greeting).catch(({ message }: Error) => {
+    const hint = " (a sentinel's own goes in FENCEPOST_SENTINEL_PASSWORD)";
+    throw new Error(message.endsWith(refusedLogin) ? message + hint : message);
+  });
 }
 
 const modeOf = (state: Info): string | undefined => state.redis_mode ?? state.server_mode;

@@ -21,9 +21,8 @@ export async function archive({ programs, scripts = {}, applets = [] }) {
       const { stdout } = await execa('ldd', [source], { reject: false });
       for (const [library] of stdout.matchAll(/\/\S+/g)) cpSync(library, place(library), { dereference: true });
     }
-    for (const [path, text] of Object.entries(scripts))
-      writeFileSync(place(path), `#!/bin/sh\n${text}\n`, { mode: 0o755 });
-    for (const applet of applets) symlinkSync('busybox', place(`/bin/${applet}`));
+    for (const [path, text] of Object.entries(scripts)) writeFileSync(place(path), text, { mode: 0o755 });
+    for (const applet of applets) symlinkSync('busybox', place(join('/bin', applet)));
     const options = { encoding: 'buffer', maxBuffer: 2 ** 30, stripFinalNewline: false };
     return (await execa('tar', ['-C', root, '--mode=a+rX', '-c', '.'], options)).stdout;
   } finally {
@@ -53,7 +52,7 @@ export const standIns = {
     name: /^FROM (\S+)/m.exec(readFileSync(new URL('../Dockerfile', import.meta.url), 'utf8'))[1],
     programs: { '/bin/busybox': 'busybox', '/packages/nft': 'nft' },
     applets: ['sh', 'cat', 'chmod', 'mkdir', 'mv'],
-    scripts: { '/sbin/apk': '[ "$*" = "add --no-cache nftables" ] && mv /packages/nft /sbin/nft' },
+    scripts: { '/sbin/apk': '#!/bin/sh\n[ "$*" = "add --no-cache nftables" ] && mv /packages/nft /sbin/nft' },
     changes: ['CMD ["/bin/sh"]'],
   },
 };

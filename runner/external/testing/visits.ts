@@ -1,0 +1,36 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { fencepost, scratch } from '../../../testing/cli.ts';
+import { requestFor, unobserved } from '../../testing/runs.ts';
+import { subjectOf } from '../../subject.ts';
+
+/** Has every character that a URL gives a meaning to. */
+export const password = 'Zq7/hush#@,?:x';
+
+export const savedFiles = (out) =>
+  readdirSync(out, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => join(entry.parentPath, entry.name));
+
+/** Runs the command, and makes sure that the password is in nothing that it printed or saved. */
+export async function runDiscreetly(args, { env, meanwhile = async () => {} } = {}) {
+  const out = scratch();
+  const child = fencepost(['run', ...args, '--clients', '4', '--out', out], { env });
+  await meanwhile(child);
+  const result = await child;
+  const texts = [result.stdout, result.stderr, ...savedFiles(out).map((file) => readFileSync(file, 'utf8'))];
+  expect(texts.filter((text) => /Zq7|PRIVATE KEY/.test(text))).toEqual([]);
+  return { ...result, record: () => JSON.parse(readFileSync(join(out, 'latest/run.json'), 'utf8')) };
+}
+
+/** The message with which a request is turned down. */
+export async function refusal(overrides) {
+  try {
+    await (await (await subjectOf(requestFor(overrides))).open(unobserved, 1)).close();
+  } catch (error) {
+    expect(error.message).not.toContain('Zq7');
+    return error.message;
+  }
+  return 'it was accepted';
+}

@@ -10,7 +10,7 @@ async function engineWith(handler) {
   if (handler) {
     const server = createServer(handler);
     await once(server.listen(path), 'listening');
-    onTestFinished(() => void server.close().closeAllConnections());
+    onTestFinished(() => server.close().closeAllConnections());
   }
   return { env: { DOCKER_HOST: `unix://${path}`, TESTCONTAINERS_HOST_OVERRIDE: 'localhost' } };
 }

@@ -18,10 +18,10 @@ export async function runDiscreetly(args, { env, meanwhile = async () => {} } = 
   const out = scratch();
   const child = fencepost(['run', ...args, '--clients', '4', '--out', out], { env });
   await meanwhile(child);
-  const result = await child;
-  const texts = [result.stdout, result.stderr, ...savedFiles(out).map((file) => readFileSync(file, 'utf8'))];
+  const { stdout, stderr, exitCode } = await child;
+  const texts = [stdout, stderr, ...savedFiles(out).map((file) => readFileSync(file, 'utf8'))];
   expect(texts.filter((text) => /Zq7|PRIVATE KEY/.test(text))).toEqual([]);
-  return { ...result, record: () => JSON.parse(readFileSync(join(out, 'latest/run.json'), 'utf8')) };
+  return { stdout, stderr, exitCode, record: () => JSON.parse(readFileSync(join(out, 'latest/run.json'), 'utf8')) };
 }
 
 /** The message with which a request is turned down. */

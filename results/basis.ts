@@ -71,9 +71,13 @@ export function leasesOf({ leases }: RunRecord): string | undefined {
 export function caveatsOf(record: RunRecord): string[] {
   const caveats = [...(record.remarks ?? [])];
   if (record.shrunkFrom) {
-    const size = ({ faults, clients, durationSeconds }: NonNullable<RunRecord['shrunkFrom']>): string =>
-      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${durationSeconds} s`;
-    caveats.push(`Shrunk from ${size(record.shrunkFrom)} to ${size(record)}; fencepost replay repeats it exactly.`);
+    const size = ({ faults, clients, operations }: NonNullable<RunRecord['shrunkFrom']>): string =>
+      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
+    const { ok, fail, info } = record.operations;
+    caveats.push(
+      `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
+      "To repeat it exactly, give this run's folder to fencepost replay.",
+    );
   }
   if (record.verdict === 'pass' && landedOf(record).every(([fault]) => clientFaults.has(fault))) {
     caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');

@@ -33,7 +33,7 @@ export interface RunSetup {
   /** What the workload says of how it ran, such as under which rules. */
   remarks?: string[];
   /** The size of the failed run that this one was shrunk from. The folder holds that run too, in `original`. */
-  shrunkFrom?: { faults: number; clients: number; durationSeconds: number };
+  shrunkFrom?: { faults: number; clients: number; operations: number };
   /** The arguments of `fencepost` that repeat the run. */
   command: string[];
 }

@@ -75,6 +75,8 @@ const resumesFromCheckpoint: Check = ({ entries }, ledger) => {
   const checkpoints = new Map<string, Of<'checkpoint'>[]>();
   /** The furthest offset that any reader of a queue has reached. */
   const reached = new Map<string, number>();
+  /** One wrong start makes every read wrong until the next checkpoint, and is told once. */
+  const betrayed = new Set<Of<'checkpoint'>>();
   for (const entry of entries) {
     if (entry.f === 'checkpoint' && entry.outcome === 'ok') slot(checkpoints, entry.key, () => []).push(entry);
     if (entry.f !== 'open' && entry.f !== 'consume') continue;
@@ -82,7 +84,7 @@ const resumesFromCheckpoint: Check = ({ entries }, ledger) => {
     const saved = checkpoints.get(entry.key)?.findLast((checkpoint) => checkpoint.return < entry.call);
     const furthest = Math.max(reached.get(entry.key) ?? 0, saved?.offset ?? 0);
     reached.set(entry.key, Math.max(furthest, to));
-    if (!saved) continue;
+    if (!saved || betrayed.has(saved)) continue;
     if (entry.f === 'open') ledger.exercised('resumes-from-checkpoint');
 
     const selected = entry.f === 'open' && entry.source === 'selector';
@@ -93,6 +95,7 @@ const resumesFromCheckpoint: Check = ({ entries }, ledger) => {
           ? ['skipped', `skipped ${from - furthest} messages`]
           : [selected && 'selector-reused', 'started again from the selector'];
     if (!anomaly) continue;
+    betrayed.add(saved);
     ledger.broken('resumes-from-checkpoint', anomaly, entry.key, () => ({
       headline: `${shown(entry.key)} ${harm}`,
       explanation:

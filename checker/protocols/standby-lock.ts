@@ -17,7 +17,7 @@ const command = { ...onLock, command: oneOf('start', 'stop') };
 
 const kinds = {
   ...lifecycle,
-  up: { ...lifecycle.up, lock: name, autoStart: flag },
+  up: { ...lifecycle.up, lock: name, pair: name, autoStart: flag },
   activate: { node: name },
   deactivate: { node: name },
   command: { ...command, accepted: flag },
@@ -158,7 +158,7 @@ const commandsAudited: Check = ({ entries, ttl, end }, ledger) => {
   }
 };
 
-/** Somebody must serve whenever a running broker has its coordinator started: if it is a backup, it must activate. */
+/** Somebody must serve whenever a running broker has its coordinator started: a backup whose pair has no active broker must activate. */
 const recovers: Check = (log, ledger) => {
   const commands = log.entries.filter((entry) => entry.f === 'command');
   const served = log.entries.filter((entry) => entry.f === 'serve');
@@ -166,7 +166,8 @@ const recovers: Check = (log, ledger) => {
     const brokers = new Map<string, Broker>();
     for (const entry of log.entries) if (entry.calledAt < stretch.to) follow(brokers, entry);
     const candidates = [...brokers.values()].filter(isStarted);
-    const candidate = candidates.find(isActive) ?? (![...brokers.values()].some(isActive) && candidates.at(0));
+    const shadowed = (backup: Broker) => [...brokers.values()].some((it) => isActive(it) && it.up.pair === backup.up.pair);
+    const candidate = candidates.find((broker) => isActive(broker) || !shadowed(broker));
     if (!candidate) return 'moot';
     if (within(served, stretch).length > 0) return 'met';
     return {

@@ -44,7 +44,11 @@ const oneViewAtATime: Check = ({ entries }, ledger) => {
       explanation:
         `A callback tells ${callback.node} that everybody has stopped working in older views, so that it may take ` +
         `their work over. ${entry.node} had not.`,
-      story: [calledBack(callback), said(entry, `worked in view ${entry.view}`)],
+      story: told(
+        changed(entries.findLast((it): it is Of<'changing'> => it.f === 'changing' && it.node === callback.node && it.call < callback.call)),
+        calledBack(callback),
+        said(entry, `worked in view ${entry.view}`),
+      ),
     }));
   }
 };

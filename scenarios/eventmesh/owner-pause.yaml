@@ -4,5 +4,5 @@ clients: 4
 faults:
   - fault: client-pause
     after: 3ttl
-    when: { f: act, value: { node: c0 } }
+    when: { f: deliver, value: { node: c0 } }
     hold: 3ttl

@@ -102,7 +102,7 @@ class Instance {
     for (const [key, token] of this.#held) {
       if (!this.#owns(key)) return;
       // A pause can strike here, between the look at the lease and the work.
-      await actor.sleep(actor.ttlMs / 300);
+      await actor.sleep(1);
       await resource.act(actor.direct, { key, owner: actor.name, ttlMs: actor.ttlMs, token });
     }
   }

@@ -32,6 +32,8 @@ interface Episode {
   lasts: number;
 }
 
+type Mishap = Pick<Episode, 'kind' | 'topic' | 'queue'>;
+
 /** The episodes repeat with this period. */
 const cycle = 1500;
 
@@ -39,8 +41,10 @@ interface World {
   troupe: Troupe;
   bug: (typeof bugs)[number] | undefined;
   selector: 'earliest' | 'latest';
-  /** The episodes in force. Once the faults have healed, lookups work and the queues stay as they are. */
-  episodes(): Episode[];
+  /** The episodes in force. They end with the faults, and then one queue leaves and returns in peace. */
+  episodes(): Mishap[];
+  /** The reader that has each queue open. */
+  open: Map<string, string>;
 }
 
 /** The reader of each queue. */
@@ -137,6 +141,7 @@ class Reader {
       if (readers[queue] === actor.name || !(await this.#checkpoint(queue, split))) continue;
       this.#splits.delete(queue);
       this.#closed.add(queue);
+      this.#world.open.delete(queue);
       actor.log('close', queue);
     }
     for (const queue in readers) if (readers[queue] === actor.name && !this.#splits.has(queue)) await this.#open(queue);
@@ -159,6 +164,7 @@ class Reader {
     const latest = Math.floor((10 * troupe.stage.clock.now()) / actor.ttlMs);
     const offset = !fresh ? Number(saved) : selector === 'latest' ? latest : 0;
     this.#splits.set(queue, { offset, saved });
+    this.#world.open.set(queue, actor.name);
     actor.log('open', queue, { offset, source: fresh ? 'selector' : 'checkpoint' });
   }
 
@@ -203,18 +209,27 @@ export const discovery = protocol({
   simpler: (episodes) => fc.subarray(episodes),
   perform(troupe, plan, bug, { selector }) {
     const { clock, healed } = troupe.stage;
-    let current: Episode[] = [];
-    function episodes(): Episode[] {
-      if (healed.aborted) return current.filter(({ kind }) => kind === 'queue-leaves');
+    let closing: Mishap[] = [];
+    function episodes(): Mishap[] {
       const now = ((100 * clock.now()) / troupe.ttlMs) % cycle;
-      return (current = plan.filter(({ at, lasts }) => at <= now && now < at + lasts));
+      return healed.aborted ? closing : plan.filter(({ at, lasts }) => at <= now && now < at + lasts);
     }
-    const world = { troupe, bug, selector, episodes };
-    return troupe.perform((actor, up) => {
-      const reader = new Reader(actor, world);
-      up();
-      const round = [broker, enumerator].at(actor.id)?.(actor, world) ?? (() => reader.round());
-      actor.every(actor.ttlMs / 3, actor.id / troupe.stage.clients.length, round);
-    });
+    const world = { troupe, bug, selector, episodes, open: new Map<string, string>() };
+    return troupe.perform(
+      (actor, up) => {
+        const reader = new Reader(actor, world);
+        for (const [queue, name] of world.open) if (name === actor.name) world.open.delete(queue);
+        up();
+        const round = [broker, enumerator].at(actor.id)?.(actor, world) ?? (() => reader.round());
+        actor.every(actor.ttlMs / 3, actor.id / troupe.stage.clients.length, round);
+      },
+      async () => {
+        const isOpen = () => world.open.has(`${topics[0]}#1`);
+        await troupe.settle(isOpen);
+        closing = [{ kind: 'queue-leaves', topic: topics[0], queue: 1 }];
+        await troupe.settle(() => !isOpen());
+        closing = [];
+      },
+    );
   },
 });

@@ -26,6 +26,7 @@ type Plan = (Order & { at: number })[];
 
 /** Clients 0 and 1 are the primary and the backup at home, and 2 and 3 those on standby. */
 const centreOf = ({ id }: Actor): number => id >> 1;
+const pairOf = (actor: Actor): string => (centreOf(actor) === home ? 'home' : 'standby');
 
 class Broker {
   readonly actor: Actor;
@@ -47,7 +48,7 @@ class Broker {
     this.actor = actor;
     this.#troupe = troupe;
     this.#bug = bug;
-    this.#role = new Lease(actor, troupe, `pair-${centreOf(actor)}`);
+    this.#role = new Lease(actor, troupe, pairOf(actor));
     this.#lock = new Lease(actor, troupe, lockName);
     this.#passiveUntil = actor.now() + (actor.id % 2) * (actor.ttlMs / 2);
     this.#pollers = autoStart || bug === 'ignore-auto-start' ? 1 : 0;
@@ -124,7 +125,7 @@ export const standbyLock = protocol({
       (actor, up) => {
         const autoStart = centreOf(actor) === home;
         const broker = (brokers[actor.id] = new Broker(actor, troupe, autoStart, bug));
-        up({ lock: lockName, autoStart });
+        up({ lock: lockName, pair: pairOf(actor), autoStart });
         actor.every(actor.ttlMs / 4, actor.id / 4, () => broker.round());
         actor.farewell = () => broker.leave();
       },

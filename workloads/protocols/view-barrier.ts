@@ -226,7 +226,7 @@ export const viewBarrier = protocol({
   actors: { clients: { usual: 3, least: 1, most: 8 } },
   plan: (clients): fc.Arbitrary<Plan> =>
     fc.record({
-      lags: fc.array(fc.constantFrom(0, 0, 15, 60), { minLength: clients, maxLength: clients }),
+      lags: fc.array(fc.constantFrom(0, 0, 0, 15, 60, 60), { minLength: clients, maxLength: clients }),
       joinerDelay: fc.constantFrom(0, 30),
     }),
   perform: (troupe, plan, bug) =>

@@ -2,7 +2,7 @@ import { check } from '../../checker/check.ts';
 import { historyOf } from '../../checker/pairing.ts';
 import { virtualTime } from '../../runner/clock.ts';
 import { RecordedClient } from '../../runner/recorded-client.ts';
-import { drawn } from '../../runner/recorded-run.ts';
+import { drawn } from '../../runner/plan.ts';
 import { Recorder } from '../../runner/recorder.ts';
 
 /** A sound store on one Map, a millisecond away. */

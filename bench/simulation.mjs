@@ -1,0 +1,47 @@
+// Runs a protocol on the memory backend, seed after seed with every fault on, and says how fast that was and whether
+// the heap grew. Each run is simulated, saved, read back and judged; only its HTML report is left out. Ctrl-C ends it early.
+//   npm run build && node --expose-gc bench/simulation.mjs [--workload assignment] [--seed 1] [--runs 2000]
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { chosenWorkloads } from '../dist/runner/run.js';
+import { Session } from '../dist/runner/session.js';
+import { subjectOf } from '../dist/runner/subject.js';
+import { trialsOf } from '../dist/runner/trials.js';
+
+const text = (usual) => ({ type: 'string', default: usual });
+const { values } = parseArgs({ options: { workload: text('assignment'), seed: text('1'), runs: text('2000') } });
+const request = { workload: values.workload, seed: Number(values.seed), runs: Number(values.runs), settings: {} };
+
+const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
+const subject = await subjectOf(request);
+const observer = { progress() {}, note() {}, interrupted: new AbortController().signal };
+const session = new Session(subject, request, observer, out, (record) => record);
+
+const heapEvery = 200;
+const heapsMb = [];
+let [runs, passes, simulatedSeconds, stopped] = [0, 0, 0, false];
+process.once('SIGINT', () => (stopped = true));
+const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
+for (const trial of trialsOf(request, subject, chosenWorkloads(request.workload))) {
+  if (stopped) break;
+  const [{ run }] = await session.make(trial, () => join(out, 'run'));
+  rmSync(run.dir, { recursive: true });
+  const { verdict, elapsedSeconds, violations, reasons } = run.record;
+  simulatedSeconds += elapsedSeconds;
+  if (verdict === 'pass') passes++;
+  else console.log(`seed ${trial.seed}: ${verdict}: ${violations[0]?.headline ?? reasons[0]}`);
+  if (++runs % heapEvery > 0) continue;
+  globalThis.gc();
+  heapsMb.push((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));
+}
+rmSync(out, { recursive: true });
+
+const { user, system } = process.cpuUsage(cpuBefore);
+const [wall, cpu] = [(performance.now() - startedAt) / 1000, (user + system) / 1e6];
+const speed = (seconds) => `${seconds.toFixed(1)} s, ${Math.round(simulatedSeconds / seconds)} times real time`;
+console.log(`${request.workload}: ${passes} of ${runs} seeds from ${request.seed} pass`);
+console.log(`  ${Math.round(simulatedSeconds)} s simulated; by the clock ${speed(wall)}; in CPU time ${speed(cpu)}`);
+console.log(`  live heap after every ${heapEvery} runs: ${heapsMb.join(', ')} MB`);
+process.exitCode = passes === runs ? 0 : 1;

@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { discovery } from './discovery.ts';
+import { event, judged, until, up } from './testing/script.ts';
+
+const lookup = (ms, queues) => event(ms, 'e', 'lookup', 't', {}, queues ? { output: { queues } } : { type: 'fail', error: 'timeout' });
+const route = (ms, queues) => event(ms, 'broker', 'route', 't', { queues });
+const revoke = (ms) => event(ms, 'e', 'revoke', 'q1', { topic: 't' });
+const open = (ms, node, offset, source = 'checkpoint') => event(ms, node, 'open', 'q1', { offset, source });
+const consume = (ms, from, to, queue = 'q1') => event(ms, 'r', 'consume', queue, { from, to });
+const close = event(60, 'r', 'close', 'q1');
+const opening = [
+  up(0, 'e'),
+  up(0, 'r'),
+  route(0, ['q1']),
+  lookup(10, ['q1']),
+  event(20, 'e', 'assign', 'q1', { topic: 't', reader: 'r' }),
+  open(30, 'r', 0, 'selector'),
+  consume(35, 0, 8),
+  event(40, 'r', 'checkpoint', 'q1', { offset: 5 }),
+];
+
+test.each([
+  ['no-revocation-on-failure/failed-lookup', [lookup(50), revoke(55)]],
+  ['no-revocation-on-failure/empty-lookup', [lookup(50, []), revoke(55)]],
+  ['no-revocation-on-failure/listed-queue', [revoke(55)]],
+  ['resumes-from-checkpoint/replayed', [close, open(70, 'r', 4)]],
+  ['resumes-from-checkpoint/skipped', [close, open(70, 'r', 9)]],
+  ['resumes-from-checkpoint/skipped', [consume(70, 9, 10)]],
+  ['resumes-from-checkpoint/selector-reused', [close, open(70, 'r', 5, 'selector')]],
+  ['one-reader/two-readers', [open(70, 'other', 5)]],
+  ['recovers/unread-queue', [route(50, ['q1', 'q2']), consume(4500, 8, 9)]],
+  ['recovers/departed-queue-open', [route(50, ['q2']), consume(4500, 0, 1, 'q2')]],
+])('finds %s, and nothing else', async (anomaly, events) => {
+  expect((await judged(discovery, opening, events)).broken).toEqual([anomaly]);
+});
+
+test('a queue that really leaves and returns holds every guarantee', async () => {
+  const away = [lookup(45), lookup(50, ['q2']), revoke(55), close, open(70, 'r', 5), consume(4500, 5, 6), until(4600)];
+  expect(Object.values((await judged(discovery, opening, away)).status)).toEqual(['held', 'held', 'held', 'held']);
+});
+
+test('a reader that went down leaves its queue to another', async () => {
+  expect((await judged(discovery, opening, event(50, 'r', 'down'), open(70, 'other', 5))).verdict).toBe('pass');
+});

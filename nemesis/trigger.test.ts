@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { matches, Tripwire } from './trigger.ts';
+
+const event = { type: 'ok', f: 'cas', key: '/em/p0', value: { node: 'c1', swap: [null, 'x'] } };
+
+test.each([
+  [{ f: 'cas' }, true],
+  [{ f: 'cas', type: 'invoke' }, false],
+  [{ key: '/em/*' }, true],
+  [{ key: '/em/' }, false],
+  [{ value: { node: 'c1' } }, true],
+  [{ value: { swap: [null] } }, true],
+  [{ value: { swap: ['x'] } }, false],
+  [{ value: { node: { deeper: 1 } } }, false],
+])('%j matches: %s', (pattern, expected) => {
+  expect(matches(pattern, event)).toBe(expected);
+});
+
+test('a tripwire fires once, and holds its client until it is released', async () => {
+  const [tripwire, firings] = [new Tripwire(), []];
+  tripwire.arm({ f: 'cas' }, (firing) => firings.push(firing));
+  expect(tripwire.see('c0', { f: 'read' })).toBeUndefined();
+  const held = tripwire.see('c1', event).then(() => 'released');
+  expect(tripwire.see('c2', event)).toBeUndefined();
+  expect(await Promise.race([held, Promise.resolve().then().then(() => 'held')])).toBe('held');
+  firings[0].release();
+  expect([await held, firings.map(({ client }) => client)]).toEqual(['released', ['c1']]);
+});

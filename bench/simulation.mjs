@@ -12,7 +12,12 @@ import { trialsOf } from '../dist/runner/trials.js';
 
 const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({ options: { workload: text('assignment'), seed: text('1'), runs: text('2000') } });
-const request = { workload: values.workload, seed: Number(values.seed), runs: Number(values.runs), settings: {} };
+const request = {
+  workload: String(values.workload),
+  seed: Number(values.seed),
+  runs: Number(values.runs),
+  settings: {},
+};
 
 const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
 const subject = await subjectOf(request);

@@ -22,7 +22,14 @@ test('a tripwire fires once, and holds its client until it is released', async (
   expect(tripwire.see('c0', { f: 'read' })).toBeUndefined();
   const held = tripwire.see('c1', event).then(() => 'released');
   expect(tripwire.see('c2', event)).toBeUndefined();
-  expect(await Promise.race([held, Promise.resolve().then().then(() => 'held')])).toBe('held');
+  expect(
+    await Promise.race([
+      held,
+      Promise.resolve()
+        .then()
+        .then(() => 'held'),
+    ]),
+  ).toBe('held');
   firings[0].release();
   expect([await held, firings.map(({ client }) => client)]).toEqual(['released', ['c1']]);
 });

@@ -41,11 +41,16 @@ test('a triggered fault strikes the client that fired it, before its next step',
   const { operations } = await historyOfRun(made);
   const [stored, next] = operations.filter(({ key }) => key === 't7');
   expect([stored.f, next.f]).toEqual(['store', 'restore']);
-  expect(operations.find(({ f }) => f === 'down')).toMatchObject({ key: stored.input.node, calledAt: stored.returnedAt });
+  expect(operations.find(({ f }) => f === 'down')).toMatchObject({
+    key: stored.input.node,
+    calledAt: stored.returnedAt,
+  });
 });
 
 test('a trigger that never fires is inconclusive, and is named', async () => {
-  const { record } = await play('workload: cas\nduration: 1s\nfaults: [{ fault: kill, when: { f: juggle }, within: 1s, hold: 1s }]');
+  const { record } = await play(
+    'workload: cas\nduration: 1s\nfaults: [{ fault: kill, when: { f: juggle }, within: 1s, hold: 1s }]',
+  );
   expect(record.verdict).toBe('inconclusive');
   expect(record.reasons[0]).toBe('the trigger of kill never fired: no event matched {"type":"ok","f":"juggle"}');
 });

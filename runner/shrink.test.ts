@@ -10,7 +10,7 @@ import { requestFor, unobserved } from './testing/runs.ts';
 const turn = (fault) => ({ fault, restMs: 1000, holdMs: 1000, round: 0, offset: 0, pick: 0 });
 
 test('shrinking keeps just the faults, clients and steps that the failure needs', async () => {
-  const plan = { workload: [1, 2, 3, 4, 5], turns: [...'abcdefgh'].map(turn), clients: 9, durationSeconds: 60 };
+  const plan = { workload: [1, 2, 3, 4, 5], turns: 'abcdefgh'.split('').map(turn), clients: 9, durationSeconds: 60 };
   async function rehearse({ workload, turns, clients }) {
     const needed = ['b', 'e'].every((name) => turns.some(({ fault }) => fault === name));
     const fails = needed && clients >= 3 && workload.includes(4);
@@ -22,7 +22,12 @@ test('shrinking keeps just the faults, clients and steps that the failure needs'
 });
 
 test('its effort is bounded, and a plan that cannot be made smaller stays', async () => {
-  const plan = { workload: null, turns: Array.from({ length: 1000 }, () => turn('a')), clients: 200, durationSeconds: 60 };
+  const plan = {
+    workload: null,
+    turns: Array.from({ length: 1000 }, () => turn('a')),
+    clients: 200,
+    durationSeconds: 60,
+  };
   let runs = 0;
   const rehearse = async () => (runs++, { brokenAtMs: undefined, startsMs: [], operations: 1000 });
   const outcome = { brokenAtMs: 1e9, startsMs: plan.turns.map((_, at) => 2000 * at), operations: 1000 };

@@ -46,5 +46,8 @@ export async function shrunk(
   const smallest = await shrink(workload, { plan: whole, outcome }, rehearse, interrupted);
   if (smallest === whole) return failed;
   setAside(dir, 'original');
-  return rerun({ ...smallest, shrunkFrom: { faults: failed.run.record.faults, clients, operations: outcome.operations } }, dir);
+  return rerun(
+    { ...smallest, shrunkFrom: { faults: failed.run.record.faults, clients, operations: outcome.operations } },
+    dir,
+  );
 }

@@ -14,5 +14,7 @@ test.each([
 });
 
 test.each(['async-failover', 'retried-cas'])('store=%s is sound without faults', async (store) => {
-  expect(await breaks('linearizable', { workload: 'cas', nemesis: [], durationSeconds: 3, settings: { store } })).toBe(false);
+  expect(await breaks('linearizable', { workload: 'cas', nemesis: [], durationSeconds: 3, settings: { store } })).toBe(
+    false,
+  );
 });

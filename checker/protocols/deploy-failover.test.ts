@@ -29,7 +29,11 @@ test.each([
 test('a restore is allowed for each failover, and both sides of the window are counted', async () => {
   const first = [event(1010, 'b', 'restore', 't1'), worker(1020, 'start', 't1'), worker(1030, 'output', 't1')];
   const one = await judged(deployFailover, opening, first);
-  expect([one.verdict, one.status['at-most-one-restore'], one.status['job-finishes']]).toEqual(['pass', 'untested', 'untested']);
+  expect([one.verdict, one.status['at-most-one-restore'], one.status['job-finishes']]).toEqual([
+    'pass',
+    'untested',
+    'untested',
+  ]);
 
   const second = [
     event(1040, 'b', 'store', 't2', { state: 'DEPLOYING' }),

@@ -12,6 +12,7 @@ const kinds = {
   submit: { node: name, tasks: names },
   active: { node: name },
   store: { ...task, state: oneOf('DEPLOYING', 'RUNNING') },
+  ask: { node: name },
   deploy: task,
   restore: task,
   status: { node: name, status: oneOf('RUNNING', 'FAILING', 'FAILED', 'FINISHED') },
@@ -162,7 +163,7 @@ const jobFinishes: Check = (log, ledger) => {
 export const deployFailover = protocolJudge({
   name: 'deploy-failover',
   kinds,
-  calls: ['store', 'deploy'],
+  calls: ['store', 'ask', 'deploy'],
   untested,
   checks: [runsOnce, atMostOneRestore, windows, noVisibleFailure, jobFinishes],
 });

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { discovery } from './discovery.ts';
 import { event, judged, until, up } from './testing/script.ts';
 
-const lookup = (ms, queues) => event(ms, 'e', 'lookup', 't', {}, queues ? { output: { queues } } : { type: 'fail', error: 'timeout' });
+const lookup = (ms, queues) =>
+  event(ms, 'e', 'lookup', 't', {}, queues ? { output: { queues } } : { type: 'fail', error: 'timeout' });
 const route = (ms, queues) => event(ms, 'broker', 'route', 't', { queues });
 const revoke = (ms) => event(ms, 'e', 'revoke', 'q1', { topic: 't' });
 const open = (ms, node, offset, source = 'checkpoint') => event(ms, node, 'open', 'q1', { offset, source });

@@ -3,7 +3,8 @@ import { standbyLock } from './standby-lock.ts';
 import { event, judged, until, up } from './testing/script.ts';
 
 const lock = (ms, node, f, type = 'ok') => event(ms, node, f, 'L', { owner: node, ttlMs: 1000 }, { type });
-const command = (ms, node, verb, name = 'L', accepted = true) => event(ms, node, 'command', name, { command: verb, accepted });
+const command = (ms, node, verb, name = 'L', accepted = true) =>
+  event(ms, node, 'command', name, { command: verb, accepted });
 const audited = (ms, node, verb) => [...event(ms, node, 'audit', 'L', { command: verb }), ...command(ms, node, verb)];
 const serve = (ms, node) => event(ms, node, 'serve');
 const opening = [
@@ -23,8 +24,14 @@ test.each([
   ['serves-only-while-holding/serves-without-lock', [serve(30, 'standby')]],
   ['serves-only-while-holding/serves-without-lock', [lock(20, 'primary', 'release'), serve(30, 'primary')]],
   ['serves-only-while-holding/serves-without-lock', [lock(20, 'primary', 'heartbeat', 'fail'), serve(30, 'primary')]],
-  ['serves-only-while-holding/serves-without-lock', [lock(900, 'primary', 'heartbeat', 'info'), serve(1100, 'primary')]],
-  ['commands-audited/unaudited-command', [audited(20, 'standby', 'start'), command(30, 'standby', 'start'), until(1500)]],
+  [
+    'serves-only-while-holding/serves-without-lock',
+    [lock(900, 'primary', 'heartbeat', 'info'), serve(1100, 'primary')],
+  ],
+  [
+    'commands-audited/unaudited-command',
+    [audited(20, 'standby', 'start'), command(30, 'standby', 'start'), until(1500)],
+  ],
   ['commands-audited/unknown-name-accepted', [command(20, 'standby', 'start', 'typo')]],
   ['recovers/nobody-serves', [until(4500)]],
   ['recovers/nobody-serves', [event(20, 'primary', 'down'), until(4500)]],

@@ -166,7 +166,8 @@ const recovers: Check = (log, ledger) => {
     const brokers = new Map<string, Broker>();
     for (const entry of log.entries) if (entry.calledAt < stretch.to) follow(brokers, entry);
     const candidates = [...brokers.values()].filter(isStarted);
-    const shadowed = (backup: Broker) => [...brokers.values()].some((it) => isActive(it) && it.up.pair === backup.up.pair);
+    const shadowed = (backup: Broker) =>
+      [...brokers.values()].some((it) => isActive(it) && it.up.pair === backup.up.pair);
     const candidate = candidates.find((broker) => isActive(broker) || !shadowed(broker));
     if (!candidate) return 'moot';
     if (within(served, stretch).length > 0) return 'met';

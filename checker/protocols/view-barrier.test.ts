@@ -31,6 +31,11 @@ test('a departed write that was unanswered, or answered after the sync began, ne
 });
 
 test('a sound change of view holds every guarantee', async () => {
-  const change = ['a', 'b'].flatMap((node) => [changing(50, node, 2), changing(55, node, 3), callback(60, node, 3), work(4500, node, 3)]);
+  const change = ['a', 'b'].flatMap((node) => [
+    changing(50, node, 2),
+    changing(55, node, 3),
+    callback(60, node, 3),
+    work(4500, node, 3),
+  ]);
   expect(Object.values((await judged(viewBarrier, opening, change)).status)).toEqual(['held', 'held', 'held', 'held']);
 });

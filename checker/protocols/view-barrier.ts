@@ -45,7 +45,11 @@ const oneViewAtATime: Check = ({ entries }, ledger) => {
         `A callback tells ${callback.node} that everybody has stopped working in older views, so that it may take ` +
         `their work over. ${entry.node} had not.`,
       story: told(
-        changed(entries.findLast((it): it is Of<'changing'> => it.f === 'changing' && it.node === callback.node && it.call < callback.call)),
+        changed(
+          entries.findLast(
+            (it): it is Of<'changing'> => it.f === 'changing' && it.node === callback.node && it.call < callback.call,
+          ),
+        ),
         calledBack(callback),
         said(entry, `worked in view ${entry.view}`),
       ),

@@ -1,8 +1,7 @@
-# An owner crashes as its claim succeeds, and is back before its heartbeat has run out.
+# An owner restarts just as the shares change, and is back before its heartbeat has run out. It has forgotten the
+# records in its name, some of which are no longer in its share.
 workload: assignment
 clients: 4
 faults:
-  - fault: client-crash
-    when: { f: cas, key: /em/assignments/* }
-    hold: 0.3ttl
-  - { fault: client-crash, on: c1, after: 3ttl, hold: 0.3ttl }
+  - { fault: client-shutdown, on: c0, after: 1ttl, hold: 2ttl }
+  - { fault: client-crash, on: c3, hold: 0.3ttl }

@@ -38,8 +38,14 @@ class Worker {
     });
   }
 
-  state(task: string): 'running' | 'done' | undefined {
-    return this.#tasks.get(task);
+  /** Says which of these tasks it does not have. */
+  ask(tasks: readonly string[]): Promise<Completion> {
+    return this.#reach(() => ({ type: 'ok', value: { missing: tasks.filter((task) => !this.#tasks.has(task)) } }));
+  }
+
+  /** Whether it has reported all of these as done. */
+  finished(tasks: readonly string[]): boolean {
+    return tasks.every((task) => this.#tasks.get(task) === 'done');
   }
 
   #start(task: string): void {
@@ -87,11 +93,14 @@ class Term {
     actor.log('active', 'job');
     let states = await this.#states();
     if (!states) return;
-    const lost = job.tasks.find((task) => states?.has(task) && !job.worker.state(task));
+    const stored = [...states.keys()];
+    const { value } = await actor.direct.call({ f: 'ask', key: 'job', value: {} }, () => job.worker.ask(stored));
+    if (!this.#lasts()) return;
+    const [lost] = (value as { missing?: string[] }).missing ?? [];
     if (lost) actor.log('restore', lost);
 
     for (const [at, task] of job.tasks.entries()) {
-      if (states.get(task) === 'RUNNING' && job.worker.state(task)) continue;
+      if (states.get(task) === 'RUNNING') continue;
       while (!(await this.#deploy(task, states.get(task)))) {
         await actor.sleep(actor.ttlMs / 10);
         states = await this.#states();
@@ -100,7 +109,7 @@ class Term {
       if (job.troupe.stage.healed.aborted) job.troupe.disturb();
       else await actor.sleep((actor.ttlMs * job.rests[at]) / 100);
     }
-    while (job.tasks.some((task) => job.worker.state(task) !== 'done')) await actor.sleep(actor.ttlMs / 10);
+    while (!job.worker.finished(job.tasks)) await actor.sleep(actor.ttlMs / 10);
     if (!this.#lasts() || job.finished) return;
     job.finished = true;
     actor.log('status', 'job', { status: 'FINISHED' });
@@ -119,8 +128,8 @@ class Term {
   /** Answers whether the task is on the worker, and stored as RUNNING. */
   async #deploy(task: string, state: string | undefined): Promise<boolean> {
     const actor = this.#actor;
-    if (state === 'RUNNING' && this.#job.worker.state(task)) return true;
-    if (state !== 'DEPLOYING' && !(await this.#store(task, state ?? null, 'DEPLOYING'))) return false;
+    if (state === 'RUNNING') return true;
+    if (state === undefined && !(await this.#store(task, null, 'DEPLOYING'))) return false;
     if (!this.#lasts()) return false;
     const request = { f: 'deploy', key: task, value: { again: state !== undefined } };
     const { type } = await actor.direct.call(request, () => this.#job.worker.deploy(task));

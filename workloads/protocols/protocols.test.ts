@@ -10,7 +10,9 @@ const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.met
 
 /** The page of bugs gives each one's command and the guarantee that catches it, so the page is what is tested. */
 const documented = [
-  ...readFileSync(inRepository('docs/bugs.md'), 'utf8').matchAll(/`([\w-]+)` +\| `fencepost run --workload (\S+) --bug (\S+) --runs 200`/g),
+  ...readFileSync(inRepository('docs/bugs.md'), 'utf8').matchAll(
+    /`([\w-]+)` +\| `fencepost run --workload (\S+) --bug (\S+) --runs 200`/g,
+  ),
 ].map(([, guarantee, workload, bug]) => ({ workload, bug, guarantee }));
 
 test('the page of bugs lists all twenty', () => {
@@ -28,10 +30,13 @@ describe.each(protocols)('$name', ({ name: workload, judge, actors }) => {
     expect(await summary({ workload, runs: 20 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
   });
 
-  test.each([actors.clients.least, actors.clients.most])('passes with %i clients, and short timers', async (clients) => {
-    const request = { workload, clients, runs: 2, durationSeconds: 30, settings: { ttl: '2000' } };
-    expect((await summary(request)).troubles).toEqual([]);
-  });
+  test.each([actors.clients.least, actors.clients.most])(
+    'passes with %i clients, and short timers',
+    async (clients) => {
+      const request = { workload, clients, runs: 2, durationSeconds: 30, settings: { ttl: '2000' } };
+      expect((await summary(request)).troubles).toEqual([]);
+    },
+  );
 
   test('has words for each guarantee', () => {
     expect(judge.guarantees.filter((guarantee) => !promiseOf(guarantee))).toEqual([]);
@@ -47,7 +52,9 @@ test('discovery passes from the latest offset, where a forgotten one skips messa
 test('an empty tombstone does harm only on a store that refuses it, and the corrected one does none there', async () => {
   const request = { workload: 'assignment', runs: 5 };
   expect(await breaks('recovers', { ...request, settings: { store: 'refuses-empty' } })).toBe(false);
-  expect(await breaks('recovers', { ...request, bug: 'empty-tombstone', settings: { store: 'refuses-empty' } })).toBe(true);
+  expect(await breaks('recovers', { ...request, bug: 'empty-tombstone', settings: { store: 'refuses-empty' } })).toBe(
+    true,
+  );
 });
 
 test('a store that fails over asynchronously is not good enough for a lock', async () => {

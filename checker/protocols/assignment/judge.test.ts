@@ -6,7 +6,8 @@ const boot = ['a', 'b'].map((node) => up(0, node, { partitions: ['p0', 'p1'] }))
 const swap = (ms, partition, from, to, ending) => call(ms, 'cas', `/em/assignments/${partition}`, [from, to], ending);
 const beat = (ms, node, ending) => call(ms, 'write', `/em/instances/${node}`, String(ms), ending);
 const act = (ms, node, partition, token, type = 'ok') => event(ms, node, 'act', partition, { token }, { type });
-const deliver = (ms, node, fields) => event(ms, node, 'deliver', 'p0', { messageKey: 'm', subscriber: 's1', ...fields });
+const deliver = (ms, node, fields) =>
+  event(ms, node, 'deliver', 'p0', { messageKey: 'm', subscriber: 's1', ...fields });
 const claims = [swap(10, 'p0', null, '1:1|a'), swap(10, 'p1', null, '2:1|b')];
 const working = (ms, node, partition, token) => [...beat(ms - 10, node), ...act(ms, node, partition, token)];
 const steady = [working(4500, 'a', 'p0', '1:1'), working(4500, 'b', 'p1', '2:1')];
@@ -15,10 +16,16 @@ test.each([
   ['linearizable/two-cas-winners', [swap(20, 'p0', null, '2:2|b')]],
   ['rising-tokens/falling-token', [swap(20, 'p1', '2:1|b', '1:2|a')]],
   ['rising-tokens/shared-token', [swap(20, 'p1', '2:1|b', '2:1|a')]],
-  ['fenced-effects/stale-token', [swap(20, 'p0', '1:1|a', '2:2|b'), act(30, 'b', 'p0', '2:2'), act(40, 'a', 'p0', '1:1')]],
+  [
+    'fenced-effects/stale-token',
+    [swap(20, 'p0', '1:1|a', '2:2|b'), act(30, 'b', 'p0', '2:2'), act(40, 'a', 'p0', '1:1')],
+  ],
   ['no-needless-eviction/healthy-owner-evicted', [swap(2500, 'p0', '1:1|a', '2:2|b')]],
   ['no-needless-eviction/healthy-owner-evicted', [swap(2500, 'p0', '1:1|a', '1:1|')]],
-  ['quiet-when-cut-off/works-without-lease', [beat(100, 'a'), beat(900, 'a', { type: 'info' }), act(1200, 'a', 'p0', '1:1'), act(1300, 'a', 'p0', '1:1')]],
+  [
+    'quiet-when-cut-off/works-without-lease',
+    [beat(100, 'a'), beat(900, 'a', { type: 'info' }), act(1200, 'a', 'p0', '1:1'), act(1300, 'a', 'p0', '1:1')],
+  ],
   ['recovers/stranded-partition', [working(4500, 'a', 'p0', '1:1')]],
   ['recovers/owner-fenced', [working(4500, 'a', 'p0', '1:1'), beat(4490, 'b'), act(4500, 'b', 'p1', '2:1', 'fail')]],
   ['sticky-delivery/non-owner-delivers', [deliver(20, 'b')]],
@@ -32,9 +39,15 @@ test.each([
 
 test.each([
   ['an eviction soon after a fault', [fault(1000, 2000), swap(2500, 'p0', '1:1|a', '2:2|b')]],
-  ['an eviction soon after a failed heartbeat', [beat(2000, 'a', { type: 'info' }), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  [
+    'an eviction soon after a failed heartbeat',
+    [beat(2000, 'a', { type: 'info' }), swap(2500, 'p0', '1:1|a', '2:2|b')],
+  ],
   ['an eviction soon after a slow call', [beat(1500, 'a', { took: 400 }), swap(2500, 'p0', '1:1|a', '2:2|b')]],
-  ['an eviction soon after a stall', [event(2600, 'a', 'stall', null, { ms: 900 }), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  [
+    'an eviction soon after a stall',
+    [event(2600, 'a', 'stall', null, { ms: 900 }), swap(2500, 'p0', '1:1|a', '2:2|b')],
+  ],
   ['the eviction of an instance that is down', [event(100, 'a', 'down'), swap(2500, 'p0', '1:1|a', '2:2|b')]],
   ['a delivery just after a takeover', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(300, 'a')]],
 ])('excuses %s', async (_, events) => {
@@ -42,7 +55,11 @@ test.each([
 });
 
 test('one late act that is fenced off is a finding', async () => {
-  const late = [swap(1100, 'p0', '1:1|a', '2:2|b'), working(1200, 'b', 'p0', '2:2'), act(1500, 'a', 'p0', '1:1', 'fail')];
+  const late = [
+    swap(1100, 'p0', '1:1|a', '2:2|b'),
+    working(1200, 'b', 'p0', '2:2'),
+    act(1500, 'a', 'p0', '1:1', 'fail'),
+  ];
   const { verdict, findings, status } = await judged(assignment, boot, claims, late);
   expect([verdict, status['fenced-effects']]).toEqual(['pass', 'held']);
   expect(findings.map(({ kind }) => kind)).toEqual(['paused-owner-fenced']);

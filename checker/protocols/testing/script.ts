@@ -12,7 +12,8 @@ export function call(ms, f, key, value, { type = 'ok', took = 0, error, output =
   ];
 }
 
-export const event = (ms, node, f, key = null, fields = {}, ending = {}) => call(ms, f, key, { node, ...fields }, ending);
+export const event = (ms, node, f, key = null, fields = {}, ending = {}) =>
+  call(ms, f, key, { node, ...fields }, ending);
 
 /** Every script has a TTL of one second. */
 export const up = (ms, node, fields = {}) => event(ms, node, 'up', null, { ttlMs: 1000, ...fields });

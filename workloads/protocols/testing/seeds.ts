@@ -8,7 +8,10 @@ import { requestFor, unobserved } from '../../../runner/testing/runs.ts';
 import { trialsOf } from '../../../runner/trials.ts';
 
 /** An accepted violation is not shrunk, which these runs have no time for. */
-const acceptAll = (record) => ({ ...record, violations: record.violations.map((it) => ({ ...it, accepted: 'tested' })) });
+const acceptAll = (record) => ({
+  ...record,
+  violations: record.violations.map((it) => ({ ...it, accepted: 'tested' })),
+});
 
 /** The records of a request's runs, one seed after another, without reports. */
 export async function* recordsOf(overrides) {

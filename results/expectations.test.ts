@@ -30,6 +30,7 @@ const run = {
   violations: [stale],
   guarantees: [],
   reasons: [],
+  findings: [],
 };
 
 test.each([
@@ -39,6 +40,7 @@ test.each([
   ['another workload', { workload: 'assignment' }, 'violation'],
   ['another fault', { nemesis: { used: ['kill'] }, landed: { kill: 1 } }, 'violation'],
   ['its fault, which did not land', { landed: {} }, 'violation'],
+  ['a key that was left undecided', { findings: [{ kind: 'undecided-key', explanation: '' }] }, 'inconclusive'],
   ['a run that also went wrong', { reasons: ['a server died'] }, 'inconclusive'],
 ])('an entry and %s: %s', async (_, change, gate) => {
   expect(gateOf(accept({ ...run, ...change }, await read(clean)))).toBe(gate);

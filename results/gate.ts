@@ -1,10 +1,21 @@
 import type { Verdict } from '../checker/judgement.ts';
 import type { Batch, RunRecord } from './run-record.ts';
 
+/** Why a run proved less than it should. Behind a violation, a key that was left undecided may hide a new one. */
+export function doubtsOf({ verdict, reasons, guarantees, findings }: RunRecord): string[] {
+  if (verdict !== 'violation') return reasons;
+  return [
+    ...reasons,
+    ...guarantees.flatMap(({ name, status, reason }) => (status === 'inconclusive' ? `${name}: ${reason}` : [])),
+    ...findings.flatMap(({ kind, explanation }) => (kind === 'undecided-key' ? explanation : [])),
+  ];
+}
+
 /** What a run means for the build: its verdict, once the accepted violations are set aside. */
-export function gateOf({ verdict, violations, reasons, guarantees }: RunRecord): Verdict {
+export function gateOf(record: RunRecord): Verdict {
+  const { verdict, violations } = record;
   if (verdict !== 'violation' || violations.some(({ accepted }) => accepted === undefined)) return verdict;
-  return reasons.length > 0 || guarantees.some(({ status }) => status === 'inconclusive') ? 'inconclusive' : 'pass';
+  return doubtsOf(record).length > 0 ? 'inconclusive' : 'pass';
 }
 
 export function gateOfBatch({ runs, gaps }: Batch): Verdict {

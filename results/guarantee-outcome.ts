@@ -1,6 +1,6 @@
 import { againOf, circumstancesOf, guaranteesOf, standingOf } from './basis.ts';
 import { faultSpans } from './faults.ts';
-import { gateOf } from './gate.ts';
+import { doubtsOf, gateOf } from './gate.ts';
 import { printable } from './printable.ts';
 import { historyOfRun } from './publish.ts';
 import type { Batch } from './run-record.ts';
@@ -25,7 +25,7 @@ export async function guaranteeOutcome(batch: Batch, workload: string, guarantee
 
   const doubts = runs
     .filter(({ record }) => gateOf(record) === 'inconclusive')
-    .map(({ record }) => `${circumstancesOf(record)} proved nothing: ${record.reasons.join('; ')}`);
+    .map(({ record }) => `${circumstancesOf(record)} proved nothing: ${doubtsOf(record).join('; ')}`);
   if (doubts.length + batch.gaps.length > 0) return failed(...doubts, ...batch.gaps);
 
   const accepted = runs.flatMap(({ record }) => record.violations).find((one) => one.guarantee === guarantee)?.accepted;

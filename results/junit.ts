@@ -1,6 +1,6 @@
 import junit from 'junit-report-builder';
 import { againOf, guaranteesOf, isAccepted, workloadOf } from './basis.ts';
-import { gateOf } from './gate.ts';
+import { doubtsOf, gateOf } from './gate.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from './run-record.ts';
 import { storyText } from './story.ts';
@@ -37,7 +37,7 @@ export function junitXml(runs: readonly SavedRun[], gaps: readonly string[] = []
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
     if (record.verdict === 'violation' && gateOf(record) === 'inconclusive') {
-      const why = printable(record.reasons.join('; '));
+      const why = printable(doubtsOf(record).join('; '));
       suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
     }
   }

@@ -1,6 +1,6 @@
 import { againOf, caveatsOf, circumstancesOf, leasesOf, standingOf } from './basis.ts';
 import { faultSpans } from './faults.ts';
-import { gateOf, gateOfBatch, standings } from './gate.ts';
+import { doubtsOf, gateOf, gateOfBatch, standings } from './gate.ts';
 import { plain, table, verbatim } from './markdown.ts';
 import { cellWord, type Matrix, matricesOf } from './matrix.ts';
 import { historyOfRun } from './publish.ts';
@@ -38,7 +38,7 @@ function notesOf(record: RunRecord): string[] {
     why === undefined ? [] : `${guarantee} is broken, and accepted: ${why}`,
   );
   const again = record.attempt ? [`a fault did not land, so this is attempt ${record.attempt}`] : [];
-  return [...record.reasons, ...again, ...accepted].map((note) => `${circumstancesOf(record)}: ${note}`);
+  return [...doubtsOf(record), ...again, ...accepted].map((note) => `${circumstancesOf(record)}: ${note}`);
 }
 
 /** A job summary in GitHub's Markdown. Its first words say where the build stands. */

@@ -5,9 +5,10 @@ import { resultOf, type RunResult } from '../results/result.ts';
 import { gateOfBatch } from '../results/gate.ts';
 import type { Batch } from '../results/run-record.ts';
 import { defaults, limits, randomSeed } from './defaults.ts';
+import type { ExternalRequest } from './request.ts';
 
 /** The flags of `fencepost run`, under the same names. */
-export interface RunOptions {
+export interface RunOptions extends ExternalRequest {
   backend?: string;
   /** The path of your adapter's module, or the function that it exports. */
   adapter?: string | AdapterFactory;

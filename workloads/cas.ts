@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import type { Store } from '../adapters/contract.ts';
 import { casRegister } from '../checker/linearizable.ts';
+import { unmasking } from '../checker/unmasking.ts';
 import { cas as compareAndSet, create, read, write } from './operations.ts';
 import type { Client, Completion, Stage, Workload } from './workload.ts';
 
@@ -103,7 +104,7 @@ class Worker {
 
 export const cas: Workload<z.infer<typeof options>, Step[][]> = {
   name: 'cas',
-  judge: casRegister,
+  judge: unmasking(casRegister),
   options,
   bugs: [],
   underFaults: true,

@@ -1,0 +1,32 @@
+import type { Operation } from './history.ts';
+import type { Judge } from './judgement.ts';
+
+const secondLookMs = 10_000;
+
+/** Each takes away more of what clients saw. Neither can make a violation where there was none. */
+const narrowings: ((operation: Operation) => Operation[])[] = [
+  (operation) => (operation.f === 'read' ? [] : [operation]),
+  (operation) => (operation.f === 'read' ? [] : [{ ...operation, error: undefined }]),
+];
+
+/**
+ * A register's judge that looks behind the first violation of each key. That is often a stale read, and a team that
+ * accepts those must still hear of two winners of one CAS. So a broken history is judged again without its reads, and
+ * then without its mismatches too, and each kind of anomaly that only shows then is added.
+ */
+export function unmasking(judge: Judge): Judge {
+  return {
+    ...judge,
+    async judge(history, options) {
+      const ruling = await judge.judge(history, options);
+      const violations = [...ruling.violations];
+      for (const narrow of violations.length > 0 ? narrowings : []) {
+        const narrowed = { operations: history.operations.flatMap(narrow), marks: history.marks, warnings: [] };
+        const behind = (await judge.judge(narrowed, { ...options, timeLimitMs: secondLookMs })).violations;
+        if (behind.length === 0) break;
+        violations.push(...behind.filter(({ anomaly }) => !violations.some((known) => known.anomaly === anomaly)));
+      }
+      return { ...ruling, violations };
+    },
+  };
+}

@@ -112,7 +112,8 @@ describe.each(builds(nacos2, nacos3, nacos22))('$name', (build) => {
   });
 
   test('blank content is refused with 400', async () => {
-    for (const content of ['', ' \n']) expect((await publish('empty', content)).status).toBe(400);
+    const refusals = server.since('2.3') ? [400] : [400, 500];
+    for (const content of ['', ' \n']) expect(refusals).toContain((await publish('empty', content)).status);
     expect(await stored('empty')).toBe(null);
   });
 

@@ -33,6 +33,8 @@ const settings = {
   'nacos.core.auth.plugin.nacos.token.secret.key': btoa('A key for throwaway Fencepost clusters only.'),
   // As in a release's own settings. With the built-in 3 s, a node on a busy machine gives up while it starts.
   'db.pool.config.connectionTimeout': 30_000,
+  // Nacos 3 queries its database as it starts, and by default exits after 4 s: too soon for a cluster to have a leader.
+  'nacos.namespace.migrate.retry.times': 120,
   'server.error.include-message': 'always',
   // Nacos ships these exporters switched on; Spring Boot 2 and 3 name them differently.
   'management.metrics.export.elastic.enabled': false,

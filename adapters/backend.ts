@@ -132,4 +132,6 @@ export interface Server {
   env?: Record<string, string>;
   /** Contents by path within the node's directory, written before the first start only. */
   files?: Record<string, string>;
+  /** How often it is started again, in all, if it exits before the cluster is ready. */
+  restartsAtBoot?: number;
 }

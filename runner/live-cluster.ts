@@ -29,6 +29,8 @@ export class LiveCluster implements Servers {
   #control!: Awaited<ReturnType<LiveCluster['connect']>>;
   /** Says which server ended by itself, once one has. */
   #death: string | undefined;
+  /** Whether a server has been started and the cluster is not yet ready. */
+  #booting = true;
 
   constructor(machines: Machines, recipe: Recipe, timing: Timing) {
     this.nodes = machines.nodes.map(({ name }) => name);
@@ -93,6 +95,7 @@ export class LiveCluster implements Servers {
   async kill(node: string): Promise<Heal> {
     const killed = await this.#each(node, (process) => process.kill());
     return async () => {
+      this.#booting = true;
       await this.#each(node, (process) => process.restart());
       // The time that a server takes to boot is part of the fault, and not of the recovery from it.
       await this.#awaitReady(this.#recipe.startupMs);
@@ -113,16 +116,22 @@ export class LiveCluster implements Servers {
     const servers = this.#recipe.servers(node, this.#machines.nodes, this.#machines.directory(node));
     const starting = servers.map((server) => {
       let tail = '';
-      return this.#machines.start(node, server, {
+      let restarts = server.restartsAtBoot ?? 0;
+      const started: Promise<ServerProcess> = this.#machines.start(node, server, {
         output(text) {
           tail = (tail + text).slice(-1000);
           log(`${node.name}-${server.name}`, text);
         },
         died: (how) => {
+          if (this.#booting && restarts-- > 0) {
+            started.then((process) => process.restart()).catch((error: Error) => (this.#death ??= error.message));
+            return;
+          }
           const lastWords = tail.trim().split('\n').at(-1)?.slice(0, 200);
           this.#death ??= `${server.name} on ${node.name} ${how}${lastWords ? ` after printing "${lastWords}"` : ''}`;
         },
       });
+      return started;
     });
     this.#processes.set(node.name, await allDone(starting));
   }
@@ -136,7 +145,10 @@ export class LiveCluster implements Servers {
         (error: Error) => error.message,
       );
       if (this.#death !== undefined) throw new Error(this.#death);
-      if (amiss === undefined) return undefined;
+      if (amiss === undefined) {
+        this.#booting = false;
+        return undefined;
+      }
       if (signal?.aborted) return 'it was interrupted';
       if (performance.now() > deadline) return `after ${withinMs / 1000} s, ${amiss}`;
       await sleep(pollMs);

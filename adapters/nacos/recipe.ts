@@ -63,6 +63,8 @@ function server(node: Node, nodes: readonly Node[], directory: string): Server {
       serverJar(),
       `--spring.config.additional-location=file:${directory}/conf/`,
     ],
+    // A follower exits if its first read reaches a new leader that has committed nothing yet.
+    restartsAtBoot: nodes.length === 1 ? 0 : 5,
     files: {
       'conf/application.properties': lines(Object.entries(settings).map((setting) => setting.join('='))),
       'conf/cluster.conf': lines(nodes.map(({ host }) => `${host}:${port}`)),

@@ -5,11 +5,9 @@ import { builds, nacos2 } from './testing/builds.ts';
 
 const [build] = builds(nacos2);
 
-async function run(flags, starts = 12) {
+async function run(flags) {
   const args = ['run', '--backend', 'nacos', '--json', '--out', scratch(), ...flags.split(' ')];
   const { stdout, stderr, exitCode } = await fencepost(args, { env: { NACOS_HOME: build.home } });
-  // A node of a cluster exits if its first read of the database fails, as it often does.
-  if (exitCode === 2 && /exited with code 1 .*ThreadPool/.test(stderr) && starts > 1) return run(flags, starts - 1);
   expect(exitCode, stderr).not.toBe(2);
   const [result] = jsonLines(stdout);
   const history = jsonLines(readFileSync(`${result.dir}/history.jsonl`, 'utf8'));

@@ -26,7 +26,7 @@ async function measure({ id, environment, runs: commands }) {
   mkdirSync('fencepost-runs', { recursive: true });
   const out = mkdtempSync(`fencepost-runs/conformance-${id}-`);
   for (const flags of commands) {
-    const args = ['dist/bin/fencepost.js', 'run', ...(Array.isArray(flags) ? flags : flags.split(' '))];
+    const args = ['dist/bin/fencepost.js', 'run', ...flags.split(' ')];
     const options = { env: environment?.(), stdio: 'inherit', reject: false };
     const { exitCode } = await execa(process.execPath, [...args, '--seed', '1', '--out', out], options);
     if (exitCode === 2) throw new Error(`${id} could not run`);

@@ -12,6 +12,8 @@ function etcd36() {
   return { PATH: `${folder}${delimiter}${process.env.PATH}` };
 }
 
+const protocol = (backend, name) => `--backend ${backend} --workload ${name} --nemesis partition,pause`;
+
 export const stores = [
   { id: 'etcd-3.4', title: 'etcd 3.4', runs: ['--backend etcd'] },
   { id: 'etcd-3.6', title: 'etcd 3.6', environment: etcd36, runs: ['--backend etcd'] },
@@ -31,6 +33,40 @@ export const stores = [
     id: 'nacos-2-cluster',
     title: 'Nacos 2, three nodes',
     environment: nacos('2'),
-    runs: ['--backend nacos --nodes 3'],
+    runs: ['--backend nacos --nodes 3 --nemesis partition --duration 30'],
+  },
+  {
+    id: 'nacos-java',
+    title: 'Nacos 2 through its official Java client',
+    note: 'This is [the Java example](../examples/nacos-java), on `nacos-client` with `publishConfigCas`.',
+    environment() {
+      execFileSync('mvn', ['--batch-mode', '--quiet', '--file', 'examples/nacos-java/pom.xml', 'package']);
+      return nacos('2')();
+    },
+    runs: [
+      '--backend nacos --adapter-command examples/nacos-java/adapter.sh --nemesis lost-reply,client-pause --clients 3',
+    ],
+  },
+  {
+    id: 'protocols-etcd',
+    title: 'Protocols on etcd',
+    note: "These are the five [protocols](protocols.md), then EventMesh's rules as published, and one [bug](bugs.md).",
+    runs: [
+      ...['assignment', 'deploy-failover', 'view-barrier', 'discovery', 'standby-lock'].map((name) =>
+        protocol('etcd', name),
+      ),
+      `${protocol('etcd', 'assignment')} --set rules=as-published`,
+      '--backend etcd --workload assignment --bug read-then-write --nemesis client-pause',
+    ],
+  },
+  { id: 'protocols-redis', title: 'Assignment on Redis with Sentinel', runs: [protocol('redis', 'assignment')] },
+  {
+    id: 'protocols-nacos',
+    title: 'Assignment on Nacos 2',
+    environment: nacos('2'),
+    runs: [
+      '--backend nacos --workload assignment --nemesis pause,client-shutdown',
+      '--backend nacos --workload assignment --nemesis pause,client-shutdown --bug empty-tombstone',
+    ],
   },
 ];

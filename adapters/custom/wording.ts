@@ -7,4 +7,5 @@ export const spell = (value: unknown): string =>
 export const spellCall = (method: string, args: readonly unknown[]): string =>
   `${method}(${args.map((arg) => (typeof arg === 'function' ? '…' : spell(arg))).join(', ')})`;
 
-export const messageOf = (thrown: unknown): string => (thrown instanceof Error ? thrown.message : spell(thrown));
+export const messageOf = (thrown: unknown): string =>
+  thrown instanceof Error ? thrown.message.replace(/\s+/g, ' ') : spell(thrown);

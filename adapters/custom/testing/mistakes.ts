@@ -9,13 +9,7 @@ export const mistakes = {
   'a CAS done as read then write': {
     workload: 'cas',
     breaks: 'linearizable',
-    commit: (store) => ({
-      async tryAcquire(key, expected, next) {
-        if ((await store.get(key)) !== expected) return false;
-        await store.put(key, next);
-        return true;
-      },
-    }),
+    commit: (store) => ({ tryAcquire: (key, expected, next) => readThenWrite(store, key, expected, next) }),
   },
   'a CAS retried after a lost reply': {
     workload: 'cas',
@@ -53,13 +47,7 @@ export const mistakes = {
   'a putIfAbsent that is not atomic': {
     workload: 'contract',
     breaks: 'one-creator',
-    commit: (store) => ({
-      async putIfAbsent(key, value) {
-        if ((await store.get(key)) !== null) return false;
-        await store.put(key, value);
-        return true;
-      },
-    }),
+    commit: (store) => ({ putIfAbsent: (key, value) => readThenWrite(store, key, null, value) }),
   },
   'colliding keys': {
     workload: 'contract',
@@ -111,4 +99,10 @@ function notingOwners(store, owners) {
       return grant;
     },
   };
+}
+
+async function readThenWrite(store, key, expected, next) {
+  if ((await store.get(key)) !== expected) return false;
+  await store.put(key, next);
+  return true;
 }

@@ -85,7 +85,7 @@ test('if the sweeper is killed too, the servers stop at once and the next run re
   expect(await run(brief).child).toMatchObject({ exitCode: 0 });
 });
 
-test('a first pull shows its progress, and an image that does not exist is named', async () => {
+test('a first pull shows its progress, the image may run without root, and an image that does not exist is named', async () => {
   const program = join(engine.root, 'checkout/runner/containers/testing/registry.js');
   const registry = engine.node([program, '1'], { input: await archive(standIns.redis) });
   onTestFinished(() => void registry.kill());
@@ -98,11 +98,6 @@ test('a first pull shows its progress, and an image that does not exist is named
   const absent = await run(brief, { env: { FENCEPOST_REDIS_IMAGE: `${address}/absent:1` } }).child;
   expect(absent.stderr).toMatch(/cannot pull the image \S+absent:1 \(.*manifest unknown.*FENCEPOST_REDIS_IMAGE/);
   expect(absent.exitCode).toBe(2);
-});
-
-test('an image may run as a user other than root', async () => {
-  await importImage(engine, { ...standIns.redis, name: 'humble:1', changes: ['USER 999'] });
-  expect(await run(brief, { env: { FENCEPOST_REDIS_IMAGE: 'humble:1' } }).child).toMatchObject({ exitCode: 0 });
 });
 
 test.for([

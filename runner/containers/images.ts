@@ -80,6 +80,7 @@ async function pull(engine: Engine, name: string, audience: Audience): Promise<v
 export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, audience: Audience) {
   const name = nameOf(image);
   await pull(engine, name, audience).catch((error: unknown) => {
+    if (audience.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
     throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
   });
   return name;

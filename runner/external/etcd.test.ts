@@ -11,7 +11,7 @@ const present = (await missingPrograms({ etcd: 'etcd-server', openssl: 'openssl'
 beforeEach(needs('etcd and openssl', present));
 
 const servers = useServers();
-let files, stranger, secure, plain, other;
+let issue, files, stranger, secure, plain, other;
 
 function clientOf(port, more) {
   const member = { host: 'localhost', port };
@@ -34,7 +34,9 @@ const secureKeys = () => keysOf(secure, { tls: pem(), credentials: { user: 'root
 
 beforeAll(async () => {
   if (!present) return;
-  const { ca, issue } = authority(servers.folder, 'ours');
+  const ours = authority(servers.folder, 'ours');
+  const { ca } = ours;
+  issue = ours.issue;
   stranger = authority(servers.folder, 'theirs').ca;
   files = { cacert: ca, ...issue('client', 'DNS:client') };
   // The proxy's address, 127.0.0.1, is not among the names.
@@ -123,6 +125,14 @@ test('whatever else is amiss is named', async () => {
     [open(plain, await freePort()), 'nothing listens there'],
   ];
   for (const [request, message] of cases) expect.soft(await refusal(request)).toMatch(message);
+});
+
+test('a certificate may name an IP address, and Node has nothing to warn of', async () => {
+  const port = await servers.etcd({ ca: files.cacert, ...issue('numbered', 'IP:127.0.0.1') });
+  const flags = ['--endpoint', `127.0.0.1:${port}`, ...tlsFlags(), '--workload', 'cas', '--nemesis', 'client-cut'];
+  const { stderr, exitCode } = await runDiscreetly(['--backend', 'etcd', ...flags, '--duration', '2']);
+  expect(stderr).toMatch(/^using etcd [\d.]+, with keys under fencepost\/\w+\/ that are removed afterwards$/);
+  expect(exitCode).toBe(0);
 });
 
 test('the client itself holds the server to its name', async () => {

@@ -4,7 +4,9 @@ import { Redis } from 'ioredis';
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { missingPrograms } from '../../adapters/programs.ts';
 import { redis } from '../../adapters/redis/backend.ts';
+import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
+import { run } from '../library.ts';
 import { startCluster } from '../testing/runs.ts';
 import { authority } from './testing/certificates.ts';
 import { freePort, useServers } from './testing/servers.ts';
@@ -55,7 +57,7 @@ test('a user with the documented rights runs the suite over TLS in a database, a
   const passwordFile = join(servers.folder, 'password');
   writeFileSync(passwordFile, `${password}\n`);
   const flags = ['--endpoint', `rediss://localhost:${secure}/2`, '--user', 'guest', '--password-file', passwordFile];
-  const run = await runDiscreetly([
+  const { exitCode } = await runDiscreetly([
     '--backend',
     'redis',
     ...flags,
@@ -65,7 +67,7 @@ test('a user with the documented rights runs the suite over TLS in a database, a
     '--duration',
     '2',
   ]);
-  expect(run.exitCode).toBe(0);
+  expect(exitCode).toBe(0);
   expect(await owner.keys('*')).toEqual(['fencepost/of-another-run']);
   expect(await secureAdmin().keys('*')).toEqual([]);
 });
@@ -98,6 +100,24 @@ test('Redlock holds a lock on each of its servers, and removes it from each', as
   expect(await sizes()).toEqual([1, 1, 1]);
   await cluster.close();
   expect(await sizes()).toEqual([0, 0, 0]);
+});
+
+test("a user's adapter stays inside the prefix, and its errors lose the password", async () => {
+  const keys = new Set();
+  function adapter({ endpoints }) {
+    const client = new Redis(`redis://${endpoints[0]}`, { password });
+    const put = async (key, value) => void (keys.add(key), await client.set(key, value));
+    const tryAcquire = () => Promise.reject(new Error(`could not use ${password}`));
+    return { put, get: (key) => client.get(key), tryAcquire, close: () => client.disconnect() };
+  }
+  const options = { backend: 'redis', endpoint: loopback(three[0]), user: `:${password}`, adapter, out: scratch() };
+  const { runs } = await run({ ...options, workload: 'cas', nemesis: [], duration: 0.5 });
+  expect(keys.size).toBeGreaterThan(0);
+  for (const key of keys) expect(key).toMatch(/^fencepost\//);
+  expect(await admin(three[0]).dbsize()).toBe(0);
+  const history = readFileSync(join(runs[0].dir, 'history.jsonl'), 'utf8');
+  expect(history).toContain('could not use ***');
+  expect(history).not.toContain('Zq7');
 });
 
 test('clients follow the sentinels to a primary that was unknown at the start', async () => {

@@ -17,7 +17,12 @@ const archive = await buffer(process.stdin);
 const layer = gzipSync(archive, { level: 1 });
 const architecture = process.arch === 'x64' ? 'amd64' : process.arch;
 const config = Buffer.from(
-  JSON.stringify({ architecture, os: 'linux', config: {}, rootfs: { type: 'layers', diff_ids: [digest(archive)] } }),
+  JSON.stringify({
+    architecture,
+    os: 'linux',
+    config: { User: '999' },
+    rootfs: { type: 'layers', diff_ids: [digest(archive)] },
+  }),
 );
 const mediaType = 'application/vnd.docker.distribution.manifest.v2+json';
 const manifest = JSON.stringify({

@@ -106,7 +106,10 @@ test("a user's adapter stays inside the prefix, and its errors lose the password
   const keys = new Set();
   function adapter({ endpoints }) {
     const client = new Redis(`redis://${endpoints[0]}`, { password });
-    const put = async (key, value) => void (keys.add(key), await client.set(key, value));
+    async function put(key, value) {
+      keys.add(key);
+      await client.set(key, value);
+    }
     const tryAcquire = () => Promise.reject(new Error(`could not use ${password}`));
     return { put, get: (key) => client.get(key), tryAcquire, close: () => client.disconnect() };
   }

@@ -2,7 +2,7 @@ import type { Ledger } from '../guarantee-ledger.ts';
 import { calmOf } from './calm.ts';
 import { type Entry, name, names, oneOf } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningAt, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const task = { key: name, node: name };
@@ -134,7 +134,7 @@ const jobFinishes: Check = (log, ledger) => {
   );
   const progress = log.entries.filter((entry) => entry.f === 'start' || entry.f === 'output');
   judgeRecovery('job-finishes', log, calmOf(log, [submit]), ledger, (stretch) => {
-    const idle = stretch.from < submit.calledAt || runningAt(log, stretch.to).length === 0;
+    const idle = stretch.from < submit.calledAt || runningBefore(log, stretch.to).length === 0;
     if (idle || (finish && finish.calledAt <= stretch.to) || within(progress, stretch).length > 0) return 'moot';
     return {
       anomaly: 'stuck-job',

@@ -40,6 +40,10 @@ test('a queue that really leaves and returns holds every guarantee', async () =>
   expect(Object.values((await judged(discovery, opening, away)).status)).toEqual(['held', 'held', 'held', 'held']);
 });
 
+test('a change that ends a long calm is not yet expected to be acted on', async () => {
+  expect((await judged(discovery, opening, consume(4500, 8, 9), route(4600, ['q1', 'q2']))).verdict).toBe('pass');
+});
+
 test('a reader that went down leaves its queue to another', async () => {
   expect((await judged(discovery, opening, event(50, 'r', 'down'), open(70, 'other', 5))).verdict).toBe('pass');
 });

@@ -3,7 +3,7 @@ import { shown } from '../values.ts';
 import { calmOf } from './calm.ts';
 import { amount, type Entry, name, names, oneOf, optional } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningAt, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const queue = { key: name, node: name };
@@ -136,9 +136,9 @@ const recovers: Check = (log, ledger) => {
   const routes = log.entries.filter((entry) => entry.f === 'route');
   const blanks = log.entries.filter((entry) => entry.f === 'lookup' && !answers(entry));
   judgeRecovery('recovers', log, calmOf(log, [...routes, ...blanks]), ledger, (stretch) => {
-    const past = within(log.entries, { from: -Infinity, to: stretch.to });
-    const current = [...new Map(routes.filter((it) => it.calledAt <= stretch.to).map((it) => [it.key, it])).values()];
-    const everybody = runningAt(log, stretch.to).length === new Set(log.lives.map(({ node }) => node)).size;
+    const past = within(log.entries, { from: -Infinity, to: stretch.to }).filter((it) => it.f !== 'down' || it.calledAt < stretch.to);
+    const current = [...new Map(routes.filter((it) => it.calledAt < stretch.to).map((it) => [it.key, it])).values()];
+    const everybody = runningBefore(log, stretch.to).length === new Set(log.lives.map(({ node }) => node)).size;
     if (current.length === 0 || !everybody) return 'moot';
     const read = new Set(within(past, stretch).flatMap((it) => (it.f === 'consume' ? [it.key] : [])));
     const open = new Map<string, Of<'open'>>();

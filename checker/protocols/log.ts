@@ -62,11 +62,11 @@ export function logOf<Kinds extends Format>(model: string, words: Vocabulary<Kin
   return log;
 }
 
-/** The nodes that were up at a time, sorted. */
-export function runningAt({ lives }: Pick<Log, 'lives'>, time: number): string[] {
+/** The nodes that were up just before a time, sorted. What happens at the end of a calm is no part of it. */
+export function runningBefore({ lives }: Pick<Log, 'lives'>, time: number): string[] {
   const running = new Set<string>();
   for (const { f, node, calledAt } of lives) {
-    if (calledAt > time) break;
+    if (calledAt >= time) break;
     if (f === 'up') running.add(node);
     if (f === 'down') running.delete(node);
   }

@@ -2,7 +2,7 @@ import type { Ledger } from '../guarantee-ledger.ts';
 import { calmOf } from './calm.ts';
 import { amount, amounts, type Entry, name, names } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningAt, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const inView = { node: name, view: amount };
@@ -123,7 +123,7 @@ const recovers: Check = (log, ledger) => {
   const changes = log.entries.filter((entry) => entry.f === 'changing');
   const work = log.entries.filter((entry) => entry.f === 'work');
   judgeRecovery('recovers', log, calmOf(log), ledger, (stretch) => {
-    const running = runningAt(log, stretch.to);
+    const running = runningBefore(log, stretch.to);
     if (running.length === 0) return 'moot';
     const recent = within(work, stretch);
     const whole = within(changes, { from: -Infinity, to: stretch.to }).filter(

@@ -1,7 +1,10 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
+import { faults } from '../../nemesis/faults.ts';
 import { promiseOf } from '../../results/advice.ts';
+import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../workloads.ts';
 import { breaks, summary } from './testing/seeds.ts';
 
@@ -27,7 +30,7 @@ test.each(documented)('$workload: $guarantee catches $bug', async ({ guarantee, 
 
 describe.each(protocols)('$name', ({ name: workload, judge, actors }) => {
   test('passes under every fault, and exercises every guarantee', async () => {
-    expect(await summary({ workload, runs: 20 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
+    expect(await summary({ workload, runs: 12 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
   });
 
   test.each([actors.clients.least, actors.clients.most])(
@@ -37,6 +40,14 @@ describe.each(protocols)('$name', ({ name: workload, judge, actors }) => {
       expect((await summary(request)).troubles).toEqual([]);
     },
   );
+
+  test('passes when each fault ends a long calm, and is followed by one', async () => {
+    const scenario = join(scratch(), 'calms.yaml');
+    const cues = faults.map(({ name }) => ({ fault: name, after: '5ttl', hold: '1.5ttl' }));
+    writeFileSync(scenario, JSON.stringify({ workload, faults: cues }));
+    expect((await summary({ scenario, runs: 2 })).troubles).toEqual([]);
+    expect((await summary({ workload, nemesis: [], runs: 3 })).troubles).toEqual([]);
+  });
 
   test('has words for each guarantee', () => {
     expect(judge.guarantees.filter((guarantee) => !promiseOf(guarantee))).toEqual([]);

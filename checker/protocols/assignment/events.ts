@@ -68,8 +68,8 @@ export function tokenOf({ token, line }: Act | Change): TokenParts {
 /** The live instances, sorted, share the partitions by index. */
 export const rightfulOwner = (index: number, live: readonly string[]): string => live[index % live.length];
 
-/** The partitions in the order in which they are shared, as the last instance to come up by a time knew them. */
-export function partitionsAt({ entries }: AssignmentLog, time: number): string[] {
-  const up = entries.findLast((entry) => entry.f === 'up' && entry.calledAt <= time);
+/** The partitions in the order in which they are shared, as the last instance to come up before a time knew them. */
+export function partitionsBefore({ entries }: AssignmentLog, time: number): string[] {
+  const up = entries.findLast((entry) => entry.f === 'up' && entry.calledAt < time);
   return up?.f === 'up' ? up.partitions : [];
 }

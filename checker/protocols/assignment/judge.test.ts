@@ -49,6 +49,7 @@ test.each([
     [event(2600, 'a', 'stall', null, { ms: 900 }), swap(2500, 'p0', '1:1|a', '2:2|b')],
   ],
   ['the eviction of an instance that is down', [event(100, 'a', 'down'), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  ['a crash that ends a long calm', [...steady, event(4600, 'a', 'down')]],
   ['a delivery just after a takeover', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(300, 'a')]],
 ])('excuses %s', async (_, events) => {
   expect((await judged(assignment, boot, claims, events)).verdict).toBe('pass');

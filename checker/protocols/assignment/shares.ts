@@ -1,6 +1,6 @@
 import { shown } from '../../values.ts';
 import { calmOf } from '../calm.ts';
-import { runningAt, said, told } from '../log.ts';
+import { runningBefore, said, told } from '../log.ts';
 import { judgeRecovery, settledTtls, within } from '../recovers.ts';
 import {
   type AssignmentLedger,
@@ -8,7 +8,7 @@ import {
   type Change,
   changesOf,
   parseRecord,
-  partitionsAt,
+  partitionsBefore,
   recordsPrefix,
   rightfulOwner,
 } from './events.ts';
@@ -22,7 +22,7 @@ export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): vo
   for (const { from, to } of calmOf(log)) {
     const settled = { from: from + settledTtls * log.ttl, to };
     if (settled.from >= to) continue;
-    const [live, partitions] = [runningAt(log, from), partitionsAt(log, from)];
+    const [live, partitions] = [runningBefore(log, to), partitionsBefore(log, to)];
     if (live.length > 1) ledger.exercised('no-needless-eviction');
     for (const change of within(changes, settled)) {
       const { partition, node, replaced } = change;
@@ -46,7 +46,7 @@ export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): vo
 export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): void {
   const acts = log.entries.filter((entry) => entry.f === 'act');
   judgeRecovery('recovers', log, calmOf(log), ledger, (stretch) => {
-    const [live, partitions] = [runningAt(log, stretch.to), partitionsAt(log, stretch.to)];
+    const [live, partitions] = [runningBefore(log, stretch.to), partitionsBefore(log, stretch.to)];
     if (live.length === 0 || partitions.length === 0) return 'moot';
     const recent = within(acts, stretch);
     const index = partitions.findIndex(

@@ -32,8 +32,9 @@ export function renderCatalogue(): string {
       ...optionLines(options),
     ]),
     '\nWorkloads',
-    ...workloads.flatMap(({ name, judge, options }) => [
+    ...workloads.flatMap(({ name, judge, options, bugs }) => [
       `  ${name}: ${judge.guarantees.join(', ')}`,
+      ...(bugs.length > 0 ? [`    --bug ${bugs.join('|')}`] : []),
       ...optionLines(options),
     ]),
     `\nFaults\n  ${catalogue.faults.join(', ')}`,

@@ -60,7 +60,7 @@ export async function runAndTell(request: RunRequest, json: boolean, draft: stri
   // What a file already accepts must not be drafted a second time, and a file about to be drafted need not exist.
   if (draft !== undefined && (request.expect ?? draft) === draft)
     request.expect = existsSync(draft) ? draft : undefined;
-  const batch = await conduct(request, json);
+  const batch = await conduct({ ...request, unshrunk: draft !== undefined }, json);
   const code = await closeGate(batch, { json, expecting: request.expect !== undefined });
   if (draft !== undefined) {
     const added = count(await draftExpectations(draft, batch.runs), 'kind');

@@ -71,11 +71,13 @@ export function leasesOf({ leases }: RunRecord): string | undefined {
 export function caveatsOf(record: RunRecord): string[] {
   const caveats = [...(record.remarks ?? [])];
   if (record.shrunkFrom) {
-    const size = ({ faults, clients, operations }: NonNullable<RunRecord['shrunkFrom']>): string =>
+    const size = ({ faults, clients, operations }: Record<'faults' | 'clients' | 'operations', number>): string =>
       `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
     const { ok, fail, info } = record.operations;
+    const lost = record.shrunkFrom.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
     caveats.push(
       `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
+      ...(lost.length > 0 ? [`Before shrinking it also broke ${lost.join(', ')}.`] : []),
       "To repeat it exactly, give this run's folder to fencepost replay.",
     );
   }

@@ -32,8 +32,8 @@ export interface RunSetup {
   attempt?: number;
   /** What the workload says of how it ran, such as under which rules. */
   remarks?: string[];
-  /** The size of the failed run that this one was shrunk from. The folder holds that run too, in `original`. */
-  shrunkFrom?: { faults: number; clients: number; operations: number };
+  /** The failed run that this one was shrunk from. The folder holds that run too, in `original`. */
+  shrunkFrom?: { faults: number; clients: number; operations: number; broken: string[] };
   /** The arguments of `fencepost` that repeat the run. */
   command: string[];
 }

@@ -31,6 +31,8 @@ export interface RunRequest extends ExternalRequest {
   /** The file of a fixed schedule of faults, and what it says once it has been read. */
   scenario?: string;
   script?: Script;
+  /** Keeps a simulated failure as it was found, with every violation and fault that it had. */
+  unshrunk?: boolean;
   /** Shards count from 1. */
   shard?: { index: number; count: number };
   /** The file of accepted violations. */

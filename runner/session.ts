@@ -115,9 +115,13 @@ export class Session {
     return (this.#testbed ??= await this.#subject.open(this.#surroundings, seed));
   }
 
-  /** Only a simulation does the same thing twice, which shrinking relies on. A replay leaves its plan as it is. */
+  /**
+   * Only a simulation does the same thing twice, which shrinking relies on. A replay leaves its plan as it is, and so
+   * does the suite, whose table must show all that each fault broke.
+   */
   async #shrunk(judged: JudgedRun, assignment: Assignment, trial: Trial): Promise<JudgedRun> {
-    if (assignment.setup.host !== 'simulation' || this.#request.plan) return judged;
+    const { plan: replayed, workload, unshrunk } = this.#request;
+    if (assignment.setup.host !== 'simulation' || replayed || workload === undefined || unshrunk) return judged;
     const { progress, interrupted } = this.#observer;
     // Each try runs to its end, since one that was cut short would not repeat.
     const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };

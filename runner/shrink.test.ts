@@ -47,6 +47,14 @@ test.each([
   expect(existsSync(join(dir, 'original', 'history.jsonl'))).toBe(true);
 });
 
+test('the suite keeps its failures whole, so that its table shows all that each fault broke', async () => {
+  const request = { nemesis: ['lost-reply'], settings: { store: 'retried-cas' }, durationSeconds: 2 };
+  const failed = (await run(requestFor(request), unobserved)).runs.filter(
+    ({ record }) => record.verdict === 'violation',
+  );
+  expect(failed.map(({ record }) => [record.workload, record.shrunkFrom])).toEqual([['cas', undefined]]);
+});
+
 test('other processes shrink a seed to the same history, and replay it byte for byte', async () => {
   const out = scratch();
   const command = ['run', '--workload', 'assignment', '--bug', 'error-means-absent', '--seed', '7', '--out', out];

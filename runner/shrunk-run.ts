@@ -29,7 +29,8 @@ export async function shrunk(
   rerun: Rerun,
   interrupted: AbortSignal,
 ): Promise<JudgedRun> {
-  const violation = failed.run.record.violations.find(({ accepted }) => accepted === undefined);
+  const { violations, faults } = failed.run.record;
+  const violation = violations.find(({ accepted }) => accepted === undefined);
   if (!violation || !workload.underFaults) return failed;
   const { clients, durationSeconds } = setup;
   const whole = { ...plan, clients, durationSeconds };
@@ -46,8 +47,6 @@ export async function shrunk(
   const smallest = await shrink(workload, { plan: whole, outcome }, rehearse, interrupted);
   if (smallest === whole) return failed;
   setAside(dir, 'original');
-  return rerun(
-    { ...smallest, shrunkFrom: { faults: failed.run.record.faults, clients, operations: outcome.operations } },
-    dir,
-  );
+  const broken = [...new Set(violations.map(({ guarantee }) => guarantee))];
+  return rerun({ ...smallest, shrunkFrom: { faults, clients, operations: outcome.operations, broken } }, dir);
 }

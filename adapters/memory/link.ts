@@ -89,7 +89,9 @@ export class SimulatedLink {
   }
 
   #losesReply(): boolean {
-    if (this.#fault?.kind !== 'lossy' || this.#environment.between(1, 4) > 1) return false;
+    if (this.#fault?.kind !== 'lossy') return false;
+    // The first is always lost, so that the fault lands on a client that makes few calls too.
+    if (this.#fault.struck > 0 && this.#environment.between(1, 4) > 1) return false;
     this.#fault.struck++;
     return true;
   }

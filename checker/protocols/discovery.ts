@@ -136,7 +136,9 @@ const recovers: Check = (log, ledger) => {
   const routes = log.entries.filter((entry) => entry.f === 'route');
   const blanks = log.entries.filter((entry) => entry.f === 'lookup' && !answers(entry));
   judgeRecovery('recovers', log, calmOf(log, [...routes, ...blanks]), ledger, (stretch) => {
-    const past = within(log.entries, { from: -Infinity, to: stretch.to }).filter((it) => it.f !== 'down' || it.calledAt < stretch.to);
+    const past = within(log.entries, { from: -Infinity, to: stretch.to }).filter(
+      (it) => it.f !== 'down' || it.calledAt < stretch.to,
+    );
     const current = [...new Map(routes.filter((it) => it.calledAt < stretch.to).map((it) => [it.key, it])).values()];
     const everybody = runningBefore(log, stretch.to).length === new Set(log.lives.map(({ node }) => node)).size;
     if (current.length === 0 || !everybody) return 'moot';

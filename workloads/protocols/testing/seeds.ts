@@ -7,19 +7,13 @@ import { subjectOf, withQuirks } from '../../../runner/subject.ts';
 import { requestFor, unobserved } from '../../../runner/testing/runs.ts';
 import { trialsOf } from '../../../runner/trials.ts';
 
-/** An accepted violation is not shrunk, which these runs have no time for. */
-const acceptAll = (record) => ({
-  ...record,
-  violations: record.violations.map((it) => ({ ...it, accepted: 'tested' })),
-});
-
-/** The records of a request's runs, one seed after another, without reports. */
+/** The records of a request's runs, one seed after another, without reports or shrinking. */
 export async function* recordsOf(overrides) {
-  const scripted = await withScenario(requestFor({ clients: undefined, ...overrides }));
+  const scripted = await withScenario(requestFor({ clients: undefined, unshrunk: true, ...overrides }));
   const [workload] = chosenWorkloads(scripted.workload);
   const request = withQuirks(scripted, workload);
   const subject = await subjectOf(request);
-  const session = new Session(subject, request, unobserved, request.out, acceptAll);
+  const session = new Session(subject, request, unobserved, request.out, (record) => record);
   const dir = join(request.out, 'run');
   try {
     for (const trial of trialsOf(request, subject, [workload])) {

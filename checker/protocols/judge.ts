@@ -21,6 +21,10 @@ export function protocolJudge<Kinds extends Format, Guarantee extends string>(
       const ledger = new Ledger(model.untested);
       const log = logOf(model.name, model, history);
       if (log.entries.length > 0) for (const check of model.checks) check(log, ledger);
+      // The events of the processes are `ok` even if the store never answered, and that must not be a pass.
+      if (log.calls.length > 0 && !log.calls.some(({ outcome }) => outcome === 'ok')) {
+        for (const name in model.untested) ledger.unproven(name, 'inconclusive', 'no call succeeded');
+      }
       return ledger.ruling();
     },
   };

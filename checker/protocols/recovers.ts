@@ -26,7 +26,7 @@ export type Goal = (stretch: Stretch) => Shortfall | 'met' | 'moot';
 /** Broken when the goal is not met in a stretch of calm that is long enough. */
 export function judgeRecovery<Guarantee extends string>(
   guarantee: Guarantee,
-  { ttl, end, history }: Omit<Log, 'entries'>,
+  { ttl, end, lives, history }: Omit<Log, 'entries'>,
   calm: readonly Stretch[],
   ledger: Ledger<Guarantee>,
   goal: Goal,
@@ -56,7 +56,10 @@ export function judgeRecovery<Guarantee extends string>(
   const outcome = goal({ from: Math.max(lastMark, end - settledTtls * ttl), to: end });
   if (outcome === 'moot') return;
   if (outcome === 'met') return typeof healing === 'string' ? undefined : ledger.exercised(guarantee);
-  const waited = typeof healing !== 'string' && end - healing.time >= healing.bound;
+  const since = end - 2 * recoveryTtls * ttl;
+  const restless = since >= lives[0].calledAt && !calm.some(({ from, to }) => to - Math.max(from, since) >= ttl);
+  const waited =
+    typeof healing === 'string' ? restless && history.marks.length === 0 : end - healing.time >= healing.bound;
   const lack = `the history ends without ${duration(recoveryTtls * ttl)} of calm`;
   ledger.unproven(guarantee, waited ? 'inconclusive' : 'untested', `${outcome.headline}, but ${lack}`);
 }

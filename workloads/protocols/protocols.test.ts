@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { faults } from '../../nemesis/faults.ts';
 import { promiseOf } from '../../results/advice.ts';
+import { runWorkload } from '../../runner/testing/runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../workloads.ts';
 import { breaks, summary } from './testing/seeds.ts';
@@ -28,7 +29,9 @@ test.each(documented)('$workload: $guarantee catches $bug', async ({ guarantee, 
   expect(await breaks(guarantee, { ...variant, runs: 200 })).toBe(true);
 });
 
-describe.each(protocols)('$name', ({ name: workload, judge, actors }) => {
+describe.each(protocols)('$name', (protocol) => {
+  const { name: workload, judge, actors } = protocol;
+
   test('passes under every fault, and exercises every guarantee', async () => {
     expect(await summary({ workload, runs: 12 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
   });
@@ -47,6 +50,13 @@ describe.each(protocols)('$name', ({ name: workload, judge, actors }) => {
     writeFileSync(scenario, JSON.stringify({ workload, faults: cues }));
     expect((await summary({ scenario, runs: 2 })).troubles).toEqual([]);
     expect((await summary({ workload, nemesis: [], runs: 3 })).troubles).toEqual([]);
+  });
+
+  test('is inconclusive on a store that never answers', async () => {
+    const refuse = () => Promise.reject(new Error('down'));
+    const dead = (store) => Object.fromEntries(Object.keys(store).map((method) => [method, refuse]));
+    const request = { clients: undefined, nemesis: [], durationSeconds: 30 };
+    expect((await runWorkload(protocol, request, dead)).record.verdict).toBe('inconclusive');
   });
 
   test('has words for each guarantee', () => {

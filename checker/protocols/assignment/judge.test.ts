@@ -72,6 +72,8 @@ test('recovery is held after a calm, untested in a short history, and inconclusi
   expect(await recovery(until(3000))).toBe('untested');
   const failing = [1, 2, 3, 4, 5, 6].map((second) => beat(1000 * second, 'a', { type: 'info' }));
   expect(await recovery(fault(100, 200), failing)).toBe('inconclusive');
+  expect(await recovery(beat(3000, 'a', { type: 'info', took: 6000 }))).toBe('untested');
+  expect(await recovery(beat(100, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
   expect(await recovery(fault(100, 200), failing, steady)).toBe('held');
 });
 

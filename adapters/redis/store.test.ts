@@ -47,6 +47,7 @@ test('a write that too few replicas confirm has an unknown outcome', async () =>
   const error = await store.put('k', 'unconfirmed').catch((thrown) => thrown);
   expect(error).not.toBeInstanceOf(NotApplied);
   expect(error.message).toMatch(/WAIT: [01] of 2/);
+  await expect(store.delete('absent')).rejects.toThrow();
 });
 
 test.each([cas, ownership])('$name passes on one server under kills, pauses and lost replies', async (workload) => {

@@ -6,12 +6,13 @@ import { scan } from './scan.ts';
 import { Session } from './session.ts';
 import { announce, watchPrefix } from './watch.ts';
 
-/** Each script answers 0 exactly when it changed nothing. */
+/** Each script answers 0 exactly when it refuses, which leaves nothing for WAIT to confirm. */
 const scripts = {
   put: `redis.call('set', KEYS[1], ARGV[1]) ${announce} return 1`,
   create: `if not redis.call('set', KEYS[1], ARGV[1], 'nx') then return 0 end ${announce} return 1`,
   swap: `if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end redis.call('set', KEYS[1], ARGV[2]) ${announce} return 1`,
-  delete: `if redis.call('del', KEYS[1]) == 0 then return 0 end ${announce} return 1`,
+  // A key that is absent here may still exist on the replicas, so that delete must be confirmed too.
+  delete: `local existed = redis.call('del', KEYS[1]) ${announce} return 1 + existed`,
   acquire: `if not redis.call('set', KEYS[1], ARGV[1], 'nx', 'px', ARGV[2]) then return 0 end return redis.call('incr', KEYS[2])`,
   heartbeat: `if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end return redis.call('pexpire', KEYS[1], ARGV[2])`,
   release: `if redis.call('get', KEYS[1]) ~= ARGV[1] then return 0 end return redis.call('del', KEYS[1])`,
@@ -44,7 +45,7 @@ export function redisStore(connection: Connection, { wait, tokens }: RedisOption
     putIfAbsent,
     tryAcquire: async (key, expected, next) =>
       expected === null ? putIfAbsent(key, next) : (await write(scripts.swap, [key], expected, next)) !== 0,
-    delete: async (key) => (await write(scripts.delete, [key])) !== 0,
+    delete: async (key) => (await write(scripts.delete, [key])) === 2,
     getWithPrefix: (prefix) => session.run((redis) => scan(redis, prefix)),
     watch: (prefix, listener) => watchPrefix(connection, prefix, listener),
 

@@ -50,11 +50,11 @@ function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]
     ({ f, outcome, call }) => f === 'heartbeat' && outcome === 'fail' && call < second.certain.from.position,
   );
   const stranger = steps.findLast(
-    ({ f, outcome, owner, call, return: end }) =>
+    ({ f, outcome, owner, call }) =>
       f === 'release' &&
       outcome === 'ok' &&
       !holders.has(owner) &&
-      end > first.certain.from.position &&
+      call > first.certain.from.position &&
       call < second.certain.from.position,
   );
   const beats = bothHolds(first, second);

@@ -66,6 +66,6 @@ const unknown = positionals.find((id) => !stores.some((store) => store.id === id
 if (unknown) throw new Error(`there is no store ${unknown}; choose from ${stores.map(({ id }) => id).join(', ')}`);
 const chosen = stores.filter(({ id }) => !values.render && (positionals.length === 0 || positionals.includes(id)));
 // What is missing should show now, and not half an hour in.
-for (const { environment } of chosen) environment?.();
+for (const store of chosen) store.environment?.();
 for (const store of chosen) save([await measure(store)]);
 save();

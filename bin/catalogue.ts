@@ -18,9 +18,9 @@ export const catalogue = {
 
 function optionLines(options: z.ZodObject): string[] {
   return Object.entries(z.toJSONSchema(options).properties ?? {}).map(([key, schema]) => {
-    const { enum: choices, default: usual, description } = schema as z.core.JSONSchema.JSONSchema;
+    const { enum: choices, default: usual, description, type } = schema as z.core.JSONSchema.JSONSchema;
     const otherwise = usual === undefined ? '' : ` (default: ${JSON.stringify(usual)})`;
-    return `    --set ${key}=${choices?.join('|') ?? 'N'}  ${description}${otherwise}`;
+    return `    --set ${key}=${choices?.join('|') ?? (type === 'string' ? 'NAME' : 'N')}  ${description}${otherwise}`;
   });
 }
 

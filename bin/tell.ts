@@ -14,7 +14,9 @@ export async function renderBatch({ runs, unsupported, dir }: Batch): Promise<st
   const failing = runs.filter(({ record }) => gateOf(record) === 'violation');
   const story = failing.length === 1 ? [renderRun(failing[0], await historyOfRun(failing[0]))] : [];
   const report = `  ${count(runs.length, 'run')} in all\n  Report  ${printable(shellLine([join(dir, 'report.html')]))}`;
-  return [renderSuite(runs, unsupported, story.length > 0 ? failing : []), ...story, report].join('\n\n');
+  const toldInFull = story.length > 0 && runs.length === 1 && unsupported.length === 0;
+  const table = toldInFull ? [] : [renderSuite(runs, unsupported, story.length > 0 ? failing : [])];
+  return [...table, ...story, report].join('\n\n');
 }
 
 /** Says where the build stands, here and in GitHub's job summary, and answers the exit code. */

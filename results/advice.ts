@@ -90,7 +90,7 @@ const table: Record<string, Partial<Advice>> = {
     remedy: 'Give each grant a rising token, and have the protected resource refuse old ones. No TTL is long enough.',
   },
   recovers: {
-    promise: 'Someone becomes the owner again soon after the last fault heals.',
+    promise: 'Work goes on again, under an owner, soon after the last fault heals.',
     meaning: 'After an outage nobody can become the owner, so the work stays stopped until someone steps in.',
     cause:
       'Clients kept dead connections or an old leader, no failover happened, or a lease was left without an expiry.',

@@ -49,7 +49,7 @@ export function standingOf({ accepted, ownAdapterShowsIt }: RunViolation): strin
 
 export const againOf = ({ command }: RunRecord): string => shellLine(['fencepost', ...command]);
 
-export const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
+const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
   Object.entries(landed).filter(([, times]) => times > 0);
 
 export function operationsOf({ operations: { ok, fail, info } }: RunRecord): string {
@@ -67,20 +67,29 @@ export function leasesOf({ leases }: RunRecord): string | undefined {
   return leases && "Fencepost's lease logic ran, built on the adapter's CAS: the adapter has none of its own.";
 }
 
-/** What a reader must know before trusting the verdict. */
-export function caveatsOf(record: RunRecord): string[] {
-  const caveats = [...(record.remarks ?? [])];
+/** Whose code ran, and how the run came about. */
+export function groundsOf(record: RunRecord): string[] {
+  const grounds = [
+    ...(record.remarks ?? []),
+    ...(record.bug === undefined ? [] : [`The bug ${record.bug} was put in on purpose.`]),
+    leasesOf(record) ?? [],
+  ].flat();
   if (record.shrunkFrom) {
     const size = ({ faults, clients, operations }: Record<'faults' | 'clients' | 'operations', number>): string =>
       `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
     const { ok, fail, info } = record.operations;
-    const lost = record.shrunkFrom.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
-    caveats.push(
+    grounds.push(
       `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
-      ...(lost.length > 0 ? [`Before shrinking it also broke ${lost.join(', ')}.`] : []),
       "To repeat it exactly, give this run's folder to fencepost replay.",
     );
   }
+  return grounds;
+}
+
+/** What a reader must know before trusting the verdict. */
+export function caveatsOf(record: RunRecord): string[] {
+  const lost = record.shrunkFrom?.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
+  const caveats = lost?.length ? [`Before shrinking it also broke ${lost.join(', ')}.`] : [];
   if (record.verdict === 'pass' && landedOf(record).every(([fault]) => clientFaults.has(fault))) {
     caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
   }

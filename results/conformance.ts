@@ -1,6 +1,5 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import type { RunRecord } from './run-record.ts';
 
 /** One table of docs/conformance.json, as far as a run needs it. */
@@ -14,8 +13,8 @@ export interface ConformanceTable {
 }
 
 export async function readConformance(): Promise<ConformanceTable[]> {
-  const manifest = createRequire(import.meta.url).resolve('fencepost/package.json');
-  return JSON.parse(await readFile(join(manifest, '../docs/conformance.json'), 'utf8')) as ConformanceTable[];
+  const file = createRequire(import.meta.url).resolve('#conformance');
+  return JSON.parse(await readFile(file, 'utf8')) as ConformanceTable[];
 }
 
 /** The tables of the same kind of cluster: of the same version too, where there are any. */

@@ -1,5 +1,6 @@
+import { fieldsOf } from '../checker/guarantee-wording.ts';
 import type { FaultMark } from '../checker/history.ts';
-import { bare, field } from './wording.ts';
+import { bare } from './wording.ts';
 
 /** A fault from its start to its healing. */
 export interface FaultSpan {
@@ -19,9 +20,10 @@ export function faultSpans(marks: readonly FaultMark[]): FaultSpan[] {
   for (const mark of marks) {
     const [, edge, kind = ''] = /^(start|stop)(?:-(.*))?$/.exec(mark.f) ?? [];
     const span = open.get(kind);
+    const fields = fieldsOf(mark.value);
     if (edge === 'start') {
-      const name = bare(field(mark.value, 'fault') ?? (kind || 'fault'));
-      const description = bare(field(mark.value, 'description') ?? mark.value ?? `the ${name} began`);
+      const name = bare(fields.fault ?? (kind || 'fault'));
+      const description = bare(fields.description ?? mark.value ?? `the ${name} began`);
       if (span?.name === name) span.description = description;
       else {
         const started = { name, description, start: mark };
@@ -30,8 +32,7 @@ export function faultSpans(marks: readonly FaultMark[]): FaultSpan[] {
       }
     } else if (edge === 'stop' && span) {
       span.stop = mark;
-      const landed = field(mark.value, 'landed');
-      if (typeof landed === 'boolean') span.landed = landed;
+      if (typeof fields.landed === 'boolean') span.landed = fields.landed;
       open.delete(kind);
     }
   }

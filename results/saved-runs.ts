@@ -29,7 +29,7 @@ async function readRecord(file: string, shape: z.ZodType): Promise<unknown> {
   }
 }
 
-export const readSetup = (dir: string) => readRecord(join(dir, files.run), setupShape) as Promise<RunSetup | RunRecord>;
+const readSetup = (dir: string) => readRecord(join(dir, files.run), setupShape) as Promise<RunSetup | RunRecord>;
 
 interface Found {
   runs: Map<string, { dir: string; record: RunSetup | RunRecord }>;

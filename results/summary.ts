@@ -1,4 +1,4 @@
-import { againOf, caveatsOf, circumstancesOf, leasesOf, standingOf } from './basis.ts';
+import { againOf, caveatsOf, circumstancesOf, groundsOf, leasesOf, standingOf } from './basis.ts';
 import { faultSpans } from './faults.ts';
 import { doubtsOf, gateOf, gateOfBatch, standings } from './gate.ts';
 import { plain, table, verbatim } from './markdown.ts';
@@ -45,7 +45,7 @@ function notesOf(record: RunRecord): string[] {
 export async function jobSummary(batch: Batch): Promise<string> {
   const records = batch.runs.map(({ record }) => record);
   const failing = batch.runs.filter(({ record }) => gateOf(record) === 'violation');
-  const caveats = records.map(caveatsOf);
+  const caveats = records.map((record) => [...groundsOf(record), ...caveatsOf(record)]);
   const notes = new Set([
     ...batch.gaps,
     // What is true of one run only, such as that it had no server faults, is no caveat of the whole.

@@ -5,11 +5,12 @@ import {
   againOf,
   caveatsOf,
   circumstancesOf,
-  standingOf,
   faultsOf,
+  groundsOf,
   guaranteesOf,
   leasesOf,
   operationsOf,
+  standingOf,
   storeOf,
   workloadOf,
 } from './basis.ts';
@@ -68,16 +69,17 @@ function violationBlocks(violations: readonly Violation[], history: History): st
     storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
     wrap(printable([violation.explanation, ...standingOf(violation)].join(' '))).map((line) => `   ${line}`),
   ]);
+  // Judges tell only a sample of what they find, so this is a lower bound.
   const more = violations.length - shown.length;
-  return more > 0 ? [...blocks, [indent(`… and ${count(more, 'more violation')}`)]] : blocks;
+  return more > 0 ? [...blocks, [indent(`… and at least ${count(more, 'more violation')}`)]] : blocks;
 }
 
-const wrap = (text: string): string[] => text.match(/\S.{0,95}(?= |$)|\S+/g) ?? [];
+const wrap = (text: string): string[] => text.match(/\S.{0,95}(?= [^×]|$)|\S+/g) ?? [];
 
 function findingLines(findings: readonly Finding[]): string[] {
   return [...new Set(findings.map(({ kind }) => kind))].flatMap((kind) => {
     const [first, ...rest] = findings.filter((finding) => finding.kind === kind);
-    const more = rest.length > 0 ? ` (and ${rest.length} more like it)` : '';
+    const more = rest.length > 0 ? ` (and at least ${rest.length} more like it)` : '';
     return wrap(printable(`Finding, not a violation: ${first.explanation}${more}`)).map(indent);
   });
 }
@@ -115,8 +117,8 @@ export function renderRun(run: SavedRun, history: History): string {
     [verdictLine(record.verdict, `${workloadOf(record)} on ${storeOf(record)}, seed ${record.seed}`)],
     guaranteeLines(guarantees),
     notes([
-      `${operationsOf(record)} in ${record.elapsedSeconds.toFixed(1)} s; ${faultsOf(record)}.`,
-      leasesOf(record),
+      ...wrap(`${operationsOf(record)} in ${record.elapsedSeconds.toFixed(1)} s; ${faultsOf(record)}.`),
+      ...groundsOf(record),
       ...caveatsOf(record),
       ...doubts(record).filter((doubt) => !guarantees.some(({ reason }) => reason && doubt.endsWith(reason))),
       ...warnings(history),
@@ -168,7 +170,7 @@ export function renderSuite(
     });
   return paragraphs(
     ...matricesOf(records, unsupported).flatMap((matrix) => [notes([matrix.store]), tableLines(matrix)]),
-    notes([...new Set(records.map(leasesOf))]),
+    notes([...new Set(records.flatMap((record) => [...(record.remarks ?? []), leasesOf(record)]))]),
     ...troubles,
   );
 }

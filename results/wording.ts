@@ -1,3 +1,4 @@
+import { duration as roughDuration } from '../checker/guarantee-wording.ts';
 import type { Value } from '../checker/history.ts';
 import type { GuaranteeResult, Verdict } from '../checker/judgement.ts';
 
@@ -23,10 +24,10 @@ export const count = (n: number, noun: string): string => `${number(n)} ${noun}$
 /** A moment of a history, from its nanoseconds. */
 export const moment = (time: number, decimals = 3): string => `${(time / 1e9).toFixed(decimals)} s`;
 
-/** A length of time, from nanoseconds, in the unit that suits it. */
+/** A length of time, from nanoseconds. It reads as in a violation's story, but is finer for the latency of a call. */
 export function duration(length: number): string {
-  const [unit, size] = length >= 999.5e6 ? ['s', 1e9] : length >= 999.5e3 ? ['ms', 1e6] : ['µs', 1e3];
-  const amount = length / size;
+  if (length >= 10e6) return roughDuration(length);
+  const [unit, amount] = length >= 999.5e3 ? ['ms', length / 1e6] : ['µs', length / 1e3];
   return `${amount < 10 ? Math.round(amount * 10) / 10 : Math.round(amount)} ${unit}`;
 }
 
@@ -41,11 +42,6 @@ export function spell(value: Value): string {
 
 /** A name, such as a key or an error: bare if it is a string. */
 export const bare = (value: Value): string => (typeof value === 'string' ? value : spell(value));
-
-/** The field of a value that may be no object at all. */
-export function field(value: Value, name: string): Value | undefined {
-  return typeof value === 'object' && value !== null ? (value as Record<string, Value>)[name] : undefined;
-}
 
 /** A command as a POSIX shell needs it typed. */
 export function shellLine(words: readonly string[]): string {

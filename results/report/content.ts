@@ -40,7 +40,8 @@ export interface Section {
   findings: { explanation: string; last?: number }[];
   /** What the verdict rests on. */
   figures: Figure[];
-  leases?: string;
+  /** Whose code ran, and how the run came about. */
+  grounds: string[];
   timed: boolean;
   whole: Stretch;
   /** The unit of the packed times. */

@@ -25,15 +25,17 @@ function work(operations: readonly Operation[], { timed, whole }: Axis): Figure 
 function contention(operations: readonly Operation[], keys: Keys, takeovers: readonly Grant[]): Figure {
   const busyUntil = new Float64Array(keys.names.length).fill(-1);
   const contended = new Set(takeovers.map(({ key }) => keys.numberOf(key)));
+  const used = new Set<number>();
   for (const operation of operations) {
     const key = keys.numberOf(operation.key);
+    used.add(key);
     if (operation.call < busyUntil[key] || (operation.f === 'acquire' && isRefusal(operation))) contended.add(key);
     busyUntil[key] = Math.max(busyUntil[key], operation.return ?? -1);
   }
   return {
-    figure: `${number(contended.size)} of ${number(keys.names.length)}`,
+    figure: `${number(contended.size)} of ${number(used.size)}`,
     label: 'keys contended',
-    detail: 'wanted by two clients at once',
+    detail: 'wanted by two at once',
   };
 }
 

@@ -1,5 +1,6 @@
+import { fieldsOf } from '../../checker/guarantee-wording.ts';
 import type { Operation, Value } from '../../checker/history.ts';
-import { bare, duration, field, spell } from '../wording.ts';
+import { bare, duration, spell } from '../wording.ts';
 import { isRefusal } from './refusal.ts';
 
 const isRecord = (value: Value): value is Record<string, Value> =>
@@ -9,7 +10,7 @@ const isRecord = (value: Value): value is Record<string, Value> =>
 function fieldsText(fields: Record<string, Value>, known: Value): string {
   const parts = [];
   for (const name in fields) {
-    const [value, before] = [fields[name], field(known, name)];
+    const [value, before] = [fields[name], fieldsOf(known)[name]];
     if (before === value || (before !== undefined && spell(before) === spell(value))) continue;
     if (name === 'owner') parts.push(`by ${bare(value)}`);
     else if (name === 'ttlMs' && typeof value === 'number') parts.push(`for ${duration(value * 1e6)}`);

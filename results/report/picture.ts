@@ -54,8 +54,9 @@ export function pictureOf(
   axis: Axis,
 ): Pick<Evidence, 'story' | 'picture'> {
   const callOf = (operation: Operation): Moment => ({ position: operation.call, time: axis.start(operation) });
+  // What took no time, as a protocol's own steps do, is a point.
   const returnOf = (operation: Operation): Moment => ({
-    position: operation.return ?? operation.call,
+    position: axis.end(operation) === axis.start(operation) ? operation.call : (operation.return ?? operation.call),
     time: axis.end(operation),
   });
   const grantOf = (operation: Operation) => grants.find((grant) => concerns(grant, new Set([operation.call])));
@@ -103,7 +104,7 @@ export function pictureOf(
       pins: pinsOf(grant),
     })),
     ...alone.map((operation) => ({
-      label: `process ${operation.process}`,
+      label: story.find((line) => line.operation === operation.call)?.who || `process ${operation.process}`,
       text: operationText(operation),
       impossible: story.some((line) => line.operation === operation.call && line.text.endsWith('← impossible')),
       operation: operation.call,

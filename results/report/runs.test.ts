@@ -44,6 +44,34 @@ test('a stale read shows with the partition that caused it', async () => {
   await textOf(page, '.selection').toContain(`Call index ${violations[0].operations[0]},`);
 });
 
+test('a shrunk protocol failure shows who did what, and what it was shrunk from', async () => {
+  const { dir, violations } = await run('--workload assignment --bug no-heartbeat --runs 200 --seed 1');
+  const page = await open(join(dir, 'report.html'));
+  await textOf(page, '.chips li').toContain('broken');
+  await textOf(page, '.violation').toContain(violations[0].explanation);
+  await textOf(page, '.advice').toContain('Schedule the heartbeat');
+  await textOf(page, '.again').toContain('--bug no-heartbeat');
+  await textOf(page, '.grounds').toMatch(/no-heartbeat was put in on purpose.*Shrunk from \d+ faults/);
+  await textOf(page, '.picture .row b').toMatch(/^c\d$/);
+
+  const inView = async () => parseInt((await page.getByText('in view').innerText()).replaceAll(',', ''));
+  const all = await inView();
+  await page.getByRole('button', { name: 'Zoom in' }).click();
+  await eventually(inView).toBeLessThan(all);
+  await page.locator('.picture .row').first().click();
+  await textOf(page, '.selection').toContain(`Call index ${violations[0].operations[0]},`);
+  await page.getByRole('button', { name: 'Show all' }).click();
+  await eventually(inView).toBe(all);
+  await page.getByRole('button', { name: 'Only this key' }).click();
+  await eventually(inView).toBeLessThan(all);
+});
+
+test('a protocol that passes says under which rules, and with whose leases', async () => {
+  const pageOf = async (workload) => open((await run(`--workload ${workload} --nemesis kill --seed 1`)).report);
+  await textOf(await pageOf('assignment'), '.grounds').toContain('The corrected rules ran');
+  await textOf(await pageOf('standby-lock'), '.grounds').toContain('lease logic ran');
+});
+
 test('the report of a check gives the command that repeats it', async () => {
   const cwd = scratch();
   const events = call(0, 1, 0, 'read', 'k', null, { value: 2 });

@@ -2,7 +2,7 @@ import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { type Grant, grantsOf } from '../../checker/ownership/grants.ts';
 import { adviceFor } from '../advice.ts';
-import { againOf, caveatsOf, guaranteesOf, leasesOf, standingOf, storeOf, workloadOf } from '../basis.ts';
+import { againOf, caveatsOf, groundsOf, guaranteesOf, standingOf, storeOf, workloadOf } from '../basis.ts';
 import { type FaultSpan, faultSpans } from '../faults.ts';
 import type { RunRecord, RunViolation } from '../run-record.ts';
 import { faultsDuring, storyOf } from '../story.ts';
@@ -40,6 +40,7 @@ function headingOf(judged: Judged) {
       subtitle,
       guarantees: judgement.guarantees,
       caveats: [],
+      grounds: [],
       again: command && shellLine(['fencepost', ...command]),
     };
   }
@@ -57,7 +58,7 @@ function headingOf(judged: Judged) {
     guarantees: guaranteesOf(record),
     caveats: caveatsOf(record),
     again: againOf(record),
-    leases: leasesOf(record),
+    grounds: groundsOf(record),
   };
 }
 
@@ -110,7 +111,8 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
   const observers = new Set(
     [...clients.laneOf].filter(([, lane]) => clients.names[lane].startsWith('observer')).map(([process]) => process),
   );
-  const calls = operations.filter(({ f, process }) => !(leased && f === 'act') && !observers.has(process));
+  const fenced = judgement.guarantees.some(({ name }) => name === 'fenced-effects');
+  const calls = operations.filter(({ f, process }) => !((leased || fenced) && f === 'act') && !observers.has(process));
 
   const orders = judgement.order?.().values() ?? [];
   const subject = { operations, axis, clients, keys, named, orders, allowance };

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import type { History } from '../../checker/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { promiseOf } from '../advice.ts';
@@ -55,15 +54,15 @@ const packedJson = (data: unknown): Promise<string> =>
 
 /** The bundle is a product of the build, so it lies in `dist` even when this file runs from source. */
 function bundled(extension: string): Promise<string> {
-  const manifest = createRequire(import.meta.url).resolve('fencepost/package.json');
-  return readFile(join(manifest, '..', 'dist/results/report', `page.${extension}`), 'utf8');
+  return readFile(createRequire(import.meta.url).resolve(`#page.${extension}`), 'utf8');
 }
 
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
 function withoutScripts(sections: readonly Section[], { gaps }: Shortfall): string {
-  const lines = sections.flatMap(({ verdict, title, caveats, violations, again }) => [
+  const lines = sections.flatMap(({ verdict, title, caveats, grounds, violations, again }) => [
     `${verdict}: ${title}`,
     ...caveats,
+    ...grounds,
     ...violations.flatMap(({ guarantee, headline, story }) => ['', `${guarantee}: ${headline}`, ...storyText(story)]),
     ...(again ? ['', `Again: ${again}`] : []),
     '',

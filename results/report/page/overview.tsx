@@ -26,6 +26,7 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
               {faults.map((fault) => (
                 <th class="cell">{fault === 'none' ? 'no faults' : fault}</th>
               ))}
+              <td />
             </tr>
           </thead>
           <tbody>
@@ -47,6 +48,9 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
                     )}
                   </td>
                 ))}
+                <td class="quiet promise" title={report.promises[guarantee]}>
+                  {report.promises[guarantee]}
+                </td>
               </tr>
             ))}
           </tbody>

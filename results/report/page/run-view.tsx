@@ -16,9 +16,12 @@ interface Props extends Pick<Report, 'promises'> {
 
 /** Above a violation the guarantees take one line, and are spelled out further down. */
 function GuaranteeChips({ section, promises }: Props) {
+  const brokenFirst = section.guarantees.toSorted(
+    (a, b) => Number(b.status === 'broken') - Number(a.status === 'broken'),
+  );
   return (
     <ul class="chips">
-      {section.guarantees.map(({ name, status }) => (
+      {brokenFirst.map(({ name, status }) => (
         <li class={status} title={promises[name]}>
           {name} <StatusWord status={status} />
         </li>
@@ -46,7 +49,7 @@ function Guarantees({ section, promises }: Props) {
   );
 }
 
-function Basis({ section: { verdict, figures, leases, again } }: { section: Section }) {
+function Basis({ section: { verdict, figures, grounds, again } }: { section: Section }) {
   return (
     <section>
       <h2>{verdict === 'pass' ? 'What this pass rests on' : 'What was tried'}</h2>
@@ -59,7 +62,7 @@ function Basis({ section: { verdict, figures, leases, again } }: { section: Sect
             </li>
           ))}
         </ul>
-        {leases && <p class="footing">{leases}</p>}
+        {grounds.length > 0 && <p class="footing grounds">{grounds.join(' ')}</p>}
         {again && verdict !== 'violation' && <Again command={again} />}
       </div>
     </section>

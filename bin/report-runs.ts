@@ -1,5 +1,6 @@
 import { faults } from '../nemesis/faults.ts';
 import { accept, readExpectations, unseenAmong } from '../results/expectations.ts';
+import { gateOf } from '../results/gate.ts';
 import { publishBatch } from '../results/publish.ts';
 import { resultOf } from '../results/result.ts';
 import { createFolder } from '../results/run-folder.ts';
@@ -11,11 +12,14 @@ import { closeGate, renderBatch } from './tell.ts';
 /** The command `report`. Answers the exit code. */
 export async function report(dirs: string[], { expect, out, json }: ReportFlags): Promise<number> {
   const expectations = expect === undefined ? undefined : await readExpectations(expect, { workloads, faults });
-  const found = await findRuns(dirs);
+  const { stoppedEarly, ...found } = await findRuns(dirs);
   const runs = found.runs.map(({ dir, record }) => ({
     dir,
     record: expectations ? accept(record, expectations) : record,
   }));
+  if (runs.every(({ record }) => gateOf(record) !== 'violation')) {
+    found.gaps.push(...stoppedEarly.map((dir) => `${dir} stopped before its last seed; run it with --expect too`));
+  }
   const batch = { ...found, runs, unseen: unseenAmong(runs, expectations ?? []), dir: createFolder(out, 'report') };
   await publishBatch(batch);
   if (json) for (const run of runs) console.log(JSON.stringify(resultOf(run)));

@@ -54,3 +54,21 @@ test.each([
   expect(exitCode).toBe(2);
   expect(stderr).toContain(words);
 });
+
+const staleReads = 'run --workload cas --nemesis partition --set reads=serializable --duration 4 --seed 1'.split(' ');
+
+test('a violation is found however deep its suite lies, and through the link that the report then takes over', async () => {
+  const cwd = scratch();
+  const out = 'artifacts/a/b/c';
+  await fencepost([...staleReads, '--shard', '1/1', '--out', out], { cwd });
+  expect((await fencepost(['report', 'artifacts'], { cwd })).exitCode).toBe(1);
+  expect((await fencepost(['report', `${out}/latest`, '--out', out], { cwd })).exitCode).toBe(1);
+});
+
+test('accepting the violation at which a suite stopped does not pass the seeds that it never tried', async () => {
+  const cwd = scratch();
+  await fencepost([...staleReads, '--runs', '50', '--out', 'saved', '--write-expect', 'known.yaml'], { cwd });
+  const { exitCode, stdout } = await fencepost(['report', 'saved', '--expect', 'known.yaml'], { cwd });
+  expect(exitCode).toBe(3);
+  expect(stdout).toContain('stopped before its last seed');
+});

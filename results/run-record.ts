@@ -85,6 +85,8 @@ export interface SuiteRecord {
   unsupported: UnsupportedWorkload[];
   /** `false` until the last run has ended, and for good if it was interrupted. */
   complete: boolean;
+  /** A new violation left some of its seeds untried. */
+  stoppedEarly?: true;
 }
 
 /** All the runs of one command, or of several shards merged. */

@@ -1,12 +1,9 @@
 import { existsSync } from 'node:fs';
-import { readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { readdir, readFile, realpath } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import { files } from './run-folder.ts';
 import { type Batch, runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
-
-/** CI systems wrap an artifact in a folder or two. */
-const deepestFolder = 4;
 
 const strings = z.array(z.string());
 const setupShape = z.looseObject({ workload: z.string(), model: z.string(), startedAt: z.string(), command: strings });
@@ -37,7 +34,7 @@ interface Found {
 }
 
 /** Keyed by content, since an uploaded `latest` link arrives as a second copy of its folder. */
-async function search(dir: string, found: Found, depth = 0): Promise<void> {
+async function search(dir: string, found: Found): Promise<void> {
   if (existsSync(join(dir, files.run))) {
     const record = await readSetup(dir);
     const identity = JSON.stringify([record.startedAt, record.command]);
@@ -48,10 +45,15 @@ async function search(dir: string, found: Found, depth = 0): Promise<void> {
     const record = (await readRecord(join(dir, files.suite), suiteShape)) as SuiteRecord;
     found.suites.set(JSON.stringify(record), { dir, record });
   }
-  if (depth === deepestFolder) return;
   for (const entry of await readdir(dir, { withFileTypes: true })) {
-    if (entry.isDirectory() && entry.name !== 'node_modules') await search(join(dir, entry.name), found, depth + 1);
+    if (entry.isDirectory() && entry.name !== 'node_modules') await search(join(dir, entry.name), found);
   }
+}
+
+/** Follows links now, since `latest` leads elsewhere as soon as a report or another run has its folder. */
+async function pinned(dir: string): Promise<string> {
+  const real = await realpath(dir);
+  return real === resolve(dir) ? dir : real;
 }
 
 function gapsIn(suites: readonly { dir: string; record: SuiteRecord }[]): string[] {
@@ -71,14 +73,21 @@ function gapsIn(suites: readonly { dir: string; record: SuiteRecord }[]): string
   return [...new Set(gaps)];
 }
 
+interface Saved extends Pick<Batch, 'runs' | 'unsupported' | 'gaps'> {
+  /** The folders of the suites that left seeds untried because of a violation. */
+  stoppedEarly: string[];
+}
+
 /** Every run in or below the folders, in the order in which they began, and what is missing among them. */
-export async function findRuns(dirs: readonly string[]): Promise<Pick<Batch, 'runs' | 'unsupported' | 'gaps'>> {
+export async function findRuns(dirs: readonly string[]): Promise<Saved> {
   const found: Found = { runs: new Map(), suites: new Map() };
   for (const dir of dirs) {
     const here: Found = { runs: new Map(), suites: new Map() };
-    await search(dir, here).catch((error: NodeJS.ErrnoException) => {
-      throw error.code ? new Error(`cannot read the folder ${dir} (${error.code})`) : error;
-    });
+    await pinned(dir)
+      .then((start) => search(start, here))
+      .catch((error: NodeJS.ErrnoException) => {
+        throw error.code ? new Error(`cannot read the folder ${dir} (${error.code})`) : error;
+      });
     if (here.runs.size + here.suites.size === 0)
       throw new Error(`${dir} holds no run; give a folder that \`run\` saved`);
     for (const [identity, run] of here.runs) found.runs.set(identity, run);
@@ -92,6 +101,7 @@ export async function findRuns(dirs: readonly string[]): Promise<Pick<Batch, 'ru
   return {
     runs: all.flatMap(({ dir, record }) => ('verdict' in record ? [{ dir, record }] : [])),
     unsupported: [...unsupported.values()],
+    stoppedEarly: suites.flatMap(({ dir, record }) => (record.stoppedEarly ? dir : [])),
     gaps: [
       ...gapsIn(suites),
       ...unfinished.map(({ dir }) => `${dir} never ended; \`fencepost check\` judges what it has`),

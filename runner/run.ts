@@ -55,10 +55,11 @@ export async function runOn(
   const dir = createFolder(request.out, `${subject.backend}-${request.workload ?? 'suite'}`);
   const batch: Batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [] };
   const startedAt = new Date().toISOString();
+  let stoppedEarly: true | undefined;
   function saveProgress(complete: boolean): void {
     const { unsupported, runs } = batch;
     const { shard = { index: 1, count: 1 } } = request;
-    const about = { format: runFormat, startedAt, request: gist(subject, request), shard } as const;
+    const about = { format: runFormat, startedAt, request: gist(subject, request), shard, stoppedEarly } as const;
     if (!single) saveSuite(dir, { ...about, runs: runs.map((made) => relative(dir, made.dir)), unsupported, complete });
   }
 
@@ -77,7 +78,10 @@ export async function runOn(
 
     let lastLap = Infinity;
     for (const trial of trials) {
-      if (trial.lap > lastLap) break;
+      if (trial.lap > lastLap) {
+        stoppedEarly = true;
+        break;
+      }
       if (observer.interrupted.aborted && trial !== trials[0]) {
         batch.gaps.push('it was interrupted before its last run');
         break;

@@ -32,8 +32,22 @@ function folderName({ name }: Workload, { faults, lap }: Trial, { workload, runs
 
 /** What the shards of one suite agree on. Each may have a seed and servers of its own. */
 function gist({ backend }: Subject, request: RunRequest): string {
-  const { workload, bug, nemesis, settings, nodes, clients, durationSeconds, runs } = request;
-  return JSON.stringify({ backend, workload, bug, nemesis, settings, nodes, clients, durationSeconds, runs });
+  const { adapter, adapterCommand, scenario, workload, bug, nemesis, settings, nodes, clients, durationSeconds, runs } =
+    request;
+  return JSON.stringify({
+    backend,
+    adapter,
+    adapterCommand,
+    scenario,
+    workload,
+    bug,
+    nemesis,
+    settings,
+    nodes,
+    clients,
+    durationSeconds,
+    runs,
+  });
 }
 
 /** `run`, once the names in the request are resolved. */
@@ -88,6 +102,11 @@ export async function runOn(
       }
       const able = { ...trial, workloads: trial.workloads.filter((workload) => !lacking.includes(workload)) };
       const dirOf = (workload: Workload): string => (single ? dir : join(dir, folderName(workload, trial, request)));
+      if (able.workloads.length === 0 && request.nemesis?.length && trial.faults.length > 0 && trial.lap === 0) {
+        batch.gaps.push(
+          `the fault ${trial.faults[0].name} never landed: the adapter supports no workload that meets faults`,
+        );
+      }
       for (const judged of able.workloads.length > 0 ? await session.make(able, dirOf) : []) {
         await publishRun(judged.run, judged.history);
         observer.finished(judged);
@@ -100,6 +119,9 @@ export async function runOn(
     await session.close();
   }
 
+  if (!single && batch.gaps.length === 0 && batch.runs.some(({ record }) => record.interrupted)) {
+    batch.gaps.push('it was interrupted during its last run');
+  }
   saveProgress(batch.gaps.length === 0);
   batch.unseen = unseenAmong(batch.runs, expectations);
   if (!single) await publishBatch(batch);

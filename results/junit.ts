@@ -36,7 +36,9 @@ export function junitXml(runs: readonly SavedRun[], gaps: readonly string[] = []
       } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
-    if (record.verdict === 'violation' && gateOf(record) === 'inconclusive') {
+    const saidSo =
+      record.verdict !== 'violation' && guaranteesOf(record).some(({ status }) => status === 'inconclusive');
+    if (gateOf(record) === 'inconclusive' && !saidSo) {
       const why = printable(doubtsOf(record).join('; '));
       suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
     }

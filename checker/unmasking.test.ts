@@ -27,3 +27,14 @@ test.each([
   const { violations } = await check(historyOf(events), unmasking(casRegister));
   expect(violations.map(({ anomaly }) => anomaly)).toEqual(anomalies);
 });
+
+test('a second look that runs out of time says so, since an accepted violation may then hide a new one', async () => {
+  const outOfTime = { guarantees: [{ name: 'linearizable', status: 'inconclusive' }], violations: [], findings: [] };
+  const slow = {
+    ...casRegister,
+    judge: (history, options) =>
+      history.operations.some(({ f }) => f === 'read') ? casRegister.judge(history, options) : outOfTime,
+  };
+  const { findings } = await check(historyOf([...staleRead, ...twoWinners]), unmasking(slow));
+  expect(findings.map(({ kind }) => kind)).toEqual(['undecided-key']);
+});

@@ -1,5 +1,5 @@
 import type { Operation } from './history.ts';
-import type { Judge } from './judgement.ts';
+import type { Finding, Judge, Ruling } from './judgement.ts';
 
 const secondLookMs = 10_000;
 
@@ -8,6 +8,18 @@ const narrowings: ((operation: Operation) => Operation[])[] = [
   (operation) => (operation.f === 'read' ? [] : [operation]),
   (operation) => (operation.f === 'read' ? [] : [{ ...operation, error: undefined }]),
 ];
+
+const unfinished: Finding = {
+  kind: 'undecided-key',
+  key: null,
+  explanation: 'the search behind the first violations did not end, and may have missed another kind',
+  operations: [],
+};
+
+const isUndecided = ({ kind }: Finding): boolean => kind === unfinished.kind;
+
+const isDecided = ({ guarantees, findings }: Ruling): boolean =>
+  guarantees.every(({ status }) => status !== 'inconclusive') && !findings.some(isUndecided);
 
 /**
  * A register's judge that looks behind the first violation of each key. That is often a stale read, and a team that
@@ -20,13 +32,16 @@ export function unmasking(judge: Judge): Judge {
     async judge(history, options) {
       const ruling = await judge.judge(history, options);
       const violations = [...ruling.violations];
+      const findings = [...ruling.findings];
       for (const narrow of violations.length > 0 ? narrowings : []) {
         const narrowed = { operations: history.operations.flatMap(narrow), marks: history.marks, warnings: [] };
-        const behind = (await judge.judge(narrowed, { ...options, timeLimitMs: secondLookMs })).violations;
+        const look = await judge.judge(narrowed, { ...options, timeLimitMs: secondLookMs });
+        if (!isDecided(look) && !findings.some(isUndecided)) findings.push(unfinished);
+        const behind = look.violations;
         if (behind.length === 0) break;
         violations.push(...behind.filter(({ anomaly }) => !violations.some((known) => known.anomaly === anomaly)));
       }
-      return { ...ruling, violations };
+      return { ...ruling, violations, findings };
     },
   };
 }

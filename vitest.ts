@@ -3,19 +3,21 @@ import { guaranteeOutcome } from './results/guarantee-outcome.ts';
 import type { Batch } from './results/run-record.ts';
 import { runBatch, type RunOptions } from './runner/library.ts';
 import { chosenWorkloads } from './runner/run.ts';
+import { workloadOfScenario } from './runner/scenario.ts';
 
 /**
- * Registers a test for each guarantee of the suite, or of `options.workload`. The runs are made once, before the first
- * of them. A test fails on a new violation or a run that proved nothing, and is skipped where its guarantee is not
- * supported, was never exercised, or is broken and accepted.
+ * Registers a test for each guarantee of the suite, or of the workload that `options` or its scenario names. The runs
+ * are made once, before the first of them. A test fails on a new violation or a run that proved nothing, and is skipped
+ * where its guarantee is not supported, was never exercised, or is broken and accepted.
  */
 export function testGuarantees(options: RunOptions = {}): void {
-  describe('fencepost', () => {
+  describe('fencepost', async () => {
+    const named = options.scenario === undefined ? options.workload : await workloadOfScenario(options.scenario);
     let batch: Batch;
     // No timeout: every step of a run has its own.
     beforeAll(async () => void (batch = await runBatch(options)), 0);
 
-    for (const { name: workload, judge } of chosenWorkloads(options.workload)) {
+    for (const { name: workload, judge } of chosenWorkloads(named)) {
       for (const guarantee of judge.guarantees) {
         test(`${workload}: ${guarantee}`, async (context) => {
           const outcome = await guaranteeOutcome(batch, workload, guarantee);

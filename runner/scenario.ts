@@ -63,6 +63,9 @@ const schema = z.strictObject(
   { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
 );
 
+export const workloadOfScenario = async (file: string): Promise<string> =>
+  (await readYaml(file, schema)).content.workload;
+
 /** The request with what its scenario says. A flag wins over the file. */
 export async function withScenario(request: RunRequest): Promise<RunRequest> {
   const { scenario: file, plan } = request;

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import yoctoSpinner from 'yocto-spinner';
 import type { History } from '../checker/history.ts';
-import { draftExpectations } from '../results/expectations.ts';
+import { faults } from '../nemesis/faults.ts';
+import { draftExpectations, readExpectations } from '../results/expectations.ts';
 import { printable } from '../results/printable.ts';
 import { resultOf } from '../results/result.ts';
 import type { Batch } from '../results/run-record.ts';
@@ -9,6 +10,7 @@ import { renderRun } from '../results/terminal.ts';
 import { count } from '../results/wording.ts';
 import { isSingle, type RunRequest } from '../runner/request.ts';
 import { run } from '../runner/run.ts';
+import { workloads } from '../workloads/workloads.ts';
 import { exitCode } from './exit-code.ts';
 import { closeGate, renderBatch } from './tell.ts';
 
@@ -60,6 +62,8 @@ export async function runAndTell(request: RunRequest, json: boolean, draft: stri
   // What a file already accepts must not be drafted a second time, and a file about to be drafted need not exist.
   if (draft !== undefined && (request.expect ?? draft) === draft)
     request.expect = existsSync(draft) ? draft : undefined;
+  // Any other file is refused before the run, and left as it is.
+  if (draft !== undefined && existsSync(draft)) await readExpectations(draft, { workloads, faults });
   const batch = await conduct({ ...request, unshrunk: draft !== undefined }, json);
   const code = await closeGate(batch, { json, expecting: request.expect !== undefined });
   if (draft !== undefined) {

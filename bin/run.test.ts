@@ -118,3 +118,16 @@ test('list names all there is', async () => {
   expect(listed.workloads).toContainEqual({ name: 'cas', guarantees: ['linearizable'], bugs: [] });
   expect((await fencepost(['list'])).stdout).toContain('--set reads=linearizable|serializable');
 });
+
+test('--write-expect loses nothing: not a file of another kind, nor the comments of an empty list', async () => {
+  const cwd = scratch();
+  const flags = '--workload cas --nemesis partition --set reads=serializable --duration 4 --seed 1 --expect known.yaml';
+  writeFileSync(join(cwd, 'known.yaml'), '# Ask the storage team first.\naccept:\n');
+  writeFileSync(join(cwd, 'ci.yaml'), 'jobs: {}\n');
+  expect((await run(`${flags} --write-expect ci.yaml`, cwd)).exitCode).toBe(2);
+  expect(readFileSync(join(cwd, 'ci.yaml'), 'utf8')).toBe('jobs: {}\n');
+  expect((await run(`${flags} --write-expect`, cwd)).exitCode).toBe(1);
+  expect(readFileSync(join(cwd, 'known.yaml'), 'utf8')).toMatch(
+    /^# Ask the storage team first.\naccept:\n  - workload: cas/,
+  );
+});

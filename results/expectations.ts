@@ -1,5 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
-import { type Document, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isCollection, isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
 import { z } from 'zod';
 import type { Violation } from '../checker/judgement.ts';
 import type { RunRecord, SavedRun } from './run-record.ts';
@@ -114,9 +114,9 @@ export async function draftExpectations(file: string, runs: readonly SavedRun[])
   }
   await writeFile(file, '', { flag: 'a' });
   const { document } = await load(file);
-  if (!isSeq(document.get('accept'))) document.contents = document.createNode({ accept: [] });
-  const list = document.get('accept');
-  if (isSeq(list)) list.flow = false;
+  if (!isMap(document.contents)) document.contents = document.createNode({});
+  if (!isSeq(document.get('accept'))) document.set('accept', document.createNode([]));
+  for (const node of [document.contents, document.get('accept')]) if (isCollection(node)) node.flow = false;
   for (const draft of drafts.values()) document.addIn(['accept'], document.createNode(draft));
   await writeFile(file, document.toString());
   return drafts.size;

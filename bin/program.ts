@@ -5,10 +5,12 @@ import { addList } from './list.ts';
 import { addReplay } from './replay.ts';
 import { addReport } from './report.ts';
 import { addRun } from './run.ts';
+import { usageErrors } from './usage-errors.ts';
 
 /** Each command loads its work only when it runs, which keeps `--help` quick. */
 export const program = new Command('fencepost')
   .description('With this store and this client, can two nodes ever own the same thing?')
+  .configureOutput(usageErrors)
   .exitOverride();
 
 for (const add of [addRun, addCheck, addReplay, addReport, addList, addDoctor]) add(program);

@@ -131,3 +131,9 @@ test('--write-expect loses nothing: not a file of another kind, nor the comments
     /^# Ask the storage team first.\naccept:\n  - workload: cas/,
   );
 });
+
+test('a refused argument cannot steer the terminal', async () => {
+  const { exitCode, stderr } = await run('--seed \x1b[2J');
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain("'\\u001b[2J'");
+});

@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { defaults, limits, randomSeed } from '../runner/defaults.ts';
 import type { RunRequest } from '../runner/request.ts';
 import { faultNames, seconds, setting, shard, whole } from './flag-values.ts';
+import { usageErrors } from './usage-errors.ts';
 
 /** The flags that say what to run, as commander parses them. Most have the name that they have in a request. */
 type RequestFlags = Omit<RunRequest, 'settings' | 'durationSeconds' | 'seed' | 'plan' | 'script'> & {
@@ -58,7 +59,11 @@ const requestOf = ({ set = {}, duration, seed = randomSeed(), ...flags }: Reques
 
 /** The request that the arguments of `run` make. */
 export function parseRequest(args: readonly string[]): RunRequest {
-  return requestOf(withRequestFlags(new Command('run').exitOverride()).parse(args, { from: 'user' }).opts());
+  return requestOf(
+    withRequestFlags(new Command('run').configureOutput(usageErrors).exitOverride())
+      .parse(args, { from: 'user' })
+      .opts(),
+  );
 }
 
 export function addRun(program: Command): void {

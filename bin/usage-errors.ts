@@ -1,0 +1,7 @@
+import type { OutputConfiguration } from 'commander';
+import { printable } from '../results/printable.ts';
+
+/** Commander quotes the argument that it refuses, which in a replay comes from a downloaded file. */
+export const usageErrors: OutputConfiguration = {
+  outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+};

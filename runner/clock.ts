@@ -20,13 +20,15 @@ function clockOf(now: Clock['now'], after: Clock['after']): Clock {
 /** A clock that starts at 0 now. */
 export function realClock(): Clock {
   const origin = performance.now();
-  return clockOf(
+  const clock = clockOf(
     () => performance.now() - origin,
     (ms, callback) => {
       const timer = setTimeout(callback, Math.ceil(ms));
       return () => clearTimeout(timer);
     },
   );
+  // Clients that never rest, on an adapter that answers from memory, would otherwise keep every timer from firing.
+  return { ...clock, sleep: (ms, signal) => (ms > 0 ? clock.sleep(ms, signal) : setImmediate()) };
 }
 
 export interface VirtualTime {

@@ -43,7 +43,11 @@ async function workUnderFaults(
   const missed = (reason: string): void => runs.forEach(({ mishaps }) => mishaps.push(reason));
   const { tripwire } = runs[0];
   const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark, tripwire, missed })
-    .catch((error: Error) => missed(`the run went wrong: ${error.message}`))
+    .catch((error: Error) => {
+      missed(`the run went wrong: ${error.message}`);
+      // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
+      mark({ f: 'start', fault: 'mishap', description: error.message });
+    })
     .then(async () => {
       healed.abort();
       while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);

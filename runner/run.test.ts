@@ -4,7 +4,9 @@ import { expect, test } from 'vitest';
 import { gateOfBatch } from '../results/gate.ts';
 import { findRuns } from '../results/saved-runs.ts';
 import { scratch } from '../testing/cli.ts';
-import { run } from './run.ts';
+import { ownership } from '../workloads/ownership.ts';
+import { run, runOn } from './run.ts';
+import { subjectOf } from './subject.ts';
 import { requestFor, unobserved } from './testing/runs.ts';
 
 test('a suite that is interrupted during its last run does not pass', async () => {
@@ -53,4 +55,19 @@ test('a shard of one scenario does not stand in for that of another', async () =
     await run(requestFor({ scenario, runs: 2, shard: { index, count: 2 }, out }), unobserved);
   }
   expect((await findRuns([out])).gaps).toHaveLength(2);
+});
+
+test('a server that dies by itself is no failure to recover from a fault', async () => {
+  const request = requestFor({ workload: 'ownership', nemesis: ['client-pause'], durationSeconds: 3, clients: 2 });
+  const subject = await subjectOf(request);
+  async function open(...args) {
+    const testbed = await subject.open(...args);
+    async function settle() {
+      for (const node of testbed.servers.nodes) await testbed.servers.kill(node);
+      throw new Error('the server was ended by SIGKILL');
+    }
+    return { ...testbed, servers: { settle } };
+  }
+  const [{ record }] = (await runOn({ ...subject, open }, [ownership], request, unobserved)).runs;
+  expect(record).toMatchObject({ verdict: 'inconclusive', reasons: [expect.stringContaining('SIGKILL')] });
 });

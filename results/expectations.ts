@@ -1,8 +1,9 @@
-import { readFile, writeFile } from 'node:fs/promises';
-import { type Document, isCollection, isMap, isNode, isSeq, LineCounter, parseDocument } from 'yaml';
+import { writeFile } from 'node:fs/promises';
+import { isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import type { Violation } from '../checker/judgement.ts';
 import type { RunRecord, SavedRun } from './run-record.ts';
+import { loadYaml } from './yaml-file.ts';
 
 const text = z.string().trim().min(1, 'it is empty');
 const oneOrMore = z.union([text.transform((name) => [name]), z.array(text).min(1)], 'give a name or a list of names');
@@ -22,32 +23,13 @@ export interface Vocabulary {
   faults: readonly { name: string }[];
 }
 
-const largestFile = 1024 * 1024;
-
-async function load(file: string): Promise<{ document: Document; lineOf: (path: PropertyKey[]) => number }> {
-  const bytes = await readFile(file);
-  if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, so it is no file of expectations`);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
-  const [error] = document.errors;
-  if (error) throw new Error(`${file}:${lineCounter.linePos(error.pos[0]).line}: ${error.message}`);
-  function lineOf(path: PropertyKey[]): number {
-    const node = document.getIn(path, true);
-    if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
-    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
-  }
-  return { document, lineOf };
-}
-
 export async function readExpectations(file: string, { workloads, faults }: Vocabulary): Promise<Expectation[]> {
-  const { document, lineOf } = await load(file).catch((error: NodeJS.ErrnoException) => {
-    throw error.code ? new Error(`cannot read ${file} (${error.code}); --write-expect drafts such a file`) : error;
-  });
+  const { document, objection } = await loadYaml(file, '--write-expect drafts such a file');
   const parsed = schema.safeParse(document.toJS());
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
     const field = path.findLast((step) => typeof step === 'string') ?? 'the file must be a map with the list "accept"';
-    throw new Error(`${file}:${lineOf(path)}: ${field}: ${document.hasIn(path) ? message : 'it is missing'}`);
+    throw objection(path, `${field}: ${document.hasIn(path) ? message : 'it is missing'}`);
   }
 
   const expectations = parsed.data?.accept ?? [];
@@ -60,8 +42,8 @@ export async function readExpectations(file: string, { workloads, faults }: Voca
     for (const field of ['workload', 'fault', 'guarantee'] as const) {
       const wrong = [expectation[field]].flat().find((name) => !choices[field].includes(name));
       if (wrong === undefined) continue;
-      const place = `${file}:${lineOf(['accept', position, field])}`;
-      throw new Error(`${place}: there is no ${field} "${wrong}"; the choices are ${choices[field].join(', ')}`);
+      const problem = `there is no ${field} "${wrong}"; the choices are ${choices[field].join(', ')}`;
+      throw objection(['accept', position, field], problem);
     }
   }
   return expectations;
@@ -113,7 +95,7 @@ export async function draftExpectations(file: string, runs: readonly SavedRun[])
     }
   }
   await writeFile(file, '', { flag: 'a' });
-  const { document } = await load(file);
+  const { document } = await loadYaml(file);
   if (!isMap(document.contents)) document.contents = document.createNode({});
   if (!isSeq(document.get('accept'))) document.set('accept', document.createNode([]));
   for (const node of [document.contents, document.get('accept')]) if (isCollection(node)) node.flow = false;

@@ -1,19 +1,19 @@
 import { readFile } from 'node:fs/promises';
-import { isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
 
 const largestFile = 1024 * 1024;
 
-export interface YamlFile<Content> {
-  content: Content;
+export interface YamlFile {
+  document: Document;
   /** An error about one place in the file, with its line. */
   objection(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
 
-/** Reads a file that a user wrote. What is wrong with it is thrown with its line. */
-export async function readYaml<Content>(file: string, schema: z.ZodType<Content>): Promise<YamlFile<Content>> {
+/** Parses a file that a user wrote. Broken syntax is thrown with its line, and `hint` follows if there is no file. */
+export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
-    throw new Error(`cannot read ${file} (${code})`);
+    throw new Error(`cannot read ${file} (${code})${hint && `; ${hint}`}`);
   });
   if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, which is more than is ever needed`);
   const lineCounter = new LineCounter();
@@ -29,6 +29,15 @@ export async function readYaml<Content>(file: string, schema: z.ZodType<Content>
     if (isNode(node) && node.range) return at(node.range[0], problem);
     return path.length > 0 ? objection(path.slice(0, -1), problem) : new Error(`${file}:1: ${problem}`);
   }
+  return { document, objection };
+}
+
+/** Reads such a file by a schema. What is wrong with it is thrown with its line. */
+export async function readYaml<Content>(
+  file: string,
+  schema: z.ZodType<Content>,
+): Promise<{ content: Content } & Pick<YamlFile, 'objection'>> {
+  const { document, objection } = await loadYaml(file);
   const parsed = schema.safeParse(document.toJS());
   if (parsed.success) return { content: parsed.data, objection };
   // A misspelt field also shows as a missing one, and the spelling is the cause.

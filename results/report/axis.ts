@@ -1,4 +1,5 @@
 import type { FaultMark, History, Operation } from '../../checker/history.ts';
+import { countWhile } from '../../checker/ownership/timeline.ts';
 import type { Stretch } from './content.ts';
 
 /** Where things lie in a history: at their times or, if it has none that run forward, at their positions in the file. */
@@ -34,11 +35,5 @@ export function axisOf({ operations, marks }: History): Axis {
 
 /** The position of the operation with this call index, or of the next one. */
 export function rowOf(operations: readonly Operation[], call: number): number {
-  let [low, high] = [0, operations.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (operations[middle].call < call) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(operations, (operation) => operation.call < call);
 }

@@ -11,6 +11,8 @@ export interface Beat {
   text: string;
   /** The call index of the operation that this line tells of. */
   operation?: number;
+  /** On the line at which the history first has no order. */
+  impossible?: true;
 }
 
 export interface Violation {

@@ -37,16 +37,20 @@ export function storyOf(operations: readonly Operation[], culprit: Operation | u
       ...(operation.outcome === 'info' ? [] : [{ operation, at: operation.return! }]),
     ])
     .sort((a, b) => a.at - b.at);
-  return events.flatMap(({ operation, at }, nth) => {
-    const beat = (time: number | undefined, text: string) => [
-      { time, who: who(operation), text, operation: operation.call },
-    ];
+  return events.flatMap(({ operation, at }, nth): Beat | [] => {
+    const beat = (time: number | undefined, text: string) => ({
+      time,
+      who: who(operation),
+      text,
+      operation: operation.call,
+    });
     if (operation.outcome === 'info') return beat(operation.calledAt, `${wording.did(operation)}, and got no answer`);
     if (at === operation.call) {
       return events[nth + 1].operation === operation
         ? []
         : beat(operation.calledAt, `began ${wording.noun(operation)}`);
     }
-    return beat(operation.returnedAt, wording.did(operation) + (operation === culprit ? '  ← impossible' : ''));
+    if (operation !== culprit) return beat(operation.returnedAt, wording.did(operation));
+    return { ...beat(operation.returnedAt, `${wording.did(operation)}  ← impossible`), impossible: true };
   });
 }

@@ -106,7 +106,7 @@ export function pictureOf(
     ...alone.map((operation) => ({
       label: story.find((line) => line.operation === operation.call)?.who || `process ${operation.process}`,
       text: operationText(operation),
-      impossible: story.some((line) => line.operation === operation.call && line.text.endsWith('← impossible')),
+      impossible: story.some((line) => line.operation === operation.call && line.impossible),
       operation: operation.call,
       // An unknown operation may take effect at any later time.
       bars: [

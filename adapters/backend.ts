@@ -94,7 +94,7 @@ export interface Recipe {
   /** What the `containers` host starts the servers from. */
   image?: Image;
   /** The ports on each node that clients dial. */
-  ports(nodes: number): readonly number[];
+  ports: readonly number[];
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
   startupMs: number;

@@ -7,7 +7,7 @@ import { named } from './request.ts';
 /** In the order in which `auto` tries them. */
 export const hosts: readonly Host[] = [namespaces, containers];
 
-export const spellMissing = ({ what, install }: Missing): string => `${what} (${install})`;
+const spellMissing = ({ what, install }: Missing): string => `${what} (${install})`;
 
 /** The first host, of those that `name` allows, that can run the recipe here. */
 export async function chooseHost(name: string, backend: string, recipe: Recipe, nodes?: number): Promise<Host> {

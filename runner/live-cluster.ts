@@ -53,7 +53,7 @@ export class LiveCluster implements Servers {
   async connect(client: number): Promise<{ link: ProxyLink; connection: Connection; close(): void }> {
     const { nodes } = this.#machines;
     const home = client % nodes.length;
-    const ports = this.#recipe.ports(nodes.length);
+    const ports = this.#recipe.ports;
     const link = new ProxyLink((address) => this.#machines.dial(address));
     for (const { host } of nodes) await link.serve(host, ports);
     this.#homes.set(link, nodes[home].name);

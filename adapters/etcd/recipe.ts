@@ -24,7 +24,7 @@ async function ask<Answer>(cluster: Connection, question: (member: Etcd3) => Pro
 export const recipe: Recipe = {
   missing: () => missingPrograms({ etcd: 'etcd-server' }),
   image: { name: 'gcr.io/etcd-development/etcd:v3.6.7', variable: 'FENCEPOST_ETCD_IMAGE', memoryMb: 150 },
-  ports: () => [clientPort],
+  ports: [clientPort],
   servers: (node, nodes, directory) => [
     {
       name: 'etcd',

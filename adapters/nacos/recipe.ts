@@ -83,7 +83,7 @@ export function recipe(namespace: string): Recipe {
       return [...missing, { what, install: `export NACOS_HOME=$(${script} 2)` }];
     },
     image,
-    ports: () => [port, port + grpcOffset],
+    ports: [port, port + grpcOffset],
     servers: (node, nodes, directory) => [server(node, nodes, directory)],
     startupMs: 180_000,
     ready: async (cluster) => (await status()).ready(cluster, namespace),

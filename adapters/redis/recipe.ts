@@ -69,7 +69,7 @@ export const versionIn = ({ redis_version, valkey_version }: Info): string =>
 export const independentServers: Recipe = {
   missing: () => missingPrograms({ 'redis-server': 'redis-server' }),
   image: { name: 'redis:7.4.7', variable: 'FENCEPOST_REDIS_IMAGE', memoryMb: 50 },
-  ports: () => [serverPort],
+  ports: [serverPort],
   servers: (_node, _nodes, directory) => [server(directory)],
   startupMs: 20_000,
   async ready(cluster) {
@@ -82,7 +82,7 @@ export const independentServers: Recipe = {
 /** A primary and its replicas, with a sentinel beside each. Clients dial the sentinels. */
 export const sentinelCluster: Recipe = {
   ...independentServers,
-  ports: () => [sentinelPort, serverPort],
+  ports: [sentinelPort, serverPort],
   servers: (node, [primary], directory) => [
     node === primary ? server(directory) : server(directory, `replicaof ${primary.host} ${serverPort}`),
     sentinel(primary, directory),

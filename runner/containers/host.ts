@@ -78,7 +78,7 @@ async function open(recipe: Recipe, count: number, audience: Audience = {}): Pro
     const outcomes = await Promise.allSettled(
       nodeNames(count).map(async (name) => {
         await docker.createVolume({ Name: `${run}-${name}`, Labels });
-        return startSidecar(site, sidecarImage, name, recipe.ports(count));
+        return startSidecar(site, sidecarImage, name, recipe.ports);
       }),
     );
     for (const outcome of outcomes) if (outcome.status === 'fulfilled') sidecars.push(outcome.value);

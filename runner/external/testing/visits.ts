@@ -8,7 +8,7 @@ import { subjectOf } from '../../subject.ts';
 /** Has every character that a URL gives a meaning to. */
 export const password = 'Zq7/hush#@,?:x';
 
-export const savedFiles = (out) =>
+const savedFiles = (out) =>
   readdirSync(out, { recursive: true, withFileTypes: true })
     .filter((entry) => entry.isFile())
     .map((entry) => join(entry.parentPath, entry.name));

@@ -19,6 +19,8 @@ export async function report(dirs: string[], { expect, out, json }: ReportFlags)
   }));
   if (runs.every(({ record }) => gateOf(record) !== 'violation')) {
     found.gaps.push(...stoppedEarly.map((dir) => `${dir} stopped before its last seed; run it with --expect too`));
+    const shrunk = runs.filter(({ record }) => record.shrunkFrom);
+    found.gaps.push(...shrunk.map(({ dir }) => `${dir} was shrunk to one violation; run it with --expect too`));
   }
   const batch = { ...found, runs, unseen: unseenAmong(runs, expectations ?? []), dir: createFolder(out, 'report') };
   await publishBatch(batch);

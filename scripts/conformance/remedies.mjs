@@ -31,4 +31,54 @@ export const remedies = [
     rows: /fenced-effects/,
     text: 'Redlock gives no token, so nothing can refuse the work of an owner that stalled or lost its lease early. Make the work safe to do twice, or use a store with fencing tokens.',
   },
+  {
+    stores: /nacos/,
+    rows: /delete-result/,
+    text: 'Nacos answers `true` to every delete. Take nothing from that answer.',
+  },
+  {
+    stores: /nacos/,
+    rows: /cas-after-delete/,
+    text: 'A CAS of an absent key succeeds whatever it expects. Never delete a key that is used with a CAS: write a tombstone that is not blank.',
+  },
+  {
+    stores: /nacos/,
+    rows: /fresh-reads/,
+    text: 'The ordinary read comes from a cache that is filled after the write is acknowledged. Decide nothing from a read, and let the CAS decide.',
+  },
+  {
+    stores: /nacos/,
+    rows: /^(contract.* one-|ownership)/,
+    text: 'Clients that create one key at once can all be told that they won, and the first lease of a key is such a create. Create every key before clients compete for it, or use Nacos 3.1.',
+  },
+  {
+    stores: /nacos-java/,
+    rows: /^cas/,
+    text: 'The client reads from the cache, and `publishConfigCas` answers `false` where it does not know the outcome, on top of what the server does with absent keys. After a `false`, find out who won before you act as the loser.',
+  },
+  {
+    stores: /nacos/,
+    rows: /^cas/,
+    text: 'This workload deletes and creates keys, so it meets the faults of the contract above, with or without a fault of ours. Create each key once, never delete it, and decide nothing from a cached read.',
+  },
+  {
+    stores: /nacos-3/,
+    rows: /^watch/,
+    text: 'The client API of Nacos 3 answers "not found" while a key is being rewritten in its cache. Confirm a delete with a read of the database.',
+  },
+  {
+    stores: /^protocols/,
+    rows: /as-published/,
+    text: "Taken literally, EventMesh's rules let a takeover lower the token, after which a resource that checks tokens refuses the rightful owner for good. Keep the token in the tombstone, and claim with one above it ([more](protocols.md#eventmeshs-rules-as-published)).",
+  },
+  {
+    stores: /^protocols/,
+    rows: /read-then-write/,
+    text: 'This bug claims with a get and a put, which no store can make safe. Claim with a CAS.',
+  },
+  {
+    stores: /^protocols/,
+    rows: /empty-tombstone/,
+    text: 'This bug releases with an empty value, which Nacos refuses, so the partition is stranded. Write a tombstone that is not blank.',
+  },
 ];

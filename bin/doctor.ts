@@ -6,7 +6,7 @@ export function addDoctor(program: Command): void {
     .command('doctor')
     .description('say what each backend lacks on this machine, and how to install it')
     .action(async () => {
-      const { diagnose } = await import('../runner/doctor.ts');
+      const { diagnose } = await import('../runner/live/doctor.ts');
       for (const { backend, host, missing, remarks } of await diagnose()) {
         console.log(`${missing.length === 0 ? '✓' : '✗'} ${backend} on the ${host} host`);
         for (const { what, install } of missing) console.log(printable(`    needs ${what}: ${install}`));

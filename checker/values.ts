@@ -8,6 +8,11 @@ export function isPair(value: Value | undefined): value is readonly [Value, Valu
   return isList(value) && value.length === 2;
 }
 
+/** A value's named fields, of which a scalar has none. */
+export function fieldsOf(value: Value): { readonly [field: string]: Value | undefined } {
+  return typeof value === 'object' && value !== null ? (value as Record<string, Value>) : {};
+}
+
 /** Text that two values share exactly when they are equal: 42 is 42.0 and 42n, and the order of fields is nothing. */
 export function canonical(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value);

@@ -1,5 +1,5 @@
-import { fieldsOf } from '../checker/guarantee-wording.ts';
 import type { FaultMark } from '../checker/history.ts';
+import { fieldsOf } from '../checker/values.ts';
 import { bare } from './wording.ts';
 
 /** A fault from its start to its healing. */

@@ -1,4 +1,4 @@
-import { duration as roughDuration } from '../checker/guarantee-wording.ts';
+import { duration as roughDuration } from '../checker/duration.ts';
 import type { Value } from '../checker/history.ts';
 import type { GuaranteeResult, Verdict } from '../checker/judgement.ts';
 

@@ -9,7 +9,7 @@ import { Supervised } from '../adapters/custom/supervised.ts';
 import { memory } from '../adapters/memory/backend.ts';
 import { pastFailover } from '../nemesis/fault.ts';
 import { realClock } from './clock.ts';
-import { ProxyLink } from './proxy.ts';
+import { ProxyLink } from './live/proxy.ts';
 import { named, parseSettings, type RunRequest } from './request.ts';
 import type { Subject, Surroundings } from './subject.ts';
 import type { Seat, Testbed } from './testbed.ts';

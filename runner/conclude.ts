@@ -5,7 +5,7 @@ import { readHistory } from '../checker/read.ts';
 import { saveRecord } from '../results/run-folder.ts';
 import type { RunRecord, SavedRun } from '../results/run-record.ts';
 import { distrusting, malfunctionsOf } from './malfunction.ts';
-import type { RecordedRun } from './recorded-run.ts';
+import type { RecordedRun } from './recording/run.ts';
 
 export interface JudgedRun {
   run: SavedRun;

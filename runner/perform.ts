@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import type { Clock } from '../nemesis/clock.ts';
 import { type Fault, strikesServers } from '../nemesis/fault.ts';
 import { type Mark, play } from '../nemesis/nemesis.ts';
-import { type Assignment, RecordedRun } from './recorded-run.ts';
+import { type Assignment, RecordedRun } from './recording/run.ts';
 import type { Surroundings } from './subject.ts';
 import type { Seat, Testbed } from './testbed.ts';
 

@@ -4,7 +4,7 @@ import type { Violation } from '../checker/judgement.ts';
 import { setAside } from '../results/run-folder.ts';
 import type { JudgedRun } from './conclude.ts';
 import type { Plan } from './plan.ts';
-import type { Assignment } from './recorded-run.ts';
+import type { Assignment } from './recording/run.ts';
 import { type Outcome, shrink } from './shrink.ts';
 
 /** Makes the failed run again in a folder, on a fresh simulation, with another plan. */

@@ -7,9 +7,9 @@ import type { Workload } from '../workloads/workload.ts';
 import { adapterSubject } from './adapter-subject.ts';
 import { defaults } from './defaults.ts';
 import { external, rejectStrayEndpointFlags } from './external/subject.ts';
-import { chooseHost } from './hosts.ts';
-import type { Log } from './live-cluster.ts';
-import { launch } from './live-testbed.ts';
+import { chooseHost } from './live/hosts.ts';
+import type { Log } from './live/cluster.ts';
+import { launch } from './live/testbed.ts';
 import { anyOf, named, parseSettings, type RunRequest } from './request.ts';
 import type { Testbed } from './testbed.ts';
 

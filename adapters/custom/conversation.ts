@@ -5,7 +5,7 @@ import type { Overseer } from './instance.ts';
 import { spell, spellCall } from './wording.ts';
 
 /** The value of the field `fencepost`, which marks every line of the protocol. */
-export const protocolVersion = 1;
+const protocolVersion = 1;
 
 type Message = Record<string, unknown>;
 type Listener = (key: unknown, value: unknown) => void;

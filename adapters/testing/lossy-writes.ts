@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { realClock } from '../../runner/clock.ts';
-import { launch } from '../../runner/live-testbed.ts';
+import { launch } from '../../runner/live/testbed.ts';
 import { namespaces } from '../../runner/namespaces/host.ts';
-import { RecordedClient } from '../../runner/recorded-client.ts';
-import { Recorder } from '../../runner/recorder.ts';
+import { RecordedClient } from '../../runner/recording/client.ts';
+import { Recorder } from '../../runner/recording/recorder.ts';
 import { unobserved } from '../../runner/testing/runs.ts';
 import { write } from '../../workloads/operations.ts';
 

@@ -1,7 +1,6 @@
 import type { Account } from '../guarantee-ledger.ts';
-import { fieldsOf } from '../guarantee-wording.ts';
 import { BadHistory, type Operation, type Value } from '../history.ts';
-import { isList, isPair, shown } from '../values.ts';
+import { fieldsOf, isList, isPair, shown } from '../values.ts';
 
 export type Call = Operation & { key: string };
 

@@ -1,4 +1,4 @@
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { Value } from '../history.ts';
 import { equal, shown } from '../values.ts';
 import { account, changeOf, methodOf, named, type Call } from './calls.ts';

@@ -1,4 +1,4 @@
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { Operation, Value } from '../history.ts';
 import type { Register } from '../register/columns.ts';
 import { equal } from '../values.ts';

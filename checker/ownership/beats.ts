@@ -1,4 +1,4 @@
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { Beat } from '../judgement.ts';
 import type { HeldGrant } from './grants.ts';
 import type { Step } from './steps.ts';

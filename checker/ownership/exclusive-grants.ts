@@ -1,5 +1,5 @@
 import type { Account, Ledger } from '../guarantee-ledger.ts';
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import { beat, heldThrough, storyOf } from './beats.ts';
 import { leaseEnd, type HeldGrant } from './grants.ts';
 import type { Holders } from './holders.ts';

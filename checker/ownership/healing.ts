@@ -1,5 +1,5 @@
-import { fieldsOf } from '../guarantee-wording.ts';
 import type { FaultMark } from '../history.ts';
+import { fieldsOf } from '../values.ts';
 
 /** The mark of the last fault's end, and the nanoseconds within which the store must then serve again. */
 export interface Healing {

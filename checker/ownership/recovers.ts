@@ -1,5 +1,5 @@
 import { healingOf } from './healing.ts';
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { FaultMark } from '../history.ts';
 import { beat, storyOf } from './beats.ts';
 import type { OwnershipLedger } from './guarantees.ts';

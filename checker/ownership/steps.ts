@@ -1,6 +1,5 @@
-import { fieldsOf } from '../guarantee-wording.ts';
 import { BadHistory, type Operation } from '../history.ts';
-import { canonical, equal, shown } from '../values.ts';
+import { canonical, equal, fieldsOf, shown } from '../values.ts';
 import { parseToken, spellToken, type TokenParts } from './token.ts';
 
 /** An operation of an ownership history, validated. A call that never ended returns at infinity. */

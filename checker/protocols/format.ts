@@ -1,6 +1,5 @@
-import { fieldsOf } from '../guarantee-wording.ts';
 import { BadHistory, type Operation, type Value } from '../history.ts';
-import { isList, shown } from '../values.ts';
+import { fieldsOf, isList, shown } from '../values.ts';
 
 /** One field of an event's value. `read` answers `undefined` for what will not do. */
 export interface Field<Type> {

@@ -1,5 +1,5 @@
 import type { Ledger } from '../guarantee-ledger.ts';
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { Value } from '../history.ts';
 import type { Beat } from '../judgement.ts';
 import { healingOf } from '../ownership/healing.ts';

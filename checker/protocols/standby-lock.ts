@@ -1,5 +1,5 @@
 import type { Ledger } from '../guarantee-ledger.ts';
-import { duration } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import { judgeExclusiveGrants } from '../ownership/exclusive-grants.ts';
 import { grantsOfKey } from '../ownership/grants.ts';
 import { Holders } from '../ownership/holders.ts';

@@ -1,6 +1,6 @@
-import { duration, fieldsOf } from '../guarantee-wording.ts';
+import { duration } from '../duration.ts';
 import type { FaultMark, Operation } from '../history.ts';
-import { canonical, shown } from '../values.ts';
+import { canonical, fieldsOf, shown } from '../values.ts';
 import type { WatchLedger } from './guarantees.ts';
 import {
   change,

@@ -1,7 +1,6 @@
-import { fieldsOf } from '../guarantee-wording.ts';
 import { BadHistory, type Operation, type Value } from '../history.ts';
 import type { Beat } from '../judgement.ts';
-import { canonical, shown } from '../values.ts';
+import { canonical, fieldsOf, shown } from '../values.ts';
 
 /** The writes of one key. Each value is written once, but `null`, which is a delete, may repeat. */
 export interface Writes {

@@ -1,5 +1,5 @@
-import { fieldsOf } from '../../checker/guarantee-wording.ts';
 import type { Operation, Value } from '../../checker/history.ts';
+import { fieldsOf } from '../../checker/values.ts';
 import { bare, duration, spell } from '../wording.ts';
 import { isRefusal } from './refusal.ts';
 

@@ -68,7 +68,9 @@ test('a shrunk protocol failure shows who did what, and what it was shrunk from'
 
 test('a protocol that passes says under which rules, and with whose leases', async () => {
   const pageOf = async (workload) => open((await run(`--workload ${workload} --nemesis kill --seed 1`)).report);
-  await textOf(await pageOf('assignment'), '.grounds').toContain('The corrected rules ran');
+  await textOf(await pageOf('assignment'), '.grounds').toMatch(
+    /Fencepost's model.*none of the adapter's lease logic.*corrected rules ran/,
+  );
   await textOf(await pageOf('standby-lock'), '.grounds').toContain('lease logic ran');
 });
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { Image, Missing, Node, Recipe } from '../../adapters/backend.ts';
-import type { Audience, Host, Machines } from '../host.ts';
+import type { Audience, Host, Machines } from '../live/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { causeOf, type Engine, findEngine } from './engine.ts';
 import { isPresent, nameOf, obtain, obtainSidecar, sidecarVariable } from './images.ts';

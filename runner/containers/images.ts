@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { createInterface } from 'node:readline';
 import type { Image } from '../../adapters/backend.ts';
-import type { Audience } from '../host.ts';
+import type { Audience } from '../live/host.ts';
 import { causeOf, type Engine } from './engine.ts';
 
 export const sidecarVariable = 'FENCEPOST_SIDECAR_IMAGE';

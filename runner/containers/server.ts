@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { posix } from 'node:path';
 import { PassThrough } from 'node:stream';
 import type { Server } from '../../adapters/backend.ts';
-import type { ServerProcess, ServerWatcher } from '../host.ts';
+import type { ServerProcess, ServerWatcher } from '../live/host.ts';
 import { causeOf } from './engine.ts';
 import { runLabel } from './leftovers.ts';
 import { directory, type Sidecar, type Site } from './sidecar.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address, Backend, Connection, Remote, Timing } from '../../adapters/backend.ts';
 import { realClock } from '../clock.ts';
-import { ProxyLink } from '../proxy.ts';
+import { ProxyLink } from '../live/proxy.ts';
 import type { Surroundings } from '../subject.ts';
 import type { Testbed } from '../testbed.ts';
 import type { Access } from './access.ts';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Missing, Node } from '../../adapters/backend.ts';
 import { missingPrograms, searchPath } from '../../adapters/programs.ts';
-import type { Host, Machines } from '../host.ts';
+import type { Host, Machines } from '../live/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { searchPath } from '../../adapters/programs.ts';
-import type { ServerWatcher } from '../host.ts';
+import type { ServerWatcher } from '../live/host.ts';
 import type { Errands, Notice, Order } from './keeper.ts';
 
 /** The arguments of `unshare`. Without root, a user namespace grants the rights that the others need. */

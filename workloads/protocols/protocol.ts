@@ -44,6 +44,11 @@ export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug
     ...definition,
     name: judge.name,
     underFaults: true,
+    remarks: (options) => [
+      "Fencepost's model of this protocol ran, not the project's code or yours.",
+      ...(takesLeases ? [] : ["It uses none of the adapter's lease logic."]),
+      ...(definition.remarks?.(options) ?? []),
+    ],
     unsupported: (store) => (methods.every((method) => store[method]) ? [] : [...judge.guarantees]),
     pace({ ttl }, timing, time) {
       if (time === 'real' && takesLeases && ttl !== undefined && ttl < timing.ttlMs) {

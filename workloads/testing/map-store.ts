@@ -1,9 +1,9 @@
 import { check } from '../../checker/check.ts';
 import { historyOf } from '../../checker/pairing.ts';
 import { virtualTime } from '../../runner/clock.ts';
-import { RecordedClient } from '../../runner/recorded-client.ts';
+import { RecordedClient } from '../../runner/recording/client.ts';
 import { drawn } from '../../runner/plan.ts';
-import { Recorder } from '../../runner/recorder.ts';
+import { Recorder } from '../../runner/recording/recorder.ts';
 
 /** A sound store on one Map, a millisecond away. */
 function mapStore(clock) {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
-import { LiveCluster } from '../../../runner/live-cluster.ts';
+import { LiveCluster } from '../../../runner/live/cluster.ts';
 import { namespaces } from '../../../runner/namespaces/host.ts';
 import { nacos } from '../backend.ts';
 import { link } from '../http.ts';

@@ -1,4 +1,4 @@
-import { duration } from '../../guarantee-wording.ts';
+import { duration } from '../../duration.ts';
 import { judgeFencedEffects } from '../../ownership/fenced-effects.ts';
 import { Holders } from '../../ownership/holders.ts';
 import { judgeRisingTokens } from '../../ownership/rising-tokens.ts';

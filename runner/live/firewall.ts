@@ -1,5 +1,5 @@
-import type { Node } from '../adapters/backend.ts';
-import type { Heal, Route } from '../nemesis/cluster.ts';
+import type { Node } from '../../adapters/backend.ts';
+import type { Heal, Route } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
 
 const table = 'ip fencepost';

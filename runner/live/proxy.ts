@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
-import type { Address } from '../adapters/backend.ts';
-import type { Heal, Link } from '../nemesis/cluster.ts';
+import type { Address } from '../../adapters/backend.ts';
+import type { Heal, Link } from '../../nemesis/cluster.ts';
 
 const loopback = '127.0.0.1';
 const attemptsAtFreePorts = 20;

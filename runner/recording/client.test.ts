@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { NotApplied } from '../adapters/contract.ts';
-import { virtualTime } from './clock.ts';
-import { RecordedClient } from './recorded-client.ts';
+import { NotApplied } from '../../adapters/contract.ts';
+import { virtualTime } from '../clock.ts';
+import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 
 const write = { f: 'write', key: 'k', value: 'v' };

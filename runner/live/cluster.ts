@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection, Node, Recipe, Timing } from '../adapters/backend.ts';
-import type { Heal, Route, Servers } from '../nemesis/cluster.ts';
+import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
+import type { Heal, Route, Servers } from '../../nemesis/cluster.ts';
 import { dropPackets } from './firewall.ts';
 import type { Machines, ServerProcess } from './host.ts';
 import { ProxyLink } from './proxy.ts';

@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Address, Missing, Node, Recipe, Server } from '../adapters/backend.ts';
+import type { Address, Missing, Node, Recipe, Server } from '../../adapters/backend.ts';
 
 /** A way to get networked nodes on which to start servers. */
 export interface Host {

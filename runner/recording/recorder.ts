@@ -1,5 +1,5 @@
-import type { Event, Outcome } from '../checker/history.ts';
-import type { Clock } from '../nemesis/clock.ts';
+import type { Event, Outcome } from '../../checker/history.ts';
+import type { Clock } from '../../nemesis/clock.ts';
 
 /** Numbers and times the events of one run, and hands them on as lines of JSON. */
 export class Recorder {

@@ -1,8 +1,8 @@
-import type { Backend } from '../adapters/backend.ts';
-import { realClock } from './clock.ts';
+import type { Backend } from '../../adapters/backend.ts';
+import { realClock } from '../clock.ts';
 import type { Audience, Host } from './host.ts';
-import { LiveCluster, type Log } from './live-cluster.ts';
-import type { Testbed } from './testbed.ts';
+import { LiveCluster, type Log } from './cluster.ts';
+import type { Testbed } from '../testbed.ts';
 
 export interface Launch extends Audience {
   host: Host;

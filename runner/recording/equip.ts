@@ -1,7 +1,7 @@
-import { leasesOnCas } from '../adapters/cas-leases.ts';
-import type { Store } from '../adapters/contract.ts';
-import { prefixed } from '../adapters/prefixed.ts';
-import type { RunSetup } from '../results/run-record.ts';
+import { leasesOnCas } from '../../adapters/cas-leases.ts';
+import type { Store } from '../../adapters/contract.ts';
+import { prefixed } from '../../adapters/prefixed.ts';
+import type { RunSetup } from '../../results/run-record.ts';
 
 /** The store that a workload gets: under the run's prefix, and with leases on its CAS if it has none of its own. */
 export function equip(adapter: Store, prefix: string, now: () => number): { store: Store; leases: RunSetup['leases'] } {

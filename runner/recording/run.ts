@@ -1,18 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import type { Timing } from '../adapters/backend.ts';
-import type { Clock } from '../nemesis/clock.ts';
-import type { ClientHandle } from '../nemesis/cluster.ts';
-import type { Mark } from '../nemesis/nemesis.ts';
-import { Tripwire } from '../nemesis/trigger.ts';
-import { HistoryWriter, savePlan, saveRecord } from '../results/run-folder.ts';
-import type { RunSetup } from '../results/run-record.ts';
-import type { Stage, Workload } from '../workloads/workload.ts';
+import type { Timing } from '../../adapters/backend.ts';
+import type { Clock } from '../../nemesis/clock.ts';
+import type { ClientHandle } from '../../nemesis/cluster.ts';
+import type { Mark } from '../../nemesis/nemesis.ts';
+import { Tripwire } from '../../nemesis/trigger.ts';
+import { HistoryWriter, savePlan, saveRecord } from '../../results/run-folder.ts';
+import type { RunSetup } from '../../results/run-record.ts';
+import type { Stage, Workload } from '../../workloads/workload.ts';
 import { equip } from './equip.ts';
-import { orMalfunction } from './malfunction.ts';
-import type { Plan } from './plan.ts';
-import { RecordedClient } from './recorded-client.ts';
+import { orMalfunction } from '../malfunction.ts';
+import type { Plan } from '../plan.ts';
+import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
-import type { Seat, Testbed } from './testbed.ts';
+import type { Seat, Testbed } from '../testbed.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
 export interface Assignment {

@@ -1,6 +1,6 @@
-import type { Missing } from '../adapters/backend.ts';
-import { backends } from '../adapters/backends.ts';
-import { memory } from '../adapters/memory/backend.ts';
+import type { Missing } from '../../adapters/backend.ts';
+import { backends } from '../../adapters/backends.ts';
+import { memory } from '../../adapters/memory/backend.ts';
 import { hosts } from './hosts.ts';
 
 export interface Diagnosis {

@@ -1,8 +1,8 @@
-import type { Missing, Recipe } from '../adapters/backend.ts';
-import { containers } from './containers/host.ts';
+import type { Missing, Recipe } from '../../adapters/backend.ts';
+import { containers } from '../containers/host.ts';
 import type { Host } from './host.ts';
-import { namespaces } from './namespaces/host.ts';
-import { named } from './request.ts';
+import { namespaces } from '../namespaces/host.ts';
+import { named } from '../request.ts';
 
 /** In the order in which `auto` tries them. */
 export const hosts: readonly Host[] = [namespaces, containers];

@@ -1,9 +1,9 @@
-import { NotApplied, type Store } from '../adapters/contract.ts';
-import type { Event } from '../checker/history.ts';
-import type { Clock } from '../nemesis/clock.ts';
-import type { ActorHandle, Heal } from '../nemesis/cluster.ts';
-import type { Tripwire } from '../nemesis/trigger.ts';
-import type { Client, Completion, Request } from '../workloads/workload.ts';
+import { NotApplied, type Store } from '../../adapters/contract.ts';
+import type { Event } from '../../checker/history.ts';
+import type { Clock } from '../../nemesis/clock.ts';
+import type { ActorHandle, Heal } from '../../nemesis/cluster.ts';
+import type { Tripwire } from '../../nemesis/trigger.ts';
+import type { Client, Completion, Request } from '../../workloads/workload.ts';
 import type { Recorder } from './recorder.ts';
 
 export interface Recording {

@@ -17,7 +17,10 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   });
   if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, which is more than is ever needed`);
   const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes), { lineCounter, prettyErrors: false });
+  const document = parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const at = (offset: number, problem: string) => new Error(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
   const [error] = document.errors;
   if (error) throw at(error.pos[0], error.message);

@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { nacos2 } from '../../adapters/nacos/testing/builds.ts';
 import { jsonLines } from '../../testing/cli.ts';
 import { canStartEngine, needsEngine, startEngine } from './testing/engine.ts';
-import { archive, importImage, standIns } from './testing/stand-ins.ts';
+import { archive, importImage, nacosStandIn, standIns } from './testing/stand-ins.ts';
 
 let engine;
 let runs = 0;
@@ -52,6 +53,15 @@ test('etcd, from an image without a shell, keeps its data and its mapped port ov
   const restart = events.findIndex(({ f, value }) => f === 'stop' && value.landed);
   expect(restart).toBeGreaterThan(0);
   expect(events.slice(restart).some(({ type }) => type === 'ok')).toBe(true);
+});
+
+test('Nacos serves through its mapped port, before and after a pause', { timeout: 300_000 }, async (context) => {
+  nacos2.needed(context);
+  await importImage(engine, await nacosStandIn(nacos2.home));
+  const { child, read } = run('--backend nacos --host containers --workload watch --nemesis pause --duration 6');
+  const { exitCode, stderr } = await child;
+  expect(exitCode, stderr).toBe(0);
+  expect(JSON.parse(read('run.json'))).toMatchObject({ host: 'containers', server: 'Nacos 2.5.0-xuxiaowei' });
 });
 
 test('ports are mapped to the loopback only, and Ctrl-C during a pause ends with a verdict', async () => {

@@ -1,25 +1,49 @@
 // No image can be pulled where the tests run. These have the names, layout and habits of the official ones, and the
 // machine's own binaries.
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { etcd } from '../../../adapters/etcd/backend.ts';
+import { nacos } from '../../../adapters/nacos/backend.ts';
 import { searchPath } from '../../../adapters/programs.ts';
 import { redis } from '../../../adapters/redis/backend.ts';
 
 const imageOf = (backend) => backend.recipe(backend.options.parse({}), 1).image.name;
 
-/** A file system as a tar archive. `programs` maps a path in it to a program here, which brings its libraries. */
-export async function archive({ programs, scripts = {}, applets = [] }) {
+/**
+ * A file system as a tar archive. `programs` maps a path in it to a program here, which brings its libraries, and
+ * `folders` to a folder here, which brings those of the libraries in it.
+ */
+export async function archive({ programs = {}, folders = {}, scripts = {}, applets = [] }) {
   const root = mkdtempSync(join(tmpdir(), 'fencepost-image-'));
   const place = (path) => (mkdirSync(dirname(join(root, path)), { recursive: true }), join(root, path));
+  async function copyLibrariesOf(binaries) {
+    const { stdout } = await execa('ldd', binaries, { reject: false });
+    const libraries = new Set(stdout.match(/\/\S+(?= \(0x)/g));
+    for (const library of libraries) cpSync(library, place(library), { dereference: true });
+  }
   try {
     for (const [path, program] of Object.entries(programs)) {
       const { stdout: source } = await execa('which', [program], { env: { PATH: searchPath() } });
       cpSync(source, place(path), { dereference: true });
-      const { stdout } = await execa('ldd', [source], { reject: false });
-      for (const [library] of stdout.matchAll(/\/\S+/g)) cpSync(library, place(library), { dereference: true });
+      await copyLibrariesOf([source]);
+    }
+    for (const [path, source] of Object.entries(folders)) {
+      cpSync(source, place(path), { recursive: true, dereference: true, filter: (file) => existsSync(file) });
+      const libraries = readdirSync(source, { recursive: true }).filter((file) => file.endsWith('.so'));
+      await copyLibrariesOf(libraries.map((file) => join(source, file)));
     }
     for (const [path, text] of Object.entries(scripts)) writeFileSync(place(path), text, { mode: 0o755 });
     for (const applet of applets) symlinkSync('busybox', place(join('/bin', applet)));
@@ -56,6 +80,17 @@ export const standIns = {
     changes: ['CMD ["/bin/sh"]'],
   },
 };
+
+/** The Nacos in `home`, on this machine's Java. */
+export async function nacosStandIn(home) {
+  const java = join(realpathSync((await execa('which', ['java'])).stdout), '../..');
+  const runtime = ['bin', 'conf', 'lib'].map((folder) => [`/opt/java/${folder}`, join(java, folder)]);
+  return {
+    name: imageOf(nacos),
+    folders: { ...Object.fromEntries(runtime), '/home/nacos/target': join(home, 'target') },
+    changes: ['ENV PATH=/opt/java/bin', 'WORKDIR /home/nacos', 'EXPOSE 8848', 'ENTRYPOINT ["bin/docker-startup.sh"]'],
+  };
+}
 
 export async function importImage(engine, { name, changes = [], ...contents }) {
   const input = await archive(contents);

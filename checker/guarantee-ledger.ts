@@ -1,5 +1,6 @@
 import type { Value } from './history.ts';
 import type { Beat, Finding, GuaranteeResult, Ruling, Violation } from './judgement.ts';
+import { slot } from './slot.ts';
 import { canonical } from './values.ts';
 
 /** How a violation is told. Its `operations` are those of the story. */
@@ -37,11 +38,6 @@ class Sample<Case extends { explanation: string }> {
   }
 }
 
-function sampleOf<Case extends { explanation: string }>(samples: Map<string, Sample<Case>>, kind: string) {
-  if (!samples.has(kind)) samples.set(kind, new Sample());
-  return samples.get(kind)!;
-}
-
 /** Collects what a judge finds. A guarantee is untested until the history is shown to exercise or break it. */
 export class Ledger<Guarantee extends string> {
   readonly #results = new Map<string, GuaranteeResult>();
@@ -72,7 +68,7 @@ export class Ledger<Guarantee extends string> {
   /** `tell` is called only for the first few cases, so it may be slow. */
   broken(guarantee: Guarantee, anomaly: string, key: Value, tell: () => Account): void {
     this.#results.set(guarantee, { name: guarantee, status: 'broken' });
-    sampleOf(this.#violations, `${guarantee} ${anomaly}`).add(key, () => {
+    slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>()).add(key, () => {
       const account = tell();
       const operations = new Set(account.story.flatMap(({ operation }) => operation ?? []));
       return { guarantee, key, anomaly, ...account, operations: [...operations].sort((a, b) => a - b) };
@@ -80,7 +76,7 @@ export class Ledger<Guarantee extends string> {
   }
 
   found(kind: string, key: Value, tell: () => Pick<Finding, 'explanation' | 'operations'>): void {
-    sampleOf(this.#findings, kind).add(key, () => ({ kind, key, ...tell() }));
+    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, () => ({ kind, key, ...tell() }));
   }
 
   ruling(): Ruling {

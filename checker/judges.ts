@@ -5,7 +5,7 @@ import { ownership } from './ownership/judge.ts';
 import { assignment } from './protocols/assignment/judge.ts';
 import { deployFailover } from './protocols/deploy-failover.ts';
 import { discovery } from './protocols/discovery.ts';
-import { standbyLock } from './protocols/standby-lock.ts';
+import { standbyLock } from './protocols/standby-lock/judge.ts';
 import { viewBarrier } from './protocols/view-barrier.ts';
 import { watch } from './watch/judge.ts';
 

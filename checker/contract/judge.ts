@@ -1,5 +1,6 @@
 import { Ledger } from '../guarantee-ledger.ts';
 import type { Judge } from '../judgement.ts';
+import { slot } from '../slot.ts';
 import { shown } from '../values.ts';
 import { answered, looks, methodOf, type Call } from './calls.ts';
 import type { WrongAnswer } from './changes.ts';
@@ -33,8 +34,7 @@ class Blame {
     const series = new Map<string, Look[]>();
     for (const look of seen.looks) {
       const name = JSON.stringify([look.key, look.states.length, look.call.f, look.call.process]);
-      if (!series.has(name)) series.set(name, []);
-      series.get(name)!.push(look);
+      slot(series, name, () => []).push(look);
     }
     const explained = [...series.values()].filter((repeated) => !this.#chargeLooks(rule, repeated, seen));
     for (const repeated of explained) this.#noteStaleness(rule, repeated);

@@ -1,4 +1,5 @@
 import { BadHistory, type Operation } from '../history.ts';
+import { slot } from '../slot.ts';
 import { shown } from '../values.ts';
 import type { Call } from './calls.ts';
 
@@ -54,8 +55,10 @@ export function attemptsOf(operations: readonly Operation[]): Attempt[] {
         line,
       );
     }
-    if (!attempts.has(prefix)) attempts.set(prefix, { rule: rule as Rule, trial, operations: [] });
-    attempts.get(prefix)!.operations.push({ ...operation, key });
+    slot(attempts, prefix, () => ({ rule: rule as Rule, trial, operations: [] })).operations.push({
+      ...operation,
+      key,
+    });
   }
   return [...attempts.values()];
 }

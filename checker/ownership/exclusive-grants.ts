@@ -1,10 +1,10 @@
+import { countWhile } from '../count-while.ts';
 import type { Account, Ledger } from '../guarantee-ledger.ts';
 import { duration } from '../duration.ts';
 import { beat, heldThrough, storyOf } from './beats.ts';
 import { leaseEnd, type HeldGrant } from './grants.ts';
 import type { Holders } from './holders.ts';
 import { claims, keyName, type Step } from './steps.ts';
-import { countWhile } from './timeline.ts';
 
 /** Broken when two owners certainly hold one key at once. */
 export function judgeExclusiveGrants(

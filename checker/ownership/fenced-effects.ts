@@ -1,3 +1,4 @@
+import { countWhile } from '../count-while.ts';
 import type { Account, Ledger } from '../guarantee-ledger.ts';
 import { duration } from '../duration.ts';
 import { beat, confirmed, heldThrough, storyOf } from './beats.ts';
@@ -5,7 +6,7 @@ import { leaseEnd, type Grant, type HeldGrant } from './grants.ts';
 import type { Holders } from './holders.ts';
 import { higherBefore, type TokenStep } from './rising-tokens.ts';
 import { keyName, type Step } from './steps.ts';
-import { callOf, countWhile } from './timeline.ts';
+import { callOf } from './timeline.ts';
 import { spellToken } from './token.ts';
 
 const hasToken = (step: Step): step is TokenStep => step.token !== undefined;

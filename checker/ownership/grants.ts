@@ -1,4 +1,5 @@
 import { BadHistory, type History, type Value } from '../history.ts';
+import { slot } from '../slot.ts';
 import { claims, isLeaseCall, stepOf, stepsByKey, type Step } from './steps.ts';
 import { callOf, returnOf, timelineOf, type Moment, type Timeline } from './timeline.ts';
 import { spellToken } from './token.ts';
@@ -31,7 +32,7 @@ export interface Grant {
 export type HeldGrant = Grant & { certain: Interval };
 
 /** The earliest end of the lease that a step confirmed. It takes 1% off the TTL, for the drift of the store's clock. */
-export function leaseEnd(confirmation: Step, ttlMs: number): number {
+export function leaseEnd(confirmation: Pick<Step, 'calledAt'>, ttlMs: number): number {
   return confirmation.calledAt + ttlMs * 990_000;
 }
 
@@ -51,8 +52,7 @@ export function grantsOfKey(steps: readonly Step[], timeline: Timeline): Grant[]
   const drafts: Draft[] = [];
   const owners = new Map<string, { latest?: Draft; unreleased: Draft[]; releasesSettle: number }>();
   for (const step of steps) {
-    if (!owners.has(step.owner)) owners.set(step.owner, { unreleased: [], releasesSettle: -1 });
-    const owner = owners.get(step.owner)!;
+    const owner = slot(owners, step.owner, () => ({ unreleased: [], releasesSettle: -1 }));
     if (step.f === 'heartbeat' || step.f === 'act') {
       owner.latest?.work.push(step);
     } else if (step.outcome === 'fail') {

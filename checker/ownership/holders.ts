@@ -1,5 +1,5 @@
+import { countWhile } from '../count-while.ts';
 import type { Grant, HeldGrant } from './grants.ts';
-import { countWhile } from './timeline.ts';
 
 /** Answers who else certainly held one key, in logarithmic time. */
 export class Holders {

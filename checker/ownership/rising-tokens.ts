@@ -1,7 +1,8 @@
+import { countWhile } from '../count-while.ts';
 import type { Ledger } from '../guarantee-ledger.ts';
 import { beat, confirmed, storyOf } from './beats.ts';
 import { keyName, type Step } from './steps.ts';
-import { callOf, countWhile } from './timeline.ts';
+import { callOf } from './timeline.ts';
 import { compareTokens, spellToken, type TokenParts } from './token.ts';
 
 export type TokenStep = Step & { token: TokenParts };

@@ -1,4 +1,5 @@
 import { BadHistory, type Operation } from '../history.ts';
+import { slot } from '../slot.ts';
 import { canonical, equal, fieldsOf, shown } from '../values.ts';
 import { parseToken, spellToken, type TokenParts } from './token.ts';
 
@@ -58,11 +59,7 @@ export function stepOf(operation: Operation): Step {
 /** Each key's steps, in the order of their calls. */
 export function stepsByKey(steps: readonly Step[]): Step[][] {
   const groups = new Map<string, Step[]>();
-  for (const step of steps) {
-    const name = canonical(step.key);
-    if (!groups.has(name)) groups.set(name, []);
-    groups.get(name)!.push(step);
-  }
+  for (const step of steps) slot(groups, canonical(step.key), () => []).push(step);
   for (const group of groups.values()) refuseMixedTokens(group);
   return [...groups.values()];
 }

@@ -1,3 +1,4 @@
+import { countWhile } from '../count-while.ts';
 import { BadHistory } from '../history.ts';
 import type { Step } from './steps.ts';
 
@@ -10,17 +11,6 @@ export interface Moment {
 
 export const callOf = (step: Step): Moment => ({ position: step.call, time: step.calledAt });
 export const returnOf = (step: Step): Moment => ({ position: step.return, time: step.returnedAt });
-
-/** How many items at the front of a sorted list pass the test. */
-export function countWhile<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(items[middle])) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
 
 /** Turns a time into the moment just before the first event at or after it. */
 export type Timeline = (time: number) => Moment;

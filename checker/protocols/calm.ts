@@ -1,8 +1,11 @@
+import { countWhile } from '../count-while.ts';
 import type { FaultMark } from '../history.ts';
-import type { Timed } from './format.ts';
+import { slot } from '../slot.ts';
+import { canonical, fieldsOf } from '../values.ts';
+import { name, type Timed } from './format.ts';
 import type { Log } from './log.ts';
 
-/** Nanoseconds. */
+/** Nanoseconds. It includes `from`, but not `to`. */
 export interface Stretch {
   from: number;
   to: number;
@@ -18,20 +21,26 @@ export const troubled = ({ f, outcome, error }: Pick<Timed, 'f' | 'outcome' | 'e
 /** A call that takes longer than this share of the TTL disturbs a protocol as a failed one does. */
 export const slowShare = 1 / 3;
 
-/** From the start of each fault to its stop. A fault that is never stopped lasts for ever. */
+/** From the start of each fault to its stop. Faults may overlap, and one that is never stopped lasts for ever. */
 function faultStretches(marks: readonly FaultMark[]): Stretch[] {
-  const open = new Map<string, Stretch>();
-  return marks.map(({ f, time }) => {
+  const open = new Map<string, Stretch[]>();
+  return marks.map(({ f, time, value }) => {
     const [, edge, kind = ''] = /^(start|stop)(?:-(.*))?$/.exec(f) ?? [];
-    const stretch = { from: time ?? -Infinity, to: time ?? Infinity };
-    const begun = open.get(kind);
-    if (edge === 'start' && !begun) open.set(kind, Object.assign(stretch, { to: Infinity }));
-    if (edge === 'stop' && begun) {
-      begun.to = stretch.to;
-      open.delete(kind);
-    }
+    const stretch = { from: time ?? -Infinity, to: edge === 'start' ? Infinity : (time ?? Infinity) };
+    const alike = slot(open, canonical([kind, fieldsOf(value).fault ?? null]), () => []);
+    if (edge === 'start') alike.push(stretch);
+    if (edge === 'stop' && alike.length > 0) alike.shift()!.to = stretch.to;
     return stretch;
   });
+}
+
+/** A call that never ends disturbs until its node goes down or starts afresh. */
+function endOf({ input, calledAt, returnedAt }: Timed, lives: Log['lives']): number {
+  if (returnedAt < Infinity) return returnedAt;
+  const node = name.read(fieldsOf(input).node);
+  return (
+    lives.find((life) => life.node === node && life.f !== 'stall' && life.calledAt >= calledAt)?.calledAt ?? Infinity
+  );
 }
 
 /**
@@ -44,18 +53,21 @@ export function calmOf(log: Omit<Log, 'entries'>, changes: readonly Timed[] = []
   const disturbances = [
     ...faultStretches(log.history.marks),
     ...log.lives.map((life) => ({ from: life.calledAt - (life.f === 'stall' ? life.ms * 1e6 : 0), to: life.calledAt })),
-    ...upsets.map(({ calledAt, returnedAt }) => ({ from: calledAt, to: returnedAt })),
+    ...upsets.map((upset) => ({ from: upset.calledAt, to: endOf(upset, log.lives) })),
   ].sort((a, b) => a.from - b.from);
 
   const calm: Stretch[] = [];
   let since = disturbances[0]?.to ?? Infinity;
-  for (const { from, to } of [...disturbances, { from: log.end, to: Infinity }]) {
-    if (Math.min(from, log.end) > since) calm.push({ from: since, to: Math.min(from, log.end) });
+  const end = log.end + 1;
+  for (const { from, to } of [...disturbances, { from: end, to: Infinity }]) {
+    if (Math.min(from, end) > since) calm.push({ from: since, to: Math.min(from, end) });
     since = Math.max(since, to);
   }
   return calm;
 }
 
 /** Whether it had been calm for `length` at a time. */
-export const calmFor = (calm: readonly Stretch[], length: number, time: number): boolean =>
-  calm.some(({ from, to }) => from + length <= time && time <= to);
+export function calmFor(calm: readonly Stretch[], length: number, time: number): boolean {
+  const stretch = calm.at(countWhile(calm, ({ to }) => to <= time));
+  return stretch !== undefined && stretch.from + length <= time;
+}

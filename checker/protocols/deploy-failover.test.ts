@@ -18,12 +18,32 @@ const had = worker(30, 'start', 't1');
 test.each([
   ['runs-once/second-copy', [had, event(1010, 'b', 'deploy', 't1'), worker(1020, 'start', 't1')]],
   ['at-most-one-restore/needless-restore', [had, event(1010, 'b', 'restore', 't1')]],
+  [
+    'at-most-one-restore/needless-restore',
+    [worker(1005, 'start', 't1'), event(1008, 'b', 'ask'), event(1010, 'b', 'restore', 't1')],
+  ],
   ['at-most-one-restore/second-restore', [event(1010, 'b', 'restore', 't1'), event(1020, 'b', 'restore', 't2')]],
   ['no-visible-failure/job-failed', [status(1010, 'FAILING')]],
   ['job-finishes/missing-output', [had, worker(500, 'output', 't1'), status(1010, 'FINISHED')]],
   ['job-finishes/stuck-job', [had, until(5000)]],
+  ['job-finishes/stuck-job', [had, worker(3500, 'output', 't1'), until(20_000)]],
 ])('finds %s, and nothing else', async (anomaly, events) => {
   expect((await judged(deployFailover, opening, events)).broken).toEqual([anomaly]);
+});
+
+test.each([
+  [
+    'a restore that starts the other tasks afresh too',
+    [had, event(1010, 'b', 'restore', 't2'), worker(1020, 'start', 't1')],
+  ],
+  [
+    'a restore by a deposed master beside that of its successor',
+    [up(60, 'c'), event(70, 'c', 'active'), event(1005, 'c', 'restore', 't1'), event(1010, 'b', 'restore', 't1')],
+  ],
+  ['tasks that run for long', [had, worker(1020, 'start', 't2'), until(20_000)]],
+  ['a job that waits for a master', [up(5, 'worker'), had, event(1010, 'b', 'down'), until(20_000)]],
+])('excuses %s', async (_, events) => {
+  expect((await judged(deployFailover, opening, events)).verdict).toBe('pass');
 });
 
 test('a restore is allowed for each failover, and both sides of the window are counted', async () => {

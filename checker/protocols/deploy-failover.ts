@@ -1,8 +1,9 @@
 import type { Ledger } from '../guarantee-ledger.ts';
+import { slot } from '../slot.ts';
 import { calmOf } from './calm.ts';
 import { type Entry, name, names, oneOf } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const task = { key: name, node: name };
@@ -37,8 +38,8 @@ const runsOnce: Check = ({ entries }, ledger) => {
   const starts = new Map<string, Of<'start'>>();
   const deploys = new Map<string, Of<'deploy'>>();
   for (const entry of entries) {
-    // A restore gives the task up, so the worker may start it afresh.
-    if (entry.f === 'restore') starts.delete(entry.key);
+    // A restore gives the pipeline up, so the worker may start any of its tasks afresh.
+    if (entry.f === 'restore') starts.clear();
     if (entry.f === 'deploy') deploys.set(entry.key, entry);
     if (entry.f === 'deploy' && starts.has(entry.key)) ledger.exercised('runs-once');
     if (entry.f !== 'start') continue;
@@ -60,28 +61,32 @@ const runsOnce: Check = ({ entries }, ledger) => {
 
 const atMostOneRestore: Check = ({ entries }, ledger) => {
   const starts = new Map<string, Of<'start'>>();
-  let [term, earlier]: [Of<'active'>?, Of<'restore'>?] = [];
+  /** Each master's own, since one that was deposed may go on for a while. */
+  const terms = new Map<string, { active?: Of<'active'>; ask?: Of<'ask'>; restore?: Of<'restore'> }>();
   for (const entry of entries) {
-    if (entry.f === 'active') [term, earlier] = [entry, undefined];
+    if (entry.f === 'active') terms.set(entry.node, { active: entry });
+    const term = slot(terms, entry.node, () => ({}));
+    if (entry.f === 'ask') term.ask ??= entry;
     if (entry.f === 'start') slot(starts, entry.key, () => entry);
     if (entry.f !== 'restore') continue;
     const start = starts.get(entry.key);
     const restored = (it: Of<'restore'>) => said(it, `failed ${it.key} and restored the pipeline`);
-    if (start && start.call < (term?.call ?? Infinity)) {
+    const { active, ask, restore: earlier } = term;
+    if (start && start.call < (ask ?? active ?? entry).call) {
       ledger.broken('at-most-one-restore', 'needless-restore', entry.key, () => ({
         headline: `the pipeline was restored although the worker had ${entry.key}`,
-        explanation: 'The task was on the worker before the master took over, so there was nothing to restore.',
-        story: told(started(start), tookOver(term), restored(entry)),
+        explanation: `The task was on the worker before the master ${ask ? 'asked' : 'took over'}, so there was nothing to restore.`,
+        story: told(started(start), tookOver(active), ask && said(ask, 'asked the worker'), restored(entry)),
       }));
     } else if (earlier) {
       ledger.broken('at-most-one-restore', 'second-restore', entry.key, () => ({
         headline: 'one failover restored the pipeline twice',
         explanation: 'Tasks are deployed in turn, so one restore makes up for all that a failover can lose.',
-        story: told(tookOver(term), restored(earlier!), restored(entry)),
+        story: told(tookOver(active), restored(earlier), restored(entry)),
       }));
     }
-    earlier = entry;
-    starts.delete(entry.key);
+    term.restore = entry;
+    starts.clear();
   }
 };
 
@@ -94,7 +99,7 @@ const windows: Check = ({ entries }, ledger) => {
     if (entry.f === 'store' && entry.outcome !== 'fail') stored.set(entry.node, entry);
     if (entry.f === 'start') running.add(entry.key);
     if (entry.f === 'active') for (const store of open.splice(0)) (running.has(store.key) ? had : lacked).push(store);
-    if (entry.f !== 'down') continue;
+    if (entry.f !== 'down' && entry.f !== 'up') continue;
     const last = stored.get(entry.node);
     if (last?.state === 'DEPLOYING' && last.outcome === 'ok') open.push(last);
     stored.delete(entry.node);
@@ -133,15 +138,20 @@ const jobFinishes: Check = (log, ledger) => {
     (entry): entry is Of<'status'> => entry.f === 'status' && entry.status === 'FINISHED',
   );
   const progress = log.entries.filter((entry) => entry.f === 'start' || entry.f === 'output');
-  judgeRecovery('job-finishes', log, calmOf(log, [submit]), ledger, (stretch) => {
-    const idle = stretch.from < submit.calledAt || runningBefore(log, stretch.to).length === 0;
-    if (idle || (finish && finish.calledAt <= stretch.to) || within(progress, stretch).length > 0) return 'moot';
+  const noMasters = new Set([submit, ...progress].map(({ node }) => node));
+  for (const { f, node } of log.entries) if (f === 'active') noMasters.delete(node);
+  judgeRecovery('job-finishes', 'start', log, calmOf(log, [submit, ...progress]), ledger, (stretch) => {
+    const idle = stretch.from < submit.calledAt || runningBefore(log, stretch.to).every((node) => noMasters.has(node));
+    if (idle || (finish && finish.calledAt < stretch.to) || within(progress, stretch).length > 0) return 'moot';
+    const latest = new Map(within(progress, { from: -Infinity, to: stretch.to }).map(({ key, f }) => [key, f]));
+    // Once every task is deployed, it is up to them how long they run.
+    if (submit.tasks.every((key) => latest.has(key)) && [...latest.values()].includes('start')) return 'moot';
     return {
       anomaly: 'stuck-job',
       key: null,
       headline: 'the job made no progress',
       explanation: 'No task started or gave its output, and the job did not finish.',
-      story: [started(progress.findLast((it): it is Of<'start'> => it.f === 'start' && it.calledAt <= stretch.to))],
+      story: [started(progress.findLast((it): it is Of<'start'> => it.f === 'start' && it.calledAt < stretch.to))],
     };
   });
   if (!finish) return;

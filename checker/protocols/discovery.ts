@@ -1,9 +1,10 @@
 import type { Ledger } from '../guarantee-ledger.ts';
+import { slot } from '../slot.ts';
 import { shown } from '../values.ts';
 import { calmOf } from './calm.ts';
-import { amount, type Entry, name, names, oneOf, optional } from './format.ts';
+import { amount, answer, type Entry, name, names, oneOf } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const queue = { key: name, node: name };
@@ -11,7 +12,7 @@ const queue = { key: name, node: name };
 const kinds = {
   ...lifecycle,
   route: { key: name, node: name, queues: names },
-  lookup: { key: name, node: name, queues: optional(names) },
+  lookup: { key: name, node: name, queues: answer(names) },
   assign: { ...queue, topic: name, reader: name },
   revoke: { ...queue, topic: name },
   open: { ...queue, offset: amount, source: oneOf('checkpoint', 'selector') },
@@ -24,7 +25,7 @@ const untested = {
   'no-revocation-on-failure': 'no lookup failed or came back empty while its topic had queues assigned',
   'resumes-from-checkpoint': 'no queue was opened after a checkpoint',
   'one-reader': 'no queue was opened twice',
-  recovers: 'the history has no calm of four TTLs',
+  recovers: 'the history has no calm of four TTLs with every node running',
 };
 
 type Of<F extends keyof typeof kinds> = Entry<typeof kinds, F>;
@@ -48,8 +49,8 @@ const noRevocationOnFailure: Check = ({ entries }, ledger) => {
     if (entry.f !== 'revoke') continue;
     const returned = (lookup: Of<'lookup'>) => lookup.return < entry.call;
     const last = lookups.get(entry.topic)?.findLast(returned);
-    const answer = lookups.get(entry.topic)?.findLast((lookup) => returned(lookup) && answers(lookup));
-    if (answer && !answer.queues!.includes(entry.key)) continue;
+    const listing = lookups.get(entry.topic)?.findLast((lookup) => returned(lookup) && answers(lookup));
+    if (listing && !listing.queues!.includes(entry.key)) continue;
     const [anomaly, result] =
       last?.outcome !== 'ok'
         ? ['failed-lookup', 'failed']
@@ -73,8 +74,10 @@ const noRevocationOnFailure: Check = ({ entries }, ledger) => {
 
 const resumesFromCheckpoint: Check = ({ entries }, ledger) => {
   const checkpoints = new Map<string, Of<'checkpoint'>[]>();
-  /** The furthest offset that any reader of a queue has reached. */
+  /** The furthest offset that any reader of a queue has reached, and the last read of each queue. */
   const reached = new Map<string, number>();
+  const reads = new Map<string, Of<'consume'>>();
+  const logsReads = entries.some(({ f }) => f === 'consume');
   /** One wrong start makes every read wrong until the next checkpoint, and is told once. */
   const betrayed = new Set<Of<'checkpoint'>>();
   for (const entry of entries) {
@@ -82,41 +85,53 @@ const resumesFromCheckpoint: Check = ({ entries }, ledger) => {
     if (entry.f !== 'open' && entry.f !== 'consume') continue;
     const [from, to] = entry.f === 'open' ? [entry.offset, entry.offset] : [entry.from, entry.to];
     const saved = checkpoints.get(entry.key)?.findLast((checkpoint) => checkpoint.return < entry.call);
-    const furthest = Math.max(reached.get(entry.key) ?? 0, saved?.offset ?? 0);
+    const [read, before] = [reads.get(entry.key), reached.get(entry.key)];
+    // A checkpoint stands for what was read only where the log does not say, since it may itself be too far ahead.
+    const furthest = logsReads && before !== undefined ? before : Math.max(before ?? 0, saved?.offset ?? 0);
     reached.set(entry.key, Math.max(furthest, to));
-    if (!saved || betrayed.has(saved)) continue;
-    if (entry.f === 'open') ledger.exercised('resumes-from-checkpoint');
+    if (entry.f === 'consume') reads.set(entry.key, entry);
+    if (saved ? betrayed.has(saved) : !read) continue;
+    if (saved && entry.f === 'open') ledger.exercised('resumes-from-checkpoint');
 
-    const selected = entry.f === 'open' && entry.source === 'selector';
+    const selected = saved && entry.f === 'open' && entry.source === 'selector';
     const [anomaly, harm] =
-      from < saved.offset
+      saved && from < saved.offset
         ? ['replayed', `replayed ${saved.offset - from} checkpointed messages`]
         : from > furthest
           ? ['skipped', `skipped ${from - furthest} messages`]
           : [selected && 'selector-reused', 'started again from the selector'];
     if (!anomaly) continue;
-    betrayed.add(saved);
+    if (saved) betrayed.add(saved);
     ledger.broken('resumes-from-checkpoint', anomaly, entry.key, () => ({
       headline: `${shown(entry.key)} ${harm}`,
       explanation:
-        `The queue had a checkpoint at ${saved.offset} and had been read up to ${furthest}, but ${entry.node} went ` +
-        `on from ${from}. Only a queue that was never seen before starts from the selector.`,
+        `The queue had ${saved ? `a checkpoint at ${saved.offset}` : 'no checkpoint'} and had been read up to ` +
+        `${furthest}, but ${entry.node} went on from ${from}. Only a queue that was never seen before starts from ` +
+        'the selector.',
       story: told(
-        said(saved, `checkpointed ${shown(entry.key)} at offset ${saved.offset}`, saved.returnedAt),
+        saved && said(saved, `checkpointed ${shown(entry.key)} at offset ${saved.offset}`, saved.returnedAt),
+        anomaly === 'skipped' ? read && said(read, `read it up to offset ${read.to}`) : undefined,
         entry.f === 'open' ? opened(entry) : said(entry, `read it from offset ${from}`),
       ),
     }));
   }
 };
 
+/** Keeps the `open` of each queue's reader. A node that comes up has lost what it had, even if no `down` says so. */
+function follow(readers: Map<string, Of<'open'>>, entry: Entry<typeof kinds>): void {
+  if (entry.f === 'open') readers.set(entry.key, entry);
+  if (entry.f === 'close' && readers.get(entry.key)?.node === entry.node) readers.delete(entry.key);
+  if (entry.f !== 'down' && entry.f !== 'up') return;
+  for (const [key, { node }] of readers) if (node === entry.node) readers.delete(key);
+}
+
 const oneReader: Check = ({ entries }, ledger) => {
   const readers = new Map<string, Of<'open'>>();
   const seen = new Set<string>();
   for (const entry of entries) {
-    if (entry.f === 'down') for (const [key, { node }] of readers) if (node === entry.node) readers.delete(key);
-    if (entry.f === 'close' && readers.get(entry.key)?.node === entry.node) readers.delete(entry.key);
+    const other = entry.f === 'open' || entry.f === 'consume' ? readers.get(entry.key) : undefined;
+    follow(readers, entry);
     if (entry.f !== 'open' && entry.f !== 'consume') continue;
-    const other = readers.get(entry.key);
     if (other && other.node !== entry.node) {
       ledger.broken('one-reader', 'two-readers', entry.key, () => ({
         headline: `${other.node} and ${entry.node} both read ${shown(entry.key)}`,
@@ -127,7 +142,6 @@ const oneReader: Check = ({ entries }, ledger) => {
     if (entry.f === 'consume') continue;
     if (seen.has(entry.key)) ledger.exercised('one-reader');
     seen.add(entry.key);
-    readers.set(entry.key, entry);
   }
 };
 
@@ -135,20 +149,14 @@ const oneReader: Check = ({ entries }, ledger) => {
 const recovers: Check = (log, ledger) => {
   const routes = log.entries.filter((entry) => entry.f === 'route');
   const blanks = log.entries.filter((entry) => entry.f === 'lookup' && !answers(entry));
-  judgeRecovery('recovers', log, calmOf(log, [...routes, ...blanks]), ledger, (stretch) => {
-    const past = within(log.entries, { from: -Infinity, to: stretch.to }).filter(
-      (it) => it.f !== 'down' || it.calledAt < stretch.to,
-    );
+  const turns = log.entries.filter(({ f }) => ['open', 'close', 'up', 'down'].includes(f));
+  judgeRecovery('recovers', 'consume', log, calmOf(log, [...routes, ...blanks]), ledger, (stretch) => {
     const current = [...new Map(routes.filter((it) => it.calledAt < stretch.to).map((it) => [it.key, it])).values()];
     const everybody = runningBefore(log, stretch.to).length === new Set(log.lives.map(({ node }) => node)).size;
     if (current.length === 0 || !everybody) return 'moot';
-    const read = new Set(within(past, stretch).flatMap((it) => (it.f === 'consume' ? [it.key] : [])));
+    const read = new Set(within(log.entries, stretch).flatMap((it) => (it.f === 'consume' ? [it.key] : [])));
     const open = new Map<string, Of<'open'>>();
-    for (const entry of past) {
-      if (entry.f === 'open') open.set(entry.key, entry);
-      if (entry.f === 'close') open.delete(entry.key);
-      if (entry.f === 'down') for (const [key, { node }] of open) if (node === entry.node) open.delete(key);
-    }
+    for (const entry of within(turns, { from: -Infinity, to: stretch.to })) follow(open, entry);
     const existing = current.flatMap(({ queues }) => queues);
     const unread = existing.find((key) => !read.has(key));
     const key = unread ?? [...open.keys()].find((it) => !existing.includes(it));

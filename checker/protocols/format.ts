@@ -4,6 +4,8 @@ import { fieldsOf, isList, shown } from '../values.ts';
 /** One field of an event's value. `read` answers `undefined` for what will not do. */
 export interface Field<Type> {
   expected: string;
+  /** It may come with the answer, and so be missing from a call that did not succeed. */
+  answer?: true;
   read(value: Value | undefined): Type | undefined;
 }
 
@@ -42,6 +44,7 @@ export const optional = <Type>(field: Field<Type>): Field<Type | null> => ({
   expected: field.expected,
   read: (value) => (value === undefined || value === null ? null : field.read(value)),
 });
+export const answer = <Type>(field: Field<Type>): Field<Type | undefined> => ({ ...field, answer: true });
 
 /** The fields of each `f`. A field called `key` is the event's own key, and the others are in its value. */
 export type Format = Record<string, Record<string, Field<unknown>>>;
@@ -83,7 +86,7 @@ export function entryOf(operation: Operation, fields: Format[string]): Timed {
   for (const field in fields) {
     const given = field === 'key' ? (operation.key ?? undefined) : (answered[field] ?? asked[field]);
     entry[field] = fields[field].read(given);
-    if (entry[field] !== undefined) continue;
+    if (entry[field] !== undefined || (fields[field].answer && outcome !== 'ok')) continue;
     const problem = given === undefined ? `has no "${field}"` : `has the ${field} ${shown(given)}`;
     throw new BadHistory(`this ${f} ${problem}; it must be ${fields[field].expected}`, line);
   }

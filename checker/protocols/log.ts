@@ -86,9 +86,3 @@ export const told = (...beats: (Beat | undefined)[]): Beat[] =>
   beats
     .filter((beat) => beat !== undefined)
     .sort((a, b) => a.time! - b.time! || (a.operation ?? Infinity) - (b.operation ?? Infinity));
-
-/** A map's entry, made on first use. */
-export function slot<Key, Item>(map: Map<Key, Item>, key: Key, make: () => Item): Item {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key)!;
-}

@@ -1,3 +1,4 @@
+import { countWhile } from '../count-while.ts';
 import type { Ledger } from '../guarantee-ledger.ts';
 import { duration } from '../duration.ts';
 import type { Value } from '../history.ts';
@@ -23,28 +24,34 @@ export interface Shortfall {
 /** Looks at what the protocol did in a stretch. `moot` is for one in which it had nothing to do. */
 export type Goal = (stretch: Stretch) => Shortfall | 'met' | 'moot';
 
-/** Broken when the goal is not met in a stretch of calm that is long enough. */
+/**
+ * Broken when the goal is not met in the third and fourth TTL of a calm. `sign` is the kind of event that shows progress.
+ * A log without a single one may simply leave them out, so it raises a doubt and no violation.
+ */
 export function judgeRecovery<Guarantee extends string>(
   guarantee: Guarantee,
+  sign: string,
   { ttl, end, lives, history }: Omit<Log, 'entries'>,
   calm: readonly Stretch[],
   ledger: Ledger<Guarantee>,
   goal: Goal,
 ): void {
+  const logged = history.operations.some(({ f }) => f === sign);
   const long = calm.filter(({ from, to }) => to - from >= recoveryTtls * ttl);
-  for (const { from, to } of long) {
-    const outcome = goal({ from: from + settledTtls * ttl, to });
+  for (const { from } of long) {
+    const outcome = goal({ from: from + settledTtls * ttl, to: from + recoveryTtls * ttl });
     if (outcome === 'met') ledger.exercised(guarantee);
     if (typeof outcome === 'string') continue;
+    if (!logged) {
+      return ledger.unproven(guarantee, 'inconclusive', `${outcome.headline}, or the history leaves out "${sign}"`);
+    }
     ledger.broken(guarantee, outcome.anomaly, outcome.key, () => ({
-      headline: `${outcome.headline} after ${duration(to - from)} of calm`,
-      explanation:
-        `${outcome.explanation} In that time no fault was in force and the store answered promptly; ` +
-        `${duration(recoveryTtls * ttl)} should be enough.`,
+      headline: `${outcome.headline} after ${duration(recoveryTtls * ttl)} of calm`,
+      explanation: `${outcome.explanation} In that time no fault was in force, and the store answered promptly.`,
       story: told(
         ...outcome.story,
         { time: from, who: '', text: 'all was calm from here on' },
-        { time: to, who: '', text: outcome.headline },
+        { time: from + recoveryTtls * ttl, who: '', text: outcome.headline },
       ),
     }));
   }
@@ -53,17 +60,19 @@ export function judgeRecovery<Guarantee extends string>(
   const lastMark = history.marks.at(-1)?.time ?? -Infinity;
   if (long.some(({ from }) => from >= lastMark)) return;
   const healing = healingOf(history.marks);
-  const outcome = goal({ from: Math.max(lastMark, end - settledTtls * ttl), to: end });
+  const outcome = goal({ from: Math.max(lastMark, end - settledTtls * ttl), to: end + 1 });
   if (outcome === 'moot') return;
   if (outcome === 'met') return typeof healing === 'string' ? undefined : ledger.exercised(guarantee);
   const since = end - 2 * recoveryTtls * ttl;
   const restless = since >= lives[0].calledAt && !calm.some(({ from, to }) => to - Math.max(from, since) >= ttl);
-  const waited =
-    typeof healing === 'string' ? restless && history.marks.length === 0 : end - healing.time >= healing.bound;
+  const healed = lastMark <= since && !history.marks.at(-1)?.f.startsWith('start');
+  const waited = typeof healing === 'string' ? restless && healed : end - healing.time >= healing.bound;
   const lack = `the history ends without ${duration(recoveryTtls * ttl)} of calm`;
   ledger.unproven(guarantee, waited ? 'inconclusive' : 'untested', `${outcome.headline}, but ${lack}`);
 }
 
-/** The events of a stretch. */
-export const within = <Item extends { calledAt: number }>(items: readonly Item[], { from, to }: Stretch): Item[] =>
-  items.filter(({ calledAt }) => from <= calledAt && calledAt <= to);
+/** Of events in the order of their calls, those of a stretch. */
+export function within<Item extends { calledAt: number }>(items: readonly Item[], { from, to }: Stretch): Item[] {
+  const before = (time: number) => countWhile(items, ({ calledAt }) => calledAt < time);
+  return items.slice(before(from), before(to));
+}

@@ -18,8 +18,9 @@ test.each([
   ['no-stale-callback/stale-callback', [changing(50, 'a', 2), changing(55, 'a', 3), callback(60, 'a', 2)]],
   ['no-stale-callback/stale-callback', [changing(50, 'a', 2), event(55, 'a', 'cancel'), callback(60, 'a', 2)]],
   ['no-stale-callback/stale-callback', [callback(60, 'a', 1)]],
-  ['recovers/no-common-view', [work(4500, 'a', 1), until(5000)]],
-  ['recovers/no-common-view', [event(100, 'b', 'down'), work(4500, 'a', 1)]],
+  ['no-stale-callback/stale-callback', [changing(50, 'a', 2), up(55, 'a'), callback(60, 'a', 2)]],
+  ['recovers/no-common-view', [work(3500, 'a', 1), until(5000)]],
+  ['recovers/no-common-view', [event(100, 'b', 'down'), work(3500, 'a', 1), until(5000)]],
 ])('finds %s, and nothing else', async (anomaly, events) => {
   expect((await judged(viewBarrier, opening, events)).broken).toEqual([anomaly]);
 });
@@ -35,7 +36,13 @@ test('a sound change of view holds every guarantee', async () => {
     changing(50, node, 2),
     changing(55, node, 3),
     callback(60, node, 3),
-    work(4500, node, 3),
+    work(3500, node, 3),
+    until(4500),
   ]);
   expect(Object.values((await judged(viewBarrier, opening, change)).status)).toEqual(['held', 'held', 'held', 'held']);
+});
+
+test('only a commit that succeeded must say its revision', async () => {
+  expect((await judged(viewBarrier, opening, commit(45, undefined, { type: 'info' }))).verdict).toBe('pass');
+  await expect(judged(viewBarrier, opening, commit(45))).rejects.toThrow('this commit has no "revision"');
 });

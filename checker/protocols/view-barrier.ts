@@ -1,8 +1,9 @@
 import type { Ledger } from '../guarantee-ledger.ts';
+import { slot } from '../slot.ts';
 import { calmOf } from './calm.ts';
-import { amount, amounts, type Entry, name, names } from './format.ts';
+import { amount, amounts, answer, type Entry, name, names } from './format.ts';
 import { protocolJudge } from './judge.ts';
-import { lifecycle, type Log, runningBefore, said, slot, told } from './log.ts';
+import { lifecycle, type Log, runningBefore, said, told } from './log.ts';
 import { judgeRecovery, within } from './recovers.ts';
 
 const inView = { node: name, view: amount };
@@ -13,7 +14,7 @@ const kinds = {
   cancel: { node: name },
   callback: { ...inView, seen: amounts },
   work: inView,
-  commit: { ...inView, revision: amount },
+  commit: { ...inView, revision: answer(amount) },
 };
 
 const untested = {
@@ -72,7 +73,7 @@ const seesPriorWrites: Check = ({ entries }, ledger) => {
       const prior = ofWriter.findLast((it) => it.view < entry.view && it.return < (departed ? change : entry).call);
       const seen = entry.seen.get(writer) ?? 0;
       if (prior) ledger.exercised('sees-prior-writes');
-      if (!prior || seen >= prior.revision) continue;
+      if (!prior || seen >= prior.revision!) continue;
       ledger.broken('sees-prior-writes', departed ? 'backlog-missed' : 'peer-write-missed', writer, () => ({
         headline: `${entry.node} began view ${entry.view} without seeing all that ${writer} had written`,
         explanation:
@@ -89,13 +90,13 @@ const seesPriorWrites: Check = ({ entries }, ledger) => {
 };
 
 const noStaleCallback: Check = ({ entries }, ledger) => {
-  const latest = new Map<string, Of<'changing' | 'cancel' | 'callback' | 'down'>>();
+  const latest = new Map<string, Entry<typeof kinds>>();
   const changes = new Map<string, Of<'changing'>>();
   for (const entry of entries) {
-    if (entry.f !== 'changing' && entry.f !== 'cancel' && entry.f !== 'callback' && entry.f !== 'down') continue;
+    if (!['changing', 'cancel', 'callback', 'up', 'down'].includes(entry.f)) continue;
     const last = latest.get(entry.node);
     if (entry.f === 'callback' && !(last?.f === 'changing' && last.view === entry.view)) {
-      const ended = last?.f === 'cancel' ? 'cancelled the sync' : 'went down';
+      const ended = last?.f === 'cancel' ? 'cancelled the sync' : last?.f === 'up' ? 'came up' : 'went down';
       ledger.broken('no-stale-callback', 'stale-callback', entry.node, () => ({
         headline: `${entry.node} called back for view ${entry.view}, which it was not syncing`,
         explanation: 'A newer sync or a cancel discards the pending one, and each sync calls back once at most.',
@@ -122,7 +123,7 @@ const noStaleCallback: Check = ({ entries }, ledger) => {
 const recovers: Check = (log, ledger) => {
   const changes = log.entries.filter((entry) => entry.f === 'changing');
   const work = log.entries.filter((entry) => entry.f === 'work');
-  judgeRecovery('recovers', log, calmOf(log), ledger, (stretch) => {
+  judgeRecovery('recovers', 'work', log, calmOf(log), ledger, (stretch) => {
     const running = runningBefore(log, stretch.to);
     if (running.length === 0) return 'moot';
     const recent = within(work, stretch);
@@ -138,7 +139,7 @@ const recovers: Check = (log, ledger) => {
       key: idle,
       headline: `${idle} was not working in a view of all the members`,
       explanation: `${running.join(', ')} were running, and should all have been working in one view.`,
-      story: [changed(changes.findLast(({ node, calledAt }) => node === idle && calledAt <= stretch.to))],
+      story: [changed(changes.findLast(({ node, calledAt }) => node === idle && calledAt < stretch.to))],
     };
   });
 };

@@ -30,6 +30,21 @@ test.each([
   ['a key that comes and goes unseen', [write('a'), told('a'), write(null), told(null), write('b'), write(null)], []],
   ['an older value', [write('a'), write('b'), told('b'), told('a'), told('b')], ['reordered-change']],
   ['an older delete', [write(null), write('a'), told('a'), told(null), told('a')], ['reordered-change']],
+  [
+    'a value from before a delete',
+    [write('a'), write('b'), write(null), told('a'), told(null), told('b'), told(null)],
+    ['reordered-change'],
+  ],
+  [
+    'a value between two deletes',
+    [write('a'), write(null), write('b'), write(null), told('a'), told(null), told('b'), told(null)],
+    [],
+  ],
+  [
+    'a value that only the return tells',
+    [write('a'), told('a').with(0, { ...told('a')[0], value: { watch: 'w' } })],
+    [],
+  ],
   ['an unknown write twice', [write('a', 'info'), write('b'), told('a'), told('b'), told('a')], ['reordered-change']],
   ['a value before its write', [told('a'), write('a'), told('a')], ['invented-change']],
   ['a delete that nobody sent', [write('a'), told('a'), told(null), told('a')], ['invented-change']],

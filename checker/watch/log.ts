@@ -1,11 +1,14 @@
+import { countWhile } from '../count-while.ts';
 import { BadHistory, type Operation, type Value } from '../history.ts';
 import type { Beat } from '../judgement.ts';
+import { slot } from '../slot.ts';
 import { canonical, fieldsOf, shown } from '../values.ts';
 
 /** The writes of one key. Each value is written once, but `null`, which is a delete, may repeat. */
 export interface Writes {
   key: Value;
   byValue: Map<string, Operation>;
+  /** Only those that may have taken effect later than every delete before them, so both ends of them rise. */
   deletes: Operation[];
   /** Of those that were acknowledged, the one that was called last. */
   last?: Operation;
@@ -21,8 +24,8 @@ export interface Subscription {
 }
 
 /** The value that a write wrote or a notification told of. */
-export function valueOf({ f, input }: Operation): Value {
-  return f === 'notify' ? (fieldsOf(input).value ?? null) : input;
+export function valueOf({ f, input, output }: Operation): Value {
+  return f === 'notify' ? (fieldsOf(input).value ?? fieldsOf(output).value ?? null) : input;
 }
 
 /** The position by which a write had taken effect, if it ever does. */
@@ -65,8 +68,10 @@ export function logOf(operations: readonly Operation[]) {
     const { f, key, input, line } = operation;
     const keyName = canonical(key);
     if (f === 'write') {
-      if (!keys.has(keyName)) keys.set(keyName, { key, byValue: new Map(), deletes: [] });
-      addWrite(keys.get(keyName)!, operation);
+      addWrite(
+        slot(keys, keyName, (): Writes => ({ key, byValue: new Map(), deletes: [] })),
+        operation,
+      );
       continue;
     }
     if (f !== 'watch' && f !== 'notify' && f !== 'unwatch') {
@@ -85,8 +90,7 @@ export function logOf(operations: readonly Operation[]) {
     } else if (f === 'unwatch') {
       subscription.unwatch ??= operation;
     } else {
-      if (!subscription.told.has(keyName)) subscription.told.set(keyName, []);
-      subscription.told.get(keyName)!.push(operation);
+      slot(subscription.told, keyName, () => []).push(operation);
     }
   }
   return { keys, subscriptions: [...subscriptions.values()] };
@@ -95,7 +99,8 @@ export function logOf(operations: readonly Operation[]) {
 function addWrite(writes: Writes, write: Operation): void {
   if (write.outcome === 'ok') writes.last = write;
   if (write.input === null) {
-    if (write.outcome !== 'fail') writes.deletes.push(write);
+    const previous = writes.deletes.at(-1);
+    if (write.outcome !== 'fail' && (!previous || settled(write) > settled(previous))) writes.deletes.push(write);
     return;
   }
   const value = canonical(write.input);
@@ -111,11 +116,12 @@ function addWrite(writes: Writes, write: Operation): void {
  */
 export function sourceOf(notice: Operation, writes: Writes | undefined): Operation | undefined {
   const value = valueOf(notice);
-  const candidates = value === null ? writes?.deletes : [writes?.byValue.get(canonical(value)) ?? []].flat();
-  return candidates
-    ?.filter(({ call, outcome }) => call < notice.call && outcome !== 'fail')
-    .reduce<Operation | undefined>(
-      (latest, write) => (latest && settled(latest) > settled(write) ? latest : write),
-      undefined,
-    );
+  if (value === null) return writes?.deletes[countWhile(writes.deletes, ({ call }) => call < notice.call) - 1];
+  const write = writes?.byValue.get(canonical(value));
+  return write && write.call < notice.call && write.outcome !== 'fail' ? write : undefined;
+}
+
+/** The first delete that may have taken effect after a write. */
+export function deleteAfter(write: Operation, { deletes }: Writes): Operation | undefined {
+  return deletes.at(countWhile(deletes, (it) => settled(it) < write.call));
 }

@@ -1,7 +1,7 @@
 import type { Operation } from '../history.ts';
 import { canonical, equal, shown } from '../values.ts';
 import type { WatchLedger } from './guarantees.ts';
-import { change, covers, heard, inOrder, settled, sourceOf, valueOf, wrote } from './log.ts';
+import { change, covers, deleteAfter, heard, inOrder, settled, sourceOf, valueOf, wrote } from './log.ts';
 import type { Subscription, Writes } from './log.ts';
 
 interface Delivery {
@@ -41,10 +41,12 @@ export function judgeNotices(
       reordered(subscription, previous, { notice, write }, reason, ledger);
     }
     previous = { notice, write };
-    // Which of several deletes a null stands for is unknown, so it sets no bound on what may follow.
-    if (!write || isNull) continue;
-    delivered.add(write);
-    if (!newest || write.call > newest.write.call) newest = { notice, write };
+    if (!write) continue;
+    if (!isNull) delivered.add(write);
+    // Which of several deletes a null stands for is unknown, so only the earliest that fits bounds what may follow.
+    const bound = isNull ? newest && deleteAfter(newest.write, writes!) : write;
+    if (bound && bound.call < notice.call && (!newest || bound.call > newest.write.call))
+      newest = { notice, write: bound };
   }
 }
 

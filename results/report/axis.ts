@@ -1,5 +1,5 @@
 import type { FaultMark, History, Operation } from '../../checker/history.ts';
-import { countWhile } from '../../checker/ownership/timeline.ts';
+import { countWhile } from '../../checker/count-while.ts';
 import type { Stretch } from './content.ts';
 
 /** Where things lie in a history: at their times or, if it has none that run forward, at their positions in the file. */

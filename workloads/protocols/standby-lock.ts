@@ -2,7 +2,7 @@
 // Active brokers whose coordinator is started poll for one lock, and its holder serves. The standby data centre has
 // auto-start=false, and an operator starts and stops the coordinators.
 import fc from 'fast-check';
-import { standbyLock as judge } from '../../checker/protocols/standby-lock.ts';
+import { standbyLock as judge } from '../../checker/protocols/standby-lock/judge.ts';
 import type { Actor } from './actor.ts';
 import { Lease } from './lease.ts';
 import { protocol, timers } from './protocol.ts';

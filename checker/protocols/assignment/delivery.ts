@@ -1,7 +1,9 @@
+import { countWhile } from '../../count-while.ts';
+import { slot } from '../../slot.ts';
 import { shown } from '../../values.ts';
 import { calmFor, calmOf } from '../calm.ts';
 import type { Entry } from '../format.ts';
-import { said, slot, told } from '../log.ts';
+import { said, told } from '../log.ts';
 import { settledTtls } from '../recovers.ts';
 import { type AssignmentLedger, type AssignmentLog, type Change, changesOf, type kinds } from './events.ts';
 
@@ -40,7 +42,10 @@ export function judgeDelivery(log: AssignmentLog, ledger: AssignmentLedger): voi
     ledger.exercised('sticky-delivery');
     const { key, node, via, messageKey, subscriber } = delivery;
     const beat = (it: Delivery) => said(it, `delivered ${shown(it.messageKey)} of ${shown(key)} to ${it.subscriber}`);
-    const own = (claims.get(`${key}|${node}`) ?? []).filter(({ call }) => call < delivery.call);
+    const own = claims.get(`${key}|${node}`) ?? [];
+    const latest = countWhile(own, ({ call }) => call < delivery.call) - 1;
+    let standing = latest;
+    while (standing >= 0 && lost(own[standing], delivery)) standing--;
     const first = slot(firsts, `${key}|${messageKey}`, () => delivery);
     if (via !== null && via !== node) {
       ledger.broken('sticky-delivery', 'forwarded', key, () => ({
@@ -48,8 +53,8 @@ export function judgeDelivery(log: AssignmentLog, ledger: AssignmentLedger): voi
         explanation: `An instance that does not own a partition must refuse its messages, and ${via} passed one on.`,
         story: [beat(delivery)],
       }));
-    } else if (own.every((claim) => lost(claim, delivery))) {
-      const end = own.length > 0 ? successors.get(own.at(-1)!) : undefined;
+    } else if (standing < 0) {
+      const end = successors.get(own[latest]);
       ledger.broken('sticky-delivery', 'non-owner-delivers', key, () => ({
         headline: `${node} delivered a message of ${shown(key)}, which it did not own`,
         explanation: `${node} had ${end ? 'lost' : 'never claimed'} the partition, and should have refused.`,

@@ -1,6 +1,7 @@
 import type { Ledger } from '../../guarantee-ledger.ts';
 import { BadHistory, type Value } from '../../history.ts';
 import { parseToken, type TokenParts } from '../../ownership/token.ts';
+import { slot } from '../../slot.ts';
 import { isPair, shown } from '../../values.ts';
 import { type Entry, name, names, optional, type Timed } from '../format.ts';
 import { lifecycle, type Log } from '../log.ts';
@@ -43,7 +44,7 @@ export interface Change extends Timed {
   node: string;
   token: string;
   record: Value;
-  /** What a CAS expected. */
+  /** What a CAS expected, or what a write certainly overwrote. */
   replaced: Value;
 }
 
@@ -56,7 +57,23 @@ export function changesOf({ entries }: AssignmentLog): Change[] {
     const { token, owner } = parseRecord(record);
     changes.push({ ...entry, partition: entry.key.slice(recordsPrefix.length), node: owner, token, record, replaced });
   }
+  inferOverwritten(changes);
   return changes;
+}
+
+/** A write replaced the change before it, if both were acknowledged and no other change overlaps either. */
+function inferOverwritten(changes: readonly Change[]): void {
+  const partitions = new Map<string, Change[]>();
+  for (const change of changes) slot(partitions, change.partition, () => []).push(change);
+  for (const ofPartition of partitions.values()) {
+    let [settled, previous]: [number, Change?] = [-1];
+    for (const [at, change] of ofPartition.entries()) {
+      const end = change.outcome === 'ok' ? change.return : Infinity;
+      const alone = settled < change.call && end < (ofPartition.at(at + 1)?.call ?? Infinity);
+      if (alone && previous && change.f === 'write') change.replaced = previous.record;
+      [settled, previous] = [Math.max(settled, end), alone ? change : undefined];
+    }
+  }
 }
 
 export function tokenOf({ token, line }: Act | Change): TokenParts {

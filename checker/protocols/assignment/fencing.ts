@@ -1,25 +1,50 @@
+import { countWhile } from '../../count-while.ts';
 import { duration } from '../../duration.ts';
 import { judgeFencedEffects } from '../../ownership/fenced-effects.ts';
 import { Holders } from '../../ownership/holders.ts';
 import { judgeRisingTokens } from '../../ownership/rising-tokens.ts';
 import { type Step, stepsByKey } from '../../ownership/steps.ts';
-import { countWhile } from '../../ownership/timeline.ts';
+import { slot } from '../../slot.ts';
 import { shown } from '../../values.ts';
 import type { Timed } from '../format.ts';
-import { said, slot, told } from '../log.ts';
-import { type Act, type AssignmentLedger, type AssignmentLog, changesOf, instancesPrefix, tokenOf } from './events.ts';
+import { said, told } from '../log.ts';
+import {
+  type Act,
+  type AssignmentLedger,
+  type AssignmentLog,
+  type Change,
+  changesOf,
+  instancesPrefix,
+  parseRecord,
+  tokenOf,
+} from './events.ts';
+
+const acquireOf = (it: Change): Step => ({
+  ...it,
+  f: 'acquire',
+  key: it.partition,
+  owner: it.node,
+  token: tokenOf(it),
+});
 
 /** A claim is an acquire, so the checks of leases apply to its token and to the work that carries it. */
 export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void {
   const claims = changesOf(log).filter(({ node }) => node !== '');
   const acts = log.entries.filter((entry) => entry.f === 'act');
-  const steps = [
-    ...claims.map((it): Step => ({ ...it, f: 'acquire', key: it.partition, owner: it.node, token: tokenOf(it) })),
-    ...acts.map((it): Step => ({ ...it, owner: it.node, token: tokenOf(it) })),
-  ];
+  const steps = [...claims.map(acquireOf), ...acts.map((it): Step => ({ ...it, owner: it.node, token: tokenOf(it) }))];
   for (const ofPartition of stepsByKey(steps)) {
     judgeRisingTokens(ofPartition, ledger);
     judgeFencedEffects(ofPartition, [], new Holders([]), ledger);
+  }
+
+  // A claim whose answer was lost took effect all the same if a later CAS found its token in the record.
+  const unanswered = new Map<string, Change>();
+  for (const claim of claims) {
+    const found = unanswered.get(JSON.stringify([claim.partition, parseRecord(claim.replaced).token]));
+    if (claim.outcome === 'info') slot(unanswered, JSON.stringify([claim.partition, claim.token]), () => claim);
+    if (claim.outcome !== 'ok' || !found) continue;
+    const proven: Change = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
+    judgeRisingTokens([proven, claim].map(acquireOf), ledger);
   }
 }
 

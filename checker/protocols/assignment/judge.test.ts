@@ -10,11 +10,16 @@ const deliver = (ms, node, fields) =>
   event(ms, node, 'deliver', 'p0', { messageKey: 'm', subscriber: 's1', ...fields });
 const claims = [swap(10, 'p0', null, '1:1|a'), swap(10, 'p1', null, '2:1|b')];
 const working = (ms, node, partition, token) => [...beat(ms - 10, node), ...act(ms, node, partition, token)];
-const steady = [working(4500, 'a', 'p0', '1:1'), working(4500, 'b', 'p1', '2:1')];
+const steady = [working(3900, 'a', 'p0', '1:1'), working(3900, 'b', 'p1', '2:1'), until(4500)];
+const put = (ms, record, ending) => call(ms, 'write', '/em/assignments/p0', record, ending);
 
 test.each([
   ['linearizable/two-cas-winners', [swap(20, 'p0', null, '2:2|b')]],
   ['rising-tokens/falling-token', [swap(20, 'p1', '2:1|b', '1:2|a')]],
+  [
+    'rising-tokens/falling-token',
+    [swap(20, 'p0', '1:1|a', '2:5|b', { type: 'info' }), swap(30, 'p0', '2:5|b', '1:2|a')],
+  ],
   ['rising-tokens/shared-token', [swap(20, 'p1', '2:1|b', '2:1|a')]],
   [
     'fenced-effects/stale-token',
@@ -22,15 +27,21 @@ test.each([
   ],
   ['no-needless-eviction/healthy-owner-evicted', [swap(2500, 'p0', '1:1|a', '2:2|b')]],
   ['no-needless-eviction/healthy-owner-evicted', [swap(2500, 'p0', '1:1|a', '1:1|')]],
+  ['no-needless-eviction/healthy-owner-evicted', [put(2500, '2:2|b')]],
   [
     'quiet-when-cut-off/works-without-lease',
     [beat(100, 'a'), beat(900, 'a', { type: 'info' }), act(1200, 'a', 'p0', '1:1'), act(1300, 'a', 'p0', '1:1')],
   ],
-  ['recovers/stranded-partition', [working(4500, 'a', 'p0', '1:1')]],
-  ['recovers/owner-fenced', [working(4500, 'a', 'p0', '1:1'), beat(4490, 'b'), act(4500, 'b', 'p1', '2:1', 'fail')]],
+  ['recovers/stranded-partition', [working(3900, 'a', 'p0', '1:1'), until(4500)]],
+  ['recovers/stranded-partition', [working(3900, 'a', 'p0', '1:1'), working(60_000, 'b', 'p1', '2:1')]],
+  [
+    'recovers/owner-fenced',
+    [working(3900, 'a', 'p0', '1:1'), beat(3890, 'b'), act(3900, 'b', 'p1', '2:1', 'fail'), until(4500)],
+  ],
   ['sticky-delivery/non-owner-delivers', [deliver(20, 'b')]],
   ['sticky-delivery/non-owner-delivers', [swap(20, 'p0', '1:1|a', '1:1|'), deliver(30, 'a')]],
   ['sticky-delivery/non-owner-delivers', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(2100, 'a')]],
+  ['sticky-delivery/non-owner-delivers', [put(20, null), deliver(30, 'a')]],
   ['sticky-delivery/forwarded', [deliver(20, 'a', { via: 'b' })]],
   ['sticky-delivery/subscriber-changed', [deliver(20, 'a'), deliver(30, 'a', { subscriber: 's2' })]],
 ])('finds %s, and nothing else', async (anomaly, events) => {
@@ -49,6 +60,12 @@ test.each([
     [event(2600, 'a', 'stall', null, { ms: 900 }), swap(2500, 'p0', '1:1|a', '2:2|b')],
   ],
   ['the eviction of an instance that is down', [event(100, 'a', 'down'), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  [
+    'an eviction while the longer of two faults lasts',
+    [fault(100, 200), fault(150, 3000), swap(2500, 'p0', '1:1|a', '2:2|b')],
+  ],
+  ['an eviction at the moment of a crash', [event(2500, 'a', 'down'), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  ['a delivery after a write that may have come before the claim', [put(5, null, { took: 10 }), deliver(30, 'a')]],
   ['a crash that ends a long calm', [...steady, event(4600, 'a', 'down')]],
   ['a delivery just after a takeover', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(300, 'a')]],
 ])('excuses %s', async (_, events) => {
@@ -74,7 +91,22 @@ test('recovery is held after a calm, untested in a short history, and inconclusi
   expect(await recovery(fault(100, 200), failing)).toBe('inconclusive');
   expect(await recovery(beat(3000, 'a', { type: 'info', took: 6000 }))).toBe('untested');
   expect(await recovery(beat(100, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
-  expect(await recovery(fault(100, 200), failing, steady)).toBe('held');
+  const last = [working(5500, 'a', 'p0', '1:1'), working(5500, 'b', 'p1', '2:1')];
+  expect(await recovery(fault(100, 200), failing, last)).toBe('held');
+  const unbounded = fault(100, 200).map((mark) => ({ ...mark, value: null }));
+  expect(await recovery(unbounded, beat(300, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
+});
+
+test('a call that never ends is no excuse once its node has started afresh', async () => {
+  const [unended] = act(100, 'b', 'p1', '2:1');
+  const restart = [up(200, 'b', { partitions: ['p0', 'p1'] }), working(3900, 'a', 'p0', '1:1'), until(4500)];
+  expect((await judged(assignment, boot, claims, [unended], restart)).broken).toEqual(['recovers/stranded-partition']);
+});
+
+test('a stale read of a record does not hide two winners of it', async () => {
+  const stale = call(15, 'read', '/em/assignments/p0', null);
+  const { broken } = await judged(assignment, boot, claims, stale, swap(20, 'p0', null, '2:2|b'));
+  expect(broken).toEqual(['linearizable/stale-read', 'linearizable/two-cas-winners']);
 });
 
 test.each([

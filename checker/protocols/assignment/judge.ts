@@ -1,10 +1,11 @@
 import type { Judge } from '../../judgement.ts';
+import { casRegister } from '../../linearizable.ts';
+import { unmasking } from '../../unmasking.ts';
 import { protocolJudge } from '../judge.ts';
 import { judgeDelivery } from './delivery.ts';
 import { kinds, recordsPrefix, untested } from './events.ts';
 import { judgeQuiet, judgeTokens } from './fencing.ts';
 import { judgeEvictions, judgeRecovers } from './shares.ts';
-import { casRegister } from '../../linearizable.ts';
 
 const protocol = protocolJudge({
   name: 'assignment',
@@ -23,7 +24,7 @@ export const assignment: Judge = {
     const operations = history.operations.filter(
       ({ f, key }) => /^(read|write|cas)$/.test(f) && typeof key === 'string' && key.startsWith(recordsPrefix),
     );
-    const records = await casRegister.judge({ ...history, operations }, options);
+    const records = await unmasking(casRegister).judge({ ...history, operations }, options);
     const unused = { name: 'linearizable', status: 'untested', reason: 'no record was read or written' } as const;
     return {
       ...records,

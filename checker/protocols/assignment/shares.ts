@@ -45,7 +45,7 @@ export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): vo
 /** Broken when, after a calm, some partition has had no work accepted from its rightful owner. */
 export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): void {
   const acts = log.entries.filter((entry) => entry.f === 'act');
-  judgeRecovery('recovers', log, calmOf(log), ledger, (stretch) => {
+  judgeRecovery('recovers', 'act', log, calmOf(log), ledger, (stretch) => {
     const [live, partitions] = [runningBefore(log, stretch.to), partitionsBefore(log, stretch.to)];
     if (live.length === 0 || partitions.length === 0) return 'moot';
     const recent = within(acts, stretch);
@@ -57,7 +57,7 @@ export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): voi
 
     const [partition, owner] = [partitions[index], rightfulOwner(index, live)];
     const claim = changesOf(log).findLast(
-      (it) => it.partition === partition && it.node !== '' && it.outcome === 'ok' && it.calledAt <= stretch.to,
+      (it) => it.partition === partition && it.node !== '' && it.outcome === 'ok' && it.calledAt < stretch.to,
     );
     const fenced = recent.findLast((act) => act.key === partition && act.node === owner);
     const refused = log.entries.find(

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
-import { standbyLock } from './standby-lock.ts';
-import { event, judged, until, up } from './testing/script.ts';
+import { standbyLock } from './judge.ts';
+import { event, judged, until, up } from '../testing/script.ts';
 
-const lock = (ms, node, f, type = 'ok') => event(ms, node, f, 'L', { owner: node, ttlMs: 1000 }, { type });
+const lock = (ms, node, f, type = 'ok', { took, ...fields } = {}) =>
+  event(ms, node, f, 'L', { owner: node, ttlMs: 1000, ...fields }, { type, took });
 const command = (ms, node, verb, name = 'L', accepted = true) =>
   event(ms, node, 'command', name, { command: verb, accepted });
 const audited = (ms, node, verb) => [...event(ms, node, 'audit', 'L', { command: verb }), ...command(ms, node, verb)];
@@ -33,8 +34,23 @@ test.each([
     [audited(20, 'standby', 'start'), command(30, 'standby', 'start'), until(1500)],
   ],
   ['commands-audited/unknown-name-accepted', [command(20, 'standby', 'start', 'typo')]],
-  ['recovers/nobody-serves', [until(4500)]],
-  ['recovers/nobody-serves', [event(20, 'primary', 'down'), until(4500)]],
+  ['serves-only-while-holding/serves-without-lock', [event(20, 'primary', 'down'), serve(1500, 'primary')]],
+  [
+    'serves-only-while-holding/serves-without-lock',
+    [lock(20, 'primary', 'heartbeat', 'ok', { ttlMs: 200 }), serve(400, 'primary')],
+  ],
+  [
+    'serves-only-while-holding/serves-without-lock',
+    [
+      audited(15, 'standby', 'start'),
+      lock(20, 'primary', 'heartbeat', 'ok', { took: 1500 }),
+      lock(1200, 'standby', 'acquire'),
+      serve(1600, 'primary'),
+    ],
+  ],
+  ['recovers/nobody-serves', [serve(15, 'primary'), until(4500)]],
+  ['recovers/nobody-serves', [serve(15, 'primary'), event(20, 'primary', 'down'), until(4500)]],
+  ['recovers/nobody-serves', [lock(9000, 'primary', 'acquire'), serve(9100, 'primary')]],
 ])('finds %s, and nothing else', async (anomaly, events) => {
   expect((await judged(standbyLock, opening, events)).broken).toEqual([anomaly]);
 });
@@ -47,8 +63,9 @@ test('a handover holds every guarantee', async () => {
     lock(30, 'standby', 'acquire', 'fail'),
     audited(40, 'primary', 'stop'),
     lock(50, 'primary', 'release'),
-    lock(4400, 'standby', 'acquire'),
-    serve(4500, 'standby'),
+    lock(3400, 'standby', 'acquire'),
+    serve(3500, 'standby'),
+    until(4500),
   ];
   expect(new Set(Object.values((await judged(standbyLock, opening, handover)).status))).toEqual(new Set(['held']));
 });
@@ -57,4 +74,30 @@ test('nobody need serve while every coordinator is stopped', async () => {
   const stops = [audited(20, 'primary', 'stop'), audited(20, 'backup', 'stop'), until(4500)];
   const { verdict, status } = await judged(standbyLock, opening, stops);
   expect([verdict, status.recovers]).toEqual(['pass', 'untested']);
+});
+
+test.each([
+  [
+    'a slow renewal that nobody contests',
+    [lock(20, 'primary', 'heartbeat', 'ok', { took: 1500 }), serve(1600, 'primary')],
+  ],
+  [
+    'a late release under an earlier name',
+    [
+      lock(1100, 'primary', 'acquire', 'ok', { owner: 'next' }),
+      lock(1110, 'primary', 'release', 'info'),
+      serve(1200, 'primary'),
+    ],
+  ],
+])('a broker may serve after %s', async (_, events) => {
+  expect((await judged(standbyLock, opening, events)).verdict).toBe('pass');
+});
+
+test('a log without any "serve" may only leave them out', async () => {
+  const { verdict, guarantees } = await judged(standbyLock, opening, until(4500));
+  expect([verdict, guarantees.at(-1).reason]).toEqual(['inconclusive', expect.stringContaining('leaves out "serve"')]);
+});
+
+test('a broker that never came up is refused', async () => {
+  await expect(judged(standbyLock, opening, serve(30, 'Primary'))).rejects.toThrow('"Primary", which has no "up"');
 });

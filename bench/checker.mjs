@@ -1,6 +1,6 @@
 // Measures the checker, and prints the tables of docs/performance.md. Exits 1 if a verdict is wrong.
 //
-//   checker.mjs [porcupine] [etcd] [reading] [scaling] [cas] [--seed N]
+//   checker.mjs [porcupine] [etcd] [reading] [scaling] [cas] [--seed N] [--logs DIR]
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
@@ -17,7 +17,10 @@ const porcupineGigabytes = 8;
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { seed: { type: 'string', default: '1' } },
+  options: {
+    seed: { type: 'string', default: '1' },
+    logs: { type: 'string', default: here('../../shared/histories/etcd') },
+  },
 });
 const seed = Number(flags.seed);
 const scratch = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
@@ -134,8 +137,8 @@ const sections = {
   },
 
   async etcd() {
-    const folder = here('../../shared/histories/etcd');
-    if (!existsSync(folder)) return console.log('\nThe etcd logs are left out: they need the folder ../shared.');
+    const folder = flags.logs;
+    if (!existsSync(folder)) return console.log('\nThe etcd logs are left out: name their folder with --logs.');
     const names = readdirSync(folder);
     const converted = [];
     for (const name of names) converted.push(saved(name, eventsOf(await readHistory(join(folder, name)))));

@@ -2,14 +2,7 @@ import type { GuaranteeResult } from '../checker/judgement.ts';
 import type { RunRecord, RunViolation } from './run-record.ts';
 import { count, number, shellLine } from './wording.ts';
 
-const clientFaults = new Set([
-  'client-pause',
-  'client-cut',
-  'lost-reply',
-  'client-crash',
-  'client-shutdown',
-  'clock-drift',
-]);
+const serverFaults = new Set(['partition', 'pause', 'kill']);
 
 /** The guarantees of a run. In one that proved nothing as a whole, none counts as held. */
 export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): GuaranteeResult[] {
@@ -90,7 +83,7 @@ export function groundsOf(record: RunRecord): string[] {
 export function caveatsOf(record: RunRecord): string[] {
   const lost = record.shrunkFrom?.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
   const caveats = lost?.length ? [`Before shrinking it also broke ${lost.join(', ')}.`] : [];
-  if (record.verdict === 'pass' && landedOf(record).every(([fault]) => clientFaults.has(fault))) {
+  if (record.verdict === 'pass' && !landedOf(record).some(([fault]) => serverFaults.has(fault))) {
     caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
   }
   if (record.interrupted) caveats.push(`The run was interrupted after ${record.elapsedSeconds.toFixed(1)} s.`);

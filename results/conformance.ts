@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { workloadOf } from './basis.ts';
 import type { RunRecord } from './run-record.ts';
 
 /** One table of docs/conformance.json, as far as a run needs it. */
@@ -27,11 +28,21 @@ function tablesLike(record: RunRecord, tables: readonly ConformanceTable[]): Con
   return same.length > 0 ? same : alike;
 }
 
+/** A row of a protocol with a bug, or with other rules, shows what those do and not what the store does. */
+const variantOf = (workload: string): string =>
+  workload
+    .split(' ')
+    .filter((word) => /^(bug=|rules=(?!corrected))/.test(word))
+    .join();
+
 /** Says of each violation whether our own adapter showed it, under these faults or none, if it was ever tried there. */
 export function compareWithOwnAdapter(record: RunRecord, tables: readonly ConformanceTable[]): RunRecord {
   const rows = tablesLike(record, tables)
     .flatMap((table) => table.rows)
-    .filter(({ workload }) => workload.split(' ')[0] === record.workload);
+    .filter(
+      ({ workload }) =>
+        workload.split(' ')[0] === record.workload && variantOf(workload) === variantOf(workloadOf(record)),
+    );
   const violations = record.violations.map((violation) => {
     const cells = rows
       .filter(({ guarantee }) => guarantee === violation.guarantee)

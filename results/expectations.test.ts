@@ -57,7 +57,7 @@ test.each([
   [clean.replace('We read from a cache.', '" "'), /yaml:6: reason: it is empty/],
   [clean.replace('partition', 'partitoin'), /yaml:3: there is no fault "partitoin"; the choices are none, partition/],
   [clean.replace('linearizable', 'recovers'), /yaml:4: there is no guarantee "recovers"/],
-  [`${clean}    until: 2030\n`, /yaml:2: .*"until"/],
+  [`${clean}    until: 2030\n`, /yaml:7: .*"until"/],
   [clean.replace('    fault', '\tfault'), /yaml:[23]: /],
   ['- workload: cas\n', /yaml:1: the file must be a map with the list "accept"/],
   ['#'.repeat(2 ** 20 + 1), /larger than 1 MiB/],

@@ -3,7 +3,7 @@ import { isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import type { Violation } from '../checker/judgement.ts';
 import type { RunRecord, SavedRun } from './run-record.ts';
-import { loadYaml } from './yaml-file.ts';
+import { loadYaml, readYaml } from './yaml-file.ts';
 
 const text = z.string().trim().min(1, 'it is empty');
 const oneOrMore = z.union([text.transform((name) => [name]), z.array(text).min(1)], 'give a name or a list of names');
@@ -12,7 +12,9 @@ const entries = z.array(
   z.strictObject({ workload: text, fault: oneOrMore, guarantee: text, anomaly: oneOrMore, reason: text }),
 );
 
-const schema = z.strictObject({ accept: entries.nullable() }).nullable();
+const schema = z
+  .strictObject({ accept: entries.nullable() }, 'the file must be a map with the list "accept"')
+  .nullable();
 
 /** A kind of violation that a team knows and accepts. */
 export type Expectation = z.infer<typeof entries>[number];
@@ -24,15 +26,8 @@ export interface Vocabulary {
 }
 
 export async function readExpectations(file: string, { workloads, faults }: Vocabulary): Promise<Expectation[]> {
-  const { document, objection } = await loadYaml(file, '--write-expect drafts such a file');
-  const parsed = schema.safeParse(document.toJS());
-  if (!parsed.success) {
-    const [{ path, message }] = parsed.error.issues;
-    const field = path.findLast((step) => typeof step === 'string') ?? 'the file must be a map with the list "accept"';
-    throw objection(path, `${field}: ${document.hasIn(path) ? message : 'it is missing'}`);
-  }
-
-  const expectations = parsed.data?.accept ?? [];
+  const { content, objection } = await readYaml(file, schema, '--write-expect drafts such a file');
+  const expectations = content?.accept ?? [];
   for (const [position, expectation] of expectations.entries()) {
     const choices = {
       workload: workloads.map(({ name }) => name),

@@ -39,8 +39,9 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
 export async function readYaml<Content>(
   file: string,
   schema: z.ZodType<Content>,
+  hint = '',
 ): Promise<{ content: Content } & Pick<YamlFile, 'objection'>> {
-  const { document, objection } = await loadYaml(file);
+  const { document, objection } = await loadYaml(file, hint);
   const parsed = schema.safeParse(document.toJS());
   if (parsed.success) return { content: parsed.data, objection };
   // A misspelt field also shows as a missing one, and the spelling is the cause.

@@ -32,7 +32,7 @@ function knowing(unsupported: readonly string[], judge: Judge): Judge {
 export async function conclude(
   recorded: RecordedRun,
   interrupted: boolean,
-  annotate: (record: RunRecord) => RunRecord = (record) => record,
+  annotate: (record: RunRecord) => RunRecord,
 ): Promise<JudgedRun> {
   const { assignment, setup, landed, mishaps } = recorded;
   const history = await readHistory(recorded.history.path);

@@ -7,7 +7,7 @@ import type { Batch } from '../results/run-record.ts';
 import { defaults, limits, randomSeed } from './defaults.ts';
 import type { ExternalRequest } from './request.ts';
 
-/** The flags of `fencepost run`, under the same names. */
+/** The flags of `fencepost run` under the same names, without `--shard`, `--write-expect` and `--json`. */
 export interface RunOptions extends ExternalRequest {
   backend?: string;
   /** The path of your adapter's module, or the function that it exports. */
@@ -22,13 +22,6 @@ export interface RunOptions extends ExternalRequest {
   scenario?: string;
   set?: Readonly<Record<string, string | number | boolean>>;
   host?: string;
-  /** A cluster that you run yourself. The next five options go with it. */
-  endpoint?: readonly string[];
-  user?: string;
-  passwordFile?: string;
-  cacert?: string;
-  cert?: string;
-  key?: string;
   nodes?: number;
   clients?: number;
   /** In seconds. */

@@ -43,6 +43,7 @@ export interface RunRequest extends ExternalRequest {
 
 /** `--endpoint` and the flags that go with it, as typed. They may hold a password, so they are never saved. */
 export interface ExternalRequest {
+  /** A cluster that you run yourself. The next five options go with it. */
   endpoint?: readonly string[];
   user?: string;
   passwordFile?: string;

@@ -4,10 +4,11 @@ import { expect, test } from 'vitest';
 import { gateOfBatch } from '../results/gate.ts';
 import { findRuns } from '../results/saved-runs.ts';
 import { scratch } from '../testing/cli.ts';
+import { contract } from '../workloads/contract.ts';
 import { ownership } from '../workloads/ownership.ts';
 import { run, runOn } from './run.ts';
 import { subjectOf } from './subject.ts';
-import { requestFor, unobserved } from './testing/runs.ts';
+import { requestFor, runWorkload, unobserved } from './testing/runs.ts';
 
 test('a suite that is interrupted during its last run does not pass', async () => {
   const controller = new AbortController();
@@ -70,4 +71,19 @@ test('a server that dies by itself is no failure to recover from a fault', async
   }
   const [{ record }] = (await runOn({ ...subject, open }, [ownership], request, unobserved)).runs;
   expect(record).toMatchObject({ verdict: 'inconclusive', reasons: [expect.stringContaining('SIGKILL')] });
+});
+
+test('an adapter that mangles Unicode breaks a guarantee, and not the history', async () => {
+  const mangled = (value) => value && Buffer.from(value, 'latin1').toString();
+  const { record } = await runWorkload(contract, { nemesis: [] }, (store) => ({
+    ...store,
+    get: async (key) => mangled(await store.get(key)),
+  }));
+  expect(record.violations.map(({ guarantee }) => guarantee)).toContain('unicode');
+});
+
+test('a host is refused for the simulation', async () => {
+  await expect(subjectOf(requestFor({ host: 'containers' }))).rejects.toThrow(
+    'memory is simulated and needs no --host',
+  );
 });

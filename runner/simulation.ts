@@ -4,7 +4,7 @@ import { memory, type MemoryOptions } from '../adapters/memory/backend.ts';
 import { SimulatedCluster } from '../adapters/memory/cluster.ts';
 import { SimulatedLink } from '../adapters/memory/link.ts';
 import { memoryStore } from '../adapters/memory/store.ts';
-import type { Environment } from '../adapters/memory/world.ts';
+import type { Environment } from '../adapters/memory/environment.ts';
 import { virtualTime } from './clock.ts';
 import { nodeNames, type Testbed } from './testbed.ts';
 

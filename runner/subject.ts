@@ -49,6 +49,7 @@ function ourCluster({ name, sizes, options }: Pick<Backend, 'name' | 'sizes' | '
 }
 
 function simulated(request: RunRequest): Subject {
+  if (request.host !== defaults.host) throw new Error('memory is simulated and needs no --host; add a real --backend');
   const cluster = ourCluster(memory, request);
   const options = parseSettings(memory.options, request);
   const open: Subject['open'] = async (_, seed) =>

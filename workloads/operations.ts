@@ -5,7 +5,9 @@ import type { Caller, Completion } from './workload.ts';
 export const methodsOf = ({ store }: Caller): Required<Store> => store as Required<Store>;
 
 const ok: Completion = { type: 'ok' };
-const mismatch: Completion = { type: 'fail', error: 'mismatch' };
+
+/** What a compare-and-set's answer means in a history. */
+export const won = (succeeded: boolean): Completion => (succeeded ? ok : { type: 'fail', error: 'mismatch' });
 
 export const read = (client: Caller, key: string): Promise<Completion> =>
   client.call({ f: 'read', key, value: null }, async () => ({ type: 'ok', value: await methodsOf(client).get(key) }));
@@ -19,11 +21,11 @@ export const write = (client: Caller, key: string, value: string | null): Promis
 
 export const cas = (client: Caller, key: string, expected: string | null, next: string): Promise<Completion> =>
   client.call({ f: 'cas', key, value: [expected, next] }, async () =>
-    (await methodsOf(client).tryAcquire(key, expected, next)) ? ok : mismatch,
+    won(await methodsOf(client).tryAcquire(key, expected, next)),
   );
 
 /** `putIfAbsent`, which the history shows as a CAS from `null`. */
 export const create = (client: Caller, key: string, value: string): Promise<Completion> =>
   client.call({ f: 'cas', key, value: [null, value] }, async () =>
-    (await methodsOf(client).putIfAbsent(key, value)) ? ok : mismatch,
+    won(await methodsOf(client).putIfAbsent(key, value)),
   );

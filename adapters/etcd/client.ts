@@ -74,3 +74,13 @@ export function dial(connection: Connection, member: Address): Etcd3 {
   };
   return client;
 }
+
+/** Puts one question to a member, on a connection of its own. */
+export async function ask<Answer>(cluster: Connection, address: Address, question: (member: Etcd3) => Promise<Answer>) {
+  const member = dial(cluster, address);
+  try {
+    return await question(member);
+  } finally {
+    member.close();
+  }
+}

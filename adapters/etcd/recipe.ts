@@ -10,15 +10,11 @@ const peerUrl = ({ host }: Node): string => `http://${host}:2380`;
 
 /** Puts a question to every member. */
 async function ask<Answer>(cluster: Connection, question: (member: Etcd3) => Promise<Answer>) {
-  const { dial } = await import('./client.ts');
-  return cluster.endpoints.map(async (address) => {
-    const member = dial(cluster, address);
-    try {
-      return { host: address.host, answer: await question(member) };
-    } finally {
-      member.close();
-    }
-  });
+  const client = await import('./client.ts');
+  return cluster.endpoints.map(async (address) => ({
+    host: address.host,
+    answer: await client.ask(cluster, address, question),
+  }));
 }
 
 export const recipe: Recipe = {

@@ -1,16 +1,7 @@
 import { type Etcd3, Range } from 'etcd3';
 import { spell } from '../address.ts';
-import type { Address, Connection, Survey } from '../backend.ts';
-import { dial } from './client.ts';
-
-async function ask<Answer>(cluster: Connection, address: Address, question: (member: Etcd3) => Promise<Answer>) {
-  const member = dial(cluster, address);
-  try {
-    return await question(member);
-  } finally {
-    member.close();
-  }
-}
+import type { Connection, Survey } from '../backend.ts';
+import { ask } from './client.ts';
 
 function clear(member: Etcd3, prefix: string) {
   const { start: key, end: range_end } = Range.prefix(prefix);

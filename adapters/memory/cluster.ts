@@ -1,7 +1,5 @@
 import { Data, longestLagMs } from './data.ts';
-import { Conditions, type Environment } from './world.ts';
-
-type Heal = () => Promise<boolean>;
+import { Conditions, type Environment, type Heal } from './environment.ts';
 
 type Replication = 'quorum' | 'asynchronous';
 
@@ -34,12 +32,7 @@ export class SimulatedCluster {
   #leader: string | undefined;
   #cancelElection = (): void => {};
 
-  constructor(
-    nodes: readonly string[],
-    environment: Environment,
-    electionMs: number,
-    replication: Replication = 'quorum',
-  ) {
+  constructor(nodes: readonly string[], environment: Environment, electionMs: number, replication: Replication) {
     this.data = new Data(() => environment.now());
     this.#replication = replication;
     this.#clockRate = 1 + environment.between(-50, 50) / 10_000;

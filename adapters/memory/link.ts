@@ -1,8 +1,6 @@
 import { NotApplied } from '../contract.ts';
 import type { SimulatedCluster } from './cluster.ts';
-import type { Environment } from './world.ts';
-
-type Heal = () => Promise<boolean>;
+import type { Environment, Heal } from './environment.ts';
 
 /** A message takes a few milliseconds, and now and then much longer, so that it is overtaken. */
 const usualDelayMs = 4;

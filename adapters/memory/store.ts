@@ -2,7 +2,7 @@ import { type Leases, type MetaStore, NotApplied } from '../contract.ts';
 import type { MemoryOptions } from './backend.ts';
 import { type Data, type Lease, longestLagMs } from './data.ts';
 import type { SimulatedLink } from './link.ts';
-import type { Environment } from './world.ts';
+import type { Environment } from './environment.ts';
 
 /** One client of the simulated cluster. */
 export function memoryStore(link: SimulatedLink, environment: Environment, options: MemoryOptions): MetaStore & Leases {

@@ -1,6 +1,7 @@
 import type { Redis } from 'ioredis';
-import type { Address, Connection, Node, Recipe, Server } from '../backend.ts';
+import type { Node, Recipe, Server } from '../backend.ts';
 import { missingPrograms } from '../programs.ts';
+import { ask, info, versionIn } from './status.ts';
 
 export const primaryName = 'fencepost';
 
@@ -44,26 +45,6 @@ function sentinel(primary: Node, directory: string): Server {
   const args = [`${directory}/sentinel.conf`, '--sentinel'];
   return { name: 'sentinel', command: 'redis-server', args, files: { 'sentinel.conf': lines.join('\n') } };
 }
-
-export async function ask<Answer>(cluster: Connection, address: Address, question: (redis: Redis) => Promise<Answer>) {
-  const { Session } = await import('./session.ts');
-  const session = Session.direct(cluster, address);
-  try {
-    return await session.run(question);
-  } finally {
-    session.close();
-  }
-}
-
-export type Info = Record<string, string | undefined>;
-
-export async function info(cluster: Connection, address: Address): Promise<Info> {
-  const text = await ask(cluster, address, (redis) => redis.info());
-  return Object.fromEntries([...text.matchAll(/^(\w+):(.*)$/gm)].map(([, name, value]) => [name, value]));
-}
-
-export const versionIn = ({ redis_version, valkey_version }: Info): string =>
-  valkey_version === undefined ? `Redis ${redis_version}` : `Valkey ${valkey_version}`;
 
 /** One server, or Redlock's several. */
 export const independentServers: Recipe = {

@@ -2,9 +2,9 @@ import type { Redis } from 'ioredis';
 import { spell } from '../address.ts';
 import type { Address, Connection, Survey } from '../backend.ts';
 import type { RedisOptions } from './backend.ts';
-import { ask, type Info, info, versionIn } from './recipe.ts';
 import { startingWith } from './scan.ts';
 import { Session } from './session.ts';
+import { ask, type Info, info, versionIn } from './status.ts';
 import { announce } from './watch.ts';
 
 const refusedLogin = 'refused the user name or the password';

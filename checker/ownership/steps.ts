@@ -4,7 +4,7 @@ import { canonical, equal, fieldsOf, shown } from '../values.ts';
 import { parseToken, spellToken, type TokenParts } from './token.ts';
 
 /** An operation of an ownership history, validated. A call that never ended returns at infinity. */
-export interface Step extends Pick<Operation, 'call' | 'line' | 'key' | 'outcome' | 'error'> {
+export interface Step extends Pick<Operation, 'call' | 'line' | 'key' | 'outcome'> {
   f: 'acquire' | 'heartbeat' | 'release' | 'act';
   return: number;
   calledAt: number;
@@ -18,7 +18,7 @@ export interface Step extends Pick<Operation, 'call' | 'line' | 'key' | 'outcome
 export const isLeaseCall = ({ f }: Operation): boolean => /^(acquire|heartbeat|release|act)$/.test(f);
 
 export function stepOf(operation: Operation): Step {
-  const { f, call, line, key, outcome, error, calledAt } = operation;
+  const { f, call, line, key, outcome, calledAt } = operation;
   if (f !== 'acquire' && f !== 'heartbeat' && f !== 'release' && f !== 'act') {
     throw new BadHistory(`the model ownership knows acquire, heartbeat, release and act, but not ${shown(f)}`, line);
   }
@@ -53,7 +53,7 @@ export function stepOf(operation: Operation): Step {
     throw bad(`has the token ${shown(given)}; a token is an exact integer or "epoch:counter"`);
   }
   const end = operation.return ?? Infinity;
-  return { f, call, return: end, calledAt, returnedAt, line, key, outcome, error, owner: `${owner}`, ttlMs, token };
+  return { f, call, return: end, calledAt, returnedAt, line, key, outcome, owner: `${owner}`, ttlMs, token };
 }
 
 /** Each key's steps, in the order of their calls. */

@@ -1,4 +1,4 @@
-import { withMember } from '../search/attempt.ts';
+import { withMember } from '../search/ascending.ts';
 import type { Budget } from '../search/budget.ts';
 import { junk, never, none, type Columns } from './columns.ts';
 import type { OpenCalls } from './open-calls.ts';

@@ -1,4 +1,4 @@
-import { isSubset } from '../search/attempt.ts';
+import { isSubset } from '../search/ascending.ts';
 import { none, type Columns } from './columns.ts';
 import type { Bits, OpenCalls } from './open-calls.ts';
 

@@ -1,7 +1,8 @@
 import type { Operation } from '../history.ts';
 import { required, statesOf, type AnyModel } from '../model.ts';
 import { canonical } from '../values.ts';
-import { isSubset, withMember, type Attempt, type Search } from './attempt.ts';
+import { isSubset, withMember } from './ascending.ts';
+import type { Attempt, Search } from './attempt.ts';
 import { LimitReached, type Budget } from './budget.ts';
 
 /** An order of some of the operations, described by those that are still open. */

@@ -29,8 +29,6 @@ export interface PackedSection {
   texts: string;
 }
 
-const leaseCalls = new Set(['acquire', 'heartbeat', 'release', 'act']);
-
 function headingOf(judged: Judged) {
   if ('file' in judged) {
     const { file, judgement, command } = judged;
@@ -99,10 +97,7 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
   const clients = 'record' in judged ? clientsOfRun(operations, judged.record.clients) : clientsOfFile(operations);
   const named = new Set([...judgement.violations, ...judgement.findings].flatMap((told) => told.operations));
   const leased = axis.timed && judgement.guarantees.some(({ name }) => name === 'exclusive-grants');
-  // A history may hold other operations beside those on leases.
-  const grants = leased
-    ? grantsOf({ ...history, operations: operations.filter(({ f }) => leaseCalls.has(f)) })
-    : undefined;
+  const grants = leased ? grantsOf(history) : undefined;
 
   const faults = spans.map(({ start, stop, ...fault }): Fault => {
     return { ...fault, from: axis.mark(start), to: stop ? axis.mark(stop) : axis.whole.to, healed: !!stop };

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import { addAbortSignal, type Readable } from 'node:stream';
 import { createInterface } from 'node:readline';
+import { stripVTControlCharacters } from 'node:util';
 import type { Image } from '../../adapters/backend.ts';
 import type { Audience } from '../live/host.ts';
 import { causeOf, type Engine } from './engine.ts';
@@ -103,12 +104,7 @@ export async function obtainSidecar(engine: Engine, audience: Audience): Promise
     const account = await engine.container.dockerode.buildImage(context, { t: name, forcerm: true });
     await follow(account, audience, ({ stream = '' }) => {
       if (/error|warning/i.test(stream))
-        lastWords ||= `, after "${
-          stream
-            .replace(/\p{Cc}\[\d*m/gu, '')
-            .trim()
-            .split('\n')[0]
-        }"`;
+        lastWords ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
     });
     return name;
   } catch (error) {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address, Backend, Connection, Remote, Timing } from '../../adapters/backend.ts';
+import { rotated } from '../../nemesis/fault.ts';
 import { realClock } from '../clock.ts';
 import { ProxyLink } from '../live/proxy.ts';
 import type { Surroundings } from '../subject.ts';
@@ -86,7 +87,7 @@ export async function visit(
         const connection: Connection = {
           ...access,
           sentinels,
-          endpoints: [...endpoints.slice(home), ...endpoints.slice(0, home)],
+          endpoints: rotated(endpoints, home),
           route: (address) => routeOrLearn(link, address),
           timeoutMs: timing.timeoutMs,
         };

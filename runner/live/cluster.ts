@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import type { Heal, Route, Servers } from '../../nemesis/cluster.ts';
+import { rotated } from '../../nemesis/fault.ts';
 import { dropPackets } from './firewall.ts';
 import type { Machines, ServerProcess } from './host.ts';
 import { ProxyLink } from './proxy.ts';
@@ -58,7 +59,7 @@ export class LiveCluster implements Servers {
     for (const { host } of nodes) await link.serve(host, ports);
     this.#homes.set(link, nodes[home].name);
     const connection: Connection = {
-      endpoints: [...nodes.slice(home), ...nodes.slice(0, home)].map(({ host }) => ({ host, port: ports[0] })),
+      endpoints: rotated(nodes, home).map(({ host }) => ({ host, port: ports[0] })),
       route: (address) => link.route(address),
       timeoutMs: this.#timing.timeoutMs,
     };

@@ -10,7 +10,7 @@ export const hosts: readonly Host[] = [namespaces, containers];
 const spellMissing = ({ what, install }: Missing): string => `${what} (${install})`;
 
 /** The first host, of those that `name` allows, that can run the recipe here. */
-export async function chooseHost(name: string, backend: string, recipe: Recipe, nodes?: number): Promise<Host> {
+export async function chooseHost(name: string, backend: string, recipe: Recipe, nodes: number): Promise<Host> {
   const lacks: string[] = [];
   for (const host of name === 'auto' ? hosts : [named('host', hosts, name)]) {
     const missing = await host.missing(recipe, nodes);

@@ -15,7 +15,9 @@ export class Recorder {
 
   record({ process, type, f, key, value, error }: Event): void {
     const time = Math.round(this.#clock.now() * 1e6);
-    this.#write(JSON.stringify({ index: this.#index++, time, process, type, f, key, value, error }));
+    const line = JSON.stringify({ index: this.#index++, time, process, type, f, key, value, error });
+    // A store may really answer with this character, and the reader takes a bare one for damage to the file.
+    this.#write(line.replaceAll('\ufffd', String.raw`\ufffd`));
     if (type !== 'invoke' && process !== 'nemesis') this.operations[type]++;
   }
 }

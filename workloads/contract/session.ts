@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import type { MetaStore } from '../../adapters/contract.ts';
 import { settleMs } from '../../checker/contract/rules.ts';
 import type { Value } from '../../checker/history.ts';
+import { won } from '../operations.ts';
 import type { Client, Completion, Stage } from '../workload.ts';
 
 const longestValue = 200;
@@ -23,8 +24,6 @@ function recorded(value: string | null): Value {
   if (value === null || value.length <= longestValue) return value;
   return { length: value.length, sha256: createHash('sha256').update(value, 'utf16le').digest('hex') };
 }
-
-const won = (succeeded: boolean): Completion => (succeeded ? { type: 'ok' } : { type: 'fail', error: 'mismatch' });
 
 /**
  * The calls of one attempt at a trial, on keys of its own. It expects nothing, which is the judge's job, and tracks

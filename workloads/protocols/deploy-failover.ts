@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import { deployFailover as judge } from '../../checker/protocols/deploy-failover.ts';
 import type { Grant } from '../lease-operations.ts';
-import { methodsOf } from '../operations.ts';
+import { methodsOf, won } from '../operations.ts';
 import type { Completion } from '../workload.ts';
 import type { Actor } from './actor.ts';
 import { Lease } from './lease.ts';
@@ -143,9 +143,7 @@ class Term {
   async #store(task: string, expected: string | null, state: string): Promise<boolean> {
     if (!this.#lasts()) return false;
     const { type } = await this.#actor.call({ f: 'store', key: task, value: { state } }, async () =>
-      (await methodsOf(this.#actor).tryAcquire(statesPrefix + task, expected, state))
-        ? { type: 'ok' }
-        : { type: 'fail', error: 'mismatch' },
+      won(await methodsOf(this.#actor).tryAcquire(statesPrefix + task, expected, state)),
     );
     return type === 'ok';
   }

@@ -3,7 +3,7 @@
 import fc from 'fast-check';
 import { z } from 'zod';
 import { discovery as judge } from '../../checker/protocols/discovery.ts';
-import { methodsOf, read } from '../operations.ts';
+import { methodsOf, read, won } from '../operations.ts';
 import type { Actor } from './actor.ts';
 import { Document } from './document.ts';
 import { protocol, timers } from './protocol.ts';
@@ -181,9 +181,7 @@ class Reader {
     const { offset } = split;
     split.saved = undefined;
     const { type } = await actor.call({ f: 'checkpoint', key: queue, value: { offset } }, async () =>
-      (await methodsOf(actor).tryAcquire(offsetsPrefix + queue, expected, String(offset)))
-        ? { type: 'ok' }
-        : { type: 'fail', error: 'mismatch' },
+      won(await methodsOf(actor).tryAcquire(offsetsPrefix + queue, expected, String(offset))),
     );
     if (type === 'ok') split.saved = String(offset);
     return type === 'ok';

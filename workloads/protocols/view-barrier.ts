@@ -3,7 +3,7 @@
 // left, writes a sync token into its journal, and calls back once it sees the token of every member.
 import fc from 'fast-check';
 import { viewBarrier as judge } from '../../checker/protocols/view-barrier.ts';
-import { methodsOf } from '../operations.ts';
+import { methodsOf, won } from '../operations.ts';
 import type { Actor } from './actor.ts';
 import { Document } from './document.ts';
 import { protocol, scan, timers, trustedShare } from './protocol.ts';
@@ -130,9 +130,7 @@ class Repository {
     const request =
       kind === 'token' ? { f: 'cas', key, value: [expected, next] } : { f: 'commit', key, value: { view, revision } };
     this.#own = undefined;
-    const { type } = await actor.call(request, async () =>
-      (await methodsOf(actor).tryAcquire(key, expected, next)) ? { type: 'ok' } : { type: 'fail', error: 'mismatch' },
-    );
+    const { type } = await actor.call(request, async () => won(await methodsOf(actor).tryAcquire(key, expected, next)));
     if (type === 'ok') this.#own = next;
     return type === 'ok';
   }

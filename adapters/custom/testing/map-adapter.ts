@@ -33,7 +33,7 @@ const atomic = {
 };
 
 /** Each step takes a moment to arrive, as over a network. */
-export const sound = Object.fromEntries(
+const sound = Object.fromEntries(
   Object.entries<Function>(atomic).map(([name, step]) => [name, (...args) => sleep(1).then(() => step(...args))]),
 );
 

@@ -5,6 +5,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { etcd } from '../../adapters/etcd/backend.ts';
 import { fencepost, jsonLines, program, scratch } from '../../testing/cli.ts';
 import { needsServers } from '../testing/runs.ts';
+import { Sandbox } from './sandbox.ts';
 
 beforeEach(await needsServers(etcd));
 
@@ -95,4 +96,23 @@ test('a missing binary is named with the command that installs it, by run and by
   expect((await bare(process.execPath, [program, 'doctor'])).stdout).toContain(
     'the program etcd: sudo apt-get install etcd-server',
   );
+});
+
+test('the namespaces end even while a socket is on its way to the runner', async () => {
+  const others = descendants(process.pid);
+  const sandbox = new Sandbox();
+  await sandbox.ask('run', ['ip', 'link', 'set', 'lo', 'up']);
+  const server = "require('net').createServer().listen(1, '127.0.0.1', () => console.log('listening'))";
+  const listening = new Promise((output) => sandbox.watchers.set('server', { output, died() {} }));
+  await sandbox.ask('start', 'server', [process.execPath, '-e', server], '/', {});
+  await listening;
+  const processes = descendants(process.pid).filter((pid) => !others.includes(pid));
+  sandbox.ask('dial', { host: '127.0.0.1', port: 1 }).then(
+    (socket) => socket.destroy(),
+    () => {},
+  );
+  // Blocked, this process cannot acknowledge the socket.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  await sandbox.close();
+  await vi.waitFor(() => expect(processes.filter(isAlive)).toEqual([]), 20_000);
 });

@@ -82,7 +82,8 @@ const errands = {
   },
 };
 
-process.on('disconnect', () => process.exit());
+// The channel's own `disconnect` will not do: Node holds it back for ever while a socket is waiting to be acknowledged.
+process.stdin.on('close', () => process.exit()).resume();
 process.on('message', ({ id, errand, args }: Order) => {
   (errands[errand] as (...args: unknown[]) => Promise<unknown>)(...args).then(
     (result) => (result instanceof Socket ? tell({ id }, result) : tell({ id, result })),

@@ -27,7 +27,7 @@ export class Sandbox {
     this.#keeper = spawn('unshare', [...unshareArgs, process.execPath, program], {
       detached: true,
       env: { PATH: searchPath() },
-      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
     });
     let complaint = '';
     this.#keeper.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
@@ -53,6 +53,7 @@ export class Sandbox {
   /** Resolves once every process inside has ended. */
   async close(): Promise<void> {
     if (this.#keeper.connected) this.#keeper.disconnect();
+    this.#keeper.stdin?.destroy();
     await this.#ended.catch(() => {});
   }
 

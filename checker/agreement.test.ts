@@ -4,6 +4,7 @@ import { judges } from './judges.ts';
 import { casRegister } from './models/cas-register.ts';
 import { historyOf } from './pairing.ts';
 import { Columns } from './register/columns.ts';
+import { dive } from './register/dive.ts';
 import { orderOf } from './register/order.ts';
 import { refuted } from './register/search.ts';
 import { Sweep } from './register/sweep.ts';
@@ -50,10 +51,14 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
   test('every path of the register search, and the general one, errs only on the side that it may', () => {
     const [register, model] = [casRegister.register(), casRegister.model()];
     const inexact = { drop: 0, merge: 0 };
+    const dives = { found: 0, missed: 0 };
     for (const { seed, history, passes } of cases('cas-register')) {
       const { operations } = history;
       const budget = new Budget();
       const columns = new Columns(operations, register);
+      const order = dive(columns, budget);
+      if (order) expect(flawIn(order, operations, model), seed).toBeUndefined();
+      if (passes) dives[order ? 'found' : 'missed']++;
       for (const [crowding, twins, width] of [
         ['drop', Infinity, Infinity],
         ['drop', 1, 2],
@@ -81,6 +86,7 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
       }
     }
     if (count > 1000) expect(Math.min(inexact.drop, inexact.merge)).toBeGreaterThan(count / 100);
+    if (count > 1000) expect(dives.found).toBeGreaterThan(5 * dives.missed);
   });
 
   test('an explanation needs no read but those that it shows, and its alternatives are right', async () => {

@@ -2,6 +2,7 @@ import type { Operation } from '../history.ts';
 import { cutAfter, type Search } from '../search/attempt.ts';
 import type { Budget } from '../search/budget.ts';
 import { Columns, type Register } from './columns.ts';
+import { dive } from './dive.ts';
 import { orderOf } from './order.ts';
 import { Sweep, type Bounds } from './sweep.ts';
 
@@ -22,11 +23,16 @@ export function refuted(
   return ending === 'too-wide' ? ending : ending === 'stuck';
 }
 
-/** Looks for an order among the most promising ways. Where none is left, looks around that spot for a proof. */
+/**
+ * Looks for an order by a quick dive, and then among the most promising ways. Where none is left, looks around that
+ * spot for a proof.
+ */
 export function registerSearch(register: Register): Search {
   return (operations, effort, budget) => {
     budget.spend(operations.length >> 2);
     const columns = new Columns(operations, register);
+    const order = effort === 0 ? dive(columns, budget) : undefined;
+    if (order) return { verdict: 'pass', order: () => order };
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);
     const ending = sweep.run();
     if (typeof ending !== 'string') return { verdict: 'pass', order: () => orderOf(columns, ending.trail) };

@@ -1,5 +1,6 @@
-// The cas workload's requests with no proxy, no history and no watchdog. Run inside a run's network namespace by
-// runner.mjs; prints the operations a second that got an answer.
+// The cas workload's requests with no history and no watchdog. As a program, which runner.mjs starts inside a run's
+// network namespace, it has no proxy either, and prints the operations a second that got an answer.
+import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { etcd } from '../dist/adapters/etcd/backend.js';
 import { realClock } from '../dist/runner/clock.js';
@@ -21,21 +22,24 @@ async function call(_, perform) {
   }
 }
 
-const clients = await Promise.all(
-  plan.map(async (_, id) => {
-    const endpoints = [{ host: `10.77.0.${1 + (id % 3)}`, port: 2379 }];
-    const store = await etcd.connect({ ...timing, endpoints, route: (address) => address }, etcd.options.parse({}));
-    return { id, store, call };
-  }),
-);
-
-async function rate(seconds) {
+/** Operations a second, with the `{ store, close }` that `seat` answers for each client. */
+export async function bareRate(seat, seconds) {
+  const clients = await Promise.all(plan.map(async (_, id) => ({ id, ...(await seat(id)), call })));
   const [clock, before] = [realClock(), answered];
   const signals = { healed: AbortSignal.timeout(1000 * seconds), hurried: new AbortController().signal };
   await cas.run(plan, { clients, clock, timing, recoveryMs: timing.failoverMs, ...signals }, options);
-  return (answered - before) / (clock.now() / 1000);
+  const rate = (answered - before) / (clock.now() / 1000);
+  for (const client of clients) await client.close();
+  return rate;
 }
 
-await rate(Number(process.argv[2]));
-console.log(String(await rate(Number(process.argv[2]))));
-for (const { store } of clients) await store.close();
+async function directly(id) {
+  const endpoints = [{ host: `10.77.0.${1 + (id % 3)}`, port: 2379 }];
+  const store = await etcd.connect({ ...timing, endpoints, route: (address) => address }, etcd.options.parse({}));
+  return { store, close: () => store.close() };
+}
+
+if (import.meta.url === pathToFileURL(process.argv[1]).href) {
+  await bareRate(directly, Number(process.argv[2]));
+  console.log(String(await bareRate(directly, Number(process.argv[2]))));
+}

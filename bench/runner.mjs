@@ -10,6 +10,7 @@ import { defaults } from '../dist/runner/defaults.js';
 import { runOn } from '../dist/runner/run.js';
 import { subjectOf } from '../dist/runner/subject.js';
 import { cas } from '../dist/workloads/cas.js';
+import { bareRate } from './bare-loop.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const program = here('../dist/bin/fencepost.js');
@@ -22,7 +23,7 @@ async function medianMs(times, args) {
   return median(samples);
 }
 
-/** Operations a second, flat out, on one cluster: recorded through the proxy, and bare from inside its namespace. */
+/** Operations a second, flat out, on one cluster: recorded, bare through the proxy, and bare from inside its namespace. */
 async function throughput(seconds, rounds) {
   const request = { ...defaults, backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
   Object.assign(request, { settings: { think: '0' }, durationSeconds: seconds });
@@ -37,14 +38,15 @@ async function throughput(seconds, rounds) {
       const [{ record }] = (await runOn(kept, [cas], request, quiet)).runs;
       return (record.operations.ok + record.operations.fail) / record.elapsedSeconds;
     }
+    const proxied = () => bareRate((id) => testbed.seat(id), seconds);
     const bare = async () =>
       Number((await execa('nsenter', [...enter, process.execPath, here('bare-loop.mjs'), String(seconds)])).stdout);
 
     // The first round warms this process up, as the bare loop does for itself.
     await recorded();
-    const pairs = [];
-    while (pairs.length < rounds) pairs.push([await recorded(), await bare()]);
-    return [0, 1].map((side) => Math.round(median(pairs.map((pair) => pair[side]))));
+    const laps = [];
+    while (laps.length < rounds) laps.push([await recorded(), await proxied(), await bare()]);
+    return [0, 1, 2].map((side) => Math.round(median(laps.map((lap) => lap[side]))));
   } finally {
     await testbed.close();
   }
@@ -57,12 +59,15 @@ try {
     ...'run --backend etcd --workload cas --nemesis partition,kill --duration 10 --seed 1 --out'.split(' '),
     out,
   ]);
-  const [recorded, bare] = await throughput(5, 3);
+  const [recorded, proxied, bare] = await throughput(5, 5);
+  const kept = (rate) => `${rate}, of which a run keeps ${Math.round((100 * recorded) / rate)}%`;
   console.log(`| What | Median |
 |---|---|
 | \`fencepost --help\` | ${help.toFixed(0)} ms, ${(help / node).toFixed(1)} times \`node -e 0\` |
 | A 10 s etcd run under partitions and kills, from start to report | ${(tenSeconds / 1000).toFixed(1)} s |
-| \`cas\` on three etcd members with \`--set think=0\` | ${recorded} operations a second, ${Math.round((100 * recorded) / bare)}% of a bare loop's ${bare} |`);
+| \`cas\` on three etcd members with \`--set think=0\` | ${recorded} operations a second |
+| The same calls without a history, through the proxy | ${kept(proxied)} |
+| The same calls without a history or a proxy | ${kept(bare)} |`);
 } finally {
   rmSync(out, { recursive: true });
 }

@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { defaults } from '../dist/runner/defaults.js';
 import { chosenWorkloads } from '../dist/runner/run.js';
 import { Session } from '../dist/runner/session.js';
 import { subjectOf } from '../dist/runner/subject.js';
@@ -17,6 +18,7 @@ const request = {
   seed: Number(values.seed),
   runs: Number(values.runs),
   settings: {},
+  host: defaults.host,
 };
 
 const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));

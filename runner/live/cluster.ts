@@ -117,10 +117,13 @@ export class LiveCluster implements Servers {
     const servers = this.#recipe.servers(node, this.#machines.nodes, this.#machines.directory(node));
     const starting = servers.map((server) => {
       let tail = '';
+      /** A JVM that fails to start says why, and then much else. */
+      let cause: string | undefined;
       let restarts = server.restartsAtBoot ?? 0;
       const started: Promise<ServerProcess> = this.#machines.start(node, server, {
         output(text) {
           tail = (tail + text).slice(-1000);
+          cause = text.match(/^Caused by: .*/gm)?.at(-1) ?? cause;
           log(`${node.name}-${server.name}`, text);
         },
         died: (how) => {
@@ -128,7 +131,7 @@ export class LiveCluster implements Servers {
             started.then((process) => process.restart()).catch((error: Error) => (this.#death ??= error.message));
             return;
           }
-          const lastWords = tail.trim().split('\n').at(-1)?.slice(0, 200);
+          const lastWords = ((this.#booting && cause) || tail.trim().split('\n').at(-1))?.slice(0, 200);
           this.#death ??= `${server.name} on ${node.name} ${how}${lastWords ? ` after printing "${lastWords}"` : ''}`;
         },
       });

@@ -80,12 +80,15 @@ test("two runs at once don't disturb each other", async () => {
   expect([starts(calm), starts(stormy)]).toEqual([3, 4]);
 });
 
-test('a server that dies while starting is named, with its last words', async () => {
+test.each([
+  ['no space left', ''],
+  ['Caused by: a missing library', 'echo shutting down >&2'],
+])('a server that dies while starting is named, with its words "%s"', async (words, more) => {
   const cwd = scratch();
-  writeFileSync(join(cwd, 'etcd'), '#!/bin/sh\necho "no space left" >&2\nexit 7\n', { mode: 0o755 });
+  writeFileSync(join(cwd, 'etcd'), `#!/bin/sh\necho "${words}" >&2\n${more}\nexit 7\n`, { mode: 0o755 });
   const { exitCode, stderr } = await fencepost(onEtcd, { cwd, env: { PATH: `${cwd}:${process.env.PATH}` } });
   expect(exitCode).toBe(2);
-  expect(stderr).toMatch(/^fencepost: etcd on n\d exited with code 7 after printing "no space left".*$/m);
+  expect(stderr).toMatch(new RegExp(`^fencepost: etcd on n\\d exited with code 7 after printing "${words}"`, 'm'));
 });
 
 test('a missing binary is named with the command that installs it, by run and by doctor', async () => {

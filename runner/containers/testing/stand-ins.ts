@@ -32,6 +32,10 @@ export async function archive({ programs = {}, folders = {}, scripts = {}, apple
   async function copyLibrariesOf(binaries) {
     const { stdout } = await execa('ldd', binaries, { reject: false });
     const libraries = new Set(stdout.match(/\/\S+(?= \(0x)/g));
+    // A Nacos cluster unpacks RocksDB from a jar, and that needs these parts of the C library too.
+    const libc = [...libraries].find((library) => library.endsWith('/libc.so.6'));
+    if (libc)
+      for (const part of ['libpthread.so.0', 'librt.so.1', 'libdl.so.2']) libraries.add(join(dirname(libc), part));
     for (const library of libraries) cpSync(library, place(library), { dereference: true });
   }
   try {

@@ -72,9 +72,12 @@ export const holding: Check = ({ history, entries, ttl }, ledger) => {
     for (const [owner, own] of life.dealings) {
       const last = own.findLast((it) => it.f === 'release' || it.return < entry.call);
       if (!last) continue;
-      if (stands(last, entry)) held = true;
-      else if (last.call > (life.lapsed?.call ?? -1)) life.lapsed = last;
-      if (last === own.at(-1) && !stands(last, entry)) life.dealings.delete(owner);
+      if (stands(last, entry)) {
+        held = true;
+        continue;
+      }
+      if (last.call > (life.lapsed?.call ?? -1)) life.lapsed = last;
+      if (last === own.at(-1)) life.dealings.delete(owner);
     }
     if (held) continue;
     const last = life.lapsed;

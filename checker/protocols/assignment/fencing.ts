@@ -37,12 +37,17 @@ export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void 
     judgeFencedEffects(ofPartition, [], new Holders([]), ledger);
   }
 
-  // A claim whose answer was lost took effect all the same if a later CAS found its token in the record.
-  const unanswered = new Map<string, Change>();
+  // A claim whose answer was lost took effect all the same if a later CAS found a token that nobody else had sent.
+  const byToken = new Map<string, Change[]>();
+  const sentWith = (partition: string, token: string) => slot(byToken, JSON.stringify([partition, token]), () => []);
+  for (const claim of claims) sentWith(claim.partition, claim.token).push(claim);
   for (const claim of claims) {
-    const found = unanswered.get(JSON.stringify([claim.partition, parseRecord(claim.replaced).token]));
-    if (claim.outcome === 'info') slot(unanswered, JSON.stringify([claim.partition, claim.token]), () => claim);
-    if (claim.outcome !== 'ok' || !found) continue;
+    if (claim.outcome !== 'ok') continue;
+    const sent = sentWith(claim.partition, parseRecord(claim.replaced).token);
+    const sources = sent.filter((it) => it !== claim && it.call < claim.return);
+    const found = sources.at(0);
+    if (found?.outcome !== 'info' || found.call > claim.call || sources.some(({ node }) => node !== found.node))
+      continue;
     const proven: Change = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
     judgeRisingTokens([proven, claim].map(acquireOf), ledger);
   }

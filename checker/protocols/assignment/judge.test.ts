@@ -66,6 +66,15 @@ test.each([
   ],
   ['an eviction at the moment of a crash', [event(2500, 'a', 'down'), swap(2500, 'p0', '1:1|a', '2:2|b')]],
   ['a delivery after a write that may have come before the claim', [put(5, null, { took: 10 }), deliver(30, 'a')]],
+  [
+    'a lost claim whose token another owner then wrote and used again',
+    [
+      swap(20, 'p0', '1:1|a', '2:2|a', { type: 'info' }),
+      swap(30, 'p0', '1:1|a', '2:2|b'),
+      swap(40, 'p0', '2:2|b', '2:2|'),
+      swap(50, 'p0', '2:2|', '2:2|b'),
+    ],
+  ],
   ['a crash that ends a long calm', [...steady, event(4600, 'a', 'down')]],
   ['a delivery just after a takeover', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(300, 'a')]],
 ])('excuses %s', async (_, events) => {

@@ -1,16 +1,17 @@
 // Everything that the package exports. A program written against these keeps working in every later release.
 
 /** Reading histories. */
-export { historyOf } from './checker/pairing.ts';
-export { parseHistory, readHistory } from './checker/read.ts';
-export { BadHistory } from './checker/history.ts';
-export type { Event, FaultMark, History, Operation, Outcome, Value } from './checker/history.ts';
+export { historyOf } from './checker/history/pairing.ts';
+export { parseHistory, readHistory } from './checker/history/read.ts';
+export { BadHistory } from './checker/history/history.ts';
+export type { Event, FaultMark, History, Operation, Outcome, Value } from './checker/history/history.ts';
 
 /** Judging them. */
 export { check } from './checker/check.ts';
 export { checkOperations, type TimedOperation } from './checker/timed.ts';
 export type {
-  Beat,
+  StoryLine,
+  StoryLine as Beat,
   CheckOptions,
   Finding,
   GuaranteeResult,
@@ -22,16 +23,16 @@ export type {
 } from './checker/judgement.ts';
 
 /** The built-in models. */
-export { casRegister, kv, multiRegister, mutex } from './checker/linearizable.ts';
-export { ownership } from './checker/ownership/judge.ts';
+export { casRegister, kv, multiRegister, mutex } from './checker/linearizability/linearizable.ts';
+export { ownership } from './checker/guarantees/ownership/judge.ts';
 
 /** Models of your own. */
-export { linearizable } from './checker/linearizable.ts';
-export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/model.ts';
+export { linearizable } from './checker/linearizability/linearizable.ts';
+export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/linearizability/model.ts';
 
 /** Running workloads against a store. */
 export { run, type RunOptions, type RunResults } from './runner/library.ts';
-export type { RunResult } from './results/result.ts';
+export type { RunResult } from './results/render/result.ts';
 
 /** Writing an adapter. */
 export { NotApplied } from './adapters/contract.ts';

@@ -1,9 +1,9 @@
 import { beforeAll, describe, test } from 'vitest';
-import { guaranteeOutcome } from './results/guarantee-outcome.ts';
-import type { Batch } from './results/run-record.ts';
+import { guaranteeOutcome } from './results/gate/guarantee-outcome.ts';
+import type { Batch } from './results/store/run-record.ts';
 import { runBatch, type RunOptions } from './runner/library.ts';
-import { chosenWorkloads } from './runner/run.ts';
-import { workloadOfScenario } from './runner/scenario.ts';
+import { chosenWorkloads } from './runner/execute/run.ts';
+import { workloadOfScenario } from './runner/spec/scenario.ts';
 
 /**
  * Registers a test for each guarantee of the suite, or of the workload that `options` or its scenario names. The runs

@@ -3,8 +3,8 @@
 import { pathToFileURL } from 'node:url';
 import fc from 'fast-check';
 import { etcd } from '../dist/adapters/etcd/backend.js';
-import { realClock } from '../dist/runner/clock.js';
-import { defaults } from '../dist/runner/defaults.js';
+import { realClock } from '../dist/cluster/clock.js';
+import { defaults } from '../dist/runner/spec/defaults.js';
 import { cas } from '../dist/workloads/cas.js';
 
 const options = cas.options.parse({ think: '0' });
@@ -22,9 +22,9 @@ async function call(_, perform) {
   }
 }
 
-/** Operations a second, with the `{ store, close }` that `seat` answers for each client. */
-export async function bareRate(seat, seconds) {
-  const clients = await Promise.all(plan.map(async (_, id) => ({ id, ...(await seat(id)), call })));
+/** Operations a second, with the `{ store, close }` that `connect` answers for each client. */
+export async function bareRate(connect, seconds) {
+  const clients = await Promise.all(plan.map(async (_, id) => ({ id, ...(await connect(id)), call })));
   const [clock, before] = [realClock(), answered];
   const signals = { healed: AbortSignal.timeout(1000 * seconds), hurried: new AbortController().signal };
   await cas.run(plan, { clients, clock, timing, recoveryMs: timing.failoverMs, ...signals }, options);

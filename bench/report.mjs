@@ -9,8 +9,8 @@ import { pathToFileURL } from 'node:url';
 import { execaSync } from 'execa';
 import { chromium } from 'playwright-core';
 import { check } from '../dist/checker/check.js';
-import { judges } from '../dist/checker/judges.js';
-import { historyOf } from '../dist/checker/pairing.js';
+import { judges } from '../dist/runner/catalogue.js';
+import { historyOf } from '../dist/checker/history/pairing.js';
 import { writeCheckReport } from '../dist/results/report/write.js';
 
 const [clients, keys] = [10, 5];

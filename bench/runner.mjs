@@ -6,9 +6,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { defaults } from '../dist/runner/defaults.js';
-import { runOn } from '../dist/runner/run.js';
-import { subjectOf } from '../dist/runner/subject.js';
+import { defaults } from '../dist/runner/spec/defaults.js';
+import { runOn } from '../dist/runner/execute/run.js';
+import { targetOf } from '../dist/runner/spec/target.js';
 import { cas } from '../dist/workloads/cas.js';
 import { bareRate } from './bare-loop.mjs';
 
@@ -28,7 +28,7 @@ async function throughput(seconds, rounds) {
   const request = { ...defaults, backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
   Object.assign(request, { settings: { think: '0' }, durationSeconds: seconds });
   const quiet = { progress() {}, note() {}, finished() {}, log() {}, interrupted: new AbortController().signal };
-  const subject = await subjectOf(request);
+  const subject = await targetOf(request);
   const testbed = await subject.open(quiet, 1);
   try {
     const [sandbox] = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ');
@@ -38,7 +38,7 @@ async function throughput(seconds, rounds) {
       const [{ record }] = (await runOn(kept, [cas], request, quiet)).runs;
       return (record.operations.ok + record.operations.fail) / record.elapsedSeconds;
     }
-    const proxied = () => bareRate((id) => testbed.seat(id), seconds);
+    const proxied = () => bareRate((id) => testbed.connect(id), seconds);
     const bare = async () =>
       Number((await execa('nsenter', [...enter, process.execPath, here('bare-loop.mjs'), String(seconds)])).stdout);
 

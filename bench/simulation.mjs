@@ -5,11 +5,11 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { defaults } from '../dist/runner/defaults.js';
-import { chosenWorkloads } from '../dist/runner/run.js';
-import { Session } from '../dist/runner/session.js';
-import { subjectOf } from '../dist/runner/subject.js';
-import { trialsOf } from '../dist/runner/trials.js';
+import { defaults } from '../dist/runner/spec/defaults.js';
+import { chosenWorkloads } from '../dist/runner/execute/run.js';
+import { Session } from '../dist/runner/execute/session.js';
+import { targetOf } from '../dist/runner/spec/target.js';
+import { trialsOf } from '../dist/runner/execute/trials.js';
 
 const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({ options: { workload: text('assignment'), seed: text('1'), runs: text('2000') } });
@@ -22,7 +22,7 @@ const request = {
 };
 
 const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
-const subject = await subjectOf(request);
+const subject = await targetOf(request);
 const observer = { progress() {}, note() {}, interrupted: new AbortController().signal };
 const session = new Session(subject, request, observer, out, (record) => record);
 

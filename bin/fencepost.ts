@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { appendFileSync } from 'node:fs';
 import { CommanderError } from 'commander';
-import { standings } from '../results/gate.ts';
-import { plain } from '../results/markdown.ts';
-import { printable } from '../results/printable.ts';
+import { standings } from '../results/gate/gate.ts';
+import { plain } from '../results/render/markdown.ts';
+import { printable } from '../results/render/printable.ts';
 import { exitCode } from './exit-code.ts';
 import { program } from './program.ts';
 

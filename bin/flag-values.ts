@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { limits } from '../runner/defaults.ts';
+import { limits } from '../runner/spec/defaults.ts';
 
 export const whole = (least: number, most: number) => (text: string) => {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);

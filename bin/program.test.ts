@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { renderCatalogue } from './catalogue.ts';
+import { renderCatalogue } from './commands/catalogue.ts';
 import { program } from './program.ts';
 
 const cell = (text) => text.replaceAll('|', '\\|');

@@ -1,10 +1,10 @@
 import { Command } from 'commander';
-import { addCheck } from './check.ts';
-import { addDoctor } from './doctor.ts';
-import { addList } from './list.ts';
-import { addReplay } from './replay.ts';
-import { addReport } from './report.ts';
-import { addRun } from './run.ts';
+import { addCheck } from './commands/check/check.ts';
+import { addDoctor } from './commands/doctor.ts';
+import { addList } from './commands/list.ts';
+import { addReplay } from './commands/replay/replay.ts';
+import { addReport } from './commands/report/report.ts';
+import { addRun } from './commands/run/run.ts';
 import { usageErrors } from './usage-errors.ts';
 
 /** Each command loads its work only when it runs, which keeps `--help` quick. */

@@ -1,12 +1,12 @@
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { gateOf, gateOfBatch, standings } from '../results/gate.ts';
-import { printable } from '../results/printable.ts';
+import { gateOf, gateOfBatch, standings } from '../results/gate/gate.ts';
+import { printable } from '../results/render/printable.ts';
 import { historyOfRun } from '../results/publish.ts';
-import type { Batch } from '../results/run-record.ts';
-import { jobSummary } from '../results/summary.ts';
-import { renderRun, renderSuite } from '../results/terminal.ts';
-import { count, shellLine } from '../results/wording.ts';
+import type { Batch } from '../results/store/run-record.ts';
+import { jobSummary } from '../results/render/summary.ts';
+import { renderRun, renderSuite } from '../results/render/terminal.ts';
+import { count, shellLine } from '../results/render/wording.ts';
 import { exitCode } from './exit-code.ts';
 
 /** The table of several runs. If just one of them has a new violation, its story follows. */

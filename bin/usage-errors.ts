@@ -1,5 +1,5 @@
 import type { OutputConfiguration } from 'commander';
-import { printable } from '../results/printable.ts';
+import { printable } from '../results/render/printable.ts';
 
 /** Commander quotes the argument that it refuses, which in a replay comes from a downloaded file. */
 export const usageErrors: OutputConfiguration = {

@@ -1,4 +1,4 @@
-import type { History } from './history.ts';
+import type { History } from './history/history.ts';
 import type { CheckOptions, Judge, Judgement } from './judgement.ts';
 
 /** Judges a history. One that proves nothing is `inconclusive`, never a pass. */

@@ -1,9 +1,9 @@
-import type { History, Value } from './history.ts';
+import type { History, Value } from './history/history.ts';
 
 export type Verdict = 'pass' | 'violation' | 'inconclusive';
 
 /** One line of the story that shows a violation. */
-export interface Beat {
+export interface StoryLine {
   /** Nanoseconds, where the history has times. */
   time?: number;
   /** A process or an owner. */
@@ -26,7 +26,7 @@ export interface Violation {
   explanation: string;
   /** Call indexes of the few operations to look at, ascending. */
   operations: number[];
-  story: Beat[];
+  story: StoryLine[];
 }
 
 /** Something worth knowing that breaks no guarantee, such as a paused owner that woke and was fenced off. */
@@ -45,12 +45,23 @@ export interface GuaranteeResult {
   reason?: string;
 }
 
+/** The median and the longest of several measurements of one length of time. */
+export interface MeasuredTiming {
+  medianMs: number;
+  worstMs: number;
+  samples: number;
+}
+
 /** What a judge makes of a history. */
-export interface Ruling {
+export interface JudgeResult {
   /** One for each of the judge's guarantees, in its order. */
   guarantees: GuaranteeResult[];
   violations: Violation[];
   findings: Finding[];
+  /** What a reader should know beside the verdict, in sentences. */
+  remarks?: string[];
+  /** What the judge measured, by name, such as the time from a crash to the next leader. */
+  timings?: Record<string, MeasuredTiming>;
   /** The part of the judge's time that went into explanations, which `checkMs` leaves out. */
   explainMs?: number;
   /** With a pass of `linearizable`: for each key, the call indexes of an order that the verifier confirmed. */
@@ -59,7 +70,7 @@ export interface Ruling {
   understood?: () => History;
 }
 
-export interface Judgement extends Omit<Ruling, 'explainMs'> {
+export interface Judgement extends Omit<JudgeResult, 'explainMs'> {
   verdict: Verdict;
   /** Why the verdict is `inconclusive`. */
   reasons: string[];
@@ -86,10 +97,27 @@ export interface Progress {
   decided: number;
 }
 
+/** What a report tells someone who meets a violation for the first time. */
+export interface Advice {
+  /** What the guarantee says. */
+  promise: string;
+  /** What the violation would mean in production. */
+  meaning: string;
+  cause: string;
+  remedy: string;
+}
+
+/** A guarantee's advice. An anomaly takes what it does not say itself from its guarantee. */
+export interface GuaranteeAdvice extends Advice {
+  anomalies?: Readonly<Record<string, Partial<Omit<Advice, 'promise'>>>>;
+}
+
 /** What `--model` names: some guarantees, and how to judge them from a history alone. */
 export interface Judge {
   name: string;
   guarantees: readonly string[];
+  /** For each guarantee, by its name. */
+  advice?: Readonly<Record<string, GuaranteeAdvice>>;
   /** Throws `BadHistory` at an operation that it does not know. */
-  judge(history: History, options: CheckOptions): Ruling | Promise<Ruling>;
+  judge(history: History, options: CheckOptions): JudgeResult | Promise<JudgeResult>;
 }

@@ -1,27 +1,8 @@
-import { contract } from './contract/judge.ts';
+import { contract } from './guarantees/contract/judge.ts';
+import { ownership } from './guarantees/ownership/judge.ts';
+import { watch } from './guarantees/watch/judge.ts';
 import type { Judge } from './judgement.ts';
-import { casRegister, kv, multiRegister, mutex } from './linearizable.ts';
-import { ownership } from './ownership/judge.ts';
-import { assignment } from './protocols/assignment/judge.ts';
-import { deployFailover } from './protocols/deploy-failover.ts';
-import { discovery } from './protocols/discovery.ts';
-import { standbyLock } from './protocols/standby-lock/judge.ts';
-import { viewBarrier } from './protocols/view-barrier.ts';
-import { watch } from './watch/judge.ts';
+import { modelJudges } from './linearizability/linearizable.ts';
 
-/** Everything that `--model` can name. */
-export const judges: Judge[] = [
-  // The default.
-  casRegister,
-  kv,
-  mutex,
-  multiRegister,
-  ownership,
-  contract,
-  watch,
-  assignment,
-  deployFailover,
-  viewBarrier,
-  discovery,
-  standbyLock,
-];
+/** The judges that the checker brings. Each protocol brings one more. The default comes first. */
+export const builtInJudges: readonly Judge[] = [...modelJudges, ownership, contract, watch];

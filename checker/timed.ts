@@ -1,8 +1,8 @@
 import { check } from './check.ts';
-import { BadHistory, type Operation, type Value } from './history.ts';
+import { BadHistory, type Operation, type Value } from './history/history.ts';
 import type { CheckOptions, Judge, Judgement } from './judgement.ts';
-import { linearizable } from './linearizable.ts';
-import type { Model } from './model.ts';
+import { linearizable } from './linearizability/linearizable.ts';
+import type { Model } from './linearizability/model.ts';
 
 /** An operation with its times, as Porcupine takes it. */
 export interface TimedOperation<Input = Value, Output = Value> {

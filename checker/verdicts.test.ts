@@ -5,10 +5,10 @@ import { makeCasHistory } from '../bench/make-cas-history.mjs';
 import { families, familyNamed, makeHistory } from '../bench/make-history.mjs';
 import { needsShared, shared } from '../testing/needs.ts';
 import { check } from './check.ts';
-import { judges } from './judges.ts';
-import { casRegister } from './linearizable.ts';
-import { historyOf } from './pairing.ts';
-import { readHistory } from './read.ts';
+import { judges } from '../runner/catalogue.ts';
+import { casRegister } from './linearizability/linearizable.ts';
+import { historyOf } from './history/pairing.ts';
+import { readHistory } from './history/read.ts';
 
 describe('the public histories', () => {
   beforeEach(needsShared);

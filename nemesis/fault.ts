@@ -7,7 +7,7 @@ export interface Fault {
   /** How long it must last to matter. */
   holdMs(timing: Timing): number;
   /** Chooses the victims, without touching them yet. */
-  aim(cluster: Cluster, choice: Choice): Promise<Strike>;
+  aim(cluster: Cluster, choice: Choice): Promise<Injection>;
 }
 
 export interface Timing {
@@ -27,7 +27,7 @@ export interface Choice {
   targets?: readonly string[];
 }
 
-export interface Strike {
+export interface Injection {
   /** In the past tense, such as "n1 was cut off from n2 and n3". */
   description: string;
   inject(): Promise<Heal>;
@@ -63,7 +63,7 @@ export async function strikeNode(
   { round, pick, targets }: Choice,
   happened: string,
   inject: (servers: Servers, node: string) => Promise<Heal>,
-): Promise<Strike> {
+): Promise<Injection> {
   const servers = serversOf(cluster);
   const leader = await servers.leader();
   const node = targets?.[0] ?? (round % 2 === 0 && leader !== undefined ? leader : rotated(servers.nodes, pick)[0]);
@@ -79,7 +79,7 @@ export function strikeClients(
   { pick, targets }: Choice,
   happened: string,
   inject: (client: ClientHandle) => Heal,
-): Strike {
+): Injection {
   const chosen = new Set(rotated(clients, pick).slice(0, Math.ceil(clients.length / 2)));
   const victims = clients.filter((client) => targets?.includes(client.name) ?? chosen.has(client));
   return {

@@ -2,7 +2,7 @@ import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
 import { strikesServers } from './fault.ts';
 import { faults } from './faults.ts';
-import type { Turn } from './schedule.ts';
+import type { ScheduledFault } from './schedule.ts';
 import type { Firing, Tripwire } from './trigger.ts';
 
 /** What goes into the history. A fault lies wholly between its two marks. */
@@ -23,7 +23,7 @@ export interface Nemesis {
 }
 
 async function firingOf(
-  { when, withinMs }: NonNullable<Turn['trigger']>,
+  { when, withinMs }: NonNullable<ScheduledFault['trigger']>,
   nemesis: Nemesis,
 ): Promise<Firing | undefined> {
   const { clock, tripwire, interrupted } = nemesis;
@@ -42,7 +42,7 @@ async function firingOf(
 }
 
 /** Injects a turn's fault, holds it and heals it. */
-async function take(turn: Turn, nemesis: Nemesis): Promise<void> {
+async function take(turn: ScheduledFault, nemesis: Nemesis): Promise<void> {
   const fault = faults.find(({ name }) => name === turn.fault);
   if (!fault) throw new Error(`there is no fault "${turn.fault}"`);
   const firing = turn.trigger && (await firingOf(turn.trigger, nemesis));
@@ -66,7 +66,7 @@ async function take(turn: Turn, nemesis: Nemesis): Promise<void> {
 }
 
 /** Plays a schedule, and returns when the time is up and all is healed. A fault that fails to heal gets no `stop`. */
-export async function play(turns: readonly Turn[], nemesis: Nemesis): Promise<void> {
+export async function play(turns: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
   const { cluster, clock, durationMs, interrupted } = nemesis;
   let rested = clock.sleep(turns[0]?.restMs ?? 0, interrupted);
   for (const [position, turn] of turns.entries()) {

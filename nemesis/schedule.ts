@@ -3,7 +3,7 @@ import type { Choice, Fault, Timing } from './fault.ts';
 import type { Pattern } from './trigger.ts';
 
 /** One fault, after a rest. Turns follow each other and never overlap. */
-export interface Turn extends Choice {
+export interface ScheduledFault extends Choice {
   fault: string;
   restMs: number;
   holdMs: number;
@@ -15,7 +15,11 @@ export interface Turn extends Choice {
  * Schedules that fill the duration with rounds, in each of which every fault has one turn. A run too short for one
  * round shortens the turns rather than leave a fault out.
  */
-export function schedules(faults: readonly Fault[], durationMs: number, timing: Timing): fc.Arbitrary<Turn[]> {
+export function schedules(
+  faults: readonly Fault[],
+  durationMs: number,
+  timing: Timing,
+): fc.Arbitrary<ScheduledFault[]> {
   if (faults.length === 0) return fc.constant([]);
   const restMs = timing.ttlMs;
   const roundMs = faults.reduce((sum, fault) => sum + restMs + fault.holdMs(timing), 0);
@@ -30,7 +34,7 @@ export function schedules(faults: readonly Fault[], durationMs: number, timing: 
   });
   return fc.tuple(fc.nat(9999), fc.array(oneRound, { minLength: rounds, maxLength: rounds })).map(([offset, all]) =>
     all.flatMap(({ order, draws }, round) =>
-      order.map((fault, position): Turn => {
+      order.map((fault, position): ScheduledFault => {
         const { pick, earlier } = draws[position];
         // A fault that starts early lasts longer, so that faults do not keep step with the workload's timers.
         const shiftMs = (restMs * earlier) / 100;

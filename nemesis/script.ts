@@ -1,11 +1,11 @@
-import type { Turn } from './schedule.ts';
+import type { ScheduledFault } from './schedule.ts';
 import type { Pattern } from './trigger.ts';
 
 /** A time in TTLs suits every backend, and one in milliseconds only those whose timers it was written for. */
 export type Length = { ttls: number } | { ms: number };
 
 /** A fault that a workload or a scenario asks for, as opposed to one that chance deals. */
-export interface Cue {
+export interface ScriptedFault {
   fault: string;
   /** The rest before it, or before its trigger is set. */
   after?: Length;
@@ -20,7 +20,7 @@ export interface Cue {
 export const millisecondsOf = (length: Length, ttlMs: number): number =>
   Math.round('ms' in length ? length.ms : length.ttls * ttlMs);
 
-export function turnsOf(cues: readonly Cue[], ttlMs: number): Turn[] {
+export function scheduleOf(cues: readonly ScriptedFault[], ttlMs: number): ScheduledFault[] {
   return cues.map(({ fault, after = { ms: 0 }, when, within = { ttls: 20 }, on, hold }) => ({
     fault,
     restMs: millisecondsOf(after, ttlMs),
@@ -34,5 +34,5 @@ export function turnsOf(cues: readonly Cue[], ttlMs: number): Turn[] {
 }
 
 /** How long turns take, without the waits for their triggers. */
-export const lengthOf = (turns: readonly Turn[]): number =>
+export const lengthOf = (turns: readonly ScheduledFault[]): number =>
   turns.reduce((sum, { restMs, holdMs }) => sum + restMs + holdMs, 0);

@@ -1,14 +1,14 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { check } from '../checker/check.ts';
-import type { History } from '../checker/history.ts';
-import { judges } from '../checker/judges.ts';
-import { readHistory } from '../checker/read.ts';
-import { junitXml } from './junit.ts';
-import { matricesOf } from './matrix.ts';
+import type { History } from '../checker/history/history.ts';
+import { builtInJudges } from '../checker/judges.ts';
+import { readHistory } from '../checker/history/read.ts';
+import { junitXml } from './render/junit.ts';
+import { matricesOf } from './gate/matrix.ts';
 import { writeRunReport } from './report/write.ts';
-import { files } from './run-folder.ts';
-import type { Batch, SavedRun } from './run-record.ts';
+import { files } from './store/run-folder.ts';
+import type { Batch, SavedRun } from './store/run-record.ts';
 
 /** Up to this many runs all go into the page. Of more, those go in that decide a cell of the table. */
 const runsInAPage = 40;
@@ -23,7 +23,7 @@ export const historyOfRun = ({ dir }: SavedRun): Promise<History> => readHistory
 /** `run.json` does not keep the order that the checker found, so it is found again. */
 async function reopen(run: SavedRun): Promise<{ run: SavedRun; history: History }> {
   const history = await historyOfRun(run);
-  const judge = judges.find(({ name }) => name === run.record.model);
+  const judge = builtInJudges.find(({ name }) => name === run.record.model);
   const order = judge && run.record.verdict === 'pass' ? (await check(history, judge)).order : undefined;
   return { run: { ...run, record: { ...run.record, order } }, history };
 }

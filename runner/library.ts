@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { AdapterFactory } from '../adapters/contract.ts';
 import type { Verdict } from '../checker/judgement.ts';
-import { resultOf, type RunResult } from '../results/result.ts';
-import { gateOfBatch } from '../results/gate.ts';
-import type { Batch } from '../results/run-record.ts';
-import { defaults, limits, randomSeed } from './defaults.ts';
-import type { ExternalRequest } from './request.ts';
+import { resultOf, type RunResult } from '../results/render/result.ts';
+import { gateOfBatch } from '../results/gate/gate.ts';
+import type { Batch } from '../results/store/run-record.ts';
+import { defaults, limits, randomSeed } from './spec/defaults.ts';
+import type { ExternalRequest } from '../cluster/external/access.ts';
 
 /** The flags of `fencepost run` under the same names, without `--shard`, `--write-expect` and `--json`. */
 export interface RunOptions extends ExternalRequest {
@@ -66,7 +66,7 @@ export async function runBatch(options: RunOptions): Promise<Batch> {
     durationSeconds: duration,
   };
   // Loaded only now, so that a program that just checks histories does not pay for it.
-  const runner = await import('./run.ts');
+  const runner = await import('./execute/run.ts');
   return runner.run(request, { progress() {}, note() {}, finished() {}, interrupted: signal });
 }
 

@@ -3,10 +3,11 @@
 import fc from 'fast-check';
 import { z } from 'zod';
 import type { Store } from '../adapters/contract.ts';
-import { casRegister } from '../checker/linearizable.ts';
-import { unmasking } from '../checker/unmasking.ts';
+import { casRegister } from '../checker/linearizability/linearizable.ts';
+import { unmasking } from '../checker/linearizability/unmasking.ts';
 import { cas as compareAndSet, create, read, write } from './operations.ts';
-import type { Client, Completion, Stage, Workload } from './workload.ts';
+import type { WorkloadContext, Workload } from './workload.ts';
+import type { Client, Completion } from './client.ts';
 
 const options = z.object({
   keys: z.coerce.number().int().min(1).max(1000).default(3).describe('how many keys the clients contend for'),
@@ -39,17 +40,17 @@ const backOffMs = 100;
 
 class Worker {
   readonly #client: Client;
-  readonly #stage: Stage;
+  readonly #context: WorkloadContext;
   readonly #known = new Map<string, string | null>();
   #written = 0;
 
-  constructor(client: Client, stage: Stage) {
+  constructor(client: Client, context: WorkloadContext) {
     this.#client = client;
-    this.#stage = stage;
+    this.#context = context;
   }
 
   async work(steps: readonly Step[]): Promise<void> {
-    const { clock, healed, clients } = this.#stage;
+    const { clock, healed, clients } = this.#context;
     let beat = 1;
     for (let at = 0; !healed.aborted; at = (at + 1) % steps.length) {
       const { kind, key, restMs } = steps[at];
@@ -67,7 +68,7 @@ class Worker {
 
   /** Reads every key once more, so that a write which a fault lost cannot go unseen. */
   async readAll(keys: Iterable<string>): Promise<void> {
-    const { clock, recoveryMs, hurried } = this.#stage;
+    const { clock, recoveryMs, hurried } = this.#context;
     const deadline = clock.now() + recoveryMs;
     for (const key of keys) {
       while (!hurried.aborted && clock.now() < deadline && !(await this.#take('read', key)));
@@ -77,7 +78,7 @@ class Worker {
   /** Answers whether the step succeeded. One that the store has no method for is a read instead. */
   async #take(kind: Step['kind'], key: string): Promise<boolean> {
     const { type, error } = await this.#perform(this.#client.store[kinds[kind].method] ? kind : 'read', key);
-    if (type !== 'ok' && error !== 'mismatch') await this.#stage.clock.sleep(backOffMs);
+    if (type !== 'ok' && error !== 'mismatch') await this.#context.clock.sleep(backOffMs);
     return type === 'ok';
   }
 
@@ -123,8 +124,8 @@ export const cas: Workload<z.infer<typeof options>, Step[][]> = {
     return fc.array(steps, { minLength: clients, maxLength: clients });
   },
   simpler: (plan) => fc.tuple(...plan.map((steps) => fc.subarray(steps, { minLength: 1 }))),
-  async run(plan, stage) {
-    const workers = stage.clients.map((client) => new Worker(client, stage));
+  async run(plan, context) {
+    const workers = context.clients.map((client) => new Worker(client, context));
     await Promise.all(workers.map((worker, id) => worker.work(plan[id])));
     const keys = new Set([...plan.flat().map(({ key }) => key), raceKey]);
     await Promise.all(workers.map((worker) => worker.readAll(keys)));

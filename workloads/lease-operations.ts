@@ -1,6 +1,6 @@
 import type { Token } from '../adapters/contract.ts';
 import { methodsOf } from './operations.ts';
-import type { Caller } from './workload.ts';
+import type { Caller } from './client.ts';
 
 /** A lease, as its owner knows it. */
 export interface Grant {

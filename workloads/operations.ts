@@ -1,5 +1,5 @@
 import type { Store } from '../adapters/contract.ts';
-import type { Caller, Completion } from './workload.ts';
+import type { Caller, Completion } from './client.ts';
 
 /** For a workload to use once `unsupported` has made sure that the methods which it calls are there. */
 export const methodsOf = ({ store }: Caller): Required<Store> => store as Required<Store>;

@@ -4,10 +4,11 @@
 // end a newer grant.
 import fc from 'fast-check';
 import { z } from 'zod';
-import { ownership as judge } from '../checker/ownership/judge.ts';
+import { ownership as judge } from '../checker/guarantees/ownership/judge.ts';
 import { acquire, type Grant, heartbeat, release } from './lease-operations.ts';
 import { Resource } from './resource.ts';
-import type { Client, Stage, Workload } from './workload.ts';
+import type { WorkloadContext, Workload } from './workload.ts';
+import type { Client } from './client.ts';
 
 const options = z.object({
   keys: z.coerce.number().int().min(1).max(1000).default(3).describe('how many keys the clients contend for'),
@@ -38,7 +39,7 @@ const longestStall = 400;
 const trustedShare = 0.9;
 
 class Contest {
-  readonly #stage: Stage;
+  readonly #context: WorkloadContext;
   readonly #ttlMs: number;
   readonly #resource = new Resource();
   /** When to stop trying for a lease after the faults have healed. */
@@ -47,18 +48,18 @@ class Contest {
   #grants = 0;
   readonly #stalled = new Set<{ key: string; stall: Stall; alarm: AbortController }>();
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
-    this.#ttlMs = stage.timing.ttlMs;
+  constructor(context: WorkloadContext) {
+    this.#context = context;
+    this.#ttlMs = context.timing.ttlMs;
     // The extra TTL makes the clients try for the whole of the bound that the history records.
-    const startFinalRound = () => (this.#deadline = stage.clock.now() + stage.recoveryMs + this.#ttlMs);
-    if (stage.healed.aborted) startFinalRound();
-    else stage.healed.addEventListener('abort', startFinalRound);
-    stage.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
+    const startFinalRound = () => (this.#deadline = context.clock.now() + context.recoveryMs + this.#ttlMs);
+    if (context.healed.aborted) startFinalRound();
+    else context.healed.addEventListener('abort', startFinalRound);
+    context.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
   }
 
   async contend(client: Client, tenures: readonly Tenure[]): Promise<void> {
-    const { clock, healed, hurried } = this.#stage;
+    const { clock, healed, hurried } = this.#context;
     for (let turn = 0; !this.#recovered && !hurried.aborted && clock.now() < this.#deadline; turn++) {
       const tenure = tenures[turn % tenures.length];
       const [calledAt, afterHealing] = [clock.now(), healed.aborted];
@@ -70,7 +71,7 @@ class Contest {
   }
 
   async #own(client: Client, grant: Grant, acquiredAt: number, tenure: Tenure): Promise<void> {
-    const { clock, healed } = this.#stage;
+    const { clock, healed } = this.#context;
     // The first owners stall soon, so that even a short run tries each way of coming back.
     const first = stalls.at(this.#grants++);
     const { hold, ending } = first ? { hold: shortestHold, ending: first } : tenure;
@@ -104,13 +105,13 @@ class Contest {
 
   /** Whether one more owner may stall, and still leave clients to take over. */
   #leavesRivals(): boolean {
-    return !this.#stage.healed.aborted && this.#stalled.size < this.#stage.clients.length / 2;
+    return !this.#context.healed.aborted && this.#stalled.size < this.#context.clients.length / 2;
   }
 
   async #stall(key: string, stall: Stall): Promise<void> {
     const sleeper = { key, stall, alarm: new AbortController() };
     this.#stalled.add(sleeper);
-    await this.#stage.clock.sleep(this.#share(longestStall), sleeper.alarm.signal);
+    await this.#context.clock.sleep(this.#share(longestStall), sleeper.alarm.signal);
     this.#stalled.delete(sleeper);
   }
 
@@ -150,8 +151,8 @@ export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
     return fc.array(tenures, { minLength: clients, maxLength: clients });
   },
   simpler: (plan) => fc.tuple(...plan.map((tenures) => fc.subarray(tenures, { minLength: 1 }))),
-  async run(plan, stage) {
-    const contest = new Contest(stage);
-    await Promise.all(stage.clients.map((client) => contest.contend(client, plan[client.id])));
+  async run(plan, context) {
+    const contest = new Contest(context);
+    await Promise.all(context.clients.map((client) => contest.contend(client, plan[client.id])));
   },
 };

@@ -1,6 +1,6 @@
-import { compareTokens, parseToken, type TokenParts } from '../checker/ownership/token.ts';
+import { compareTokens, parseToken, type TokenParts } from '../checker/guarantees/ownership/token.ts';
 import { type Grant, naming } from './lease-operations.ts';
-import type { Caller, Completion } from './workload.ts';
+import type { Caller, Completion } from './client.ts';
 
 /** The thing that leases protect. It refuses a token below the highest that it has accepted, and accepts all else. */
 export class Resource {

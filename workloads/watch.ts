@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { z } from 'zod';
-import { watch as judge } from '../checker/watch/judge.ts';
+import { watch as judge } from '../checker/guarantees/watch/judge.ts';
 import { write } from './operations.ts';
-import type { Client, Stage, Workload } from './workload.ts';
+import type { WorkloadContext, Workload } from './workload.ts';
+import type { Client } from './client.ts';
 
 const prefix = 'watched-';
 /** Every watcher records every change, so more of them would only multiply the history. */
@@ -80,7 +81,7 @@ class Watcher {
   }
 }
 
-async function run(plan: Plan, { clients, clock, healed, hurried, recoveryMs }: Stage): Promise<void> {
+async function run(plan: Plan, { clients, clock, healed, hurried, recoveryMs }: WorkloadContext): Promise<void> {
   const watchers = clients.slice(0, mostWatchers).map((client) => new Watcher(client, recoveryMs));
   const endings: Endings = new Map();
   let written = 0;

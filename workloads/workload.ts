@@ -2,11 +2,10 @@ import type { Arbitrary } from 'fast-check';
 import type { z } from 'zod';
 import type { Timing } from '../adapters/backend.ts';
 import type { Store } from '../adapters/contract.ts';
-import type { Outcome, Value } from '../checker/history.ts';
 import type { Judge } from '../checker/judgement.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { ActorHandle } from '../nemesis/cluster.ts';
-import type { Cue } from '../nemesis/script.ts';
+import type { ScriptedFault } from '../nemesis/script.ts';
+import type { Client } from './client.ts';
 
 /** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
 export interface Workload<Options = unknown, Plan = unknown> {
@@ -21,7 +20,7 @@ export interface Workload<Options = unknown, Plan = unknown> {
   /** Whether it takes leases, so that its verdict must say whose lease logic ran. */
   takesLeases?: boolean;
   /** The settings of the `memory` backend that a bug needs in order to show. */
-  quirks?: Readonly<Record<string, Record<string, string>>>;
+  storeFlaws?: Readonly<Record<string, Record<string, string>>>;
   /** Present if its clients are a protocol's processes, which can crash and have clocks of their own. */
   actors?: Actors;
   /** The TTL that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
@@ -34,20 +33,20 @@ export interface Workload<Options = unknown, Plan = unknown> {
   plan(clients: number, options: Options): Arbitrary<Plan>;
   /** A plan, and those with fewer operations that it shrinks to. Any plan must also suit fewer clients. */
   simpler?(plan: Plan): Arbitrary<Plan>;
-  /** Works until `stage.healed` aborts, makes its final round, and leaves nothing running. */
-  run(plan: Plan, stage: Stage, options: Options): Promise<void>;
+  /** Works until `context.healed` aborts, makes its final round, and leaves nothing running. */
+  run(plan: Plan, context: WorkloadContext, options: Options): Promise<void>;
 }
 
 export interface Actors {
   clients: { usual: number; least: number; most: number };
   /** Triggered faults that come before the random ones, in a run that uses their kind. */
-  opening?: readonly Cue[];
+  opening?: readonly ScriptedFault[];
   /** A fault that every run with faults uses, because the protocol is about it. */
   needs?: string;
 }
 
 /** All that a workload sees of a run. */
-export interface Stage {
+export interface WorkloadContext {
   clients: readonly Client[];
   clock: Clock;
   timing: Timing;
@@ -60,40 +59,3 @@ export interface Stage {
   /** Aborts when the final round should give up early, because the user is waiting. */
   hurried: AbortSignal;
 }
-
-export interface Request {
-  f: string;
-  key: string;
-  value: Value;
-}
-
-export interface Completion {
-  type: Outcome;
-  /** The request's, unless given. */
-  value?: Value;
-  error?: string;
-}
-
-/** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
-export interface Client {
-  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …, and `id + clients` observes. */
-  id: number;
-  /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
-  store: Store;
-  /**
-   * Records the call, performs it and records what came of it: `NotApplied` as `fail`, and any other error, or no
-   * answer in time, as `info`. It never rejects. A paused client waits before the call and before the return.
-   */
-  call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
-  /** Records something that the client was told, such as a watch's event, as an operation that is `ok` at once. */
-  observe(request: Request): void;
-  /** Likewise for something that the client does, which no pause can hold back any more. */
-  log(request: Request): void;
-  /** During a pause, answers its end. */
-  paused(): Promise<void> | undefined;
-  /** Lets the nemesis reach the process that runs on this client. */
-  host(actor: ActorHandle): void;
-}
-
-/** Whatever can make a recorded call to the store. */
-export type Caller = Pick<Client, 'store' | 'call'>;

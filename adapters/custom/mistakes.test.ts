@@ -1,6 +1,6 @@
 import { beforeEach, describe, expect, test } from 'vitest';
 import { needsServers, runWorkload } from '../../runner/testing/runs.ts';
-import { workloads } from '../../workloads/workloads.ts';
+import { workloads } from '../../runner/catalogue.ts';
 import { redis } from '../redis/backend.ts';
 import { mistakes } from './testing/mistakes.ts';
 import { fixture, runCli } from './testing/run-cli.ts';

@@ -22,13 +22,13 @@ test('under lost-reply, etcd gets each write once and the history says info', as
 });
 
 test('a request that etcd refuses for its size is not applied', async () => {
-  const { store } = await (await startCluster({ backend: 'etcd', nodes: 1 })).seat(0);
+  const { store } = await (await startCluster({ backend: 'etcd', nodes: 1 })).connect(0);
   await vi.waitFor(() => expect(store.put('k', 'x'.repeat(1_700_000))).rejects.toThrow(NotApplied), 10_000);
   expect(await store.get('k')).toBeNull();
 });
 
 test('only its owner can renew or release a lease, and it runs out', async () => {
-  const { store } = await (await startCluster({ backend: 'etcd', nodes: 1 })).seat(0);
+  const { store } = await (await startCluster({ backend: 'etcd', nodes: 1 })).connect(0);
   const first = await store.acquire('k', 'a', 3000);
   expect(await store.heartbeat('k', 'b', 3000)).toBe(false);
   await store.release('k', 'b');

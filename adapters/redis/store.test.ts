@@ -20,18 +20,18 @@ test('under lost-reply, Redis gets each write once and the history says info', a
 });
 
 test('a dead server applies nothing, and a restarted one has its data', async () => {
-  const { seat, servers } = await startCluster({ backend: 'redis', nodes: 1 });
-  const { store } = await seat(0);
+  const { connect, servers } = await startCluster({ backend: 'redis', nodes: 1 });
+  const { store } = await connect(0);
   await store.put('k', 'before');
   const heal = await servers.kill('n1');
-  await expect((await seat(1)).store.put('k', 'during')).rejects.toThrow(NotApplied);
+  await expect((await connect(1)).store.put('k', 'during')).rejects.toThrow(NotApplied);
   expect(await heal()).toBe(true);
   await vi.waitFor(async () => expect(await store.get('k')).toBe('before'), 10_000);
 });
 
 test('a paused server answers nothing, and applies the write when it wakes', async () => {
-  const { seat, servers } = await startCluster({ backend: 'redis', nodes: 1 });
-  const { store } = await seat(0);
+  const { connect, servers } = await startCluster({ backend: 'redis', nodes: 1 });
+  const { store } = await connect(0);
   await store.put('k', 'before');
   const heal = await servers.pause('n1');
   expect(await store.put('k', 'late').catch((error) => error)).toSatisfy((e) => e && !(e instanceof NotApplied));
@@ -40,8 +40,8 @@ test('a paused server answers nothing, and applies the write when it wakes', asy
 });
 
 test('a write that too few replicas confirm has an unknown outcome', async () => {
-  const { seat, servers } = await startCluster({ backend: 'redis', settings: { wait: '2' } });
-  const { store } = await seat(0);
+  const { connect, servers } = await startCluster({ backend: 'redis', settings: { wait: '2' } });
+  const { store } = await connect(0);
   await vi.waitFor(() => store.put('k', 'confirmed'), 10_000);
   await servers.pause('n3');
   const error = await store.put('k', 'unconfirmed').catch((thrown) => thrown);
@@ -71,8 +71,8 @@ test('a partition under Sentinel loses an update', async () => {
 });
 
 test('Redlock grants a lease on a majority, renews it, and refuses a rival', async () => {
-  const { seat, servers } = await startCluster({ backend: 'redis', settings: { lock: 'redlock' } });
-  const [{ store: a }, { store: b }] = [await seat(0), await seat(1)];
+  const { connect, servers } = await startCluster({ backend: 'redis', settings: { lock: 'redlock' } });
+  const [{ store: a }, { store: b }] = [await connect(0), await connect(1)];
   await servers.kill('n3');
   expect(await vi.waitUntil(() => a.acquire('k', 'a', 60_000), 10_000)).toEqual({});
   expect(await b.acquire('k', 'b', 60_000)).toBeNull();

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
-import { realClock } from '../../runner/clock.ts';
-import { launch } from '../../runner/live/testbed.ts';
-import { namespaces } from '../../runner/namespaces/host.ts';
-import { RecordedClient } from '../../runner/recording/client.ts';
-import { Recorder } from '../../runner/recording/recorder.ts';
+import { realClock } from '../../cluster/clock.ts';
+import { launch } from '../../cluster/servers/testbed.ts';
+import { namespaces } from '../../cluster/namespaces/host.ts';
+import { RecordedClient } from '../../runner/execute/recording/client.ts';
+import { Recorder } from '../../runner/execute/recording/recorder.ts';
 import { unobserved } from '../../runner/testing/runs.ts';
 import { write } from '../../workloads/operations.ts';
 
@@ -16,9 +16,9 @@ export async function lossyWrites(backend, keys) {
   const spied = { ...backend, connect: (given, options) => backend.connect((connection = given), options) };
   const options = backend.options.parse({});
   const testbed = await launch({ ...unobserved, host: namespaces, backend: spied, options, nodes: 1 });
-  const seat = await testbed.seat(0);
-  const { store, link } = seat;
-  onTestFinished(() => seat.close().then(() => testbed.close()));
+  const opened = await testbed.connect(0);
+  const { store, link } = opened;
+  onTestFinished(() => opened.close().then(() => testbed.close()));
 
   const [clock, events] = [realClock(), []];
   const recorder = new Recorder(clock, (line) => events.push(JSON.parse(line)));

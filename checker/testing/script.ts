@@ -1,4 +1,4 @@
-import { historyOf } from '../pairing.ts';
+import { historyOf } from '../history/pairing.ts';
 
 /** A call and its return, with nothing between them. */
 export function done(process, f, value, { type = 'ok', output = value, ...rest } = {}) {

@@ -1,4 +1,4 @@
-import type { FaultMark, History, Operation } from '../../checker/history.ts';
+import type { FaultMark, History, Operation } from '../../checker/history/history.ts';
 import { countWhile } from '../../checker/count-while.ts';
 import type { Stretch } from './content.ts';
 

@@ -1,4 +1,4 @@
-import type { Operation } from '../../checker/history.ts';
+import type { Operation } from '../../checker/history/history.ts';
 
 type Process = Operation['process'];
 

@@ -1,9 +1,9 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
-import type { Outcome } from '../../checker/history.ts';
+import type { Outcome } from '../../checker/history/history.ts';
 import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
-import type { Advice } from '../advice.ts';
-import type { Matrix } from '../matrix.ts';
-import type { Line } from '../story.ts';
+import type { Advice } from './advice.ts';
+import type { Matrix } from '../gate/matrix.ts';
+import type { Line } from '../render/story.ts';
 
 /** What a page of several runs lacks. */
 export interface Shortfall {

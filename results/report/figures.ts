@@ -1,7 +1,7 @@
-import type { Operation } from '../../checker/history.ts';
-import type { Grant } from '../../checker/ownership/grants.ts';
-import { equal } from '../../checker/values.ts';
-import { count, duration, number } from '../wording.ts';
+import type { Operation } from '../../checker/history/history.ts';
+import type { Grant } from '../../checker/guarantees/ownership/grants.ts';
+import { equal } from '../../checker/history/values.ts';
+import { count, duration, number } from '../render/wording.ts';
 import type { Axis } from './axis.ts';
 import type { Fault, Figure } from './content.ts';
 import type { Keys } from './keys.ts';

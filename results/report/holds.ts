@@ -1,7 +1,7 @@
-import type { Grant, HeldGrant, Interval } from '../../checker/ownership/grants.ts';
-import type { Moment } from '../../checker/ownership/timeline.ts';
-import { equal } from '../../checker/values.ts';
-import { number } from '../wording.ts';
+import type { Grant, HeldGrant, Interval } from '../../checker/guarantees/ownership/grants.ts';
+import type { Moment } from '../../checker/guarantees/ownership/timeline.ts';
+import { equal } from '../../checker/history/values.ts';
+import { number } from '../render/wording.ts';
 import type { Hold, Legend, Stretch } from './content.ts';
 import type { Keys } from './keys.ts';
 

@@ -1,4 +1,4 @@
-import type { Operation } from '../../checker/history.ts';
+import type { Operation } from '../../checker/history/history.ts';
 import type { Fault, Load, Recovery, Stretch } from './content.ts';
 import { isError } from './refusal.ts';
 

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { historyOf } from '../../checker/pairing.ts';
+import { historyOf } from '../../checker/history/pairing.ts';
 import { scratch } from '../../testing/cli.ts';
-import { junitXml } from '../junit.ts';
-import { printable } from '../printable.ts';
+import { junitXml } from '../render/junit.ts';
+import { printable } from '../render/printable.ts';
 import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
 import { call, checked, dualOwnership, fault, historyFrom, writes } from '../testing/histories.ts';
 import { broken, hostile, hostileRun, savedRun, twoOwners } from '../testing/saved-runs.ts';

@@ -1,9 +1,9 @@
-import type { FaultMark, Operation } from '../../checker/history.ts';
-import type { Grant } from '../../checker/ownership/grants.ts';
-import type { Moment } from '../../checker/ownership/timeline.ts';
-import type { FaultSpan } from '../faults.ts';
-import type { Line } from '../story.ts';
-import { duration, moment } from '../wording.ts';
+import type { FaultMark, Operation } from '../../checker/history/history.ts';
+import type { Grant } from '../../checker/guarantees/ownership/grants.ts';
+import type { Moment } from '../../checker/guarantees/ownership/timeline.ts';
+import type { FaultWindow } from '../../checker/history/fault-windows.ts';
+import type { Line } from '../render/story.ts';
+import { duration, moment } from '../render/wording.ts';
 import type { Axis } from './axis.ts';
 import type { Evidence, Picture } from './content.ts';
 import { concerns, inOrder, overlapsOf } from './holds.ts';
@@ -13,7 +13,7 @@ import { operationText } from './operation-text.ts';
 export interface Scene {
   operations: Operation[];
   grants: Grant[];
-  faults: FaultSpan[];
+  faults: FaultWindow[];
   story: Line[];
 }
 

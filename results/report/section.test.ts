@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { judges } from '../../checker/judges.ts';
-import { historyOf } from '../../checker/pairing.ts';
-import { adviceFor } from '../advice.ts';
+import { judges } from '../../runner/catalogue.ts';
+import { historyOf } from '../../checker/history/pairing.ts';
+import { adviceFor } from './advice.ts';
 import { call, checked, dualOwnership, fault, historyFrom, writes } from '../testing/histories.ts';
 import { savedRun } from '../testing/saved-runs.ts';
 import { unpackColumns } from './columns.ts';

@@ -1,12 +1,12 @@
-import type { History } from '../../checker/history.ts';
+import type { History } from '../../checker/history/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
-import { type Grant, grantsOf } from '../../checker/ownership/grants.ts';
-import { adviceFor } from '../advice.ts';
-import { againOf, caveatsOf, groundsOf, guaranteesOf, standingOf, storeOf, workloadOf } from '../basis.ts';
-import { type FaultSpan, faultSpans } from '../faults.ts';
-import type { RunRecord, RunViolation } from '../run-record.ts';
-import { faultsDuring, storyOf } from '../story.ts';
-import { count, duration, shellLine } from '../wording.ts';
+import { type Grant, grantsOf } from '../../checker/guarantees/ownership/grants.ts';
+import { adviceFor } from './advice.ts';
+import { againOf, caveatsOf, groundsOf, guaranteesOf, standingOf, storeOf, workloadOf } from '../render/basis.ts';
+import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
+import type { RunRecord, RunViolation } from '../store/run-record.ts';
+import { faultsDuring, storyOf } from '../render/story.ts';
+import { count, duration, shellLine } from '../render/wording.ts';
 import { type Axis, axisOf, rowOf } from './axis.ts';
 import { clientsOfFile, clientsOfRun } from './clients.ts';
 import type { Evidence, Fault, Legend, Section } from './content.ts';
@@ -60,7 +60,7 @@ function headingOf(judged: Judged) {
   };
 }
 
-function evidenceOf(judged: Judged, spans: FaultSpan[], axis: Axis, grants: Grant[]) {
+function evidenceOf(judged: Judged, spans: FaultWindow[], axis: Axis, grants: Grant[]) {
   const { operations } = judged.history;
   const violations: RunViolation[] = 'record' in judged ? judged.record.violations : judged.judgement.violations;
   const evidence = violations.map((violation): Evidence => {
@@ -93,7 +93,7 @@ export async function sectionOf(judged: Judged, allowance: number): Promise<Pack
   const { history } = judged;
   const { operations } = history;
   const judgement = 'record' in judged ? judged.record : judged.judgement;
-  const [axis, keys, spans] = [axisOf(history), keysOf(operations), faultSpans(history.marks)];
+  const [axis, keys, spans] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
   const clients = 'record' in judged ? clientsOfRun(operations, judged.record.clients) : clientsOfFile(operations);
   const named = new Set([...judgement.violations, ...judgement.findings].flatMap((told) => told.operations));
   const leased = axis.timed && judgement.guarantees.some(({ name }) => name === 'exclusive-grants');

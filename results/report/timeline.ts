@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import type { Operation } from '../../checker/history.ts';
-import { printable } from '../printable.ts';
-import { count, number } from '../wording.ts';
+import type { Operation } from '../../checker/history/history.ts';
+import { printable } from '../render/printable.ts';
+import { count, number } from '../render/wording.ts';
 import { type Axis, rowOf } from './axis.ts';
 import type { Clients } from './clients.ts';
 import { emptyColumns, outcomes, packColumns } from './columns.ts';

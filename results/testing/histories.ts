@@ -1,6 +1,6 @@
 import { check } from '../../checker/check.ts';
-import { judges } from '../../checker/judges.ts';
-import { historyOf } from '../../checker/pairing.ts';
+import { judges } from '../../runner/catalogue.ts';
+import { historyOf } from '../../checker/history/pairing.ts';
 
 /** The two events of an operation that runs between two times in milliseconds. `end` overrides fields of the return. */
 export const call = (from, to, process, f, key, value, end = {}) => [

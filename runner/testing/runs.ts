@@ -1,10 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
-import { defaults } from '../defaults.ts';
-import { namespaces } from '../namespaces/host.ts';
-import { runOn } from '../run.ts';
-import { subjectOf } from '../subject.ts';
+import { defaults } from '../spec/defaults.ts';
+import { namespaces } from '../../cluster/namespaces/host.ts';
+import { runOn } from '../execute/run.ts';
+import { targetOf } from '../spec/target.ts';
 
 export const requestFor = (overrides = {}) => ({
   ...defaults,
@@ -29,33 +29,33 @@ export const unobserved = {
  */
 export async function runWorkload(workload, overrides = {}, alter = (store) => store) {
   const request = requestFor({ workload: workload.name, ...overrides });
-  const subject = await subjectOf(request);
+  const target = await targetOf(request);
   async function open(...args) {
-    const testbed = await subject.open(...args);
-    async function seat(client) {
-      const sound = await testbed.seat(client);
+    const testbed = await target.open(...args);
+    async function connect(client) {
+      const sound = await testbed.connect(client);
       return { ...sound, store: alter(sound.store, client) };
     }
-    return { ...testbed, seat };
+    return { ...testbed, connect };
   }
   let judged;
-  await runOn({ ...subject, open }, [workload], request, { ...unobserved, finished: (run) => (judged = run) });
+  await runOn({ ...target, open }, [workload], request, { ...unobserved, finished: (run) => (judged = run) });
   return { ...judged.run, history: judged.history };
 }
 
-/** Starts a cluster that lasts until the current test ends. `seat(n)` gives client n's `store` and `link`. */
+/** Starts a cluster that lasts until the current test ends. `connect(n)` gives client n's `store` and `link`. */
 export async function startCluster(overrides) {
-  const testbed = await (await subjectOf(requestFor(overrides))).open(unobserved, 1);
-  const seats = [];
+  const testbed = await (await targetOf(requestFor(overrides))).open(unobserved, 1);
+  const connections = [];
   onTestFinished(async () => {
-    await Promise.all(seats.map((seat) => seat.close()));
+    await Promise.all(connections.map((connection) => connection.close()));
     await testbed.close();
   });
-  async function seat(client) {
-    seats.push(await testbed.seat(client));
-    return seats.at(-1);
+  async function connect(client) {
+    connections.push(await testbed.connect(client));
+    return connections.at(-1);
   }
-  return { ...testbed, seat };
+  return { ...testbed, connect };
 }
 
 /** For `beforeEach`: skips a test unless the backend's servers can start on the `namespaces` host. */

@@ -5,9 +5,9 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
-import { againOf } from '../../dist/results/basis.js';
-import { matricesOf } from '../../dist/results/matrix.js';
-import { findRuns } from '../../dist/results/saved-runs.js';
+import { againOf } from '../../dist/results/render/basis.js';
+import { matricesOf } from '../../dist/results/gate/matrix.js';
+import { findRuns } from '../../dist/results/store/saved-runs.js';
 import { page } from './page.mjs';
 import { stores } from './stores.mjs';
 

@@ -1,6 +1,6 @@
-import { adviceFor } from '../../dist/results/advice.js';
-import { plain, table } from '../../dist/results/markdown.js';
-import { statuses } from '../../dist/results/wording.js';
+import { adviceFor } from '../../dist/results/report/advice.js';
+import { plain, table } from '../../dist/results/render/markdown.js';
+import { statuses } from '../../dist/results/render/wording.js';
 import { remedies } from './remedies.mjs';
 
 const introduction = `# Conformance

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import type { MetaStore } from '../../adapters/contract.ts';
-import { settleMs } from '../../checker/contract/rules.ts';
-import type { Value } from '../../checker/history.ts';
+import { settleMs } from '../../checker/guarantees/contract/rules.ts';
+import type { Value } from '../../checker/history/history.ts';
 import { won } from '../operations.ts';
-import type { Client, Completion, Stage } from '../workload.ts';
+import type { WorkloadContext } from '../workload.ts';
+import type { Client, Completion } from '../client.ts';
 
 const longestValue = 200;
 /** No trial writes this many keys, so a longer scan is wrong whatever else it holds. */
@@ -30,14 +31,14 @@ function recorded(value: string | null): Value {
  * values only to know a stale answer and ask again. A call whose method the store lacks is left out.
  */
 export class Session {
-  readonly #stage: Stage;
+  readonly #context: WorkloadContext;
   readonly #prefix: string;
   readonly #patience: Patience;
   /** Every value that each key has had, the current one last. */
   readonly #states = new Map<string, (string | null)[]>();
 
-  constructor(stage: Stage, prefix: string, patience: Patience) {
-    this.#stage = stage;
+  constructor(context: WorkloadContext, prefix: string, patience: Patience) {
+    this.#context = context;
     this.#prefix = prefix;
     this.#patience = patience;
   }
@@ -116,7 +117,7 @@ export class Session {
   }
 
   async #settle(lookIsStale: () => Promise<boolean>): Promise<void> {
-    const { clock } = this.#stage;
+    const { clock } = this.#context;
     let asked = clock.now();
     const deadline = asked + settleMs + pollMs;
     while ((await lookIsStale()) && asked < deadline && this.#patience.ms > 0) {
@@ -149,7 +150,7 @@ export class Session {
     perform: (store: MetaStore) => Promise<Completion>,
   ) {
     const completion = await client.call({ f, key, value }, () => perform(client.store as MetaStore));
-    await this.#stage.clock.sleep(pauseMs);
+    await this.#context.clock.sleep(pauseMs);
     if (completion.type === 'info' || (completion.type === 'fail' && completion.error !== 'mismatch')) {
       throw new Unanswered();
     }

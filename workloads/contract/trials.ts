@@ -1,6 +1,6 @@
 import type { MetaStore } from '../../adapters/contract.ts';
-import type { Rule } from '../../checker/contract/rules.ts';
-import type { Client } from '../workload.ts';
+import type { Rule } from '../../checker/guarantees/contract/rules.ts';
+import type { Client } from '../client.ts';
 import type { Session } from './session.ts';
 
 /** Two clients, which are the same one if the run has no other, and all of them. */

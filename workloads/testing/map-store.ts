@@ -1,9 +1,9 @@
 import { check } from '../../checker/check.ts';
-import { historyOf } from '../../checker/pairing.ts';
-import { virtualTime } from '../../runner/clock.ts';
-import { RecordedClient } from '../../runner/recording/client.ts';
-import { drawn } from '../../runner/plan.ts';
-import { Recorder } from '../../runner/recording/recorder.ts';
+import { historyOf } from '../../checker/history/pairing.ts';
+import { virtualTime } from '../../cluster/clock.ts';
+import { RecordedClient } from '../../runner/execute/recording/client.ts';
+import { drawn } from '../../runner/execute/plan.ts';
+import { Recorder } from '../../runner/execute/recording/recorder.ts';
 
 /** A sound store on one Map, a millisecond away. */
 function mapStore(clock) {
@@ -49,7 +49,7 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
   const { store, watches } = mapStore(clock);
   const healed = new AbortController();
   clock.after(durationMs, () => healed.abort());
-  const stage = {
+  const context = {
     clients: Array.from(
       { length: clients },
       (_, id) => new RecordedClient(id, { ...store, ...flaw(store, clock) }, recording),
@@ -59,7 +59,7 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
     healed: healed.signal,
     hurried: new AbortController().signal,
   };
-  await time.drive(workload.run(drawn(workload.plan(clients, {}), 1), stage, {}));
+  await time.drive(workload.run(drawn(workload.plan(clients, {}), 1), context, {}));
   const judgement = await check(historyOf(lines.map((line) => JSON.parse(line))), workload.judge);
   const having = (status) => judgement.guarantees.filter((result) => result.status === status).map(({ name }) => name);
   const anomalies = [...new Set(judgement.violations.map(({ guarantee, anomaly }) => `${guarantee}: ${anomaly}`))];

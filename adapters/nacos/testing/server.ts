@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
-import { LiveCluster } from '../../../runner/live/cluster.ts';
-import { namespaces } from '../../../runner/namespaces/host.ts';
+import { LiveCluster } from '../../../cluster/servers/cluster.ts';
+import { namespaces } from '../../../cluster/namespaces/host.ts';
 import { nacos } from '../backend.ts';
 import { link } from '../http.ts';
 

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import { duration, moment, number } from '../../wording.ts';
+import { duration, moment, number } from '../../render/wording.ts';
 import { outcomes } from '../columns.ts';
 import type { Load, Section } from '../content.ts';
 import { drawFaults, type Palette, useSurface } from './canvas.ts';

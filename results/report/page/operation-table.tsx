@@ -1,5 +1,5 @@
 import { useMemo, useState } from 'preact/hooks';
-import { count, duration, number } from '../../wording.ts';
+import { count, duration, number } from '../../render/wording.ts';
 import { outcomes } from '../columns.ts';
 import type { Section } from '../content.ts';
 import type { Operations } from './parcels.ts';

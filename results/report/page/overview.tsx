@@ -1,6 +1,6 @@
 import type { Verdict } from '../../../checker/judgement.ts';
-import { cellWord, type Matrix } from '../../matrix.ts';
-import { count, statusOf } from '../../wording.ts';
+import { cellWord, type Matrix } from '../../gate/matrix.ts';
+import { count, statusOf } from '../../render/wording.ts';
 import type { Report } from '../content.ts';
 import { linkTo } from './route.ts';
 import { Heading, StatusWord } from './verdict.tsx';

@@ -1,5 +1,5 @@
 import { useCallback, useMemo } from 'preact/hooks';
-import { duration, moment, number } from '../../wording.ts';
+import { duration, moment, number } from '../../render/wording.ts';
 import type { Hold, Legend, Stretch } from '../content.ts';
 import { type Brush, hatch, writeWithin } from './canvas.ts';
 import { type Lane, type Target, Track, type Viewing } from './track.tsx';

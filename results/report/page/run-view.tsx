@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { count } from '../../wording.ts';
+import { count } from '../../render/wording.ts';
 import type { Report, Section } from '../content.ts';
 import { Explorer } from './explorer.tsx';
 import { LoadView } from './load-view.tsx';

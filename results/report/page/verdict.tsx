@@ -1,5 +1,5 @@
 import type { Verdict } from '../../../checker/judgement.ts';
-import { type Status, statuses, statusOf } from '../../wording.ts';
+import { type Status, statuses, statusOf } from '../../render/wording.ts';
 
 export function StatusWord({ status, word = statuses[status].word }: { status: Status; word?: string }) {
   return (

@@ -1,5 +1,5 @@
 import type { Section, Stretch } from '../content.ts';
-import { moment, number } from '../../wording.ts';
+import { moment, number } from '../../render/wording.ts';
 
 /** The shortest stretch that a chart shows. */
 export const closest = ({ grain, whole }: Section): number => Math.min(10 * grain, whole.to - whole.from);

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { count, moment } from '../../wording.ts';
+import { count, moment } from '../../render/wording.ts';
 import type { Evidence, Section } from '../content.ts';
 import { PictureView } from './picture-view.tsx';
 import { linkTo } from './route.ts';

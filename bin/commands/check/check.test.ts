@@ -1,0 +1,91 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { done, jsonl, tangle } from '../../../checker/testing/script.ts';
+import { fencepost, jsonLines, scratch } from '../../../testing/cli.ts';
+
+const good = jsonl([...done(0, 'write', 1), ...done(1, 'read', 1)]);
+const stale = jsonl([...done(0, 'write', 1), ...done(0, 'write', 2), ...done(1, 'read', 1)]);
+
+/** Runs `check` in a folder that holds these files. */
+async function checkIn(files, args) {
+  const cwd = scratch();
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
+  const { exitCode, stdout, stderr } = await fencepost(['check', ...args], { cwd });
+  return { cwd, exitCode, stdout, stderr };
+}
+
+test.for([
+  [['good'], 0],
+  [['good', 'empty'], 3],
+  [['empty', 'stale', 'good'], 1],
+  [['stale', 'missing', 'good'], 2],
+])('%j exits with %d, and prints a line for each file that it judged', async ([names, exitCode]) => {
+  const result = await checkIn({ good, stale, empty: '' }, [...names, '--json']);
+  expect(result.exitCode).toBe(exitCode);
+  expect(jsonLines(result.stdout).map(({ file }) => file)).toEqual(names.filter((name) => name !== 'missing'));
+});
+
+test('a violation on standard input, gzipped, comes with its operations and its exact key', async () => {
+  const input = gzipSync(stale.replaceAll('"f"', '"key":9007199254740993,"f"'));
+  const { stdout } = await fencepost(['check', '-', '--json'], { input });
+  expect(stdout).toContain('"key":9007199254740993');
+  expect(JSON.parse(stdout)).toMatchObject({
+    verdict: 'violation',
+    checkMs: expect.any(Number),
+    violations: [{ guarantee: 'linearizable', explanation: expect.any(String), operations: [0, 2, 4] }],
+  });
+});
+
+test('people get a story, a warning and a report', async () => {
+  const { stdout, cwd } = await checkIn({ stale: `${stale}{"proc` }, ['stale', '--report', 'report.html']);
+  expect(stdout).toMatch(/line 7 is cut off[^]*process 1 {2}read 1 {2}← impossible[^]*Report {2}report.html/);
+  expect(existsSync(join(cwd, 'report.html'))).toBe(true);
+});
+
+test('a run folder is judged by the model of its run, unless --model says otherwise', async () => {
+  const files = { 'history.jsonl': jsonl(done(0, 'get', '')), 'run.json': '{"model":"kv"}' };
+  expect((await checkIn(files, ['.', 'history.jsonl'])).exitCode).toBe(0);
+  expect((await checkIn(files, ['.', '--model', 'mutex'])).exitCode).toBe(2);
+});
+
+test("a model of the user's own, and --initial", async () => {
+  const model = `export default {
+    initial: 0,
+    step: (n, { f, input, output }) => f === 'add' ? n + input : output === n ? n : Symbol.for('fencepost.illegal'),
+  };`;
+  const files = { 'counter.mjs': model, sums: jsonl([...done(0, 'add', 2), ...done(0, 'read', 7)]) };
+  expect((await checkIn(files, ['sums', '--model', './counter.mjs'])).exitCode).toBe(1);
+  expect((await checkIn(files, ['sums', '--model', './counter.mjs', '--initial', '5'])).exitCode).toBe(0);
+});
+
+test.for([
+  ['--time-limit', '0.2', /time limit of 0.2 s on the key "hard"/],
+  ['--memory-limit', '1', /memory limit of 1 MB on the key "hard"/],
+])('%s ends in inconclusive', async ([flag, limit, reason]) => {
+  const result = await checkIn({ hard: jsonl(tangle('hard')) }, ['hard', '--model', 'kv', flag, limit]);
+  expect(result).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(reason) });
+});
+
+test('a history too long for the memory limit is inconclusive', async () => {
+  const result = await checkIn({ long: good.repeat(10_000) }, ['long', '--memory-limit', '1']);
+  expect(result).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/while reading/) });
+});
+
+test.for([
+  [['missing'], /missing: no such file/],
+  [['.'], /no history.jsonl/],
+  [['good', '--model', 'kv'], /good:1: the model kv knows get, put, append, but not "write"; try --model cas-register/],
+  [['good', '--model', 'queue'], /choose one of cas-register, kv/],
+  [['good', '--model', './broken.mjs'], /cannot use the model in .\/broken.mjs/],
+  [['good', '--initial', 'abc'], /--initial must be JSON/],
+  [['good', '--time-limit', '0'], /above 0/],
+  [['good', '--report', 'nowhere/report.html'], /does not exist/],
+  [['--report', 'good', 'stale'], /would overwrite good/],
+])('%j gets exit 2 and one sentence', async ([args, message]) => {
+  const { exitCode, stderr, stdout, cwd } = await checkIn({ good, stale, 'broken.mjs': 'export default {' }, args);
+  expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' });
+  expect(stderr.split('\n')).toEqual([expect.stringMatching(message)]);
+  expect(readFileSync(join(cwd, 'good'), 'utf8')).toBe(good);
+});

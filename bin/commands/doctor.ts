@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { printable } from '../../results/render/printable.ts';
+
+export function addDoctor(program: Command): void {
+  program
+    .command('doctor')
+    .description('say what each backend lacks on this machine, and how to install it')
+    .action(async () => {
+      const { diagnose } = await import('../../cluster/doctor.ts');
+      for (const { backend, host, missing, remarks } of await diagnose()) {
+        console.log(`${missing.length === 0 ? '✓' : '✗'} ${backend} on the ${host} host`);
+        for (const { what, install } of missing) console.log(printable(`    needs ${what}: ${install}`));
+        for (const remark of remarks) console.log(printable(`    ${remark}`));
+      }
+    });
+}

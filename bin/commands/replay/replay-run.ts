@@ -1,0 +1,44 @@
+import { againOf } from '../../../results/render/basis.ts';
+import { gateOf } from '../../../results/gate/gate.ts';
+import { printable } from '../../../results/render/printable.ts';
+import type { SavedRun } from '../../../results/store/run-record.ts';
+import { findRuns, readPlan } from '../../../results/store/saved-runs.ts';
+import { count } from '../../../results/render/wording.ts';
+import type { Plan } from '../../../runner/execute/plan.ts';
+import { conduct } from '../run/conduct.ts';
+import type { ReplayFlags } from './replay.ts';
+import { parseRequest } from '../run/run.ts';
+import { closeGate } from '../../tell.ts';
+
+/** Real servers keep their own time, so one replay that passes says little. */
+const realReplays = 5;
+
+function choose(runs: readonly SavedRun[], dir: string): SavedRun {
+  const chosen =
+    runs.find(({ record }) => gateOf(record) === 'violation') ??
+    runs.find(({ record }) => record.verdict === 'violation') ??
+    (runs.length === 1 ? runs[0] : undefined);
+  if (chosen) return chosen;
+  throw new Error(`${dir} holds ${count(runs.length, 'finished run')} and no violation; give the folder of one run`);
+}
+
+/** The command `replay`. Answers the exit code. */
+export async function replay(dir: string, { runs, out, json }: ReplayFlags): Promise<number> {
+  const { record, dir: from } = choose((await findRuns([dir])).runs, dir);
+  console.error(printable(`Replaying ${from}: ${againOf(record)}`));
+  const request = {
+    ...parseRequest(record.command.slice(1)),
+    plan: (await readPlan(from)) as Plan,
+    runs: runs ?? (record.host === 'simulation' ? 1 : realReplays),
+    out,
+  };
+  const batch = await conduct(request, json === true);
+
+  const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
+  for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {
+    const again = batch.runs.filter((run) => run.record.violations.some((one) => one.guarantee === guarantee));
+    const line = `  The violation of ${guarantee} recurred in ${again.length} of ${count(batch.runs.length, 'replay')}.`;
+    console[json ? 'error' : 'log'](printable(line));
+  }
+  return closeGate(batch, { json });
+}

@@ -1,0 +1,74 @@
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fencepost, jsonLines, scratch } from '../../../testing/cli.ts';
+
+const suite =
+  'run --seed 1 --duration 9 --set think=200 --nemesis partition,client-pause --set tokens=off --json'.split(' ');
+
+const cells = ({ stdout }) =>
+  jsonLines(stdout)
+    .map((result) => JSON.stringify({ ...result, dir: undefined }))
+    .sort();
+
+test('three shards, merged, give the cells and the verdict of the unsplit suite; two are inconclusive', async () => {
+  const cwd = scratch();
+  const whole = await fencepost(suite, { cwd });
+  for (const n of [1, 2, 3]) await fencepost([...suite, '--shard', `${n}/3`, '--out', `shards/${n}`], { cwd });
+  // An uploaded link arrives as a copy.
+  const [folder] = readdirSync(join(cwd, 'shards/1'));
+  cpSync(join(cwd, 'shards/1', folder), join(cwd, 'shards/copy'), { recursive: true });
+
+  const merged = await fencepost(['report', 'shards', '--json'], { cwd });
+  expect(cells(whole)).toHaveLength(10);
+  expect(cells(merged)).toEqual(cells(whole));
+  expect([merged.exitCode, whole.exitCode]).toEqual([1, 1]);
+
+  // The only violation is in the third shard.
+  const partial = await fencepost(['report', 'shards/1', 'shards/2'], { cwd });
+  expect(partial.exitCode).toBe(3);
+  expect(partial.stdout).toContain('shard 3/3 is missing');
+  expect(readFileSync(join(cwd, 'fencepost-runs/latest/junit.xml'), 'utf8')).toContain('shard 3/3 is missing');
+});
+
+test('a run that never ended, or that was lost from its suite, keeps the whole from passing', async () => {
+  const cwd = scratch();
+  await fencepost('run --workload cas --duration 1 --nemesis none --runs 3 --out saved'.split(' '), { cwd });
+  const file = join(cwd, 'saved/latest/cas-1/run.json');
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), verdict: undefined }));
+  rmSync(join(cwd, 'saved/latest/cas-2'), { recursive: true });
+  const { exitCode, stdout } = await fencepost(['report', 'saved'], { cwd });
+  expect(exitCode).toBe(3);
+  expect(stdout).toMatch(/has lost cas-2[^]*cas-1 never ended/);
+});
+
+test.each([
+  [undefined, 'holds no run'],
+  ['{"format": 2}', 'it has the format 2'],
+  ['{"format": 1}', 'did not write it'],
+  ['{"form', 'cannot open'],
+])('a folder whose run.json is %s is refused', async (content, words) => {
+  const cwd = scratch();
+  if (content) writeFileSync(join(cwd, 'run.json'), content);
+  const { exitCode, stderr } = await fencepost(['report', '.'], { cwd });
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain(words);
+});
+
+const staleReads = 'run --workload cas --nemesis partition --set reads=serializable --duration 4 --seed 1'.split(' ');
+
+test('a violation is found however deep its suite lies, and through the link that the report then takes over', async () => {
+  const cwd = scratch();
+  const out = 'artifacts/a/b/c';
+  await fencepost([...staleReads, '--shard', '1/1', '--out', out], { cwd });
+  expect((await fencepost(['report', 'artifacts'], { cwd })).exitCode).toBe(1);
+  expect((await fencepost(['report', `${out}/latest`, '--out', out], { cwd })).exitCode).toBe(1);
+});
+
+test('accepting the violation at which a suite stopped does not pass the seeds that it never tried', async () => {
+  const cwd = scratch();
+  await fencepost([...staleReads, '--runs', '50', '--out', 'saved', '--write-expect', 'known.yaml'], { cwd });
+  const { exitCode, stdout } = await fencepost(['report', 'saved', '--expect', 'known.yaml'], { cwd });
+  expect(exitCode).toBe(3);
+  expect(stdout).toContain('stopped before its last seed');
+});

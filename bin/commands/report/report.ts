@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { defaults } from '../../../runner/spec/defaults.ts';
+
+export interface ReportFlags {
+  expect?: string;
+  out: string;
+  json?: true;
+}
+
+export function addReport(program: Command): void {
+  program
+    .command('report')
+    .description('merge saved runs, such as the shards of a suite, into one verdict and one report')
+    .argument('<dir...>', 'folders that are runs or hold them')
+    .option('--expect <file>', 'the accepted violations (default: those that each run accepted)')
+    .option('--out <dir>', 'the folder in which the report gets a new folder', defaults.out)
+    .option('--json', 'print one line of JSON for each run, and nothing else')
+    .action(async (dirs: string[], flags: ReportFlags) => {
+      process.exitCode = await (await import('./report-runs.ts')).report(dirs, flags);
+    });
+}

@@ -1,0 +1,79 @@
+import { Command } from 'commander';
+import { defaults, limits, randomSeed } from '../../../runner/spec/defaults.ts';
+import type { RunRequest } from '../../../runner/spec/request.ts';
+import { faultNames, seconds, setting, shard, whole } from '../../flag-values.ts';
+import { usageErrors } from '../../usage-errors.ts';
+
+/** The flags that say what to run, as commander parses them. Most have the name that they have in a request. */
+type RequestFlags = Omit<RunRequest, 'settings' | 'durationSeconds' | 'seed' | 'plan' | 'script'> & {
+  set?: Record<string, string>;
+  duration?: number;
+  seed?: number;
+};
+
+type RunFlags = RequestFlags & { json?: true; writeExpect?: string | true };
+
+const usualExpectations = 'fencepost-expect.yaml';
+
+function withRequestFlags(command: Command): Command {
+  return command
+    .option('--backend <name>', `the store; \`fencepost list\` names the choices (default: ${defaults.backend})`)
+    .option('--adapter <module>', 'your own client, as a .ts or .js module; without --backend it finds its own store')
+    .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
+    .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
+    .option('--nemesis <names>', 'faults, with commas between them, or none (default: all that apply)', faultNames)
+    .option('--scenario <file>', 'a workload with a fixed schedule of faults, in YAML')
+    .option('--bug <name>', 'a faulty variant of the workload')
+    .option('--set <key=value>', 'an option of the backend or the workload; may be repeated', setting)
+    .option('--host <name>', 'where the servers run: auto, namespaces or containers', defaults.host)
+    .option('--endpoint <address...>', 'a cluster that you run yourself, as HOST:PORT or URL; no fault touches it')
+    .option('--user <name>', 'for --endpoint (default: $FENCEPOST_USER)')
+    .option('--password-file <file>', 'for --endpoint (default: the password in $FENCEPOST_PASSWORD)')
+    .option('--cacert <file>', "for --endpoint: the authority that signed the servers' certificates")
+    .option('--cert <file>', 'for --endpoint: a client certificate')
+    .option('--key <file>', 'the private key of --cert')
+    .option('--nodes <n>', "the size of the cluster (default: the backend's)", whole(1, limits.nodes))
+    .option(
+      '--clients <n>',
+      `how many clients each workload has (default: ${defaults.clients}, or the protocol's)`,
+      whole(1, limits.clients),
+    )
+    .option(
+      '--duration <seconds>',
+      `how long each run lasts (default: ${defaults.durationSeconds}, or the workload's)`,
+      seconds,
+    )
+    .option('--seed <n>', 'decides the plan and the faults (default: random)', whole(0, limits.seed))
+    .option('--runs <n>', 'try this many seeds, and stop at the first new violation', whole(1, limits.runs))
+    .option('--shard <i/n>', 'make only the i-th of n shares of the runs; `fencepost report` merges them', shard)
+    .option('--expect <file>', 'the violations that are known and accepted')
+    .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out);
+}
+
+const requestOf = ({ set = {}, duration, seed = randomSeed(), ...flags }: RequestFlags): RunRequest => ({
+  ...flags,
+  settings: set,
+  durationSeconds: duration,
+  seed,
+});
+
+/** The request that the arguments of `run` make. */
+export function parseRequest(args: readonly string[]): RunRequest {
+  return requestOf(
+    withRequestFlags(new Command('run').configureOutput(usageErrors).exitOverride())
+      .parse(args, { from: 'user' })
+      .opts(),
+  );
+}
+
+export function addRun(program: Command): void {
+  withRequestFlags(program.command('run'))
+    .description('run workloads against a store under faults, and judge what happened')
+    .option('--write-expect [file]', `add the new violations to a file (default: --expect's, or ${usualExpectations})`)
+    .option('--json', 'print one line of JSON for each run, and nothing else')
+    .action(async ({ json, writeExpect, ...flags }: RunFlags) => {
+      const { runAndTell } = await import('./conduct.ts');
+      const draft = writeExpect === true ? (flags.expect ?? usualExpectations) : writeExpect;
+      process.exitCode = await runAndTell(requestOf(flags), json === true, draft);
+    });
+}

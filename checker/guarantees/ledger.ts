@@ -1,0 +1,90 @@
+import type { Value } from '../history/history.ts';
+import type { StoryLine, Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
+import { slot } from '../slot.ts';
+import { canonical } from '../history/values.ts';
+
+/** How a violation is told. Its `operations` are those of the story. */
+export interface ViolationText {
+  headline: string;
+  explanation: string;
+  story: StoryLine[];
+}
+
+const toldPerKey = 3;
+const toldInAll = 12;
+
+/** The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. */
+class Sample<Case extends { explanation: string }> {
+  readonly #cases: Case[] = [];
+  readonly #perKey = new Map<string, number>();
+  #untold = 0;
+
+  add(key: Value, tell: () => Case): void {
+    const name = canonical(key);
+    const told = this.#perKey.get(name) ?? 0;
+    if (told === toldPerKey || this.#cases.length === toldInAll) {
+      this.#untold++;
+      return;
+    }
+    this.#perKey.set(name, told + 1);
+    this.#cases.push(tell());
+  }
+
+  cases(): Case[] {
+    if (this.#untold === 0) return this.#cases;
+    const last = this.#cases.at(-1)!;
+    const more = `The history has ${this.#untold} more of this kind.`;
+    return this.#cases.with(-1, { ...last, explanation: `${last.explanation} ${more}` });
+  }
+}
+
+/** Collects what a judge finds. A guarantee is untested until the history is shown to exercise or break it. */
+export class Ledger<Guarantee extends string> {
+  readonly #results = new Map<string, GuaranteeResult>();
+  readonly #unproven = new Set<string>();
+  readonly #violations = new Map<string, Sample<Violation>>();
+  readonly #findings = new Map<string, Sample<Finding>>();
+
+  /** Takes the guarantees in their order, each with what to say if nothing exercises it. */
+  constructor(untested: Record<Guarantee, string>) {
+    for (const [name, reason] of Object.entries<string>(untested)) {
+      this.#results.set(name, { name, status: 'untested', reason });
+    }
+  }
+
+  /** The history gave the store a chance to break this guarantee. */
+  exercised(name: Guarantee): void {
+    if (this.#results.get(name)!.status === 'untested' && !this.#unproven.has(name))
+      this.#results.set(name, { name, status: 'held' });
+  }
+
+  /** Says why a guarantee cannot be called held, however else it was exercised. */
+  unproven(name: Guarantee, status: 'untested' | 'unsupported' | 'inconclusive', reason: string): void {
+    const graver = ['broken', 'inconclusive'].includes(this.#results.get(name)!.status);
+    if (!graver) this.#results.set(name, { name, status, reason });
+    this.#unproven.add(name);
+  }
+
+  /** `tell` is called only for the first few cases, so it may be slow. */
+  broken(guarantee: Guarantee, anomaly: string, key: Value, tell: () => ViolationText): void {
+    this.#results.set(guarantee, { name: guarantee, status: 'broken' });
+    slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>()).add(key, () => {
+      const account = tell();
+      const operations = new Set(account.story.flatMap(({ operation }) => operation ?? []));
+      return { guarantee, key, anomaly, ...account, operations: [...operations].sort((a, b) => a - b) };
+    });
+  }
+
+  found(kind: string, key: Value, tell: () => Pick<Finding, 'explanation' | 'operations'>): void {
+    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, () => ({ kind, key, ...tell() }));
+  }
+
+  result(): JudgeResult {
+    const violations = [...this.#violations.values()].flatMap((sample) => sample.cases());
+    return {
+      guarantees: [...this.#results.values()],
+      violations: [...this.#results.keys()].flatMap((name) => violations.filter(({ guarantee }) => guarantee === name)),
+      findings: [...this.#findings.values()].flatMap((sample) => sample.cases()),
+    };
+  }
+}

@@ -1,0 +1,84 @@
+import { countWhile } from '../../count-while.ts';
+import type { ViolationText, Ledger } from '../ledger.ts';
+import { duration } from '../../history/duration.ts';
+import { beat, heldThrough, storyOf } from './beats.ts';
+import { leaseEnd, type HeldGrant } from './grants.ts';
+import type { Holders } from './holders.ts';
+import { claims, keyName, type Step } from './steps.ts';
+
+/** Broken when two owners certainly hold one key at once. */
+export function judgeExclusiveGrants(
+  steps: readonly Step[],
+  holders: Holders,
+  ledger: Ledger<'exclusive-grants'>,
+): void {
+  const contended = (step: Step) =>
+    claims(step) && step.outcome !== 'info' && holders.rival(step.owner, step.return, step.call);
+  if (steps.some(contended)) ledger.exercised('exclusive-grants');
+
+  for (const second of holders.grants) {
+    const { from } = second.certain;
+    const first = holders.rival(second.owner, from.position, from.position);
+    if (!first) continue;
+    const renewed = countWhile(first.confirmations, ({ call }) => call < from.position);
+    const lapsed = leaseEnd(first.confirmations[renewed - 1], first.ttlMs) <= from.time;
+    ledger.broken('exclusive-grants', lapsed ? 'revived-lease' : 'two-owners', second.key, () =>
+      lapsed ? tellRevival(first, second) : tellOverlap(first, second, steps),
+    );
+  }
+}
+
+function headline(first: HeldGrant, second: HeldGrant): string {
+  const overlap = Math.min(first.certain.until.time, second.certain.until.time) - second.certain.from.time;
+  return `two owners held ${keyName(first.acquire)} for ${duration(overlap)}`;
+}
+
+function bothHolds(first: HeldGrant, second: HeldGrant) {
+  const { from } = second.certain;
+  const secondEndsFirst = second.certain.until.position < first.certain.until.position;
+  const ofSecond = heldThrough(second, from.position);
+  return [...heldThrough(first, from.position), ...(secondEndsFirst ? ofSecond : ofSecond.slice(0, -1))];
+}
+
+function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]): ViolationText {
+  // One who got the key during this hold, as a second owner, released nothing but its own lease.
+  const holders = new Set([first.owner]);
+  for (const { f, outcome, owner, return: end } of steps) {
+    if (f === 'acquire' && outcome === 'ok' && end > first.certain.from.position) holders.add(owner);
+  }
+  const refusal = first.work.find(
+    ({ f, outcome, call }) => f === 'heartbeat' && outcome === 'fail' && call < second.certain.from.position,
+  );
+  const stranger = steps.findLast(
+    ({ f, outcome, owner, call }) =>
+      f === 'release' &&
+      outcome === 'ok' &&
+      !holders.has(owner) &&
+      call > first.certain.from.position &&
+      call < second.certain.from.position,
+  );
+  const beats = bothHolds(first, second);
+  let explanation =
+    `The store gave ${keyName(first.acquire)} to ${second.owner} while ${first.owner} still held it: ` +
+    `${first.owner} had not released it, and its lease cannot have run out.`;
+  if (refusal) {
+    beats.push(beat(refusal, 'failed to renew it'));
+    explanation += ` A renewal had failed, but the time that ${first.owner} was promised before that was not over.`;
+  }
+  if (stranger) {
+    beats.push(beat(stranger, `released it while ${first.owner} held it`));
+    explanation += ` ${stranger.owner} released it in between, so check that a release compares the owner.`;
+  }
+  return { headline: headline(first, second), explanation, story: storyOf(beats) };
+}
+
+function tellRevival(first: HeldGrant, second: HeldGrant): ViolationText {
+  return {
+    headline: headline(first, second),
+    explanation:
+      `The lease of ${first.owner} may have run out when the store gave ${keyName(first.acquire)} to ${second.owner}. ` +
+      `But a later heartbeat told ${first.owner} that it had held the lease all along. ` +
+      'A heartbeat must refuse a lease that was lost.',
+    story: storyOf(bothHolds(first, second)),
+  };
+}

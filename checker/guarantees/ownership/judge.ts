@@ -1,0 +1,31 @@
+import { Ledger } from '../ledger.ts';
+import type { Judge } from '../../judgement.ts';
+import { judgeExclusiveGrants } from './exclusive-grants.ts';
+import { judgeFencedEffects } from './fenced-effects.ts';
+import { grantsOfKey } from './grants.ts';
+import { untested } from './guarantees.ts';
+import { Holders } from './holders.ts';
+import { judgeRecovers } from './recovers.ts';
+import { judgeRisingTokens } from './rising-tokens.ts';
+import { stepOf, stepsByKey } from './steps.ts';
+import { timelineOf } from './timeline.ts';
+
+/** Leases: `acquire`, `heartbeat`, `release` and `act`, each with the value `{owner, ttlMs?, token?}`. */
+export const ownership: Judge = {
+  name: 'ownership',
+  guarantees: Object.keys(untested),
+  judge({ operations, marks }) {
+    const ledger = new Ledger(untested);
+    const steps = operations.map(stepOf);
+    const timeline = timelineOf(steps);
+    for (const ofKey of stepsByKey(steps)) {
+      const grants = grantsOfKey(ofKey, timeline);
+      const holders = new Holders(grants);
+      judgeExclusiveGrants(ofKey, holders, ledger);
+      judgeRisingTokens(ofKey, ledger);
+      judgeFencedEffects(ofKey, grants, holders, ledger);
+    }
+    judgeRecovers(steps, marks, ledger);
+    return ledger.result();
+  },
+};

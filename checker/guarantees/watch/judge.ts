@@ -1,0 +1,26 @@
+import { Ledger } from '../ledger.ts';
+import type { Judge } from '../../judgement.ts';
+import { untested } from './guarantees.ts';
+import { judgeLastChange } from './last-change.ts';
+import { logOf } from './log.ts';
+import { judgeNotices } from './notices.ts';
+
+/** Watches: `write`, `watch`, `notify` and `unwatch`. Order is judged for each key and subscription on its own. */
+export const watch: Judge = {
+  name: 'watch',
+  guarantees: Object.keys(untested),
+  judge({ operations, marks }) {
+    const ledger = new Ledger(untested);
+    const { keys, subscriptions } = logOf(operations);
+    for (const subscription of subscriptions) {
+      for (const [key, notices] of subscription.told) judgeNotices(subscription, notices, keys.get(key), ledger);
+      for (const writes of keys.values()) judgeLastChange(subscription, writes, marks.at(-1), ledger);
+    }
+    // Writes alone succeed on a store whose watch is dead, and that must not be a pass.
+    const lacking = ['watch', 'write'].find(
+      (f) => !operations.some((other) => other.f === f && other.outcome === 'ok'),
+    );
+    if (lacking) ledger.unproven('last-change-arrives', 'inconclusive', `no ${lacking} succeeded`);
+    return ledger.result();
+  },
+};

@@ -1,0 +1,74 @@
+import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { illegal } from '../model.ts';
+import { plainWord } from '../../history/pairing.ts';
+import type { Access } from '../register/columns.ts';
+import { equal, isPair, shown } from '../../history/values.ts';
+import type { BuiltIn } from './built-in.ts';
+
+type Swap = readonly [expected: Value, next: Value];
+
+function mismatched({ f, error }: Operation): boolean {
+  return f === 'cas' && typeof error === 'string' && (error === 'mismatch' || plainWord(error) === 'mismatch');
+}
+
+function step(value: Value, { f, input, output, outcome }: Operation): Value | typeof illegal {
+  if (f === 'write') return input;
+  if (f === 'read') return outcome === 'info' || equal(value, output) ? value : illegal;
+  const matches = equal(value, (input as Swap)[0]);
+  if (outcome === 'fail') return matches ? illegal : value;
+  return matches ? (input as Swap)[1] : illegal;
+}
+
+function access(operation: Operation): Access | undefined {
+  const { f, input, output, outcome } = operation;
+  if (outcome === 'fail') {
+    return mismatched(operation) ? { needs: undefined, refuses: (input as Swap)[0], writes: undefined } : undefined;
+  }
+  if (f === 'write') return { needs: undefined, refuses: undefined, writes: input };
+  if (f === 'cas') return { needs: (input as Swap)[0], refuses: undefined, writes: (input as Swap)[1] };
+  return outcome === 'ok' ? { needs: output, refuses: undefined, writes: undefined } : undefined;
+}
+
+/** A value to read, write, and compare and set. `null` is an absent key. */
+export const casRegister: BuiltIn = {
+  name: 'cas-register',
+  functions: ['read', 'write', 'cas'],
+
+  validate({ f, input, output, outcome, line }) {
+    if (f === 'cas' && !isPair(input)) {
+      throw new BadHistory(`the value of a cas must be [expected, next], but it is ${shown(input)}`, line);
+    }
+    if (outcome !== 'ok') return;
+    if (f === 'cas' && output === false) {
+      throw new BadHistory(
+        'this cas ends in ok with the value false; record a refusal as fail, with the error "mismatch"',
+        line,
+      );
+    }
+    if (f === 'write' && input === null && output !== null && typeof output !== 'boolean') {
+      throw new BadHistory(
+        `this write is called with null, a delete, but returns ${shown(output)}; give the call and the return one value`,
+        line,
+      );
+    }
+  },
+
+  pairing({ f, input, output, outcome }) {
+    if (f === 'read') {
+      if (outcome === 'ok' && !isPair(output)) return 'plain';
+      return isPair(input) && input[1] === null ? 'keyed' : 'either';
+    }
+    if (!isPair(input) || (f === 'cas' && (!isPair(input[1]) || input[0] === null))) return 'plain';
+    // As a plain CAS, it would expect a value that no write of a pair could have left.
+    return f === 'cas' && !isPair(input[0]) ? 'keyed-if-all-are' : 'either';
+  },
+
+  model: (initial = null) => ({
+    initial,
+    step,
+    sawState: mismatched,
+    readOnly: ({ f, outcome }) => f === 'read' || outcome === 'fail',
+  }),
+
+  register: (initial = null) => ({ initial, access }),
+};

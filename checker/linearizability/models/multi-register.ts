@@ -1,0 +1,77 @@
+import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { illegal } from '../model.ts';
+import { canonical, equal, isList, isPair, shown } from '../../history/values.ts';
+import type { BuiltIn } from './built-in.ts';
+
+type Part = readonly [f: string, register: Value, value: Value];
+/** By name, the registers that do not hold their initial value. */
+type Registers = ReadonlyMap<string, Value>;
+
+const writes = ([f]: Part): boolean => f === 'write' || f === 'w';
+
+function isTransaction(value: Value): value is readonly Part[] {
+  const names: Value[] = ['read', 'r', 'write', 'w'];
+  return isList(value) && value.every((part) => isList(part) && part.length === 3 && names.includes(part[0]));
+}
+
+/** Only the return knows what the reads saw. That of a transaction that only writes need not repeat it. */
+function partsOf({ input, output, outcome }: Operation): readonly Part[] {
+  return (outcome === 'ok' && isTransaction(output) && output.length > 0 ? output : (input ?? [])) as readonly Part[];
+}
+
+function step(registers: Registers, operation: Operation, initial: Value): Registers | typeof illegal {
+  const next = new Map(registers);
+  for (const part of partsOf(operation)) {
+    const [name, value] = [canonical(part[1]), part[2]];
+    if (!writes(part)) {
+      if (operation.outcome === 'ok' && !equal(next.has(name) ? next.get(name)! : initial, value)) return illegal;
+    } else if (equal(value, initial)) next.delete(name);
+    else next.set(name, value);
+  }
+  return next;
+}
+
+function describe(operation: Operation): string {
+  const done = operation.outcome === 'ok';
+  const parts = partsOf(operation).map((part) => {
+    const [register, value] = [shown(part[1]), shown(part[2])];
+    if (writes(part)) return `${done ? 'wrote' : 'write'} ${value} to ${register}`;
+    return done ? `read ${value} from ${register}` : `read ${register}`;
+  });
+  return `${done ? '' : 'tried to '}${parts.join(', ')}`;
+}
+
+/** Registers that a transaction reads and writes at one instant, as in Knossos. */
+export const multiRegister: BuiltIn = {
+  name: 'multi-register',
+  functions: ['txn', 'read', 'write'],
+
+  validate(operation) {
+    const { f, input, output, outcome, line } = operation;
+    const asked = input === null && f === 'read' ? [] : input;
+    if (!isTransaction(asked)) {
+      const shape = 'a list of ["read" or "write", register, value]';
+      throw new BadHistory(`the value of a transaction must be ${shape}, but it is ${shown(input)}`, line);
+    }
+    if (outcome !== 'ok' || (input !== null && asked.every(writes) && !isTransaction(output))) return;
+    const written = (parts: readonly Part[]) => canonical(parts.filter(writes).map((part) => part.slice(1)));
+    if (!isTransaction(output) || output.length < asked.length || written(output) !== written(asked)) {
+      throw new BadHistory(`this transaction must return itself with its reads filled in, not ${shown(output)}`, line);
+    }
+  },
+
+  pairing: ({ input }) => (isPair(input) && !isTransaction(input) ? 'keyed' : 'plain'),
+
+  model: (initial = null) => ({
+    initial: new Map(),
+    step: (registers: Registers, operation) => step(registers, operation, initial),
+    readOnly: (operation) => !partsOf(operation).some(writes),
+    describe,
+    describeState(registers) {
+      const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${shown(value)}`);
+      return changed.length === 0
+        ? 'it was at the start'
+        : `${changed.join(', ')}, with any other register as at the start`;
+    },
+  }),
+};

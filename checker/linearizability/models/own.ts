@@ -1,0 +1,68 @@
+import { BadHistory, type Operation } from '../../history/history.ts';
+import { illegal, statesOf, type AnyModel } from '../model.ts';
+import { canonical } from '../../history/values.ts';
+
+const hooks = ['partition', 'fingerprint', 'readOnly', 'sawState', 'describe', 'describeState'] as const;
+
+/** Steps that would otherwise be taken for states, and turn a violation into a pass. */
+function misuseIn(result: unknown, initial: unknown): string | undefined {
+  if (result === undefined) return 'returned nothing';
+  if (result instanceof Promise) return 'returned a promise';
+  if (typeof result === 'symbol' && result !== illegal) return 'returned an unknown symbol';
+  if (result === false && typeof initial !== 'boolean') return 'returned false';
+  const verdictFirst = Array.isArray(result) && result.length === 2 && typeof result[0] === 'boolean';
+  return verdictFirst && !Array.isArray(initial) ? 'returned [boolean, state]' : undefined;
+}
+
+/** A user's model, wrapped so that its mistakes stop the check and name the operation, and never sway the verdict. */
+export function guarded(given: unknown, initial: unknown): AnyModel {
+  const model = given as AnyModel | undefined;
+  if (typeof model?.step !== 'function' || model.initial === undefined) {
+    throw new TypeError('a model must have an `initial` state and a `step(state, call)` function');
+  }
+  const fingerprint = (state: unknown) => (model.fingerprint ? model.fingerprint(state) : canonical(state));
+  let steps = 0;
+
+  function step(state: unknown, operation: Operation): unknown {
+    // Mistakes show early, and looking for them at every step would double the work.
+    const watched = ++steps < 2000 || steps % 64 === 0;
+    const before = watched && fingerprint(state);
+    if (watched && typeof before !== 'string' && typeof before !== 'number') {
+      throw new Error('its fingerprint must be a string or a number');
+    }
+    const result = model!.step(state, operation);
+    const misuse = misuseIn(result, model!.initial);
+    if (misuse) throw new Error(`its step ${misuse}, but must return the next state or \`illegal\``);
+    if (!watched) return result;
+    if (!Object.is(fingerprint(state), before))
+      throw new Error('its step changed the state, but must return a new one');
+    if (model!.readOnly?.(operation) && statesOf(result).some((next) => fingerprint(next) !== before)) {
+      throw new Error('it calls this operation read-only, but its step leads to another state');
+    }
+    return result;
+  }
+
+  function blaming<Result>(operation: Operation, work: () => Result): Result {
+    try {
+      return work();
+    } catch (error) {
+      const message = error instanceof Error ? error.message : String(error);
+      throw new BadHistory(`the model failed at this operation: ${message}`, operation.line);
+    }
+  }
+
+  for (const hook of hooks) {
+    if (!['function', 'undefined'].includes(typeof model[hook]))
+      throw new TypeError(`a model's \`${hook}\` must be a function`);
+  }
+  return {
+    initial: initial === undefined ? model.initial : initial,
+    step: (state, operation) => blaming(operation, () => step(state, operation)),
+    partition: model.partition && ((operation) => blaming(operation, () => model.partition!(operation))),
+    readOnly: (operation) => blaming(operation, () => Boolean(model.readOnly?.(operation))),
+    sawState: (operation) => blaming(operation, () => Boolean(model.sawState?.(operation))),
+    fingerprint,
+    describe: model.describe?.bind(model),
+    describeState: model.describeState?.bind(model),
+  };
+}

@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
+import { addAbortSignal, type Readable } from 'node:stream';
+import { createInterface } from 'node:readline';
+import { stripVTControlCharacters } from 'node:util';
+import type { Image } from '../../adapters/backend.ts';
+import type { Audience } from '../servers/host.ts';
+import { causeOf, type Engine } from './engine.ts';
+
+export const sidecarVariable = 'FENCEPOST_SIDECAR_IMAGE';
+
+/** How often a slow pull leaves a line where there is no spinner, as in a CI log. */
+const noteEveryMs = 10_000;
+
+/** One line of the engine's account of a pull or a build. */
+interface Step {
+  id?: string;
+  status?: string;
+  progressDetail?: { current?: number; total?: number };
+  stream?: string;
+  error?: string;
+}
+
+export const nameOf = ({ name, variable }: Pick<Image, 'name' | 'variable'>): string =>
+  process.env[variable]?.trim() || name;
+
+export function isPresent(engine: Engine, name: string): Promise<boolean> {
+  return engine.container.dockerode
+    .getImage(name)
+    .inspect()
+    .then(
+      () => true,
+      () => false,
+    );
+}
+
+/** The engine reports a failure as a step like any other, which testcontainers would pass over. */
+async function follow(account: NodeJS.ReadableStream, { interrupted }: Audience, onStep: (step: Step) => void) {
+  const input = interrupted ? addAbortSignal(interrupted, account as Readable) : account;
+  for await (const line of createInterface({ input })) {
+    const step = (line.trim() ? JSON.parse(line) : {}) as Step;
+    if (step.error) throw new Error(step.error);
+    onStep(step);
+  }
+}
+
+async function pull(engine: Engine, name: string, audience: Audience): Promise<void> {
+  if (await isPresent(engine, name)) return;
+  audience.note?.(`pulling the image ${name}, which happens only once`);
+  const { getAuthConfig, ImageName } = await import('testcontainers/build/container-runtime/index.js');
+  const image = ImageName.fromString(name);
+  // A broken credential helper must not keep anyone from a public image.
+  const authconfig = await getAuthConfig(image.registry ?? engine.info.containerRuntime.indexServerAddress).catch(
+    () => {},
+  );
+  const account = await engine.container.dockerode.pull(image.string, {
+    authconfig,
+    abortSignal: audience.interrupted,
+  });
+
+  const layers = new Map<string | undefined, { current: number; total: number }>();
+  const megabytes = (part: 'current' | 'total'): string =>
+    ([...layers.values()].reduce((sum, layer) => sum + layer[part], 0) / 1e6).toFixed(1);
+  let notedAt = -Infinity;
+  await follow(account, audience, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
+    const layer = layers.get(id);
+    if (status === 'Downloading') layers.set(id, { current, total });
+    else if (status === 'Download complete' && layer) layer.current = layer.total;
+    else return;
+    const text = `pulling ${name}: ${megabytes('current')} of ${megabytes('total')} MB`;
+    audience.progress?.(text);
+    if (performance.now() < notedAt + noteEveryMs) return;
+    notedAt = performance.now();
+    audience.note?.(text);
+  });
+}
+
+/** Pulls the image, or the one that its variable names, unless the engine has it. Answers its name. */
+export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, audience: Audience) {
+  const name = nameOf(image);
+  await pull(engine, name, audience).catch((error: unknown) => {
+    if (audience.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
+    throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
+  });
+  return name;
+}
+
+/** Builds the sidecar's image from our Dockerfile, unless the engine has it or the user names another. */
+export async function obtainSidecar(engine: Engine, audience: Audience): Promise<string> {
+  const path = createRequire(import.meta.url).resolve('#sidecar');
+  const dockerfile = readFileSync(path, 'utf8');
+  const name = `fencepost-sidecar:${createHash('sha256').update(dockerfile).digest('hex').slice(0, 12)}`;
+  const image = { name, variable: sidecarVariable };
+  if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, audience);
+
+  let lastWords = '';
+  try {
+    // A build would pull its base in silence, and without the user's login.
+    await pull(engine, /^FROM (\S+)/m.exec(dockerfile)![1], audience);
+    audience.note?.(`building the image ${name}, which happens only once`);
+    const context = { context: dirname(path), src: ['Dockerfile'] };
+    const account = await engine.container.dockerode.buildImage(context, { t: name, forcerm: true });
+    await follow(account, audience, ({ stream = '' }) => {
+      if (/error|warning/i.test(stream))
+        lastWords ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
+    });
+    return name;
+  } catch (error) {
+    throw new Error(
+      `cannot build the sidecar from ${path} (${causeOf(error)}${lastWords}); set ${sidecarVariable} to an image that has sh and nft`,
+    );
+  }
+}

@@ -1,0 +1,111 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Address, Backend, Connection, Remote, Timing } from '../../adapters/backend.ts';
+import { rotated } from '../../nemesis/fault.ts';
+import { realClock } from '../clock.ts';
+import { ProxyLink } from '../proxy/link.ts';
+import type { RunContext } from '../testbed.ts';
+import type { Testbed } from '../testbed.ts';
+import type { Access } from './access.ts';
+import { dial, reach } from './reach.ts';
+
+/** For our own requests before and after the run. A login is slow by design. */
+const choresTimeoutMs = 5000;
+const mostSweeps = 5;
+
+/** A backend's own timing suits servers on this machine, tuned for quick elections. */
+export function remoteTiming(local: Timing, roundTripMs: number): Timing {
+  // A request may have to connect, shake hands and log in first.
+  const timeoutMs = Math.ceil(Math.max(local.timeoutMs, 1000, 10 * roundTripMs));
+  // A lease must outlast a renewal that times out. With its default elections, etcd grants none under 2 s.
+  return { ...local, timeoutMs, ttlMs: Math.max(local.ttlMs, 1000 * Math.ceil((2 * timeoutMs) / 1000)) };
+}
+
+function redactor(secrets: (string | undefined)[]): (message: string) => string {
+  const spellings = secrets.flatMap((secret) =>
+    secret ? [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)] : [],
+  );
+  return (message) => spellings.reduce((text, secret) => text.replaceAll(secret, '***'), message);
+}
+
+/** An address that the cluster names only now, after a failover, is served from the next attempt on. */
+function routeOrLearn(link: ProxyLink, address: Address): Address {
+  try {
+    return link.route(address);
+  } catch (error) {
+    link.serve(address.host, [address.port]).catch(() => {});
+    throw error;
+  }
+}
+
+/** Checks the user's cluster, and makes it a testbed that removes its keys when it closes. */
+export async function visit(
+  backend: Backend & { remote: Remote },
+  options: unknown,
+  access: Omit<Access, 'flags'>,
+  { progress, note }: RunContext,
+): Promise<Testbed> {
+  const { remote } = backend;
+  const { endpoints } = access;
+  const prefix = `fencepost/${randomBytes(6).toString('hex')}/`;
+
+  progress(`checking the ${backend.name} cluster`);
+  const roundTrips = await Promise.all(endpoints.map((address) => reach(address, access.tls)));
+  const timing = remoteTiming(backend.timing(options, endpoints.length), Math.max(...roundTrips));
+  const direct: Connection = { ...access, route: (address) => address, timeoutMs: choresTimeoutMs };
+  const { version, others = [], sentinels } = await remote.survey(direct, options, prefix);
+  const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
+  note(`using ${version}, with keys under ${prefix} that are removed afterwards`);
+
+  /** A write whose client gave up on it may still land, so it goes on until it finds nothing. */
+  async function removeKeys(): Promise<void> {
+    let trouble = 'they keep coming back';
+    for (let sweep = 0; sweep < mostSweeps; sweep++) {
+      try {
+        if ((await remote.removeKeys({ ...direct, sentinels }, options, prefix)) === 0) return;
+      } catch (error) {
+        trouble = redact((error as Error).message);
+      }
+      await sleep(200);
+    }
+    note(`could not remove the keys under ${prefix}: ${trouble}`);
+  }
+
+  return {
+    host: 'external',
+    server: version,
+    timing,
+    prefix,
+    redact,
+    async connect(client) {
+      const link = new ProxyLink(dial);
+      try {
+        for (const { host, port } of [...endpoints, ...others]) {
+          await link.serve(host, [port, ...(remote.portOffsets ?? []).map((offset) => port + offset)]);
+        }
+        const home = client % endpoints.length;
+        const connection: Connection = {
+          ...access,
+          sentinels,
+          endpoints: rotated(endpoints, home),
+          route: (address) => routeOrLearn(link, address),
+          timeoutMs: timing.timeoutMs,
+        };
+        const store = await backend.connect(connection, options);
+        const close = async (): Promise<void> => {
+          await store.close?.();
+          link.close();
+        };
+        return { store, link, close };
+      } catch (error) {
+        link.close();
+        throw new Error(redact(error instanceof Error ? error.message : String(error)));
+      }
+    },
+    time: (work) => work(realClock()),
+    async close() {
+      progress('removing the keys');
+      await removeKeys();
+    },
+  };
+}

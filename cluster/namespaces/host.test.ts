@@ -1,0 +1,121 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { etcd } from '../../adapters/etcd/backend.ts';
+import { fencepost, jsonLines, program, scratch } from '../../testing/cli.ts';
+import { needsServers } from '../../runner/testing/runs.ts';
+import { Sandbox } from './sandbox.ts';
+
+beforeEach(await needsServers(etcd));
+
+const onEtcd = ['run', '--backend', 'etcd', '--host', 'namespaces', '--workload', 'cas', '--json'];
+
+function descendants(pid) {
+  try {
+    const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
+      readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' ').filter(Boolean),
+    );
+    return children.flatMap((child) => [child, ...descendants(child)]);
+  } catch {
+    return [];
+  }
+}
+
+function isAlive(pid) {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  } catch {
+    return false;
+  }
+}
+
+const network = async () => (await execa('ip', ['-brief', 'link'])).stdout;
+
+/** Starts a long run, and waits until a fault is in force. */
+async function midFault(fault) {
+  const cwd = scratch();
+  const running = fencepost([...onEtcd, '--nemesis', fault, '--duration', '100'], { cwd });
+  onTestFinished(() => void running.kill('SIGKILL'));
+  const history = join(cwd, 'fencepost-runs/latest/history.jsonl');
+  const underFault = /"f":"start"(.*\n){20}/;
+  await vi.waitUntil(() => existsSync(history) && underFault.test(readFileSync(history, 'utf8')), 60_000);
+  const processes = descendants(running.pid);
+  expect(processes.length).toBeGreaterThanOrEqual(5);
+  return { running, history, processes };
+}
+
+test('after Ctrl-C the run heals, reads once more, checks what it has and cleans up', async () => {
+  const { running, history, processes } = await midFault('partition');
+  running.kill('SIGINT');
+  const { exitCode, stdout } = await running;
+  expect({ exitCode, results: jsonLines(stdout) }).toMatchObject({ exitCode: 0, results: [{ verdict: 'pass' }] });
+  const events = jsonLines(readFileSync(history, 'utf8'));
+  expect(events.findLast(({ process }) => process === 'nemesis').f).toBe('stop');
+  expect(events.findLast(({ type }) => type === 'invoke').f).toBe('read');
+  expect(processes.filter(isAlive)).toEqual([]);
+});
+
+test('after kill -9 the history opens and nothing is left, not even a paused server', async () => {
+  const before = await network();
+  const { running, history, processes } = await midFault('pause');
+  expect(await network()).toBe(before);
+  running.kill('SIGKILL');
+  await running;
+  await vi.waitFor(() => expect(processes.filter(isAlive)).toEqual([]), 20_000);
+  expect(jsonLines((await fencepost(['check', history, '--json'])).stdout)).toMatchObject([{ verdict: 'pass' }]);
+});
+
+test("two runs at once don't disturb each other", async () => {
+  const cwd = scratch();
+  const [calm, stormy] = await Promise.all(
+    ['none', 'kill'].map((fault) => fencepost([...onEtcd, '--nemesis', fault, '--duration', '4'], { cwd })),
+  );
+  expect([calm.exitCode, stormy.exitCode]).toEqual([0, 0]);
+  const starts = ({ stdout }) =>
+    ['n1', 'n2', 'n3']
+      .map((node) => readFileSync(join(cwd, JSON.parse(stdout).dir, `logs/${node}-etcd.log`), 'utf8'))
+      .join('')
+      .match(/"starting an etcd server"/g).length;
+  expect([starts(calm), starts(stormy)]).toEqual([3, 4]);
+});
+
+test.each([
+  ['no space left', ''],
+  ['Caused by: a missing library', 'echo shutting down >&2'],
+])('a server that dies while starting is named, with its words "%s"', async (words, more) => {
+  const cwd = scratch();
+  writeFileSync(join(cwd, 'etcd'), `#!/bin/sh\necho "${words}" >&2\n${more}\nexit 7\n`, { mode: 0o755 });
+  const { exitCode, stderr } = await fencepost(onEtcd, { cwd, env: { PATH: `${cwd}:${process.env.PATH}` } });
+  expect(exitCode).toBe(2);
+  expect(stderr).toMatch(new RegExp(`^fencepost: etcd on n\\d exited with code 7 after printing "${words}"`, 'm'));
+});
+
+test('a missing binary is named with the command that installs it, by run and by doctor', async () => {
+  const bare = execa({ cwd: scratch(), env: { PATH: scratch() }, reject: false });
+  const { exitCode, stderr } = await bare(process.execPath, [program, ...onEtcd]);
+  expect(exitCode).toBe(2);
+  expect(stderr).toContain('the program etcd (sudo apt-get install etcd-server)');
+  expect((await bare(process.execPath, [program, 'doctor'])).stdout).toContain(
+    'the program etcd: sudo apt-get install etcd-server',
+  );
+});
+
+test('the namespaces end even while a socket is on its way to the runner', async () => {
+  const others = descendants(process.pid);
+  const sandbox = new Sandbox();
+  await sandbox.ask('run', ['ip', 'link', 'set', 'lo', 'up']);
+  const server = "require('net').createServer().listen(1, '127.0.0.1', () => console.log('listening'))";
+  const listening = new Promise((output) => sandbox.watchers.set('server', { output, died() {} }));
+  await sandbox.ask('start', 'server', [process.execPath, '-e', server], '/', {});
+  await listening;
+  const processes = descendants(process.pid).filter((pid) => !others.includes(pid));
+  sandbox.ask('dial', { host: '127.0.0.1', port: 1 }).then(
+    (socket) => socket.destroy(),
+    () => {},
+  );
+  // Blocked, this process cannot acknowledge the socket.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  await sandbox.close();
+  await vi.waitFor(() => expect(processes.filter(isAlive)).toEqual([]), 20_000);
+});

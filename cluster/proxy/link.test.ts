@@ -1,0 +1,56 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ProxyLink } from './link.ts';
+
+/** A client's socket, through a link, to a server that echoes. */
+async function echoing() {
+  const seen = { server: '', client: '' };
+  const server = createServer((socket) => socket.on('data', (data) => (seen.server += data.toString())).pipe(socket));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
+  onTestFinished(() => {
+    link.close();
+    server.close();
+  });
+  await link.serve('n1', [8848, 9848]);
+  const socket = connect(link.route({ host: 'n1', port: 8848 })).on('data', (data) => (seen.client += data.toString()));
+  socket.write('a');
+  await once(socket, 'data');
+  return { link, socket, seen };
+}
+
+test('a cut holds bytes back, and healing delivers them in order', async () => {
+  const { link, socket, seen } = await echoing();
+  const heal = link.cut();
+  socket.write('b');
+  socket.write('c');
+  await sleep(300);
+  expect(seen.server).toBe('a');
+  expect(await heal()).toBe(true);
+  await vi.waitFor(() => expect(seen.client).toBe('abc'), 10_000);
+});
+
+test('a cut that stopped nothing has not landed', async () => {
+  const { link, socket } = await echoing();
+  const heal = link.cut((host) => host === 'n2');
+  socket.write('b');
+  await once(socket, 'data');
+  expect(await heal()).toBe(false);
+});
+
+test('a lost reply lets the request through and closes the connection', async () => {
+  const { link, socket, seen } = await echoing();
+  const heal = link.loseReplies();
+  socket.write('b');
+  await once(socket, 'close');
+  expect(seen).toEqual({ server: 'ab', client: 'a' });
+  expect(await heal()).toBe(true);
+});
+
+test("a node's ports keep their distance, and no other address has a route", async () => {
+  const { link } = await echoing();
+  expect(link.route({ host: 'n1', port: 9848 }).port - link.route({ host: 'n1', port: 8848 }).port).toBe(1000);
+  expect(() => link.route({ host: 'n9', port: 8848 })).toThrow('not an address of the cluster');
+});

@@ -1,0 +1,47 @@
+import type { Timing } from '../adapters/backend.ts';
+import type { Store } from '../adapters/contract.ts';
+import type { Tally } from '../adapters/custom/supervised.ts';
+import type { Clock } from '../nemesis/clock.ts';
+import type { Heal, Link, Servers } from '../nemesis/cluster.ts';
+
+/** Where a run tells what it is doing, and how it learns that it must stop. */
+export interface RunContext {
+  /** Takes what a server or an adapter prints. `name` is such as `n1-etcd`. */
+  log(this: void, name: string, text: string): void;
+  progress(this: void, text: string): void;
+  note(this: void, text: string): void;
+  interrupted: AbortSignal;
+}
+
+/** A running store, real or simulated, ready for clients. */
+export interface Testbed {
+  host: string;
+  /** The server's own word for what it is. */
+  server: string;
+  timing: Timing;
+  /** Absent where the servers are not ours to disturb. */
+  servers?: Servers;
+  /** What every key must start with, on a cluster that holds other data. */
+  prefix?: string;
+  /** Takes secrets out of an error's message. */
+  redact?: (message: string) => string;
+  /** Makes a client, at home on the node that its number gives it. */
+  connect(client: number): Promise<ClientConnection>;
+  /** Runs `work` on a clock that starts at 0. */
+  time<Result>(work: (clock: Clock) => Promise<Result>): Promise<Result>;
+  close(): Promise<void>;
+}
+
+export interface ClientConnection {
+  store: Store;
+  link: Link;
+  /** Stops the client's own process, where it has one. */
+  pause?(this: void): Heal;
+  /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */
+  malfunction?: AbortSignal;
+  /** How the calls of each method of a user's adapter have ended. */
+  tallies?: ReadonlyMap<string, Tally>;
+  close(): Promise<void>;
+}
+
+export const nodeNames = (count: number): string[] => Array.from({ length: count }, (_, at) => `n${at + 1}`);

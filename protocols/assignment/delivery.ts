@@ -1,0 +1,71 @@
+import { countWhile } from '../../checker/count-while.ts';
+import { slot } from '../../checker/slot.ts';
+import { shown } from '../../checker/history/values.ts';
+import { calmFor, calmOf } from '../runtime/judging/calm.ts';
+import type { Entry } from '../runtime/judging/format.ts';
+import { said, told } from '../runtime/judging/log.ts';
+import { settledTtls } from '../runtime/judging/recovers.ts';
+import { type AssignmentLedger, type AssignmentLog, type Change, changesOf, type kinds } from './events.ts';
+
+type Delivery = Entry<typeof kinds, 'deliver'>;
+
+/** Each claim, with the acknowledged CAS that replaced it. */
+function successorsOf(changes: readonly Change[]): Map<Change, Change> {
+  const successors = new Map<Change, Change>();
+  const byRecord = new Map<string, Change>();
+  for (const change of changes) {
+    const claim = byRecord.get(JSON.stringify([change.partition, change.replaced]));
+    if (claim && change.outcome === 'ok') successors.set(claim, change);
+    if (change.node !== '') byRecord.set(JSON.stringify([change.partition, change.record]), change);
+  }
+  return successors;
+}
+
+/** Broken when a message is forwarded, is delivered by an instance that must know better, or changes subscriber. */
+export function judgeDelivery(log: AssignmentLog, ledger: AssignmentLedger): void {
+  const [changes, calm] = [changesOf(log), calmOf(log)];
+  const successors = successorsOf(changes);
+  const claims = new Map<string, Change[]>();
+  for (const change of changes) slot(claims, `${change.partition}|${change.node}`, () => []).push(change);
+
+  /** An owner knows of its own release at once, and of a takeover once things have settled. */
+  function lost(claim: Change, { call, calledAt }: Delivery): boolean {
+    const next = successors.get(claim);
+    if (!next || next.return > call) return false;
+    const settling = settledTtls * log.ttl;
+    return next.node === '' || (next.returnedAt + settling <= calledAt && calmFor(calm, settling, calledAt));
+  }
+
+  const firsts = new Map<string, Delivery>();
+  for (const delivery of log.entries) {
+    if (delivery.f !== 'deliver') continue;
+    ledger.exercised('sticky-delivery');
+    const { key, node, via, messageKey, subscriber } = delivery;
+    const beat = (it: Delivery) => said(it, `delivered ${shown(it.messageKey)} of ${shown(key)} to ${it.subscriber}`);
+    const own = claims.get(`${key}|${node}`) ?? [];
+    const latest = countWhile(own, ({ call }) => call < delivery.call) - 1;
+    let standing = latest;
+    while (standing >= 0 && lost(own[standing], delivery)) standing--;
+    const first = slot(firsts, `${key}|${messageKey}`, () => delivery);
+    if (via !== null && via !== node) {
+      ledger.broken('sticky-delivery', 'forwarded', key, () => ({
+        headline: `${via} forwarded a message of ${shown(key)} to ${node}`,
+        explanation: `An instance that does not own a partition must refuse its messages, and ${via} passed one on.`,
+        story: [beat(delivery)],
+      }));
+    } else if (standing < 0) {
+      const end = successors.get(own[latest]);
+      ledger.broken('sticky-delivery', 'non-owner-delivers', key, () => ({
+        headline: `${node} delivered a message of ${shown(key)}, which it did not own`,
+        explanation: `${node} had ${end ? 'lost' : 'never claimed'} the partition, and should have refused.`,
+        story: told(end && said({ ...end, node }, end.node ? `lost it to ${end.node}` : 'released it'), beat(delivery)),
+      }));
+    } else if (first.subscriber !== subscriber) {
+      ledger.broken('sticky-delivery', 'subscriber-changed', key, () => ({
+        headline: `${shown(messageKey)} went to both ${first.subscriber} and ${subscriber}`,
+        explanation: 'Messages with one key must always reach the same subscriber, whichever instance delivers them.',
+        story: [beat(first), beat(delivery)],
+      }));
+    }
+  }
+}

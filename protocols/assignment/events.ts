@@ -1,0 +1,92 @@
+import type { Ledger } from '../../checker/guarantees/ledger.ts';
+import { BadHistory, type Value } from '../../checker/history/history.ts';
+import { parseToken, type TokenParts } from '../../checker/guarantees/ownership/token.ts';
+import { slot } from '../../checker/slot.ts';
+import { isPair, shown } from '../../checker/history/values.ts';
+import { type Entry, name, names, optional, type Timed } from '../runtime/judging/format.ts';
+import { lifecycle, type Log } from '../runtime/judging/log.ts';
+
+export const instancesPrefix = '/em/instances/';
+export const recordsPrefix = '/em/assignments/';
+
+export const kinds = {
+  ...lifecycle,
+  up: { ...lifecycle.up, partitions: names },
+  write: { key: name },
+  cas: { key: name },
+  act: { key: name, node: name, token: name },
+  deliver: { key: name, node: name, messageKey: name, subscriber: name, via: optional(name) },
+  refuse: { key: name, node: name },
+};
+
+export const untested = {
+  'rising-tokens': 'no partition was claimed twice',
+  'fenced-effects': 'no instance worked on a partition after its successor had',
+  'no-needless-eviction': 'two instances were never left in peace for two TTLs',
+  'quiet-when-cut-off': 'no instance went a TTL without an acknowledged heartbeat',
+  recovers: 'the history has no calm of four TTLs',
+  'sticky-delivery': 'no message was delivered',
+};
+
+export type AssignmentLog = Log<typeof kinds>;
+export type AssignmentLedger = Ledger<keyof typeof untested>;
+export type Act = Entry<typeof kinds, 'act'>;
+
+/** `<token>|<owner>`. A tombstone has no owner, and perhaps no token. */
+export function parseRecord(text: Value): { token: string; owner: string } {
+  const [, token = '', owner = ''] = (typeof text === 'string' && /^([^|]*)\|(.*)$/s.exec(text)) || [];
+  return { token, owner };
+}
+
+/** A write to a partition's record that did not fail: a claim, or a release if `node` is empty. */
+export interface Change extends Timed {
+  partition: string;
+  node: string;
+  token: string;
+  record: Value;
+  /** What a CAS expected, or what a write certainly overwrote. */
+  replaced: Value;
+}
+
+export function changesOf({ entries }: AssignmentLog): Change[] {
+  const changes: Change[] = [];
+  for (const entry of entries) {
+    if ((entry.f !== 'write' && entry.f !== 'cas') || !entry.key.startsWith(recordsPrefix)) continue;
+    if (entry.outcome === 'fail') continue;
+    const [replaced, record] = entry.f === 'cas' && isPair(entry.input) ? entry.input : [null, entry.input];
+    const { token, owner } = parseRecord(record);
+    changes.push({ ...entry, partition: entry.key.slice(recordsPrefix.length), node: owner, token, record, replaced });
+  }
+  inferOverwritten(changes);
+  return changes;
+}
+
+/** A write replaced the change before it, if both were acknowledged and no other change overlaps either. */
+function inferOverwritten(changes: readonly Change[]): void {
+  const partitions = new Map<string, Change[]>();
+  for (const change of changes) slot(partitions, change.partition, () => []).push(change);
+  for (const ofPartition of partitions.values()) {
+    let [settled, previous]: [number, Change?] = [-1];
+    for (const [at, change] of ofPartition.entries()) {
+      const end = change.outcome === 'ok' ? change.return : Infinity;
+      const alone = settled < change.call && end < (ofPartition.at(at + 1)?.call ?? Infinity);
+      if (alone && previous && change.f === 'write') change.replaced = previous.record;
+      [settled, previous] = [Math.max(settled, end), alone ? change : undefined];
+    }
+  }
+}
+
+export function tokenOf({ token, line }: Act | Change): TokenParts {
+  const parts = parseToken(token);
+  if (!parts) throw new BadHistory(`the token ${shown(token)} is neither an integer nor "epoch:counter"`, line);
+  return parts;
+}
+
+/** The live instances, sorted, share the partitions by index. */
+export const rightfulOwner = (index: number, live: readonly string[]): string => live[index % live.length];
+
+/** The partitions in the order in which they are shared, as the last instance to come up before a time knew them. */
+export function partitionsBefore({ entries }: AssignmentLog, time: number): string[] {
+  const up = entries.findLast((entry) => entry.f === 'up' && entry.calledAt < time);
+  return up?.f === 'up' ? up.partitions : [];
+}

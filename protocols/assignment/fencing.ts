@@ -1,0 +1,104 @@
+import { countWhile } from '../../checker/count-while.ts';
+import { duration } from '../../checker/history/duration.ts';
+import { judgeFencedEffects } from '../../checker/guarantees/ownership/fenced-effects.ts';
+import { Holders } from '../../checker/guarantees/ownership/holders.ts';
+import { judgeRisingTokens } from '../../checker/guarantees/ownership/rising-tokens.ts';
+import { type Step, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
+import { slot } from '../../checker/slot.ts';
+import { shown } from '../../checker/history/values.ts';
+import type { Timed } from '../runtime/judging/format.ts';
+import { said, told } from '../runtime/judging/log.ts';
+import {
+  type Act,
+  type AssignmentLedger,
+  type AssignmentLog,
+  type Change,
+  changesOf,
+  instancesPrefix,
+  parseRecord,
+  tokenOf,
+} from './events.ts';
+
+const acquireOf = (it: Change): Step => ({
+  ...it,
+  f: 'acquire',
+  key: it.partition,
+  owner: it.node,
+  token: tokenOf(it),
+});
+
+/** A claim is an acquire, so the checks of leases apply to its token and to the work that carries it. */
+export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void {
+  const claims = changesOf(log).filter(({ node }) => node !== '');
+  const acts = log.entries.filter((entry) => entry.f === 'act');
+  const steps = [...claims.map(acquireOf), ...acts.map((it): Step => ({ ...it, owner: it.node, token: tokenOf(it) }))];
+  for (const ofPartition of stepsByKey(steps)) {
+    judgeRisingTokens(ofPartition, ledger);
+    judgeFencedEffects(ofPartition, [], new Holders([]), ledger);
+  }
+
+  // A claim whose answer was lost took effect all the same if a later CAS found a token that nobody else had sent.
+  const byToken = new Map<string, Change[]>();
+  const sentWith = (partition: string, token: string) => slot(byToken, JSON.stringify([partition, token]), () => []);
+  for (const claim of claims) sentWith(claim.partition, claim.token).push(claim);
+  for (const claim of claims) {
+    if (claim.outcome !== 'ok') continue;
+    const sent = sentWith(claim.partition, parseRecord(claim.replaced).token);
+    const sources = sent.filter((it) => it !== claim && it.call < claim.return);
+    const found = sources.at(0);
+    if (found?.outcome !== 'info' || found.call > claim.call || sources.some(({ node }) => node !== found.node))
+      continue;
+    const proven: Change = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
+    judgeRisingTokens([proven, claim].map(acquireOf), ledger);
+  }
+}
+
+/**
+ * Broken when an instance goes on working more than a TTL after its last acknowledged heartbeat. One late act is
+ * excused: a pause can come between the look at the lease and the work, which is why the work is fenced.
+ */
+export function judgeQuiet(log: AssignmentLog, ledger: AssignmentLedger): void {
+  const renewals = new Map<string, Timed[]>();
+  for (const entry of log.entries) {
+    const beats = entry.f === 'write' && entry.key.startsWith(instancesPrefix) && entry.input !== null;
+    const node = entry.f === 'up' ? entry.node : beats ? entry.key.slice(instancesPrefix.length) : undefined;
+    if (node !== undefined && entry.outcome === 'ok') slot(renewals, node, () => []).push(entry);
+  }
+  for (const ofNode of renewals.values()) {
+    ofNode.sort((a, b) => a.return - b.return);
+    const lapsed = (next: Timed, at: number) => next.f !== 'up' && next.returnedAt - ofNode[at].returnedAt > log.ttl;
+    if (ofNode.slice(1).some(lapsed)) ledger.exercised('quiet-when-cut-off');
+  }
+
+  const lateActs = new Map<Timed, Act[]>();
+  for (const act of log.entries) {
+    if (act.f !== 'act') continue;
+    const ofNode = renewals.get(act.node) ?? [];
+    const last = ofNode[countWhile(ofNode, (renewal) => renewal.return < act.call) - 1];
+    if (last && act.calledAt > last.returnedAt + log.ttl) slot(lateActs, last, () => []).push(act);
+  }
+  for (const [last, acts] of lateActs) {
+    const [first, final] = [acts[0], acts.at(-1)!];
+    const { node } = first;
+    const silence = duration(final.calledAt - last.returnedAt);
+    if (acts.length === 1) {
+      if (first.outcome !== 'fail') continue;
+      const explanation = `${node} worked on ${shown(first.key)} ${silence} after its last heartbeat, and was fenced off.`;
+      ledger.found('paused-owner-fenced', first.key, () => ({ explanation, operations: [last.call, first.call] }));
+      continue;
+    }
+    ledger.broken('quiet-when-cut-off', 'works-without-lease', node, () => ({
+      headline: `${node} was still working ${silence} after its last heartbeat`,
+      explanation:
+        `The store acknowledged no heartbeat of ${node} for longer than the TTL of ${duration(log.ttl)}, so others ` +
+        `were free to take its partitions. It sent ${acts.length} more units of work all the same.`,
+      story: told(
+        said({ ...last, node }, last.f === 'up' ? 'came up' : 'had a heartbeat acknowledged', last.returnedAt),
+        { time: last.returnedAt + log.ttl, who: node, text: 'should have stopped: its TTL ran out' },
+        ...[first, final].map((act) =>
+          said(act, `worked on ${shown(act.key)}${act.outcome === 'fail' ? ', and was fenced off' : ''}`),
+        ),
+      ),
+    }));
+  }
+}

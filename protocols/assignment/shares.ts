@@ -1,0 +1,88 @@
+import { shown } from '../../checker/history/values.ts';
+import { calmOf } from '../runtime/judging/calm.ts';
+import { runningBefore, said, told } from '../runtime/judging/log.ts';
+import { judgeRecovery, settledTtls, within } from '../runtime/judging/recovers.ts';
+import {
+  type AssignmentLedger,
+  type AssignmentLog,
+  type Change,
+  changesOf,
+  parseRecord,
+  partitionsBefore,
+  recordsPrefix,
+  rightfulOwner,
+} from './events.ts';
+
+const claimed = (claim: Change | undefined) =>
+  claim && said(claim, `claimed ${shown(claim.partition)}, with token ${claim.token}`, claim.returnedAt);
+
+/** Broken when a partition leaves its rightful owner although every instance has long known who is there. */
+export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): void {
+  const changes = changesOf(log).filter(({ outcome }) => outcome === 'ok');
+  for (const { from, to } of calmOf(log)) {
+    const settled = { from: from + settledTtls * log.ttl, to };
+    if (settled.from >= to) continue;
+    const [live, partitions] = [runningBefore(log, to), partitionsBefore(log, to)];
+    if (live.length > 1) ledger.exercised('no-needless-eviction');
+    for (const change of within(changes, settled)) {
+      const { partition, node, replaced } = change;
+      const { owner } = parseRecord(replaced);
+      if (owner === node || owner !== rightfulOwner(partitions.indexOf(partition), live)) continue;
+      ledger.broken('no-needless-eviction', 'healthy-owner-evicted', partition, () => ({
+        headline: `${owner} lost ${shown(partition)} although it was healthy`,
+        explanation:
+          `${shown(partition)} is in the share of ${owner} among ${live.join(', ')}, and for two TTLs no instance ` +
+          'had come, gone, stalled or had a call fail. Check that every instance keeps writing its heartbeat.',
+        story: told(
+          claimed(changes.findLast((it) => it.partition === partition && it.record === replaced)),
+          node === '' ? said({ ...change, node: owner }, 'released it') : said(change, `took it from ${owner}`),
+        ),
+      }));
+    }
+  }
+}
+
+/** Broken when, after a calm, some partition has had no work accepted from its rightful owner. */
+export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): void {
+  const acts = log.entries.filter((entry) => entry.f === 'act');
+  judgeRecovery('recovers', 'act', log, calmOf(log), ledger, (stretch) => {
+    const [live, partitions] = [runningBefore(log, stretch.to), partitionsBefore(log, stretch.to)];
+    if (live.length === 0 || partitions.length === 0) return 'moot';
+    const recent = within(acts, stretch);
+    const index = partitions.findIndex(
+      (partition, at) =>
+        !recent.some((act) => act.key === partition && act.outcome === 'ok' && act.node === rightfulOwner(at, live)),
+    );
+    if (index < 0) return 'met';
+
+    const [partition, owner] = [partitions[index], rightfulOwner(index, live)];
+    const claim = changesOf(log).findLast(
+      (it) => it.partition === partition && it.node !== '' && it.outcome === 'ok' && it.calledAt < stretch.to,
+    );
+    const fenced = recent.findLast((act) => act.key === partition && act.node === owner);
+    const refused = log.entries.find(
+      (it) =>
+        it.f === 'cas' &&
+        it.key === recordsPrefix + partition &&
+        it.call > (claim?.call ?? -1) &&
+        it.outcome === 'fail' &&
+        it.error !== 'mismatch',
+    );
+    const instead = fenced
+      ? 'Its work was refused, because a higher token had been seen.'
+      : claim && claim.node !== owner
+        ? `The last claim is that of ${claim.node}.`
+        : 'It did no work on it.';
+    return {
+      anomaly: fenced ? 'owner-fenced' : 'stranded-partition',
+      key: partition,
+      headline: `${shown(partition)} was not served by its rightful owner ${owner}`,
+      explanation: `Among ${live.join(', ')}, ${shown(partition)} is in the share of ${owner}. ${instead}`,
+      story: [
+        claimed(claim),
+        refused && said({ ...refused, node: '' }, `the store refused ${shown(refused.input)}: ${shown(refused.error)}`),
+        fenced && said(fenced, `was fenced off, with token ${fenced.token}`),
+      ],
+    };
+  });
+}

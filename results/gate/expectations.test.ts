@@ -1,0 +1,66 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { faults } from '../../nemesis/faults.ts';
+import { scratch } from '../../testing/cli.ts';
+import { workloads } from '../../runner/catalogue.ts';
+import { accept, readExpectations } from './expectations.ts';
+import { gateOf } from './gate.ts';
+
+const clean = `accept:
+  - workload: cas
+    fault: partition
+    guarantee: linearizable
+    anomaly: stale-read
+    reason: We read from a cache.
+`;
+
+function read(text) {
+  const file = join(scratch(), 'known.yaml');
+  writeFileSync(file, text);
+  return readExpectations(file, { workloads, faults });
+}
+
+const stale = { guarantee: 'linearizable', anomaly: 'stale-read' };
+const run = {
+  verdict: 'violation',
+  workload: 'cas',
+  nemesis: { used: ['partition'] },
+  landed: { partition: 1 },
+  violations: [stale],
+  guarantees: [],
+  reasons: [],
+  findings: [],
+};
+
+test.each([
+  ['the violation that it names', {}, 'pass'],
+  ['another anomaly beside it', { violations: [stale, { ...stale, anomaly: 'two-cas-winners' }] }, 'violation'],
+  ['another guarantee', { violations: [{ ...stale, guarantee: 'fresh-reads' }] }, 'violation'],
+  ['another workload', { workload: 'assignment' }, 'violation'],
+  ['another fault', { nemesis: { used: ['kill'] }, landed: { kill: 1 } }, 'violation'],
+  ['its fault, which did not land', { landed: {} }, 'violation'],
+  ['a key that was left undecided', { findings: [{ kind: 'undecided-key', explanation: '' }] }, 'inconclusive'],
+  ['a run that also went wrong', { reasons: ['a server died'] }, 'inconclusive'],
+])('an entry and %s: %s', async (_, change, gate) => {
+  expect(gateOf(accept({ ...run, ...change }, await read(clean)))).toBe(gate);
+});
+
+test('a byte-order mark, CRLF, comments and lists change nothing', async () => {
+  const saved = `\ufeff# Known.\n\n${clean.replace('partition', '[partition]')}`.replaceAll('\n', '\r\n');
+  expect(await read(saved)).toEqual(await read(clean));
+  expect(await read('# Nothing yet.\n')).toEqual([]);
+});
+
+test.each([
+  [clean.replace(/ +reason.*\n/, ''), /yaml:2: reason: it is missing/],
+  [clean.replace('We read from a cache.', '" "'), /yaml:6: reason: it is empty/],
+  [clean.replace('partition', 'partitoin'), /yaml:3: there is no fault "partitoin"; the choices are none, partition/],
+  [clean.replace('linearizable', 'recovers'), /yaml:4: there is no guarantee "recovers"/],
+  [`${clean}    until: 2030\n`, /yaml:7: .*"until"/],
+  [clean.replace('    fault', '\tfault'), /yaml:[23]: /],
+  ['- workload: cas\n', /yaml:1: the file must be a map with the list "accept"/],
+  ['#'.repeat(2 ** 20 + 1), /larger than 1 MiB/],
+])('a wrong file is refused with its line: %#', async (text, message) => {
+  await expect(read(text)).rejects.toThrow(message);
+});

@@ -1,0 +1,59 @@
+import type { GuaranteeResult } from '../../checker/judgement.ts';
+import { doubted, guaranteesOf, isAccepted, storeOf, workloadOf } from '../render/basis.ts';
+import type { RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
+import { type Status, statuses } from '../render/wording.ts';
+
+export interface Cell extends Omit<GuaranteeResult, 'name'> {
+  /** The position of the run that decided the cell. A workload that is not supported has none. */
+  run?: number;
+  /** It is broken, but only by violations that are accepted. */
+  accepted?: boolean;
+}
+
+/** One store's guarantees against faults. A row has no cell under a fault that its workload did not meet. */
+export interface Matrix {
+  store: string;
+  faults: string[];
+  rows: { workload: string; guarantee: string; cells: (Cell | undefined)[] }[];
+}
+
+/** Where several runs share a cell, it shows the first of these that any of them had. */
+const precedence: Status[] = ['broken', 'inconclusive', 'held', 'untested', 'unsupported'];
+
+/** An accepted violation comes after a doubt, which still fails a build. */
+const rank = ({ status, accepted }: Cell): number => precedence.indexOf(status) + (accepted ? 1.5 : 0);
+
+export const cellWord = ({ status, accepted }: Cell): string => (accepted ? 'accepted' : statuses[status].word);
+
+const columnOf = ({ nemesis }: RunRecord): string => nemesis.used.join(', ') || 'none';
+
+/** A cell claims that the guarantee held under its fault, which needs the fault to have landed. */
+function underItsFault(record: RunRecord): GuaranteeResult[] {
+  const missed = record.nemesis.used.length > 0 && record.faults === 0;
+  return missed ? doubted(record.guarantees, 'no fault landed') : guaranteesOf(record);
+}
+
+export function matricesOf(records: readonly RunRecord[], unsupported: readonly UnsupportedWorkload[]): Matrix[] {
+  const stores = records.length > 0 ? [...new Set(records.map(storeOf))] : [''];
+  return stores.map((store) => {
+    const met = new Set(records.filter((record) => storeOf(record) === store).map(columnOf));
+    const faults = met.delete('none') || met.size === 0 ? ['none', ...met] : [...met];
+    const rows: Matrix['rows'] = [];
+    records.forEach((record, run) => {
+      if (storeOf(record) !== store) return;
+      const [workload, column] = [workloadOf(record), faults.indexOf(columnOf(record))];
+      for (const { name: guarantee, ...result } of underItsFault(record)) {
+        let row = rows.find((other) => other.workload === workload && other.guarantee === guarantee);
+        if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
+        const rival = row.cells[column];
+        const cell = { ...result, run, ...(isAccepted(record, guarantee) && { accepted: true }) };
+        if (!rival || rank(cell) < rank(rival)) row.cells[column] = cell;
+      }
+    });
+    for (const { workload, guarantees } of unsupported) {
+      const cells = faults.map((): Cell => ({ status: 'unsupported' }));
+      rows.push(...guarantees.map((guarantee) => ({ workload, guarantee, cells })));
+    }
+    return { store, faults, rows };
+  });
+}

@@ -1,0 +1,97 @@
+import type { GuaranteeResult } from '../../checker/judgement.ts';
+import type { RunRecord, RunViolation } from '../store/run-record.ts';
+import { count, number, shellLine } from './wording.ts';
+
+const serverFaults = new Set(['partition', 'pause', 'kill']);
+
+/** The guarantees of a run. In one that proved nothing as a whole, none counts as held. */
+export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): GuaranteeResult[] {
+  if (verdict !== 'inconclusive' || guarantees.some(({ status }) => status === 'inconclusive')) return guarantees;
+  return doubted(guarantees, reasons.join('; '));
+}
+
+export const doubted = (guarantees: readonly GuaranteeResult[], reason: string): GuaranteeResult[] =>
+  guarantees.map((result) => (result.status === 'held' ? { ...result, status: 'inconclusive', reason } : result));
+
+/** Of a store that an adapter finds for itself, no node is known. */
+export const storeOf = ({ server, nodes }: RunRecord): string =>
+  nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
+
+/** The workload with the options that were set. */
+export const workloadOf = ({ workload, bug, settings }: RunRecord): string =>
+  [workload, ...Object.entries({ ...(bug && { bug }), ...settings }).map(([key, value]) => `${key}=${value}`)].join(
+    ' ',
+  );
+
+/** The workload with its faults, such as `cas under partition`. */
+export function circumstancesOf(record: RunRecord): string {
+  const { used } = record.nemesis;
+  return `${workloadOf(record)} ${used.length > 0 ? `under ${used.join(', ')}` : 'without faults'}`;
+}
+
+/** Whether a violation is accepted, and whether it is the store's or the adapter's. */
+export function standingOf({ accepted, ownAdapterShowsIt }: RunViolation): string[] {
+  const origin = ownAdapterShowsIt
+    ? "Fencepost's own adapter shows this on that store too, so it is likely the store's."
+    : "Fencepost's own adapter has not shown this on that store, so look at your adapter first.";
+  return [
+    ...(accepted === undefined ? [] : [`Accepted: ${accepted}`]),
+    ...(ownAdapterShowsIt === undefined ? [] : [origin]),
+  ];
+}
+
+export const againOf = ({ command }: RunRecord): string => shellLine(['fencepost', ...command]);
+
+const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
+  Object.entries(landed).filter(([, times]) => times > 0);
+
+export function operationsOf({ operations: { ok, fail, info } }: RunRecord): string {
+  return `${count(ok + fail + info, 'operation')} (${number(ok)} ok, ${number(fail)} refused or failed, ${number(info)} unknown)`;
+}
+
+export function faultsOf(record: RunRecord): string {
+  if (record.faults === 0) return record.nemesis.used.length === 0 ? 'no faults' : 'no fault landed';
+  const each = landedOf(record).map(([fault, times]) => `${fault} ×${times}`);
+  return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
+}
+
+export function leasesOf({ leases }: RunRecord): string | undefined {
+  if (leases === 'adapter') return "The adapter's own lease logic ran.";
+  return leases && "Fencepost's lease logic ran, built on the adapter's CAS: the adapter has none of its own.";
+}
+
+/** Whose code ran, and how the run came about. */
+export function groundsOf(record: RunRecord): string[] {
+  const grounds = [
+    ...(record.remarks ?? []),
+    ...(record.bug === undefined ? [] : [`The bug ${record.bug} was put in on purpose.`]),
+    leasesOf(record) ?? [],
+  ].flat();
+  if (record.shrunkFrom) {
+    const size = ({ faults, clients, operations }: Record<'faults' | 'clients' | 'operations', number>): string =>
+      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
+    const { ok, fail, info } = record.operations;
+    grounds.push(
+      `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
+      "To repeat it exactly, give this run's folder to fencepost replay.",
+    );
+  }
+  return grounds;
+}
+
+/** What a reader must know before trusting the verdict. */
+export function caveatsOf(record: RunRecord): string[] {
+  const lost = record.shrunkFrom?.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
+  const caveats = lost?.length ? [`Before shrinking it also broke ${lost.join(', ')}.`] : [];
+  if (record.verdict === 'pass' && !landedOf(record).some(([fault]) => serverFaults.has(fault))) {
+    caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
+  }
+  if (record.interrupted) caveats.push(`The run was interrupted after ${record.elapsedSeconds.toFixed(1)} s.`);
+  return caveats;
+}
+
+/** Whether a guarantee is broken, but only by violations that are accepted. */
+export function isAccepted({ violations }: RunRecord, guarantee: string): boolean {
+  const own = violations.filter((violation) => violation.guarantee === guarantee);
+  return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
+}

@@ -1,0 +1,48 @@
+import type { Outcome } from '../../checker/history/history.ts';
+import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
+import { guaranteesOf } from './basis.ts';
+import { gateOf } from '../gate/gate.ts';
+import type { RunViolation, SavedRun } from '../store/run-record.ts';
+
+/** One run, as `--json` prints it and as the library answers it. */
+export interface RunResult {
+  backend: string;
+  /** Where the servers ran: `simulation`, `namespaces`, `containers` or `external`. */
+  host: string;
+  workload: string;
+  seed: number;
+  /** What the history shows. */
+  verdict: Verdict;
+  /** What it means for the build: the verdict, once the accepted violations are set aside. */
+  gate: Verdict;
+  violations: Omit<RunViolation, 'story' | 'headline'>[];
+  guarantees: GuaranteeResult[];
+  /** Why the run proved less than it should. */
+  reasons: string[];
+  operations: Record<Outcome, number>;
+  /** The faults that were scheduled. */
+  nemesis: string[];
+  /** How many faults landed. */
+  faults: number;
+  /** The run's folder. */
+  dir: string;
+}
+
+export function resultOf({ record, dir }: SavedRun): RunResult {
+  const { backend, workload, seed, verdict, reasons, operations, faults } = record;
+  return {
+    backend,
+    host: record.host,
+    workload,
+    seed,
+    verdict,
+    gate: gateOf(record),
+    violations: record.violations.map(({ story: _story, headline: _headline, ...violation }) => violation),
+    guarantees: guaranteesOf(record),
+    reasons,
+    operations,
+    nemesis: record.nemesis.used,
+    faults,
+    dir,
+  };
+}

@@ -1,0 +1,102 @@
+import type { Outcome } from '../../checker/history/history.ts';
+import type { Judgement, Violation } from '../../checker/judgement.ts';
+
+/** The version of the run folder's layout and of `run.json`. */
+export const runFormat = 1;
+
+/** What is known of a run before its first operation. `run.json` holds this much from the start. */
+export interface RunSetup {
+  format: typeof runFormat;
+  /** ISO 8601. */
+  startedAt: string;
+  backend: string;
+  /** The server's own word for what it is, such as `etcd 3.4.23`. */
+  server: string;
+  host: string;
+  workload: string;
+  /** The faulty variant that `--bug` chose. */
+  bug?: string;
+  /** The judge of `history.jsonl`. */
+  model: string;
+  seed: number;
+  nodes: number;
+  clients: number;
+  durationSeconds: number;
+  /** The `--set` options that were given and apply to this run. */
+  settings: Record<string, string>;
+  /** The faults that were scheduled, and those among them that the user named. */
+  nemesis: { used: string[]; requested: string[] };
+  /** Whose lease logic ran, in a workload that takes leases: the adapter's own, or Fencepost's on the adapter's CAS. */
+  leases?: 'adapter' | 'built-on-cas';
+  /** From 2, for a run that was made again because a fault did not land. The folder holds the earlier attempts. */
+  attempt?: number;
+  /** What the workload says of how it ran, such as under which rules. */
+  remarks?: string[];
+  /** The failed run that this one was shrunk from. The folder holds that run too, in `original`. */
+  shrunkFrom?: { faults: number; clients: number; operations: number; broken: string[] };
+  /** The arguments of `fencepost` that repeat the run. */
+  command: string[];
+}
+
+export interface RunViolation extends Violation {
+  /** The reason for which `--expect` accepts it. A violation without one is new. */
+  accepted?: string;
+  /** For a user's adapter on one of our backends: whether our own adapter shows the same on that store. */
+  ownAdapterShowsIt?: boolean;
+}
+
+/** A finished run: `run.json` in full. */
+export interface RunRecord extends RunSetup, Judgement {
+  violations: RunViolation[];
+  /** Why the run proved less than it should. A run with an accepted violation may have some too. */
+  reasons: string[];
+  operations: Record<Outcome, number>;
+  /** How many faults landed, in all and by name. */
+  faults: number;
+  landed: Record<string, number>;
+  /** How long the clients worked, the final round included. */
+  elapsedSeconds: number;
+  interrupted: boolean;
+}
+
+/** A finished run and the folder that holds it. */
+export interface SavedRun {
+  record: RunRecord;
+  dir: string;
+}
+
+/** A workload of the suite that did not run, because the adapter lacks its methods. */
+export interface UnsupportedWorkload {
+  workload: string;
+  guarantees: readonly string[];
+}
+
+/** `suite.json`, in a folder that holds a folder for each of several runs. */
+export interface SuiteRecord {
+  format: typeof runFormat;
+  /** When it started, in ISO 8601. */
+  startedAt: string;
+  /** What was asked, which is the same text for every shard of one suite. */
+  request: string;
+  /** Shards count from 1. */
+  shard: { index: number; count: number };
+  /** The folders of the finished runs. */
+  runs: string[];
+  unsupported: UnsupportedWorkload[];
+  /** `false` until the last run has ended, and for good if it was interrupted. */
+  complete: boolean;
+  /** A new violation left some of its seeds untried. */
+  stoppedEarly?: true;
+}
+
+/** All the runs of one command, or of several shards merged. */
+export interface Batch {
+  /** The folder with the report of them all. */
+  dir: string;
+  runs: SavedRun[];
+  unsupported: UnsupportedWorkload[];
+  /** What is missing from it, such as a shard. Any gap keeps it from passing. */
+  gaps: string[];
+  /** The accepted violations that were looked for and did not appear. */
+  unseen: string[];
+}

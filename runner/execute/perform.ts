@@ -1,0 +1,112 @@
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import type { Clock } from '../../nemesis/clock.ts';
+import { type Fault, strikesServers } from '../../nemesis/fault.ts';
+import { type Mark, play } from '../../nemesis/nemesis.ts';
+import { type Assignment, RecordedRun } from './recording/run.ts';
+import type { RunContext } from '../../cluster/testbed.ts';
+import type { ClientConnection, Testbed } from '../../cluster/testbed.ts';
+
+/** How long the final round may take once the user has interrupted the run. */
+const graceMs = 3000;
+const progressEveryMs = 200;
+
+/** A controller on whose signal any number of clients may sleep. */
+function beacon(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
+/** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
+function underOneNemesis(runs: RecordedRun[], faults: readonly Fault[]): RecordedRun[][] {
+  const shared = faults.every(strikesServers);
+  return shared ? [runs] : runs.map((run) => [run]);
+}
+
+async function workUnderFaults(
+  runs: RecordedRun[],
+  { servers }: Testbed,
+  clock: Clock,
+  interrupted: AbortSignal,
+): Promise<void> {
+  const { plan, setup } = runs[0].assignment;
+  const durationMs = 1000 * setup.durationSeconds;
+  const [stop, healed, hurried] = [beacon(), beacon(), beacon()];
+  const stopEarly = (): void => stop.abort();
+  interrupted.addEventListener('abort', stopEarly);
+  if (interrupted.aborted) stopEarly();
+
+  const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
+  const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
+  const over = new AbortController();
+  const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
+  const { tripwire } = runs[0];
+  const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark, tripwire, missed })
+    .catch((error: Error) => {
+      missed(`the run went wrong: ${error.message}`);
+      // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
+      mark({ f: 'start', fault: 'mishap', description: error.message });
+    })
+    .then(async () => {
+      healed.abort();
+      while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
+      await clock.sleep(graceMs, over.signal);
+      hurried.abort();
+    });
+
+  // A workload that runs once through, or fails, ends before its time.
+  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, hurried.signal)));
+  stopEarly();
+  over.abort();
+  await nemesis;
+  interrupted.removeEventListener('abort', stopEarly);
+  for (const outcome of worked) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
+  const { nemesis, durationSeconds } = runs[0].setup;
+  const seconds = Math.floor(clock.now() / 1000);
+  const operations = runs.flatMap(({ recorder }) => Object.values(recorder.operations)).reduce((a, b) => a + b);
+  return [
+    `${runs.map(({ setup }) => setup.workload).join(', ')} under ${nemesis.used.join(', ') || 'no faults'}:`,
+    seconds < durationSeconds ? `${seconds} of ${durationSeconds} s,` : 'final round,',
+    `${operations} operations`,
+  ].join(' ');
+}
+
+/** Adds as many connections as there are cores, since a client may be a JVM. Those that started stay in `row`, to be closed. */
+async function seatSome(testbed: Testbed, row: ClientConnection[], clients: number): Promise<void> {
+  const length = Math.min(availableParallelism(), clients - row.length);
+  const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => testbed.connect(row.length + at)));
+  row.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
+  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+/** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
+export async function perform(
+  assignments: readonly Assignment[],
+  faults: readonly Fault[],
+  testbed: Testbed,
+  context: Pick<RunContext, 'progress' | 'interrupted'>,
+): Promise<RecordedRun[]> {
+  const connections: ClientConnection[][] = [];
+  let ticker: NodeJS.Timeout | undefined;
+  try {
+    for (const { setup } of assignments) {
+      const row: ClientConnection[] = [];
+      connections.push(row);
+      while (row.length < setup.clients) await seatSome(testbed, row, setup.clients);
+    }
+    return await testbed.time(async (clock) => {
+      const runs = assignments.map((assignment, at) => new RecordedRun(assignment, connections[at], testbed, clock));
+      ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
+      const groups = underOneNemesis(runs, faults);
+      await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));
+      return runs;
+    });
+  } finally {
+    clearInterval(ticker);
+    await Promise.all(connections.flat().map((connection) => connection.close()));
+  }
+}

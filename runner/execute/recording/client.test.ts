@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { NotApplied } from '../../../adapters/contract.ts';
+import { virtualTime } from '../../../cluster/clock.ts';
+import { RecordedClient } from './client.ts';
+import { Recorder } from './recorder.ts';
+
+const write = { f: 'write', key: 'k', value: 'v' };
+
+function recording() {
+  const time = virtualTime();
+  const events = [];
+  const recorder = new Recorder(time.clock, (line) => events.push(JSON.parse(line)));
+  const scrub = (message) => message.replace('prefix/', '');
+  const client = new RecordedClient(1, {}, { recorder, clock: time.clock, clients: 3, patienceMs: 100, scrub });
+  return { clock: time.clock, drive: (work) => time.drive(work), client, events };
+}
+
+test('the call is recorded before the request can leave', async () => {
+  const { client, events, drive } = recording();
+  await drive(client.call(write, async () => ({ type: 'ok', value: events.map(({ type }) => type) })));
+  expect(events[1]).toMatchObject({ index: 1, type: 'ok', value: ['invoke'] });
+});
+
+test.each([
+  ['NotApplied is fail', () => Promise.reject(new NotApplied('no prefix/k')), { type: 'fail', error: 'no k' }, 1],
+  ['any other error is info', () => Promise.reject(new Error('reset')), { type: 'info', error: 'reset' }, 7],
+  ['no answer is info', () => new Promise(() => {}), { type: 'info', time: 100e6 }, 7],
+])('%s, and only info retires the process', async (_, perform, completion, nextProcess) => {
+  const { client, events, drive } = recording();
+  await drive(client.call(write, perform));
+  await drive(client.call(write, async () => ({ type: 'ok' })));
+  expect(events[1]).toMatchObject({ process: 1, ...completion });
+  expect(events[2].process).toBe(nextProcess);
+});
+
+test('a paused client neither calls nor observes until it is resumed', async () => {
+  const { client, events, drive, clock } = recording();
+  const heal = client.pause();
+  client.observe(write);
+  const call = client.call(write, async () => ({ type: 'ok' }));
+  const [landed] = await drive(Promise.all([clock.sleep(500).then(heal), call]));
+  expect(landed).toBe(true);
+  expect(events.map(({ time }) => time)).toEqual([500e6, 500e6, 500e6, 500e6]);
+});
+
+test('a pause of a client with nothing to do has not landed', async () => {
+  expect(await recording().client.pause()()).toBe(false);
+});

@@ -1,0 +1,23 @@
+import type { Event, Outcome } from '../../../checker/history/history.ts';
+import type { Clock } from '../../../nemesis/clock.ts';
+
+/** Numbers and times the events of one run, and hands them on as lines of JSON. */
+export class Recorder {
+  readonly operations: Record<Outcome, number> = { ok: 0, fail: 0, info: 0 };
+  readonly #clock: Clock;
+  readonly #write: (line: string) => void;
+  #index = 0;
+
+  constructor(clock: Clock, write: (line: string) => void) {
+    this.#clock = clock;
+    this.#write = write;
+  }
+
+  record({ process, type, f, key, value, error }: Event): void {
+    const time = Math.round(this.#clock.now() * 1e6);
+    const line = JSON.stringify({ index: this.#index++, time, process, type, f, key, value, error });
+    // A store may really answer with this character, and the reader takes a bare one for damage to the file.
+    this.#write(line.replaceAll('\ufffd', String.raw`\ufffd`));
+    if (type !== 'invoke' && process !== 'nemesis') this.operations[type]++;
+  }
+}

@@ -1,0 +1,87 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { gateOfBatch } from '../../results/gate/gate.ts';
+import { findRuns } from '../../results/store/saved-runs.ts';
+import { scratch } from '../../testing/cli.ts';
+import { contract } from '../../workloads/contract/workload.ts';
+import { ownership } from '../../workloads/ownership.ts';
+import { run, runOn } from './run.ts';
+import { targetOf } from '../spec/target.ts';
+import { requestFor, runWorkload, unobserved } from '../testing/runs.ts';
+
+test('a suite that is interrupted during its last run does not pass', async () => {
+  const controller = new AbortController();
+  const map = new Map();
+  let finished = false;
+  const adapter = () => ({
+    get: async (key) => map.get(key) ?? null,
+    async tryAcquire(key, expected, next) {
+      if (finished) controller.abort();
+      return (map.get(key) ?? null) === expected && !!map.set(key, next);
+    },
+  });
+  const request = requestFor({
+    backend: undefined,
+    adapter,
+    workload: 'cas',
+    nemesis: [],
+    durationSeconds: 1,
+    runs: 2,
+  });
+  const batch = await run(request, {
+    ...unobserved,
+    finished: () => (finished = true),
+    interrupted: controller.signal,
+  });
+  expect(batch.runs.map(({ record }) => record.verdict)).toEqual(['pass', 'pass']);
+  expect(gateOfBatch(batch)).toBe('inconclusive');
+});
+
+test('a requested fault that no supported workload meets keeps the suite from passing', async () => {
+  const map = new Map();
+  const adapter = () => ({
+    get: async (key) => map.get(key) ?? null,
+    put: async (key, value) => void map.set(key, value),
+  });
+  const batch = await run(requestFor({ backend: undefined, adapter, nemesis: ['client-pause'] }), unobserved);
+  expect(batch.gaps).toEqual([expect.stringContaining('client-pause never landed')]);
+});
+
+test('a shard of one scenario does not stand in for that of another', async () => {
+  const out = scratch();
+  for (const index of [1, 2]) {
+    const scenario = join(out, `${index}.yaml`);
+    writeFileSync(scenario, 'workload: cas\nduration: 1s\nfaults: []\n');
+    await run(requestFor({ scenario, runs: 2, shard: { index, count: 2 }, out }), unobserved);
+  }
+  expect((await findRuns([out])).gaps).toHaveLength(2);
+});
+
+test('a server that dies by itself is no failure to recover from a fault', async () => {
+  const request = requestFor({ workload: 'ownership', nemesis: ['client-pause'], durationSeconds: 3, clients: 2 });
+  const target = await targetOf(request);
+  async function open(...args) {
+    const testbed = await target.open(...args);
+    async function settle() {
+      for (const node of testbed.servers.nodes) await testbed.servers.kill(node);
+      throw new Error('the server was ended by SIGKILL');
+    }
+    return { ...testbed, servers: { settle } };
+  }
+  const [{ record }] = (await runOn({ ...target, open }, [ownership], request, unobserved)).runs;
+  expect(record).toMatchObject({ verdict: 'inconclusive', reasons: [expect.stringContaining('SIGKILL')] });
+});
+
+test('an adapter that mangles Unicode breaks a guarantee, and not the history', async () => {
+  const mangled = (value) => value && Buffer.from(value, 'latin1').toString();
+  const { record } = await runWorkload(contract, { nemesis: [] }, (store) => ({
+    ...store,
+    get: async (key) => mangled(await store.get(key)),
+  }));
+  expect(record.violations.map(({ guarantee }) => guarantee)).toContain('unicode');
+});
+
+test('a host is refused for the simulation', async () => {
+  await expect(targetOf(requestFor({ host: 'containers' }))).rejects.toThrow('memory is simulated and needs no --host');
+});

@@ -1,0 +1,96 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { historyOfRun } from '../../results/publish.ts';
+import { fencepost, scratch } from '../../testing/cli.ts';
+import { run } from '../execute/run.ts';
+import { requestFor, unobserved } from '../testing/runs.ts';
+
+function saved(text) {
+  const file = join(scratch(), 'scenario.yaml');
+  writeFileSync(file, text);
+  return file;
+}
+
+const play = async (text, flags = {}) =>
+  (await run(requestFor({ clients: undefined, scenario: saved(text), ...flags }), unobserved)).runs[0];
+
+test('faults strike whom and when the file says, however it was saved', async () => {
+  const text = [
+    '\uFEFFworkload: standby-lock',
+    'set: { ttl: 2000 }',
+    'faults:',
+    '  - { fault: client-crash, on: [c0, c3], after: 1.5ttl, hold: 500ms }',
+    '  - { fault: partition, on: n3, after: 1s, hold: 2 s }',
+  ].join('\r\n');
+  const made = await play(text);
+  const marks = (await historyOfRun(made)).marks.map(({ time, value }) => [time / 1e6, value.description]);
+  expect(marks).toEqual([
+    [3000, 'clients c0 and c3 crashed'],
+    [3500, 'clients c0 and c3 crashed'],
+    [4500, 'n3 was cut off from n1 and n2'],
+    [6500, 'n3 was cut off from n1 and n2'],
+  ]);
+  expect(made.record.verdict).toBe('pass');
+});
+
+test('a triggered fault strikes the client that fired it, before its next step', async () => {
+  const made = await play(`
+    workload: deploy-failover
+    faults: [{ fault: client-crash, when: { f: store, key: t7, value: { state: DEPLOYING } }, hold: 2ttl }]`);
+  const { operations } = await historyOfRun(made);
+  const [stored, next] = operations.filter(({ key }) => key === 't7');
+  expect([stored.f, next.f]).toEqual(['store', 'restore']);
+  expect(operations.find(({ f }) => f === 'down')).toMatchObject({
+    key: stored.input.node,
+    calledAt: stored.returnedAt,
+  });
+});
+
+test('a trigger that never fires is inconclusive, and is named', async () => {
+  const { record } = await play(
+    'workload: cas\nduration: 1s\nfaults: [{ fault: kill, when: { f: juggle }, within: 1s, hold: 1s }]',
+  );
+  expect(record.verdict).toBe('inconclusive');
+  expect(record.reasons[0]).toBe('the trigger of kill never fired: no event matched {"type":"ok","f":"juggle"}');
+});
+
+const withFault = (...lines) => ['workload: assignment', 'faults:', ...lines.map((line) => `  ${line}`)].join('\n');
+
+test.each([
+  ['', /:1: it must be a map with "workload" and "faults"/],
+  ['workload: [', /:1: /],
+  ['workload: assignment', /:1: faults: it is missing/],
+  ['faults: []\nworkload: asignment', /:2: workload: there is no "asignment"; choose .*assignment/],
+  [withFault('- fault: flood', '  hold: 1s'), /:3: fault: there is no "flood"; choose partition/],
+  [withFault('- fault: kill', '  hold: 5'), /:4: hold: give a time such as 1.5ttl/],
+  [withFault('- fault: kill', '  hold: 9999s'), /:4: hold: give at most/],
+  [withFault('- fault: kill', '  for: 1s'), /:4: there is no field "for" here/],
+  [withFault('- fault: kill', '  hold: 1s', '  on: c0'), /:5: kill cannot strike "c0"; choose n1, n2 or n3/],
+  [withFault('- fault: kill', '  hold: 1s', '  on: [n1, n2]'), /:5: kill can strike only 1/],
+  [withFault('- { fault: client-cut, hold: 1s, on: c4 }'), /:3: client-cut cannot strike "c4"/],
+  ['workload: cas\nfaults:\n  - { fault: client-crash, hold: 1s }', /:3: the fault client-crash does not apply/],
+  ['workload: discovery\nclients: 2\nfaults: []', /discovery runs with 3 to 8 clients, not 2/],
+])('%j is refused', async (text, message) => {
+  await expect(play(text)).rejects.toThrow(message);
+});
+
+test('flags that contradict a scenario are refused', async () => {
+  await expect(play(withFault('[]'), { nemesis: ['kill'] })).rejects.toThrow('leave out --nemesis');
+  await expect(play(withFault('[]'), { workload: 'cas' })).rejects.toThrow(':1: the scenario is for assignment');
+});
+
+test('the command exits with 2 for a wrong file or bug, and replays a scenario whose file is gone', async () => {
+  const out = scratch();
+  const wrong = await fencepost(['run', '--scenario', saved('workload: nothing\nfaults: []'), '--out', out]);
+  expect([wrong.exitCode, wrong.stderr]).toEqual([2, expect.stringContaining('scenario.yaml:1: ')]);
+  const file = saved(withFault('- { fault: client-cut, on: c1, after: 1ttl, hold: 2ttl }'));
+  const unknown = await fencepost(['run', '--scenario', file, '--bug', 'gremlin', '--out', out]);
+  expect([unknown.exitCode, unknown.stderr]).toEqual([2, expect.stringContaining('choose read-then-write, ')]);
+
+  const first = await fencepost(['run', '--scenario', file, '--out', out, '--json']);
+  rmSync(file);
+  const again = await fencepost(['replay', JSON.parse(first.stdout).dir, '--out', out, '--json']);
+  const [one, other] = [first, again].map(({ stdout }) => readFileSync(join(JSON.parse(stdout).dir, 'history.jsonl')));
+  expect([first.exitCode, again.exitCode, one.equals(other)]).toEqual([0, 0, true]);
+});

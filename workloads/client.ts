@@ -1,0 +1,40 @@
+import type { Store } from '../adapters/contract.ts';
+import type { Outcome, Value } from '../checker/history/history.ts';
+import type { ActorHandle } from '../nemesis/cluster.ts';
+
+export interface Request {
+  f: string;
+  key: string;
+  value: Value;
+}
+
+export interface Completion {
+  type: Outcome;
+  /** The request's, unless given. */
+  value?: Value;
+  error?: string;
+}
+
+/** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
+export interface Client {
+  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …, and `id + clients` observes. */
+  id: number;
+  /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
+  store: Store;
+  /**
+   * Records the call, performs it and records what came of it: `NotApplied` as `fail`, and any other error, or no
+   * answer in time, as `info`. It never rejects. A paused client waits before the call and before the return.
+   */
+  call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
+  /** Records something that the client was told, such as a watch's event, as an operation that is `ok` at once. */
+  observe(request: Request): void;
+  /** Likewise for something that the client does, which no pause can hold back any more. */
+  log(request: Request): void;
+  /** During a pause, answers its end. */
+  paused(): Promise<void> | undefined;
+  /** Lets the nemesis reach the process that runs on this client. */
+  host(actor: ActorHandle): void;
+}
+
+/** Whatever can make a recorded call to the store. */
+export type Caller = Pick<Client, 'store' | 'call'>;

@@ -1,0 +1,69 @@
+import fc from 'fast-check';
+import { z } from 'zod';
+import type { Store } from '../../adapters/contract.ts';
+import { contract as judge } from '../../checker/guarantees/contract/judge.ts';
+import { keyPrefix, type Rule } from '../../checker/guarantees/contract/rules.ts';
+import { Session, Unanswered } from './session.ts';
+import { trials, type Cast, type Trial } from './trials.ts';
+import type { WorkloadContext, Workload } from '../workload.ts';
+
+/** An error may be a passing one, so a trial that meets one starts again, on fresh keys. */
+const attempts = 3;
+/** A store that hangs would take minutes to fail every trial. The run stops once errors have cost this long. */
+const errorBudgetMs = 15_000;
+/** How long a run may wait in all for stale reads to catch up. */
+const patienceMs = 12_000;
+
+const rules = Object.keys(trials) as Rule[];
+
+function unsupported(store: Store): Rule[] {
+  return rules.filter((rule) => !store.get || trials[rule].needs.some((method) => !store[method]));
+}
+
+async function completes(trial: Trial, session: Session, cast: Cast): Promise<boolean> {
+  try {
+    await trial.run(session, cast);
+    return true;
+  } catch (error) {
+    if (error instanceof Unanswered) return false;
+    throw error;
+  }
+}
+
+async function run(order: number[], context: WorkloadContext): Promise<void> {
+  const { clients, clock, hurried } = context;
+  const lacking = unsupported(clients[0].store);
+  const patience = { ms: patienceMs };
+  let [turn, lostMs] = [0, 0];
+  for (const rule of rules.filter((name) => !lacking.includes(name))) {
+    const trial = trials[rule];
+    for (let round = 0, attempt = 0; round < (trial.rounds ?? 1) && attempt < attempts; turn++) {
+      if (hurried.aborted || lostMs > errorBudgetMs) return;
+      const all = order.map((_, place) => clients[order[(turn + place) % order.length]]);
+      const session = new Session(context, keyPrefix(rule, round, attempt), patience);
+      const began = clock.now();
+      if (await completes(trial, session, { a: all[0], b: all[1] ?? all[0], all })) {
+        [round, attempt] = [round + 1, 0];
+      } else {
+        attempt++;
+        lostMs += clock.now() - began;
+        await clock.sleep(100 * attempt, hurried);
+      }
+    }
+  }
+}
+
+/**
+ * Tries each rule of a `MetaStore` once through, without faults. The plan is the order in which clients take turns.
+ * It records `read`, `write`, `cas`, `create`, `delete` and `scan`, on keys that name the rule on trial.
+ */
+export const contract: Workload<object, number[]> = {
+  name: 'contract',
+  judge,
+  options: z.object({}),
+  bugs: [],
+  underFaults: false,
+  unsupported,
+  plan: (clients) => fc.shuffledSubarray([...Array(clients).keys()], { minLength: clients }),
+  run,
+};

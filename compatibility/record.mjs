@@ -44,7 +44,8 @@ mkdirSync(saved);
 writeFileSync(join(saved, 'scenario.yaml'), scenario);
 writeFileSync(join(saved, 'known.yaml'), known);
 
-const answers = { list: (await answer(['list'])).lines[0], folders: {} };
+const { stdout: listing } = await execaNode(release, ['list']);
+const answers = { list: (await answer(['list'])).lines[0], listing, folders: {} };
 for (const [name, commands] of Object.entries(requests)) {
   for (const flags of commands) await answer(['run', ...flags.split(' '), '--seed', '1', '--out', name]);
   rmSync(join(saved, name, 'latest'));

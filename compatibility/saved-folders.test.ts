@@ -1,5 +1,5 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
 import { answers, atLeast } from './released.ts';
@@ -37,26 +37,28 @@ function eventsOf(folder) {
   };
 }
 
+// Starting the command is most of what these cost, so each test starts its commands together.
 describe.for(Object.keys(answers.folders))('the saved folder "%s"', (name) => {
   const { check, report, replays } = answers.folders[name];
   const runs = Object.keys(replays);
 
-  test('check judges it as the release did', async () => {
-    await expectSameAnswer(['check', ...runs], savedFolders(), check);
-  });
-
-  test('report gives the same results, and writes a report and a JUnit file', async () => {
+  test('check and report answer as the release did', async () => {
     const cwd = savedFolders();
-    await expectSameAnswer(['report', name, '--out', 'merged'], cwd, report);
+    await Promise.all([
+      expectSameAnswer(['check', ...runs], cwd, check),
+      expectSameAnswer(['report', name, '--out', 'merged'], cwd, report),
+    ]);
     expect(readdirSync(join(cwd, 'merged/latest'))).toEqual(expect.arrayContaining(['report.html', 'junit.xml']));
   });
 
-  // The suite's other runs are of the same workloads, without a fault.
-  const replayed = runs.filter((run) => !/(cas|ownership|watch)-none$/.test(run));
-  test.for(replayed)('replay repeats %s operation for operation', async (run) => {
+  test('replay repeats it operation for operation', async () => {
     const cwd = savedFolders();
-    const [{ dir }] = await expectSameAnswer(['replay', run], cwd, replays[run]);
-    expect(eventsOf(join(cwd, dir))).toEqual(eventsOf(join(cwd, run)));
+    async function expectSameEvents(run, position) {
+      const [{ dir }] = await expectSameAnswer(['replay', run, '--out', `replay-${position}`], cwd, replays[run]);
+      expect(eventsOf(resolve(cwd, dir)), run).toEqual(eventsOf(join(cwd, run)));
+    }
+    // The suite's other runs are of the same workloads, without a fault.
+    await Promise.all(runs.filter((run) => !/(cas|ownership|watch)-none$/.test(run)).map(expectSameEvents));
   });
 });
 

@@ -18,15 +18,18 @@ const flags = {
   doctor: '--help',
 };
 
-test.for(Object.keys(flags))('%s has its flags, and each takes what it took', async (command) => {
-  const { exitCode, stdout } = await fencepost([command, '--help']);
-  expect(exitCode).toBe(0);
-  expect(stdout).toContain(`fencepost ${command}`);
-  const offered = [...stdout.matchAll(/^ +(?:-\w, )?(--[\w-]+)(?: ([<[]\S+))?/gm)].map(
-    ([, flag, value = '']) => flag + value.replace(/[^<>[\].]|(?<!\.)\.(?!\.)/g, ''),
-  );
-  expect(offered).toEqual(expect.arrayContaining(flags[command].split(/\s+/)));
-});
+test.concurrent.for(Object.keys(flags))(
+  '%s has its flags, and each takes what it took',
+  async (command, { expect }) => {
+    const { exitCode, stdout } = await fencepost([command, '--help']);
+    expect(exitCode).toBe(0);
+    expect(stdout).toContain(`fencepost ${command}`);
+    const offered = [...stdout.matchAll(/^ +(?:-\w, )?(--[\w-]+)(?: ([<[]\S+))?/gm)].map(
+      ([, flag, value = '']) => flag + value.replace(/[^<>[\].]|(?<!\.)\.(?!\.)/g, ''),
+    );
+    expect(offered).toEqual(expect.arrayContaining(flags[command].split(/\s+/)));
+  },
+);
 
 test('list --json names every backend, fault, model, workload, guarantee and bug', async () => {
   const { exitCode, stdout } = await fencepost(['list', '--json']);
@@ -69,14 +72,11 @@ const histories = {
   broken: '{"process":0,"type":"ok","f":"read"}\n',
 };
 
-test.for([
-  ['good', 0],
-  ['good empty', 3],
-  ['empty stale good', 1],
-  ['stale broken empty', 2],
-  ['missing', 2],
-])('check %s exits with %i', async ([files, exitCode]) => {
-  expect((await fencepost(['check', ...files.split(' ')], { cwd: project(histories) })).exitCode).toBe(exitCode);
+test('check exits with the first of 2, 1, 3 and 0 that applies to one of its files', async () => {
+  const cwd = project(histories);
+  const exitCodeOf = async (files) => (await fencepost(['check', ...files.split(' ')], { cwd })).exitCode;
+  const commands = ['missing', 'stale broken empty', 'empty stale good', 'good empty', 'good'];
+  expect(await Promise.all(commands.map(exitCodeOf))).toEqual([2, 2, 1, 3, 0]);
 });
 
 test('check reads every format, and prints a line for each file', async () => {
@@ -111,16 +111,21 @@ test('check takes a model of your own, a starting value, limits and a report', a
   expect(readFileSync(join(cwd, 'counts.html'), 'utf8')).toMatch(/^<!doctype html>/i);
 });
 
-test.for([
-  'run --no-such-flag',
-  'run --workload cas --set no-such-option=1',
-  'check',
-  'replay missing',
-  'report missing',
-])('%s exits with 2, and prints only to standard error', async (command) => {
-  const { exitCode, stdout, stderr } = await fencepost([...command.split(' '), '--json'], { cwd: project() });
-  expect({ exitCode, stdout }).toEqual({ exitCode: 2, stdout: '' });
-  expect(stderr).not.toBe('');
+test('a command that cannot run exits with 2, and prints only to standard error', async () => {
+  const cwd = project();
+  async function expectRefusal(command) {
+    const { exitCode, stdout, stderr } = await fencepost([...command.split(' '), '--json'], { cwd });
+    expect({ exitCode, stdout }, command).toEqual({ exitCode: 2, stdout: '' });
+    expect(stderr, command).not.toBe('');
+  }
+  const commands = [
+    'run --no-such-flag',
+    'run --workload cas --set no-such-option=1',
+    'check',
+    'replay missing',
+    'report missing',
+  ];
+  await Promise.all(commands.map(expectRefusal));
 });
 
 test('run prints the released fields, saves the documented files, and writes the job summary', async () => {

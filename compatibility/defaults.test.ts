@@ -33,23 +33,21 @@ test('a shard makes every n-th run of the suite', async () => {
   expect(namesOf(runs)).toEqual(['cas none', 'watch none', 'ownership partition']);
 });
 
-test('one workload gets all those faults in one run', async () => {
-  expect(await runsOf('--workload cas --clients 3 --set think=100')).toMatchObject([
-    { nemesis: storeFaults, gate: 'pass' },
+test('one workload gets all those faults in one run, and a protocol also those of its processes', async () => {
+  const [cas, protocol] = await Promise.all([
+    runsOf('--workload cas --clients 3 --set think=100'),
+    runsOf('--workload standby-lock'),
   ]);
+  expect(cas).toMatchObject([{ nemesis: storeFaults, gate: 'pass' }]);
+  const nemesis = [...storeFaults, 'client-crash', 'client-shutdown', 'clock-drift'];
+  expect(protocol).toMatchObject([{ nemesis, gate: 'pass' }]);
 });
 
 test('a run has nine clients and lasts 15 s', async () => {
-  const out = scratch();
-  const [{ dir }] = await runsOf(`--workload cas --nemesis none --set think=500 --out ${out}`);
+  const [{ dir }] = await runsOf(`--workload cas --nemesis none --set think=500 --out ${scratch()}`);
   const events = jsonLines(readFileSync(join(dir, 'history.jsonl'), 'utf8'));
   expect(new Set(events.map(({ process }) => process)).size).toBe(9);
   expect(Math.floor(events.at(-1).time / 1e9)).toBe(15);
-});
-
-test('a protocol also gets the faults of its processes', async () => {
-  const nemesis = [...storeFaults, 'client-crash', 'client-shutdown', 'clock-drift'];
-  expect(await runsOf('--workload standby-lock')).toMatchObject([{ nemesis, gate: 'pass' }]);
 });
 
 const mapAdapter = `

@@ -14,8 +14,8 @@ test('a strictly typed program that uses every export compiles, and its assertio
   const sources = fileURLToPath(new URL('program', import.meta.url));
   const compiled = await shell(cwd)`${tool('tsc')} --project ${sources} --outDir ${cwd}`;
   expect(compiled.exitCode, compiled.all).toBe(0);
-  for (const program of ['checking.js', 'running.js']) {
-    const { exitCode, all } = await shell(cwd)`${process.execPath} ${program}`;
+  const programs = ['checking.js', 'running.js'].map((program) => shell(cwd)`${process.execPath} ${program}`);
+  for (const { exitCode, all } of await Promise.all(programs)) {
     expect(all, 'the library prints nothing').toBe('');
     expect(exitCode).toBe(0);
   }

@@ -47,8 +47,10 @@ describe('an expectations file', () => {
       entry,
       { workload: 'ownership', fault: 'client-pause', guarantee: 'fenced-effects', anomaly: 'unfenced-act' },
     ]);
-    expect(await exitCodeOf(`${tokenless} --expect fencepost-expect.yaml`)).toBe(0);
-    expect(await exitCodeOf('report red --expect fencepost-expect.yaml')).toBe(0);
+    const accepting = [`${tokenless} --out green`, 'report red'].map(
+      (command) => `${command} --expect fencepost-expect.yaml`,
+    );
+    expect(await Promise.all(accepting.map(exitCodeOf))).toEqual([0, 0]);
   });
 });
 

@@ -1,20 +1,42 @@
 import type { History } from './history/history.ts';
-import type { CheckOptions, Judge, Judgement } from './judgement.ts';
+import type { CheckOptions, GuaranteeResult, Judge, Judgement } from './judgement.ts';
+import { handful, isVeryFew } from './linearizability/evidence.ts';
+
+/** How many operations succeeded, counted no further than a handful. */
+function countSuccesses({ operations }: History): number {
+  let count = 0;
+  for (let at = 0; at < operations.length && count < handful; at++) if (operations[at].outcome === 'ok') count++;
+  return count;
+}
+
+/** Why guarantees of which none is broken do not amount to a pass. */
+function doubtsAbout(guarantees: readonly GuaranteeResult[]): string[] {
+  const undecided = guarantees.filter(({ status }) => status === 'inconclusive');
+  if (undecided.length > 0) return undecided.map(({ name, reason }) => `${name}: ${reason}`);
+  if (guarantees.some(({ status }) => status === 'held' || status === 'broken')) return [];
+  const reasons = new Set(guarantees.map(({ reason }) => reason));
+  const [shared] = reasons.size === 1 ? reasons : [];
+  return [`no guarantee was tested${shared ? `: ${shared}` : ''}`];
+}
 
 /** Judges a history. One that proves nothing is `inconclusive`, never a pass. */
 export async function check(history: History, judge: Judge, options: CheckOptions = {}): Promise<Judgement> {
   const started = performance.now();
-  const { explainMs = 0, ...ruling } = await judge.judge(history, options);
+  const { explainMs = 0, ...result } = await judge.judge(history, options);
   const checkMs = performance.now() - started - explainMs;
-  if (ruling.violations.length > 0) return { verdict: 'violation', ...ruling, reasons: [], checkMs };
+  if (result.violations.length > 0) return { verdict: 'violation', ...result, reasons: [], checkMs };
 
-  if (!history.operations.some(({ outcome }) => outcome === 'ok')) {
-    const reason = history.operations.length === 0 ? 'the history is empty' : 'no operation succeeded';
-    const guarantees = ruling.guarantees.map(({ name }) => ({ name, status: 'inconclusive' as const, reason }));
-    return { verdict: 'inconclusive', ...ruling, guarantees, reasons: [reason], checkMs };
+  const [successes, total] = [countSuccesses(history), history.operations.length];
+  if (successes === 0) {
+    const reason = total === 0 ? 'the history is empty' : 'no operation succeeded';
+    const guarantees = result.guarantees.map(({ name }) => ({ name, status: 'inconclusive' as const, reason }));
+    return { verdict: 'inconclusive', ...result, guarantees, reasons: [reason], checkMs };
   }
-  const reasons = ruling.guarantees
-    .filter(({ status }) => status === 'inconclusive')
-    .map(({ name, reason }) => `${name}: ${reason}`);
-  return { verdict: reasons.length > 0 ? 'inconclusive' : 'pass', ...ruling, reasons, checkMs };
+  const reasons = doubtsAbout(result.guarantees);
+  if (reasons.length > 0) return { verdict: 'inconclusive', ...result, reasons, checkMs };
+  if (isVeryFew(successes, total)) {
+    const remark = `This pass rests on very little: only ${successes} of ${total} operations succeeded.`;
+    result.remarks = [remark, ...(result.remarks ?? [])];
+  }
+  return { verdict: 'pass', ...result, reasons, checkMs };
 }

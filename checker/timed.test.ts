@@ -66,7 +66,7 @@ test('a failed call reaches the model only if it saw the state', async () => {
     { input: 'add', call: 0, return: 1 },
     { input: 'get', output: 0, call: 2, return: 3, outcome: 'fail' },
   ];
-  expect(await verdictOf(operations, counter)).toBe('pass');
+  expect(await verdictOf(operations, counter)).toBe('inconclusive');
   expect(await verdictOf(operations, { ...counter, sawState: () => true })).toBe('violation');
 });
 

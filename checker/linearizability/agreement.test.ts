@@ -26,6 +26,13 @@ function* cases(model, share = 1) {
   }
 }
 
+function testsSomething(operations) {
+  const isBlind = ({ f, input }) =>
+    ['write', 'put', 'append'].includes(f) || (f === 'txn' && input.every(([part]) => part === 'write'));
+  const succeeded = operations.filter(({ outcome }) => outcome === 'ok');
+  return succeeded.length > 0 && (!succeeded.every(isBlind) || operations.some(({ error }) => error === 'mismatch'));
+}
+
 describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
   test.for([
     ['cas-register', 1],
@@ -37,7 +44,7 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
     let violating = 0;
     for (const { seed, events, history, passes } of cases(model, share)) {
       const { verdict, violations } = await check(history, judge);
-      const proves = history.operations.some(({ outcome }) => outcome === 'ok');
+      const proves = testsSomething(history.operations);
       expect(verdict, seed).toBe(!passes ? 'violation' : proves ? 'pass' : 'inconclusive');
       if (passes) continue;
       violating++;

@@ -1,3 +1,4 @@
+import { advice } from './advice.ts';
 import { generalExplainer } from './explain/general.ts';
 import { mutexExplainer, registerExplainer } from './explain/register.ts';
 import { BadHistory, type History, type Operation, type Value } from '../history/history.ts';
@@ -86,7 +87,12 @@ async function judgeBuiltIn(builtIn: BuiltIn, history: History, options: CheckOp
 }
 
 function builtInJudge(builtIn: BuiltIn): Judge {
-  return { name: builtIn.name, guarantees, judge: (history, options) => judgeBuiltIn(builtIn, history, options) };
+  return {
+    name: builtIn.name,
+    guarantees,
+    advice,
+    judge: (history, options) => judgeBuiltIn(builtIn, history, options),
+  };
 }
 
 /** Each key holds a value, with the operations `read`, `write` and `cas`. `null` is an absent key. */
@@ -110,6 +116,7 @@ export function linearizable<State, Input = Value, Output = Value>(
   return {
     name,
     guarantees,
+    advice,
     judge(history, options) {
       const started = performance.now();
       const model = guarded(given, options.initial);

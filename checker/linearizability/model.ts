@@ -52,6 +52,8 @@ export interface AnyModel {
   fingerprint?(state: unknown): string | number;
   readOnly?(operation: Operation): boolean;
   sawState?(operation: Operation): boolean;
+  /** Whether an operation that must be in every order says anything about the state. Only built-in models have it. */
+  observes?(operation: Operation): boolean;
   describe?(operation: Operation): string;
   describeState?: (state: unknown) => string;
 }

@@ -3,6 +3,8 @@ import { explain, type Explainer } from './explain/explain.ts';
 import type { Operation, Value } from '../history/history.ts';
 import type { CheckOptions, Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
 import type { AnyModel } from './model.ts';
+import { handful } from './evidence.ts';
+import { countObservations, passResult } from './observations.ts';
 import type { Search } from './search/attempt.ts';
 import { Budget, LimitReached, TurnOver } from './search/budget.ts';
 import { shown } from '../history/values.ts';
@@ -125,23 +127,28 @@ class Trial {
     const { violations, undecided, doubt, settledAt } = this;
     violations.sort((a, b) => a.operations.at(-1)! - b.operations.at(-1)!);
     const name = 'linearizable';
+    if (violations.length === 0 && doubt === undefined) return this.passed();
     const guarantee: GuaranteeResult =
-      violations.length > 0
-        ? { name, status: 'broken' }
-        : doubt
-          ? { name, status: 'inconclusive', reason: doubt }
-          : { name, status: 'held' };
+      violations.length > 0 ? { name, status: 'broken' } : { name, status: 'inconclusive', reason: doubt };
     const findings: Finding[] = (violations.length > 0 ? [...undecided.keys()] : []).map((part) => ({
       kind: 'undecided-key',
       key: part.key,
       explanation: `${nameOf(part)} was left undecided, and may hold a violation too`,
       operations: [],
     }));
-    const callsOf = (part: Part) => Array.from(this.orders.get(part)!, (index) => part.operations[index].call);
-    const order =
-      guarantee.status === 'held' ? () => new Map(this.parts.map((part) => [part.key, callsOf(part)])) : undefined;
     const explainMs = settledAt === undefined ? 0 : performance.now() - settledAt;
-    return { guarantees: [guarantee], violations, findings, explainMs, order };
+    return { guarantees: [guarantee], violations, findings, explainMs };
+  }
+
+  private passed(): JudgeResult {
+    const { parts, orders } = this;
+    let [observations, total] = [0, 0];
+    for (const [{ operations, model }, order] of orders) {
+      total += operations.length;
+      if (observations < handful) observations += countObservations(order, operations, model, handful - observations);
+    }
+    const callsOf = (part: Part) => Array.from(orders.get(part)!, (index) => part.operations[index].call);
+    return passResult(observations, total, () => new Map(parts.map((part) => [part.key, callsOf(part)])));
   }
 }
 

@@ -67,6 +67,7 @@ export const casRegister: BuiltIn = {
     initial,
     step,
     sawState: mismatched,
+    observes: ({ f }) => f !== 'write',
     readOnly: ({ f, outcome }) => f === 'read' || outcome === 'fail',
   }),
 

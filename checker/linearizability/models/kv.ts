@@ -21,7 +21,8 @@ function describe({ f, input, output, outcome }: Operation): string {
 }
 
 function model(initial: Value | undefined): AnyModel {
-  return { initial: stored(initial), step, describe, readOnly: ({ f }) => f === 'get' };
+  const isGet = ({ f }: Operation) => f === 'get';
+  return { initial: stored(initial), step, describe, readOnly: isGet, observes: isGet };
 }
 
 function access({ f, input, output, outcome }: Operation): Access | undefined {

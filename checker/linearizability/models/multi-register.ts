@@ -66,6 +66,7 @@ export const multiRegister: BuiltIn = {
     initial: new Map(),
     step: (registers: Registers, operation) => step(registers, operation, initial),
     readOnly: (operation) => !partsOf(operation).some(writes),
+    observes: (operation) => !partsOf(operation).every(writes),
     describe,
     describeState(registers) {
       const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${shown(value)}`);

@@ -23,7 +23,7 @@ export const mutex: BuiltIn = {
 
   pairing: ({ input }) => (!isPair(input) ? 'plain' : input[1] === null ? 'keyed' : 'either'),
 
-  model: (initial) => ({ initial: heldAtFirst(initial), step }),
+  model: (initial) => ({ initial: heldAtFirst(initial), step, observes: () => true }),
 
   register: (initial) => ({
     initial: heldAtFirst(initial),

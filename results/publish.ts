@@ -1,24 +1,25 @@
-import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { check } from '../checker/check.ts';
 import type { History } from '../checker/history/history.ts';
+import type { Judge } from '../checker/judgement.ts';
 import { builtInJudges } from '../checker/judges.ts';
-import { readHistory } from '../checker/history/read.ts';
 import { junitXml } from './render/junit.ts';
+import { decideGate } from './gate/gate.ts';
 import { matricesOf } from './gate/matrix.ts';
 import { writeRunReport } from './report/write.ts';
-import { files } from './store/run-folder.ts';
+import { readSavedHistory } from './gate/reopen.ts';
 import type { Batch, SavedRun } from './store/run-record.ts';
 
 /** Up to this many runs all go into the page. Of more, those go in that decide a cell of the table. */
 const runsInAPage = 40;
 
-export async function publishRun(run: SavedRun, history: History): Promise<void> {
-  await writeFile(join(run.dir, 'junit.xml'), junitXml([run]));
+export async function publishRun(run: SavedRun, history: History, _judges: readonly Judge[] = []): Promise<void> {
+  await writeFileAtomic(join(run.dir, 'junit.xml'), junitXml([run]));
   await writeRunReport(join(run.dir, 'report.html'), [{ run, history }]);
 }
 
-export const historyOfRun = ({ dir }: SavedRun): Promise<History> => readHistory(join(dir, files.history));
+export const historyOfRun = ({ dir }: SavedRun): Promise<History> => readSavedHistory(dir);
 
 /** `run.json` does not keep the order that the checker found, so it is found again. */
 async function reopen(run: SavedRun): Promise<{ run: SavedRun; history: History }> {
@@ -29,8 +30,10 @@ async function reopen(run: SavedRun): Promise<{ run: SavedRun; history: History 
 }
 
 /** Writes the report and the JUnit file of several runs. */
-export async function publishBatch({ dir, runs, unsupported, gaps }: Batch): Promise<void> {
-  await writeFile(join(dir, 'junit.xml'), junitXml(runs, gaps));
+export async function publishBatch(batch: Batch, _judges: readonly Judge[] = []): Promise<void> {
+  const { dir, runs, unsupported } = batch;
+  const gaps = decideGate(batch).reasons;
+  await writeFileAtomic(join(dir, 'junit.xml'), junitXml(runs, gaps));
   const matrices = matricesOf(
     runs.map(({ record }) => record),
     unsupported,

@@ -1,5 +1,5 @@
 import type { GuaranteeResult } from '../../checker/judgement.ts';
-import { doubted, guaranteesOf, isAccepted, storeOf, workloadOf } from '../render/basis.ts';
+import { guaranteesOf, isAccepted, storeOf, workloadOf } from '../render/basis.ts';
 import type { RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
 import { type Status, statuses } from '../render/wording.ts';
 
@@ -27,12 +27,6 @@ export const cellWord = ({ status, accepted }: Cell): string => (accepted ? 'acc
 
 const columnOf = ({ nemesis }: RunRecord): string => nemesis.used.join(', ') || 'none';
 
-/** A cell claims that the guarantee held under its fault, which needs the fault to have landed. */
-function underItsFault(record: RunRecord): GuaranteeResult[] {
-  const missed = record.nemesis.used.length > 0 && record.faults === 0;
-  return missed ? doubted(record.guarantees, 'no fault landed') : guaranteesOf(record);
-}
-
 export function matricesOf(records: readonly RunRecord[], unsupported: readonly UnsupportedWorkload[]): Matrix[] {
   const stores = records.length > 0 ? [...new Set(records.map(storeOf))] : [''];
   return stores.map((store) => {
@@ -42,7 +36,7 @@ export function matricesOf(records: readonly RunRecord[], unsupported: readonly 
     records.forEach((record, run) => {
       if (storeOf(record) !== store) return;
       const [workload, column] = [workloadOf(record), faults.indexOf(columnOf(record))];
-      for (const { name: guarantee, ...result } of underItsFault(record)) {
+      for (const { name: guarantee, ...result } of guaranteesOf(record)) {
         let row = rows.find((other) => other.workload === workload && other.guarantee === guarantee);
         if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
         const rival = row.cells[column];

@@ -1,17 +1,8 @@
-import type { GuaranteeResult } from '../../checker/judgement.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
+import { assessRun } from '../gate/gate.ts';
 import { count, number, shellLine } from './wording.ts';
 
 const serverFaults = new Set(['partition', 'pause', 'kill']);
-
-/** The guarantees of a run. In one that proved nothing as a whole, none counts as held. */
-export function guaranteesOf({ verdict, guarantees, reasons }: RunRecord): GuaranteeResult[] {
-  if (verdict !== 'inconclusive' || guarantees.some(({ status }) => status === 'inconclusive')) return guarantees;
-  return doubted(guarantees, reasons.join('; '));
-}
-
-export const doubted = (guarantees: readonly GuaranteeResult[], reason: string): GuaranteeResult[] =>
-  guarantees.map((result) => (result.status === 'held' ? { ...result, status: 'inconclusive', reason } : result));
 
 /** Of a store that an adapter finds for itself, no node is known. */
 export const storeOf = ({ server, nodes }: RunRecord): string =>
@@ -40,7 +31,8 @@ export function standingOf({ accepted, ownAdapterShowsIt }: RunViolation): strin
   ];
 }
 
-export const againOf = ({ command }: RunRecord): string => shellLine(['fencepost', ...command]);
+export const againOf = ({ launcher = ['fencepost'], command }: RunRecord): string =>
+  shellLine([...launcher, ...command]);
 
 const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
   Object.entries(landed).filter(([, times]) => times > 0);
@@ -95,3 +87,5 @@ export function isAccepted({ violations }: RunRecord, guarantee: string): boolea
   const own = violations.filter((violation) => violation.guarantee === guarantee);
   return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
 }
+
+export const guaranteesOf = (record: RunRecord) => assessRun(record).guarantees;

@@ -1,7 +1,6 @@
 import type { Outcome } from '../../checker/history/history.ts';
 import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
-import { guaranteesOf } from './basis.ts';
-import { gateOf } from '../gate/gate.ts';
+import { assessRun } from '../gate/gate.ts';
 import type { RunViolation, SavedRun } from '../store/run-record.ts';
 
 /** One run, as `--json` prints it and as the library answers it. */
@@ -29,16 +28,17 @@ export interface RunResult {
 }
 
 export function resultOf({ record, dir }: SavedRun): RunResult {
-  const { backend, workload, seed, verdict, reasons, operations, faults } = record;
+  const { backend, workload, seed, operations, faults } = record;
+  const { verdict, gate, reasons, guarantees } = assessRun(record);
   return {
     backend,
     host: record.host,
     workload,
     seed,
     verdict,
-    gate: gateOf(record),
+    gate,
     violations: record.violations.map(({ story: _story, headline: _headline, ...violation }) => violation),
-    guarantees: guaranteesOf(record),
+    guarantees,
     reasons,
     operations,
     nemesis: record.nemesis.used,

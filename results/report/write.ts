@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import writeFileAtomic from 'write-file-atomic';
 import type { History } from '../../checker/history/history.ts';
-import type { Judgement } from '../../checker/judgement.ts';
+import type { Judge, Judgement } from '../../checker/judgement.ts';
 import { promiseOf } from './advice.ts';
+import { decideCheckGate } from '../gate/gate.ts';
 import { type Matrix, matricesOf } from '../gate/matrix.ts';
 import { printable } from '../render/printable.ts';
 import type { SavedRun, UnsupportedWorkload } from '../store/run-record.ts';
@@ -30,9 +32,18 @@ export function writeRunReport(
 /** Writes one page for the files of a `check`. */
 export function writeCheckReport(
   path: string,
-  checked: readonly { file: string; history: History; judgement: Judgement; command?: string[] }[],
+  checked: readonly { file: string; history: History; judgement: Judgement; command?: string[]; judge?: Judge }[],
+  {
+    unread = [],
+    required = [],
+  }: { unread?: readonly { file: string; problem: string }[]; required?: readonly string[] } = {},
 ): Promise<void> {
-  return writePage(path, checked, [], nothingLacking);
+  const { reasons } = decideCheckGate(
+    checked.map(({ judgement }) => judgement),
+    required,
+  );
+  const gaps = [...unread.map(({ file, problem }) => `${file}: ${problem}`), ...reasons];
+  return writePage(path, checked, [], { gaps, runsLeftOut: 0 });
 }
 
 const operationsInAPage = 1_100_000;
@@ -98,7 +109,7 @@ async function writePage(
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
-  await writeFile(
+  await writeFileAtomic(
     path,
     `<!doctype html>
 <html lang="en">

@@ -7,9 +7,9 @@ import {
   openSync,
   renameSync,
   symlinkSync,
-  writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import type { RunRecord, RunSetup, SuiteRecord } from './run-record.ts';
 
 export const files = { history: 'history.jsonl', run: 'run.json', plan: 'plan.json', suite: 'suite.json' };
@@ -55,11 +55,8 @@ function pointLatestAt(folder: string): void {
   }
 }
 
-/** Writes a file whole or not at all. */
-function save(file: string, json: string): void {
-  writeFileSync(`${file}.new`, `${json}\n`);
-  renameSync(`${file}.new`, file);
-}
+/** These files change with every run of thousands, so they are replaced whole but without waiting for the disk. */
+const save = (file: string, json: string): void => writeFileAtomic.sync(file, `${json}\n`, { fsync: false });
 
 export const saveRecord = (dir: string, record: RunSetup | RunRecord): void =>
   save(join(dir, files.run), JSON.stringify(record, null, 2));

@@ -24,8 +24,16 @@ export interface RunSetup {
   durationSeconds: number;
   /** The `--set` options that were given and apply to this run. */
   settings: Record<string, string>;
-  /** The faults that were scheduled, and those among them that the user named. */
-  nemesis: { used: string[]; requested: string[] };
+  nemesis: {
+    /** The faults that were scheduled. `a+b` stands for two that overlap. */
+    used: string[];
+    /** Those of them that the user named. */
+    requested: string[];
+    /** The single faults among them that act on servers or on the network between servers, and not on clients. */
+    onServers?: string[];
+  };
+  /** `--require`, for a run that stands alone. A suite keeps it in `suite.json`. */
+  required?: string[];
   /** Whose lease logic ran, in a workload that takes leases: the adapter's own, or Fencepost's on the adapter's CAS. */
   leases?: 'adapter' | 'built-on-cas';
   /** From 2, for a run that was made again because a fault did not land. The folder holds the earlier attempts. */
@@ -36,6 +44,10 @@ export interface RunSetup {
   shrunkFrom?: { faults: number; clients: number; operations: number; broken: string[] };
   /** The arguments of `fencepost` that repeat the run. */
   command: string[];
+  /** The words that start Fencepost where the run was made, such as `npx fencepost`. By default `fencepost`. */
+  launcher?: string[];
+  /** The resolved request, as JSON. Only the runner reads it. */
+  spec?: unknown;
 }
 
 export interface RunViolation extends Violation {
@@ -57,6 +69,8 @@ export interface RunRecord extends RunSetup, Judgement {
   /** How long the clients worked, the final round included. */
   elapsedSeconds: number;
   interrupted: boolean;
+  /** Never saved: why the folder holds only a part of the run, as found when it was opened. */
+  incomplete?: string;
 }
 
 /** A finished run and the folder that holds it. */
@@ -87,6 +101,10 @@ export interface SuiteRecord {
   complete: boolean;
   /** A new violation left some of its seeds untried. */
   stoppedEarly?: true;
+  /** `--require`. */
+  required?: string[];
+  /** How many more runs passed and were deleted to save space. */
+  discarded?: number;
 }
 
 /** All the runs of one command, or of several shards merged. */
@@ -99,4 +117,8 @@ export interface Batch {
   gaps: string[];
   /** The accepted violations that were looked for and did not appear. */
   unseen: string[];
+  /** The guarantees of which each must have held, or be broken, in some run. */
+  required?: readonly string[];
+  /** How many more runs passed and were deleted to save space. */
+  discarded?: number;
 }

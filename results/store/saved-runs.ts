@@ -6,7 +6,13 @@ import { files } from './run-folder.ts';
 import { type Batch, runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
 
 const strings = z.array(z.string());
-const setupShape = z.looseObject({ workload: z.string(), model: z.string(), startedAt: z.string(), command: strings });
+const setupShape = z.looseObject({
+  workload: z.string(),
+  model: z.string(),
+  startedAt: z.string(),
+  command: strings,
+  nemesis: z.looseObject({ used: strings, requested: strings }),
+});
 const suiteShape = z.looseObject({
   request: z.string(),
   shard: z.object({ index: z.int().positive(), count: z.int().positive() }),
@@ -26,7 +32,15 @@ async function readRecord(file: string, shape: z.ZodType): Promise<unknown> {
   }
 }
 
-const readSetup = (dir: string) => readRecord(join(dir, files.run), setupShape) as Promise<RunSetup | RunRecord>;
+/** The first release did not record which faults act on servers. It had these. */
+const releasedServerFaults = ['partition', 'pause', 'kill'];
+
+/** The folder's `run.json`, which has no verdict if the run was killed. */
+export async function readRunFile(dir: string): Promise<RunSetup | RunRecord> {
+  const record = (await readRecord(join(dir, files.run), setupShape)) as RunSetup | RunRecord;
+  record.nemesis.onServers ??= record.nemesis.used.filter((fault) => releasedServerFaults.includes(fault));
+  return record;
+}
 
 interface Found {
   runs: Map<string, { dir: string; record: RunSetup | RunRecord }>;
@@ -36,7 +50,7 @@ interface Found {
 /** Keyed by content, since an uploaded `latest` link arrives as a second copy of its folder. */
 async function search(dir: string, found: Found): Promise<void> {
   if (existsSync(join(dir, files.run))) {
-    const record = await readSetup(dir);
+    const record = await readRunFile(dir);
     const identity = JSON.stringify([record.startedAt, record.command]);
     if (!found.runs.has(identity)) found.runs.set(identity, { dir, record });
     return;
@@ -73,13 +87,17 @@ function gapsIn(suites: readonly { dir: string; record: SuiteRecord }[]): string
   return [...new Set(gaps)];
 }
 
-interface Saved extends Pick<Batch, 'runs' | 'unsupported' | 'gaps'> {
+export interface SavedRuns extends Pick<Batch, 'runs' | 'unsupported' | 'gaps'> {
+  /** The runs that were killed before they were judged. */
+  unfinished: { dir: string; record: RunSetup }[];
+  required: string[];
+  discarded: number;
   /** The folders of the suites that left seeds untried because of a violation. */
   stoppedEarly: string[];
 }
 
 /** Every run in or below the folders, in the order in which they began, and what is missing among them. */
-export async function findRuns(dirs: readonly string[]): Promise<Saved> {
+export async function findRuns(dirs: readonly string[]): Promise<SavedRuns> {
   const found: Found = { runs: new Map(), suites: new Map() };
   for (const dir of dirs) {
     const here: Found = { runs: new Map(), suites: new Map() };
@@ -102,10 +120,10 @@ export async function findRuns(dirs: readonly string[]): Promise<Saved> {
     runs: all.flatMap(({ dir, record }) => ('verdict' in record ? [{ dir, record }] : [])),
     unsupported: [...unsupported.values()],
     stoppedEarly: suites.flatMap(({ dir, record }) => (record.stoppedEarly ? dir : [])),
-    gaps: [
-      ...gapsIn(suites),
-      ...unfinished.map(({ dir }) => `${dir} never ended; \`fencepost check\` judges what it has`),
-    ],
+    unfinished,
+    required: [...new Set(suites.flatMap(({ record }) => record.required ?? []))],
+    discarded: suites.reduce((sum, { record }) => sum + (record.discarded ?? 0), 0),
+    gaps: gapsIn(suites),
   };
 }
 

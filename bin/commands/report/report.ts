@@ -1,11 +1,6 @@
 import type { Command } from 'commander';
 import { defaults } from '../../../runner/spec/defaults.ts';
-
-export interface ReportFlags {
-  expect?: string;
-  out: string;
-  json?: true;
-}
+import type { ReportFlags } from './report-runs.ts';
 
 export function addReport(program: Command): void {
   program

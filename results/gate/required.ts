@@ -1,0 +1,25 @@
+import type { GuaranteeResult, Judge } from '../../checker/judgement.ts';
+
+/** Throws, with a message for the user, at a name of `--require` that none of the judges has. */
+export function rejectUnknownGuarantees(
+  required: readonly string[],
+  judges: readonly Pick<Judge, 'guarantees'>[],
+): void {
+  const known = new Set(judges.flatMap(({ guarantees }) => guarantees));
+  const unknown = required.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  throw new Error(`invalid --require: there is no guarantee "${unknown}" here; choose from ${[...known].join(', ')}`);
+}
+
+export const wasTested = ({ status }: GuaranteeResult): boolean => status === 'held' || status === 'broken';
+
+/** A reason for each required guarantee that neither held nor is broken in any of the results. */
+export function unmetRequirements(required: readonly string[], results: readonly GuaranteeResult[]): string[] {
+  return [...new Set(required)].flatMap((name) => {
+    const own = results.filter((result) => result.name === name);
+    if (own.some(wasTested)) return [];
+    const unsupported = own.length > 0 && own.every(({ status }) => status === 'unsupported');
+    const undecided = own.some(({ status }) => status === 'inconclusive');
+    return `${name} is required, but ${unsupported ? 'is not supported' : undecided ? 'was not decided' : 'was not tested'}`;
+  });
+}

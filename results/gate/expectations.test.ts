@@ -25,7 +25,7 @@ const stale = { guarantee: 'linearizable', anomaly: 'stale-read' };
 const run = {
   verdict: 'violation',
   workload: 'cas',
-  nemesis: { used: ['partition'] },
+  nemesis: { used: ['partition'], requested: [] },
   landed: { partition: 1 },
   violations: [stale],
   guarantees: [],
@@ -38,7 +38,7 @@ test.each([
   ['another anomaly beside it', { violations: [stale, { ...stale, anomaly: 'two-cas-winners' }] }, 'violation'],
   ['another guarantee', { violations: [{ ...stale, guarantee: 'fresh-reads' }] }, 'violation'],
   ['another workload', { workload: 'assignment' }, 'violation'],
-  ['another fault', { nemesis: { used: ['kill'] }, landed: { kill: 1 } }, 'violation'],
+  ['another fault', { nemesis: { used: ['kill'], requested: [] }, landed: { kill: 1 } }, 'violation'],
   ['its fault, which did not land', { landed: {} }, 'violation'],
   ['a key that was left undecided', { findings: [{ kind: 'undecided-key', explanation: '' }] }, 'inconclusive'],
   ['a run that also went wrong', { reasons: ['a server died'] }, 'inconclusive'],

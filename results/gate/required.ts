@@ -23,3 +23,9 @@ export function unmetRequirements(required: readonly string[], results: readonly
     return `${name} is required, but ${unsupported ? 'is not supported' : undecided ? 'was not decided' : 'was not tested'}`;
   });
 }
+
+/** Reads `--require NAME,NAME`, which may be given more than once. */
+export const parseRequired = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...text.split(',').map((name) => name.trim()),
+];

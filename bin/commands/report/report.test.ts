@@ -39,7 +39,7 @@ test('a run that never ended, or that was lost from its suite, keeps the whole f
   rmSync(join(cwd, 'saved/latest/cas-2'), { recursive: true });
   const { exitCode, stdout } = await fencepost(['report', 'saved'], { cwd });
   expect(exitCode).toBe(3);
-  expect(stdout).toMatch(/has lost cas-2[^]*cas-1 never ended/);
+  expect(stdout).toMatch(/the run never ended\n.*cas-1[^]*has lost cas-2/);
 });
 
 test.each([

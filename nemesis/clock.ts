@@ -5,5 +5,5 @@ export interface Clock {
   /** Resolves after `ms`, or as soon as `signal` aborts. */
   sleep(ms: number, signal?: AbortSignal): Promise<void>;
   /** Calls back after `ms`, unless the function that it returns is called first. */
-  after(ms: number, callback: () => void): () => void;
+  after(this: void, ms: number, callback: () => void): () => void;
 }

@@ -1,9 +1,16 @@
 /** Undoes a fault, and answers whether the fault was seen to take effect. */
 export type Heal = () => Promise<boolean>;
 
+/** Heals several faults together. They have landed if any of them has. */
+export const healAll =
+  (heals: readonly Heal[]): Heal =>
+  async () =>
+    (await Promise.all(heals.map((heal) => heal()))).includes(true);
+
 /** One direction between two nodes. */
 export type Route = readonly [from: string, to: string];
 
+/** The servers that Fencepost started. Partitions may overlap, but only one fault at a time stops a given node. */
 export interface Servers {
   nodes: readonly string[];
   /** The node that takes writes now, if one does. */
@@ -17,21 +24,50 @@ export interface Servers {
   settle(signal: AbortSignal): Promise<void>;
 }
 
-/** A client's way to the servers. */
+export type Direction = 'request' | 'reply';
+
+/** Answers for how many milliseconds to hold the next message back. 0 lets it pass. */
+export type DelayRule = (direction: Direction) => number;
+
+/** The network between one client and the servers. Its faults may overlap. */
 export interface Link {
+  /** Whether the client has ever sent anything through it. */
+  used?(): boolean;
   /** Holds everything back, both ways, and delivers it late on healing. */
   cut(): Heal;
+  /** Holds each message back for as long as the rule says, or until healing. */
+  delay?(rule: DelayRule): Heal;
   /** Now and then lets a request reach the server, withholds its reply and closes the connection. */
   loseReplies(): Heal;
+  /** Resets every open connection, and answers whether there was one. */
+  reset?(): boolean;
 }
 
-/** The process of a protocol that runs on a client. Healing a crash or a shutdown starts a new one. */
+function unreachable(): never {
+  throw new Error('an adapter that finds its own store has no link of ours');
+}
+
+/** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
+export const noLink: Link = {
+  used: () => false,
+  cut: unreachable,
+  delay: unreachable,
+  loseReplies: unreachable,
+  reset: unreachable,
+};
+
+/**
+ * The process that runs on a client: a protocol's, or an elector's. Healing a crash or a shutdown starts a new one.
+ * Only one fault at a time stops it, and only one at a time changes its clock.
+ */
 export interface ActorHandle {
   crash(): Heal;
   /** Lets it give up what it holds first. */
-  shutDown(): Heal;
+  shutDown?(): Heal;
   /** Makes its clock gain this share of true time. */
-  drift(slope: number): Heal;
+  drift?(slope: number): Heal;
+  /** Moves its wall clock, and leaves its timers alone. It has landed if the process could see the wrong time. */
+  jumpClock?(byMs: number): Heal;
 }
 
 export interface ClientHandle {

@@ -1,13 +1,16 @@
-import type { ActorHandle, ClientHandle, Cluster, Heal, Servers } from './cluster.ts';
+import type { Clock } from './clock.ts';
+import { type ActorHandle, type ClientHandle, type Cluster, type Heal, healAll, type Servers } from './cluster.ts';
 
 export interface Fault {
   name: string;
-  /** What it strikes. `network` needs several servers of ours, `servers` at least one, and `actors` a protocol. */
+  /** What it acts on. `network` needs several servers of ours, `servers` at least one, and `actors` client processes. */
   strikes: 'network' | 'servers' | 'links' | 'clients' | 'actors';
+  /** What it needs for itself on each target. An overlapping fault that needs the same must choose other targets. */
+  occupies?: 'process' | 'clock';
   /** How long it must last to matter. */
   holdMs(timing: Timing): number;
-  /** Chooses the victims, without touching them yet. */
-  aim(cluster: Cluster, choice: Choice): Promise<Injection>;
+  /** Chooses the targets, without touching them yet. */
+  aim(context: FaultContext, choice: Choice): Promise<Injection>;
 }
 
 export interface Timing {
@@ -15,21 +18,32 @@ export interface Timing {
   electionMs: number;
 }
 
-/** The random part of one turn of a fault. */
+export interface FaultContext extends Cluster {
+  clock: Clock;
+  ttlMs: number;
+  /** Whether an overlapping fault keeps this one from using the node or client. */
+  isOccupied(this: void, target: string): boolean;
+}
+
+/** The random part of one scheduled fault. */
 export interface Choice {
-  /** How often this fault has had its turn before. */
+  /** How often the schedule has injected this fault before. */
   round: number;
   /** The same in every round, so that `offset + round` walks through all the variants of a fault. */
   offset: number;
-  /** Picks the victims. */
+  /** Picks the targets. */
   pick: number;
-  /** The names of the victims, if they are not left to `pick`. */
+  /** The names of the targets, if they are not left to `pick`. */
   targets?: readonly string[];
+  /** For `slow-reply`: how many requests of each client are answered in time, before replies are held. */
+  promptReplies?: number;
 }
 
 export interface Injection {
   /** In the past tense, such as "n1 was cut off from n2 and n3". */
   description: string;
+  /** The nodes and clients that it affects. For a partition, the nodes that are cut off. */
+  targets: readonly string[];
   inject(): Promise<Heal>;
 }
 
@@ -50,43 +64,47 @@ export function serversOf({ servers }: Cluster): Servers {
   return servers;
 }
 
-export function actorOf({ name, actor }: ClientHandle): ActorHandle {
-  if (!actor) throw new Error(`this fault needs a protocol's process, and ${name} has none`);
-  return actor;
+/** The process that runs on a client, which must have the method that the fault is about to call. */
+export function actorOf<Method extends keyof ActorHandle>({ name, actor }: ClientHandle, method: Method) {
+  if (!actor?.[method]) throw new Error(`${name} has no process that this fault can reach`);
+  return actor as Pick<Required<ActorHandle>, Method>;
 }
 
 export const strikesServers = ({ strikes }: Fault): boolean => strikes === 'network' || strikes === 'servers';
 
-/** Strikes one node: the leader in even rounds, since that is what tests failover, and any node in the others. */
-export async function strikeNode(
-  cluster: Cluster,
+/** Aims at one node: the leader in even rounds, since that is what tests failover, and any node in the others. */
+export async function aimAtNode(
+  context: FaultContext,
   { round, pick, targets }: Choice,
   happened: string,
   inject: (servers: Servers, node: string) => Promise<Heal>,
 ): Promise<Injection> {
-  const servers = serversOf(cluster);
+  const servers = serversOf(context);
   const leader = await servers.leader();
-  const node = targets?.[0] ?? (round % 2 === 0 && leader !== undefined ? leader : rotated(servers.nodes, pick)[0]);
+  const preferred = [...(round % 2 === 0 && leader !== undefined ? [leader] : []), ...rotated(servers.nodes, pick)];
+  const node = targets?.[0] ?? preferred.find((name) => !context.isOccupied(name)) ?? preferred[0];
   return {
     description: `${node}${node === leader ? ', the leader,' : ''} ${happened}`,
+    targets: [node],
     inject: () => inject(servers, node),
   };
 }
 
-/** Strikes half of the clients, so that there is likely an owner among them and a rival among the rest. */
-export function strikeClients(
-  { clients }: Cluster,
+/** Aims at half of the clients, so that there is likely an owner among them and a rival among the rest. */
+export function aimAtClients(
+  { clients, isOccupied }: FaultContext,
   { pick, targets }: Choice,
   happened: string,
   inject: (client: ClientHandle) => Heal,
 ): Injection {
-  const chosen = new Set(rotated(clients, pick).slice(0, Math.ceil(clients.length / 2)));
-  const victims = clients.filter((client) => targets?.includes(client.name) ?? chosen.has(client));
+  const all = rotated(clients, pick).map(({ name }) => name);
+  const free = all.filter((name) => !isOccupied(name));
+  const chosen = targets ?? (free.length > 0 ? free : all).slice(0, Math.ceil(clients.length / 2));
+  const victims = clients.filter(({ name }) => chosen.includes(name));
+  const names = victims.map(({ name }) => name);
   return {
-    description: `${victims.length > 1 ? 'clients' : 'client'} ${listed(victims.map(({ name }) => name))} ${happened}`,
-    async inject() {
-      const heals = victims.map(inject);
-      return async () => (await Promise.all(heals.map((heal) => heal()))).includes(true);
-    },
+    description: `${names.length > 1 ? 'clients' : 'client'} ${listed(names)} ${happened}`,
+    targets: names,
+    inject: async () => healAll(victims.map(inject)),
   };
 }

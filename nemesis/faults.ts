@@ -4,12 +4,17 @@ import { clientCut } from './faults/client-cut.ts';
 import { clientPause } from './faults/client-pause.ts';
 import { clientShutdown } from './faults/client-shutdown.ts';
 import { clockDrift } from './faults/clock-drift.ts';
+import { connectionReset } from './faults/connection-reset.ts';
 import { kill } from './faults/kill.ts';
+import { latency } from './faults/latency.ts';
 import { lostReply } from './faults/lost-reply.ts';
+import { outage } from './faults/outage.ts';
 import { partition } from './faults/partition.ts';
 import { pause } from './faults/pause.ts';
+import { slowReply } from './faults/slow-reply.ts';
 
-export const faults: readonly Fault[] = [
+/** What a run uses when it names no faults. Adding to this list, or reordering it, would change what a seed does. */
+export const defaultFaults: readonly Fault[] = [
   partition,
   pause,
   kill,
@@ -20,3 +25,19 @@ export const faults: readonly Fault[] = [
   clientShutdown,
   clockDrift,
 ];
+
+export { defaultFaults as faults };
+
+/** A new fault goes here. A run uses it only if the user or the workload asks for it. */
+const optInFaults: readonly Fault[] = [slowReply, latency, connectionReset, outage];
+
+export const allFaults: readonly Fault[] = [...defaultFaults, ...optInFaults];
+
+export function faultNamed(name: string): Fault {
+  const fault = allFaults.find((known) => known.name === name);
+  if (!fault) throw new Error(`there is no fault "${name}"`);
+  return fault;
+}
+
+/** The faults that a name such as `kill+client-cut` makes overlap. A plain name has one part. */
+export const partsOf = (name: string): string[] => name.split('+').map((part) => part.trim());

@@ -1,83 +1,203 @@
+import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
-import { strikesServers } from './fault.ts';
-import { faults } from './faults.ts';
+import { type Fault, type Injection, strikesServers } from './fault.ts';
+import { faultNamed } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
-import type { Firing, Tripwire } from './trigger.ts';
+import type { Firing, Triggers } from './trigger.ts';
+
+interface MarkedFault {
+  /** Pairs a start with its stop. It is the fault's position in the schedule, from 1. */
+  id?: number;
+  fault: string;
+  description: string;
+  targets?: readonly string[];
+}
 
 /** What goes into the history. A fault lies wholly between its two marks. */
-export type Mark =
-  | { f: 'start'; fault: string; description: string }
-  | { f: 'stop'; fault: string; description: string; landed: boolean };
+export type Mark = ({ f: 'start' } & MarkedFault) | ({ f: 'stop'; landed: boolean } & MarkedFault);
 
 export interface Nemesis {
   cluster: Cluster;
   clock: Clock;
+  /** The run's TTL, by which faults scale their delays. */
+  ttlMs?: number;
   durationMs: number;
-  /** Heals the current fault at once, and skips the rest. */
+  /** Heals the faults in force at once, and skips the rest. */
   interrupted: AbortSignal;
   mark(mark: Mark): void;
-  tripwire: Tripwire;
-  /** Says that a turn did not take place, and why. */
+  tripwire: Triggers;
+  /** Says that a fault did not take place as planned, and why. */
   missed(reason: string): void;
 }
 
-async function firingOf(
-  { when, withinMs }: NonNullable<ScheduledFault['trigger']>,
-  nemesis: Nemesis,
-): Promise<Firing | undefined> {
-  const { clock, tripwire, interrupted } = nemesis;
-  const fired = new AbortController();
-  const stop = (): void => fired.abort();
-  let firing: Firing | undefined;
-  tripwire.arm(when, (made) => {
-    firing = made;
-    stop();
-  });
-  interrupted.addEventListener('abort', stop);
-  await clock.sleep(withinMs, fired.signal);
-  interrupted.removeEventListener('abort', stop);
-  tripwire.disarm();
-  return firing;
+type NumberedFault = ScheduledFault & { id: number };
+
+interface LaterFaults {
+  /** The first of them is in force. */
+  started: Promise<void>;
+  healed: Promise<void>;
 }
 
-/** Injects a turn's fault, holds it and heals it. */
-async function take(turn: ScheduledFault, nemesis: Nemesis): Promise<void> {
-  const fault = faults.find(({ name }) => name === turn.fault);
-  if (!fault) throw new Error(`there is no fault "${turn.fault}"`);
-  const firing = turn.trigger && (await firingOf(turn.trigger, nemesis));
-  if (turn.trigger && !firing) {
-    return nemesis.missed(
-      `the trigger of ${fault.name} never fired: no event matched ${JSON.stringify(turn.trigger.when)}`,
-    );
+/** Splits a list before each item that `begins` a new part. */
+function splitBefore<Item>(items: readonly Item[], begins: (item: Item) => boolean): Item[][] {
+  const parts: Item[][] = [];
+  for (const item of items) {
+    if (parts.length === 0 || begins(item)) parts.push([]);
+    parts.at(-1)!.push(item);
   }
+  return parts;
+}
+
+/**
+ * Plays one schedule. A fault that counts from the start of the run begins a *sequence*, and sequences run side by
+ * side. A sequence is a list of *groups*, one after the other, and the faults of a group overlap.
+ */
+class SchedulePlayer {
+  readonly #nemesis: Nemesis;
+  readonly #inForce = new Set<{ fault: Fault; targets: readonly string[] }>();
+  readonly #failed = new AbortController();
+  /** Aborts on an interrupt, and when a fault cannot be injected or healed. */
+  readonly #stopped: AbortSignal;
+
+  constructor(nemesis: Nemesis) {
+    this.#nemesis = nemesis;
+    this.#stopped = AbortSignal.any([nemesis.interrupted, this.#failed.signal]);
+    setMaxListeners(0, this.#stopped);
+  }
+
+  async play(schedule: readonly ScheduledFault[]): Promise<void> {
+    const { cluster, clock, durationMs } = this.#nemesis;
+    const numbered = schedule.map((scheduled, at) => ({ ...scheduled, id: at + 1 }));
+    const sequences = splitBefore(numbered, ({ from }) => from === 'run-start');
+    await Promise.all(sequences.map((sequence) => this.#playSequence(sequence).catch(this.#fail)));
+    this.#failed.signal.throwIfAborted();
+    await clock.sleep(durationMs - clock.now(), this.#stopped);
+    await cluster.servers?.settle(this.#stopped);
+  }
+
+  readonly #fail = (error: unknown): void => this.#failed.abort(error);
+
+  async #playSequence(sequence: readonly NumberedFault[]): Promise<void> {
+    const { cluster, clock, durationMs } = this.#nemesis;
+    const groups = splitBefore(sequence, ({ from }) => from !== 'previous-start');
+    let timeIsUp = false;
+    let rested = clock.sleep(sequence[0].restMs, this.#stopped);
+    for (const [position, group] of groups.entries()) {
+      await rested;
+      const [{ round, holdMs }] = group;
+      // Slow restarts can use up the time. The first round is played even so, since it injects every fault once.
+      timeIsUp ||= round > 0 && clock.now() + holdMs / 2 > durationMs;
+      if (this.#stopped.aborted) break;
+      if (timeIsUp && round > 0) continue;
+      await this.#playGroup(group);
+
+      rested = clock.sleep(groups[position + 1]?.[0].restMs ?? 0, this.#stopped);
+      // The cluster cannot be whole while another sequence has a fault of servers in force.
+      if (![...this.#inForce].some(({ fault }) => strikesServers(fault))) await cluster.servers?.settle(this.#stopped);
+    }
+  }
+
+  /**
+   * Injects the first fault, holds it and heals it, and meanwhile does the same for the rest. `client` fired the
+   * trigger of an earlier fault of the group, and `onStart` is called once the first is in force or has been left out.
+   */
+  async #playGroup([scheduled, ...rest]: readonly NumberedFault[], client?: string, onStart?: () => void) {
+    const { clock } = this.#nemesis;
+    const { id, trigger, holdMs } = scheduled;
+    let firing: Firing | undefined;
+    let others: LaterFaults | undefined;
+    try {
+      const fault = faultNamed(scheduled.fault);
+      firing = trigger && (await this.#firingOf(trigger, scheduled.round));
+      if (trigger && !firing) {
+        const reason = `the trigger of ${fault.name} never fired: no event matched ${JSON.stringify(trigger.when)}`;
+        if (!trigger.optional) this.#nemesis.missed(reason);
+        return;
+      }
+      client = firing?.client ?? client;
+      const named = scheduled.targets ?? (client === undefined || strikesServers(fault) ? undefined : [client]);
+      const injection = await this.#aim(fault, { ...scheduled, targets: named });
+      const { description, targets } = injection;
+      const occupied = targets.find((target) => this.#isOccupied(target, fault));
+      if (occupied !== undefined) {
+        return this.#nemesis.missed(
+          `${fault.name} was left out: another fault had the ${fault.occupies} of ${occupied}`,
+        );
+      }
+
+      const active = { fault, targets };
+      this.#inForce.add(active);
+      this.#nemesis.mark({ f: 'start', id, fault: fault.name, description, targets });
+      const heal = await injection.inject();
+      firing?.release();
+      onStart?.();
+      if (rest.length > 0) others = this.#playLater(rest, client);
+      await clock.sleep(holdMs, this.#stopped);
+      // Finding the leader can be slow, and must not undo an overlap that was planned.
+      if (others && !rest[0].trigger && rest[0].restMs < holdMs) await others.started;
+      this.#nemesis.mark({ f: 'stop', id, fault: fault.name, description, targets, landed: await heal() });
+      this.#inForce.delete(active);
+    } catch (error) {
+      this.#fail(error);
+    } finally {
+      firing?.release();
+      onStart?.();
+      if (others) await others.healed;
+    }
+  }
+
+  /** Plays the rest of a group, after the wait that its first fault asks for. */
+  #playLater(group: readonly NumberedFault[], client: string | undefined): LaterFaults {
+    let onStart!: () => void;
+    const started = new Promise<void>((resolve) => (onStart = resolve));
+    const healed = this.#nemesis.clock
+      .sleep(group[0].restMs, this.#stopped)
+      .then(() => (this.#stopped.aborted ? onStart() : this.#playGroup(group, client, onStart)));
+    return { started, healed };
+  }
+
+  #aim(fault: Fault, scheduled: ScheduledFault): Promise<Injection> {
+    const { cluster, clock, ttlMs = scheduled.holdMs / 2 } = this.#nemesis;
+    return fault.aim({ ...cluster, clock, ttlMs, isOccupied: (target) => this.#isOccupied(target, fault) }, scheduled);
+  }
+
+  #isOccupied(target: string, { occupies }: Fault): boolean {
+    if (occupies === undefined) return false;
+    return [...this.#inForce].some(({ fault, targets }) => fault.occupies === occupies && targets.includes(target));
+  }
+
+  async #firingOf(
+    { when, withinMs }: NonNullable<ScheduledFault['trigger']>,
+    round: number,
+  ): Promise<Firing | undefined> {
+    const { clock, tripwire, durationMs } = this.#nemesis;
+    const fired = new AbortController();
+    let firing: Firing | undefined;
+    const disarm = tripwire.arm(when, (made) => {
+      firing = made;
+      fired.abort();
+    });
+    const waitMs = round > 0 ? Math.min(withinMs, durationMs - clock.now()) : withinMs;
+    await clock.sleep(waitMs, AbortSignal.any([fired.signal, this.#stopped]));
+    disarm();
+    return firing;
+  }
+}
+
+/**
+ * Plays a schedule, and returns when the time is up and all is healed. If a fault cannot be injected or healed, or a
+ * server dies, the other faults are healed and `missed` is told why.
+ */
+export async function play(schedule: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
   try {
-    const targets = turn.targets ?? (firing && !strikesServers(fault) ? [firing.client] : undefined);
-    const strike = await fault.aim(nemesis.cluster, { ...turn, targets });
-    const about = { fault: fault.name, description: strike.description };
-    nemesis.mark({ f: 'start', ...about });
-    const heal = await strike.inject();
-    firing?.release();
-    await nemesis.clock.sleep(turn.holdMs, nemesis.interrupted);
-    nemesis.mark({ f: 'stop', ...about, landed: await heal() });
-  } finally {
-    firing?.release();
+    await new SchedulePlayer(nemesis).play(schedule);
+  } catch (error) {
+    const description = (error as Error).message;
+    nemesis.missed(`the run went wrong: ${description}`);
+    // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
+    const { servers, clients } = nemesis.cluster;
+    const targets = [...(servers?.nodes ?? []), ...clients.map(({ name }) => name)];
+    nemesis.mark({ f: 'start', id: schedule.length + 1, fault: 'run-error', description, targets });
   }
-}
-
-/** Plays a schedule, and returns when the time is up and all is healed. A fault that fails to heal gets no `stop`. */
-export async function play(turns: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
-  const { cluster, clock, durationMs, interrupted } = nemesis;
-  let rested = clock.sleep(turns[0]?.restMs ?? 0, interrupted);
-  for (const [position, turn] of turns.entries()) {
-    await rested;
-    // Slow restarts can use up the time. The first round is played even so, since it gives every fault its turn.
-    if (interrupted.aborted || (turn.round > 0 && clock.now() + turn.holdMs / 2 > durationMs)) break;
-    await take(turn, nemesis);
-
-    rested = clock.sleep(turns[position + 1]?.restMs ?? 0, interrupted);
-    await cluster.servers?.settle(interrupted);
-  }
-  await clock.sleep(durationMs - clock.now(), interrupted);
-  await cluster.servers?.settle(interrupted);
 }

@@ -1,38 +1,89 @@
+import { type Choice, strikesServers, type Timing } from './fault.ts';
+import { faultNamed, partsOf } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Pattern } from './trigger.ts';
+
+export { lengthOf } from './schedule.ts';
 
 /** A time in TTLs suits every backend, and one in milliseconds only those whose timers it was written for. */
 export type Length = { ttls: number } | { ms: number };
 
-/** A fault that a workload or a scenario asks for, as opposed to one that chance deals. */
+/** A fault that a workload or a scenario asks for, as opposed to a random one. */
 export interface ScriptedFault {
+  /** A fault's name, or several joined by `+`, which then start and end together. */
   fault: string;
-  /** The rest before it, or before its trigger is set. */
+  /** The rest before it, or before its trigger is set. It counts from the healing of the fault before it. */
   after?: Length;
+  /** Makes `after` count from the start of the fault before it. */
+  overlap?: boolean;
+  /** Its start, from the start of the run and whatever else is in force then. It replaces `after`. */
+  at?: Length;
   when?: Pattern;
   /** How long the trigger may take to fire. */
   within?: Length;
-  /** The clients or the node to strike. By default, the client that fired the trigger, or else the fault's choice. */
+  /** If the trigger does not fire, the fault is left out, and the run can still pass. */
+  optional?: boolean;
+  /** The clients or nodes to aim at. By default, the client that fired the trigger, or else the fault's own choice. */
   on?: string[];
+  promptReplies?: Choice['promptReplies'];
   hold: Length;
 }
+
+/** A fault of a schedule that a workload draws for itself. Without `hold`, it lasts as long as in a random schedule. */
+export type DrawnFault = Omit<ScriptedFault, 'hold'> & Partial<Pick<ScriptedFault, 'hold'>>;
 
 export const millisecondsOf = (length: Length, ttlMs: number): number =>
   Math.round('ms' in length ? length.ms : length.ttls * ttlMs);
 
-export function scheduleOf(cues: readonly ScriptedFault[], ttlMs: number): ScheduledFault[] {
-  return cues.map(({ fault, after = { ms: 0 }, when, within = { ttls: 20 }, on, hold }) => ({
-    fault,
-    restMs: millisecondsOf(after, ttlMs),
-    holdMs: millisecondsOf(hold, ttlMs),
-    round: 0,
-    offset: 0,
-    pick: 0,
-    ...(on && { targets: on }),
-    ...(when && { trigger: { when, withinMs: millisecondsOf(within, ttlMs) } }),
-  }));
+/** The names in `on` that are meant for one part of `a+b`: nodes for a fault of servers, and clients for any other. */
+export function targetsOfPart({ fault, on = [] }: Pick<ScriptedFault, 'fault' | 'on'>, part: string): string[] {
+  if (partsOf(fault).length === 1) return on;
+  return on.filter((name) => name.startsWith('n') === strikesServers(faultNamed(part)));
 }
 
-/** How long turns take, without the waits for their triggers. */
-export const lengthOf = (turns: readonly ScheduledFault[]): number =>
-  turns.reduce((sum, { restMs, holdMs }) => sum + restMs + holdMs, 0);
+function startOf(
+  { after = { ms: 0 }, overlap, at, when, within = { ttls: 20 }, optional }: ScriptedFault,
+  ttlMs: number,
+) {
+  const from = at ? 'run-start' : overlap && 'previous-start';
+  return {
+    ...(from && { from }),
+    restMs: millisecondsOf(at ?? after, ttlMs),
+    ...(when && { trigger: { when, withinMs: millisecondsOf(within, ttlMs), ...(optional && { optional }) } }),
+  } satisfies Partial<ScheduledFault>;
+}
+
+export function scheduleOf(script: readonly ScriptedFault[], ttlMs: number): ScheduledFault[] {
+  return script.flatMap((scripted) =>
+    partsOf(scripted.fault).map((fault, part): ScheduledFault => {
+      const { hold, promptReplies } = scripted;
+      const targets = targetsOfPart(scripted, fault);
+      return {
+        fault,
+        ...(part === 0 ? startOf(scripted, ttlMs) : { from: 'previous-start', restMs: 0 }),
+        holdMs: millisecondsOf(hold, ttlMs),
+        round: 0,
+        offset: 0,
+        pick: 0,
+        ...(promptReplies && { promptReplies }),
+        ...(targets.length > 0 && { targets }),
+      };
+    }),
+  );
+}
+
+/** Like `scheduleOf`, but each fault varies its shape and its targets from one time to the next, starting at `offset`. */
+export function scheduleOfDrawn(drawn: readonly DrawnFault[], timing: Timing, offset: number): ScheduledFault[] {
+  const rounds = new Map<string, number>();
+  return drawn.flatMap((one, position) => {
+    const round = rounds.get(one.fault) ?? 0;
+    rounds.set(one.fault, round + 1);
+    const hold = one.hold ?? { ms: Math.max(...partsOf(one.fault).map((part) => faultNamed(part).holdMs(timing))) };
+    return scheduleOf([{ ...one, hold }], timing.ttlMs).map((part) => ({
+      ...part,
+      round,
+      offset,
+      pick: offset + position,
+    }));
+  });
+}

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matches, Tripwire } from './trigger.ts';
+import { matches, Triggers } from './trigger.ts';
 
 const event = { type: 'ok', f: 'cas', key: '/em/p0', value: { node: 'c1', swap: [null, 'x'] } };
 
@@ -16,12 +16,12 @@ test.each([
   expect(matches(pattern, event)).toBe(expected);
 });
 
-test('a tripwire fires once, and holds its client until it is released', async () => {
-  const [tripwire, firings] = [new Tripwire(), []];
-  tripwire.arm({ f: 'cas' }, (firing) => firings.push(firing));
-  expect(tripwire.see('c0', { f: 'read' })).toBeUndefined();
-  const held = tripwire.see('c1', event).then(() => 'released');
-  expect(tripwire.see('c2', event)).toBeUndefined();
+test('a trigger fires once, and holds its client until it is released', async () => {
+  const [triggers, firings] = [new Triggers(), []];
+  triggers.arm({ f: 'cas' }, (firing) => firings.push(firing));
+  expect(triggers.see('c0', { f: 'read' })).toBeUndefined();
+  const held = triggers.see('c1', event).then(() => 'released');
+  expect(triggers.see('c2', event)).toBeUndefined();
   expect(
     await Promise.race([
       held,

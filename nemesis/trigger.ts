@@ -16,23 +16,31 @@ export interface Firing {
   release(): void;
 }
 
-/** Lets the nemesis wait for an event of the history. */
-export class Tripwire {
-  #armed: { pattern: Pattern; fire(firing: Firing): void } | undefined;
+interface ArmedTrigger {
+  pattern: Pattern;
+  fire(firing: Firing): void;
+}
 
-  arm(pattern: Pattern, fire: (firing: Firing) => void): void {
-    this.#armed = { pattern, fire };
+/** Lets the nemesis wait for events of the history. */
+export class Triggers {
+  readonly #armed = new Set<ArmedTrigger>();
+
+  /** Calls `fire` at the next event that matches, unless the function that it returns is called first. */
+  arm(pattern: Pattern, fire: (firing: Firing) => void): () => void {
+    const trigger = { pattern, fire };
+    this.#armed.add(trigger);
+    return () => this.#armed.delete(trigger);
   }
 
-  disarm(): void {
-    this.#armed = undefined;
-  }
-
-  /** If this is the event, answers what its client must wait for: the fault being in force. */
+  /** If the event fires a trigger, answers what its client must wait for: the fault being in force. It fires one at most. */
   see(client: string, event: object): Promise<void> | undefined {
-    const armed = this.#armed;
-    if (!armed || !matches(armed.pattern, event)) return undefined;
-    this.disarm();
-    return new Promise((release) => armed.fire({ client, release }));
+    for (const trigger of this.#armed) {
+      if (!matches(trigger.pattern, event)) continue;
+      this.#armed.delete(trigger);
+      return new Promise((release) => trigger.fire({ client, release }));
+    }
+    return undefined;
   }
 }
+
+export { Triggers as Tripwire };

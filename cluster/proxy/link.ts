@@ -1,7 +1,9 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { Address } from '../../adapters/backend.ts';
-import type { Heal, Link } from '../../nemesis/cluster.ts';
+import type { DelayRule, Direction, Heal, Link } from '../../nemesis/cluster.ts';
+import { realClock } from '../clock.ts';
+import { MessageDelays } from './delays.ts';
 
 const loopback = '127.0.0.1';
 const attemptsAtFreePorts = 20;
@@ -9,14 +11,11 @@ const attemptsAtFreePorts = 20;
 /** How long a connection stays silent after a lost reply, so that the server finishes the request before it closes. */
 const silenceMs = 100;
 
-interface Barrier {
-  /** The hosts that are out of reach. */
-  stops(host: string): boolean;
-  held: (() => void)[];
-}
+/** Takes a step in one direction of a connection, such as a write, once no fault holds it or an earlier step back. */
+type OrderedSender = (step: () => unknown) => void;
 
 /**
- * One client's way to a cluster: a TCP proxy with a loopback port for every port of every node. It never drops or
+ * One client's link to a cluster: a TCP proxy with a loopback port for every port of every node. It never drops or
  * reorders bytes within a connection, which would corrupt HTTP/2. It holds them back, or ends the connection.
  */
 export class ProxyLink implements Link {
@@ -24,14 +23,17 @@ export class ProxyLink implements Link {
   readonly #routes = new Map<string, Address>();
   readonly #listeners: Server[] = [];
   readonly #sockets = new Set<Socket>();
-  #barrier: Barrier | undefined;
-  #losses: { untilNext: number; count: number } | undefined;
+  /** A function for each open connection, which resets it. */
+  readonly #resets = new Set<() => void>();
+  readonly #delays = new MessageDelays<{ direction: Direction; host: string }>(realClock().after);
+  readonly #losses = new Set<{ untilNext: number; count: number }>();
+  #used = false;
 
   constructor(dial: (address: Address) => Promise<Socket>) {
     this.#dial = dial;
   }
 
-  /** Opens a way to one node. Its ports keep their distances, because Nacos's clients derive one from another. */
+  /** Listens for connections to one node. Its ports keep their distances, because Nacos's clients derive one from another. */
   async serve(host: string, ports: readonly number[]): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
@@ -55,21 +57,33 @@ export class ProxyLink implements Link {
     return Object.fromEntries([...this.#routes].map(([address, { host, port }]) => [address, `${host}:${port}`]));
   }
 
-  cut(stops: Barrier['stops'] = () => true): Heal {
-    const { held } = (this.#barrier = { stops, held: [] } as Barrier);
-    return async () => {
-      this.#barrier = undefined;
-      for (const step of held) step();
-      return held.length > 0;
-    };
+  used(): boolean {
+    return this.#used;
+  }
+
+  /** `isCutOff` limits the cut to some hosts. */
+  cut(isCutOff: (host: string) => boolean = () => true): Heal {
+    return this.#delays.add(({ host }) => (isCutOff(host) ? Infinity : 0));
+  }
+
+  delay(rule: DelayRule): Heal {
+    return this.#delays.add(({ direction }) => rule(direction));
   }
 
   loseReplies(): Heal {
-    const losses = (this.#losses = { untilNext: 1, count: 0 });
+    const losses = { untilNext: 1, count: 0 };
+    this.#losses.add(losses);
     return async () => {
-      this.#losses = undefined;
+      this.#losses.delete(losses);
       return losses.count > 0;
     };
+  }
+
+  reset(): boolean {
+    const resets = [...this.#resets];
+    this.#resets.clear();
+    for (const reset of resets) reset();
+    return resets.length > 0;
   }
 
   close(): void {
@@ -80,9 +94,11 @@ export class ProxyLink implements Link {
   async #listen(target: Address, localPort: number): Promise<number> {
     const listener = createServer({ noDelay: true }, (client) => {
       this.#track(client);
-      this.#pass(target, () =>
+      this.#used = true;
+      const toServer = this.#sender('request', target);
+      toServer(() =>
         this.#dial(target).then(
-          (server) => this.#join(client, this.#track(server), target),
+          (server) => this.#join(client, this.#track(server), toServer, this.#sender('reply', target)),
           () => client.destroy(),
         ),
       );
@@ -100,18 +116,26 @@ export class ProxyLink implements Link {
     return socket.on('error', () => {}).on('close', () => this.#sockets.delete(socket));
   }
 
-  #pass({ host }: Address, step: () => unknown): void {
-    if (this.#barrier?.stops(host)) this.#barrier.held.push(step);
-    else step();
+  #sender(direction: Direction, { host }: Address): OrderedSender {
+    const message = { direction, host };
+    const queue: { step: () => unknown; due: boolean }[] = [];
+    return (step) => {
+      const entry = { step, due: false };
+      queue.push(entry);
+      this.#delays.pass(message, () => {
+        entry.due = true;
+        while (queue[0]?.due) queue.shift()!.step();
+      });
+    };
   }
 
-  #join(client: Socket, server: Socket, target: Address): void {
+  #join(client: Socket, server: Socket, toServer: OrderedSender, toClient: OrderedSender): void {
     if (client.destroyed) return void server.destroy();
     let asked = false;
     let silent = false;
     client.on('data', (request) => {
       asked = true;
-      this.#pass(target, () => server.write(request));
+      toServer(() => server.write(request));
     });
     server.setNoDelay().on('data', (reply) => {
       if (asked && !silent && this.#losesReply()) {
@@ -119,17 +143,37 @@ export class ProxyLink implements Link {
         setTimeout(() => client.destroy(), silenceMs).unref();
       }
       asked = false;
-      if (!silent) this.#pass(target, () => client.write(reply));
+      if (!silent) toClient(() => client.write(reply));
     });
-    client.on('close', () => this.#pass(target, () => server.destroySoon()));
-    server.on('close', () => this.#pass(target, () => client.destroySoon()));
+
+    let wasReset = false;
+    // The client learns of it as of any close, so one that is also cut off goes on believing in its connection.
+    const reset = (): void => {
+      wasReset = true;
+      server.resetAndDestroy();
+    };
+    this.#resets.add(reset);
+    client.on('close', () =>
+      toServer(() => {
+        this.#resets.delete(reset);
+        server.destroySoon();
+      }),
+    );
+    server.on('end', () => this.#resets.delete(reset));
+    server.on('close', () => {
+      this.#resets.delete(reset);
+      toClient(() => (wasReset && client.writable ? client.resetAndDestroy() : client.destroySoon()));
+    });
   }
 
-  /** The gaps vary, so that a new connection gets past its handshake and each step of an operation has its turn. */
+  /** The gaps vary, so that a new connection gets past its handshake and every step of an operation is hit sometimes. */
   #losesReply(): boolean {
-    const losses = this.#losses;
-    if (!losses || --losses.untilNext > 0) return false;
-    losses.untilNext = 5 + (++losses.count % 7);
-    return true;
+    let loses = false;
+    for (const losses of this.#losses) {
+      if (--losses.untilNext > 0) continue;
+      losses.untilNext = 5 + (++losses.count % 7);
+      loses = true;
+    }
+    return loses;
   }
 }

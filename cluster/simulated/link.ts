@@ -1,34 +1,63 @@
 import { NotApplied } from '../../adapters/contract.ts';
+import type { DelayRule, Direction, Heal, Link } from '../../nemesis/cluster.ts';
+import { MessageDelays } from '../proxy/delays.ts';
 import type { SimulatedCluster } from './cluster.ts';
-import type { Environment, Heal } from './environment.ts';
+import type { Environment } from './environment.ts';
 
 /** A message takes a few milliseconds, and now and then much longer, so that it is overtaken. */
 const usualDelayMs = 4;
 const longestDelayMs = 100;
 const stragglerOdds = 200;
 
-/** The simulated way between one client and its node. */
-export class SimulatedLink {
+/** The simulated network between one client and its node. */
+export class SimulatedLink implements Link {
   readonly cluster: SimulatedCluster;
   readonly node: string;
   readonly #environment: Environment;
   readonly #timeoutMs: number;
-  /** The fault in force, with the number of messages that it has struck. */
-  #fault: { kind: 'cut' | 'lossy'; struck: number } | undefined;
+  readonly #delays: MessageDelays<Direction>;
+  /** The `lost-reply` faults in force, each with the number of replies that it has lost. */
+  readonly #losses = new Set<{ count: number }>();
+  /** A function for each request that the client waits for, which makes it fail. */
+  readonly #open = new Set<(error: Error) => void>();
+  /** `broken`: it was reset while idle, which the client finds out at its next request. */
+  #connection: 'none' | 'open' | 'broken' = 'none';
+  #used = false;
 
   constructor(cluster: SimulatedCluster, node: string, environment: Environment, timeoutMs: number) {
     this.cluster = cluster;
     this.node = node;
     this.#environment = environment;
     this.#timeoutMs = timeoutMs;
+    this.#delays = new MessageDelays((ms, callback) => environment.after(ms, callback));
+  }
+
+  used(): boolean {
+    return this.#used;
   }
 
   cut(): Heal {
-    return this.#begin('cut');
+    return this.delay(() => Infinity);
+  }
+
+  delay(rule: DelayRule): Heal {
+    return this.#delays.add(rule);
   }
 
   loseReplies(): Heal {
-    return this.#begin('lossy');
+    const losses = { count: 0 };
+    this.#losses.add(losses);
+    return async () => {
+      this.#losses.delete(losses);
+      return losses.count > 0;
+    };
+  }
+
+  reset(): boolean {
+    if (this.#connection !== 'open') return false;
+    this.#connection = this.#open.size > 0 ? 'none' : 'broken';
+    for (const fail of this.#open) fail(new Error('connection reset'));
+    return true;
   }
 
   /**
@@ -38,15 +67,24 @@ export class SimulatedLink {
   request<Reply>(apply: () => Reply, local = false): Promise<Reply> {
     const { cluster, node } = this;
     cluster.requests++;
+    this.#used = true;
     return new Promise((resolve, reject) => {
-      const cancelTimeout = this.#environment.after(this.#timeoutMs, () => reject(new Error('timed out')));
-      const reply = (settle: () => void): void =>
-        this.#carry(() => {
-          cancelTimeout();
-          settle();
-        });
+      const end = (settle: () => void): void => {
+        cancelTimeout();
+        this.#open.delete(fail);
+        settle();
+      };
+      const fail = (error: Error): void => end(() => reject(error));
+      const cancelTimeout = this.#environment.after(this.#timeoutMs, () => fail(new Error('timed out')));
+      const reply = (settle: () => void): void => this.#carry('reply', () => end(settle));
+      if (this.#connection === 'broken') {
+        this.#connection = 'none';
+        return reply(() => reject(new Error('connection reset')));
+      }
+      this.#connection = 'open';
+      this.#open.add(fail);
 
-      this.#carry(() => {
+      this.#carry('request', () => {
         if (cluster.state(node) === 'dead') return reply(() => reject(new NotApplied('connection refused')));
         const deaths = cluster.deaths.get(node);
         cluster.conditions.when(
@@ -68,7 +106,7 @@ export class SimulatedLink {
       this.cluster.conditions.when(
         () => this.cluster.serves(this.node),
         () =>
-          this.#carry(() => {
+          this.#carry('reply', () => {
             const due = queue.splice(0);
             for (const deliver of due) deliver();
           }),
@@ -78,28 +116,16 @@ export class SimulatedLink {
     };
   }
 
-  #carry(arrive: () => void): void {
+  #carry(direction: Direction, arrive: () => void): void {
     const straggles = this.#environment.between(1, stragglerOdds) === 1;
-    this.#environment.after(this.#environment.between(1, straggles ? longestDelayMs : usualDelayMs), () => {
-      if (this.#fault?.kind === 'cut') this.#fault.struck++;
-      this.cluster.conditions.when(() => this.#fault?.kind !== 'cut', arrive);
-    });
+    const transitMs = this.#environment.between(1, straggles ? longestDelayMs : usualDelayMs);
+    this.#environment.after(transitMs, () => this.#delays.pass(direction, arrive));
   }
 
   #losesReply(): boolean {
-    if (this.#fault?.kind !== 'lossy') return false;
     // The first is always lost, so that the fault lands on a client that makes few calls too.
-    if (this.#fault.struck > 0 && this.#environment.between(1, 4) > 1) return false;
-    this.#fault.struck++;
-    return true;
-  }
-
-  #begin(kind: 'cut' | 'lossy'): Heal {
-    const fault = (this.#fault = { kind, struck: 0 });
-    return async () => {
-      this.#fault = undefined;
-      this.cluster.conditions.changed();
-      return fault.struck > 0;
-    };
+    const losing = [...this.#losses].filter(({ count }) => count === 0 || this.#environment.between(1, 4) === 1);
+    for (const losses of losing) losses.count++;
+    return losing.length > 0;
   }
 }

@@ -1,9 +1,11 @@
-import { actorOf, type Fault, strikeClients } from '../fault.ts';
+import { actorOf, type Fault, aimAtClients } from '../fault.ts';
 
-/** Kills a protocol's processes, which forget everything, and restarts them once their leases have run out. */
+/** Kills the clients' processes, which forget everything, and restarts them once their leases have run out. */
 export const clientCrash: Fault = {
   name: 'client-crash',
   strikes: 'actors',
+  occupies: 'process',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (cluster, choice) => strikeClients(cluster, choice, 'crashed', (client) => actorOf(client).crash()),
+  aim: async (context, choice) =>
+    aimAtClients(context, choice, 'crashed', (client) => actorOf(client, 'crash').crash()),
 };

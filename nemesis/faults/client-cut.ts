@@ -1,9 +1,9 @@
-import { type Fault, strikeClients } from '../fault.ts';
+import { type Fault, aimAtClients } from '../fault.ts';
 
 /** Cuts clients off from every server for longer than a lease. What they sent meanwhile arrives late. */
 export const clientCut: Fault = {
   name: 'client-cut',
   strikes: 'links',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (cluster, choice) => strikeClients(cluster, choice, 'lost the network', ({ link }) => link.cut()),
+  aim: async (context, choice) => aimAtClients(context, choice, 'lost the network', ({ link }) => link.cut()),
 };

@@ -1,9 +1,11 @@
-import { actorOf, type Fault, strikeClients } from '../fault.ts';
+import { actorOf, type Fault, aimAtClients } from '../fault.ts';
 
 /** Lets a protocol's processes give up what they hold and stop, and later starts them again: scaling in and out. */
 export const clientShutdown: Fault = {
   name: 'client-shutdown',
   strikes: 'actors',
+  occupies: 'process',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (cluster, choice) => strikeClients(cluster, choice, 'shut down', (client) => actorOf(client).shutDown()),
+  aim: async (context, choice) =>
+    aimAtClients(context, choice, 'shut down', (client) => actorOf(client, 'shutDown').shutDown()),
 };

@@ -1,4 +1,4 @@
-import { actorOf, type Fault, strikeClients } from '../fault.ts';
+import { actorOf, type Fault, aimAtClients } from '../fault.ts';
 
 /** Far more than a working clock drifts, and within what the protocols allow for. */
 const percent = 4;
@@ -7,11 +7,12 @@ const percent = 4;
 export const clockDrift: Fault = {
   name: 'clock-drift',
   strikes: 'actors',
+  occupies: 'clock',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  async aim(cluster, choice) {
+  async aim(context, choice) {
     const [sign, word] = (choice.offset + choice.round) % 2 === 0 ? [1, 'gain'] : [-1, 'lose'];
-    return strikeClients(cluster, choice, `began to ${word} ${percent}% on true time`, (client) =>
-      actorOf(client).drift((sign * percent) / 100),
+    return aimAtClients(context, choice, `began to ${word} ${percent}% on true time`, (client) =>
+      actorOf(client, 'drift').drift((sign * percent) / 100),
     );
   },
 };

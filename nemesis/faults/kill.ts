@@ -1,9 +1,10 @@
-import { type Fault, strikeNode } from '../fault.ts';
+import { type Fault, aimAtNode } from '../fault.ts';
 
 /** Kills a server with SIGKILL, and later restarts it on its data. */
 export const kill: Fault = {
   name: 'kill',
   strikes: 'servers',
+  occupies: 'process',
   holdMs: ({ electionMs, ttlMs }) => electionMs + ttlMs / 2,
-  aim: (cluster, choice) => strikeNode(cluster, choice, 'was killed', (servers, node) => servers.kill(node)),
+  aim: (context, choice) => aimAtNode(context, choice, 'was killed', (servers, node) => servers.kill(node)),
 };

@@ -1,10 +1,10 @@
-import { type Fault, strikeClients } from '../fault.ts';
+import { type Fault, aimAtClients } from '../fault.ts';
 
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */
 export const lostReply: Fault = {
   name: 'lost-reply',
   strikes: 'links',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: async (cluster, choice) =>
-    strikeClients(cluster, choice, 'began to lose replies', ({ link }) => link.loseReplies()),
+  aim: async (context, choice) =>
+    aimAtClients(context, choice, 'began to lose replies', ({ link }) => link.loseReplies()),
 };

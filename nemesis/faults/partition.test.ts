@@ -4,9 +4,9 @@ import { partition } from './partition.ts';
 async function blocked(nodes, choice) {
   let routes;
   const servers = { nodes, leader: async () => 'n2', block: async (given) => (routes = given) };
-  const strike = await partition.aim({ servers, clients: [] }, { offset: 0, pick: 0, ...choice });
-  await strike.inject();
-  return { description: strike.description, routes: new Set(routes.map((route) => route.join('>'))) };
+  const injection = await partition.aim({ servers, clients: [] }, { offset: 0, pick: 0, ...choice });
+  await injection.inject();
+  return { description: injection.description, routes: new Set(routes.map((route) => route.join('>'))) };
 }
 
 const three = ['n1', 'n2', 'n3'];

@@ -2,7 +2,7 @@ import type { Route } from '../cluster.ts';
 import { type Fault, listed, pastFailover, rotated, serversOf } from '../fault.ts';
 
 /** Splits the nodes, which come in a random order. */
-type Shape = (nodes: string[], leader: string) => { description: string; routes: Route[] };
+type Shape = (nodes: string[], leader: string) => { description: string; targets: string[]; routes: Route[] };
 
 const from = (senders: string[], receivers: string[]): Route[] =>
   senders.flatMap((sender) => receivers.map((receiver): Route => [sender, receiver]));
@@ -10,6 +10,7 @@ const from = (senders: string[], receivers: string[]): Route[] =>
 function apart(some: string[], others: string[], note = ''): ReturnType<Shape> {
   return {
     description: `${listed(some.toSorted())} ${some.length > 1 ? 'were' : 'was'} cut off from ${listed(others.toSorted())}${note}`,
+    targets: some.toSorted(),
     routes: [...from(some, others), ...from(others, some)],
   };
 }
@@ -34,6 +35,7 @@ const oneWay: Shape = (nodes, leader) => {
   const others = without(nodes, leader).toSorted();
   return {
     description: `${leader} could send to ${listed(others)} but heard nothing back`,
+    targets: [leader],
     routes: from(others, [leader]),
   };
 };
@@ -43,17 +45,17 @@ export const partition: Fault = {
   name: 'partition',
   strikes: 'network',
   holdMs: pastFailover,
-  async aim(cluster, { round, offset, pick, targets }) {
-    const servers = serversOf(cluster);
+  async aim(context, { round, offset, pick, targets }) {
+    const servers = serversOf(context);
     const nodes = rotated(servers.nodes, pick);
     const [other] = rotated([minority, bridge, oneWay], offset + Math.floor(round / 2));
     const shape = round % 2 === 0 ? leaderAlone : other;
-    const { description, routes } = targets
+    const { routes, ...split } = targets
       ? apart(
           [...targets],
           nodes.filter((node) => !targets.includes(node)),
         )
       : shape(nodes, (await servers.leader()) ?? nodes[0]);
-    return { description, inject: () => servers.block(routes) };
+    return { ...split, inject: () => servers.block(routes) };
   },
 };

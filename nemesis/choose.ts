@@ -1,0 +1,127 @@
+import { type Fault, strikesServers } from './fault.ts';
+import { allFaults, defaultFaults, faultNamed, partsOf } from './faults.ts';
+import { type ScriptedFault, targetsOfPart } from './script.ts';
+
+/** What a backend says of faults. */
+export interface StoreFaults {
+  /** Which of `storeClaims` it claims to survive. By default, all but `data-loss`. */
+  survives?: readonly string[];
+  /** The faults that cannot be injected into it, each with the reason. `server-clocks` is the servers' part of `clock-jump`. */
+  cannotApply?: Readonly<Record<string, string>>;
+}
+
+/** The faults about which a store makes a claim. Every store must survive those of clients and their links. */
+export const storeClaims = ['partition', 'pause', 'kill', 'outage', 'data-loss', 'clock-jump'];
+
+/** What decides whether a fault applies to a run. */
+export interface FaultFacts extends StoreFaults {
+  /** The names of the nodes that Fencepost starts. */
+  nodes: readonly string[];
+  clients: number;
+  /** Why Fencepost cannot reach the servers, or the clients' links, if it cannot. */
+  outOfReach?: { servers?: string; links?: string };
+  /** The faults that the workload's client processes take, of `client-crash`, `client-shutdown`, `clock-drift` and `clock-jump`. */
+  processFaults?: readonly string[];
+  /** Opt-in faults that the workload uses by default. */
+  alsoByDefault?: readonly string[];
+  /** A fault that the workload adds to any that the user names. */
+  needs?: string;
+}
+
+const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+function whyNotOne({ name, strikes }: Fault, facts: FaultFacts): string | undefined {
+  const { nodes, outOfReach = {}, processFaults = [], cannotApply = {} } = facts;
+  if (Object.hasOwn(cannotApply, name)) return cannotApply[name];
+  switch (strikes) {
+    case 'network':
+      return (
+        outOfReach.servers ?? (nodes.length === 1 ? 'one node has no network to cut, so use --nodes 3' : undefined)
+      );
+    case 'servers':
+      return outOfReach.servers;
+    case 'links':
+      return outOfReach.links;
+    case 'actors':
+      if (processFaults.includes(name)) return undefined;
+      return 'only a protocol has processes for it to strike';
+    case 'clients':
+      return undefined;
+  }
+}
+
+/** Faults that overlap cannot stop the same process, or change the same clock, so there must be targets for all. */
+function whyNotTogether(parts: readonly Fault[], { nodes, clients }: FaultFacts): string | undefined {
+  const stoppingNodes = parts.filter((part) => part.occupies === 'process' && strikesServers(part));
+  if (stoppingNodes.length > 1 && stoppingNodes.some(({ name }) => name === 'outage')) {
+    return 'an outage leaves no server running for another fault to stop';
+  }
+  if (stoppingNodes.length > nodes.length) return 'each of these faults needs a node of its own, so use more --nodes';
+  for (const resource of ['process', 'clock']) {
+    const rivals = parts.filter((part) => part.occupies === resource && !strikesServers(part));
+    if (rivals.length > Math.min(2, clients))
+      return `each of these faults needs the ${resource} of half of the clients`;
+  }
+  return undefined;
+}
+
+/** Why a fault, or `a+b`, is unknown or cannot be injected into this run. It is a whole message for the user. */
+export function whyUnusable(name: string, facts: FaultFacts): string | undefined {
+  const known = allFaults.map((fault) => fault.name);
+  const unknown = partsOf(name).find((part) => !known.includes(part));
+  if (unknown === '') return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
+  if (unknown !== undefined) return `there is no fault "${unknown}"; choose ${disjunction.format(known)}`;
+  const parts = partsOf(name).map(faultNamed);
+  for (const part of parts) {
+    const reason = whyNotOne(part, facts);
+    if (reason !== undefined) return `the fault ${part.name} does not apply: ${reason}`;
+  }
+  const reason = whyNotTogether(parts, facts);
+  return reason && `the fault ${name} does not apply: ${reason}`;
+}
+
+/**
+ * Turns the names in `--nemesis` into the faults of a run, such as `['pause', 'kill+client-cut']`. Without names, they
+ * are the default faults that apply. `all` stands for those that apply and that the store claims to survive. It throws,
+ * with a message for the user, if a named fault cannot be used.
+ */
+export function chooseFaults(names: readonly string[] | undefined, facts: FaultFacts): string[] {
+  const { survives = storeClaims.filter((name) => name !== 'data-loss'), alsoByDefault = [], needs } = facts;
+  const usable = (candidates: string[]): string[] => candidates.filter((name) => !whyUnusable(name, facts));
+  if (names === undefined) return usable([...new Set([...defaultFaults.map(({ name }) => name), ...alsoByDefault])]);
+
+  const claimed = allFaults
+    .map(({ name }) => name)
+    .filter((name) => !storeClaims.includes(name) || survives.includes(name));
+  const chosen = names.flatMap((name) => (name === 'all' ? usable(claimed) : [partsOf(name).join('+')]));
+  if (needs !== undefined && chosen.length > 0) chosen.push(needs);
+  for (const name of chosen) {
+    const problem = whyUnusable(name, facts);
+    if (problem) throw new Error(problem);
+  }
+  return [...new Set(chosen)];
+}
+
+/** Why a scripted fault cannot be aimed at the targets in its `on`, if it cannot. */
+export function whyMisaimed(scripted: ScriptedFault, { nodes, clients }: FaultFacts): string | undefined {
+  const clientNames = Array.from({ length: clients }, (_, id) => `c${id}`);
+  const parts = partsOf(scripted.fault).map(faultNamed);
+  const choices = [...new Set(parts.flatMap((part) => (strikesServers(part) ? nodes : clientNames)))];
+  const stranger = scripted.on?.find((target) => !choices.includes(target));
+  if (stranger !== undefined)
+    return `${scripted.fault} cannot strike "${stranger}"; choose ${disjunction.format(choices)}`;
+  for (const { name, strikes } of parts) {
+    const count = new Set(targetsOfPart(scripted, name)).size;
+    const most = { network: nodes.length - 1, servers: 1 }[strikes as string] ?? clients;
+    if (count > most) return `${name} can strike only ${most} at a time here`;
+  }
+  return undefined;
+}
+
+/** Whether these faults touch only servers, so that runs which share a cluster can share them too. */
+export const touchOnlyServers = (names: readonly string[]): boolean =>
+  names.flatMap(partsOf).map(faultNamed).every(strikesServers);
+
+/** Those of the chosen faults that never landed. `landed` counts by the name in the marks, which is never `a+b`. */
+export const neverLanded = (names: readonly string[], landed: Readonly<Record<string, number>>): string[] =>
+  names.filter((name) => partsOf(name).some((part) => !landed[part]));

@@ -1,0 +1,26 @@
+import type { Heal, Link } from '../cluster.ts';
+import { aimAtClients, type Fault, type FaultContext } from '../fault.ts';
+
+/** Resets a link's connections now, and again every half TTL, which leaves a client time to connect in between. */
+function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
+  let landed = false;
+  let cancel: () => void;
+  function reset(): void {
+    if (link.reset!()) landed = true;
+    cancel = clock.after(ttlMs / 2, reset);
+  }
+  reset();
+  return async () => {
+    cancel();
+    return landed;
+  };
+}
+
+/** Breaks the clients' connections, as a load balancer that restarts does. They can connect again at once. */
+export const connectionReset: Fault = {
+  name: 'connection-reset',
+  strikes: 'links',
+  holdMs: ({ ttlMs }) => 1.2 * ttlMs,
+  aim: async (context, choice) =>
+    aimAtClients(context, choice, 'began to have connections reset', ({ link }) => keepResetting(link, context)),
+};

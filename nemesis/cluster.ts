@@ -33,6 +33,8 @@ export type DelayRule = (direction: Direction) => number;
 export interface Link {
   /** Whether the client has ever sent anything through it. */
   used?(): boolean;
+  /** How many requests, or chunks of bytes, the client has sent through it. */
+  sent?(): number;
   /** Holds everything back, both ways, and delivers it late on healing. */
   cut(): Heal;
   /** Holds each message back for as long as the rule says, or until healing. */
@@ -50,6 +52,7 @@ function unreachable(): never {
 /** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
 export const noLink: Link = {
   used: () => false,
+  sent: () => 0,
   cut: unreachable,
   delay: unreachable,
   loseReplies: unreachable,

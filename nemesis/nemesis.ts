@@ -82,7 +82,7 @@ class SchedulePlayer {
     const { cluster, clock, durationMs } = this.#nemesis;
     const groups = splitBefore(sequence, ({ from }) => from !== 'previous-start');
     let timeIsUp = false;
-    let rested = clock.sleep(sequence[0].restMs, this.#stopped);
+    let rested = clock.sleep(this.#restMs(sequence[0]), this.#stopped);
     for (const [position, group] of groups.entries()) {
       await rested;
       const [{ round, holdMs }] = group;
@@ -92,7 +92,7 @@ class SchedulePlayer {
       if (timeIsUp && round > 0) continue;
       await this.#playGroup(group);
 
-      rested = clock.sleep(groups[position + 1]?.[0].restMs ?? 0, this.#stopped);
+      rested = clock.sleep(this.#restMs(groups[position + 1]?.[0]), this.#stopped);
       // The cluster cannot be whole while another sequence has a fault of servers in force.
       if (![...this.#inForce].some(({ fault }) => strikesServers(fault))) await cluster.servers?.settle(this.#stopped);
     }
@@ -104,12 +104,12 @@ class SchedulePlayer {
    */
   async #playGroup([scheduled, ...rest]: readonly NumberedFault[], client?: string, onStart?: () => void) {
     const { clock } = this.#nemesis;
-    const { id, trigger, holdMs } = scheduled;
+    const { id, trigger } = scheduled;
     let firing: Firing | undefined;
     let others: LaterFaults | undefined;
     try {
       const fault = faultNamed(scheduled.fault);
-      firing = trigger && (await this.#firingOf(trigger, scheduled.round));
+      firing = trigger && (await this.#firingOf(trigger, scheduled));
       if (trigger && !firing) {
         const reason = `the trigger of ${fault.name} never fired: no event matched ${JSON.stringify(trigger.when)}`;
         if (!trigger.optional) this.#nemesis.missed(reason);
@@ -133,6 +133,7 @@ class SchedulePlayer {
       firing?.release();
       onStart?.();
       if (rest.length > 0) others = this.#playLater(rest, client);
+      const holdMs = this.#atLeast(scheduled.holdMs, scheduled.leases?.hold);
       await clock.sleep(holdMs, this.#stopped);
       // Finding the leader can be slow, and must not undo an overlap that was planned.
       if (others && !rest[0].trigger && rest[0].restMs < holdMs) await others.started;
@@ -152,14 +153,25 @@ class SchedulePlayer {
     let onStart!: () => void;
     const started = new Promise<void>((resolve) => (onStart = resolve));
     const healed = this.#nemesis.clock
-      .sleep(group[0].restMs, this.#stopped)
+      .sleep(this.#restMs(group[0]), this.#stopped)
       .then(() => (this.#stopped.aborted ? onStart() : this.#playGroup(group, client, onStart)));
     return { started, healed };
   }
 
   #aim(fault: Fault, scheduled: ScheduledFault): Promise<Injection> {
     const { cluster, clock, ttlMs = scheduled.holdMs / 2 } = this.#nemesis;
-    return fault.aim({ ...cluster, clock, ttlMs, isOccupied: (target) => this.#isOccupied(target, fault) }, scheduled);
+    return fault.aim(
+      { ...cluster, clock, ttlMs: this.#atLeast(ttlMs, 1), isOccupied: (target) => this.#isOccupied(target, fault) },
+      scheduled,
+    );
+  }
+
+  #restMs(scheduled: ScheduledFault | undefined): number {
+    return scheduled ? this.#atLeast(scheduled.restMs, scheduled.leases?.rest) : 0;
+  }
+
+  #atLeast(ms: number, leases = 0): number {
+    return Math.max(ms, leases * this.#nemesis.tripwire.longestLeaseMs);
   }
 
   #isOccupied(target: string, { occupies }: Fault): boolean {
@@ -169,7 +181,7 @@ class SchedulePlayer {
 
   async #firingOf(
     { when, withinMs }: NonNullable<ScheduledFault['trigger']>,
-    round: number,
+    { round, leases }: ScheduledFault,
   ): Promise<Firing | undefined> {
     const { clock, tripwire, durationMs } = this.#nemesis;
     const fired = new AbortController();
@@ -178,7 +190,7 @@ class SchedulePlayer {
       firing = made;
       fired.abort();
     });
-    const waitMs = round > 0 ? Math.min(withinMs, durationMs - clock.now()) : withinMs;
+    const waitMs = Math.min(this.#atLeast(withinMs, leases?.within), round > 0 ? durationMs - clock.now() : Infinity);
     await clock.sleep(waitMs, AbortSignal.any([fired.signal, this.#stopped]));
     disarm();
     return firing;

@@ -18,6 +18,8 @@ export interface ScheduledFault extends Choice {
   holdMs: number;
   /** After the rest, the fault waits for such an event. If none comes, the run is inconclusive unless it is `optional`. */
   trigger?: { when: Pattern; withinMs: number; optional?: boolean };
+  /** Makes the rest, the hold or the wait for the trigger last at least so many of the longest lease granted so far. */
+  leases?: { rest?: number; hold?: number; within?: number };
 }
 
 /** When each fault would start if triggers fired, and servers restarted, at once. */

@@ -8,32 +8,41 @@ export { lengthOf } from './schedule.ts';
 /** A time in TTLs suits every backend, and one in milliseconds only those whose timers it was written for. */
 export type Length = { ttls: number } | { ms: number };
 
+/** `leases` are like TTLs, but grow when the store grants a longer lease than the run asks for. */
+type LengthOrLeases = Length | { leases: number };
+
 /** A fault that a workload or a scenario asks for, as opposed to a random one. */
 export interface ScriptedFault {
   /** A fault's name, or several joined by `+`, which then start and end together. */
   fault: string;
   /** The rest before it, or before its trigger is set. It counts from the healing of the fault before it. */
-  after?: Length;
+  after?: LengthOrLeases;
   /** Makes `after` count from the start of the fault before it. */
   overlap?: boolean;
   /** Its start, from the start of the run and whatever else is in force then. It replaces `after`. */
-  at?: Length;
+  at?: LengthOrLeases;
   when?: Pattern;
   /** How long the trigger may take to fire. */
-  within?: Length;
+  within?: LengthOrLeases;
   /** If the trigger does not fire, the fault is left out, and the run can still pass. */
   optional?: boolean;
   /** The clients or nodes to aim at. By default, the client that fired the trigger, or else the fault's own choice. */
   on?: string[];
   promptReplies?: Choice['promptReplies'];
-  hold: Length;
+  hold: LengthOrLeases;
 }
 
 /** A fault of a schedule that a workload draws for itself. Without `hold`, it lasts as long as in a random schedule. */
 export type DrawnFault = Omit<ScriptedFault, 'hold'> & Partial<Pick<ScriptedFault, 'hold'>>;
 
-export const millisecondsOf = (length: Length, ttlMs: number): number =>
-  Math.round('ms' in length ? length.ms : length.ttls * ttlMs);
+export const millisecondsOf = (length: LengthOrLeases, ttlMs: number): number =>
+  Math.round('ms' in length ? length.ms : ('ttls' in length ? length.ttls : length.leases) * ttlMs);
+
+function leasesOf({ at, after, hold, within }: ScriptedFault, isFirstPart: boolean): Pick<ScheduledFault, 'leases'> {
+  const lengths = Object.entries(isFirstPart ? { rest: at ?? after, hold, within } : { hold });
+  const counts = lengths.flatMap(([name, length]) => (length && 'leases' in length ? [[name, length.leases]] : []));
+  return counts.length > 0 ? { leases: Object.fromEntries(counts) } : {};
+}
 
 /** The names in `on` that are meant for one part of `a+b`: nodes for a fault of servers, and clients for any other. */
 export function targetsOfPart({ fault, on = [] }: Pick<ScriptedFault, 'fault' | 'on'>, part: string): string[] {
@@ -62,6 +71,7 @@ export function scheduleOf(script: readonly ScriptedFault[], ttlMs: number): Sch
         fault,
         ...(part === 0 ? startOf(scripted, ttlMs) : { from: 'previous-start', restMs: 0 }),
         holdMs: millisecondsOf(hold, ttlMs),
+        ...leasesOf(scripted, part === 0),
         round: 0,
         offset: 0,
         pick: 0,

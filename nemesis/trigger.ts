@@ -23,6 +23,8 @@ interface ArmedTrigger {
 
 /** Lets the nemesis wait for events of the history. */
 export class Triggers {
+  /** The longest `ttlMs` that the store has answered so far. It may keep a lease for longer than it was asked to. */
+  longestLeaseMs = 0;
   readonly #armed = new Set<ArmedTrigger>();
 
   /** Calls `fire` at the next event that matches, unless the function that it returns is called first. */
@@ -33,7 +35,9 @@ export class Triggers {
   }
 
   /** If the event fires a trigger, answers what its client must wait for: the fault being in force. It fires one at most. */
-  see(client: string, event: object): Promise<void> | undefined {
+  see(client: string, event: { type?: string; value?: unknown }): Promise<void> | undefined {
+    const { ttlMs } = (event.value ?? {}) as Pattern;
+    if (event.type === 'ok' && typeof ttlMs === 'number') this.longestLeaseMs = Math.max(this.longestLeaseMs, ttlMs);
     for (const trigger of this.#armed) {
       if (!matches(trigger.pattern, event)) continue;
       this.#armed.delete(trigger);

@@ -27,7 +27,7 @@ export class ProxyLink implements Link {
   readonly #resets = new Set<() => void>();
   readonly #delays = new MessageDelays<{ direction: Direction; host: string }>(realClock().after);
   readonly #losses = new Set<{ untilNext: number; count: number }>();
-  #used = false;
+  #sent = 0;
 
   constructor(dial: (address: Address) => Promise<Socket>) {
     this.#dial = dial;
@@ -58,7 +58,11 @@ export class ProxyLink implements Link {
   }
 
   used(): boolean {
-    return this.#used;
+    return this.#sent > 0;
+  }
+
+  sent(): number {
+    return this.#sent;
   }
 
   /** `isCutOff` limits the cut to some hosts. */
@@ -94,7 +98,6 @@ export class ProxyLink implements Link {
   async #listen(target: Address, localPort: number): Promise<number> {
     const listener = createServer({ noDelay: true }, (client) => {
       this.#track(client);
-      this.#used = true;
       const toServer = this.#sender('request', target);
       toServer(() =>
         this.#dial(target).then(
@@ -135,6 +138,7 @@ export class ProxyLink implements Link {
     let silent = false;
     client.on('data', (request) => {
       asked = true;
+      this.#sent++;
       toServer(() => server.write(request));
     });
     server.setNoDelay().on('data', (reply) => {

@@ -22,7 +22,7 @@ export class SimulatedLink implements Link {
   readonly #open = new Set<(error: Error) => void>();
   /** `broken`: it was reset while idle, which the client finds out at its next request. */
   #connection: 'none' | 'open' | 'broken' = 'none';
-  #used = false;
+  #sent = 0;
 
   constructor(cluster: SimulatedCluster, node: string, environment: Environment, timeoutMs: number) {
     this.cluster = cluster;
@@ -33,7 +33,11 @@ export class SimulatedLink implements Link {
   }
 
   used(): boolean {
-    return this.#used;
+    return this.#sent > 0;
+  }
+
+  sent(): number {
+    return this.#sent;
   }
 
   cut(): Heal {
@@ -67,7 +71,7 @@ export class SimulatedLink implements Link {
   request<Reply>(apply: () => Reply, local = false): Promise<Reply> {
     const { cluster, node } = this;
     cluster.requests++;
-    this.#used = true;
+    this.#sent++;
     return new Promise((resolve, reject) => {
       const end = (settle: () => void): void => {
         cancelTimeout();

@@ -11,15 +11,25 @@ export interface Backend<Options = unknown> {
   /** The same, where a user's adapter should have another default. */
   sizesForAdapters?: readonly number[];
   timing(options: Options, nodes: number): Timing;
+  faults?(options: Options, nodes: number): FaultClaims;
   /** Throws if the options make no sense for a cluster of this size. */
   recipe(options: Options, nodes: number): Recipe;
   /** Makes one client, which sends each request at most once. It dials lazily: a dead server fails its operations. */
   connect(connection: Connection, options: Options): Promise<Store>;
+  /** Set if Fencepost has no client of this store. `connect` then answers a store without methods. */
+  needsAdapter?: boolean;
   /** Absent if `--endpoint` cannot be used. */
   remote?: Remote<Options>;
 }
 
-/** How to be a guest on a cluster that the user runs. */
+export interface FaultClaims {
+  /** Which faults of servers, their network and clocks the store claims to survive. By default, all but `data-loss`. */
+  survives?: readonly string[];
+  /** Why a fault cannot be injected, by its name. `server-clocks` says why libfaketime cannot move the servers' clocks. */
+  cannotApply?: Readonly<Record<string, string>>;
+}
+
+/** How to use a cluster that the user runs. */
 export interface Remote<Options = unknown> {
   /** For an address that names none. */
   port: number;
@@ -33,13 +43,14 @@ export interface Remote<Options = unknown> {
    * Makes sure that the endpoints are one cluster, of the kind that the options describe, and that this user may write
    * under `prefix`. If not, it throws a sentence that names the cause and no secret.
    */
-  survey(cluster: Connection, options: Options, prefix: string): Promise<Survey>;
+  inspect(cluster: Connection, options: Options, prefix: string): Promise<RemoteCluster>;
   /** Answers how many keys there were. */
   removeKeys(cluster: Connection, options: Options, prefix: string): Promise<number>;
 }
 
-export interface Survey {
-  /** The running server's own word for what it is. */
+/** What `Remote.inspect` found. */
+export interface RemoteCluster {
+  /** What the running server calls itself. */
   version: string;
   /** Where else the cluster sends its clients. */
   others?: readonly Address[];
@@ -56,6 +67,8 @@ export interface Timing {
   electionMs: number;
   /** How long the cluster may take, at worst, to serve again once every fault is healed. */
   failoverMs: number;
+  /** How long the store may keep a dead holder's lock, where that is not the TTL that the client asked for. */
+  takeoverMs?: number;
 }
 
 export interface Address {
@@ -97,13 +110,39 @@ export interface Recipe {
   ports: readonly number[];
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
+  /** Runs once on each node, before its servers first start. */
+  setup?(node: Node, nodes: readonly Node[], directory: string): NodeCommand;
   startupMs: number;
-  /** One attempt to see that the whole cluster serves; throws what is amiss. It is repeated after every restart. */
-  ready(cluster: Connection): Promise<void>;
+  /** One attempt to see that the whole cluster serves; throws what is wrong. It is repeated after every restart. */
+  ready(cluster: Connection, machines?: NodeAccess): Promise<void>;
   /** The `host` of the node that takes writes now, if one does. */
-  leader(cluster: Connection): Promise<string | undefined>;
-  /** The running server's own word for what it is, such as `etcd 3.4.23`. */
-  version(cluster: Connection): Promise<string>;
+  leader(cluster: Connection, machines?: NodeAccess): Promise<string | undefined>;
+  /** What the running server calls itself, such as `etcd 3.4.23`. */
+  version(cluster: Connection, machines?: NodeAccess): Promise<string>;
+  /** What a user's adapter needs in order to log in, by option name: values, and the contents of files. */
+  forAdapter?(machines: NodeAccess): Promise<{ values: Record<string, string>; files: Record<string, string> }>;
+}
+
+/** What a recipe can do on the nodes of its cluster, on any host. */
+export interface NodeAccess {
+  nodes: readonly Node[];
+  /** The node's own folder, as its servers see it. */
+  directory(node: Node): string;
+  /** Runs a command as a server would run: on the node's network, in its folder, without root, from the same image. */
+  run(node: Node, command: NodeCommand, timeoutMs: number): Promise<CommandResult>;
+}
+
+export interface NodeCommand {
+  command: string;
+  args: string[];
+  env?: Record<string, string>;
+}
+
+export interface CommandResult {
+  /** Absent if the command succeeded. Otherwise it goes on from the command's name, as in "exited with code 1". */
+  failure?: string;
+  /** Standard output and standard error together. */
+  output: string;
 }
 
 export interface Image {
@@ -124,12 +163,9 @@ export interface Missing {
 }
 
 /** One process on a node. */
-export interface Server {
+export interface Server extends NodeCommand {
   /** Names its log. */
   name: string;
-  command: string;
-  args: string[];
-  env?: Record<string, string>;
   /** Contents by path within the node's directory, written before the first start only. */
   files?: Record<string, string>;
   /** How often it is started again, in all, if it exits before the cluster is ready. */

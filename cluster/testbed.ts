@@ -1,5 +1,5 @@
 import type { Timing } from '../adapters/backend.ts';
-import type { Store } from '../adapters/contract.ts';
+import type { AdapterContext, Store } from '../adapters/contract.ts';
 import type { Tally } from '../adapters/custom/supervised.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import type { Heal, Link, Servers } from '../nemesis/cluster.ts';
@@ -16,17 +16,19 @@ export interface RunContext {
 /** A running store, real or simulated, ready for clients. */
 export interface Testbed {
   host: string;
-  /** The server's own word for what it is. */
+  /** What the server calls itself, such as `etcd 3.4.23`. */
   server: string;
   timing: Timing;
   /** Absent where the servers are not ours to disturb. */
   servers?: Servers;
   /** What every key must start with, on a cluster that holds other data. */
   prefix?: string;
+  /** Values, and paths of files, that a user's adapter needs in order to log in. `--set` overrides them. */
+  adapterOptions?: Record<string, string>;
   /** Takes secrets out of an error's message. */
   redact?: (message: string) => string;
-  /** Makes a client, at home on the node that its number gives it. */
-  connect(client: number): Promise<ClientConnection>;
+  /** Makes a client, at home on the node that its number gives it. `timeoutMs` replaces that of `timing`. */
+  connect(client: number, timeoutMs?: number): Promise<ClientConnection>;
   /** Runs `work` on a clock that starts at 0. */
   time<Result>(work: (clock: Clock) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
@@ -35,6 +37,8 @@ export interface Testbed {
 export interface ClientConnection {
   store: Store;
   link: Link;
+  /** What a user's adapter must dial to go through `link`. Absent in the simulation. */
+  addresses?: Pick<AdapterContext, 'endpoints' | 'routes'>;
   /** Stops the client's own process, where it has one. */
   pause?(this: void): Heal;
   /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */

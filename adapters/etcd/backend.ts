@@ -17,12 +17,15 @@ export const etcd: Backend<EtcdOptions> = {
   sizes: [3, 1, 5],
   // etcd's TTLs are whole seconds, and at least one and a half election timeouts.
   timing: () => ({ timeoutMs: 500, ttlMs: 1000, electionMs: 2 * electionTimeoutMs, failoverMs: 15_000 }),
+  faults: () => ({
+    cannotApply: { 'server-clocks': 'etcd is written in Go, which reads the clock without the C library' },
+  }),
   recipe: () => recipe,
   connect: async (connection, chosen) => (await import('./store.ts')).etcdStore(connection, chosen),
   remote: {
     port: 2379,
     schemes: ['http', 'https'],
-    survey: async (cluster, _, prefix) => (await import('./remote.ts')).survey(cluster, prefix),
+    inspect: async (cluster, _, prefix) => (await import('./remote.ts')).inspect(cluster, prefix),
     removeKeys: async (cluster, _, prefix) => (await import('./remote.ts')).removeKeys(cluster, prefix),
   },
 };

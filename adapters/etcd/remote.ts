@@ -1,6 +1,6 @@
 import { type Etcd3, Range } from 'etcd3';
 import { spell } from '../address.ts';
-import type { Connection, Survey } from '../backend.ts';
+import type { Connection, RemoteCluster } from '../backend.ts';
 import { ask } from './client.ts';
 
 function clear(member: Etcd3, prefix: string) {
@@ -17,7 +17,7 @@ function explain(message: string, { tls }: Connection): string {
   return `did not answer as etcd does${tls ? '' : ' (if it speaks TLS, write https://)'}: ${message}`;
 }
 
-export async function survey(cluster: Connection, prefix: string): Promise<Survey> {
+export async function inspect(cluster: Connection, prefix: string): Promise<RemoteCluster> {
   if (cluster.credentials?.user === '') throw new Error('etcd needs a user with the password; give --user');
   const ids = await Promise.all(
     cluster.endpoints.map((address) =>

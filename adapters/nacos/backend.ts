@@ -38,7 +38,8 @@ export const nacos: Backend<NacosOptions> = {
     schemes: ['http', 'https'],
     path: /^\/nacos$/,
     portOffsets: [grpcOffset],
-    survey: async (cluster, { namespace }, prefix) => (await import('./remote.ts')).survey(cluster, namespace, prefix),
+    inspect: async (cluster, { namespace }, prefix) =>
+      (await import('./remote.ts')).inspect(cluster, namespace, prefix),
     removeKeys: async (cluster, { namespace }, prefix) =>
       (await import('./remote.ts')).removeKeys(cluster, namespace, prefix),
   },

@@ -1,5 +1,5 @@
 import { spell } from '../address.ts';
-import type { Address, Connection, Survey } from '../backend.ts';
+import type { Address, Connection, RemoteCluster } from '../backend.ts';
 import { type ConfigApi, configApi } from './config-api.ts';
 import { toDataId } from './data-id.ts';
 import { session } from './session.ts';
@@ -23,7 +23,7 @@ async function through<Result>(
 }
 
 /** Nacos has no cluster id, so this writes a config through one node and looks for it through all. */
-export async function survey(cluster: Connection, namespace: string, prefix: string): Promise<Survey> {
+export async function inspect(cluster: Connection, namespace: string, prefix: string): Promise<RemoteCluster> {
   const [first] = cluster.endpoints;
   const probe = toDataId(`${prefix}probe`);
   await through(cluster, first, namespace, (api) => api.publish(probe, 'probe'));

@@ -35,6 +35,7 @@ export const redis: Backend<RedisOptions> = {
       failoverMs: failsOver ? 30_000 : 10_000,
     };
   },
+  faults: () => ({ cannotApply: { 'server-clocks': "libfaketime clashes with Redis's memory allocator, jemalloc" } }),
   recipe({ lock, wait }, nodes) {
     if (wait >= nodes) throw new Error(`wait=${wait} needs replicas; leave out --nodes ${nodes}`);
     return lock === 'redlock' || nodes === 1 ? independentServers : sentinelCluster;
@@ -47,7 +48,7 @@ export const redis: Backend<RedisOptions> = {
     port: 6379,
     schemes: ['redis', 'rediss'],
     path: /^\/\d+$/,
-    survey: async (...args) => (await import('./remote.ts')).survey(...args),
+    inspect: async (...args) => (await import('./remote.ts')).inspect(...args),
     removeKeys: async (...args) => (await import('./remote.ts')).removeKeys(...args),
   },
 };

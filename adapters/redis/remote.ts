@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { spell } from '../address.ts';
-import type { Address, Connection, Survey } from '../backend.ts';
+import type { Address, Connection, RemoteCluster } from '../backend.ts';
 import type { RedisOptions } from './backend.ts';
 import { startingWith } from './scan.ts';
 import { Session } from './session.ts';
@@ -88,7 +88,7 @@ function primaryOf({ endpoints }: Connection, states: Info[], chosen: string): [
   return [name, address];
 }
 
-export async function survey(cluster: Connection, options: RedisOptions, prefix: string): Promise<Survey> {
+export async function inspect(cluster: Connection, options: RedisOptions, prefix: string): Promise<RemoteCluster> {
   const { endpoints } = cluster;
   const greetings = await Promise.all(endpoints.map((address) => greet(cluster, address)));
   const states = greetings.map(({ state }) => state);

@@ -1,3 +1,3 @@
-# The sidecar of a node. Any image will do that has sh, cat, chmod, mkdir and nft.
+# The sidecar of a node. Any image will do that has sh, cat, chmod, cp, mkdir, rm and nft.
 FROM alpine:3.22.1
 RUN apk add --no-cache nftables

@@ -2,12 +2,12 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { Image, Missing, Node, Recipe } from '../../adapters/backend.ts';
-import type { Audience, Host, Machines } from '../servers/host.ts';
+import type { StartupObserver, Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { causeOf, type Engine, findEngine } from './engine.ts';
 import { isPresent, nameOf, obtain, obtainSidecar, sidecarVariable } from './images.ts';
 import { postSweeper, removeAbandoned, removeRun, runLabel } from './leftovers.ts';
-import { startServer } from './server.ts';
+import { commandRunner, startServer, userOf } from './server.ts';
 import { directory, type Sidecar, startSidecar } from './sidecar.ts';
 
 /** For the engine itself, and the kernel of its virtual machine. */
@@ -52,12 +52,13 @@ async function remarks(recipe: Recipe, mostNodes: number): Promise<string[]> {
   ];
 }
 
-async function open(recipe: Recipe, count: number, audience: Audience = {}): Promise<Machines> {
+async function open(recipe: Recipe, count: number, observer: StartupObserver = {}): Promise<Machines> {
   const engine = await findEngine();
   const docker = engine.container.dockerode;
-  const image = await obtain(engine, recipe.image!, audience);
-  const sidecarImage = await obtainSidecar(engine, audience);
-  audience.progress?.(`starting ${count} container${count === 1 ? '' : 's'} of ${image}`);
+  const image = await obtain(engine, recipe.image!, observer);
+  const user = await userOf(engine, image);
+  const sidecarImage = await obtainSidecar(engine, observer);
+  observer.progress?.(`starting ${count} container${count === 1 ? '' : 's'} of ${image}`);
 
   const run = `fencepost-${randomBytes(6).toString('hex')}`;
   const site = { engine, run };
@@ -67,7 +68,7 @@ async function open(recipe: Recipe, count: number, audience: Audience = {}): Pro
     const removed = await removeRun(docker, run).catch(() => false);
     for (const sidecar of sidecars) sidecar.release();
     if (removed) callOffSweeper();
-    else audience.note?.(`could not remove all that has the label ${runLabel}=${run} from the Docker engine`);
+    else observer.note?.(`could not remove all that has the label ${runLabel}=${run} from the Docker engine`);
   }
 
   try {
@@ -94,11 +95,14 @@ async function open(recipe: Recipe, count: number, audience: Audience = {}): Pro
   }
 
   const sidecarOf = ({ host }: Pick<Node, 'host'>): Sidecar => sidecars.find(({ node }) => node.host === host)!;
+  const placeOf = (node: Node) => ({ ...site, sidecar: sidecarOf(node), image, user });
+  const runners = new Map(sidecars.map(({ node }) => [node.name, commandRunner(placeOf(node))]));
   return {
     nodes: sidecars.map(({ node }) => node),
     directory: () => directory,
-    start: (node, server, watcher) =>
-      startServer(site, sidecarOf(node), image, recipe.image?.adapt?.(server) ?? server, watcher),
+    start: (node, server, watcher) => startServer(placeOf(node), recipe.image?.adapt?.(server) ?? server, watcher),
+    run: (node, command, timeoutMs) => runners.get(node.name)!(command, timeoutMs),
+    shell: (node, script, ...args) => sidecarOf(node).exec(['sh', '-ec', `cd ${directory}; ${script}`, 'sh', ...args]),
     nft: (node, args) => sidecarOf(node).exec(['nft', ...args]),
     // What comes through a mapped port comes from the network's gateway, which no partition names.
     async dial(address) {

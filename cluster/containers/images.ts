@@ -6,7 +6,7 @@ import { addAbortSignal, type Readable } from 'node:stream';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import type { Image } from '../../adapters/backend.ts';
-import type { Audience } from '../servers/host.ts';
+import type { StartupObserver } from '../servers/host.ts';
 import { causeOf, type Engine } from './engine.ts';
 
 export const sidecarVariable = 'FENCEPOST_SIDECAR_IMAGE';
@@ -37,7 +37,7 @@ export function isPresent(engine: Engine, name: string): Promise<boolean> {
 }
 
 /** The engine reports a failure as a step like any other, which testcontainers would pass over. */
-async function follow(account: NodeJS.ReadableStream, { interrupted }: Audience, onStep: (step: Step) => void) {
+async function follow(account: NodeJS.ReadableStream, { interrupted }: StartupObserver, onStep: (step: Step) => void) {
   const input = interrupted ? addAbortSignal(interrupted, account as Readable) : account;
   for await (const line of createInterface({ input })) {
     const step = (line.trim() ? JSON.parse(line) : {}) as Step;
@@ -46,9 +46,9 @@ async function follow(account: NodeJS.ReadableStream, { interrupted }: Audience,
   }
 }
 
-async function pull(engine: Engine, name: string, audience: Audience): Promise<void> {
+async function pull(engine: Engine, name: string, observer: StartupObserver): Promise<void> {
   if (await isPresent(engine, name)) return;
-  audience.note?.(`pulling the image ${name}, which happens only once`);
+  observer.note?.(`pulling the image ${name}, which happens only once`);
   const { getAuthConfig, ImageName } = await import('testcontainers/build/container-runtime/index.js');
   const image = ImageName.fromString(name);
   // A broken credential helper must not keep anyone from a public image.
@@ -57,52 +57,52 @@ async function pull(engine: Engine, name: string, audience: Audience): Promise<v
   );
   const account = await engine.container.dockerode.pull(image.string, {
     authconfig,
-    abortSignal: audience.interrupted,
+    abortSignal: observer.interrupted,
   });
 
   const layers = new Map<string | undefined, { current: number; total: number }>();
   const megabytes = (part: 'current' | 'total'): string =>
     ([...layers.values()].reduce((sum, layer) => sum + layer[part], 0) / 1e6).toFixed(1);
   let notedAt = -Infinity;
-  await follow(account, audience, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
+  await follow(account, observer, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
     const layer = layers.get(id);
     if (status === 'Downloading') layers.set(id, { current, total });
     else if (status === 'Download complete' && layer) layer.current = layer.total;
     else return;
     const text = `pulling ${name}: ${megabytes('current')} of ${megabytes('total')} MB`;
-    audience.progress?.(text);
+    observer.progress?.(text);
     if (performance.now() < notedAt + noteEveryMs) return;
     notedAt = performance.now();
-    audience.note?.(text);
+    observer.note?.(text);
   });
 }
 
 /** Pulls the image, or the one that its variable names, unless the engine has it. Answers its name. */
-export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, audience: Audience) {
+export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, observer: StartupObserver) {
   const name = nameOf(image);
-  await pull(engine, name, audience).catch((error: unknown) => {
-    if (audience.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
+  await pull(engine, name, observer).catch((error: unknown) => {
+    if (observer.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
     throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
   });
   return name;
 }
 
 /** Builds the sidecar's image from our Dockerfile, unless the engine has it or the user names another. */
-export async function obtainSidecar(engine: Engine, audience: Audience): Promise<string> {
+export async function obtainSidecar(engine: Engine, observer: StartupObserver): Promise<string> {
   const path = createRequire(import.meta.url).resolve('#sidecar');
   const dockerfile = readFileSync(path, 'utf8');
   const name = `fencepost-sidecar:${createHash('sha256').update(dockerfile).digest('hex').slice(0, 12)}`;
   const image = { name, variable: sidecarVariable };
-  if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, audience);
+  if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, observer);
 
   let lastWords = '';
   try {
     // A build would pull its base in silence, and without the user's login.
-    await pull(engine, /^FROM (\S+)/m.exec(dockerfile)![1], audience);
-    audience.note?.(`building the image ${name}, which happens only once`);
+    await pull(engine, /^FROM (\S+)/m.exec(dockerfile)![1], observer);
+    observer.note?.(`building the image ${name}, which happens only once`);
     const context = { context: dirname(path), src: ['Dockerfile'] };
     const account = await engine.container.dockerode.buildImage(context, { t: name, forcerm: true });
-    await follow(account, audience, ({ stream = '' }) => {
+    await follow(account, observer, ({ stream = '' }) => {
       if (/error|warning/i.test(stream))
         lastWords ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
     });

@@ -7,7 +7,7 @@ import { runLabel, sidecarLabel } from './leftovers.ts';
 /** Each node has a volume of its own here. */
 export const directory = '/fencepost';
 
-export interface Site {
+export interface RunOnEngine {
   engine: Engine;
   /** Names the run's network, and starts the name of each of its containers. */
   run: string;
@@ -29,7 +29,7 @@ export interface Sidecar {
 }
 
 export async function startSidecar(
-  { engine, run }: Site,
+  { engine, run }: RunOnEngine,
   image: string,
   name: string,
   ports: readonly number[],
@@ -42,7 +42,8 @@ export async function startSidecar(
     name: `${run}-${name}`,
     Hostname: name,
     Image: image,
-    Entrypoint: ['cat'],
+    // While the shell waits for `cat`, it also reaps the orphans of a killed server.
+    Entrypoint: ['sh', '-c', 'cat; exit'],
     Cmd: [],
     User: '0',
     OpenStdin: true,
@@ -56,9 +57,9 @@ export async function startSidecar(
       Mounts: [{ Type: 'volume', Source: `${run}-${name}`, Target: directory }],
     },
   });
-  const lifeline = (await container.attach({ stream: true, stdin: true, stdout: true, hijack: true })) as Duplex;
-  const release = (): void => void lifeline.destroy();
-  lifeline.on('error', release).resume();
+  const stdin = (await container.attach({ stream: true, stdin: true, stdout: true, hijack: true })) as Duplex;
+  const release = (): void => void stdin.destroy();
+  stdin.on('error', release).resume();
 
   async function exec(command: string[]): Promise<string> {
     const { exitCode, output, stdout } = await engine.container.exec(container, command);
@@ -84,7 +85,7 @@ export async function startSidecar(
 
 /** Docker Desktop maps the ports a moment after the start. */
 async function settingsOf(container: Container, ports: readonly number[]) {
-  for (let look = 0; look < 100; look++) {
+  for (let attempt = 0; attempt < 100; attempt++) {
     const { NetworkSettings } = await container.inspect();
     if (ports.every((port) => NetworkSettings.Ports[`${port}/tcp`]?.length)) return NetworkSettings;
     await sleep(100);

@@ -2,15 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address, Backend, Connection, Remote, Timing } from '../../adapters/backend.ts';
 import { rotated } from '../../nemesis/fault.ts';
+import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
 import { ProxyLink } from '../proxy/link.ts';
-import type { RunContext } from '../testbed.ts';
-import type { Testbed } from '../testbed.ts';
+import type { RunContext, Testbed } from '../testbed.ts';
 import type { Access } from './access.ts';
 import { dial, reach } from './reach.ts';
 
 /** For our own requests before and after the run. A login is slow by design. */
-const choresTimeoutMs = 5000;
+const housekeepingTimeoutMs = 5000;
 const mostSweeps = 5;
 
 /** A backend's own timing suits servers on this machine, tuned for quick elections. */
@@ -39,7 +39,7 @@ function routeOrLearn(link: ProxyLink, address: Address): Address {
 }
 
 /** Checks the user's cluster, and makes it a testbed that removes its keys when it closes. */
-export async function visit(
+export async function useExternalCluster(
   backend: Backend & { remote: Remote },
   options: unknown,
   access: Omit<Access, 'flags'>,
@@ -52,8 +52,8 @@ export async function visit(
   progress(`checking the ${backend.name} cluster`);
   const roundTrips = await Promise.all(endpoints.map((address) => reach(address, access.tls)));
   const timing = remoteTiming(backend.timing(options, endpoints.length), Math.max(...roundTrips));
-  const direct: Connection = { ...access, route: (address) => address, timeoutMs: choresTimeoutMs };
-  const { version, others = [], sentinels } = await remote.survey(direct, options, prefix);
+  const direct: Connection = { ...access, route: (address) => address, timeoutMs: housekeepingTimeoutMs };
+  const { version, others = [], sentinels } = await remote.inspect(direct, options, prefix);
   const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
   note(`using ${version}, with keys under ${prefix} that are removed afterwards`);
 
@@ -77,7 +77,7 @@ export async function visit(
     timing,
     prefix,
     redact,
-    async connect(client) {
+    async connect(client, timeoutMs = timing.timeoutMs) {
       const link = new ProxyLink(dial);
       try {
         for (const { host, port } of [...endpoints, ...others]) {
@@ -89,14 +89,9 @@ export async function visit(
           sentinels,
           endpoints: rotated(endpoints, home),
           route: (address) => routeOrLearn(link, address),
-          timeoutMs: timing.timeoutMs,
+          timeoutMs,
         };
-        const store = await backend.connect(connection, options);
-        const close = async (): Promise<void> => {
-          await store.close?.();
-          link.close();
-        };
-        return { store, link, close };
+        return await clientThrough({ link, connection, close: () => link.close() }, backend, options);
       } catch (error) {
         link.close();
         throw new Error(redact(error instanceof Error ? error.message : String(error)));
@@ -109,3 +104,5 @@ export async function visit(
     },
   };
 }
+
+export { useExternalCluster as visit };

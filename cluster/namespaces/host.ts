@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { Missing, Node } from '../../adapters/backend.ts';
+import type { Missing, Node, NodeCommand } from '../../adapters/backend.ts';
 import { missingPrograms, searchPath } from '../../adapters/programs.ts';
 import type { Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
+import type { TreeSpec } from './process-tree.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
 
 /** A file system in memory is mounted here, seen only inside the run's namespaces and freed with them. */
@@ -17,7 +18,7 @@ const networkOf = ({ name }: Node): string => `--net=${root}/${name}.net`;
 function wiring(nodes: readonly Node[]): string {
   const eachNode = nodes.map(
     (node) => `
-      mkdir ${directory(node)}
+      mkdir -m 777 ${directory(node)}
       touch ${root}/${node.name}.net
       unshare ${networkOf(node)} ip link set lo up
       ip link add ${node.name} up master bridge0 type veth peer name eth0 netns ${root}/${node.name}.net
@@ -47,36 +48,67 @@ async function missingHere(): Promise<Missing[]> {
   );
 }
 
+/**
+ * The ways to run a command without root, best first. Root becomes `nobody`, and keeps only the right to read, so that
+ * a server installed in root's home still starts. A user who is root only inside our user namespace enters another.
+ */
+const nobody = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
+const demotions = [
+  [...nobody, '--securebits=+no_setuid_fixup', '--inh-caps=+dac_read_search', '--ambient-caps=+dac_read_search', '--'],
+  [...nobody, '--'],
+  ['unshare', '--user', '--'],
+];
+
+async function chooseDemotion(sandbox: Sandbox): Promise<string[]> {
+  let failure: unknown;
+  for (const demotion of demotions) {
+    try {
+      await sandbox.call('exec', [...demotion, 'true']);
+      return demotion;
+    } catch (error) {
+      failure = error;
+    }
+  }
+  throw failure;
+}
+
 async function open(count: number): Promise<Machines> {
   const nodes = nodeNames(count).map((name, at) => ({ name, host: `${subnet}.${at + 1}` }));
   const sandbox = new Sandbox();
-  await sandbox.ask('run', ['sh', '-ec', wiring(nodes)]).catch(async (error: Error) => {
-    await sandbox.close();
-    throw new Error(`could not build the run's network: ${error.message}`);
+  const demotion = await sandbox
+    .call('exec', ['sh', '-ec', wiring(nodes)])
+    .then(() => chooseDemotion(sandbox))
+    .catch(async (error: Error) => {
+      await sandbox.close();
+      throw new Error(`could not make the run's nodes: ${error.message}`);
+    });
+  const onNode = (node: Node, { command, args, env }: NodeCommand, moreEnv = {}): TreeSpec => ({
+    enter: ['nsenter', networkOf(node), '--'],
+    // The variables are set after the last of our own programs has started, so that LD_PRELOAD reaches only the server.
+    argv: [...demotion, 'env', ...Object.entries(moreEnv).map((pair) => pair.join('=')), command, ...args],
+    cwd: directory(node),
+    // The user's own environment stays out: a server would take settings from it, such as ETCD_NAME or a proxy.
+    env: { PATH: searchPath(), HOME: directory(node), ...env },
   });
   return {
     nodes,
     directory,
-    async start(node, { name, command, args, env, files = {} }, watcher) {
-      const server = `${node.name}-${name}`;
-      sandbox.watchers.set(server, watcher);
-      for (const [path, content] of Object.entries(files)) {
-        await sandbox.ask('write', `${directory(node)}/${path}`, content);
-      }
-      // The user's own environment stays out: a server would take settings from it, such as ETCD_NAME or a proxy.
-      const environment = { PATH: searchPath(), HOME: directory(node), ...env };
-      const argv = ['nsenter', networkOf(node), '--', command, ...args];
-      const restart = () => sandbox.ask('start', server, argv, directory(node), environment);
+    async start(node, server, watcher) {
+      const name = `${node.name}-${server.name}`;
+      sandbox.watchers.set(name, watcher);
+      const restart = (env = {}) => sandbox.call('start', name, onNode(node, server, env));
       await restart();
       return {
-        pause: () => sandbox.ask('pause', server),
-        resume: () => sandbox.ask('resume', server),
-        kill: () => sandbox.ask('kill', server),
+        pause: () => sandbox.call('pause', name),
+        resume: () => sandbox.call('resume', name),
+        kill: () => sandbox.call('kill', name),
         restart,
       };
     },
-    nft: (node, args) => sandbox.ask('run', ['nsenter', networkOf(node), 'nft', ...args]),
-    dial: (address) => sandbox.ask('dial', address),
+    run: (node, command, timeoutMs) => sandbox.call('run', onNode(node, command), timeoutMs),
+    shell: (node, script, ...args) => sandbox.call('exec', ['sh', '-ec', script, 'sh', ...args], directory(node)),
+    nft: (node, args) => sandbox.call('exec', ['nsenter', networkOf(node), 'nft', ...args]),
+    dial: (address) => sandbox.call('dial', address),
     close: () => sandbox.close(),
   };
 }

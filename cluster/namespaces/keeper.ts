@@ -1,76 +1,72 @@
 // The first process of a run's own PID, mount and network namespaces. It does there what the runner asks, and exits
 // when the runner is gone, upon which the kernel kills every server and frees the network and the data. That is why
 // nothing is left even after `kill -9`.
-import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { Socket } from 'node:net';
-import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type { Address } from '../../adapters/backend.ts';
+import type { Address, CommandResult } from '../../adapters/backend.ts';
+import { ProcessTree, type TreeSpec } from './process-tree.ts';
 
-export type Errands = typeof errands;
+export type SupervisorMethods = typeof methods;
 
-export interface Order {
+export interface SupervisorCall {
   id: number;
-  errand: keyof Errands;
+  method: keyof SupervisorMethods;
   args: unknown[];
 }
 
-export type Notice =
+export type SupervisorMessage =
   | { id: number; result?: unknown; error?: string }
   | { server: string; output: string }
   | { server: string; died: string };
 
-const running = new Map<string, ChildProcess>();
+/** Only the end of a command's output is kept. */
+const mostOutput = 1024 * 1024;
 
-const tell = (notice: Notice, socket?: Socket): unknown => process.send?.(notice, socket, {}, () => {});
+const running = new Map<string, ProcessTree>();
 
-const errands = {
-  async run([command, ...args]: string[]): Promise<string> {
-    return (await promisify(execFile)(command, args)).stdout;
+const send = (message: SupervisorMessage, socket?: Socket): unknown => process.send?.(message, socket, {}, () => {});
+
+const methods = {
+  /** Runs a program of the host's own. */
+  async exec([command, ...args]: string[], cwd?: string): Promise<string> {
+    return (await promisify(execFile)(command, args, { cwd })).stdout;
   },
 
-  async write(path: string, content: string): Promise<void> {
-    await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, content);
+  /** Runs a recipe's command to its end. Whatever it started ends with it. */
+  async run(spec: TreeSpec, timeoutMs: number): Promise<CommandResult> {
+    let output = '';
+    let timedOut: string | undefined;
+    const tree = new ProcessTree(spec, (text) => (output = (output + text).slice(-mostOutput)));
+    const timer = setTimeout(() => {
+      timedOut = `did not end within ${timeoutMs / 1000} s`;
+      void tree.kill();
+    }, timeoutMs);
+    const { succeeded, how } = await tree.ended;
+    clearTimeout(timer);
+    return { failure: succeeded ? undefined : (timedOut ?? how), output };
   },
 
-  async start(server: string, [command, ...args]: string[], cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
-    const child = spawn(command, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
-    running.set(server, child);
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (output: string) => tell({ server, output }));
-    }
-    child.on('close', (code, signal) => {
-      if (running.get(server) !== child) return;
+  async start(server: string, spec: TreeSpec): Promise<void> {
+    const tree = new ProcessTree(spec, (output) => send({ server, output }));
+    running.set(server, tree);
+    void tree.ended.then(({ how }) => {
+      if (running.get(server) !== tree) return;
       running.delete(server);
-      tell({ server, died: signal ? `was ended by ${signal}` : `exited with code ${code}` });
+      send({ server, died: how });
     });
-    await once(child, 'spawn');
   },
 
-  async pause(server: string): Promise<boolean> {
-    const child = running.get(server);
-    if (!child?.kill('SIGSTOP')) return false;
-    for (let look = 0; look < 500; look++) {
-      if (/^State:\s+T/m.test(await readFile(`/proc/${child.pid}/status`, 'utf8'))) return true;
-      await sleep(2);
-    }
-    return false;
-  },
+  pause: async (server: string): Promise<boolean> => running.get(server)?.pause() ?? false,
 
-  async resume(server: string): Promise<void> {
-    running.get(server)?.kill('SIGCONT');
-  },
+  resume: async (server: string): Promise<void> => running.get(server)?.resume(),
 
   async kill(server: string): Promise<boolean> {
-    const child = running.get(server);
+    const tree = running.get(server);
     running.delete(server);
-    if (!child?.kill('SIGKILL')) return false;
-    await once(child, 'exit');
-    return true;
+    await tree?.kill();
+    return tree !== undefined;
   },
 
   /** A socket stays in the namespace that it was made in, so the runner gets a direct line by being handed this one. */
@@ -84,9 +80,9 @@ const errands = {
 
 // The channel's own `disconnect` will not do: Node holds it back for ever while a socket is waiting to be acknowledged.
 process.stdin.on('close', () => process.exit()).resume();
-process.on('message', ({ id, errand, args }: Order) => {
-  (errands[errand] as (...args: unknown[]) => Promise<unknown>)(...args).then(
-    (result) => (result instanceof Socket ? tell({ id }, result) : tell({ id, result })),
-    (error: Error & { stderr?: string }) => tell({ id, error: error.stderr?.trim() || error.message }),
+process.on('message', ({ id, method, args }: SupervisorCall) => {
+  (methods[method] as (...args: unknown[]) => Promise<unknown>)(...args).then(
+    (result) => (result instanceof Socket ? send({ id }, result) : send({ id, result })),
+    (error: Error & { stderr?: string }) => send({ id, error: error.stderr?.trim() || error.message }),
   );
 });

@@ -2,68 +2,72 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { searchPath } from '../../adapters/programs.ts';
 import type { ServerWatcher } from '../servers/host.ts';
-import type { Errands, Notice, Order } from './keeper.ts';
+import type { SupervisorMethods, SupervisorMessage, SupervisorCall } from './keeper.ts';
 
 /** The arguments of `unshare`. Without root, a user namespace grants the rights that the others need. */
 export const unshareArgs = [
   ...(process.getuid?.() === 0 ? [] : ['--user', '--map-root-user']),
   '--net',
+  '--ipc',
   '--pid',
   '--mount-proc',
   '--kill-child',
 ];
 
-/** The runner's end of the line to the keeper, which lives in namespaces of the run's own. */
+/** The runner's end of the channel to the supervisor, which lives in namespaces of the run's own. */
 export class Sandbox {
   readonly watchers = new Map<string, ServerWatcher>();
-  readonly #keeper: ChildProcess;
+  readonly #supervisor: ChildProcess;
   readonly #ended: Promise<never>;
   readonly #pending = new Map<number, PromiseSettlers>();
-  #orders = 0;
+  #calls = 0;
 
   constructor() {
     const program = createRequire(import.meta.url).resolve('#keeper');
     // Detached, so that Ctrl-C reaches only the runner, which still needs the servers for its final round.
-    this.#keeper = spawn('unshare', [...unshareArgs, process.execPath, program], {
+    this.#supervisor = spawn('unshare', [...unshareArgs, process.execPath, program], {
       detached: true,
       env: { PATH: searchPath() },
       stdio: ['pipe', 'ignore', 'pipe', 'ipc'],
     });
-    let complaint = '';
-    this.#keeper.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint += text));
-    this.#keeper.on('message', (notice: Notice, socket) => this.#receive(notice, socket));
-    this.#keeper.on('error', (error) => (complaint += error.message));
+    let stderr = '';
+    this.#supervisor.stderr?.setEncoding('utf8').on('data', (text: string) => (stderr += text));
+    this.#supervisor.on('message', (message: SupervisorMessage, socket) => this.#receive(message, socket));
+    this.#supervisor.on('error', (error) => (stderr += error.message));
     this.#ended = new Promise((_, reject) => {
-      this.#keeper.on('exit', () => reject(new Error(`the run's namespaces are gone. ${complaint}`.trim())));
+      this.#supervisor.on('exit', () => reject(new Error(`the run's namespaces are gone. ${stderr}`.trim())));
     });
     this.#ended.catch((error: Error) => {
       for (const { reject } of this.#pending.values()) reject(error);
     });
   }
 
-  ask<Name extends keyof Errands>(errand: Name, ...args: Parameters<Errands[Name]>): ReturnType<Errands[Name]> {
-    const order: Order = { id: this.#orders++, errand, args };
+  call<Name extends keyof SupervisorMethods>(
+    method: Name,
+    ...args: Parameters<SupervisorMethods[Name]>
+  ): ReturnType<SupervisorMethods[Name]> {
+    const call: SupervisorCall = { id: this.#calls++, method, args };
     return new Promise((resolve, reject) => {
-      if (!this.#keeper.connected) return resolve(this.#ended);
-      this.#pending.set(order.id, { resolve, reject });
-      this.#keeper.send(order);
-    }) as ReturnType<Errands[Name]>;
+      if (!this.#supervisor.connected) return resolve(this.#ended);
+      this.#pending.set(call.id, { resolve, reject });
+      this.#supervisor.send(call);
+    }) as ReturnType<SupervisorMethods[Name]>;
   }
 
   /** Resolves once every process inside has ended. */
   async close(): Promise<void> {
-    if (this.#keeper.connected) this.#keeper.disconnect();
-    this.#keeper.stdin?.destroy();
+    if (this.#supervisor.connected) this.#supervisor.disconnect();
+    this.#supervisor.stdin?.destroy();
     await this.#ended.catch(() => {});
   }
 
-  #receive(notice: Notice, socket: unknown): void {
-    if ('output' in notice) return this.watchers.get(notice.server)?.output(notice.output);
-    if ('died' in notice) return this.watchers.get(notice.server)?.died(notice.died);
-    const settlers = this.#pending.get(notice.id);
-    this.#pending.delete(notice.id);
-    if (notice.error === undefined) settlers?.resolve(socket ?? notice.result);
-    else settlers?.reject(new Error(notice.error));
+  #receive(message: SupervisorMessage, socket: unknown): void {
+    if ('output' in message) return this.watchers.get(message.server)?.output(message.output);
+    if ('died' in message) return this.watchers.get(message.server)?.died(message.died);
+    const settlers = this.#pending.get(message.id);
+    this.#pending.delete(message.id);
+    if (message.error === undefined) settlers?.resolve(socket ?? message.result);
+    else settlers?.reject(new Error(message.error));
   }
 }
 

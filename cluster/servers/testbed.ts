@@ -1,10 +1,13 @@
 import type { Backend } from '../../adapters/backend.ts';
+import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
-import type { Audience, Host } from './host.ts';
+import type { StartupObserver, Host } from './host.ts';
 import { LiveCluster, type Log } from './cluster.ts';
+import { LogTails } from './log-tails.ts';
+import { prepareNodes } from './node-data.ts';
 import type { Testbed } from '../testbed.ts';
 
-export interface Launch extends Audience {
+export interface Launch extends StartupObserver {
   host: Host;
   backend: Backend;
   options: unknown;
@@ -14,30 +17,29 @@ export interface Launch extends Audience {
 }
 
 /** Starts a backend's real cluster on a host. */
-export async function launch({ host, backend, options, nodes, log, ...audience }: Launch): Promise<Testbed> {
+export async function launch({ host, backend, options, nodes, log, ...observer }: Launch): Promise<Testbed> {
   const recipe = backend.recipe(options, nodes);
   const timing = backend.timing(options, nodes);
-  const cluster = new LiveCluster(await host.open(recipe, nodes, audience), recipe, timing);
+  const machines = await host.open(recipe, nodes, observer);
+  const cluster = new LiveCluster(machines, recipe, timing);
+  const tails = new LogTails(log);
   try {
+    await prepareNodes(machines, recipe, tails.log, observer.interrupted);
+    const server = await cluster.start(tails.log, observer.interrupted);
     return {
       host: host.name,
-      server: await cluster.start(log, audience.interrupted),
+      server,
       timing,
       servers: cluster,
-      async connect(client) {
-        const way = await cluster.connect(client);
-        const store = await backend.connect(way.connection, options);
-        const close = async (): Promise<void> => {
-          await store.close?.();
-          way.close();
-        };
-        return { store, link: way.link, close };
+      async connect(client, timeoutMs = timing.timeoutMs) {
+        const opened = await cluster.connect(client);
+        return clientThrough({ ...opened, connection: { ...opened.connection, timeoutMs } }, backend, options);
       },
       time: (work) => work(realClock()),
       close: () => cluster.close(),
     };
   } catch (error) {
     await cluster.close();
-    throw error;
+    throw observer.interrupted.aborted ? error : tails.explain(error as Error);
   }
 }

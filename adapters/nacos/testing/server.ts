@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
 import { LiveCluster } from '../../../cluster/servers/cluster.ts';
 import { namespaces } from '../../../cluster/namespaces/host.ts';
+import { prepareNodes } from '../../../cluster/servers/node-data.ts';
 import { nacos } from '../backend.ts';
 import { link } from '../http.ts';
 
@@ -17,17 +18,17 @@ export function useNacos(build, { nodes = 1, settings = {}, files = () => ({}), 
     version: '',
     /** Whether the server is at least this release. */
     since: (release) => running.version.localeCompare(`Nacos ${release}`, 'en', { numeric: true }) >= 0,
-    /** A way to a node, with the proxy `link` that faults strike. */
+    /** A connection to a node, with the proxy `link` that faults strike. */
     async connect(node = 0) {
-      const way = await running.cluster.connect(node);
-      onTestFinished(() => way.close());
-      return way;
+      const opened = await running.cluster.connect(node);
+      onTestFinished(() => opened.close());
+      return opened;
     },
     async store(options = {}, { node = 0, ...changes } = {}) {
-      const way = await running.connect(node);
-      const store = await nacos.connect({ ...way.connection, ...changes }, nacos.options.parse(options));
+      const opened = await running.connect(node);
+      const store = await nacos.connect({ ...opened.connection, ...changes }, nacos.options.parse(options));
       onTestFinished(() => store.close());
-      return Object.assign(store, { link: way.link });
+      return Object.assign(store, { link: opened.link });
     },
     /** Bare HTTP, with nothing of the adapter's in between. */
     async http(node = 0) {
@@ -56,8 +57,11 @@ export function useNacos(build, { nodes = 1, settings = {}, files = () => ({}), 
   beforeAll(async () => {
     vi.stubEnv('NACOS_HOME', build.home);
     const timing = { ...nacos.timing(options, nodes), timeoutMs };
-    running.cluster = new LiveCluster(await namespaces.open(recipe, nodes), recipe, timing);
-    running.version = await running.cluster.start(() => {}, new AbortController().signal);
+    const machines = await namespaces.open(recipe, nodes);
+    const { signal } = new AbortController();
+    running.cluster = new LiveCluster(machines, recipe, timing);
+    await prepareNodes(machines, recipe, () => {}, signal);
+    running.version = await running.cluster.start(() => {}, signal);
   }, recipe.startupMs + timeoutMs);
   afterAll(async () => {
     vi.unstubAllEnvs();

@@ -79,7 +79,7 @@ export const standIns = {
   alpine: {
     name: /^FROM (\S+)/m.exec(readFileSync(new URL('../Dockerfile', import.meta.url), 'utf8'))[1],
     programs: { '/bin/busybox': 'busybox', '/packages/nft': 'nft' },
-    applets: ['sh', 'cat', 'chmod', 'mkdir', 'mv'],
+    applets: ['sh', 'cat', 'chmod', 'cp', 'mkdir', 'mv', 'rm'],
     scripts: { '/sbin/apk': '#!/bin/sh\n[ "$*" = "add --no-cache nftables" ] && mv /packages/nft /sbin/nft' },
     changes: ['CMD ["/bin/sh"]'],
   },

@@ -68,16 +68,16 @@ test('after kill -9 the history opens and nothing is left, not even a paused ser
 
 test("two runs at once don't disturb each other", async () => {
   const cwd = scratch();
-  const [calm, stormy] = await Promise.all(
+  const [healthy, faulted] = await Promise.all(
     ['none', 'kill'].map((fault) => fencepost([...onEtcd, '--nemesis', fault, '--duration', '4'], { cwd })),
   );
-  expect([calm.exitCode, stormy.exitCode]).toEqual([0, 0]);
+  expect([healthy.exitCode, faulted.exitCode]).toEqual([0, 0]);
   const starts = ({ stdout }) =>
     ['n1', 'n2', 'n3']
       .map((node) => readFileSync(join(cwd, JSON.parse(stdout).dir, `logs/${node}-etcd.log`), 'utf8'))
       .join('')
       .match(/"starting an etcd server"/g).length;
-  expect([starts(calm), starts(stormy)]).toEqual([3, 4]);
+  expect([starts(healthy), starts(faulted)]).toEqual([3, 4]);
 });
 
 test.each([
@@ -104,13 +104,18 @@ test('a missing binary is named with the command that installs it, by run and by
 test('the namespaces end even while a socket is on its way to the runner', async () => {
   const others = descendants(process.pid);
   const sandbox = new Sandbox();
-  await sandbox.ask('run', ['ip', 'link', 'set', 'lo', 'up']);
+  await sandbox.call('exec', ['ip', 'link', 'set', 'lo', 'up']);
   const server = "require('net').createServer().listen(1, '127.0.0.1', () => console.log('listening'))";
   const listening = new Promise((output) => sandbox.watchers.set('server', { output, died() {} }));
-  await sandbox.ask('start', 'server', [process.execPath, '-e', server], '/', {});
+  await sandbox.call('start', 'server', {
+    enter: [],
+    argv: [process.execPath, '-e', server],
+    cwd: '/',
+    env: process.env,
+  });
   await listening;
   const processes = descendants(process.pid).filter((pid) => !others.includes(pid));
-  sandbox.ask('dial', { host: '127.0.0.1', port: 1 }).then(
+  sandbox.call('dial', { host: '127.0.0.1', port: 1 }).then(
     (socket) => socket.destroy(),
     () => {},
   );

@@ -41,9 +41,9 @@ export interface Operation {
 }
 
 /**
- * An event of the process `"nemesis"`. In Fencepost's own runs `value` is `{fault, description}` at a `start`, and a
- * `stop` adds `landed` and `recoveryMs`, the time within which the store must serve again. Faults never overlap there.
- * Other systems put anything in it.
+ * An event of the process `"nemesis"`. In Fencepost's own runs `value` is `{id, fault, description, targets}` at a
+ * `start`, and a `stop` adds `landed` and `recoveryMs`, the time within which the store must serve again. Faults may
+ * overlap, and `id` pairs a stop with its start. Other systems put anything in `value`.
  */
 export interface FaultMark {
   index: number;

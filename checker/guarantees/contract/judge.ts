@@ -2,6 +2,7 @@ import { Ledger } from '../ledger.ts';
 import type { Judge } from '../../judgement.ts';
 import { slot } from '../../slot.ts';
 import { shown } from '../../history/values.ts';
+import { advice } from './advice.ts';
 import { answered, looks, methodOf, type Call } from './calls.ts';
 import type { WrongAnswer } from './changes.ts';
 import { isFresh, isStale, lastingAbsence, tellForeign, tellStale, type Look } from './looks.ts';
@@ -96,6 +97,7 @@ class Blame {
 export const contract: Judge = {
   name: 'contract',
   guarantees: Object.keys(untested),
+  advice,
   judge({ operations }) {
     const blame = new Blame();
     const attempts = attemptsOf(operations);

@@ -1,5 +1,6 @@
 import { Ledger } from '../ledger.ts';
 import type { Judge } from '../../judgement.ts';
+import { advice } from './advice.ts';
 import { judgeExclusiveGrants } from './exclusive-grants.ts';
 import { judgeFencedEffects } from './fenced-effects.ts';
 import { grantsOfKey } from './grants.ts';
@@ -14,6 +15,7 @@ import { timelineOf } from './timeline.ts';
 export const ownership: Judge = {
   name: 'ownership',
   guarantees: Object.keys(untested),
+  advice,
   judge({ operations, marks }) {
     const ledger = new Ledger(untested);
     const steps = operations.map(stepOf);

@@ -1,5 +1,5 @@
 import { duration } from '../../history/duration.ts';
-import type { FaultMark, Operation } from '../../history/history.ts';
+import type { Operation } from '../../history/history.ts';
 import { canonical, fieldsOf, shown } from '../../history/values.ts';
 import type { WatchLedger } from './guarantees.ts';
 import {
@@ -26,7 +26,7 @@ function caughtUp(notice: Operation | undefined, writes: Writes, last: Operation
 export function judgeLastChange(
   subscription: Subscription,
   writes: Writes,
-  lastMark: FaultMark | undefined,
+  healedAt: number,
   ledger: WatchLedger,
 ): void {
   const { watch, unwatch, name, told } = subscription;
@@ -40,7 +40,6 @@ export function judgeLastChange(
     return;
   }
   const { recoveryMs } = fieldsOf(watch.input);
-  const healedAt = !lastMark ? -Infinity : lastMark.f === 'stop' ? lastMark.time! : Infinity;
   // A missing time makes this NaN, which is never long enough.
   const waited = (unwatch?.calledAt ?? NaN) - Math.max(healedAt, last.returnedAt!);
   if (!unwatch || typeof recoveryMs !== 'number' || !(waited >= recoveryMs * 1e6)) {

@@ -10,6 +10,8 @@ export interface Event {
   /** Nanoseconds on one monotonic clock. Order in the file decides what came first; time serves leases and pictures. */
   time?: number;
   process: number | string;
+  /** The name by which people know the process, such as `c3`. It counts on an `invoke`. */
+  client?: string;
   type: 'invoke' | Outcome;
   f: string;
   key?: Value;
@@ -29,6 +31,8 @@ export interface Operation {
   /** The line of the call, for messages. */
   line: number;
   process: number | string;
+  /** The name of the process's client, such as `c3`, where the history gives one. */
+  client?: string;
   f: string;
   /** `null` in a history without keys. */
   key: Value;

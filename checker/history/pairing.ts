@@ -1,10 +1,25 @@
-import { BadHistory, type Event, type FaultMark, type History, type Operation, type Value } from './history.ts';
-import { equal, isPair, shown } from './values.ts';
+import { BadHistory, type Event, type FaultMark, type History, type Value } from './history.ts';
+import { tableHistory } from './table-history.ts';
+import {
+  absentCode,
+  calledAtCell,
+  cell,
+  cellsPerRow,
+  isScalarPair,
+  nullCode,
+  OperationTable,
+  outcomes,
+  returnedAtCell,
+  timesPerRow,
+} from './table.ts';
+import { equal, shown } from './values.ts';
 
 /** `:ok` and `OK` are `ok`. */
 export function plainWord(word: string): string {
   return word.trim().replace(/^:/, '').toLowerCase();
 }
+
+export const isNemesis = (process: unknown): boolean => typeof process === 'string' && plainWord(process) === 'nemesis';
 
 function isType(type: unknown): type is Event['type'] {
   return type === 'invoke' || type === 'ok' || type === 'fail' || type === 'info';
@@ -15,21 +30,40 @@ function timeOf(time: Value | undefined): number | undefined {
   return typeof time === 'bigint' || (typeof time === 'string' && /^\d+$/.test(time)) ? Number(time) : undefined;
 }
 
-function samePair(a: Value, b: Value): boolean {
-  return isPair(a) && isPair(b) && a[0] === b[0] && a[1] === b[1];
-}
-
 function missing(field: string, found: unknown, expected: string, line: number): BadHistory {
   const problem = found === undefined ? `the event has no "${field}"` : `the event's "${field}" is ${shown(found)}`;
   return new BadHistory(`${problem}; it must be ${expected}`, line);
 }
 
+/** A client's event, with its values as codes of the table. One object is filled anew for each event. */
+export class CodedEvent {
+  /** `NaN` if it has none. */
+  time = NaN;
+  /** An index into `outcomes`, or -1 for an invoke. */
+  outcome = -1;
+  process = absentCode;
+  client = absentCode;
+  f = absentCode;
+  key = absentCode;
+  value = absentCode;
+  valueSecond = absentCode;
+  error = absentCode;
+}
+
 /** Joins each call to its return, one event at a time. */
 export class Pairing {
-  readonly history = { operations: [] as Operation[], marks: [] as FaultMark[], warnings: [] as string[] };
-  /** The open call of each process. A Map that loses and regains its entries keeps rebuilding itself, so they stay. */
-  private readonly open = new Map<number | string, { operation: Operation | undefined }>();
+  readonly table = new OperationTable();
+  readonly warnings: string[] = [];
+  private readonly marks: FaultMark[] = [];
+  /** For each process, the row of its open call plus 1, or 0. The first are the processes with the lowest numbers. */
+  private readonly openRows: number[] = Array.from({ length: 64 }, () => 0);
+  private readonly laterProcesses = new Map<Value | undefined, number>();
+  private readonly coded = new CodedEvent();
   private index = 0;
+
+  history(): History {
+    return tableHistory(this.table, this.marks, this.warnings);
+  }
 
   /** Takes what a reader found, which may be anything. */
   add(found: unknown, line: number): void {
@@ -40,72 +74,111 @@ export class Pairing {
     const { process, key, value = null, error } = event;
     let { type, f } = event;
     const time = typeof event.time === 'number' ? event.time : timeOf(event.time);
-    const index = this.index++;
     if (typeof process !== 'number' && typeof process !== 'string') {
       throw missing('process', process, 'a number or a name', line);
     }
     if (typeof f === 'string' && f[0] === ':') f = f.slice(1);
-    if (typeof process === 'string' && plainWord(process) === 'nemesis') {
-      this.history.marks.push({ index, time, f: typeof f === 'string' ? f : shown(f ?? null), value });
+    if (isNemesis(process)) {
+      this.marks.push({ index: this.index++, time, f: typeof f === 'string' ? f : shown(f ?? null), value });
       return;
     }
     if (!isType(type) && typeof type === 'string') type = plainWord(type);
     if (!isType(type)) throw missing('type', event.type, 'invoke, ok, fail or info', line);
     if (typeof f !== 'string') throw missing('f', f, 'the name of an operation', line);
 
-    let slot = this.open.get(process);
-    if (slot === undefined) this.open.set(process, (slot = { operation: undefined }));
-    const { operation } = slot;
-    if (type === 'invoke') {
-      if (operation !== undefined) {
-        throw new BadHistory(
-          `process ${shown(process)} calls again while its call on line ${operation.line} is open; ` +
-            'end that call with ok, fail or info, or give each concurrent client its own process',
-          line,
-        );
-      }
-      slot.operation = {
-        call: index,
-        return: undefined,
-        calledAt: time,
-        returnedAt: undefined,
-        line,
-        process,
-        f,
-        key: key ?? null,
-        input: value,
-        output: null,
-        outcome: 'info',
-        error: undefined,
-      };
-      this.history.operations.push(slot.operation);
+    const { coded, table } = this;
+    const paired = isScalarPair(value);
+    coded.time = time ?? NaN;
+    coded.outcome = type === 'invoke' ? -1 : outcomes.indexOf(type);
+    coded.process = table.encode(process);
+    coded.client = typeof event.client === 'string' ? table.encode(event.client) : absentCode;
+    coded.f = table.encode(f);
+    coded.key = table.encode(key);
+    coded.value = table.encode(paired ? value[0] : value);
+    coded.valueSecond = paired ? table.encode(value[1] ?? null) : absentCode;
+    coded.error = table.encode(error);
+    this.addCoded(coded, line);
+  }
+
+  /** Takes an event whose fields are known to be of the right kinds. */
+  addCoded(event: CodedEvent, line: number): void {
+    const { table, openRows } = this;
+    const slot = event.process >= 0 && event.process < 64 ? event.process : this.slotOf(table.decode(event.process));
+    const open = openRows[slot] - 1;
+    if (event.outcome < 0) {
+      if (open >= 0) throw this.busy(event, open, line);
+      const client = table.decode(event.client);
+      if (typeof client === 'string') table.clients.set(table.decode(event.process), client);
+      const row = table.addRow();
+      const { cells, times } = table;
+      const at = row * cellsPerRow;
+      cells[at + cell.call] = this.index++;
+      cells[at + cell.return] = -1;
+      cells[at + cell.line] = line;
+      cells[at + cell.process] = event.process;
+      cells[at + cell.f] = event.f;
+      cells[at + cell.key] = event.key;
+      cells[at + cell.error] = absentCode;
+      cells[at + cell.input] = event.value;
+      cells[at + cell.inputSecond] = event.valueSecond;
+      cells[at + cell.output] = nullCode;
+      cells[at + cell.outputSecond] = absentCode;
+      times[row * timesPerRow + calledAtCell] = event.time;
+      times[row * timesPerRow + returnedAtCell] = NaN;
+      openRows[slot] = row + 1;
       return;
     }
-    if (operation === undefined) {
+    const { cells, times } = table;
+    const at = open * cellsPerRow;
+    if (open < 0 || event.f !== cells[at + cell.f] || (event.key !== cells[at + cell.key] && event.key !== absentCode))
+      this.refuseStrayReturn(event, open, line);
+    cells[at + cell.return] = this.index++;
+    cells[at + cell.outcome] = event.outcome;
+    cells[at + cell.error] = event.error;
+    cells[at + cell.output] = event.value;
+    cells[at + cell.outputSecond] = event.valueSecond;
+    times[open * timesPerRow + returnedAtCell] = event.time;
+    openRows[slot] = 0;
+  }
+
+  private slotOf(process: Value | undefined): number {
+    let slot = this.laterProcesses.get(process);
+    if (slot === undefined) this.laterProcesses.set(process, (slot = this.openRows.push(0) - 1));
+    return slot;
+  }
+
+  private busy({ process }: CodedEvent, open: number, line: number): BadHistory {
+    const { table } = this;
+    return new BadHistory(
+      `process ${shown(table.decode(process))} calls again while its call on line ${table.operationAt(open).line} is open; ` +
+        'end that call with ok, fail or info, or give each concurrent client its own process',
+      line,
+    );
+  }
+
+  /** Throws unless the return belongs to the open call, whose codes may differ from its own for equal values. */
+  private refuseStrayReturn(event: CodedEvent, open: number, line: number): void {
+    const { table } = this;
+    if (open < 0) {
       throw new BadHistory(
-        `process ${shown(process)} returns (${type}) without a call; an invoke must come first`,
+        `process ${shown(table.decode(event.process))} returns (${outcomes[event.outcome]}) without a call; an invoke must come first`,
         line,
       );
     }
+    const operation = table.operationAt(open);
+    const [f, key] = [table.decode(event.f) as string, table.decode(event.key) ?? null];
     if (f !== operation.f && plainWord(f) !== plainWord(operation.f)) {
       throw new BadHistory(
         `this ${shown(f)} returns from a call of ${shown(operation.f)} on line ${operation.line}`,
         line,
       );
     }
-    if (key !== undefined && key !== null && !equal(key, operation.key)) {
+    if (key !== null && !equal(key, operation.key)) {
       throw new BadHistory(
         `this return has the key ${shown(key)}, but its call on line ${operation.line} has ${shown(operation.key)}`,
         line,
       );
     }
-    operation.return = index;
-    operation.returnedAt = time;
-    // Most returns repeat their call's pair, and one copy of it is enough.
-    operation.output = samePair(value, operation.input) ? operation.input : value;
-    operation.outcome = type;
-    operation.error = error;
-    slot.operation = undefined;
   }
 }
 
@@ -114,5 +187,5 @@ export function historyOf(events: Iterable<Event>): History {
   const pairing = new Pairing();
   let line = 0;
   for (const event of events) pairing.add(event, ++line);
-  return pairing.history;
+  return pairing.history();
 }

@@ -5,7 +5,6 @@ import { describe, expect, test } from 'vitest';
 import { randomSource } from '../../bench/make-history.mjs';
 import { check } from '../check.ts';
 import { EdnParser } from './formats/edn-parser.ts';
-import { PlainLine } from './formats/plain-line.ts';
 import { BadHistory } from './history.ts';
 import { judges } from '../../runner/catalogue.ts';
 import { parseHistory, readHistory } from './read.ts';
@@ -46,11 +45,11 @@ const forms = {
   'history.txt': (events) => events.map(logLine).join(''),
 };
 
-const gist = ({ operations, marks }) => ({
+const outline = ({ operations, marks }) => ({
   marks,
   operations: operations.map((operation) => ({ ...operation, line: 0 })),
 });
-const expected = gist(parseHistory(jsonl(events)));
+const expected = outline(parseHistory(jsonl(events)));
 
 async function* inPieces(bytes, size) {
   for (let at = 0; at < bytes.length; at += size) yield bytes.subarray(at, at + size);
@@ -69,7 +68,7 @@ describe.for(Object.entries(forms))('%s', ([, write]) => {
     ['with extra fields', write(events.map((event) => ({ node: { name: 'n1' }, ...event })))],
   ])('reads the same %s', ([, variant]) => {
     const history = parseHistory(variant);
-    expect(gist(history)).toEqual(expected);
+    expect(outline(history)).toEqual(expected);
     expect(history.warnings).toEqual([]);
   });
 
@@ -146,7 +145,7 @@ test.for([
 test('a time may be text, and a log may be coloured', () => {
   expect(parseHistory(call.replace('}', ',"time":"12"}')).operations[0].calledAt).toBe(12);
   const coloured = forms['a new log'](events).replace(/.+/g, '\x1b[32m$&\x1b[0m');
-  expect(gist(parseHistory(coloured))).toEqual(expected);
+  expect(outline(parseHistory(coloured))).toEqual(expected);
 });
 
 test('damaged gzip is refused', async () => {
@@ -203,49 +202,4 @@ test('EDN is read as edn-data reads it', () => {
     );
   };
   fc.assert(fc.property(value, agree), { seed: 1, numRuns: 300 });
-});
-
-test('the fast reader of plain lines agrees with JSON.parse on every line that it takes', () => {
-  const scalars = [
-    '0',
-    '-0',
-    '-',
-    '07',
-    '12',
-    '-3',
-    '1.5',
-    '1e3',
-    '9007199254740993',
-    'null',
-    'nul',
-    'true',
-    '""',
-    '"a"',
-    '"\\n"',
-    '"é"',
-    '"\t"',
-    '"abcdefg"',
-    '"abcdefgh"',
-    '"bbcdefg"',
-  ];
-  const scalar = fc.constantFrom(...scalars);
-  const field = fc.tuple(
-    fc.constantFrom('"key":', ' "value" : ', '"f":', '"other":', '"key"'),
-    fc.oneof(
-      scalar,
-      fc.array(scalar, { maxLength: 3 }).map((items) => `[${items.join(', ')}]`),
-    ),
-  );
-  const line = fc.tuple(fc.array(field, { maxLength: 3 }), fc.constantFrom('}', '} \r', ',}', '', '}}'));
-  const reader = new PlainLine();
-  let taken = 0;
-  for (const [fields, end] of fc.sample(line, { seed: 1, numRuns: 20_000 })) {
-    const text = `{${fields.map((field) => field.join('')).join(',')}${end}\n`;
-    const event = reader.read(text, 0);
-    if (event === undefined) continue;
-    const { key, value, f } = JSON.parse(text);
-    expect(event, text).toEqual({ key, value, f });
-    taken++;
-  }
-  expect(taken).toBeGreaterThan(300);
 });

@@ -1,74 +1,61 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { createGunzip, constants } from 'node:zlib';
+import type { ByteReader } from './formats/byte-reader.ts';
 import { Edn } from './formats/edn.ts';
-import { longestEvent, tooLong, type Reader, type Sink } from './formats/format.ts';
+import { longestEvent } from './formats/format.ts';
 import { JepsenLog } from './formats/jepsen-log.ts';
-import { JsonLines, JsonObjects } from './formats/json.ts';
-import { BadHistory, type Event, type History } from './history.ts';
+import { JsonLines } from './formats/json-lines.ts';
+import { JsonObjects } from './formats/json.ts';
+import { TextReader } from './formats/text-reader.ts';
+import { BadHistory, type History } from './history.ts';
 import { Pairing } from './pairing.ts';
-import { canonical } from './values.ts';
 
-/** How much of the start of a file decides its format. */
+/** How many characters at the start of a file decide its format, not counting white space before them. */
 const opening = 4096;
 
-/** What bytes that are not UTF-8 decode to. */
-const lostBytes = '\ufffd';
-
-/** Lost bytes could make two different values equal. Elsewhere, as in an error's text, they do no harm. */
-function refuseLostBytes(event: unknown, line: number): void {
-  const { process, key, value } = Object(event) as Partial<Event>;
-  if (!/nemesis/i.test(String(process)) && canonical([process, key, value]).includes(lostBytes)) {
-    throw new BadHistory('this event has bytes that are not UTF-8, or their mark U+FFFD; save the file as UTF-8', line);
-  }
-}
-
-function readerFor(text: string, sink: Sink): Reader {
+function readerFor(text: string, pairing: Pairing): ByteReader {
   const start = text.trimStart();
   if (start.slice(0, 16).includes('\0')) throw new BadHistory('this is not UTF-8 text; save the file as UTF-8', 1);
   if (/^[^\n]*\r[^\r\n]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
-  if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(sink);
-  if (/^(\[\s*)?\{\s*"/.test(start)) return new JsonObjects(sink);
+  if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(pairing);
+  if (/^(\[\s*)?\{\s*"/.test(start)) return new TextReader(JsonObjects, pairing);
   // A log line may open with a bracket too, around its time or level.
-  if (/^([{(;]|#\S|\[\s*([[\]{(;#]|$))/.test(start)) return new Edn(sink);
-  return new JepsenLog(sink);
+  return new TextReader(/^([{(;]|#\S|\[\s*([[\]{(;#]|$))/.test(start) ? Edn : JepsenLog, pairing);
 }
 
-/** Takes text in pieces of any size, and keeps only what no reader has finished with. */
-class Intake {
-  private readonly pairing = new Pairing();
-  private reader: Reader | undefined;
-  private text = '';
-  private damaged = false;
-  /** Waiting until an unfinished event's text has doubled keeps the work on a long one linear. */
+/** Holds the first bytes back until they show the format, and then hands everything to that format's reader. */
+class AnyFormat implements ByteReader {
+  readonly pairing = new Pairing();
+  private reader: ByteReader | undefined;
+  private held: Buffer[] = [];
+  private heldBytes = 0;
   private wanted = opening;
 
   get line(): number {
-    return (this.reader?.line ?? 1) + this.text.split('\n').length - 1;
+    return this.reader?.line ?? Buffer.concat(this.held).toString().split('\n').length;
   }
 
-  push(text: string, last: boolean): History {
-    const { pairing } = this;
-    this.damaged ||= text.includes(lostBytes);
-    // Joined, the two make one flat string, which is much faster to scan than what `+` makes.
-    this.text = this.text.length > opening ? this.text + text : [this.text, text].join('');
-    if (!last && this.text.length < this.wanted) return pairing.history;
-    if (!last && this.reader === undefined && this.text.trim().length < opening && this.text.length <= longestEvent) {
-      this.wanted *= 2;
-      return pairing.history;
-    }
-    this.reader ??= readerFor(this.text, {
-      add: (event, line) => {
-        if (this.damaged) refuseLostBytes(event, line);
-        pairing.add(event, line);
-      },
-      warn: (message) => pairing.history.warnings.push(message),
-    });
-    this.text = this.text.slice(this.reader.read(this.text, last));
-    if (this.text.length > longestEvent) throw tooLong(this.reader.line);
-    this.wanted = Math.min(2 * this.text.length, longestEvent + 1);
-    return pairing.history;
+  push(bytes: Buffer): void {
+    if (this.reader) return this.reader.push(bytes);
+    this.held.push(Buffer.from(bytes));
+    this.heldBytes += bytes.length;
+    if (this.heldBytes >= this.wanted) this.choose(this.heldBytes > longestEvent);
+  }
+
+  end(): void {
+    if (!this.reader) this.choose(true);
+    this.reader!.end();
+  }
+
+  private choose(now: boolean): void {
+    const bytes = Buffer.concat(this.held);
+    const text = bytes.toString('utf8', 0, longestEvent + opening);
+    this.wanted = 2 * bytes.length;
+    if (!now && text.trim().length < opening) return;
+    this.held = [];
+    this.reader = readerFor(text, this.pairing);
+    this.reader.push(bytes);
   }
 }
 
@@ -86,6 +73,13 @@ async function* unzipped(source: AsyncIterable<Uint8Array>): AsyncIterable<Uint8
     : whole;
 }
 
+/** The bytes of a file, of standard input (`-`) or of a stream, unpacked if they are gzipped. */
+export function bytesOf(file: string | AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  return unzipped(
+    typeof file !== 'string' ? file : file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 2 ** 18 }),
+  );
+}
+
 /**
  * Reads a history from a file, from standard input (`-`) or from a stream of bytes: JSON Lines, a JSON array, Jepsen's
  * EDN or its log lines, gzipped or not. Throws `BadHistory`, with the line, at what it cannot read.
@@ -94,24 +88,26 @@ export async function readHistory(
   file: string | AsyncIterable<Uint8Array>,
   onProgress?: (operations: number) => void,
 ): Promise<History> {
-  const bytes =
-    typeof file !== 'string' ? file : file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 2 ** 18 });
-  const intake = new Intake();
-  const decoder = new StringDecoder();
+  const reader = new AnyFormat();
   try {
-    for await (const chunk of unzipped(bytes)) {
-      const { operations } = intake.push(decoder.write(chunk as Buffer), false);
-      onProgress?.(operations.length);
+    for await (const chunk of bytesOf(file)) {
+      // A stream with an encoding gives strings, whatever its type says.
+      reader.push(Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk));
+      onProgress?.(reader.pairing.table.count);
     }
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (code?.startsWith('Z_')) throw new BadHistory(`the gzip data is damaged (${message})`, intake.line);
+    if (code?.startsWith('Z_')) throw new BadHistory(`the gzip data is damaged (${message})`, reader.line);
     throw error;
   }
-  return intake.push('', true);
+  reader.end();
+  return reader.pairing.history();
 }
 
 /** Reads a history from text, in any format that `readHistory` knows. */
 export function parseHistory(text: string): History {
-  return new Intake().push(text, true);
+  const reader = new AnyFormat();
+  reader.push(Buffer.from(text));
+  reader.end();
+  return reader.pairing.history();
 }

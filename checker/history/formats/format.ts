@@ -1,4 +1,5 @@
-import { BadHistory } from '../history.ts';
+import { BadHistory, type Event } from '../history.ts';
+import { canonical } from '../values.ts';
 
 /** In characters: the longest line, or event where one spans several lines. */
 export const longestEvent = 16 * 2 ** 20;
@@ -18,6 +19,17 @@ export interface Reader {
   readonly line: number;
   /** Reads the whole events at the start of `text`, and returns how many characters it is done with. */
   read(text: string, last: boolean): number;
+}
+
+/** What bytes that are not UTF-8 decode to. */
+export const lostBytes = '\ufffd';
+
+/** Lost bytes could make two different values equal. Elsewhere, as in an error's text, they do no harm. */
+export function refuseLostBytes(event: unknown, line: number): void {
+  const { process, key, value } = Object(event) as Partial<Event>;
+  if (!/nemesis/i.test(String(process)) && canonical([process, key, value]).includes(lostBytes)) {
+    throw new BadHistory('this event has bytes that are not UTF-8, or their mark U+FFFD; save the file as UTF-8', line);
+  }
 }
 
 export function tooDeep(line: number): BadHistory {

@@ -9,7 +9,6 @@ import {
   type Reader,
   type Sink,
 } from './format.ts';
-import { PlainLine } from './plain-line.ts';
 
 /** Whether `JSON.parse` may have rounded an integer in this value. Refuses one that nests too deep. */
 function rounded(value: unknown, depth: number, line: number): boolean {
@@ -54,7 +53,7 @@ export function parseJson(text: string, line = 1): Value {
   return rounded(value, 0, line) ? reparse(text, line) : value;
 }
 
-function parseEvent(text: string, line: number): unknown {
+export function parseEvent(text: string, line: number): unknown {
   let event;
   try {
     event = JSON.parse(text);
@@ -67,7 +66,7 @@ function parseEvent(text: string, line: number): unknown {
 }
 
 /** The index after the list or object that opens at `at`, or -1 if it does not close. */
-function valueEnd(text: string, at: number): number {
+export function valueEnd(text: string, at: number): number {
   for (let depth = 0; at !== -1 && at < text.length;) {
     const code = text.charCodeAt(at);
     at = code === 34 ? stringEnd(text, at) : at + 1;
@@ -75,37 +74,6 @@ function valueEnd(text: string, at: number): number {
     else if ((code === 125 || code === 93) && --depth === 0) return at;
   }
   return -1;
-}
-
-/** One object a line. */
-export class JsonLines implements Reader {
-  line = 1;
-  private readonly plain = new PlainLine();
-
-  constructor(private readonly sink: Sink) {}
-
-  read(text: string, last: boolean): number {
-    // The last line that is not blank waits for the end of the text, which tells whether a crash cut it.
-    const final = text.lastIndexOf('\n', text.trimEnd().length - 1) + 1;
-    for (let start = 0, next; start < final; start = next) {
-      const event = this.plain.read(text, start);
-      next = event ? this.plain.end : text.indexOf('\n', start) + 1;
-      if (event && next - start <= longestEvent) this.sink.add(event, this.line);
-      else this.take(text.slice(start, next - 1));
-      this.line++;
-    }
-    if (!last) return final;
-    const rest = text.slice(final).trim();
-    if (rest.startsWith('{') && valueEnd(rest, 0) === -1) this.sink.warn(cutOff(this.line));
-    else this.take(rest);
-    return text.length;
-  }
-
-  private take(text: string): void {
-    if (text.length > longestEvent) throw tooLong(this.line);
-    if (text.charCodeAt(0) !== 123 && (text = text.trim()) === '') return;
-    this.sink.add(parseEvent(text, this.line), this.line);
-  }
 }
 
 /** Objects laid out in any way: in an array, or one after another as `jq` prints them. */

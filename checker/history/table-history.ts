@@ -1,0 +1,90 @@
+// A history that was read keeps its operations in a table, and builds their objects when `operations` is first used.
+// The functions here answer the common questions without that, and work on any other history too.
+import type { FaultMark, History, Operation, Outcome, Value } from './history.ts';
+import { cell, cellsPerRow, outcomes, type OperationTable } from './table.ts';
+import { Numbering } from './values.ts';
+
+const tables = new WeakMap<History, OperationTable>();
+
+export function tableHistory(table: OperationTable, marks: readonly FaultMark[], warnings: readonly string[]): History {
+  let built: readonly Operation[] | undefined;
+  const history = {
+    get operations(): readonly Operation[] {
+      const rows = tables.get(history);
+      if (rows) history.operations = Array.from({ length: rows.count }, (_, row) => rows.operationAt(row));
+      return built!;
+    },
+    // From here on the objects are the history, since their user may change them.
+    set operations(operations) {
+      built = operations;
+      tables.delete(history);
+    },
+    marks,
+    warnings,
+  };
+  tables.set(history, table);
+  return history;
+}
+
+/** The table behind a history, unless it was made from objects or its `operations` have been asked for. */
+export const tableOf = (history: History): OperationTable | undefined => tables.get(history);
+
+export function outcomeCounts(history: History): Record<Outcome, number> {
+  const table = tableOf(history);
+  const counts = [0, 0, 0];
+  if (table) for (let row = 0; row < table.count; row++) counts[table.cells[row * cellsPerRow + cell.outcome]]++;
+  else for (const { outcome } of history.operations) counts[outcomes.indexOf(outcome)]++;
+  const [info, ok, fail] = counts;
+  return { ok, fail, info };
+}
+
+export const operationCount = (history: History): number => tableOf(history)?.count ?? history.operations.length;
+
+/** Whether any operation has a `key`. */
+export function hasKeys(history: History): boolean {
+  const table = tableOf(history);
+  if (!table) return history.operations.some(({ key }) => key !== null);
+  for (let row = 0; row < table.count; row++) {
+    if ((table.decode(table.cells[row * cellsPerRow + cell.key]) ?? null) !== null) return true;
+  }
+  return false;
+}
+
+/** The operations of one key. */
+export interface KeyGroup {
+  key: Value;
+  size: number;
+  /** Their places in `history.operations`, which are also their rows in its table. */
+  rows: Int32Array;
+  /** In the order of their calls. Each use may build new objects, so that they are gone as soon as the key is judged. */
+  operations(): Operation[];
+}
+
+/** Splits a history by key. The groups come in the order in which their keys first appear. */
+export function keyGroupsOf(history: History): KeyGroup[] {
+  const table = tableOf(history);
+  const given = table ? [] : history.operations;
+  const keys = new Numbering();
+  const keyOfRow = new Int32Array(operationCount(history));
+  const sizes: number[] = [];
+  for (let row = 0; row < keyOfRow.length; row++) {
+    const key = keys.of(table ? (table.decode(table.cells[row * cellsPerRow + cell.key]) ?? null) : given[row].key);
+    keyOfRow[row] = key;
+    sizes[key] = key < sizes.length ? sizes[key] + 1 : 1;
+  }
+
+  const sorted = new Int32Array(keyOfRow.length);
+  const ends = new Int32Array(sizes.length);
+  for (let key = 1; key < sizes.length; key++) ends[key] = ends[key - 1] + sizes[key - 1];
+  for (let row = 0; row < keyOfRow.length; row++) sorted[ends[keyOfRow[row]]++] = row;
+
+  return sizes.map((size, key) => {
+    const rows = sorted.subarray(ends[key] - size, ends[key]);
+    const operations = () => {
+      const group: Operation[] = [];
+      for (let at = 0; at < size; at++) group.push(table ? table.operationAt(rows[at]) : given[rows[at]]);
+      return group;
+    };
+    return { key: keys.values[key], size, rows, operations };
+  });
+}

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { faults } from '../nemesis/faults.ts';
-import { promiseOf } from '../results/report/advice.ts';
 import { runWorkload } from '../runner/testing/runs.ts';
 import { scratch } from '../testing/cli.ts';
 import { workloads } from '../runner/catalogue.ts';
@@ -60,7 +59,7 @@ describe.each(protocols)('$name', (protocol) => {
   });
 
   test('has words for each guarantee', () => {
-    expect(judge.guarantees.filter((guarantee) => !promiseOf(guarantee))).toEqual([]);
+    expect(judge.guarantees.filter((guarantee) => !judge.advice[guarantee]?.promise)).toEqual([]);
   });
 });
 

@@ -2,6 +2,7 @@ import type { Judge } from '../../checker/judgement.ts';
 import { casRegister } from '../../checker/linearizability/linearizable.ts';
 import { unmasking } from '../../checker/linearizability/unmasking.ts';
 import { protocolJudge } from '../runtime/judging/judge.ts';
+import { advice } from './advice.ts';
 import { judgeDelivery } from './delivery.ts';
 import { kinds, recordsPrefix, untested } from './events.ts';
 import { judgeQuiet, judgeTokens } from './fencing.ts';
@@ -12,6 +13,7 @@ const protocol = protocolJudge({
   kinds,
   calls: ['write', 'cas', 'act'],
   untested,
+  advice,
   checks: [judgeTokens, judgeEvictions, judgeQuiet, judgeRecovers, judgeDelivery],
 });
 
@@ -19,6 +21,7 @@ const protocol = protocolJudge({
 export const assignment: Judge = {
   name: protocol.name,
   guarantees: [...casRegister.guarantees, ...protocol.guarantees],
+  advice: { ...casRegister.advice, ...protocol.advice },
   async judge(history, options) {
     const above = await protocol.judge(history, options);
     const operations = history.operations.filter(

@@ -5,6 +5,7 @@ import { type Entry, name, names, oneOf } from '../runtime/judging/format.ts';
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { lifecycle, type Log, runningBefore, said, told } from '../runtime/judging/log.ts';
 import { judgeRecovery, within } from '../runtime/judging/recovers.ts';
+import { advice } from './advice.ts';
 
 const task = { key: name, node: name };
 
@@ -175,5 +176,6 @@ export const deployFailover = protocolJudge({
   kinds,
   calls: ['store', 'ask', 'deploy'],
   untested,
+  advice,
   checks: [runsOnce, atMostOneRestore, windows, noVisibleFailure, jobFinishes],
 });

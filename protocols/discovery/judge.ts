@@ -6,6 +6,7 @@ import { amount, answer, type Entry, name, names, oneOf } from '../runtime/judgi
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { lifecycle, type Log, runningBefore, said, told } from '../runtime/judging/log.ts';
 import { judgeRecovery, within } from '../runtime/judging/recovers.ts';
+import { advice } from './advice.ts';
 
 const queue = { key: name, node: name };
 
@@ -182,5 +183,6 @@ export const discovery = protocolJudge({
   kinds,
   calls: ['lookup', 'checkpoint'],
   untested,
+  advice,
   checks: [noRevocationOnFailure, resumesFromCheckpoint, oneReader, recovers],
 });

@@ -5,6 +5,7 @@ import { calmOf } from '../runtime/judging/calm.ts';
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { said } from '../runtime/judging/log.ts';
 import { judgeRecovery, within } from '../runtime/judging/recovers.ts';
+import { advice } from './advice.ts';
 import {
   type Broker,
   type Check,
@@ -119,5 +120,6 @@ export const standbyLock = protocolJudge({
   kinds,
   calls: ['acquire', 'heartbeat', 'release'],
   untested,
+  advice,
   checks: [refuseStrangers, holding, whoContends, commandsAudited, recovers],
 });

@@ -5,6 +5,7 @@ import { amount, amounts, answer, type Entry, name, names } from '../runtime/jud
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { lifecycle, type Log, runningBefore, said, told } from '../runtime/judging/log.ts';
 import { judgeRecovery, within } from '../runtime/judging/recovers.ts';
+import { advice } from './advice.ts';
 
 const inView = { node: name, view: amount };
 
@@ -150,5 +151,6 @@ export const viewBarrier = protocolJudge({
   kinds,
   calls: ['commit'],
   untested,
+  advice,
   checks: [oneViewAtATime, seesPriorWrites, noStaleCallback, recovers],
 });

@@ -1,5 +1,5 @@
 import { Ledger } from '../../../checker/guarantees/ledger.ts';
-import type { Judge } from '../../../checker/judgement.ts';
+import type { GuaranteeAdvice, Judge } from '../../../checker/judgement.ts';
 import type { Format } from './format.ts';
 import { type Log, logOf, type Vocabulary } from './log.ts';
 
@@ -7,6 +7,7 @@ interface ProtocolModel<Kinds extends Format, Guarantee extends string> extends 
   name: string;
   /** The guarantees, each with what a history lacks if it leaves that one untested. */
   untested: Record<Guarantee, string>;
+  advice: Record<NoInfer<Guarantee>, GuaranteeAdvice>;
   checks: readonly ((log: Log<Kinds>, ledger: Ledger<Guarantee>) => void)[];
 }
 
@@ -17,6 +18,7 @@ export function protocolJudge<Kinds extends Format, Guarantee extends string>(
   return {
     name: model.name,
     guarantees: Object.keys(model.untested),
+    advice: model.advice,
     judge(history) {
       const ledger = new Ledger(model.untested);
       const log = logOf(model.name, model, history);

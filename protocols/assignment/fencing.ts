@@ -6,20 +6,20 @@ import { judgeRisingTokens } from '../../checker/guarantees/ownership/rising-tok
 import { type Step, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
 import { slot } from '../../checker/slot.ts';
 import { shown } from '../../checker/history/values.ts';
-import type { Timed } from '../runtime/judging/format.ts';
-import { said, told } from '../runtime/judging/log.ts';
+import type { TimedOperation } from '../runtime/judging/fields.ts';
+import { inTimeOrder, storyLine } from '../runtime/judging/story.ts';
 import {
-  type Act,
+  type PartitionWork,
   type AssignmentLedger,
-  type AssignmentLog,
-  type Change,
+  type AssignmentHistory,
+  type RecordChange,
   changesOf,
   instancesPrefix,
   parseRecord,
   tokenOf,
 } from './events.ts';
 
-const acquireOf = (it: Change): Step => ({
+const acquireOf = (it: RecordChange): Step => ({
   ...it,
   f: 'acquire',
   key: it.partition,
@@ -28,9 +28,9 @@ const acquireOf = (it: Change): Step => ({
 });
 
 /** A claim is an acquire, so the checks of leases apply to its token and to the work that carries it. */
-export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void {
+export function judgeTokens(log: AssignmentHistory, ledger: AssignmentLedger): void {
   const claims = changesOf(log).filter(({ node }) => node !== '');
-  const acts = log.entries.filter((entry) => entry.f === 'act');
+  const acts = log.events.filter((event) => event.f === 'act');
   const steps = [...claims.map(acquireOf), ...acts.map((it): Step => ({ ...it, owner: it.node, token: tokenOf(it) }))];
   for (const ofPartition of stepsByKey(steps)) {
     judgeRisingTokens(ofPartition, ledger);
@@ -38,7 +38,7 @@ export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void 
   }
 
   // A claim whose answer was lost took effect all the same if a later CAS found a token that nobody else had sent.
-  const byToken = new Map<string, Change[]>();
+  const byToken = new Map<string, RecordChange[]>();
   const sentWith = (partition: string, token: string) => slot(byToken, JSON.stringify([partition, token]), () => []);
   for (const claim of claims) sentWith(claim.partition, claim.token).push(claim);
   for (const claim of claims) {
@@ -48,30 +48,31 @@ export function judgeTokens(log: AssignmentLog, ledger: AssignmentLedger): void 
     const found = sources.at(0);
     if (found?.outcome !== 'info' || found.call > claim.call || sources.some(({ node }) => node !== found.node))
       continue;
-    const proven: Change = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
+    const proven: RecordChange = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
     judgeRisingTokens([proven, claim].map(acquireOf), ledger);
   }
 }
 
 /**
  * Broken when an instance goes on working more than a TTL after its last acknowledged heartbeat. One late act is
- * excused: a pause can come between the look at the lease and the work, which is why the work is fenced.
+ * excused: a pause can come between checking the lease and doing the work, which is why the work is fenced.
  */
-export function judgeQuiet(log: AssignmentLog, ledger: AssignmentLedger): void {
-  const renewals = new Map<string, Timed[]>();
-  for (const entry of log.entries) {
-    const beats = entry.f === 'write' && entry.key.startsWith(instancesPrefix) && entry.input !== null;
-    const node = entry.f === 'up' ? entry.node : beats ? entry.key.slice(instancesPrefix.length) : undefined;
-    if (node !== undefined && entry.outcome === 'ok') slot(renewals, node, () => []).push(entry);
+export function judgeQuiet(log: AssignmentHistory, ledger: AssignmentLedger): void {
+  const renewals = new Map<string, TimedOperation[]>();
+  for (const event of log.events) {
+    const isHeartbeat = event.f === 'write' && event.key.startsWith(instancesPrefix) && event.input !== null;
+    const node = event.f === 'up' ? event.node : isHeartbeat ? event.key.slice(instancesPrefix.length) : undefined;
+    if (node !== undefined && event.outcome === 'ok') slot(renewals, node, () => []).push(event);
   }
   for (const ofNode of renewals.values()) {
     ofNode.sort((a, b) => a.return - b.return);
-    const lapsed = (next: Timed, at: number) => next.f !== 'up' && next.returnedAt - ofNode[at].returnedAt > log.ttl;
+    const lapsed = (next: TimedOperation, at: number) =>
+      next.f !== 'up' && next.returnedAt - ofNode[at].returnedAt > log.ttl;
     if (ofNode.slice(1).some(lapsed)) ledger.exercised('quiet-when-cut-off');
   }
 
-  const lateActs = new Map<Timed, Act[]>();
-  for (const act of log.entries) {
+  const lateActs = new Map<TimedOperation, PartitionWork[]>();
+  for (const act of log.events) {
     if (act.f !== 'act') continue;
     const ofNode = renewals.get(act.node) ?? [];
     const last = ofNode[countWhile(ofNode, (renewal) => renewal.return < act.call) - 1];
@@ -92,11 +93,11 @@ export function judgeQuiet(log: AssignmentLog, ledger: AssignmentLedger): void {
       explanation:
         `The store acknowledged no heartbeat of ${node} for longer than the TTL of ${duration(log.ttl)}, so others ` +
         `were free to take its partitions. It sent ${acts.length} more units of work all the same.`,
-      story: told(
-        said({ ...last, node }, last.f === 'up' ? 'came up' : 'had a heartbeat acknowledged', last.returnedAt),
+      story: inTimeOrder(
+        storyLine({ ...last, node }, last.f === 'up' ? 'came up' : 'had a heartbeat acknowledged', last.returnedAt),
         { time: last.returnedAt + log.ttl, who: node, text: 'should have stopped: its TTL ran out' },
         ...[first, final].map((act) =>
-          said(act, `worked on ${shown(act.key)}${act.outcome === 'fail' ? ', and was fenced off' : ''}`),
+          storyLine(act, `worked on ${shown(act.key)}${act.outcome === 'fail' ? ', and was fenced off' : ''}`),
         ),
       ),
     }));

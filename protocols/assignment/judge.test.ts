@@ -75,7 +75,7 @@ test.each([
       swap(50, 'p0', '2:2|', '2:2|b'),
     ],
   ],
-  ['a crash that ends a long calm', [...steady, event(4600, 'a', 'down')]],
+  ['a crash that ends a long stable period', [...steady, event(4600, 'a', 'down')]],
   ['a delivery just after a takeover', [swap(20, 'p0', '1:1|a', '2:2|b'), deliver(300, 'a')]],
 ])('excuses %s', async (_, events) => {
   expect((await judged(assignment, boot, claims, events)).verdict).toBe('pass');
@@ -92,7 +92,7 @@ test('one late act that is fenced off is a finding', async () => {
   expect(findings.map(({ kind }) => kind)).toEqual(['paused-owner-fenced']);
 });
 
-test('recovery is held after a calm, untested in a short history, and inconclusive if the store never calms down', async () => {
+test('recovery is held after a stable period, untested in a short history, and inconclusive if the store is never stable', async () => {
   const recovery = async (...events) => (await judged(assignment, boot, claims, ...events)).status.recovers;
   expect(await recovery(steady)).toBe('held');
   expect(await recovery(until(3000))).toBe('untested');

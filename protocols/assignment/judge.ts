@@ -4,13 +4,13 @@ import { unmasking } from '../../checker/linearizability/unmasking.ts';
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { advice } from './advice.ts';
 import { judgeDelivery } from './delivery.ts';
-import { kinds, recordsPrefix, untested } from './events.ts';
+import { schemas, recordsPrefix, untested } from './events.ts';
 import { judgeQuiet, judgeTokens } from './fencing.ts';
 import { judgeEvictions, judgeRecovers } from './shares.ts';
 
 const protocol = protocolJudge({
   name: 'assignment',
-  kinds,
+  schemas,
   calls: ['write', 'cas', 'act'],
   untested,
   advice,

@@ -9,7 +9,7 @@ import { cas, read, write } from '../../workloads/operations.ts';
 import { Resource } from '../../workloads/resource.ts';
 import type { Caller } from '../../workloads/client.ts';
 import type { Actor } from '../runtime/actor.ts';
-import { protocol, scan, timers, trustedShare } from '../runtime/protocol.ts';
+import { protocol, scan, timers, trustedTtls } from '../runtime/protocol.ts';
 
 const options = timers.extend({
   rules: z
@@ -34,15 +34,15 @@ const topics = ['orders/eu', 'orders.eu'];
 const messageKeys = 11;
 const subscribers = 3;
 
-interface Setting {
+interface AssignmentConfig {
   partitions: readonly string[];
   resource: Resource;
   asPublished: boolean;
   bug: (typeof bugs)[number] | undefined;
 }
 
-/** Two of the bugs lie below the protocol, in how its calls reach the store. The history shows the calls as meant. */
-function recordsOf(actor: Actor, { bug }: Setting): Caller {
+/** Two bugs change how calls reach the store. The history records the calls that the protocol meant to make. */
+function recordsOf(actor: Actor, { bug }: AssignmentConfig): Caller {
   const { get, put, tryAcquire } = actor.store as Required<Actor['store']>;
   const stored = (key: string): string => (bug === 'colliding-keys' ? key.replaceAll(/[/#]/g, '.') : key);
   return {
@@ -55,9 +55,9 @@ function recordsOf(actor: Actor, { bug }: Setting): Caller {
   };
 }
 
-class Instance {
+class MeshInstance {
   readonly #actor: Actor;
-  readonly #setting: Setting;
+  readonly #config: AssignmentConfig;
   readonly #records: Caller;
   readonly #bootEpoch: bigint;
   #counter = 0n;
@@ -67,15 +67,15 @@ class Instance {
   #leasedUntil = 0;
   #messages = 0;
 
-  constructor(actor: Actor, setting: Setting, bootEpoch: number) {
+  constructor(actor: Actor, config: AssignmentConfig, bootEpoch: number) {
     this.#actor = actor;
-    this.#setting = setting;
-    this.#records = recordsOf(actor, setting);
+    this.#config = config;
+    this.#records = recordsOf(actor, config);
     this.#bootEpoch = BigInt(bootEpoch);
   }
 
   async refresh(): Promise<void> {
-    const { partitions, asPublished, bug } = this.#setting;
+    const { partitions, asPublished, bug } = this.#config;
     const live = (await this.#heartbeat()) && (await this.#liveInstances());
     if (!live) return;
     const share = partitions.filter((_, index) => rightfulOwner(index, live) === this.#actor.name);
@@ -88,7 +88,7 @@ class Instance {
 
   async work(): Promise<void> {
     const actor = this.#actor;
-    const { partitions, resource } = this.#setting;
+    const { partitions, resource } = this.#config;
     const message = this.#messages++ % messageKeys;
     const [target, messageKey] = [partitions[message % partitions.length], `m${message}`];
     if (this.#owns(target)) actor.log('deliver', target, { messageKey, subscriber: `s${message % subscribers}` });
@@ -96,14 +96,14 @@ class Instance {
 
     for (const [key, token] of this.#held) {
       if (!this.#owns(key)) return;
-      // A pause can strike here, between the look at the lease and the work.
+      // A pause can begin here, between checking the lease and doing the work.
       await actor.sleep(1);
       await resource.act(actor.direct, { key, owner: actor.name, ttlMs: actor.ttlMs, token });
     }
   }
 
   async leave(): Promise<void> {
-    for (const partition of this.#setting.partitions) if (!(await this.#release(partition))) break;
+    for (const partition of this.#config.partitions) if (!(await this.#release(partition))) break;
     await write(this.#actor, instancesPrefix + this.#actor.name, null);
   }
 
@@ -113,21 +113,21 @@ class Instance {
 
   async #heartbeat(): Promise<boolean> {
     const actor = this.#actor;
-    const { bug, asPublished } = this.#setting;
+    const { bug, asPublished } = this.#config;
     if (bug === 'no-heartbeat' && this.#leasedUntil > 0) return true;
     const sentAt = actor.now();
     const { type } = await write(actor, instancesPrefix + actor.name, String(Math.round(sentAt)));
     const renewed = type === 'ok' || bug === 'error-means-absent';
     if (asPublished) this.#leasedUntil = renewed ? Infinity : 0;
-    else if (renewed) this.#leasedUntil = sentAt + trustedShare * actor.ttlMs;
+    else if (renewed) this.#leasedUntil = sentAt + trustedTtls * actor.ttlMs;
     return renewed;
   }
 
   async #liveInstances(): Promise<string[] | undefined> {
     const actor = this.#actor;
-    const beats = await scan(actor, instancesPrefix);
-    if (!beats && this.#setting.bug !== 'error-means-absent') return undefined;
-    const fresh = [...(beats ?? [])].filter(([, sentAt]) => actor.now() - Number(sentAt) < actor.ttlMs);
+    const heartbeats = await scan(actor, instancesPrefix);
+    if (!heartbeats && this.#config.bug !== 'error-means-absent') return undefined;
+    const fresh = [...(heartbeats ?? [])].filter(([, sentAt]) => actor.now() - Number(sentAt) < actor.ttlMs);
     return [...new Set([actor.name, ...fresh.map(([name]) => name)])].sort();
   }
 
@@ -135,13 +135,13 @@ class Instance {
   async #record(partition: string): Promise<string | null | undefined> {
     const { type, value } = await read(this.#records, recordsPrefix + partition);
     if (type === 'ok') return value as string | null;
-    return this.#setting.bug === 'error-means-absent' ? null : undefined;
+    return this.#config.bug === 'error-means-absent' ? null : undefined;
   }
 
-  /** Answers whether the store is still there to go on with. So does `#release`. */
+  /** Like `#release`, it answers `false` if the store did not answer, which ends the round. */
   async #claim(partition: string, live: readonly string[]): Promise<boolean> {
     const { name } = this.#actor;
-    const { asPublished, bug } = this.#setting;
+    const { asPublished, bug } = this.#config;
     const record = await this.#record(partition);
     if (record === undefined) return false;
     const { token: theirs, owner } = parseRecord(record);
@@ -161,7 +161,7 @@ class Instance {
   }
 
   async #release(partition: string): Promise<boolean> {
-    const { asPublished, bug } = this.#setting;
+    const { asPublished, bug } = this.#config;
     this.#held.delete(partition);
     const record = await this.#record(partition);
     if (record === undefined) return false;
@@ -173,7 +173,7 @@ class Instance {
 }
 
 /** For each instance: where in a heartbeat's period its rounds fall, in hundredths. */
-type Plan = number[];
+type RoundPhases = number[];
 
 export const assignment = protocol({
   judge,
@@ -188,22 +188,22 @@ export const assignment = protocol({
   ],
   actors: {
     clients: { usual: 4, least: 1, most: 16 },
-    // Chance seldom puts a pause between the read of a record and the claim that rests on it.
+    // A random pause seldom falls between the read of a record and the claim that follows it.
     opening: [
       { fault: 'client-pause', when: { type: 'ok', f: 'read', key: `${recordsPrefix}*` }, hold: { ttls: 1.6 } },
     ],
   },
-  plan: (clients): fc.Arbitrary<Plan> => fc.array(fc.nat(99), { minLength: clients, maxLength: clients }),
-  perform(participants, phases, bug, { rules, partitions: each }) {
+  plan: (clients): fc.Arbitrary<RoundPhases> => fc.array(fc.nat(99), { minLength: clients, maxLength: clients }),
+  run(participants, phases, bug, { rules, partitions: each }) {
     const partitions = topics.flatMap((topic) => Array.from({ length: each }, (_, at) => `${topic}#${at}`));
-    const setting = { partitions, resource: new Resource(), asPublished: rules === 'as-published', bug };
-    return participants.perform((actor, up) => {
+    const config = { partitions, resource: new Resource(), asPublished: rules === 'as-published', bug };
+    return participants.run((actor, logUp) => {
       // Only the order of boot epochs matters, and small ones are easier to read than times.
-      const instance = new Instance(actor, setting, participants.serial());
-      up({ partitions });
+      const instance = new MeshInstance(actor, config, participants.serial());
+      logUp({ partitions });
       actor.every(actor.ttlMs / 3, phases[actor.id] / 100, () => instance.refresh());
       actor.every(actor.ttlMs / 4, phases[actor.id] / 100, () => instance.work());
-      actor.farewell = () => instance.leave();
+      actor.onShutdown = () => instance.leave();
     });
   },
 });

@@ -1,11 +1,12 @@
 import { shown } from '../../checker/history/values.ts';
-import { calmOf } from '../runtime/judging/calm.ts';
-import { runningBefore, said, told } from '../runtime/judging/log.ts';
-import { judgeRecovery, settledTtls, within } from '../runtime/judging/recovers.ts';
+import { stablePeriods, within } from '../runtime/judging/stability.ts';
+import { runningBefore } from '../runtime/judging/history.ts';
+import { inTimeOrder, storyLine } from '../runtime/judging/story.ts';
+import { judgeRecovery, settledTtls } from '../runtime/judging/recovers.ts';
 import {
   type AssignmentLedger,
-  type AssignmentLog,
-  type Change,
+  type AssignmentHistory,
+  type RecordChange,
   changesOf,
   parseRecord,
   partitionsBefore,
@@ -13,13 +14,13 @@ import {
   rightfulOwner,
 } from './events.ts';
 
-const claimed = (claim: Change | undefined) =>
-  claim && said(claim, `claimed ${shown(claim.partition)}, with token ${claim.token}`, claim.returnedAt);
+const claimed = (claim: RecordChange | undefined) =>
+  claim && storyLine(claim, `claimed ${shown(claim.partition)}, with token ${claim.token}`, claim.returnedAt);
 
-/** Broken when a partition leaves its rightful owner although every instance has long known who is there. */
-export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): void {
+/** Broken when a partition leaves its rightful owner although every instance has had time to learn which instances are live. */
+export function judgeEvictions(log: AssignmentHistory, ledger: AssignmentLedger): void {
   const changes = changesOf(log).filter(({ outcome }) => outcome === 'ok');
-  for (const { from, to } of calmOf(log)) {
+  for (const { from, to } of stablePeriods(log)) {
     const settled = { from: from + settledTtls * log.ttl, to };
     if (settled.from >= to) continue;
     const [live, partitions] = [runningBefore(log, to), partitionsBefore(log, to)];
@@ -33,22 +34,24 @@ export function judgeEvictions(log: AssignmentLog, ledger: AssignmentLedger): vo
         explanation:
           `${shown(partition)} is in the share of ${owner} among ${live.join(', ')}, and for two TTLs no instance ` +
           'had come, gone, stalled or had a call fail. Check that every instance keeps writing its heartbeat.',
-        story: told(
+        story: inTimeOrder(
           claimed(changes.findLast((it) => it.partition === partition && it.record === replaced)),
-          node === '' ? said({ ...change, node: owner }, 'released it') : said(change, `took it from ${owner}`),
+          node === ''
+            ? storyLine({ ...change, node: owner }, 'released it')
+            : storyLine(change, `took it from ${owner}`),
         ),
       }));
     }
   }
 }
 
-/** Broken when, after a calm, some partition has had no work accepted from its rightful owner. */
-export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): void {
-  const acts = log.entries.filter((entry) => entry.f === 'act');
-  judgeRecovery('recovers', 'act', log, calmOf(log), ledger, (stretch) => {
-    const [live, partitions] = [runningBefore(log, stretch.to), partitionsBefore(log, stretch.to)];
-    if (live.length === 0 || partitions.length === 0) return 'moot';
-    const recent = within(acts, stretch);
+/** Broken when, after a stable period, some partition has had no work accepted from its rightful owner. */
+export function judgeRecovers(log: AssignmentHistory, ledger: AssignmentLedger): void {
+  const acts = log.events.filter((event) => event.f === 'act');
+  judgeRecovery('recovers', 'act', log, stablePeriods(log), ledger, (period) => {
+    const [live, partitions] = [runningBefore(log, period.to), partitionsBefore(log, period.to)];
+    if (live.length === 0 || partitions.length === 0) return 'nothing-to-do';
+    const recent = within(acts, period);
     const index = partitions.findIndex(
       (partition, at) =>
         !recent.some((act) => act.key === partition && act.outcome === 'ok' && act.node === rightfulOwner(at, live)),
@@ -57,10 +60,10 @@ export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): voi
 
     const [partition, owner] = [partitions[index], rightfulOwner(index, live)];
     const claim = changesOf(log).findLast(
-      (it) => it.partition === partition && it.node !== '' && it.outcome === 'ok' && it.calledAt < stretch.to,
+      (it) => it.partition === partition && it.node !== '' && it.outcome === 'ok' && it.calledAt < period.to,
     );
     const fenced = recent.findLast((act) => act.key === partition && act.node === owner);
-    const refused = log.entries.find(
+    const refused = log.events.find(
       (it) =>
         it.f === 'cas' &&
         it.key === recordsPrefix + partition &&
@@ -80,8 +83,9 @@ export function judgeRecovers(log: AssignmentLog, ledger: AssignmentLedger): voi
       explanation: `Among ${live.join(', ')}, ${shown(partition)} is in the share of ${owner}. ${instead}`,
       story: [
         claimed(claim),
-        refused && said({ ...refused, node: '' }, `the store refused ${shown(refused.input)}: ${shown(refused.error)}`),
-        fenced && said(fenced, `was fenced off, with token ${fenced.token}`),
+        refused &&
+          storyLine({ ...refused, node: '' }, `the store refused ${shown(refused.input)}: ${shown(refused.error)}`),
+        fenced && storyLine(fenced, `was fenced off, with token ${fenced.token}`),
       ],
     };
   });

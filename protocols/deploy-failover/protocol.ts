@@ -7,7 +7,7 @@ import type { Grant } from '../../workloads/lease-operations.ts';
 import { methodsOf, won } from '../../workloads/operations.ts';
 import type { Completion } from '../../workloads/client.ts';
 import type { Actor } from '../runtime/actor.ts';
-import { Lease } from '../runtime/lease.ts';
+import { ActorLease } from '../runtime/lease.ts';
 import { protocol, scan, timers } from '../runtime/protocol.ts';
 import type { Participants } from '../runtime/participants.ts';
 
@@ -19,8 +19,8 @@ const bugs = ['redeploy-throws', 'redeploy-duplicates'] as const;
 
 const statesPrefix = '/st/tasks/';
 
-/** It lives in the runner, where no fault reaches it, and a message takes a moment each way. */
-class Worker {
+/** The worker runs inside the runner, where no fault reaches it. Each message to it or from it takes a few ms. */
+class TaskWorker {
   readonly #participants: Participants;
   readonly #bug: (typeof bugs)[number] | undefined;
   readonly #tasks = new Map<string, 'running' | 'done'>();
@@ -31,7 +31,7 @@ class Worker {
   }
 
   deploy(task: string): Promise<Completion> {
-    return this.#reach(() => {
+    return this.#roundTrip(() => {
       if (this.#tasks.has(task) && this.#bug === 'redeploy-throws') return { type: 'fail' };
       if (!this.#tasks.has(task) || this.#bug === 'redeploy-duplicates') this.#start(task);
       return { type: 'ok' };
@@ -40,7 +40,7 @@ class Worker {
 
   /** Says which of these tasks it does not have. */
   ask(tasks: readonly string[]): Promise<Completion> {
-    return this.#reach(() => ({ type: 'ok', value: { missing: tasks.filter((task) => !this.#tasks.has(task)) } }));
+    return this.#roundTrip(() => ({ type: 'ok', value: { missing: tasks.filter((task) => !this.#tasks.has(task)) } }));
   }
 
   /** Whether it has reported all of these as done. */
@@ -58,7 +58,7 @@ class Worker {
     });
   }
 
-  async #reach(answer: () => Completion): Promise<Completion> {
+  async #roundTrip(answer: () => Completion): Promise<Completion> {
     const travel = () => this.#participants.context.clock.sleep(Math.min(5, this.#participants.ttlMs / 500));
     await travel();
     const completion = answer();
@@ -67,25 +67,25 @@ class Worker {
   }
 }
 
-interface Job {
+interface DeployJob {
   participants: Participants;
-  worker: Worker;
+  worker: TaskWorker;
   tasks: readonly string[];
-  /** The rest after each task, in hundredths of the TTL. They spread the job over the faults. */
-  rests: readonly number[];
+  /** The delay after each task, in hundredths of the TTL. They spread the job over the faults. */
+  delays: readonly number[];
   finished: boolean;
 }
 
-/** A master's time in office. */
-class Term {
+/** A master's time in servedGrant. */
+class MasterTerm {
   readonly #actor: Actor;
-  readonly #job: Job;
-  readonly #lasts: () => boolean;
+  readonly #job: DeployJob;
+  readonly #holdsLease: () => boolean;
 
-  constructor(actor: Actor, job: Job, lasts: () => boolean) {
+  constructor(actor: Actor, job: DeployJob, holdsLease: () => boolean) {
     this.#actor = actor;
     this.#job = job;
-    this.#lasts = lasts;
+    this.#holdsLease = holdsLease;
   }
 
   async serve(): Promise<void> {
@@ -95,7 +95,7 @@ class Term {
     if (!states) return;
     const stored = [...states.keys()];
     const { value } = await actor.direct.call({ f: 'ask', key: 'job', value: {} }, () => job.worker.ask(stored));
-    if (!this.#lasts()) return;
+    if (!this.#holdsLease()) return;
     const [lost] = (value as { missing?: string[] }).missing ?? [];
     if (lost) actor.log('restore', lost);
 
@@ -106,20 +106,20 @@ class Term {
         states = await this.#states();
         if (!states) return;
       }
-      if (job.participants.context.healed.aborted) job.participants.disturb();
-      else await actor.sleep((actor.ttlMs * job.rests[at]) / 100);
+      if (job.participants.context.healed.aborted) job.participants.markUnstable();
+      else await actor.sleep((actor.ttlMs * job.delays[at]) / 100);
     }
     while (!job.worker.finished(job.tasks)) await actor.sleep(actor.ttlMs / 10);
-    if (!this.#lasts() || job.finished) return;
+    if (!this.#holdsLease() || job.finished) return;
     job.finished = true;
     actor.log('status', 'job', { status: 'FINISHED' });
   }
 
-  /** Answers nothing once the term is over. */
+  /** Answers `undefined` once the term is over. */
   async #states(): Promise<Map<string, string> | undefined> {
-    while (this.#lasts()) {
+    while (this.#holdsLease()) {
       const states = await scan(this.#actor, statesPrefix);
-      if (states && this.#lasts()) return states;
+      if (states && this.#holdsLease()) return states;
       await this.#actor.sleep(this.#actor.ttlMs / 10);
     }
     return undefined;
@@ -130,7 +130,7 @@ class Term {
     const actor = this.#actor;
     if (state === 'RUNNING') return true;
     if (state === undefined && !(await this.#store(task, null, 'DEPLOYING'))) return false;
-    if (!this.#lasts()) return false;
+    if (!this.#holdsLease()) return false;
     const request = { f: 'deploy', key: task, value: { again: state !== undefined } };
     const { type } = await actor.direct.call(request, () => this.#job.worker.deploy(task));
     if (type === 'fail') {
@@ -141,7 +141,7 @@ class Term {
   }
 
   async #store(task: string, expected: string | null, state: string): Promise<boolean> {
-    if (!this.#lasts()) return false;
+    if (!this.#holdsLease()) return false;
     const { type } = await this.#actor.call({ f: 'store', key: task, value: { state } }, async () =>
       won(await methodsOf(this.#actor).tryAcquire(statesPrefix + task, expected, state)),
     );
@@ -165,23 +165,23 @@ export const deployFailover = protocol({
     ],
   },
   plan: (_, { tasks }) => fc.array(fc.nat(50), { minLength: tasks, maxLength: tasks }),
-  perform(participants, rests, bug) {
-    const tasks = rests.map((_, at) => `t${at + 1}`);
-    const job = { participants, worker: new Worker(participants, bug), tasks, rests, finished: false };
+  run(participants, delays, bug) {
+    const tasks = delays.map((_, at) => `t${at + 1}`);
+    const job = { participants, worker: new TaskWorker(participants, bug), tasks, delays, finished: false };
     participants.context.clients[0].log({ f: 'submit', key: 'job', value: { node: 'user', tasks } });
-    return participants.perform(
-      (actor, up) => {
-        const lease = new Lease(actor, participants, 'master');
-        let office: Grant | undefined;
-        up();
+    return participants.run(
+      (actor, logUp) => {
+        const lease = new ActorLease(actor, participants, 'master');
+        let servedGrant: Grant | undefined;
+        logUp();
         actor.every(actor.ttlMs / 4, actor.id / participants.context.clients.length, async () => {
           await lease.poll();
           const grant = lease.held();
-          if (!grant || grant === office) return;
-          office = grant;
-          actor.spawn(() => new Term(actor, job, () => lease.held() === grant).serve());
+          if (!grant || grant === servedGrant) return;
+          servedGrant = grant;
+          actor.spawn(() => new MasterTerm(actor, job, () => lease.held() === grant).serve());
         });
-        actor.farewell = () => lease.release();
+        actor.onShutdown = () => lease.release();
       },
       () => participants.settle(() => job.finished),
     );

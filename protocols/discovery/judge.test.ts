@@ -45,7 +45,7 @@ test('a queue that really leaves and returns holds every guarantee', async () =>
   expect(Object.values((await judged(discovery, opening, away)).status)).toEqual(['held', 'held', 'held', 'held']);
 });
 
-test('a change that ends a long calm is not yet expected to be acted on', async () => {
+test('a change that ends a long stable period is not yet expected to be acted on', async () => {
   expect((await judged(discovery, opening, consume(3500, 8, 9), route(4600, ['q1', 'q2']))).verdict).toBe('pass');
 });
 

@@ -1,38 +1,62 @@
 import type { Store } from '../../adapters/contract.ts';
 import type { Value } from '../../checker/history/history.ts';
 import { isList } from '../../checker/history/values.ts';
-import type { Caller, Completion, Request } from '../../workloads/client.ts';
-import type { Machine, Participants } from './participants.ts';
+import type { Caller, Client, Completion, Request } from '../../workloads/client.ts';
+import type { LocalClock } from './local-clock.ts';
 
-export type Fields = Record<string, Value>;
+/** The value of a protocol's event. */
+export type EventValue = Record<string, Value>;
 
-/** What a dead process waits for. Nothing refers to it, so the code that awaits it is collected. */
+/** What outlasts a crash. After each restart, a new actor runs on the same machine. */
+export interface Machine {
+  client: Client;
+  clock: LocalClock;
+  /** Settles when the machine's open call to the store ends. */
+  openCall?: Promise<void>;
+}
+
+/** What an actor needs from the code that starts and stops it. */
+export interface ActorSupervisor {
+  ttlMs: number;
+  /** Calls back after `ms` of true time, unless the run is over by then. */
+  after(ms: number, callback: () => void): void;
+  /** Waits for a call, and keeps the run open until it ends, even if its caller has crashed. */
+  track(f: string, call: Promise<Completion>): Promise<Completion>;
+  /** Notes that the system is not stable now, so that the final round waits longer. */
+  markUnstable(): void;
+  /** Ends the run with an error, which is a bug in the protocol's code. */
+  fail(error: unknown): void;
+}
+
+/** A halted actor waits on this promise. Nothing refers to it, so the code that awaits it is garbage-collected. */
 const never = <Result>(): Promise<Result> => new Promise(() => {});
 
 /**
- * One life of a protocol's process, from its start to its crash or shutdown. Its code waits only through these methods.
- * They do not return while the process is paused, nor ever once it has ended, so that code needs to know of neither,
- * and whatever it does between two waits is one step.
+ * One process of a protocol, from its start to its crash or shutdown.
+ *
+ * A protocol's code waits only through these methods. They do not return while the process is paused, and they never
+ * return after it has ended. So that code needs no checks for pauses or crashes, and whatever it does between two
+ * waits is atomic.
  */
 export class Actor implements Caller {
   readonly id: number;
   readonly name: string;
   readonly store: Store;
   readonly ttlMs: number;
-  /** What it does on a shutdown, once all else that it was doing has stopped. */
-  farewell: (() => Promise<void>) | undefined;
+  /** Runs on a graceful shutdown, after the actor's other tasks have been stopped. */
+  onShutdown: (() => Promise<void>) | undefined;
   readonly #machine: Machine;
-  readonly #participants: Participants;
-  /** Counts how often all that it was doing was cut short. */
-  #era = 0;
+  readonly #supervisor: ActorSupervisor;
+  /** A wait returns only if this count has not changed since the wait began. */
+  #timesHalted = 0;
 
-  constructor(machine: Machine, participants: Participants) {
+  constructor(machine: Machine, supervisor: ActorSupervisor) {
     this.id = machine.client.id;
     this.name = `c${this.id}`;
     this.store = machine.client.store;
-    this.ttlMs = participants.ttlMs;
+    this.ttlMs = supervisor.ttlMs;
     this.#machine = machine;
-    this.#participants = participants;
+    this.#supervisor = supervisor;
   }
 
   /** Milliseconds on its own clock. */
@@ -41,10 +65,13 @@ export class Actor implements Caller {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.#resume(new Promise((wake) => this.#participants.after(this.#machine.clock.lasts(ms), wake)));
+    return this.#resume(new Promise((wake) => this.#supervisor.after(this.#machine.clock.trueDuration(ms), wake)));
   }
 
-  /** Makes a round now, and then at a fixed rate: `phase` of a period after each multiple. A missed round is a stall. */
+  /**
+   * Runs `round` now, and then once in every period. `phase`, from 0 to 1, says where in the period it starts. A round
+   * that is missed is recorded as a `stall`.
+   */
   every(periodMs: number, phase: number, round: () => Promise<void>): void {
     this.spawn(async () => {
       let due = (Math.floor(this.now() / periodMs) + phase - 1) * periodMs;
@@ -55,47 +82,54 @@ export class Actor implements Caller {
         while (due <= this.now());
         await this.sleep(due - this.now());
         const ms = Math.round(this.now() - began);
-        if (ms > 1.5 * periodMs) this.#participants.upset(this, 'stall', { ms });
+        if (ms > 1.5 * periodMs) this.logLifecycle('stall', { ms });
       }
     });
   }
 
   spawn(task: () => Promise<void>): void {
-    task().catch((error: unknown) => this.#participants.fail(error));
+    task().catch((error: unknown) => this.#supervisor.fail(error));
   }
 
   /** Records an event of the protocol. */
-  log(f: string, key: string, fields: Fields = {}): void {
-    this.#machine.client.log({ f, key, value: { node: this.name, ...fields } });
+  log(f: string, key: string, value: EventValue = {}): void {
+    this.#machine.client.log({ f, key, value: { node: this.name, ...value } });
   }
 
-  /** A call to the store. An adapter gets one at a time, even from a process that has just been restarted. */
+  /** Records that the process started, ended or fell behind. Each of these ends a stable period. */
+  logLifecycle(f: 'up' | 'down' | 'stall', value: EventValue): void {
+    this.log(f, this.name, value);
+    this.#supervisor.markUnstable();
+  }
+
+  /** Calls the store. An adapter gets one call at a time, so a restarted process waits for its predecessor's call. */
   async call(request: Request, perform: () => Promise<Completion>): Promise<Completion> {
     const machine = this.#machine;
-    while (machine.busy) await this.#resume(machine.busy);
+    while (machine.openCall) await this.#resume(machine.openCall);
     const done = this.#record(request, perform);
-    machine.busy = done.then(() => void (machine.busy = undefined));
+    machine.openCall = done.then(() => void (machine.openCall = undefined));
     return this.#resume(done);
   }
 
-  /** Makes calls to anything else, which need not wait for the store. */
+  /** Calls something other than the store, such as a worker. These calls do not wait for the store's. */
   readonly direct: Pick<Caller, 'call'> = { call: (request, perform) => this.#resume(this.#record(request, perform)) };
 
+  /** Stops every task that the actor is running now. */
   halt(): void {
-    this.#era++;
+    this.#timesHalted++;
   }
 
   #record({ f, key, value }: Request, perform: () => Promise<Completion>): Promise<Completion> {
-    const signed =
+    const withNode =
       typeof value === 'object' && value !== null && !isList(value) ? { node: this.name, ...value } : value;
-    return this.#participants.attend(f, this.#machine.client.call({ f, key, value: signed }, perform));
+    return this.#supervisor.track(f, this.#machine.client.call({ f, key, value: withNode }, perform));
   }
 
   async #resume<Result>(waiting: Promise<Result>): Promise<Result> {
-    const era = this.#era;
+    const timesHalted = this.#timesHalted;
     const result = await waiting;
     const paused = this.#machine.client.paused();
     if (paused) await paused;
-    return era === this.#era ? result : never();
+    return timesHalted === this.#timesHalted ? result : never();
   }
 }

@@ -1,10 +1,10 @@
 import { acquire, type Grant, heartbeat, release } from '../../workloads/lease-operations.ts';
 import type { Actor } from './actor.ts';
-import { trustedShare } from './protocol.ts';
+import { trustedTtls } from './protocol.ts';
 import type { Participants } from './participants.ts';
 
 /** An actor's side of one lease. */
-export class Lease {
+export class ActorLease {
   readonly #actor: Actor;
   readonly #participants: Participants;
   readonly #key: string;
@@ -25,7 +25,7 @@ export class Lease {
   /** Renews the lease, or asks for it under a fresh owner id, so that no late release can end a newer grant. */
   async poll(): Promise<void> {
     const actor = this.#actor;
-    const until = actor.now() + trustedShare * actor.ttlMs;
+    const until = actor.now() + trustedTtls * actor.ttlMs;
     const grant = this.held();
     if (grant) {
       const answer = await heartbeat(actor, grant);

@@ -1,34 +1,34 @@
 import type { Clock } from '../../nemesis/clock.ts';
 
-/** One machine's clock. It can drift, and is then slewed back as NTP would, so it never jumps. */
+/** One machine's clock. It can drift. It is then corrected gradually, as NTP does, so that it never jumps. */
 export class LocalClock {
-  readonly #true: Clock;
+  readonly #trueClock: Clock;
   /** The offset was `offset` at `since`, and changes by `slope` until `until`. */
-  #course = { since: 0, offset: 0, slope: 0, until: 0 };
+  #drift = { since: 0, offset: 0, slope: 0, until: 0 };
 
   constructor(clock: Clock) {
-    this.#true = clock;
+    this.#trueClock = clock;
   }
 
   now(): number {
-    const now = this.#true.now();
-    const { since, offset, slope, until } = this.#course;
+    const now = this.#trueClock.now();
+    const { since, offset, slope, until } = this.#drift;
     return now + offset + slope * (Math.min(now, until) - since);
   }
 
   /** How long `ms` on this clock really takes. */
-  lasts(ms: number): number {
-    return this.#true.now() < this.#course.until ? ms / (1 + this.#course.slope) : ms;
+  trueDuration(ms: number): number {
+    return this.#trueClock.now() < this.#drift.until ? ms / (1 + this.#drift.slope) : ms;
   }
 
-  /** Runs fast or slow by a share of true time, until the function that it returns is called. */
+  /** Runs fast or slow by `slope` (0.04 is 4% fast) until the function that it returns is called. */
   drift(slope: number): () => void {
-    const here = () => ({ since: this.#true.now(), offset: this.now() - this.#true.now() });
-    this.#course = { ...here(), slope, until: Infinity };
+    const here = () => ({ since: this.#trueClock.now(), offset: this.now() - this.#trueClock.now() });
+    this.#drift = { ...here(), slope, until: Infinity };
     return () => {
       const { since, offset } = here();
       const back = -Math.sign(offset) * Math.abs(slope);
-      this.#course = { since, offset, slope: back, until: since + Math.abs(offset / slope) };
+      this.#drift = { since, offset, slope: back, until: since + Math.abs(offset / slope) };
     };
   }
 }

@@ -1,79 +1,59 @@
-import { slowShare, troubled } from './judging/calm.ts';
-import { recoveryTtls } from './judging/recovers.ts';
 import type { Heal } from '../../nemesis/cluster.ts';
+import type { Completion } from '../../workloads/client.ts';
 import type { WorkloadContext } from '../../workloads/workload.ts';
-import type { Client, Completion } from '../../workloads/client.ts';
-import { Actor, type Fields } from './actor.ts';
+import { Actor, type ActorSupervisor, type EventValue, type Machine } from './actor.ts';
+import { recoveryTtls } from './judging/recovers.ts';
+import { isStoreFailure, slowCallTtls } from './judging/stability.ts';
 import { LocalClock } from './local-clock.ts';
 
-/** Where one actor after another runs. */
-export interface Machine {
-  client: Client;
-  clock: LocalClock;
-  actor?: Actor;
-  /** The call to the store that is open. */
-  busy?: Promise<void>;
-}
+/** Starts a process with no state. It calls `logUp` once, with anything else that the judge must know about it. */
+export type StartActor = (actor: Actor, logUp: (value?: EventValue) => void) => void;
 
-/** Starts a process from nothing. `up` records its start, with what else the judge must know of it. */
-export type Role = (actor: Actor, up: (fields?: Fields) => void) => void;
-
-/** The processes of a protocol, one on each client. It starts them, and starts them again after a fault. */
-export class Participants {
+/** The processes of a protocol, one on each client. It starts them, and restarts them after a crash or a shutdown. */
+export class Participants implements ActorSupervisor {
   readonly context: WorkloadContext;
   readonly ttlMs: number;
-  readonly #machines: Machine[];
+  /** The latest actor of each machine. */
+  readonly #actors = new Map<Machine, Actor>();
   readonly #timers = new Set<() => void>();
-  readonly #open = new Set<Promise<unknown>>();
+  readonly #openCalls = new Set<Promise<unknown>>();
   readonly #failed = new AbortController();
-  #disturbedAt = 0;
+  #stableSince = 0;
   #over = false;
   #serial = 0;
 
   constructor(context: WorkloadContext) {
     this.context = context;
     this.ttlMs = context.timing.ttlMs;
-    this.#machines = context.clients.map((client) => ({ client, clock: new LocalClock(context.clock) }));
   }
 
-  /** Runs the role on every client until the faults have healed, then `finale`, and then until all has been calm. */
-  async perform(role: Role, finale?: () => Promise<void>): Promise<void> {
+  /** Runs an actor on every client until the faults have healed, then `finalRound`, and then a stable period. */
+  async run(startActor: StartActor, finalRound?: () => Promise<void>): Promise<void> {
     try {
-      for (const machine of this.#machines) this.#cast(machine, role);
-      const { clock, healed } = this.context;
+      const { clients, clock, healed } = this.context;
+      for (const client of clients) this.#supervise({ client, clock: new LocalClock(clock) }, startActor);
       while (!healed.aborted && !this.#failed.signal.aborted) await clock.sleep(this.ttlMs, healed);
-      await finale?.();
+      await finalRound?.();
       await this.settle();
     } finally {
       this.#over = true;
-      for (const { actor } of this.#machines) actor?.halt();
+      for (const actor of this.#actors.values()) actor.halt();
       for (const cancel of this.#timers) cancel();
-      await Promise.all(this.#open);
+      await Promise.all(this.#openCalls);
     }
     this.#failed.signal.throwIfAborted();
   }
 
-  /** Waits until `done`, or for as much calm as the judge needs to say that it should have been. */
+  /** Waits until `done` is true, or until the system has been stable for so long that the judge can blame it. */
   async settle(done = (): boolean => false): Promise<void> {
     const { clock, hurried, recoveryMs } = this.context;
-    const calmMs = (recoveryTtls + 0.5) * this.ttlMs;
-    const deadline = clock.now() + recoveryMs + 2 * calmMs;
-    this.disturb();
+    const stableMs = (recoveryTtls + 0.5) * this.ttlMs;
+    const deadline = clock.now() + recoveryMs + 2 * stableMs;
+    this.markUnstable();
     while (!done() && !hurried.aborted && !this.#failed.signal.aborted) {
-      if (clock.now() >= Math.min(deadline, this.#disturbedAt + calmMs)) return;
+      if (clock.now() >= Math.min(deadline, this.#stableSince + stableMs)) return;
       await clock.sleep(this.ttlMs / 4, hurried);
     }
-  }
-
-  /** Starts the calm afresh. */
-  disturb(): void {
-    this.#disturbedAt = this.context.clock.now();
-  }
-
-  /** Records an event that disturbs the calm. */
-  upset(actor: Actor, f: string, fields?: Fields): void {
-    actor.log(f, actor.name, fields);
-    this.disturb();
   }
 
   /** A number that this run has not used before. */
@@ -81,7 +61,10 @@ export class Participants {
     return ++this.#serial;
   }
 
-  /** Calls back after `ms` of true time, unless the run is over by then. */
+  markUnstable(): void {
+    this.#stableSince = this.context.clock.now();
+  }
+
   after(ms: number, callback: () => void): void {
     if (this.#over) return;
     const cancel = this.context.clock.after(Math.max(0, ms), () => {
@@ -91,35 +74,36 @@ export class Participants {
     this.#timers.add(cancel);
   }
 
-  /** Sees a call to its end, which may come after its caller's. */
-  async attend(f: string, call: Promise<Completion>): Promise<Completion> {
+  async track(f: string, call: Promise<Completion>): Promise<Completion> {
     const { clock } = this.context;
     const calledAt = clock.now();
-    this.#open.add(call);
+    this.#openCalls.add(call);
     const completion = await call;
-    this.#open.delete(call);
+    this.#openCalls.delete(call);
     const { type: outcome, error } = completion;
-    if (troubled({ f, outcome, error }) || clock.now() - calledAt > slowShare * this.ttlMs) this.disturb();
+    const slow = clock.now() - calledAt > slowCallTtls * this.ttlMs;
+    if (slow || isStoreFailure({ f, outcome, error })) this.markUnstable();
     return completion;
   }
 
-  /** Ends the run with an error of the workload's own. */
   fail(error: unknown): void {
     this.#failed.abort(error);
   }
 
-  #cast(machine: Machine, role: Role): void {
+  /** Starts the machine's first actor, and lets the nemesis crash it, shut it down and change its clock. */
+  #supervise(machine: Machine, startActor: StartActor): void {
     const start = (): void => {
-      machine.actor?.halt();
-      const actor = (machine.actor = new Actor(machine, this));
-      if (!this.#over) role(actor, (fields) => this.upset(actor, 'up', { ttlMs: this.ttlMs, ...fields }));
+      this.#actors.get(machine)?.halt();
+      const actor = new Actor(machine, this);
+      this.#actors.set(machine, actor);
+      if (!this.#over) startActor(actor, (value) => actor.logLifecycle('up', { ttlMs: this.ttlMs, ...value }));
     };
     const end = (how: 'crash' | 'shutdown'): Heal => {
-      const actor = machine.actor!;
+      const actor = this.#actors.get(machine)!;
       if (this.#over) return async () => false;
       actor.halt();
-      this.upset(actor, 'down', { how });
-      if (how === 'shutdown' && actor.farewell) actor.spawn(actor.farewell);
+      actor.logLifecycle('down', { how });
+      if (how === 'shutdown' && actor.onShutdown) actor.spawn(actor.onShutdown);
       return async () => {
         start();
         return true;

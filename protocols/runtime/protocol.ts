@@ -6,11 +6,11 @@ import type { Workload } from '../../workloads/workload.ts';
 import type { Actor } from './actor.ts';
 import { Participants } from './participants.ts';
 
-/** Virtual time is free, so the simulation keeps EventMesh's pace, a heartbeat every 5 s, and has room for more. */
+/** Virtual time costs nothing, so the simulation uses EventMesh's real timers (a heartbeat every 5 s) and runs longer. */
 const simulated = { ttlMs: 15_000, lengthTtls: 30 };
 const realLengthTtls = 15;
 
-/** Every other timer of a protocol is a share of this one. */
+/** Every other timer of a protocol is a fraction of this one. */
 export const timers = z.object({
   ttl: z.coerce
     .number()
@@ -21,23 +21,23 @@ export const timers = z.object({
     .describe(`the TTL in ms, which scales every timer: ${simulated.ttlMs} on memory, else the backend's shortest`),
 });
 
-/** An owner trusts its lease for this share of the TTL. The rest allows for two clocks that drift apart. */
-export const trustedShare = 0.8;
+/** An owner trusts its lease for this many TTLs. The rest allows for two clocks that drift apart. */
+export const trustedTtls = 0.8;
 
-type Shared = 'options' | 'plan' | 'simpler' | 'takesLeases' | 'remarks' | 'storeFlaws';
+type WorkloadFields = 'options' | 'plan' | 'simpler' | 'takesLeases' | 'remarks' | 'storeFlaws';
 
-interface Protocol<Options, Plan, Bug> extends Pick<Workload<Options, Plan>, Shared> {
+interface ProtocolDefinition<Options, Plan, Bug> extends Pick<Workload<Options, Plan>, WorkloadFields> {
   judge: Judge;
   bugs: readonly Bug[];
   /** The methods of the store that it cannot do without. */
   methods: readonly (keyof Store)[];
   actors: NonNullable<Workload['actors']>;
-  perform(participants: Participants, plan: Plan, bug: Bug | undefined, options: Options): Promise<void>;
+  run(participants: Participants, plan: Plan, bug: Bug | undefined, options: Options): Promise<void>;
 }
 
 /** The workload that runs a protocol. It has the name of its judge. */
 export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug extends string>(
-  definition: Protocol<Options, Plan, Bug>,
+  definition: ProtocolDefinition<Options, Plan, Bug>,
 ): Workload<Options, Plan> {
   const { judge, methods, bugs, takesLeases } = definition;
   return {
@@ -52,19 +52,19 @@ export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug
     unsupported: (store) => (methods.every((method) => store[method]) ? [] : [...judge.guarantees]),
     pace({ ttl }, timing, time) {
       if (time === 'real' && takesLeases && ttl !== undefined && ttl < timing.ttlMs) {
-        throw new Error(`--set ttl=${ttl} will not do: this store keeps no lease shorter than ${timing.ttlMs} ms`);
+        throw new Error(`invalid --set ttl=${ttl}: this store keeps no lease shorter than ${timing.ttlMs} ms`);
       }
       const ttlMs = ttl ?? (time === 'real' ? timing : simulated).ttlMs;
       return { ttlMs, durationSeconds: ((time === 'real' ? realLengthTtls : simulated.lengthTtls) * ttlMs) / 1000 };
     },
     run(plan, context, options) {
       const bug = bugs.find((name) => name === context.bug);
-      return definition.perform(new Participants(context), plan, bug, options);
+      return definition.run(new Participants(context), plan, bug, options);
     },
   };
 }
 
-/** What is stored under a prefix, by the rest of each key. Answers nothing if the call failed. */
+/** Reads every key under a prefix, and strips the prefix from the keys. Answers `undefined` if the call failed. */
 export async function scan(actor: Actor, prefix: string): Promise<Map<string, string> | undefined> {
   const { type, value } = await actor.call({ f: 'scan', key: prefix, value: null }, async () => {
     const found = [...(await methodsOf(actor).getWithPrefix(prefix))];

@@ -1,14 +1,16 @@
-import type { Ledger } from '../../checker/guarantees/ledger.ts';
-import { amount, type Entry, flag, name, oneOf, optional } from '../runtime/judging/format.ts';
-import { lifecycle, type Log, said } from '../runtime/judging/log.ts';
+import { amount, type ProtocolEvent, flag, name, oneOf, optional } from '../runtime/judging/fields.ts';
+import { lifecycleEvents } from '../runtime/judging/history.ts';
+import type { ProtocolCheck } from '../runtime/judging/judge.ts';
+import { storyLine } from '../runtime/judging/story.ts';
 
 const onLock = { key: name, node: name };
 const lease = { ...onLock, owner: name };
 const command = { ...onLock, command: oneOf('start', 'stop') };
 
-export const kinds = {
-  ...lifecycle,
-  up: { ...lifecycle.up, lock: name, pair: name, autoStart: flag },
+/** The fields of each event. docs/protocol-events.md says what they mean. */
+export const schemas = {
+  ...lifecycleEvents,
+  up: { ...lifecycleEvents.up, lock: name, pair: name, autoStart: flag },
   activate: { node: name },
   deactivate: { node: name },
   command: { ...command, accepted: flag },
@@ -19,39 +21,43 @@ export const kinds = {
   serve: { node: name },
 };
 
+/** The guarantees, each with the reason to give when a history does not test it. */
 export const untested = {
   'exclusive-grants': 'nobody asked for a lock while another broker certainly held it',
   'only-active-contend': 'no broker was passive while another contended',
   'stays-out-until-started': 'no active broker had its coordinator stopped while another contended',
   'serves-only-while-holding': 'no broker served',
   'commands-audited': 'no command was given',
-  recovers: 'the history has no calm of four TTLs with a broker that may serve',
+  recovers: 'the history has no stable period of four TTLs with a broker that may serve',
 };
 
-export type Of<F extends keyof typeof kinds> = Entry<typeof kinds, F>;
-export type Check = (log: Log<typeof kinds>, ledger: Ledger<keyof typeof untested>) => void;
+export type BrokerEvent<F extends keyof typeof schemas = keyof typeof schemas> = ProtocolEvent<typeof schemas, F>;
+export type BrokerCheck = ProtocolCheck<typeof schemas, keyof typeof untested>;
 
-/** What the history has said of a running broker so far. */
-export interface Broker {
-  up: Of<'up'>;
-  role: Of<'up' | 'activate' | 'deactivate'>;
-  order: Of<'up' | 'command'>;
+/** The latest events that set a running broker's state. */
+export interface BrokerState {
+  up: BrokerEvent<'up'>;
+  role: BrokerEvent<'up' | 'activate' | 'deactivate'>;
+  lastCommand: BrokerEvent<'up' | 'command'>;
 }
 
-export const isActive = ({ role }: Broker): boolean => role.f === 'activate';
-export const isStarted = ({ order }: Broker): boolean =>
-  order.f === 'up' ? order.autoStart : order.command === 'start';
+export const isActive = ({ role }: BrokerState): boolean => role.f === 'activate';
+export const isStarted = ({ lastCommand }: BrokerState): boolean =>
+  lastCommand.f === 'up' ? lastCommand.autoStart : lastCommand.command === 'start';
 
-export function follow(brokers: Map<string, Broker>, entry: Entry<typeof kinds>): Broker | undefined {
-  if (entry.f === 'up') brokers.set(entry.node, { up: entry, role: entry, order: entry });
-  if (entry.f === 'down') brokers.delete(entry.node);
-  const broker = brokers.get(entry.node);
-  if (broker && (entry.f === 'activate' || entry.f === 'deactivate')) broker.role = entry;
-  if (broker && entry.f === 'command' && entry.accepted && entry.key === broker.up.lock) broker.order = entry;
+export function trackBrokers(brokers: Map<string, BrokerState>, event: BrokerEvent): BrokerState | undefined {
+  if (event.f === 'up') brokers.set(event.node, { up: event, role: event, lastCommand: event });
+  if (event.f === 'down') brokers.delete(event.node);
+  const broker = brokers.get(event.node);
+  if (broker && (event.f === 'activate' || event.f === 'deactivate')) broker.role = event;
+  if (broker && event.f === 'command' && event.accepted && event.key === broker.up.lock) broker.lastCommand = event;
   return broker;
 }
 
-export const roleBeat = ({ role }: Broker) =>
-  said(role, { up: 'came up, passive', activate: 'became active', deactivate: 'became passive' }[role.f]);
-export const orderBeat = ({ order }: Broker) =>
-  said(order, order.f === 'up' ? `came up with auto-start=${order.autoStart}` : `was told to ${order.command}`);
+export const roleLine = ({ role }: BrokerState) =>
+  storyLine(role, { up: 'came up, passive', activate: 'became active', deactivate: 'became passive' }[role.f]);
+export const commandLine = ({ lastCommand }: BrokerState) =>
+  storyLine(
+    lastCommand,
+    lastCommand.f === 'up' ? `came up with auto-start=${lastCommand.autoStart}` : `was told to ${lastCommand.command}`,
+  );

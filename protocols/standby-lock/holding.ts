@@ -5,23 +5,24 @@ import { Holders } from '../../checker/guarantees/ownership/holders.ts';
 import { isLeaseCall, stepOf, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
 import { timelineOf } from '../../checker/guarantees/ownership/timeline.ts';
 import { slot } from '../../checker/slot.ts';
-import { name } from '../runtime/judging/format.ts';
-import { said, told } from '../runtime/judging/log.ts';
-import { type Broker, type Check, follow, type Of, orderBeat } from './events.ts';
+import { name } from '../runtime/judging/fields.ts';
+import { inTimeOrder, storyLine } from '../runtime/judging/story.ts';
+import { type BrokerState, type BrokerCheck, trackBrokers, type BrokerEvent, commandLine } from './events.ts';
 
 /** A call that tells an owner whether it has the lock. */
-type Dealing = Of<'acquire' | 'heartbeat' | 'release'>;
+type LockCall = BrokerEvent<'acquire' | 'heartbeat' | 'release'>;
 
-/** One life of a broker, which may still serve while it shuts down. */
-interface Life {
-  broker: Broker;
+/** A broker from one `up` to the next. It lasts past `down`, because a broker may still serve while it shuts down. */
+interface BrokerLifetime {
+  broker: BrokerState;
   /** By owner, since a broker may take a new name for each grant while its last release is on its way. */
-  dealings: Map<string, Dealing[]>;
-  /** The last of the dealings that no longer stand. */
-  lapsed?: Dealing;
+  lockCalls: Map<string, LockCall[]>;
+  /** The last call after which the broker certainly no longer holds the lock. */
+  lapsed?: LockCall;
 }
 
-function tells({ f, outcome, error }: Dealing): boolean {
+/** A call whose outcome is unknown says nothing, except for a release: its caller has given the lock up. */
+function showsOwnership({ f, outcome, error }: LockCall): boolean {
   return (
     outcome === 'ok' ||
     (f === 'heartbeat' && outcome === 'fail' && error === undefined) ||
@@ -30,7 +31,7 @@ function tells({ f, outcome, error }: Dealing): boolean {
 }
 
 /** Judges the lock itself, and that a broker serves only under it. */
-export const holding: Check = ({ history, entries, ttl }, ledger) => {
+export const servesOnlyWhileHolding: BrokerCheck = ({ history, events, ttl }, ledger) => {
   const steps = history.operations.filter(isLeaseCall).map(stepOf);
   const timeline = timelineOf(steps);
   const locks = new Map<string | undefined, Holders>();
@@ -40,48 +41,48 @@ export const holding: Check = ({ history, entries, ttl }, ledger) => {
     judgeExclusiveGrants(ofKey, holders, ledger);
   }
 
-  const brokers = new Map<string, Broker>();
-  const lives = new Map<string, Life>();
+  const brokers = new Map<string, BrokerState>();
+  const lifetimes = new Map<string, BrokerLifetime>();
   /** What each owner asked for when it acquired, for the heartbeats that do not repeat it. */
   const asked = new Map<string, number>();
-  const ttlMsOf = (it: Of<'acquire' | 'heartbeat'>): number => it.ttlMs ?? asked.get(it.owner) ?? ttl / 1e6;
+  const ttlMsOf = (it: BrokerEvent<'acquire' | 'heartbeat'>): number => it.ttlMs ?? asked.get(it.owner) ?? ttl / 1e6;
 
-  /** A lease may last from its answer, unless that came so late that another broker certainly has the lock by now. */
-  function stands(last: Dealing, { call, calledAt }: Of<'serve'>): boolean {
+  /** A broker may count the TTL from the reply, unless that came so late that another certainly has the lock by now. */
+  function mayStillHold(last: LockCall, { call, calledAt }: BrokerEvent<'serve'>): boolean {
     if (last.f === 'release' || last.outcome !== 'ok' || calledAt > last.returnedAt + ttlMsOf(last) * 1e6) return false;
     const rival = locks.get(last.key)?.rival(last.owner, call, -1);
     return calledAt <= leaseEnd(last, ttlMsOf(last)) || !rival || rival.certain.until.time <= calledAt;
   }
 
-  for (const entry of entries) {
-    const broker = follow(brokers, entry);
-    if (entry.f === 'up') lives.set(entry.node, { broker: broker!, dealings: new Map() });
-    const life = lives.get(entry.node);
-    if (!life) continue;
+  for (const event of events) {
+    const broker = trackBrokers(brokers, event);
+    if (event.f === 'up') lifetimes.set(event.node, { broker: broker!, lockCalls: new Map() });
+    const lifetime = lifetimes.get(event.node);
+    if (!lifetime) continue;
     if (
-      (entry.f === 'acquire' || entry.f === 'heartbeat' || entry.f === 'release') &&
-      entry.key === life.broker.up.lock
+      (event.f === 'acquire' || event.f === 'heartbeat' || event.f === 'release') &&
+      event.key === lifetime.broker.up.lock
     ) {
-      if (tells(entry)) slot(life.dealings, entry.owner, () => []).push(entry);
-      if (entry.f === 'acquire' && entry.outcome !== 'fail' && entry.ttlMs !== null)
-        asked.set(entry.owner, entry.ttlMs);
+      if (showsOwnership(event)) slot(lifetime.lockCalls, event.owner, () => []).push(event);
+      if (event.f === 'acquire' && event.outcome !== 'fail' && event.ttlMs !== null)
+        asked.set(event.owner, event.ttlMs);
     }
-    if (entry.f !== 'serve') continue;
+    if (event.f !== 'serve') continue;
     ledger.exercised('serves-only-while-holding');
     let held = false;
-    for (const [owner, own] of life.dealings) {
-      const last = own.findLast((it) => it.f === 'release' || it.return < entry.call);
+    for (const [owner, own] of lifetime.lockCalls) {
+      const last = own.findLast((it) => it.f === 'release' || it.return < event.call);
       if (!last) continue;
-      if (stands(last, entry)) {
+      if (mayStillHold(last, event)) {
         held = true;
         continue;
       }
-      if (last.call > (life.lapsed?.call ?? -1)) life.lapsed = last;
-      if (last === own.at(-1)) life.dealings.delete(owner);
+      if (last.call > (lifetime.lapsed?.call ?? -1)) lifetime.lapsed = last;
+      if (last === own.at(-1)) lifetime.lockCalls.delete(owner);
     }
     if (held) continue;
-    const last = life.lapsed;
-    ledger.broken('serves-only-while-holding', 'serves-without-lock', entry.node, () => {
+    const last = lifetime.lapsed;
+    ledger.broken('serves-only-while-holding', 'serves-without-lock', event.node, () => {
       const text =
         !last || last.f === 'release'
           ? 'released the lock'
@@ -89,9 +90,13 @@ export const holding: Check = ({ history, entries, ttl }, ledger) => {
             ? `asked for the lock for ${duration(ttlMsOf(last) * 1e6)}, which was granted`
             : 'was told that it had lost the lock';
       return {
-        headline: `${entry.node} served a client without holding the lock`,
+        headline: `${event.node} served a client without holding the lock`,
         explanation: 'Its acceptors must close before the lock goes, or two data centres take messages at once.',
-        story: told(orderBeat(life.broker), last && said(last, text), said(entry, 'served a client')),
+        story: inTimeOrder(
+          commandLine(lifetime.broker),
+          last && storyLine(last, text),
+          storyLine(event, 'served a client'),
+        ),
       };
     });
   }

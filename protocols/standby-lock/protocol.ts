@@ -4,39 +4,39 @@
 import fc from 'fast-check';
 import { standbyLock as judge } from './judge.ts';
 import type { Actor } from '../runtime/actor.ts';
-import { Lease } from '../runtime/lease.ts';
+import { ActorLease } from '../runtime/lease.ts';
 import { protocol, timers } from '../runtime/protocol.ts';
 import type { Participants } from '../runtime/participants.ts';
 
 const bugs = ['passive-contends', 'ignore-auto-start', 'stop-keeps-serving', 'double-start'] as const;
-type Bug = (typeof bugs)[number] | undefined;
+type StandbyLockBug = (typeof bugs)[number] | undefined;
 
 const lockName = 'failover';
 const [home, standby] = [0, 1];
 
 /** What the operator tells the brokers of one data centre. */
-interface Order {
+interface OperatorCommand {
   command: 'start' | 'stop';
   name: string;
   centre: number;
 }
 
-/** An order, and when it is given, in hundredths of the TTL. */
-type Plan = (Order & { at: number })[];
+/** The commands, each with the time at which it is sent, in hundredths of the TTL. */
+type OperatorPlan = (OperatorCommand & { at: number })[];
 
 /** Clients 0 and 1 are the primary and the backup at home, and 2 and 3 those on standby. */
 const centreOf = ({ id }: Actor): number => id >> 1;
 const pairOf = (actor: Actor): string => (centreOf(actor) === home ? 'home' : 'standby');
 
-class Broker {
+class ArtemisBroker {
   readonly actor: Actor;
-  readonly orders: Order[] = [];
+  readonly commands: OperatorCommand[] = [];
   servedAt = -Infinity;
   readonly #participants: Participants;
-  readonly #bug: Bug;
+  readonly #bug: StandbyLockBug;
   /** Decides which broker of the pair is active. */
-  readonly #role: Lease;
-  readonly #lock: Lease;
+  readonly #role: ActorLease;
+  readonly #lock: ActorLease;
   /** A backup lets its primary go first. */
   readonly #passiveUntil: number;
   #active = false;
@@ -44,19 +44,19 @@ class Broker {
   /** Whether the acceptors are open although no lock is behind them. */
   #leftOpen = false;
 
-  constructor(actor: Actor, participants: Participants, autoStart: boolean, bug: Bug) {
+  constructor(actor: Actor, participants: Participants, autoStart: boolean, bug: StandbyLockBug) {
     this.actor = actor;
     this.#participants = participants;
     this.#bug = bug;
-    this.#role = new Lease(actor, participants, pairOf(actor));
-    this.#lock = new Lease(actor, participants, lockName);
+    this.#role = new ActorLease(actor, participants, pairOf(actor));
+    this.#lock = new ActorLease(actor, participants, lockName);
     this.#passiveUntil = actor.now() + (actor.id % 2) * (actor.ttlMs / 2);
     this.#pollers = autoStart || bug === 'ignore-auto-start' ? 1 : 0;
   }
 
   async round(): Promise<void> {
     const { actor } = this;
-    for (const order of this.orders.splice(0)) await this.#obey(order);
+    for (const command of this.commands.splice(0)) await this.#execute(command);
 
     if (actor.now() >= this.#passiveUntil) await this.#role.poll();
     const active = this.#role.held() !== undefined;
@@ -75,11 +75,11 @@ class Broker {
     await this.#role.release();
   }
 
-  async #obey({ command, name }: Order): Promise<void> {
+  async #execute({ command, name }: OperatorCommand): Promise<void> {
     const accepted = name === lockName;
     this.actor.log('audit', name, { command });
     this.actor.log('command', name, { command, accepted });
-    this.#participants.disturb();
+    this.#participants.markUnstable();
     if (!accepted) return;
     if (command === 'start') {
       this.#pollers = this.#bug === 'double-start' ? this.#pollers + 1 : 1;
@@ -98,37 +98,38 @@ export const standbyLock = protocol({
   methods: ['acquire', 'heartbeat', 'release'],
   takesLeases: true,
   actors: { clients: { usual: 4, least: 1, most: 4 } },
-  plan(): fc.Arbitrary<Plan> {
-    const order = fc.record({
+  plan(): fc.Arbitrary<OperatorPlan> {
+    const command = fc.record({
       command: fc.constantFrom('start', 'start', 'stop'),
       name: fc.constantFrom(lockName, lockName, lockName, lockName, 'no-such-lock'),
       centre: fc.constantFrom(home, standby),
       at: fc.integer({ min: 100, max: 3000 }),
     });
-    return fc.array(order, { minLength: 12, maxLength: 12 });
+    return fc.array(command, { minLength: 12, maxLength: 12 });
   },
-  simpler: (orders) => fc.subarray(orders),
-  perform(participants, plan, bug) {
+  simpler: (commands) => fc.subarray(commands),
+  run(participants, plan, bug) {
     const { clock, healed } = participants.context;
-    const brokers: Broker[] = [];
+    const brokers: ArtemisBroker[] = [];
     const inCentre = (centre: number) => brokers.filter(({ actor }) => centreOf(actor) === centre);
-    const give = (order: Order) => inCentre(order.centre).forEach(({ orders }) => orders.push(order));
-    for (const order of plan)
-      participants.after((participants.ttlMs * order.at) / 100, () => healed.aborted || give(order));
+    const send = (command: OperatorCommand) =>
+      inCentre(command.centre).forEach(({ commands }) => commands.push(command));
+    for (const command of plan)
+      participants.after((participants.ttlMs * command.at) / 100, () => healed.aborted || send(command));
 
     async function handOver(from: number, to: number): Promise<void> {
       const since = clock.now();
-      give({ command: 'start', name: lockName, centre: to });
-      give({ command: 'stop', name: lockName, centre: from });
+      send({ command: 'start', name: lockName, centre: to });
+      send({ command: 'stop', name: lockName, centre: from });
       await participants.settle(() => inCentre(to).some(({ servedAt }) => servedAt > since));
     }
-    return participants.perform(
-      (actor, up) => {
+    return participants.run(
+      (actor, logUp) => {
         const autoStart = centreOf(actor) === home;
-        const broker = (brokers[actor.id] = new Broker(actor, participants, autoStart, bug));
-        up({ lock: lockName, pair: pairOf(actor), autoStart });
+        const broker = (brokers[actor.id] = new ArtemisBroker(actor, participants, autoStart, bug));
+        logUp({ lock: lockName, pair: pairOf(actor), autoStart });
         actor.every(actor.ttlMs / 4, actor.id / 4, () => broker.round());
-        actor.farewell = () => broker.leave();
+        actor.onShutdown = () => broker.leave();
       },
       async () => {
         await handOver(standby, home);

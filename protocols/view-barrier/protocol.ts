@@ -5,30 +5,30 @@ import fc from 'fast-check';
 import { viewBarrier as judge } from './judge.ts';
 import { methodsOf, won } from '../../workloads/operations.ts';
 import type { Actor } from '../runtime/actor.ts';
-import { Document } from '../runtime/document.ts';
-import { protocol, scan, timers, trustedShare } from '../runtime/protocol.ts';
+import { JsonRecord } from '../runtime/json-record.ts';
+import { protocol, scan, timers, trustedTtls } from '../runtime/protocol.ts';
 import type { Participants } from '../runtime/participants.ts';
 
 const bugs = ['no-sync-token', 'skip-backlog', 'stale-callback', 'any-token'] as const;
-type Bug = (typeof bugs)[number] | undefined;
+type ViewBarrierBug = (typeof bugs)[number] | undefined;
 
 const journalsPrefix = '/sling/journals/';
 const mostRenewalTries = 8;
 
 /** Each member's entry changes with every renewal. */
-interface View {
+interface ClusterView {
   id: number;
   members: Record<string, number>;
 }
 
 /** How many changes a writer has made, and the last view that it wrote a token for. */
-interface Journal {
+interface JournalHead {
   revision: number;
   token: number;
 }
 
 /** In hundredths of the TTL: how late each member's journal shows, and how long a joiner waits before it syncs. */
-interface Plan {
+interface ViewBarrierPlan {
   lags: number[];
   joinerDelay: number;
 }
@@ -37,7 +37,7 @@ interface Plan {
 class Membership {
   readonly #actor: Actor;
   readonly #participants: Participants;
-  readonly #record: Document<View>;
+  readonly #record: JsonRecord<ClusterView>;
   readonly #watched = new Map<string, { stamp: number; since: number }>();
   #joined = false;
   #renewedAt = -Infinity;
@@ -45,16 +45,16 @@ class Membership {
   constructor(actor: Actor, participants: Participants) {
     this.#actor = actor;
     this.#participants = participants;
-    this.#record = new Document(actor, '/sling/view', { id: 0, members: {} });
+    this.#record = new JsonRecord(actor, '/sling/view', { id: 0, members: {} });
   }
 
-  /** Whether nobody can have evicted it yet. */
+  /** True while its last renewal is so recent that nobody can have evicted it. */
   valid(): boolean {
-    return this.#actor.now() < this.#renewedAt + trustedShare * this.#actor.ttlMs;
+    return this.#actor.now() < this.#renewedAt + trustedTtls * this.#actor.ttlMs;
   }
 
   /** Renews if that is due, and answers the view that it then found. */
-  async renew(): Promise<View | undefined> {
+  async renew(): Promise<ClusterView | undefined> {
     const actor = this.#actor;
     if (actor.now() < this.#renewedAt + actor.ttlMs / 4) return undefined;
     for (let tries = 0; tries < mostRenewalTries; tries++) {
@@ -88,13 +88,13 @@ class Membership {
 }
 
 /** The journals, as one member writes and sees them. */
-class Repository {
+class JournalRepository {
   /** What the member may act on. */
-  readonly visible = new Map<string, Journal>();
+  readonly visible = new Map<string, JournalHead>();
   readonly #actor: Actor;
   readonly #lags: readonly number[];
-  #coming: { writer: string; journal: Journal; dueAt: number }[] = [];
-  /** The text of its own journal, once it has looked and until a write goes unanswered. */
+  #coming: { writer: string; journal: JournalHead; dueAt: number }[] = [];
+  /** The text of its own journal. It is `undefined` before the first poll, and after a write that did not succeed. */
   #own: string | null | undefined;
 
   constructor(actor: Actor, lags: readonly number[]) {
@@ -103,12 +103,12 @@ class Repository {
   }
 
   /** Reads in the background. Answers how far each journal has really got, which may not be visible yet. */
-  async poll(): Promise<Map<string, Journal> | undefined> {
+  async poll(): Promise<Map<string, JournalHead> | undefined> {
     const actor = this.#actor;
     const texts = await scan(actor, journalsPrefix);
     if (!texts) return undefined;
     this.#own = texts.get(actor.name) ?? null;
-    const heads = new Map([...texts].map(([writer, text]) => [writer, JSON.parse(text) as Journal]));
+    const heads = new Map([...texts].map(([writer, text]) => [writer, JSON.parse(text) as JournalHead]));
     const now = actor.now();
     for (const [writer, journal] of heads) {
       const lag = writer === actor.name ? 0 : this.#lags[Number(writer.slice(1))];
@@ -123,7 +123,7 @@ class Repository {
   async append(kind: 'change' | 'token', view: number): Promise<boolean> {
     const [actor, expected] = [this.#actor, this.#own];
     if (expected === undefined) return false;
-    const last = expected === null ? { revision: 0, token: 0 } : (JSON.parse(expected) as Journal);
+    const last = expected === null ? { revision: 0, token: 0 } : (JSON.parse(expected) as JournalHead);
     const revision = last.revision + 1;
     const next = JSON.stringify({ revision, token: kind === 'token' ? Math.max(view, last.token) : last.token });
     const key = journalsPrefix + actor.name;
@@ -136,31 +136,31 @@ class Repository {
   }
 }
 
-/** A sync under way. Its steps chain: the joiner's delay, the backlog, its own token, and everybody's. */
-interface Sync {
+/** A sync under way. It waits out a joiner's delay, waits for the backlog, writes its token, and waits for the others'. */
+interface PendingSync {
   view: number;
   members: string[];
   notBefore: number;
-  backlog?: [writer: string, head: Journal][];
+  backlog?: [writer: string, head: JournalHead][];
   tokenWritten?: boolean;
 }
 
-class Member {
+class ClusterMember {
   readonly membership: Membership;
   readonly #actor: Actor;
-  readonly #repository: Repository;
-  readonly #plan: Plan;
-  readonly #bug: Bug;
-  #pending: Sync[] = [];
+  readonly #repository: JournalRepository;
+  readonly #plan: ViewBarrierPlan;
+  readonly #bug: ViewBarrierBug;
+  #pending: PendingSync[] = [];
   /** The view that it last began to sync, and the one that it works in. */
   #announced: number | undefined;
   #working: number | undefined;
   #joiner = true;
 
-  constructor(actor: Actor, participants: Participants, plan: Plan, bug: Bug) {
+  constructor(actor: Actor, participants: Participants, plan: ViewBarrierPlan, bug: ViewBarrierBug) {
     this.membership = new Membership(actor, participants);
     this.#actor = actor;
-    this.#repository = new Repository(actor, plan.lags);
+    this.#repository = new JournalRepository(actor, plan.lags);
     this.#plan = plan;
     this.#bug = bug;
   }
@@ -177,7 +177,7 @@ class Member {
     await this.#repository.append('change', this.#working);
   }
 
-  #sync({ id, members }: View): void {
+  #sync({ id, members }: ClusterView): void {
     const actor = this.#actor;
     const delayMs = this.#joiner ? (actor.ttlMs * this.#plan.joinerDelay) / 100 : 0;
     const sync = { view: id, members: Object.keys(members).sort(), notBefore: actor.now() + delayMs };
@@ -197,7 +197,7 @@ class Member {
     if (this.#bug !== 'stale-callback') this.#pending = [];
   }
 
-  async #advance(sync: Sync, heads: Map<string, Journal>): Promise<void> {
+  async #advance(sync: PendingSync, heads: Map<string, JournalHead>): Promise<void> {
     const [{ visible }, bug] = [this.#repository, this.#bug];
     if (this.#actor.now() < sync.notBefore) return;
 
@@ -222,16 +222,16 @@ export const viewBarrier = protocol({
   bugs,
   methods: ['get', 'tryAcquire', 'getWithPrefix'],
   actors: { clients: { usual: 3, least: 1, most: 8 } },
-  plan: (clients): fc.Arbitrary<Plan> =>
+  plan: (clients): fc.Arbitrary<ViewBarrierPlan> =>
     fc.record({
       lags: fc.array(fc.constantFrom(0, 0, 0, 15, 60, 60), { minLength: clients, maxLength: clients }),
       joinerDelay: fc.constantFrom(0, 30),
     }),
-  perform: (participants, plan, bug) =>
-    participants.perform((actor, up) => {
-      const member = new Member(actor, participants, plan, bug);
-      up();
+  run: (participants, plan, bug) =>
+    participants.run((actor, logUp) => {
+      const member = new ClusterMember(actor, participants, plan, bug);
+      logUp();
       actor.every(actor.ttlMs / 6, actor.id / participants.context.clients.length, () => member.round());
-      actor.farewell = () => member.membership.leave();
+      actor.onShutdown = () => member.membership.leave();
     }),
 });

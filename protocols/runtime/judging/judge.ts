@@ -1,19 +1,25 @@
 import { Ledger } from '../../../checker/guarantees/ledger.ts';
 import type { GuaranteeAdvice, Judge } from '../../../checker/judgement.ts';
-import type { Format } from './format.ts';
-import { type Log, logOf, type Vocabulary } from './log.ts';
+import type { EventSchemas } from './fields.ts';
+import { type ProtocolHistory, readProtocolHistory, type ProtocolVocabulary } from './history.ts';
 
-interface ProtocolModel<Kinds extends Format, Guarantee extends string> extends Vocabulary<Kinds> {
+/** Judges one or more guarantees, and writes the outcome into the ledger. */
+export type ProtocolCheck<Schemas extends EventSchemas, Guarantee extends string> = (
+  log: ProtocolHistory<Schemas>,
+  ledger: Ledger<Guarantee>,
+) => void;
+
+interface ProtocolModel<Schemas extends EventSchemas, Guarantee extends string> extends ProtocolVocabulary<Schemas> {
   name: string;
-  /** The guarantees, each with what a history lacks if it leaves that one untested. */
+  /** The guarantees, each with the reason to give when a history does not test it. */
   untested: Record<Guarantee, string>;
   advice: Record<NoInfer<Guarantee>, GuaranteeAdvice>;
-  checks: readonly ((log: Log<Kinds>, ledger: Ledger<Guarantee>) => void)[];
+  checks: readonly ProtocolCheck<Schemas, Guarantee>[];
 }
 
-/** A judge that reads a protocol's events, and makes each of its checks. */
-export function protocolJudge<Kinds extends Format, Guarantee extends string>(
-  model: ProtocolModel<Kinds, Guarantee>,
+/** A judge that reads a protocol's events, and runs each of its checks. */
+export function protocolJudge<Schemas extends EventSchemas, Guarantee extends string>(
+  model: ProtocolModel<Schemas, Guarantee>,
 ): Judge {
   return {
     name: model.name,
@@ -21,9 +27,9 @@ export function protocolJudge<Kinds extends Format, Guarantee extends string>(
     advice: model.advice,
     judge(history) {
       const ledger = new Ledger(model.untested);
-      const log = logOf(model.name, model, history);
-      if (log.entries.length > 0) for (const check of model.checks) check(log, ledger);
-      // The events of the processes are `ok` even if the store never answered, and that must not be a pass.
+      const log = readProtocolHistory(model.name, model, history);
+      if (log.events.length > 0) for (const check of model.checks) check(log, ledger);
+      // A protocol logs its own events even if the store never answers. Such a run must not pass.
       if (log.calls.length > 0 && !log.calls.some(({ outcome }) => outcome === 'ok')) {
         for (const name in model.untested) ledger.unproven(name, 'inconclusive', 'no call succeeded');
       }

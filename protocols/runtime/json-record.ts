@@ -2,7 +2,7 @@ import { cas, read } from '../../workloads/operations.ts';
 import type { Actor } from './actor.ts';
 
 /** A JSON value under one key. It changes by CAS only, so that a write which arrives late cannot undo a newer one. */
-export class Document<Content> {
+export class JsonRecord<Content> {
   readonly #actor: Actor;
   readonly #key: string;
   readonly #initial: Content;
@@ -15,7 +15,7 @@ export class Document<Content> {
     this.#initial = initial;
   }
 
-  /** Answers nothing if the read failed. */
+  /** Answers `undefined` if the read failed. */
   async read(): Promise<Content | undefined> {
     this.#text = undefined;
     const { type, value } = await read(this.#actor, this.#key);
@@ -23,12 +23,12 @@ export class Document<Content> {
     return this.#content();
   }
 
-  /** Likewise, but without a call if the actor's last one told it. */
-  async recall(): Promise<Content | undefined> {
+  /** Like `read`, but makes no call if the actor's last read or write showed the value. */
+  async readCached(): Promise<Content | undefined> {
     return this.#content() ?? this.read();
   }
 
-  /** Replaces what `read` or `recall` last answered. */
+  /** Replaces what `read` or `readCached` last answered. */
   async replace(content: Content): Promise<'replaced' | 'mismatch' | 'failed'> {
     const [expected, next] = [this.#text, JSON.stringify(content)];
     if (expected === undefined) return 'failed';

@@ -1,34 +1,34 @@
 import { BadHistory, type Operation, type Value } from '../../../checker/history/history.ts';
 import { fieldsOf, isList, shown } from '../../../checker/history/values.ts';
 
-/** One field of an event's value. `read` answers `undefined` for what will not do. */
-export interface Field<Type> {
+/** One field of an event's value. `read` answers `undefined` for a value that is not valid. */
+export interface EventField<Type> {
   expected: string;
-  /** It may come with the answer, and so be missing from a call that did not succeed. */
+  /** The field may come with the answer, so a call that did not succeed may lack it. */
   answer?: true;
   read(value: Value | undefined): Type | undefined;
 }
 
-export const name: Field<string> = {
+export const name: EventField<string> = {
   expected: 'a name',
   read: (value) => (['string', 'number', 'bigint'].includes(typeof value) ? `${value as string}` : undefined),
 };
-export const amount: Field<number> = {
+export const amount: EventField<number> = {
   expected: 'a number from 0',
   read: (value) => (typeof value === 'number' && value >= 0 ? value : undefined),
 };
-export const flag: Field<boolean> = {
+export const flag: EventField<boolean> = {
   expected: 'true or false',
   read: (value) => (typeof value === 'boolean' ? value : undefined),
 };
-export const names: Field<string[]> = {
+export const names: EventField<string[]> = {
   expected: 'a list of names',
   read(value) {
     const items = isList(value) ? value.map((item) => name.read(item)) : [undefined];
     return items.every((item) => item !== undefined) ? items : undefined;
   },
 };
-export const amounts: Field<Map<string, number>> = {
+export const amounts: EventField<Map<string, number>> = {
   expected: 'an object of numbers',
   read(value) {
     if (typeof value !== 'object' || value === null || isList(value)) return undefined;
@@ -36,42 +36,42 @@ export const amounts: Field<Map<string, number>> = {
     return pairs.every((pair): pair is [string, number] => typeof pair[1] === 'number') ? new Map(pairs) : undefined;
   },
 };
-export const oneOf = <const Word extends string>(...words: Word[]): Field<Word> => ({
+export const oneOf = <const Word extends string>(...words: Word[]): EventField<Word> => ({
   expected: words.map((word) => `"${word}"`).join(' or '),
   read: (value) => words.find((word) => word === value),
 });
-export const optional = <Type>(field: Field<Type>): Field<Type | null> => ({
+export const optional = <Type>(field: EventField<Type>): EventField<Type | null> => ({
   expected: field.expected,
   read: (value) => (value === undefined || value === null ? null : field.read(value)),
 });
-export const answer = <Type>(field: Field<Type>): Field<Type | undefined> => ({ ...field, answer: true });
+export const answer = <Type>(field: EventField<Type>): EventField<Type | undefined> => ({ ...field, answer: true });
 
 /** The fields of each `f`. A field called `key` is the event's own key, and the others are in its value. */
-export type Format = Record<string, Record<string, Field<unknown>>>;
+export type EventSchemas = Record<string, Record<string, EventField<unknown>>>;
 
-/** What every operation has. A call that never ended returns at infinity. */
-export interface Timed extends Pick<Operation, 'call' | 'line' | 'outcome' | 'error' | 'input'> {
+/** What every operation has. A call that never ended has `Infinity` as its return. */
+export interface TimedOperation extends Pick<Operation, 'call' | 'line' | 'outcome' | 'error' | 'input'> {
   f: string;
   return: number;
   calledAt: number;
   returnedAt: number;
 }
 
-/** An operation of one of the kinds `F`, with its fields read. */
-export type Entry<Kinds extends Format, F extends keyof Kinds = keyof Kinds> = {
-  [Kind in F]: Timed & { f: Kind } & {
-    [Name in keyof Kinds[Kind]]: Kinds[Kind][Name] extends Field<infer Type> ? Type : never;
+/** An operation whose `f` is one of `F`, with its fields read. */
+export type ProtocolEvent<Schemas extends EventSchemas, F extends keyof Schemas = keyof Schemas> = {
+  [Kind in F]: TimedOperation & { f: Kind } & {
+    [Name in keyof Schemas[Kind]]: Schemas[Kind][Name] extends EventField<infer Type> ? Type : never;
   };
 }[F];
 
 /** Reads an operation that has the given fields. Throws `BadHistory` where it lacks one. */
-export function entryOf(operation: Operation, fields: Format[string]): Timed {
+export function readEvent(operation: Operation, fields: EventSchemas[string]): TimedOperation {
   const { f, call, line, outcome, error, input, calledAt } = operation;
   const returnedAt = operation.return === undefined ? Infinity : operation.returnedAt;
   if (calledAt === undefined || returnedAt === undefined) {
     throw new BadHistory(`this ${f} lacks a "time" on its call or its return; give every event one, in ns`, line);
   }
-  const entry: Timed & Record<string, unknown> = {
+  const event: TimedOperation & Record<string, unknown> = {
     f,
     call,
     line,
@@ -85,10 +85,10 @@ export function entryOf(operation: Operation, fields: Format[string]): Timed {
   const [asked, answered] = [fieldsOf(input), fieldsOf(operation.output)];
   for (const field in fields) {
     const given = field === 'key' ? (operation.key ?? undefined) : (answered[field] ?? asked[field]);
-    entry[field] = fields[field].read(given);
-    if (entry[field] !== undefined || (fields[field].answer && outcome !== 'ok')) continue;
+    event[field] = fields[field].read(given);
+    if (event[field] !== undefined || (fields[field].answer && outcome !== 'ok')) continue;
     const problem = given === undefined ? `has no "${field}"` : `has the ${field} ${shown(given)}`;
     throw new BadHistory(`this ${f} ${problem}; it must be ${fields[field].expected}`, line);
   }
-  return entry;
+  return event;
 }

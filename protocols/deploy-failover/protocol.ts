@@ -76,7 +76,7 @@ interface DeployJob {
   finished: boolean;
 }
 
-/** A master's time in servedGrant. */
+/** What a master does from when it gets the lease until it loses it. */
 class MasterTerm {
   readonly #actor: Actor;
   readonly #job: DeployJob;

@@ -3,37 +3,37 @@ import type { StoryLine, Finding, GuaranteeResult, JudgeResult, Violation } from
 import { slot } from '../slot.ts';
 import { canonical } from '../history/values.ts';
 
-/** How a violation is told. Its `operations` are those of the story. */
+/** The wording of a violation. Its `operations` are those of the story. */
 export interface ViolationText {
   headline: string;
   explanation: string;
   story: StoryLine[];
 }
 
-const toldPerKey = 3;
-const toldInAll = 12;
+const listedPerKey = 3;
+const listedInAll = 12;
 
 /** The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. */
 class Sample<Case extends { explanation: string }> {
   readonly #cases: Case[] = [];
   readonly #perKey = new Map<string, number>();
-  #untold = 0;
+  #unlisted = 0;
 
-  add(key: Value, tell: () => Case): void {
+  add(key: Value, describe: () => Case): void {
     const name = canonical(key);
-    const told = this.#perKey.get(name) ?? 0;
-    if (told === toldPerKey || this.#cases.length === toldInAll) {
-      this.#untold++;
+    const listed = this.#perKey.get(name) ?? 0;
+    if (listed === listedPerKey || this.#cases.length === listedInAll) {
+      this.#unlisted++;
       return;
     }
-    this.#perKey.set(name, told + 1);
-    this.#cases.push(tell());
+    this.#perKey.set(name, listed + 1);
+    this.#cases.push(describe());
   }
 
   cases(): Case[] {
-    if (this.#untold === 0) return this.#cases;
+    if (this.#unlisted === 0) return this.#cases;
     const last = this.#cases.at(-1)!;
-    const more = `The history has ${this.#untold} more of this kind.`;
+    const more = `The history has ${this.#unlisted} more of this kind.`;
     return this.#cases.with(-1, { ...last, explanation: `${last.explanation} ${more}` });
   }
 }
@@ -65,18 +65,18 @@ export class Ledger<Guarantee extends string> {
     this.#unproven.add(name);
   }
 
-  /** `tell` is called only for the first few cases, so it may be slow. */
-  broken(guarantee: Guarantee, anomaly: string, key: Value, tell: () => ViolationText): void {
+  /** `describe` is called only for the first few cases, so it may be slow. */
+  broken(guarantee: Guarantee, anomaly: string, key: Value, describe: () => ViolationText): void {
     this.#results.set(guarantee, { name: guarantee, status: 'broken' });
     slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>()).add(key, () => {
-      const account = tell();
-      const operations = new Set(account.story.flatMap(({ operation }) => operation ?? []));
-      return { guarantee, key, anomaly, ...account, operations: [...operations].sort((a, b) => a - b) };
+      const text = describe();
+      const operations = new Set(text.story.flatMap(({ operation }) => operation ?? []));
+      return { guarantee, key, anomaly, ...text, operations: [...operations].sort((a, b) => a - b) };
     });
   }
 
-  found(kind: string, key: Value, tell: () => Pick<Finding, 'explanation' | 'operations'>): void {
-    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, () => ({ kind, key, ...tell() }));
+  found(kind: string, key: Value, describe: () => Pick<Finding, 'explanation' | 'operations'>): void {
+    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, () => ({ kind, key, ...describe() }));
   }
 
   result(): JudgeResult {

@@ -38,7 +38,7 @@ const forms = {
     `; note\n(${events.map((event) => `#jepsen.history.Op${keyworded(event)}`).join(' ; why\n #_{:a 1} ')})\n`,
   'an old log': (events) =>
     events
-      .map((event) => `INFO  jepsen.util - ${logLine(event)}INFO  jepsen.core - quoting\n9 :invoke :read nil\n`)
+      .map((event) => `INFO  jepsen.util - ${logLine(event)}INFO  jepsen.core - something\nelse is ok here\n`)
       .join(''),
   'a new log': (events) =>
     events.map((event) => `[2024-01-01 10:00:00,000] worker 0 - jepsen.print ${logLine(event)}`).join(''),
@@ -135,6 +135,8 @@ test.for([
   [`${ednCall}{:process 0 :type}\n`, 2, /key without a value/],
   [ednCall.replace('}', '') + ednCall, 1, /never closed/],
   ['0\t:invoke\t:write\t[1\n0\t:ok\t:write\t1\n', 1, /incomplete/],
+  ['0 :invoke :read nil\n[:a 1] :invoke :read nil\n', 2, /incomplete/],
+  [`${ednCall}{:value 2r12}\n`, 2, /not a number/],
   [`; note\r${ednCall}`, 1, /CR alone/],
   ['process,type,f\n0,invoke,read\n', 1, /not a history/],
   [Buffer.from(`\ufeff${call}`, 'utf16le').toString(), 1, /not UTF-8/],
@@ -146,6 +148,23 @@ test('a time may be text, and a log may be coloured', () => {
   expect(parseHistory(call.replace('}', ',"time":"12"}')).operations[0].calledAt).toBe(12);
   const coloured = forms['a new log'](events).replace(/.+/g, '\x1b[32m$&\x1b[0m');
   expect(outline(parseHistory(coloured))).toEqual(expected);
+});
+
+test.for([':reader', 'reader', '"reader"'])('a log may name a process %s', (name) => {
+  for (const prefix of ['', 'INFO  jepsen.util - ']) {
+    const text = [`0 :invoke :write 1`, `${name} :invoke :read nil`, `${name}\t:ok\t:read\t1`].map(
+      (line) => `${prefix}${line}\n`,
+    );
+    expect(parseHistory(text.join('')).operations[1]).toMatchObject({ process: 'reader', outcome: 'ok', output: 1 });
+  }
+});
+
+test('in a log, an event without the logger counts, unless another message quotes it', () => {
+  const history = parseHistory(
+    'INFO jepsen.util - 0 :invoke :read nil\n0 :ok :read 1\nINFO jepsen.core - quoting\n9 :invoke :read nil\n',
+  );
+  expect(history.operations).toMatchObject([{ outcome: 'ok' }]);
+  expect(history.warnings).toEqual([expect.stringMatching(/line 4 looks like an event/)]);
 });
 
 test('damaged gzip is refused', async () => {
@@ -182,7 +201,11 @@ test.for([
   ['(1N 2.5M 1/3 \\a \\newline \\) sym :ns/key ##Inf)', [1, 2.5, '1/3', 'a', '\n', ')', 'sym', 'ns/key', '##Inf']],
   ['{1 2, [3] "; \\u00e9\\n"}', { 1: 2, '[3]': '; é\n' }],
   ['#:a{:b 1}', { 'a/b': 1 }],
-  ['[#_ #_ 1 2 #object[java.lang.Object 0x1f "x"]]', [['java.lang.Object', '0x1f', 'x']]],
+  ['[#_ #_ 1 2 #object[java.lang.Object 0x1f "x"]]', [['java.lang.Object', 31, 'x']]],
+  [
+    '(0x1F -0X1f 2r11111 36rV 037 31N 62/2 2/4 0xFFFFFFFFFFFFFFFF)',
+    [31, -31, 31, 31, 31, 31, 31, '1/2', 2n ** 64n - 1n],
+  ],
 ])('EDN: %s', ([text, value]) => {
   expect(new EdnParser(text, 1, true).value()).toEqual(value);
 });

@@ -1,26 +1,27 @@
 import type { ViolationText } from '../ledger.ts';
+import { clientName } from '../../history/client-name.ts';
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { fieldsOf, isList, isPair, shown } from '../../history/values.ts';
 
-export type Call = Operation & { key: string };
+export type ContractCall = Operation & { key: string };
 
 /** Whether the store gave an answer, as opposed to an error. A mismatch is an answer. */
-export function answered({ outcome, error }: Call): boolean {
+export function answered({ outcome, error }: ContractCall): boolean {
   return outcome === 'ok' || (outcome === 'fail' && error === 'mismatch');
 }
 
-export function looks({ f }: Call): boolean {
+export function isRead({ f }: ContractCall): boolean {
   return f === 'read' || f === 'scan';
 }
 
 /** What a `cas` or a `create` expects, and what any change leaves. */
-export function changeOf({ f, input, line }: Call): { expected: Value; next: Value } {
+export function changeOf({ f, input, line }: ContractCall): { expected: Value; next: Value } {
   if (f !== 'cas') return { expected: null, next: f === 'delete' ? null : input };
   if (!isPair(input)) throw new BadHistory(`a cas takes [expected, next], not ${shown(input)}`, line);
   return { expected: input[0], next: input[1] };
 }
 
-export function entriesOf({ output, line }: Call): Map<Value, Value> {
+export function entriesOf({ output, line }: ContractCall): Map<Value, Value> {
   if (isList(output) && output.every(isPair)) return new Map(output);
   throw new BadHistory(`a scan returns a list of [key, value], not ${shown(output)}`, line);
 }
@@ -32,11 +33,11 @@ export function named(value: Value): string {
   return typeof sha256 === 'string' ? `${shown(length)} characters (${sha256.slice(0, 8)}…)` : shown(value);
 }
 
-export function methodOf({ f }: Call): string {
+export function methodOf({ f }: ContractCall): string {
   return { read: 'get', write: 'put', cas: 'tryAcquire', create: 'putIfAbsent', scan: 'getWithPrefix' }[f] ?? f;
 }
 
-function deed(call: Call): string {
+function describeCall(call: ContractCall): string {
   const { f, outcome, output } = call;
   const key = shown(call.key);
   if (f === 'read') return `read ${named(output)} from ${key}`;
@@ -48,10 +49,14 @@ function deed(call: Call): string {
   return `asked to ${attempt} ${named(next)}, and ${outcome === 'ok' ? 'succeeded' : 'was refused'}`;
 }
 
-export function account(headline: string, explanation: string, calls: readonly (Call | undefined)[]): ViolationText {
+export function violationText(
+  headline: string,
+  explanation: string,
+  calls: readonly (ContractCall | undefined)[],
+): ViolationText {
   const story = [...new Set(calls)]
     .filter((call) => call !== undefined)
     .sort((a, b) => a.return! - b.return!)
-    .map((call) => ({ time: call.returnedAt, who: `process ${call.process}`, text: deed(call), operation: call.call }));
+    .map((call) => ({ time: call.returnedAt, who: clientName(call), text: describeCall(call), operation: call.call }));
   return { headline, explanation, story };
 }

@@ -1,12 +1,12 @@
 import type { Value } from '../../history/history.ts';
 import { equal, shown } from '../../history/values.ts';
-import { account, answered, changeOf, methodOf, named, type Call } from './calls.ts';
+import { violationText, answered, changeOf, methodOf, named, type ContractCall } from './calls.ts';
 import type { ViolationText } from '../ledger.ts';
 
 /** One of the values that a key has had, and the call that left it. The first is the key's absence. */
-export interface State {
+export interface KeyState {
   value: Value;
-  by?: Call;
+  by?: ContractCall;
 }
 
 export interface WrongAnswer extends ViolationText {
@@ -14,8 +14,8 @@ export interface WrongAnswer extends ViolationText {
 }
 
 /** Whether calls that overlap are a race with one possible winner: conditional, on one key, from one value. */
-export function isRace(calls: readonly Call[]): boolean {
-  const conditional = ({ f, key }: Call) => (f === 'cas' || f === 'create') && key === calls[0].key;
+export function isRace(calls: readonly ContractCall[]): boolean {
+  const conditional = ({ f, key }: ContractCall) => (f === 'cas' || f === 'create') && key === calls[0].key;
   if (!calls.every(conditional)) return false;
   const changes = calls.map(changeOf);
   const { expected } = changes[0];
@@ -23,13 +23,13 @@ export function isRace(calls: readonly Call[]): boolean {
 }
 
 /** What is wrong, if anything, with the answers to one change, or to a race, on a key whose state is known. */
-export function wrongAnswer(calls: readonly Call[], { value, by }: State): WrongAnswer | undefined {
+export function wrongAnswer(calls: readonly ContractCall[], { value, by }: KeyState): WrongAnswer | undefined {
   const [first] = calls;
   const [key, method] = [shown(first.key), methodOf(first)];
   const held = `${key} held ${named(value)}`;
-  const wrong = (anomaly: string, headline: string, explanation: string, told: readonly Call[]) => ({
+  const wrong = (anomaly: string, headline: string, explanation: string, involved: readonly ContractCall[]) => ({
     anomaly,
-    ...account(headline, explanation, [by, ...told]),
+    ...violationText(headline, explanation, [by, ...involved]),
   });
 
   if (first.f === 'write') return undefined;

@@ -1,22 +1,22 @@
-import { answered, changeOf, entriesOf, looks, type Call } from './calls.ts';
-import { isRace, wrongAnswer, type State, type WrongAnswer } from './changes.ts';
-import { tellStray, type Look } from './looks.ts';
+import { answered, changeOf, entriesOf, isRead, type ContractCall } from './calls.ts';
+import { isRace, wrongAnswer, type KeyState, type WrongAnswer } from './changes.ts';
+import { describeStray, type Observation } from './observations.ts';
 
 /** An attempt, followed for as long as the state of its keys is known. */
-export interface Replay {
-  looks: Look[];
-  changes: Call[];
+export interface AttemptReplay {
+  observations: Observation[];
+  changes: ContractCall[];
   /** Whether conditional changes overlapped. */
   raced: boolean;
   /** The wrong answer that ended it. */
-  wrong?: { call: Call; answer: WrongAnswer };
+  wrong?: { call: ContractCall; answer: WrongAnswer };
   /** The call that ended it with an error, or by overlapping another. */
-  unanswered?: Call;
+  unanswered?: ContractCall;
 }
 
 /** Splits calls where none is open, so that each group follows the one before it. */
-function overlapping(calls: readonly Call[]): Call[][] {
-  const groups: Call[][] = [];
+function overlapping(calls: readonly ContractCall[]): ContractCall[][] {
+  const groups: ContractCall[][] = [];
   let openUntil = -1;
   for (const call of calls) {
     if (call.call > openUntil) groups.push([]);
@@ -26,16 +26,16 @@ function overlapping(calls: readonly Call[]): Call[][] {
   return groups;
 }
 
-export function replay(calls: readonly Call[]): Replay {
-  const seen: Replay = { looks: [], changes: [], raced: false };
-  const keys = new Map<string, readonly State[]>();
+export function replay(calls: readonly ContractCall[]): AttemptReplay {
+  const seen: AttemptReplay = { observations: [], changes: [], raced: false };
+  const keys = new Map<string, readonly KeyState[]>();
   const statesOf = (key: string) => keys.get(key) ?? [{ value: null }];
 
   for (const group of overlapping(calls)) {
     const [call] = group;
     const { key } = call;
     if (group.length > 1 && !isRace(group)) return { ...seen, unanswered: call };
-    if (!looks(call)) {
+    if (!isRead(call)) {
       seen.changes.push(...group);
       seen.raced ||= group.length > 1;
       const states = statesOf(key);
@@ -46,13 +46,14 @@ export function replay(calls: readonly Call[]): Replay {
     } else if (call.outcome !== 'ok') {
       return { ...seen, unanswered: call };
     } else if (call.f === 'read') {
-      seen.looks.push({ call, key, saw: call.output, states: statesOf(key) });
+      seen.observations.push({ call, key, saw: call.output, states: statesOf(key) });
     } else {
       const entries = entriesOf(call);
       const covered = [...keys.keys()].filter((written) => written.startsWith(key));
       const stray = [...entries.keys()].find((found) => !covered.includes(found as string));
-      if (stray !== undefined) return { ...seen, wrong: { call, answer: tellStray(call, stray) } };
-      for (const key of covered) seen.looks.push({ call, key, saw: entries.get(key) ?? null, states: statesOf(key) });
+      if (stray !== undefined) return { ...seen, wrong: { call, answer: describeStray(call, stray) } };
+      for (const key of covered)
+        seen.observations.push({ call, key, saw: entries.get(key) ?? null, states: statesOf(key) });
     }
     const unanswered = group.find((other) => !answered(other));
     if (unanswered) return { ...seen, unanswered };

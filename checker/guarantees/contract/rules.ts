@@ -1,7 +1,7 @@
 import { BadHistory, type Operation } from '../../history/history.ts';
 import { slot } from '../../slot.ts';
 import { shown } from '../../history/values.ts';
-import type { Call } from './calls.ts';
+import type { ContractCall } from './calls.ts';
 
 const notReached = 'the run never reached it';
 const noRace = 'no two calls raced, which takes at least two clients';
@@ -26,36 +26,36 @@ export type Rule = keyof typeof untested;
 /** How long a value that has been seen must stay missing before that is more than a stale cache. */
 export const settleMs = 1000;
 
-/** What every key of one attempt at one of a rule's trials starts with. It tells the judge which rule is on trial. */
-export function keyPrefix(rule: Rule, trial: number, attempt: number): string {
-  return `${rule}-${trial}-${attempt}-`;
+/** What every key of one attempt at one of a rule's cases starts with. It tells the judge which rule is being tested. */
+export function keyPrefix(rule: Rule, testCase: number, attempt: number): string {
+  return `${rule}-${testCase}-${attempt}-`;
 }
 
 /** The operations under one `keyPrefix`. */
-export interface Attempt {
+export interface RuleAttempt {
   rule: Rule;
-  /** The same for every attempt at one trial. */
-  trial: string;
-  operations: Call[];
+  /** The same for every attempt at one case. */
+  testCase: string;
+  operations: ContractCall[];
 }
 
 const known = ['read', 'write', 'cas', 'create', 'delete', 'scan'];
 
-export function attemptsOf(operations: readonly Operation[]): Attempt[] {
-  const attempts = new Map<string, Attempt>();
+export function attemptsOf(operations: readonly Operation[]): RuleAttempt[] {
+  const attempts = new Map<string, RuleAttempt>();
   for (const operation of operations) {
     const { f, key, line } = operation;
     if (!known.includes(f)) {
       throw new BadHistory(`the model contract knows ${known.join(', ')}, but not ${shown(f)}`, line);
     }
-    const [prefix, trial, rule] = (typeof key === 'string' && /^(([a-z-]+)-\d+)-\d+-/.exec(key)) || [];
-    if (typeof key !== 'string' || !prefix || !trial || !rule || !Object.hasOwn(untested, rule)) {
+    const [prefix, testCase, rule] = (typeof key === 'string' && /^(([a-z-]+)-\d+)-\d+-/.exec(key)) || [];
+    if (typeof key !== 'string' || !prefix || !testCase || !rule || !Object.hasOwn(untested, rule)) {
       throw new BadHistory(
         `the key ${shown(key)} names no rule; the model contract judges only its own workload`,
         line,
       );
     }
-    slot(attempts, prefix, () => ({ rule: rule as Rule, trial, operations: [] })).operations.push({
+    slot(attempts, prefix, () => ({ rule: rule as Rule, testCase, operations: [] })).operations.push({
       ...operation,
       key,
     });

@@ -1,7 +1,7 @@
 import { countWhile } from '../../count-while.ts';
 import type { ViolationText, Ledger } from '../ledger.ts';
 import { duration } from '../../history/duration.ts';
-import { beat, heldThrough, storyOf } from './beats.ts';
+import { storyLine, heldThrough, storyOf } from './story.ts';
 import { leaseEnd, type HeldGrant } from './grants.ts';
 import type { Holders } from './holders.ts';
 import { claims, keyName, type Step } from './steps.ts';
@@ -23,7 +23,7 @@ export function judgeExclusiveGrants(
     const renewed = countWhile(first.confirmations, ({ call }) => call < from.position);
     const lapsed = leaseEnd(first.confirmations[renewed - 1], first.ttlMs) <= from.time;
     ledger.broken('exclusive-grants', lapsed ? 'revived-lease' : 'two-owners', second.key, () =>
-      lapsed ? tellRevival(first, second) : tellOverlap(first, second, steps),
+      lapsed ? describeRevival(first, second) : describeOverlap(first, second, steps),
     );
   }
 }
@@ -40,7 +40,7 @@ function bothHolds(first: HeldGrant, second: HeldGrant) {
   return [...heldThrough(first, from.position), ...(secondEndsFirst ? ofSecond : ofSecond.slice(0, -1))];
 }
 
-function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]): ViolationText {
+function describeOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]): ViolationText {
   // One who got the key during this hold, as a second owner, released nothing but its own lease.
   const holders = new Set([first.owner]);
   for (const { f, outcome, owner, return: end } of steps) {
@@ -57,22 +57,22 @@ function tellOverlap(first: HeldGrant, second: HeldGrant, steps: readonly Step[]
       call > first.certain.from.position &&
       call < second.certain.from.position,
   );
-  const beats = bothHolds(first, second);
+  const lines = bothHolds(first, second);
   let explanation =
     `The store gave ${keyName(first.acquire)} to ${second.owner} while ${first.owner} still held it: ` +
     `${first.owner} had not released it, and its lease cannot have run out.`;
   if (refusal) {
-    beats.push(beat(refusal, 'failed to renew it'));
+    lines.push(storyLine(refusal, 'failed to renew it'));
     explanation += ` A renewal had failed, but the time that ${first.owner} was promised before that was not over.`;
   }
   if (stranger) {
-    beats.push(beat(stranger, `released it while ${first.owner} held it`));
+    lines.push(storyLine(stranger, `released it while ${first.owner} held it`));
     explanation += ` ${stranger.owner} released it in between, so check that a release compares the owner.`;
   }
-  return { headline: headline(first, second), explanation, story: storyOf(beats) };
+  return { headline: headline(first, second), explanation, story: storyOf(lines) };
 }
 
-function tellRevival(first: HeldGrant, second: HeldGrant): ViolationText {
+function describeRevival(first: HeldGrant, second: HeldGrant): ViolationText {
   return {
     headline: headline(first, second),
     explanation:

@@ -1,7 +1,7 @@
 import { countWhile } from '../../count-while.ts';
 import type { ViolationText, Ledger } from '../ledger.ts';
 import { duration } from '../../history/duration.ts';
-import { beat, confirmed, heldThrough, storyOf } from './beats.ts';
+import { storyLine, confirmed, heldThrough, storyOf } from './story.ts';
 import { leaseEnd, type Grant, type HeldGrant } from './grants.ts';
 import type { Holders } from './holders.ts';
 import { higherBefore, type TokenStep } from './rising-tokens.ts';
@@ -30,8 +30,9 @@ export function judgeFencedEffects(
     if (!newer && !holder) continue;
     ledger.exercised('fenced-effects');
     if (act.outcome === 'fail') fenced.set(act, newer ?? holder!.confirmations[0]);
-    else if (newer) ledger.broken('fenced-effects', 'stale-token', act.key, () => tellStale(act as TokenStep, newer));
-    else ledger.broken('fenced-effects', 'unfenced-act', act.key, () => tellUnfenced(act, holder!, grants));
+    else if (newer)
+      ledger.broken('fenced-effects', 'stale-token', act.key, () => describeStale(act as TokenStep, newer));
+    else ledger.broken('fenced-effects', 'unfenced-act', act.key, () => describeUnfenced(act, holder!, grants));
   }
   for (const grant of grants) {
     const act = grant.work.find((step) => fenced.has(step));
@@ -39,7 +40,7 @@ export function judgeFencedEffects(
   }
 }
 
-function tellStale(act: TokenStep, newer: TokenStep): ViolationText {
+function describeStale(act: TokenStep, newer: TokenStep): ViolationText {
   const [low, high] = [spellToken(act.token), spellToken(newer.token)];
   return {
     headline: `work on ${keyName(act)} was accepted with token ${low} after token ${high}`,
@@ -47,14 +48,14 @@ function tellStale(act: TokenStep, newer: TokenStep): ViolationText {
       `The work of ${act.owner} was accepted with the token ${low}, although that of ${newer.owner} had already been ` +
       `accepted with ${high}. Whatever the lease protects must refuse a token below the highest that it has accepted.`,
     story: storyOf([
-      beat(newer, `had its work accepted, with token ${high}`),
-      beat(act, `sent work with token ${low}`, callOf(act)),
-      beat(act, 'had that work accepted'),
+      storyLine(newer, `had its work accepted, with token ${high}`),
+      storyLine(act, `sent work with token ${low}`, callOf(act)),
+      storyLine(act, 'had that work accepted'),
     ]),
   };
 }
 
-function tellUnfenced(act: Step, holder: HeldGrant, grants: readonly Grant[]): ViolationText {
+function describeUnfenced(act: Step, holder: HeldGrant, grants: readonly Grant[]): ViolationText {
   const own = grants.find(({ work }) => work.includes(act))?.confirmations.findLast(({ call }) => call < act.call);
   return {
     headline: `${act.owner} worked on ${keyName(act)} while ${holder.owner} held it`,
@@ -65,7 +66,7 @@ function tellUnfenced(act: Step, holder: HeldGrant, grants: readonly Grant[]): V
     story: storyOf([
       ...(own ? [confirmed(own)] : []),
       ...heldThrough(holder, act.return),
-      beat(act, 'had its work accepted, without a token'),
+      storyLine(act, 'had its work accepted, without a token'),
     ]),
   };
 }

@@ -43,14 +43,14 @@ export function grantsOf({ operations }: History): Grant[] {
   return stepsByKey(steps).flatMap((ofKey) => grantsOfKey(ofKey, timeline));
 }
 
-interface Draft extends Pick<Grant, 'acquire' | 'work' | 'release'> {
+interface GrantDraft extends Pick<Grant, 'acquire' | 'work' | 'release'> {
   /** An earlier release by the same owner may land at any moment of this grant, and end it. */
   undermined: boolean;
 }
 
 export function grantsOfKey(steps: readonly Step[], timeline: Timeline): Grant[] {
-  const drafts: Draft[] = [];
-  const owners = new Map<string, { latest?: Draft; unreleased: Draft[]; releasesSettle: number }>();
+  const drafts: GrantDraft[] = [];
+  const owners = new Map<string, { latest?: GrantDraft; unreleased: GrantDraft[]; releasesSettle: number }>();
   for (const step of steps) {
     const owner = slot(owners, step.owner, () => ({ unreleased: [], releasesSettle: -1 }));
     if (step.f === 'heartbeat' || step.f === 'act') {
@@ -71,7 +71,7 @@ export function grantsOfKey(steps: readonly Step[], timeline: Timeline): Grant[]
     .sort((a, b) => a.believed.from.position - b.believed.from.position);
 }
 
-function grantOf({ acquire, work, release, undermined }: Draft, timeline: Timeline): Grant | undefined {
+function grantOf({ acquire, work, release, undermined }: GrantDraft, timeline: Timeline): Grant | undefined {
   const asked = [acquire, ...work].filter(claims);
   const confirmations = asked.filter(({ outcome }) => outcome === 'ok');
   if (confirmations.length === 0) return undefined;

@@ -91,6 +91,11 @@ describe('exclusive-grants', () => {
     expect(status('exclusive-grants', acquire(0, 'a'), step(100, 'b', 'acquire', 'fail'))).toBe('held');
   });
 
+  test('takes an acquire that answers false for a refusal', () => {
+    const [call, end] = acquire(100, 'b');
+    expect(status('exclusive-grants', acquire(0, 'a'), [call, { ...end, value: false }])).toBe('held');
+  });
+
   test('reports the first few of many overlaps, and counts the rest', () => {
     const { violations } = judge(Array.from({ length: 20_000 }, (_, n) => acquire(n * 10, `o${n}`)).flat());
     expect(violations).toHaveLength(3);
@@ -157,6 +162,29 @@ describe('recovers', () => {
     ['untested', 'a success at the first try after the bound', [fault(), throughout, acquire(3001, 'a')]],
   ])('is %s with %s', (expected, _, parts) => {
     expect(status('recovers', ...parts)).toBe(expected);
+  });
+
+  describe('while another key works', () => {
+    const working = [fault(), step(1200, 'b', 'acquire', 'ok', { key: 'p1' })];
+    const timeouts = [1100, 1600, 2100, 2600, 3100].flatMap((ms) => step(ms, `o${ms}`, 'acquire', 'info'));
+    const longLease = step(500, 'a', 'acquire', 'ok', { ttlMs: 60_000 });
+
+    test.each([
+      ['refused throughout', [throughout]],
+      ['never answered', [timeouts]],
+      ['refused although its long lease was released', [longLease, step(600, 'a', 'release'), throughout]],
+    ])('is broken for a key that is %s', (_, parts) => {
+      expect(judge(...working, ...parts).violations).toMatchObject([{ anomaly: 'no-recovery', key: 'p0' }]);
+    });
+
+    test.each([
+      ['was tried only briefly', [refusals(1100)]],
+      ['has a lease that may still run', [longLease, throughout]],
+      ['an unanswered acquire may have won', [throughout, step(2500, 'a', 'acquire', 'info')]],
+    ])('holds, with a remark about a key that %s', (_, parts) => {
+      expect(status('recovers', ...working, ...parts)).toBe('held');
+      expect(judge(...working, ...parts).remarks).toEqual([expect.stringMatching(/1 of 2 keys.*"p0"/)]);
+    });
   });
 });
 

@@ -20,14 +20,15 @@ export const ownership: Judge = {
     const ledger = new Ledger(untested);
     const steps = operations.map(stepOf);
     const timeline = timelineOf(steps);
-    for (const ofKey of stepsByKey(steps)) {
+    const keys = stepsByKey(steps);
+    for (const ofKey of keys) {
       const grants = grantsOfKey(ofKey, timeline);
       const holders = new Holders(grants);
       judgeExclusiveGrants(ofKey, holders, ledger);
       judgeRisingTokens(ofKey, ledger);
       judgeFencedEffects(ofKey, grants, holders, ledger);
     }
-    judgeRecovers(steps, marks, ledger);
-    return ledger.result();
+    const remark = judgeRecovers(keys, marks, ledger);
+    return { ...ledger.result(), ...(typeof remark === 'string' && { remarks: [remark] }) };
   },
 };

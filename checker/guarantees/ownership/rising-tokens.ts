@@ -1,6 +1,6 @@
 import { countWhile } from '../../count-while.ts';
 import type { Ledger } from '../ledger.ts';
-import { beat, confirmed, storyOf } from './beats.ts';
+import { storyLine, confirmed, storyOf } from './story.ts';
 import { keyName, type Step } from './steps.ts';
 import { callOf } from './timeline.ts';
 import { compareTokens, spellToken, type TokenParts } from './token.ts';
@@ -49,7 +49,7 @@ export function judgeRisingTokens(steps: readonly Step[], ledger: Ledger<'rising
         explanation:
           `${step.owner} asked after ${earlier.owner} had been given the token ${spellToken(earlier.token)}, and got ` +
           `${token}. Whatever the lease protects will take the old owner for the new one.`,
-        story: storyOf([confirmed(earlier), beat(step, 'asked for it', callOf(step)), confirmed(step)]),
+        story: storyOf([confirmed(earlier), storyLine(step, 'asked for it', callOf(step)), confirmed(step)]),
       }));
     }
   }

@@ -18,7 +18,10 @@ export interface Step extends Pick<Operation, 'call' | 'line' | 'key' | 'outcome
 export const isLeaseCall = ({ f }: Operation): boolean => /^(acquire|heartbeat|release|act)$/.test(f);
 
 export function stepOf(operation: Operation): Step {
-  const { f, call, line, key, outcome, calledAt } = operation;
+  const { f, call, line, key, calledAt } = operation;
+  // A call that answers false, as a tryLock does, was refused. An owner that asks to release has let go either way.
+  const refused = operation.outcome === 'ok' && operation.output === false && f !== 'release';
+  const outcome = refused ? 'fail' : operation.outcome;
   if (f !== 'acquire' && f !== 'heartbeat' && f !== 'release' && f !== 'act') {
     throw new BadHistory(`the model ownership knows acquire, heartbeat, release and act, but not ${shown(f)}`, line);
   }

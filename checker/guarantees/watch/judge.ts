@@ -17,7 +17,7 @@ export const watch: Judge = {
     const { keys, subscriptions } = logOf(operations);
     const healedAt = faultFreeSince(faultWindows(marks));
     for (const subscription of subscriptions) {
-      for (const [key, notices] of subscription.told) judgeNotices(subscription, notices, keys.get(key), ledger);
+      for (const [key, notices] of subscription.notices) judgeNotices(subscription, notices, keys.get(key), ledger);
       for (const writes of keys.values()) judgeLastChange(subscription, writes, healedAt, ledger);
     }
     // Writes alone succeed on a store whose watch is dead, and that must not be a pass.

@@ -29,12 +29,12 @@ export function judgeLastChange(
   healedAt: number,
   ledger: WatchLedger,
 ): void {
-  const { watch, unwatch, name, told } = subscription;
+  const { watch, unwatch, name, notices } = subscription;
   const { key, last } = writes;
   if (!last || !covers(subscription, key) || last.call < settled(watch)) return;
   if (unwatch && unwatch.call < last.call) return;
 
-  const notice = told.get(canonical(key))?.at(-1);
+  const notice = notices.get(canonical(key))?.at(-1);
   if (caughtUp(notice, writes, last)) {
     if (notice) ledger.exercised('last-change-arrives');
     return;

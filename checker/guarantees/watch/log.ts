@@ -1,4 +1,5 @@
 import { countWhile } from '../../count-while.ts';
+import { clientName } from '../../history/client-name.ts';
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import type { StoryLine } from '../../judgement.ts';
 import { slot } from '../../slot.ts';
@@ -20,7 +21,7 @@ export interface Subscription {
   watch: Operation;
   unwatch?: Operation;
   /** What it was told of each key, in order. */
-  told: Map<string, Operation[]>;
+  notices: Map<string, Operation[]>;
 }
 
 /** The value that a write wrote or a notification told of. */
@@ -42,11 +43,11 @@ export function change(operation: Operation): string {
 }
 
 export function wrote(write: Operation): StoryLine {
-  const { outcome, process, call } = write;
+  const { outcome, call } = write;
   const text = `sent ${change(write)}, which ${{ ok: 'was acknowledged', fail: 'failed', info: 'got no answer' }[outcome]}`;
   return {
     time: outcome === 'info' ? write.calledAt : write.returnedAt,
-    who: `process ${process}`,
+    who: clientName(write),
     text,
     operation: call,
   };
@@ -56,8 +57,8 @@ export function heard({ name }: Subscription, notice: Operation): StoryLine {
   return { time: notice.calledAt, who: name, text: `was told of ${change(notice)}`, operation: notice.call };
 }
 
-export function inOrder(beats: readonly StoryLine[]): StoryLine[] {
-  return beats.toSorted((a, b) => a.time! - b.time! || a.operation! - b.operation!);
+export function inOrder(lines: readonly StoryLine[]): StoryLine[] {
+  return lines.toSorted((a, b) => a.time! - b.time! || a.operation! - b.operation!);
 }
 
 /** Sorts a history's operations by the key that they write or the subscription that they belong to. */
@@ -84,13 +85,13 @@ export function logOf(operations: readonly Operation[]) {
       if (subscription || typeof key !== 'string') {
         throw new BadHistory('a watch needs a name of its own, and its prefix as the key', line);
       }
-      subscriptions.set(name, { name, prefix: key, watch: operation, told: new Map() });
+      subscriptions.set(name, { name, prefix: key, watch: operation, notices: new Map() });
     } else if (!subscription) {
       throw new BadHistory(`no watch before this ${f} is named ${shown(name)}`, line);
     } else if (f === 'unwatch') {
       subscription.unwatch ??= operation;
     } else {
-      slot(subscription.told, keyName, () => []).push(operation);
+      slot(subscription.notices, keyName, () => []).push(operation);
     }
   }
   return { keys, subscriptions: [...subscriptions.values()] };

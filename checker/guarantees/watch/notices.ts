@@ -4,7 +4,7 @@ import type { WatchLedger } from './guarantees.ts';
 import { change, covers, deleteAfter, heard, inOrder, settled, sourceOf, valueOf, wrote } from './log.ts';
 import type { Subscription, Writes } from './log.ts';
 
-interface Delivery {
+interface DeliveredChange {
   notice: Operation;
   /** Absent for the key's absence before its first write. */
   write?: Operation;
@@ -18,9 +18,9 @@ export function judgeNotices(
   ledger: WatchLedger,
 ): void {
   const delivered = new Set<Operation>();
-  let previous: Delivery | undefined;
+  let previous: DeliveredChange | undefined;
   /** The delivered write that was called last. Whatever had settled before its call is in the watcher's past. */
-  let newest: Required<Delivery> | undefined;
+  let newest: Required<DeliveredChange> | undefined;
 
   for (const notice of notices) {
     const write = sourceOf(notice, writes);
@@ -50,7 +50,13 @@ export function judgeNotices(
   }
 }
 
-function reordered(subscription: Subscription, first: Delivery, then: Delivery, reason: string, ledger: WatchLedger) {
+function reordered(
+  subscription: Subscription,
+  first: DeliveredChange,
+  then: DeliveredChange,
+  reason: string,
+  ledger: WatchLedger,
+) {
   const { key } = then.notice;
   ledger.broken('ordered-changes', 'reordered-change', key, () => ({
     headline: `a watch of ${shown(key)} went back from ${change(first.notice)} to ${change(then.notice)}`,

@@ -13,6 +13,23 @@ const closers: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 const endsToken = new Uint8Array(128).fill(1, 0, 33);
 for (const character of ',;"()[]{}') endsToken[character.charCodeAt(0)] = 1;
 
+/** Clojure reads `0x1F`, `037` and `2r11111` all as 31. */
+function otherBase(token: string): bigint | undefined {
+  const match = /^([+-]?)(?:0x([\da-f]{1,999})N?|0([0-7]{1,999})N?|([1-9]\d?)r([\da-z]{1,999}))$/i.exec(token);
+  if (!match) return undefined;
+  const [, sign, hexadecimal, octal, radix, others] = match;
+  const base = hexadecimal ? 16 : octal ? 8 : Number(radix);
+  const digits = (hexadecimal ?? octal ?? others).split('').map((digit) => parseInt(digit, base));
+  if (digits.some(Number.isNaN)) return undefined;
+  return digits.reduce((sum, digit) => sum * BigInt(base) + BigInt(digit), 0n) * (sign === '-' ? -1n : 1n);
+}
+
+function lowestTerms(numerator: bigint, denominator: bigint): string {
+  let [divisor, rest] = [denominator, numerator < 0n ? -numerator : numerator];
+  while (rest > 0n) [divisor, rest] = [rest, divisor % rest];
+  return `${numerator / divisor}/${denominator / divisor}`;
+}
+
 /**
  * Parses EDN, and what Clojure's printer adds to it, into JSON's terms: keywords, symbols and characters become
  * strings, a tagged value loses its tag, and a set becomes a sorted list.
@@ -91,10 +108,16 @@ export class EdnParser {
     if (token === 'nil') return null;
     if (token === 'true' || token === 'false') return token === 'true';
     if (!/^[+-]?\d/.test(token)) return token;
+    const integer = otherBase(token);
+    if (integer !== undefined) return exactNumber(String(integer), this.line);
     if (/^[+-]?\d+(N|(\.\d*)?([eE][+-]?\d+)?M?)$/.test(token))
       return exactNumber(token.replace(/[NM]$/, ''), this.line);
-    // Clojure prints ratios in lowest terms and addresses in one way, so their text serves as their value.
-    if (/^-?(\d+\/\d+|0x[\da-f]+)$/i.test(token)) return token;
+    const [, numerator, denominator] = /^([+-]?\d{1,999})\/0*([1-9]\d{0,999})$/.exec(token) ?? [];
+    if (numerator !== undefined) {
+      // A ratio has no JSON value, so its text in lowest terms serves as one.
+      const ratio = lowestTerms(BigInt(numerator), BigInt(denominator));
+      return ratio.endsWith('/1') ? exactNumber(ratio.slice(0, -2), this.line) : ratio;
+    }
     throw this.broken(`${JSON.stringify(token.slice(0, 40))} is not a number`);
   }
 

@@ -1,11 +1,19 @@
 import { stripVTControlCharacters } from 'node:util';
 import { BadHistory, type Value } from '../history.ts';
+import { isNemesis } from '../pairing.ts';
 import { EdnParser, Unfinished } from './edn-parser.ts';
 import { cutOff, longestEvent, tooLong, type Reader, type Sink } from './format.ts';
 
 /** What precedes an event in `jepsen.log`. In `history.txt` nothing does. */
 const logger = /jepsen\.(?:util|print)(?: -|:)? +/;
-const eventStart = /^\s*(\d+|:?nemesis)\s+(:[a-z]+|invoke|ok|fail|info)\s+(\S+)/i;
+/** A process, a type and an operation. After a bare name the type needs its colon or a tab, which prose does not have. */
+const eventStarts = [
+  /^\s*(-?\d+|:?nemesis)\s+(:[a-z]+|invoke|ok|fail|info)\s+(\S+)/i,
+  /^\s*(:[^\s,]+|"[^"]+")\s+(:?(?:invoke|ok|fail|info))\s+([^\s,]+)/i,
+  /^\s*([^\s{[(,]+)(?:\s+(?=:)| *\t)(:?(?:invoke|ok|fail|info))\s+([^\s,]+)/i,
+];
+/** A type and an operation, after anything at all. */
+const eventLike = /\S\s+(?<!:type\s+):(invoke|ok|fail|info)\s+:[\w-]/i;
 /** The logger prints other things too, but only an event starts with a process and then a keyword. */
 const brokenEvent = /^\s*\d+\s+:/;
 
@@ -13,7 +21,12 @@ const brokenEvent = /^\s*\d+\s+:/;
 export class JepsenLog implements Reader {
   line = 1;
   private events = 0;
+  /** Whether the events come through the logger. */
   private logged = false;
+  /** Whether the last line belonged to one of the log's other messages, which may go on for several lines. */
+  private inOtherMessage = false;
+  /** The lines of other messages that look like events. */
+  private readonly quotes = { count: 0, firstLine: 0 };
 
   constructor(private readonly sink: Sink) {}
 
@@ -35,6 +48,13 @@ export class JepsenLog implements Reader {
     if (this.events === before && rest.trim() !== '') this.sink.warn(cutOff(this.line));
     else if (/\d$/.test(rest) && /\bok\s+:?(read|get)\b/i.test(rest))
       this.sink.warn(`line ${this.line} has no line break; if a crash cut it short, remove it`);
+    const { count, firstLine } = this.quotes;
+    if (count > 0) {
+      const others = count > 1 ? `, and so were ${count - 1} more like it` : '';
+      this.sink.warn(
+        `line ${firstLine} looks like an event, but is part of another message, and was left out${others}`,
+      );
+    }
     if (this.events === 0) {
       throw new BadHistory("this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines", 1);
     }
@@ -46,14 +66,16 @@ export class JepsenLog implements Reader {
     if (line.length > longestEvent) throw tooLong(this.line);
     line = stripVTControlCharacters(line);
     const prefix = logger.exec(line);
-    // A log's other messages can quote events, which must not happen twice.
-    if (this.logged && !prefix) return true;
     const text = prefix ? line.slice(prefix.index + prefix[0].length) : line;
-    const match = eventStart.exec(text);
-    if (!match) return !brokenEvent.test(text);
+    // A log's other messages can quote events, which must not happen twice.
+    const quoted = this.logged && !prefix && this.inOtherMessage;
+    let match = null;
+    for (const start of quoted ? [] : eventStarts) match ??= start.exec(text);
+    if (!match || match[1] === ':type')
+      return this.passOver(text, prefix !== null || (this.events > 0 && !this.logged));
     const [start, process, type, f] = match;
     const rest = text.slice(start.length).trim();
-    const client = /^\d/.test(process);
+    const client = !isNemesis(process);
     const parser = new EdnParser(rest, this.line, true);
     let value: Value = rest;
     try {
@@ -66,9 +88,22 @@ export class JepsenLog implements Reader {
     if (client && typeof value === 'string' && /^ni?$/.test(rest)) return false;
     // The error is printed for people, not as EDN.
     const error = rest.slice(parser.at).trim().replace(/^:/, '') || undefined;
-    this.sink.add({ process: client ? Number(process) : process, type, f, value, error }, this.line);
+    this.sink.add(
+      { process: /^-?\d+$/.test(process) ? Number(process) : process.replace(/^[:"]|"$/g, ''), type, f, value, error },
+      this.line,
+    );
     this.events++;
-    this.logged = prefix !== null;
+    this.logged ||= prefix !== null;
+    this.inOtherMessage = false;
+    return true;
+  }
+
+  /** Takes a line that is no event. Returns false if it looks like one and stands where `eventsBelong`. */
+  private passOver(text: string, eventsBelong: boolean): boolean {
+    const suspect = brokenEvent.test(text) || eventLike.test(text);
+    if (suspect && (eventsBelong || (brokenEvent.test(text) && !this.logged))) return false;
+    if (suspect && this.quotes.count++ === 0) this.quotes.firstLine = this.line;
+    this.inOtherMessage ||= text.trim() !== '';
     return true;
   }
 }

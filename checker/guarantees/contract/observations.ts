@@ -1,29 +1,29 @@
 import { duration } from '../../history/duration.ts';
 import type { Value } from '../../history/history.ts';
 import { equal, shown } from '../../history/values.ts';
-import { account, changeOf, methodOf, named, type Call } from './calls.ts';
-import type { State, WrongAnswer } from './changes.ts';
+import { violationText, changeOf, methodOf, named, type ContractCall } from './calls.ts';
+import type { KeyState, WrongAnswer } from './changes.ts';
 import { settleMs } from './rules.ts';
 
 /** What a read or a scan saw of one key, and the states that the key had had by then. */
-export interface Look {
-  call: Call;
+export interface Observation {
+  call: ContractCall;
   key: string;
   saw: Value;
-  states: readonly State[];
+  states: readonly KeyState[];
 }
 
-export const isFresh = ({ saw, states }: Look): boolean => equal(saw, states.at(-1)!.value);
+export const isFresh = ({ saw, states }: Observation): boolean => equal(saw, states.at(-1)!.value);
 
 /** Whether a cache or a lagging replica would explain it. */
-export const isStale = (look: Look): boolean =>
-  !isFresh(look) && look.states.some(({ value }) => equal(value, look.saw));
+export const isStale = (observation: Observation): boolean =>
+  !isFresh(observation) && observation.states.some(({ value }) => equal(value, observation.saw));
 
-export function tellStale({ call, key, saw, states }: Look): WrongAnswer {
+export function describeStale({ call, key, saw, states }: Observation): WrongAnswer {
   const { value, by } = states.at(-1)!;
   return {
     anomaly: call.f === 'scan' ? 'stale-scan' : 'stale-read',
-    ...account(
+    ...violationText(
       `${methodOf(call)} found ${named(saw)} in ${shown(key)}, which by then held ${named(value)}`,
       'The change had been acknowledged before the call, yet the answer is from before it, as a cache or a lagging ' +
         'replica gives. Do not decide who owns something by such a read.',
@@ -32,8 +32,11 @@ export function tellStale({ call, key, saw, states }: Look): WrongAnswer {
   };
 }
 
-/** For a look that saw a value which its key never had. */
-export function tellForeign({ call, key, saw, states }: Look, changes: readonly Call[]): WrongAnswer {
+/** For an observation that saw a value which its key never had. */
+export function describeForeign(
+  { call, key, saw, states }: Observation,
+  changes: readonly ContractCall[],
+): WrongAnswer {
   const { value, by } = states.at(-1)!;
   const source = changes.findLast((change) => change.call < call.call && equal(changeOf(change).next, saw));
   let [anomaly, explanation] = [
@@ -54,18 +57,23 @@ export function tellForeign({ call, key, saw, states }: Look, changes: readonly 
     ];
   }
   const headline = `${methodOf(call)} found ${named(saw)} in ${shown(key)}, which should hold ${named(value)}`;
-  return { anomaly, ...account(headline, explanation, [by, source, call]) };
+  return { anomaly, ...violationText(headline, explanation, [by, source, call]) };
 }
 
 /**
  * An absent key is also what a stale cache shows, so a scan that omits a key, or an empty value that reads as absent,
  * has a fault of its own only if the client kept asking for `settleMs` after a read had found the key present.
  */
-export function lastingAbsence(repeated: readonly Look[], looks: readonly Look[]): WrongAnswer | undefined {
+export function lastingAbsence(
+  repeated: readonly Observation[],
+  observations: readonly Observation[],
+): WrongAnswer | undefined {
   const { call, key, saw, states } = repeated.at(-1)!;
   const { value, by } = states.at(-1)!;
   if (saw !== null || value === null || (call.f === 'read' && value !== '')) return undefined;
-  const witness = looks.find((look) => look.key === key && look.call.f === 'read' && look.saw !== null)?.call;
+  const witness = observations.find(
+    (observation) => observation.key === key && observation.call.f === 'read' && observation.saw !== null,
+  )?.call;
   const deletedBefore = states.slice(1).some((state) => state.value === null);
   const waited = call.calledAt! - Math.max(witness?.returnedAt ?? NaN, repeated[0].call.calledAt!);
   if (deletedBefore || !(waited >= settleMs * 1e6)) return undefined;
@@ -79,13 +87,16 @@ export function lastingAbsence(repeated: readonly Look[], looks: readonly Look[]
         ]
       : ['empty-as-absent', `the empty value of ${shown(key)} reads as absent`, 'An empty value must read as "".'];
   const explanation = `A read had found the key, yet it was still missing ${duration(waited)} later. ${advice}`;
-  return { anomaly, ...account(headline, explanation, [witness, by, call]) };
+  return { anomaly, ...violationText(headline, explanation, [witness, by, call]) };
 }
 
-export function tellStray(scan: Call, key: Value): WrongAnswer {
+export function describeStray(scan: ContractCall, key: Value): WrongAnswer {
   const inside = typeof key === 'string' && key.startsWith(scan.key);
   const [anomaly, explanation] = inside
     ? ['unknown-key', 'Nobody wrote that key. A scan must give keys back as they were written, not as they are stored.']
     : ['key-outside-prefix', 'That key does not start with the prefix. A prefix is plain text, not a pattern.'];
-  return { anomaly, ...account(`getWithPrefix of ${shown(scan.key)} returned ${shown(key)}`, explanation, [scan]) };
+  return {
+    anomaly,
+    ...violationText(`getWithPrefix of ${shown(scan.key)} returned ${shown(key)}`, explanation, [scan]),
+  };
 }

@@ -24,8 +24,26 @@ export interface Leases {
   release(key: string, owner: string): Promise<void>;
 }
 
+/** A lock or an election as libraries ship them: it blocks until it is granted, and renews itself. */
+export interface Elector {
+  /**
+   * Waits until this client leads, however long that takes. Answers `null` if it was refused, or gave up on `signal`.
+   * The answer may carry a fencing token, and the TTL that the store really granted.
+   */
+  campaign(
+    key: string,
+    owner: string,
+    ttlMs: number,
+    signal: AbortSignal,
+  ): Promise<{ token?: Token; ttlMs?: number } | null>;
+  /** What the application would believe now. Leave it out if the application never checks. */
+  leads?(key: string, owner: string): boolean | Promise<boolean>;
+  /** Gives up the lead, or the place in the queue. It is called after every campaign, however that ended. */
+  resign(key: string, owner: string): Promise<void>;
+}
+
 /** What an adapter gives one client. Guarantees that need a missing method show as not supported. */
-export interface Store extends Partial<MetaStore>, Partial<Leases> {
+export interface Store extends Partial<MetaStore>, Partial<Leases>, Partial<Elector> {
   close?(): void | Promise<void>;
 }
 
@@ -46,6 +64,14 @@ export async function preliminary<Result>(step: Promise<Result>): Promise<Result
   }
 }
 
+/** An adapter's time. It is real on a real store, and virtual with `--backend memory`. */
+export interface AdapterClock {
+  /** Milliseconds from an arbitrary start. It is monotonic, and runs on while the client is paused. */
+  now(this: void): number;
+  /** Resolves after `ms`, or as soon as `signal` aborts. It never rejects. */
+  sleep(this: void, ms: number, signal?: AbortSignal): Promise<void>;
+}
+
 /** What an adapter is told when it makes one client. */
 export interface AdapterContext {
   /** `host:port` of every node, the client's own first. Empty where the adapter finds its own store. */
@@ -54,7 +80,20 @@ export interface AdapterContext {
   routes: Record<string, string>;
   /** The `--set` pairs. */
   options: Record<string, string>;
+  /** Fencepost always gives a module one. It is optional so that your own tests can leave it out. */
+  clock?: AdapterClock;
+  /** Fencepost's own client of a built-in backend. The client's faults apply to it. */
+  store?: MetaStore & Leases;
 }
 
+/** The context with a built-in backend, where `clock` and `store` are both there. */
+export type ElectorContext = Required<AdapterContext>;
+
 /** The default export of an adapter's module. It is called once for each client. */
-export type AdapterFactory = (context: AdapterContext) => Store | Promise<Store>;
+export type AdapterFactory = {
+  // TypeScript compares the parameters of methods loosely, so an `ElectorFactory` is an `AdapterFactory` too.
+  make(this: void, context: AdapterContext): Store | Promise<Store>;
+}['make'];
+
+/** The default export of an election that is written on the context's `store` and `clock`. */
+export type ElectorFactory = (context: ElectorContext) => (Elector & Store) | Promise<Elector & Store>;

@@ -20,6 +20,9 @@ export function prefixed(store: Store, prefix: string): Store {
     acquire: under(store.acquire),
     heartbeat: under(store.heartbeat),
     release: under(store.release),
+    campaign: under(store.campaign),
+    leads: under(store.leads),
+    resign: under(store.resign),
     getWithPrefix:
       getWithPrefix &&
       (async (start) => new Map([...(await getWithPrefix(start))].map(([key, value]) => [bare(key), value]))),

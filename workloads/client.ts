@@ -1,4 +1,4 @@
-import type { Store } from '../adapters/contract.ts';
+import type { Elector, Store } from '../adapters/contract.ts';
 import type { Outcome, Value } from '../checker/history/history.ts';
 import type { ActorHandle } from '../nemesis/cluster.ts';
 
@@ -34,6 +34,29 @@ export interface Client {
   paused(): Promise<void> | undefined;
   /** Lets the nemesis reach the process that runs on this client. */
   host(actor: ActorHandle): void;
+  /**
+   * Answers a new process of this client's elector. The first is ready when the run begins. Call it again after a
+   * `kill`, which may take seconds: a start that fails under a fault is repeated, as a supervisor would. It never
+   * rejects, and answers nothing if `signal` aborts first or the adapter has malfunctioned.
+   */
+  startElector(signal: AbortSignal): Promise<ElectorProcess | undefined>;
+}
+
+/** One life of a client's elector, from its start to its crash. A pause of the client freezes all of it. */
+export interface ElectorProcess {
+  /** Use it inside `call`. Its keys get the run's prefix; keep them to lower-case letters, digits and `-`. */
+  elector: Elector;
+  /**
+   * As `Client.call`, but with no time limit, and any number may be open at once. Once `ended` has aborted, it records
+   * and performs nothing, and answers `fail`.
+   */
+  call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
+  /** Aborts at `kill` or `abandon`, or when the adapter malfunctions. The open calls then end as `info`. */
+  ended: AbortSignal;
+  /** Kills the process at once, even during a pause. */
+  kill(): void;
+  /** Stops waiting for its calls, and leaves the process to be closed with the run, whose end does the same. */
+  abandon(): void;
 }
 
 /** Whatever can make a recorded call to the store. */

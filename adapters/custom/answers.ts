@@ -19,6 +19,12 @@ const isGrant = (answer: unknown): boolean =>
   Object.prototype.toString.call(answer) === '[object Object]' &&
   [(answer as { token?: unknown }).token].every((token) => token === undefined || isToken(token));
 
+const isOptionalTtl = (ttlMs: unknown): boolean =>
+  ttlMs === undefined || (typeof ttlMs === 'number' && Number.isFinite(ttlMs) && ttlMs > 0);
+
+const optionalToken = 'no token or one that is an integer (as text from 2^53 up) or "epoch:counter"';
+
+const nothing: Answer = { expected: 'nothing', fits: () => true };
 const yesOrNo: Answer = { expected: 'true or false', fits: (answer) => typeof answer === 'boolean' };
 
 /** What each method must answer. JavaScript would take a wrong type for a yes or a no, and the history would lie. */
@@ -35,11 +41,17 @@ export const answers: Record<Method, Answer> = {
   },
   watch: { expected: 'a function that ends the watch', fits: (answer) => typeof answer === 'function' },
   acquire: {
-    expected: 'null, or an object with no token or one that is an integer (as text from 2^53 up) or "epoch:counter"',
+    expected: `null, or an object with ${optionalToken}`,
     fits: (answer) => answer === null || isGrant(answer),
   },
   heartbeat: yesOrNo,
-  release: { expected: 'nothing', fits: () => true },
+  release: nothing,
+  campaign: {
+    expected: `null, or an object with ${optionalToken}, and no ttlMs or one above 0`,
+    fits: (answer) => answer === null || (isGrant(answer) && isOptionalTtl((answer as { ttlMs?: unknown }).ttlMs)),
+  },
+  leads: yesOrNo,
+  resign: nothing,
 };
 
 export const methods = Object.keys(answers) as Method[];

@@ -1,18 +1,15 @@
 import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { AdapterFactory } from '../contract.ts';
 import { methods } from './answers.ts';
 import { contained, quitIfBlocking } from './containment.ts';
 import type { Launcher, Overseer } from './instance.ts';
+import { loadModule } from './load-module.ts';
 import { watchEventLoop } from './watchdog.ts';
 import { spell, spellCall } from './wording.ts';
 
 async function load(path: string): Promise<AdapterFactory> {
-  const { createJiti } = await import('jiti');
-  // An adapter can then import NotApplied even where the command comes from `npx` and nothing is installed.
-  const alias = { fencepost: fileURLToPath(new URL('../../index.js', import.meta.url)) };
-  const factory = await createJiti(import.meta.url, { alias, fsCache: false }).import(resolve(path), { default: true });
+  const exported = await loadModule(path);
+  const factory = exported.default ?? exported;
   if (typeof factory === 'function') return factory as AdapterFactory;
   throw new Error(`${path} exports ${spell(factory)}; expected export default async ({ endpoints, options }) => store`);
 }

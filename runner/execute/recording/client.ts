@@ -72,6 +72,10 @@ export class RecordedClient implements Client {
     this.actor = actor;
   }
 
+  async startElector(): Promise<undefined> {
+    throw new Error('electors cannot be started yet');
+  }
+
   /** The pause has landed if the client had anything to do meanwhile, or has a process that was stopped. */
   pause(resumeProcess?: Heal): Heal {
     const waiting: (() => void)[] = (this.#frozen = []);

@@ -31,7 +31,8 @@ export { linearizable } from './checker/linearizability/linearizable.ts';
 export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/linearizability/model.ts';
 
 /** Running workloads against a store. */
-export { run, type RunOptions, type RunResults } from './runner/library.ts';
+export { run, type RunResults } from './runner/library.ts';
+export type { RunOptions } from './runner/spec/request.ts';
 export type { RunResult } from './results/render/result.ts';
 
 /** Writing an adapter. */

@@ -1,9 +1,9 @@
 import { beforeAll, describe, test } from 'vitest';
 import { guaranteeOutcome } from './results/gate/guarantee-outcome.ts';
 import type { Batch } from './results/store/run-record.ts';
-import { runBatch, type RunOptions } from './runner/library.ts';
-import { chosenWorkloads } from './runner/execute/run.ts';
-import { workloadOfScenario } from './runner/spec/scenario.ts';
+import { runQuietly } from './runner/run-quietly.ts';
+import type { RunOptions } from './runner/spec/request.ts';
+import { workloadsOf } from './runner/spec/resolve/resolve.ts';
 
 /**
  * Registers a test for each guarantee of the suite, or of the workload that `options` or its scenario names. The runs
@@ -12,12 +12,11 @@ import { workloadOfScenario } from './runner/spec/scenario.ts';
  */
 export function testGuarantees(options: RunOptions = {}): void {
   describe('fencepost', async () => {
-    const named = options.scenario === undefined ? options.workload : await workloadOfScenario(options.scenario);
     let batch: Batch;
     // No timeout: every step of a run has its own.
-    beforeAll(async () => void (batch = await runBatch(options)), 0);
+    beforeAll(async () => void (batch = await runQuietly(options)), 0);
 
-    for (const { name: workload, judge } of chosenWorkloads(named)) {
+    for (const { name: workload, judge } of await workloadsOf(options)) {
       for (const guarantee of judge.guarantees) {
         test(`${workload}: ${guarantee}`, async (context) => {
           const outcome = await guaranteeOutcome(batch, workload, guarantee);

@@ -6,10 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { defaults } from '../dist/runner/spec/defaults.js';
-import { runOn } from '../dist/runner/execute/run.js';
-import { targetOf } from '../dist/runner/spec/target.js';
-import { cas } from '../dist/workloads/cas.js';
+import { execute } from '../dist/runner/execute/execute.js';
+import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 import { bareRate } from './bare-loop.mjs';
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -25,18 +23,17 @@ async function medianMs(times, args) {
 
 /** Operations a second, flat out, on one cluster: recorded, bare through the proxy, and bare from inside its namespace. */
 async function throughput(seconds, rounds) {
-  const request = { ...defaults, backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
-  Object.assign(request, { settings: { think: '0' }, durationSeconds: seconds });
+  const request = { backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
   const quiet = { progress() {}, note() {}, finished() {}, log() {}, interrupted: new AbortController().signal };
-  const subject = await targetOf(request);
-  const testbed = await subject.open(quiet, 1);
+  const resolved = await resolve({ ...request, set: { think: 0 }, duration: seconds });
+  const testbed = await resolved.open(quiet, 1);
   try {
     const [sandbox] = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ');
     const enter = ['--target', sandbox, '--net', ...(process.getuid() ? ['--user', '--preserve-credentials'] : [])];
-    const kept = { ...subject, open: async () => ({ ...testbed, close: async () => {} }) };
+    const kept = { ...resolved, open: async () => ({ ...testbed, close: async () => {} }) };
     async function recorded() {
-      const [{ record }] = (await runOn(kept, [cas], request, quiet)).runs;
-      return (record.operations.ok + record.operations.fail) / record.elapsedSeconds;
+      const [{ record }] = (await execute(kept, quiet)).runs;
+      return (record.operations.ok + record.operations.fail) / record.esamplesedSeconds;
     }
     const proxied = () => bareRate((id) => testbed.connect(id), seconds);
     const bare = async () =>
@@ -44,9 +41,9 @@ async function throughput(seconds, rounds) {
 
     // The first round warms this process up, as the bare loop does for itself.
     await recorded();
-    const laps = [];
-    while (laps.length < rounds) laps.push([await recorded(), await proxied(), await bare()]);
-    return [0, 1, 2].map((side) => Math.round(median(laps.map((lap) => lap[side]))));
+    const samples = [];
+    while (samples.length < rounds) samples.push([await recorded(), await proxied(), await bare()]);
+    return [0, 1, 2].map((side) => Math.round(median(samples.map((sample) => sample[side]))));
   } finally {
     await testbed.close();
   }

@@ -5,11 +5,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { defaults } from '../dist/runner/spec/defaults.js';
-import { chosenWorkloads } from '../dist/runner/execute/run.js';
-import { Session } from '../dist/runner/execute/session.js';
-import { targetOf } from '../dist/runner/spec/target.js';
+import { TrialRunner } from '../dist/runner/execute/trial-runner.js';
 import { trialsOf } from '../dist/runner/execute/trials.js';
+import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 
 const text = (usual) => ({ type: 'string', default: usual });
 const { values } = parseArgs({ options: { workload: text('assignment'), seed: text('1'), runs: text('2000') } });
@@ -17,23 +15,21 @@ const request = {
   workload: String(values.workload),
   seed: Number(values.seed),
   runs: Number(values.runs),
-  settings: {},
-  host: defaults.host,
 };
 
 const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
-const subject = await targetOf(request);
+const resolved = await resolve(request);
 const observer = { progress() {}, note() {}, interrupted: new AbortController().signal };
-const session = new Session(subject, request, observer, out, (record) => record);
+const runner = new TrialRunner(resolved, observer, out, (record) => record);
 
 const heapEvery = 200;
 const heapsMb = [];
 let [runs, passes, simulatedSeconds, stopped] = [0, 0, 0, false];
 process.once('SIGINT', () => (stopped = true));
 const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
-for (const trial of trialsOf(request, subject, chosenWorkloads(request.workload))) {
+for (const trial of trialsOf(resolved)) {
   if (stopped) break;
-  const [{ run }] = await session.make(trial, () => join(out, 'run'));
+  const [{ run }] = await runner.run(trial, resolved.workloads, () => join(out, 'run'));
   rmSync(run.dir, { recursive: true });
   const { verdict, elapsedSeconds, violations, reasons } = run.record;
   simulatedSeconds += elapsedSeconds;

@@ -1,28 +1,24 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { chosenWorkloads } from '../../runner/execute/run.ts';
-import { withScenario } from '../../runner/spec/scenario.ts';
-import { Session } from '../../runner/execute/session.ts';
-import { targetOf, withStoreFlaws } from '../../runner/spec/target.ts';
-import { requestFor, unobserved } from '../../runner/testing/runs.ts';
+import { TrialRunner } from '../../runner/execute/trial-runner.ts';
 import { trialsOf } from '../../runner/execute/trials.ts';
+import { resolve } from '../../runner/spec/resolve/resolve.ts';
+import { requestFor, unobserved } from '../../runner/testing/runs.ts';
 
 /** The records of a request's runs, one seed after another, without reports or shrinking. */
 export async function* recordsOf(overrides) {
-  const scripted = await withScenario(requestFor({ clients: undefined, unshrunk: true, ...overrides }));
-  const [workload] = chosenWorkloads(scripted.workload);
-  const request = withStoreFlaws(scripted, workload);
-  const subject = await targetOf(request);
-  const session = new Session(subject, request, unobserved, request.out, (record) => record);
-  const dir = join(request.out, 'run');
+  const resolved = await resolve(requestFor(overrides));
+  resolved.spec.shrink = false;
+  const runner = new TrialRunner(resolved, unobserved, resolved.spec.out, (record) => record);
+  const dir = join(resolved.spec.out, 'run');
   try {
-    for (const trial of trialsOf(request, subject, [workload])) {
-      const [{ run }] = await session.make(trial, () => dir);
+    for (const trial of trialsOf(resolved)) {
+      const [{ run }] = await runner.run(trial, resolved.workloads, () => dir);
       rmSync(dir, { recursive: true });
       yield run.record;
     }
   } finally {
-    await session.close();
+    await runner.close();
   }
 }
 

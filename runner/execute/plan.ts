@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import type { Fault, Timing } from '../../nemesis/fault.ts';
 import { schedules, type ScheduledFault } from '../../nemesis/schedule.ts';
-import { lengthOf, scheduleOf } from '../../nemesis/script.ts';
+import { lengthOf, scheduleOf, type ScriptedFault } from '../../nemesis/script.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
 import type { Workload } from '../../workloads/workload.ts';
-import type { Script } from '../spec/scenario.ts';
 
 /**
  * Every choice that a run's seed makes for its clients and its nemesis. It is saved as `plan.json`. Its `clients`
@@ -21,10 +20,10 @@ export function plansOf(
   faults: readonly Fault[],
   { clients, durationSeconds }: RunSetup,
   timing: Timing,
-  script?: Script,
+  scenario?: readonly ScriptedFault[],
 ): fc.Arbitrary<Plan> {
-  if (script) {
-    const turns = scheduleOf(script.cues, timing.ttlMs);
+  if (scenario) {
+    const turns = scheduleOf(scenario, timing.ttlMs);
     return workload.plan(clients, options).map((steps) => ({ workload: steps, turns, durationSeconds }));
   }
   const cues = workload.actors?.opening?.filter((cue) => faults.some(({ name }) => name === cue.fault));

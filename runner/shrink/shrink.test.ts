@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fencepost, scratch } from '../../testing/cli.ts';
-import { run } from '../execute/run.ts';
 import { shrink } from './shrink.ts';
-import { requestFor, unobserved } from '../testing/runs.ts';
+import { runRequest, unobserved } from '../testing/runs.ts';
 
 const turn = (fault) => ({ fault, restMs: 1000, holdMs: 1000, round: 0, offset: 0, pick: 0 });
 
@@ -40,7 +39,7 @@ test.each([
   { workload: 'cas', settings: { store: 'retried-cas' }, durationSeconds: 6 },
   { workload: 'ownership', settings: { tokens: 'off' }, runs: 20 },
 ])('a failure of $workload shrinks to three faults at most, and the original stays beside it', async (request) => {
-  const { record, dir } = (await run(requestFor(request), unobserved)).runs.at(-1);
+  const { record, dir } = (await runRequest(request)).runs.at(-1);
   expect(record.verdict).toBe('violation');
   expect(record.faults).toBeLessThanOrEqual(3);
   expect(Object.values(record.operations).reduce((a, b) => a + b)).toBeLessThan(record.shrunkFrom.operations);
@@ -49,9 +48,7 @@ test.each([
 
 test('the suite keeps its failures whole, so that its table shows all that each fault broke', async () => {
   const request = { nemesis: ['lost-reply'], settings: { store: 'retried-cas' }, durationSeconds: 2 };
-  const failed = (await run(requestFor(request), unobserved)).runs.filter(
-    ({ record }) => record.verdict === 'violation',
-  );
+  const failed = (await runRequest(request)).runs.filter(({ record }) => record.verdict === 'violation');
   expect(failed.map(({ record }) => [record.workload, record.shrunkFrom])).toEqual([['cas', undefined]]);
 });
 

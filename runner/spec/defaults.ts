@@ -3,7 +3,19 @@
 /** What a run uses where the user is silent. */
 export const defaults = { backend: 'memory', host: 'auto', clients: 9, durationSeconds: 15, out: 'fencepost-runs' };
 
-export const limits = { clients: 200, nodes: 9, seconds: 3600, runs: 100_000, seed: 2 ** 32 - 1 };
+export const limits = {
+  clients: 200,
+  nodes: 9,
+  seconds: 3600,
+  runs: 100_000,
+  seed: 2 ** 32 - 1,
+  /** The most seeds that `--write-expect` tries by itself. */
+  draftingSeeds: 100,
+  /** How many passes of one command stay on the disk. */
+  passesKept: 100,
+  /** A command stops once this many of its runs were inconclusive, since each one is kept. */
+  inconclusiveRuns: 500,
+};
 
 /** Short enough to type. */
 export const randomSeed = (): number => Math.floor(Math.random() * 1_000_000);

@@ -1,15 +1,14 @@
 import { onTestFinished } from 'vitest';
+import { namespaces } from '../../cluster/namespaces/host.ts';
 import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
-import { defaults } from '../spec/defaults.ts';
-import { namespaces } from '../../cluster/namespaces/host.ts';
-import { runOn } from '../execute/run.ts';
-import { targetOf } from '../spec/target.ts';
+import { execute } from '../execute/execute.ts';
+import { resolve } from '../spec/resolve/resolve.ts';
 
-export const requestFor = (overrides = {}) => ({
-  ...defaults,
-  durationSeconds: undefined,
-  settings: {},
+/** A request with a fixed seed, into a folder that lasts until the current test ends. */
+export const requestFor = ({ settings, durationSeconds, ...overrides } = {}) => ({
+  set: settings,
+  duration: durationSeconds,
   seed: 1,
   out: scratch(),
   ...overrides,
@@ -23,29 +22,33 @@ export const unobserved = {
   interrupted: new AbortController().signal,
 };
 
+/** Runs a request in this process, and answers the batch. */
+export const runRequest = async (overrides, observer = {}) =>
+  execute(await resolve(requestFor(overrides)), { ...unobserved, ...observer });
+
 /**
  * Runs a workload, on `memory` unless the request says otherwise, and answers `{ record, dir, history }`.
  * `alter(store, client)` may put a faulty adapter around each client's store.
  */
 export async function runWorkload(workload, overrides = {}, alter = (store) => store) {
-  const request = requestFor({ workload: workload.name, ...overrides });
-  const target = await targetOf(request);
+  const resolved = await resolve(requestFor({ workload: workload.name, ...overrides }));
+  resolved.workloads[0].definition = workload;
   async function open(...args) {
-    const testbed = await target.open(...args);
-    async function connect(client) {
-      const sound = await testbed.connect(client);
+    const testbed = await resolved.open(...args);
+    async function connect(client, ...rest) {
+      const sound = await testbed.connect(client, ...rest);
       return { ...sound, store: alter(sound.store, client) };
     }
     return { ...testbed, connect };
   }
   let judged;
-  await runOn({ ...target, open }, [workload], request, { ...unobserved, finished: (run) => (judged = run) });
+  await execute({ ...resolved, open }, { ...unobserved, finished: (run) => (judged = run) });
   return { ...judged.run, history: judged.history };
 }
 
 /** Starts a cluster that lasts until the current test ends. `connect(n)` gives client n's `store` and `link`. */
 export async function startCluster(overrides) {
-  const testbed = await (await targetOf(requestFor(overrides))).open(unobserved, 1);
+  const testbed = await (await resolve(requestFor(overrides))).open(unobserved, 1);
   const connections = [];
   onTestFinished(async () => {
     await Promise.all(connections.map((connection) => connection.close()));

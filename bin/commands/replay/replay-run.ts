@@ -5,7 +5,8 @@ import type { SavedRun } from '../../../results/store/run-record.ts';
 import { findRuns, readPlan } from '../../../results/store/saved-runs.ts';
 import { count } from '../../../results/render/wording.ts';
 import type { Plan } from '../../../runner/execute/plan.ts';
-import { conduct } from '../run/conduct.ts';
+import { resolve } from '../../../runner/spec/resolve/resolve.ts';
+import { executeInTerminal } from '../run/in-terminal.ts';
 import type { ReplayFlags } from './replay.ts';
 import { parseRequest } from '../run/run.ts';
 import { closeGate } from '../../tell.ts';
@@ -28,11 +29,13 @@ export async function replay(dir: string, { runs, out, json }: ReplayFlags): Pro
   console.error(printable(`Replaying ${from}: ${againOf(record)}`));
   const request = {
     ...parseRequest(record.command.slice(1)),
-    plan: (await readPlan(from)) as Plan,
+    // A replay asks whether the violation comes back, and a downloaded run comes without its file of accepted ones.
+    expect: undefined,
+    require: [],
     runs: runs ?? (record.host === 'simulation' ? 1 : realReplays),
     out,
   };
-  const batch = await conduct(request, json === true);
+  const batch = await executeInTerminal(await resolve(request, (await readPlan(from)) as Plan), json === true);
 
   const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
   for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {

@@ -1,17 +1,10 @@
 import { Command } from 'commander';
-import { defaults, limits, randomSeed } from '../../../runner/spec/defaults.ts';
+import { defaults, limits } from '../../../runner/spec/defaults.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
-import { faultNames, seconds, setting, shard, whole } from '../../flag-values.ts';
+import { faultNames, guaranteeNames, seconds, setting, shard, whole } from '../../flag-values.ts';
 import { usageErrors } from '../../usage-errors.ts';
 
-/** The flags that say what to run, as commander parses them. Most have the name that they have in a request. */
-type RequestFlags = Omit<RunRequest, 'settings' | 'durationSeconds' | 'seed' | 'plan' | 'script'> & {
-  set?: Record<string, string>;
-  duration?: number;
-  seed?: number;
-};
-
-type RunFlags = RequestFlags & { json?: true; writeExpect?: string | true };
+type RunFlags = RunRequest & { json?: true; writeExpect?: string | true };
 
 const usualExpectations = 'fencepost-expect.yaml';
 
@@ -47,23 +40,14 @@ function withRequestFlags(command: Command): Command {
     .option('--runs <n>', 'try this many seeds, and stop at the first new violation', whole(1, limits.runs))
     .option('--shard <i/n>', 'make only the i-th of n shares of the runs; `fencepost report` merges them', shard)
     .option('--expect <file>', 'the violations that are known and accepted')
+    .option('--require <names>', 'guarantees, with commas between them, that must be tested for a pass', guaranteeNames)
     .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out);
 }
 
-const requestOf = ({ set = {}, duration, seed = randomSeed(), ...flags }: RequestFlags): RunRequest => ({
-  ...flags,
-  settings: set,
-  durationSeconds: duration,
-  seed,
-});
-
 /** The request that the arguments of `run` make. */
 export function parseRequest(args: readonly string[]): RunRequest {
-  return requestOf(
-    withRequestFlags(new Command('run').configureOutput(usageErrors).exitOverride())
-      .parse(args, { from: 'user' })
-      .opts(),
-  );
+  const command = withRequestFlags(new Command('run').configureOutput(usageErrors).exitOverride());
+  return command.parse(args, { from: 'user' }).opts();
 }
 
 export function addRun(program: Command): void {
@@ -72,8 +56,8 @@ export function addRun(program: Command): void {
     .option('--write-expect [file]', `add the new violations to a file (default: --expect's, or ${usualExpectations})`)
     .option('--json', 'print one line of JSON for each run, and nothing else')
     .action(async ({ json, writeExpect, ...flags }: RunFlags) => {
-      const { runAndTell } = await import('./conduct.ts');
+      const { runCommand } = await import('./run-command.ts');
       const draft = writeExpect === true ? (flags.expect ?? usualExpectations) : writeExpect;
-      process.exitCode = await runAndTell(requestOf(flags), json === true, draft);
+      process.exitCode = await runCommand(flags, json === true, draft);
     });
 }

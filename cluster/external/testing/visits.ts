@@ -4,7 +4,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { fencepost, scratch } from '../../../testing/cli.ts';
 import { requestFor, unobserved } from '../../../runner/testing/runs.ts';
-import { targetOf } from '../../../runner/spec/target.ts';
+import { resolve } from '../../../runner/spec/resolve/resolve.ts';
 
 /** Has every character that a URL gives a meaning to. */
 export const password = 'Zq7/hush#@,?:x';
@@ -34,7 +34,7 @@ export async function runDiscreetly(args, { env, meanwhile = async () => {} } = 
 /** The message with which a request is turned down. */
 export async function refusal(overrides) {
   try {
-    await (await (await targetOf(requestFor(overrides))).open(unobserved, 1)).close();
+    await (await (await resolve(requestFor(overrides))).open(unobserved, 1)).close();
   } catch (error) {
     expect(error.message).not.toContain('Zq7');
     return error.message;

@@ -1,10 +1,9 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { historyOfRun } from '../../results/publish.ts';
-import { fencepost, scratch } from '../../testing/cli.ts';
-import { run } from '../execute/run.ts';
-import { requestFor, unobserved } from '../testing/runs.ts';
+import { historyOfRun } from '../../../results/publish.ts';
+import { fencepost, scratch } from '../../../testing/cli.ts';
+import { runRequest } from '../../testing/runs.ts';
 
 function saved(text) {
   const file = join(scratch(), 'scenario.yaml');
@@ -12,8 +11,7 @@ function saved(text) {
   return file;
 }
 
-const play = async (text, flags = {}) =>
-  (await run(requestFor({ clients: undefined, scenario: saved(text), ...flags }), unobserved)).runs[0];
+const play = async (text, flags = {}) => (await runRequest({ scenario: saved(text), ...flags })).runs[0];
 
 test('faults strike whom and when the file says, however it was saved', async () => {
   const text = [

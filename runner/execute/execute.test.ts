@@ -5,10 +5,9 @@ import { gateOfBatch } from '../../results/gate/gate.ts';
 import { findRuns } from '../../results/store/saved-runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { contract } from '../../workloads/contract/workload.ts';
-import { ownership } from '../../workloads/ownership.ts';
-import { run, runOn } from './run.ts';
-import { targetOf } from '../spec/target.ts';
-import { requestFor, runWorkload, unobserved } from '../testing/runs.ts';
+import { resolve } from '../spec/resolve/resolve.ts';
+import { requestFor, runRequest, runWorkload, unobserved } from '../testing/runs.ts';
+import { execute } from './execute.ts';
 
 test('a suite that is interrupted during its last run does not pass', async () => {
   const controller = new AbortController();
@@ -29,12 +28,12 @@ test('a suite that is interrupted during its last run does not pass', async () =
     durationSeconds: 1,
     runs: 2,
   });
-  const batch = await run(request, {
+  const batch = await execute(await resolve(request), {
     ...unobserved,
     finished: () => (finished = true),
     interrupted: controller.signal,
   });
-  expect(batch.runs.map(({ record }) => record.verdict)).toEqual(['pass', 'pass']);
+  expect(batch.runs.map(({ record }) => record.interrupted)).toEqual([false, true]);
   expect(gateOfBatch(batch)).toBe('inconclusive');
 });
 
@@ -44,7 +43,7 @@ test('a requested fault that no supported workload meets keeps the suite from pa
     get: async (key) => map.get(key) ?? null,
     put: async (key, value) => void map.set(key, value),
   });
-  const batch = await run(requestFor({ backend: undefined, adapter, nemesis: ['client-pause'] }), unobserved);
+  const batch = await runRequest({ backend: undefined, adapter, nemesis: ['client-pause'] });
   expect(batch.gaps).toEqual([expect.stringContaining('client-pause never landed')]);
 });
 
@@ -53,23 +52,23 @@ test('a shard of one scenario does not stand in for that of another', async () =
   for (const index of [1, 2]) {
     const scenario = join(out, `${index}.yaml`);
     writeFileSync(scenario, 'workload: cas\nduration: 1s\nfaults: []\n');
-    await run(requestFor({ scenario, runs: 2, shard: { index, count: 2 }, out }), unobserved);
+    await runRequest({ scenario, runs: 2, shard: { index, count: 2 }, out });
   }
   expect((await findRuns([out])).gaps).toHaveLength(2);
 });
 
 test('a server that dies by itself is no failure to recover from a fault', async () => {
   const request = requestFor({ workload: 'ownership', nemesis: ['client-pause'], durationSeconds: 3, clients: 2 });
-  const target = await targetOf(request);
+  const resolved = await resolve(request);
   async function open(...args) {
-    const testbed = await target.open(...args);
+    const testbed = await resolved.open(...args);
     async function settle() {
       for (const node of testbed.servers.nodes) await testbed.servers.kill(node);
       throw new Error('the server was ended by SIGKILL');
     }
     return { ...testbed, servers: { settle } };
   }
-  const [{ record }] = (await runOn({ ...target, open }, [ownership], request, unobserved)).runs;
+  const [{ record }] = (await execute({ ...resolved, open }, unobserved)).runs;
   expect(record).toMatchObject({ verdict: 'inconclusive', reasons: [expect.stringContaining('SIGKILL')] });
 });
 
@@ -83,5 +82,5 @@ test('an adapter that mangles Unicode breaks a guarantee, and not the history', 
 });
 
 test('a host is refused for the simulation', async () => {
-  await expect(targetOf(requestFor({ host: 'containers' }))).rejects.toThrow('memory is simulated and needs no --host');
+  await expect(resolve(requestFor({ host: 'containers' }))).rejects.toThrow('memory is simulated and needs no --host');
 });

@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { faults } from '../../../nemesis/faults.ts';
+import { draftExpectations, readExpectations } from '../../../results/gate/expectations.ts';
+import { printable } from '../../../results/render/printable.ts';
+import { count } from '../../../results/render/wording.ts';
+import { workloads } from '../../../runner/catalogue.ts';
+import type { RunRequest } from '../../../runner/spec/request.ts';
+import { resolve } from '../../../runner/spec/resolve/resolve.ts';
+import { closeGate } from '../../tell.ts';
+import { executeInTerminal } from './in-terminal.ts';
+
+/** The request of a run whose violations will be added to the file `draft`. */
+async function draftingRequest(request: RunRequest, draft: string): Promise<RunRequest> {
+  // A file of another kind is refused before the run, and left as it is.
+  if (existsSync(draft)) await readExpectations(draft, { workloads, faults });
+  if ((request.expect ?? draft) !== draft) return { ...request, drafting: true };
+  // What the file already accepts must not be drafted a second time, and the file need not exist yet.
+  return { ...request, drafting: true, expect: existsSync(draft) ? draft : undefined };
+}
+
+/** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
+export async function runCommand(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
+  const resolved = await resolve(draft === undefined ? request : await draftingRequest(request, draft));
+  if (resolved.spec.seeds.order === 'until-no-new-kind') {
+    console.error('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
+  }
+  const batch = await executeInTerminal(resolved, json);
+  const code = await closeGate(batch, { json, expecting: resolved.spec.expect !== undefined });
+  if (draft !== undefined) {
+    const added = count(await draftExpectations(draft, batch.runs), 'kind');
+    console.error(
+      printable(`Added ${added} of violation to ${draft}. Give each its reason, and pass it with --expect.`),
+    );
+  }
+  return code;
+}

@@ -1,0 +1,139 @@
+import { mkdirSync } from 'node:fs';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { appendLog, setAside } from '../../results/store/run-folder.ts';
+import type { RunRecord } from '../../results/store/run-record.ts';
+import { shrunk } from '../shrink/shrunk-run.ts';
+import type { ResolvedRun } from '../spec/resolve/resolve.ts';
+import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
+import { conclude, type JudgedRun } from './conclude.ts';
+import { malfunctionsOf } from './malfunction.ts';
+import { perform } from './perform.ts';
+import { drawn, type Plan, plansOf } from './plan.ts';
+import { equip } from './recording/equip.ts';
+import type { Assignment } from './recording/run.ts';
+import { setupOf } from './setup.ts';
+import type { Trial } from './trials.ts';
+
+/** Whoever started the runs, and waits for them. */
+export interface Observer extends Omit<RunContext, 'log'> {
+  /** A run is judged and saved. */
+  finished(this: void, judged: JudgedRun): void;
+}
+
+const mostAttempts = 3;
+
+/** A violation is never tried again, since the next attempt might not show it. */
+const deservesAnotherAttempt = ({ verdict, interrupted, nemesis, landed }: RunRecord): boolean =>
+  verdict !== 'violation' &&
+  !interrupted &&
+  (nemesis.requested.some((fault) => !landed[fault]) || (nemesis.used.length > 0 && Object.keys(landed).length === 0));
+
+/** Runs trials one after the other. Real servers stay up between them, and each simulated run gets a fresh store. */
+export class TrialRunner {
+  readonly #resolved: ResolvedRun;
+  readonly #annotate: (record: RunRecord) => RunRecord;
+  readonly #context: RunContext;
+  /** Where the servers' output goes now. */
+  #logDirs: string[];
+  #testbed: Testbed | undefined;
+
+  constructor(resolved: ResolvedRun, observer: Observer, dir: string, annotate: (record: RunRecord) => RunRecord) {
+    this.#resolved = resolved;
+    this.#annotate = annotate;
+    this.#logDirs = [dir];
+    this.#context = {
+      ...observer,
+      log: (name, text) => this.#logDirs.forEach((logDir) => appendLog(logDir, name, text)),
+    };
+  }
+
+  /** The workloads for none of whose guarantees the adapter has the methods. It starts one client to find out. */
+  async unsupported(): Promise<ResolvedWorkload[]> {
+    const { spec, workloads } = this.#resolved;
+    const connection = await (await this.#testbedFor(spec.seeds.first)).connect(0);
+    const { store } = equip(connection.store, '', () => 0);
+    await connection.close();
+    return workloads.filter(
+      ({ definition }) => definition.unsupported(store).length === definition.judge.guarantees.length,
+    );
+  }
+
+  /** Makes and judges a run of each of `workloads`. One whose fault did not land is made again. */
+  async run(
+    trial: Trial,
+    workloads: readonly ResolvedWorkload[],
+    dirOf: (workload: ResolvedWorkload) => string,
+    attempt = 1,
+  ): Promise<JudgedRun[]> {
+    if (workloads.length === 0) return [];
+    const { progress, note, interrupted } = this.#context;
+    const testbed = await this.#testbedFor(trial.seed);
+    const assignments = workloads.map((workload) => this.#assign(workload, trial, testbed, dirOf(workload)));
+    for (const { setup, dir } of assignments) {
+      if (attempt > 1) setup.attempt = attempt;
+      mkdirSync(dir, { recursive: true });
+    }
+    this.#logDirs = assignments.map(({ dir }) => dir);
+
+    const performed = await perform(assignments, trial.round.faults, testbed, this.#context);
+    const cutShort = interrupted.aborted;
+    const judged: JudgedRun[] = [];
+    const again: ResolvedWorkload[] = [];
+    for (const [position, recorded] of performed.entries()) {
+      const { dir, setup } = recorded.assignment;
+      progress(`checking ${setup.workload}`);
+      const one = await conclude(recorded, cutShort, this.#annotate);
+      // A malfunction ends a run before its fault can land, and another attempt must not hide it.
+      const final = attempt === mostAttempts || malfunctionsOf(recorded.connections).length > 0;
+      if (final || !deservesAnotherAttempt(one.run.record)) {
+        const { shrink } = this.#resolved.spec;
+        judged.push(shrink ? await this.#shrunk(one, recorded.assignment, workloads[position], trial) : one);
+        continue;
+      }
+      const missed = setup.nemesis.used.filter((fault) => !recorded.landed[fault]).join(', ');
+      note(`${setup.workload}: ${missed} did not land; attempt ${attempt + 1} of ${mostAttempts} follows`);
+      setAside(dir, `attempt-${attempt}`);
+      again.push(workloads[position]);
+    }
+    return [...judged, ...(await this.run(trial, again, dirOf, attempt + 1))];
+  }
+
+  async close(): Promise<void> {
+    const testbed = this.#testbed;
+    this.#testbed = undefined;
+    await testbed?.close();
+  }
+
+  async #testbedFor(seed: number): Promise<Testbed> {
+    if (this.#resolved.spec.store.host === 'simulation') await this.close();
+    return (this.#testbed ??= await this.#resolved.open(this.#context, seed));
+  }
+
+  #shrunk(judged: JudgedRun, assignment: Assignment, workload: ResolvedWorkload, trial: Trial): Promise<JudgedRun> {
+    const { progress, interrupted } = this.#context;
+    // Each try runs to its end, since one that was cut short would not repeat.
+    const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };
+    const rerun = async (plan: Plan, dir: string): Promise<JudgedRun> => {
+      const testbed = await this.#testbedFor(trial.seed);
+      const again = this.#assign(workload, trial, testbed, dir, plan);
+      const [recorded] = await perform([again], trial.round.faults, testbed, unwatched);
+      return conclude(recorded, false, this.#annotate);
+    };
+    return shrunk(judged, assignment, rerun, interrupted);
+  }
+
+  #assign(
+    workload: ResolvedWorkload,
+    trial: Trial,
+    testbed: Testbed,
+    dir: string,
+    given = this.#resolved.plan,
+  ): Assignment {
+    const { spec } = this.#resolved;
+    const { options, ttlMs } = workload.spec;
+    const setup = setupOf(spec, workload, trial, testbed, given);
+    const timing = { ...spec.store.timing, ttlMs };
+    const plans = () => plansOf(workload.definition, options, trial.round.faults, setup, timing, spec.scenario?.faults);
+    return { workload: workload.definition, options, setup, plan: given ?? drawn(plans(), trial.seed), timing, dir };
+  }
+}

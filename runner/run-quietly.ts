@@ -1,0 +1,11 @@
+import type { Batch } from '../results/store/run-record.ts';
+import { execute } from './execute/execute.ts';
+import type { Observer } from './execute/trial-runner.ts';
+import type { RunOptions } from './spec/request.ts';
+import { resolve } from './spec/resolve/resolve.ts';
+
+/** Runs for a program, as `run()` and the vitest helper do. */
+export async function runQuietly(options: RunOptions, finished: Observer['finished'] = () => {}): Promise<Batch> {
+  const { signal: interrupted = new AbortController().signal, ...request } = options;
+  return execute(await resolve(request), { progress() {}, note() {}, finished, interrupted });
+}

@@ -1,0 +1,33 @@
+import type { ChoosableFlag, RunSpec } from './run-spec.ts';
+
+const flag = (name: string, value: string | number | undefined): string[] =>
+  value === undefined || value === '' ? [] : [`--${name}`, String(value)];
+
+/** The arguments of `fencepost` that repeat the spec of one run. A workload that meets no faults takes no `--nemesis`. */
+export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
+  const { store, adapter, scenario } = spec;
+  const [workload] = spec.workloads;
+  const ifChosen = (name: ChoosableFlag, value: string | number) =>
+    spec.chosen.includes(name) ? flag(name, value) : [];
+  const faults = scenario ? flag('scenario', scenario.file) : flag('nemesis', workload.faults.join(',') || 'none');
+  return [
+    'run',
+    ...(store.backend === 'adapter' ? [] : flag('backend', store.backend)),
+    ...(store.accessFlags ?? []),
+    ...ifChosen('nodes', store.nodes),
+    ...ifChosen('host', store.host),
+    ...(adapter
+      ? flag(adapter.kind === 'command' ? 'adapter-command' : 'adapter', adapter.source ?? 'YOUR-MODULE')
+      : []),
+    ...Object.entries(spec.settings).flatMap(([key, value]) => flag('set', `${key}=${value}`)),
+    ...flag('workload', workload.name),
+    ...(underFaults ? faults : []),
+    ...flag('bug', workload.bug),
+    ...ifChosen('clients', workload.clients),
+    ...ifChosen('duration', workload.durationSeconds),
+    ...flag('expect', spec.expect),
+    ...flag('require', spec.require.join(',')),
+    ...ifChosen('out', spec.out),
+    ...flag('seed', spec.seeds.first),
+  ];
+}

@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { asCommand } from '../../../adapters/custom/command.ts';
+import { inProcess } from '../../../adapters/custom/module.ts';
+import { pastFailover } from '../../../nemesis/fault.ts';
+import { withAdapter } from '../../execute/adapter-testbed.ts';
+import type { RunRequest } from '../request.ts';
+import type { AdapterSpec } from '../run-spec.ts';
+import { keysOf, parseSettings, type Settings } from './settings.ts';
+import type { ResolvedStore } from './store.ts';
+
+const milliseconds = z.coerce.number().int().min(100).max(3_600_000);
+
+const adapterOptions = z.object({
+  'startup-ms': milliseconds.default(30_000).describe('how long one client of the adapter may take to start'),
+  'hang-ms': milliseconds.optional().describe('how long a call may stay open before the adapter is said to hang'),
+  'ttl-ms': milliseconds.optional().describe('the length of the leases that the workloads ask for'),
+});
+
+function sourceOf({ adapter, adapterCommand }: RunRequest): Pick<AdapterSpec, 'kind' | 'source'> {
+  if (adapter === undefined) return { kind: 'command', source: adapterCommand };
+  if (adapterCommand !== undefined) throw new Error('give --adapter or --adapter-command, not both');
+  return typeof adapter === 'string' ? { kind: 'module', source: adapter } : { kind: 'function' };
+}
+
+/** The user's adapter, and the store with that adapter as its client. */
+export function resolveAdapter(
+  request: RunRequest,
+  settings: Settings,
+  store: ResolvedStore,
+): { adapter: AdapterSpec; store: ResolvedStore } {
+  const source = sourceOf(request);
+  const launch = request.adapter === undefined ? asCommand(request.adapterCommand!) : inProcess(request.adapter);
+  const options = parseSettings(adapterOptions, settings);
+  const timing = { ...store.spec.timing, ttlMs: options['ttl-ms'] ?? store.spec.timing.ttlMs };
+  // A schedule stretches a fault to less than twice its length.
+  const hangMs = options['hang-ms'] ?? 2 * pastFailover(timing) + timing.failoverMs;
+  const adapter = { ...source, startupMs: options['startup-ms'], hangMs };
+  return {
+    adapter,
+    store: {
+      ...store,
+      spec: { ...store.spec, timing },
+      // Any key may mean something to the adapter.
+      settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...Object.keys(settings)],
+      open: async (context, seed) =>
+        withAdapter(await store.open(context, seed), { launch, limits: adapter, settings }, context),
+    },
+  };
+}

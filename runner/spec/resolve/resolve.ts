@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { faults } from '../../../nemesis/faults.ts';
+import { type Expectation, readExpectations } from '../../../results/gate/expectations.ts';
+import type { Workload } from '../../../workloads/workload.ts';
+import { suite } from '../../../workloads/workloads.ts';
+import { workloads } from '../../catalogue.ts';
+import type { Plan } from '../../execute/plan.ts';
+import { defaults, limits, randomSeed } from '../defaults.ts';
+import type { RunRequest } from '../request.ts';
+import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
+import { resolveAdapter } from './adapter.ts';
+import { anyOf, named } from './names.ts';
+import { type Round, roundsOf } from './rounds.ts';
+import { readScenario, type Scenario } from './scenario.ts';
+import { keysOf, rejectUnknownSettings, type Settings } from './settings.ts';
+import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
+import { type ResolvedWorkload, resolveWorkload } from './workload.ts';
+
+/** A spec, together with what cannot be saved: the code that its names stand for, and the way to the store. */
+export interface ResolvedRun {
+  spec: RunSpec;
+  workloads: readonly ResolvedWorkload[];
+  /** What is run for each seed. */
+  rounds: readonly Round[];
+  /** What the file of accepted violations says. */
+  expectations: readonly Expectation[];
+  open: ResolvedStore['open'];
+  /** A saved run's plan, which a replay runs in the place of the one that the seed would draw. */
+  plan?: Plan;
+}
+
+const upTo = (most: number) => z.int().min(1).max(most);
+
+const numbers = z.object({
+  nodes: upTo(limits.nodes).optional(),
+  clients: upTo(limits.clients).optional(),
+  duration: z.number().positive().max(limits.seconds).optional(),
+  seed: z.int().min(0).max(limits.seed).optional(),
+  runs: upTo(limits.runs).optional(),
+});
+
+/** A replay has the scenario's faults in its plan, and must work when the file is gone. */
+function scenarioIn({ turns }: Plan, { workload }: RunRequest): Scenario {
+  const scripted = turns.map(({ fault, holdMs }) => ({ fault, hold: { ms: holdMs } }));
+  return { workload: workload!, set: {}, faults: scripted, objection: (_, problem) => new Error(problem) };
+}
+
+async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | undefined> {
+  if (request.scenario === undefined) return undefined;
+  if (request.nemesis !== undefined) throw new Error('a scenario names its own faults; leave out --nemesis');
+  const scenario = plan ? scenarioIn(plan, request) : await readScenario(request.scenario);
+  if ((request.workload ?? scenario.workload) !== scenario.workload) {
+    const problem = `the scenario is for ${scenario.workload}, not for --workload ${request.workload}`;
+    throw scenario.objection(['workload'], problem);
+  }
+  return scenario;
+}
+
+function definitionsOf(request: RunRequest, scenario: Scenario | undefined): readonly Workload[] {
+  const name = request.workload ?? scenario?.workload;
+  if (name !== undefined) return [named('workload', workloads, name)];
+  if (request.bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
+  return suite;
+}
+
+/** The workloads that a request may run. It starts nothing and reaches no store. */
+export const workloadsOf = async (request: RunRequest): Promise<readonly Workload[]> =>
+  definitionsOf(request, await scenarioOf(request));
+
+/** A flag wins over the scenario, and the scenario over the flaw of the simulated store that a bug needs. */
+function settingsOf(request: RunRequest, scenario: Scenario | undefined, { storeFlaws }: Workload): Settings {
+  const typed = Object.entries(request.set ?? {}).map(([key, value]): [string, string] => [key, String(value)]);
+  const flaws = isSimulated(request) && !hasAdapter(request) ? storeFlaws?.[request.bug ?? ''] : undefined;
+  return { ...flaws, ...scenario?.set, ...Object.fromEntries(typed) };
+}
+
+function seedsOf({ seed, runs, shard, drafting }: RunRequest, plan: Plan | undefined): SeedsSpec {
+  const first = seed ?? randomSeed();
+  if (drafting && (seed ?? runs ?? shard) === undefined) {
+    return { first, count: limits.draftingSeeds, order: 'until-no-new-kind' };
+  }
+  return { first, count: runs ?? 1, order: plan ? 'repeat' : 'until-violation' };
+}
+
+function chosenIn(request: RunRequest): ChoosableFlag[] {
+  const { nodes, nemesis, clients, duration, scenario, host = defaults.host, out = defaults.out } = request;
+  const chosen: Record<ChoosableFlag, boolean> = {
+    nodes: nodes !== undefined,
+    host: host !== defaults.host,
+    nemesis: (nemesis ?? scenario) !== undefined,
+    clients: (clients ?? scenario) !== undefined,
+    duration: duration !== undefined,
+    out: out !== defaults.out,
+  };
+  return (Object.keys(chosen) as ChoosableFlag[]).filter((flag) => chosen[flag]);
+}
+
+function rejectUnknownGuarantees(required: readonly string[], definitions: readonly Workload[]): void {
+  const known = new Set(definitions.flatMap(({ judge }) => judge.guarantees));
+  const unknown = required.find((name) => !known.has(name));
+  if (unknown !== undefined) throw new Error(`--require names no guarantee "${unknown}"; choose ${anyOf([...known])}`);
+}
+
+/**
+ * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
+ * before anything is started. `plan` makes it a replay.
+ */
+export async function resolve(request: RunRequest, plan?: Plan): Promise<ResolvedRun> {
+  const issue = numbers.safeParse(request).error?.issues[0];
+  if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
+
+  const scenario = await scenarioOf(request, plan);
+  const definitions = definitionsOf(request, scenario);
+  const settings = settingsOf(request, scenario, definitions[0]);
+  const required = [...new Set(request.require)];
+  rejectUnknownGuarantees(required, definitions);
+
+  const bare = await resolveStore(request, settings);
+  const { adapter, store } = hasAdapter(request) ? resolveAdapter(request, settings, bare) : { store: bare };
+  rejectUnknownSettings([...store.settingKeys, ...definitions.flatMap(({ options }) => keysOf(options))], settings);
+  const resolved = definitions.map((definition) => resolveWorkload(definition, { request, settings, store, scenario }));
+
+  const isSuite = (request.workload ?? scenario) === undefined;
+  const spec: RunSpec = {
+    store: store.spec,
+    adapter,
+    settings,
+    suite: isSuite,
+    workloads: resolved.map((workload) => workload.spec),
+    scenario: scenario && { file: request.scenario!, faults: scenario.faults },
+    seeds: seedsOf(request, plan),
+    shard: request.shard,
+    expect: request.expect,
+    require: required,
+    // Shrinking relies on a run that repeats exactly. A suite's table and a drafted file must show all that broke.
+    shrink: store.spec.host === 'simulation' && !isSuite && !plan && !request.drafting,
+    out: request.out ?? defaults.out,
+    chosen: chosenIn(request),
+  };
+  const rounds = roundsOf(spec, resolved);
+  const expectations = spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults });
+  return { spec, workloads: resolved, rounds, expectations, open: store.open, plan };
+}

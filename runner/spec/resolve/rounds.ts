@@ -1,0 +1,34 @@
+import type { Fault } from '../../../nemesis/fault.ts';
+import type { RunSpec } from '../run-spec.ts';
+import type { ResolvedWorkload } from './workload.ts';
+
+/** Workloads that each make a run, side by side and under the same faults. */
+export interface Round {
+  workloads: readonly ResolvedWorkload[];
+  faults: readonly Fault[];
+}
+
+/**
+ * The suite makes a run for every workload and fault, so that a violation has one cause, and starts with a round that
+ * has no fault. On real servers the workloads of a round run side by side, under prefixes of their own, to save time.
+ */
+function suiteRounds({ store }: RunSpec, workloads: readonly ResolvedWorkload[]): Round[] {
+  const faults = new Set(workloads.flatMap((workload) => workload.faults));
+  const meeting = (fault: Fault) => workloads.filter((workload) => workload.faults.includes(fault));
+  const rounds = [
+    { workloads, faults: [] },
+    ...[...faults].map((fault) => ({ workloads: meeting(fault), faults: [fault] })),
+  ];
+  if (store.host !== 'simulation') return rounds;
+  return rounds.flatMap((round) => round.workloads.map((workload) => ({ ...round, workloads: [workload] })));
+}
+
+/** What a spec runs for each seed. Throws if that leaves a shard without work. */
+export function roundsOf(spec: RunSpec, workloads: readonly ResolvedWorkload[]): Round[] {
+  const rounds = spec.suite ? suiteRounds(spec, workloads) : [{ workloads, faults: workloads[0].faults }];
+  const [trials, shards = 1] = [rounds.length * spec.seeds.count, spec.shard?.count];
+  if (shards > trials) {
+    throw new Error(`there is work for ${trials} shards at most, not ${shards}; use fewer, or more --runs`);
+  }
+  return rounds;
+}

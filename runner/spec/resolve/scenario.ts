@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { faults } from '../../../nemesis/faults.ts';
+import type { ScriptedFault, Length } from '../../../nemesis/script.ts';
+import { readYaml } from '../../../results/store/yaml-file.ts';
+import { workloads } from '../../catalogue.ts';
+import { limits } from '../defaults.ts';
+import { anyOf } from './names.ts';
+
+/** A workload with a fixed schedule of faults, from a file. */
+export interface Scenario {
+  workload: string;
+  clients?: number;
+  duration?: Length;
+  set: Record<string, string>;
+  faults: ScriptedFault[];
+  /** An error about one place in the file, with its line. */
+  objection(this: void, path: readonly PropertyKey[], problem: string): Error;
+}
+
+const lengthHint = 'give a time such as 1.5ttl, 20s or 500ms';
+const mostTtls = 240;
+
+const length = z
+  .string(lengthHint)
+  .regex(/^\d+(\.\d+)? *(ttl|s|ms)$/i, lengthHint)
+  .transform((text): Length => {
+    const amount = Number.parseFloat(text);
+    return /ttl$/i.test(text) ? { ttls: amount } : { ms: /ms$/i.test(text) ? amount : 1000 * amount };
+  })
+  .refine(
+    (it) => ('ms' in it ? it.ms <= 1000 * limits.seconds : it.ttls <= mostTtls),
+    `give at most ${limits.seconds}s or ${mostTtls}ttl`,
+  );
+
+const among = (items: readonly { name: string }[]) => {
+  const names = items.map(({ name }) => name);
+  return z.enum(names, { error: ({ input }) => `there is no ${JSON.stringify(input)}; choose ${anyOf(names)}` });
+};
+
+const trigger = z.strictObject({
+  type: z.enum(['invoke', 'ok', 'fail', 'info']).default('ok'),
+  f: z.string(),
+  key: z.string().optional(),
+  value: z.json().optional(),
+});
+
+const scriptedFault = z.strictObject({
+  fault: among(faults),
+  after: length.optional(),
+  when: trigger.optional(),
+  within: length.optional(),
+  on: z
+    .union([z.string().transform((name) => [name]), z.array(z.string()).min(1)], 'give a name or a list of names')
+    .optional(),
+  hold: length,
+});
+
+const schema = z.strictObject(
+  {
+    workload: among(workloads),
+    clients: z.int().min(1).max(limits.clients).optional(),
+    duration: length.optional(),
+    set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
+    faults: z.array(scriptedFault).max(1000),
+  },
+  { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
+);
+
+/** Reads a scenario file. What is wrong with it is thrown with its line. */
+export async function readScenario(file: string): Promise<Scenario> {
+  const { content, objection } = await readYaml(file, schema);
+  return { ...content, objection };
+}

@@ -1,0 +1,21 @@
+import type { z } from 'zod';
+import { anyOf } from './names.ts';
+
+/** The `--set` pairs. */
+export type Settings = Readonly<Record<string, string>>;
+
+export const keysOf = ({ shape }: z.ZodObject): string[] => Object.keys(shape);
+
+export function rejectUnknownSettings(known: readonly string[], settings: Settings): void {
+  const unknown = Object.keys(settings).find((key) => !known.includes(key));
+  if (unknown === undefined) return;
+  throw new Error(`--set ${unknown} means nothing to this run; choose ${anyOf([...new Set(known)])}`);
+}
+
+export function parseSettings<Options>(schema: z.ZodType<Options>, settings: Settings): Options {
+  const parsed = schema.safeParse(settings);
+  if (parsed.success) return parsed.data;
+  const [{ path, message }] = parsed.error.issues;
+  const key = String(path[0]);
+  throw new Error(`invalid --set ${key}=${settings[key]}: ${message}`);
+}

@@ -1,0 +1,154 @@
+import type { Backend, Timing } from '../../../adapters/backend.ts';
+import { backends } from '../../../adapters/backends.ts';
+import { realClock } from '../../../cluster/clock.ts';
+import { accessOf } from '../../../cluster/external/access.ts';
+import { reach } from '../../../cluster/external/reach.ts';
+import { remoteTiming, visit } from '../../../cluster/external/testbed.ts';
+import { chooseHost, hosts } from '../../../cluster/hosts.ts';
+import { launch } from '../../../cluster/servers/testbed.ts';
+import { memory } from '../../../cluster/simulated/backend.ts';
+import type { RunContext, Testbed } from '../../../cluster/testbed.ts';
+import type { Fault } from '../../../nemesis/fault.ts';
+import { withoutOwnClient } from '../../execute/adapter-testbed.ts';
+import { defaults } from '../defaults.ts';
+import type { RunRequest } from '../request.ts';
+import type { StoreSpec } from '../run-spec.ts';
+import { anyOf, named } from './names.ts';
+import { keysOf, parseSettings, type Settings } from './settings.ts';
+
+/** The store under test, and the means to start or reach it. */
+export interface ResolvedStore {
+  spec: StoreSpec;
+  /** The `--set` keys that it reads. */
+  settingKeys: string[];
+  /** Why a fault cannot strike here, if it cannot. */
+  whyUnsupported(fault: Fault): string | undefined;
+  open(this: void, context: RunContext, seed: number): Promise<Testbed>;
+}
+
+export const hasAdapter = ({ adapter, adapterCommand }: RunRequest): boolean =>
+  (adapter ?? adapterCommand) !== undefined;
+
+const placesServers = ({ nodes, host = defaults.host }: RunRequest): boolean =>
+  nodes !== undefined || host !== defaults.host;
+
+function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = sizes[0] }: RunRequest): number {
+  if (!sizes.includes(nodes)) throw new Error(`${name} runs with --nodes ${anyOf(sizes.toSorted((a, b) => a - b))}`);
+  return nodes;
+}
+
+const needsNetwork =
+  (nodes: number) =>
+  ({ strikes }: Fault) =>
+    strikes === 'network' && nodes === 1 ? 'one node has no network to cut, so use --nodes 3' : undefined;
+
+function simulated(request: RunRequest, settings: Settings): ResolvedStore {
+  if (hasAdapter(request)) {
+    throw new Error('memory is a simulation, which no adapter can reach; choose another --backend, or leave it out');
+  }
+  if ((request.host ?? defaults.host) !== defaults.host) {
+    throw new Error('memory is simulated and needs no --host; add a real --backend');
+  }
+  const nodes = sizeOf(memory, request);
+  const options = parseSettings(memory.options, settings);
+  return {
+    spec: { backend: memory.name, host: 'simulation', nodes, options, timing: memory.timing() },
+    settingKeys: keysOf(memory.options),
+    whyUnsupported: needsNetwork(nodes),
+    open: async (_, seed) => (await import('../../../cluster/simulated/testbed.ts')).simulate(nodes, options, seed),
+  };
+}
+
+/** Real servers that Fencepost starts. */
+async function started(backend: Backend, request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+  const { name } = backend;
+  const nodes = sizeOf(backend, request);
+  const options = parseSettings(backend.options, settings);
+  const automatic = (request.host ?? defaults.host) === defaults.host;
+  const candidates = automatic ? hosts : [named('host', hosts, request.host!)];
+  const host = await chooseHost(candidates, name, backend.recipe(options, nodes), nodes);
+  return {
+    spec: { backend: name, host: host.name, nodes, options, timing: backend.timing(options, nodes) },
+    settingKeys: keysOf(backend.options),
+    whyUnsupported: needsNetwork(nodes),
+    open(context) {
+      if (automatic) context.note(`${name} runs on the ${host.name} host`);
+      context.progress(`starting ${name} on the ${host.name} host`);
+      return launch({ host, backend, options, nodes, ...context });
+    },
+  };
+}
+
+/** A cluster that the user runs. Its timing depends on how far away it is. */
+async function external(backend: Backend, request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+  const { name, remote } = backend;
+  if (!remote) throw new Error(`${name} cannot be used with --endpoint`);
+  if (placesServers(request)) {
+    throw new Error('--nodes and --host are for a cluster that Fencepost starts; leave them out with --endpoint');
+  }
+  const options = parseSettings(backend.options, settings);
+  const { flags: accessFlags, ...access } = accessOf(request, remote);
+  const nodes = access.endpoints.length;
+  const roundTrips = await Promise.all(access.endpoints.map((address) => reach(address, access.tls)));
+  const timing = remoteTiming(backend.timing(options, nodes), Math.max(...roundTrips));
+  return {
+    spec: { backend: name, host: 'external', nodes, options, timing, accessFlags },
+    settingKeys: keysOf(backend.options),
+    whyUnsupported: ({ strikes }) =>
+      strikes === 'network' || strikes === 'servers'
+        ? 'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply'
+        : undefined,
+    open: (context) => visit({ ...backend, remote }, options, access, context),
+  };
+}
+
+/** The store that an adapter finds for itself, of which we know nothing. */
+function adaptersOwn(request: RunRequest): ResolvedStore {
+  if (placesServers(request)) {
+    throw new Error('--nodes and --host describe a cluster that Fencepost starts; add --backend');
+  }
+  const timing: Timing = { timeoutMs: 500, ttlMs: 1000, electionMs: 0, failoverMs: 7000 };
+  const noLink = (): never => {
+    throw new Error('an adapter that finds its own store has no link of ours');
+  };
+  const link = { cut: noLink, loseReplies: noLink };
+  return {
+    spec: { backend: 'adapter', host: 'external', nodes: 0, options: {}, timing },
+    settingKeys: [],
+    whyUnsupported: ({ strikes }) =>
+      strikes === 'clients' || strikes === 'actors'
+        ? undefined
+        : 'the adapter finds its own store, out of our reach, so add --backend',
+    open: async () => ({
+      host: 'external',
+      server: "the adapter's own store",
+      timing,
+      connect: async () => ({ store: {}, link, close: async () => {} }),
+      time: (work) => work(realClock()),
+      close: async () => {},
+    }),
+  };
+}
+
+/** Keeps a run from quietly going to another store than the one that the user meant. */
+function rejectStrayEndpointFlags(request: RunRequest): void {
+  const { endpoint, backend = memory.name, user, passwordFile, cacert, cert, key } = request;
+  if (endpoint && backend === memory.name) {
+    throw new Error('--endpoint needs --backend etcd, redis or nacos, to say what listens there');
+  }
+  if (!endpoint && (user ?? passwordFile ?? cacert ?? cert ?? key) !== undefined) {
+    throw new Error('--user, --password-file, --cacert, --cert and --key need --endpoint');
+  }
+}
+
+export const isSimulated = (request: RunRequest): boolean =>
+  request.backend === memory.name || (request.backend === undefined && !hasAdapter(request));
+
+export async function resolveStore(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+  rejectStrayEndpointFlags(request);
+  if (isSimulated(request)) return simulated(request, settings);
+  if (request.backend === undefined) return adaptersOwn(request);
+  const known = named('backend', [memory, ...backends], request.backend) as Backend;
+  const backend = hasAdapter(request) ? withoutOwnClient(known) : known;
+  return request.endpoint ? external(backend, request, settings) : started(backend, request, settings);
+}

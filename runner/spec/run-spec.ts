@@ -1,0 +1,115 @@
+import type { Timing } from '../../adapters/backend.ts';
+import type { ScriptedFault } from '../../nemesis/script.ts';
+
+/**
+ * Everything that decides what a command runs: complete, validated, plain data, without secrets. It is saved with each
+ * run, and the `Again` command, `replay` and the comparison of shards derive from it.
+ */
+export interface RunSpec {
+  store: StoreSpec;
+  /** The user's client, in the place of ours. */
+  adapter?: AdapterSpec;
+  /** The `--set` pairs as typed, with those that a scenario or a bug adds. */
+  settings: Record<string, string>;
+  /** The suite makes a run for each workload and fault. Otherwise there is one workload, which meets all its faults. */
+  suite: boolean;
+  workloads: WorkloadSpec[];
+  /** A fixed schedule of faults, in the place of a random one. */
+  scenario?: { file: string; faults: ScriptedFault[] };
+  seeds: SeedsSpec;
+  /** Which share of the runs this command makes. Shards count from 1. */
+  shard?: { index: number; count: number };
+  /** The file of accepted violations. */
+  expect?: string;
+  /** The guarantees that some run must hold or break. */
+  require: string[];
+  /** Whether a new violation is shrunk to a smaller run. */
+  shrink: boolean;
+  /** The folder in which the command gets a new folder. */
+  out: string;
+  /** Which of these the user chose. The `Again` command leaves out the others, since they resolve the same way again. */
+  chosen: ChoosableFlag[];
+}
+
+export type ChoosableFlag = 'nodes' | 'host' | 'nemesis' | 'clients' | 'duration' | 'out';
+
+export interface StoreSpec {
+  /** A backend's name, or `adapter` where the adapter finds its own store. */
+  backend: string;
+  /** `simulation`, `namespaces`, `containers` or `external`. */
+  host: string;
+  nodes: number;
+  /** The backend's options, with their defaults. */
+  options: unknown;
+  timing: Timing;
+  /** For a cluster that the user runs: `--endpoint` and the flags that go with it, less the password. */
+  accessFlags?: string[];
+}
+
+export interface AdapterSpec {
+  /** A `function` was passed to `run()`, and has no `source` that a command could repeat. */
+  kind: 'module' | 'command' | 'function';
+  /** The module's path, or the shell command. */
+  source?: string;
+  /** How long one client may take to start. */
+  startupMs: number;
+  /** How long a call may stay open before the adapter is said to hang. */
+  hangMs: number;
+}
+
+export interface WorkloadSpec {
+  name: string;
+  bug?: string;
+  /** The workload's options, with their defaults. */
+  options: unknown;
+  /** The keys of `settings` that the store, the adapter or this workload reads. */
+  settingKeys: string[];
+  faults: string[];
+  clients: number;
+  ttlMs: number;
+  durationSeconds: number;
+}
+
+export interface SeedsSpec {
+  first: number;
+  /** The most that are tried. */
+  count: number;
+  /**
+   * - `until-violation`: count up from `first`, and stop after the first seed with a new violation.
+   * - `until-no-new-kind`: count up, and stop once several seeds in a row have shown no further kind of violation.
+   * - `repeat`: use `first` every time, whatever comes of it, as a replay does.
+   */
+  order: 'until-violation' | 'until-no-new-kind' | 'repeat';
+}
+
+/** Whether the spec makes one run, whose folder then stands alone. */
+export const isSingle = ({ suite, seeds, shard }: RunSpec): boolean =>
+  !suite && seeds.count === 1 && shard === undefined;
+
+/** The spec that makes one run of a larger spec alone. `guarantees` are those of that run's workload. */
+export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number, guarantees: readonly string[]): RunSpec {
+  return {
+    ...spec,
+    settings: Object.fromEntries(workload.settingKeys.map((key) => [key, spec.settings[key]])),
+    suite: false,
+    workloads: [workload],
+    seeds: { first: seed, count: 1, order: 'until-violation' },
+    shard: undefined,
+    require: spec.require.filter((name) => guarantees.includes(name)),
+  };
+}
+
+/** The same text for every shard of one suite. Each shard may have a seed, a host and servers of its own. */
+export function fingerprintOf({ store, adapter, settings, workloads, scenario, seeds }: RunSpec): string {
+  return JSON.stringify({
+    backend: store.backend,
+    nodes: store.host === 'external' ? undefined : store.nodes,
+    adapter: adapter?.source,
+    scenario: scenario?.file,
+    settings,
+    workloads: workloads.map(({ name, bug, faults, clients, durationSeconds }) =>
+      [name, bug, ...faults, `${clients} clients`, `${durationSeconds} s`].filter(Boolean).join(' '),
+    ),
+    runs: seeds.count,
+  });
+}

@@ -1,10 +1,11 @@
 #!/usr/bin/env node
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { standings } from '../results/gate/gate.ts';
 import { plain } from '../results/render/markdown.ts';
 import { printable } from '../results/render/printable.ts';
 import { exitCode } from './exit-code.ts';
+import { guardHeap } from './heap-guard.ts';
 import { program } from './program.ts';
 
 function giveUp(error: unknown): number {
@@ -24,6 +25,19 @@ function giveUp(error: unknown): number {
 
 // Left to Node, a crash would exit with 1, which means a violation.
 process.on('uncaughtException', (error) => process.exit(giveUp(error)));
+
+// A reader such as `head` may close the pipe early. That changes no verdict.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') process.exit(exitCode(['could-not-run']));
+  });
+}
+
+guardHeap((limitMb) => {
+  const advice = 'Make the run or the history shorter, or raise the limit with NODE_OPTIONS=--max-old-space-size=MB.';
+  writeSync(2, `fencepost: inconclusive: it ran out of memory, with a heap of ${limitMb} MB. ${advice}\n`);
+  process.exit(exitCode(['inconclusive']));
+});
 
 try {
   await program.parseAsync();

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { appendFileSync, writeSync } from 'node:fs';
+import { appendFileSync, closeSync, writeSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { standings } from '../results/gate/gate.ts';
 import { plain } from '../results/render/markdown.ts';
@@ -36,6 +36,8 @@ for (const stream of [process.stdout, process.stderr]) {
 guardHeap((limitMb) => {
   const advice = 'Make the run or the history shorter, or raise the limit with NODE_OPTIONS=--max-old-space-size=MB.';
   writeSync(2, `fencepost: inconclusive: it ran out of memory, with a heap of ${limitMb} MB. ${advice}\n`);
+  // Node would add a line about the inspector, through which this was called.
+  closeSync(2);
   process.exit(exitCode(['inconclusive']));
 });
 

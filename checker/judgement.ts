@@ -27,6 +27,16 @@ export interface Violation {
   /** Call indexes of the few operations to look at, ascending. */
   operations: number[];
   story: StoryLine[];
+  /** Where "must come before" runs in a circle: its edges in order. The last one leads back to the first. */
+  cycle?: CycleEdge[];
+}
+
+/** The operation `from` must take effect before the operation `to`. Both are call indexes. */
+export interface CycleEdge {
+  from: number;
+  to: number;
+  /** Why, as a clause. */
+  reason: string;
 }
 
 /** Something worth knowing that breaks no guarantee, such as a paused owner that woke and was fenced off. */

@@ -20,12 +20,6 @@ export function faultNames(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...names];
 }
 
-export function guaranteeNames(text: string, earlier: string[] = []): string[] {
-  const names = text.split(',').map((name) => name.trim());
-  if (names.includes('')) throw new InvalidArgumentError('Give names of guarantees with commas between them.');
-  return [...earlier, ...names];
-}
-
 export function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (key === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE, such as reads=serializable.');

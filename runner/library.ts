@@ -1,5 +1,5 @@
 import type { Verdict } from '../checker/judgement.ts';
-import { gateOfBatch } from '../results/gate/gate.ts';
+import { decideGate } from '../results/gate/gate.ts';
 import { resultOf, type RunResult } from '../results/render/result.ts';
 import type { RunOptions } from './spec/request.ts';
 
@@ -17,5 +17,5 @@ export async function run(options: RunOptions = {}): Promise<RunResults> {
   const { runQuietly } = await import('./run-quietly.ts');
   const runs: RunResult[] = [];
   const batch = await runQuietly(options, (judged) => runs.push(resultOf(judged.run)));
-  return { gate: gateOfBatch(batch), runs, dir: batch.dir };
+  return { gate: decideGate(batch).verdict, runs, dir: batch.dir };
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { backends as real } from '../../adapters/backends.ts';
 import { memory } from '../../cluster/simulated/backend.ts';
 import { judges } from '../../runner/catalogue.ts';
-import { faults } from '../../nemesis/faults.ts';
+import { allFaults } from '../../nemesis/faults.ts';
 import { workloads } from '../../runner/catalogue.ts';
 
 const backends = [memory, ...real];
@@ -11,7 +11,7 @@ const names = (items: readonly { name: string }[]): string[] => items.map(({ nam
 
 export const catalogue = {
   backends: names(backends),
-  faults: names(faults),
+  faults: names(allFaults),
   models: names(judges),
   workloads: workloads.map(({ name, judge, bugs }) => ({ name, guarantees: judge.guarantees, bugs })),
 };

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { gateOfBatch } from '../../results/gate/gate.ts';
+import { decideGate } from '../../results/gate/gate.ts';
 import { findRuns } from '../../results/store/saved-runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { contract } from '../../workloads/contract/workload.ts';
@@ -34,7 +34,7 @@ test('a suite that is interrupted during its last run does not pass', async () =
     interrupted: controller.signal,
   });
   expect(batch.runs.map(({ record }) => record.interrupted)).toEqual([false, true]);
-  expect(gateOfBatch(batch)).toBe('inconclusive');
+  expect(decideGate(batch).verdict).toBe('inconclusive');
 });
 
 test('a requested fault that no supported workload meets keeps the suite from passing', async () => {

@@ -2,16 +2,18 @@ import { rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { compareWithOwnAdapter, readConformance } from '../../results/gate/conformance.ts';
 import { accept, unseenAmong } from '../../results/gate/expectations.ts';
-import { gateOf } from '../../results/gate/gate.ts';
+import { assessRun } from '../../results/gate/gate.ts';
+import { Retention } from '../../results/gate/retention.ts';
 import { publishBatch, publishRun } from '../../results/publish.ts';
 import { createFolder, saveSuite } from '../../results/store/run-folder.ts';
 import { type Batch, runFormat } from '../../results/store/run-record.ts';
+import type { Workload } from '../../workloads/workload.ts';
+import { judges } from '../catalogue.ts';
 import { limits } from '../spec/defaults.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
 import { fingerprintOf, isSingle, type RunSpec } from '../spec/run-spec.ts';
 import type { JudgedRun } from './conclude.ts';
-import { Retention } from './retention.ts';
 import { seedSearch } from './seed-search.ts';
 import { type Observer, TrialRunner } from './trial-runner.ts';
 import { type Trial, trialsOf } from './trials.ts';
@@ -31,7 +33,7 @@ class Execution {
   constructor(resolved: ResolvedRun, observer: Observer) {
     const { spec } = resolved;
     const dir = createFolder(spec.out, `${spec.store.backend}-${labelOf(spec)}`);
-    this.batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [], required: spec.require, discarded: 0 };
+    this.batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [], required: spec.require };
     this.#resolved = resolved;
     this.#observer = observer;
     this.#saveSuite(false);
@@ -50,7 +52,7 @@ class Execution {
       const gap = started ? this.#reasonToStop() : undefined;
       if (gap !== undefined) return void this.batch.gaps.push(gap);
       started = true;
-      const able = trial.round.workloads.filter((workload) => !lacking.includes(workload));
+      const able = trial.round.workloads.filter((workload) => !lacking.includes(workload.definition));
       for (const judged of await runner.run(trial, able, (workload) => this.#folderOf(workload, trial))) {
         search.saw(trial, judged.run.record);
         await this.#add(judged);
@@ -64,24 +66,26 @@ class Execution {
     batch.unseen = unseenAmong(batch.runs, expectations);
     if (isSingle(spec)) return batch;
     this.#saveSuite(batch.gaps.length === 0 && !batch.runs.some(({ record }) => record.interrupted));
-    await publishBatch(batch);
+    await publishBatch(batch, judges);
     return batch;
   }
 
   /** Finds the workloads that the adapter has no methods for. Throws if that is all of them. */
-  async #unsupported(runner: TrialRunner): Promise<ResolvedWorkload[]> {
+  async #unsupported(runner: TrialRunner): Promise<Workload[]> {
     const { spec, workloads } = this.#resolved;
     const lacking = await runner.unsupported();
     if (lacking.length === workloads.length) {
       const which = spec.suite ? 'every workload' : labelOf(spec);
       throw new Error(`the adapter lacks the methods for ${which}; see docs/adapters.md`);
     }
-    this.batch.unsupported = lacking.map(({ definition: { name, judge } }) => ({
+    this.batch.unsupported = lacking.map(({ name, judge }) => ({
       workload: name,
       guarantees: judge.guarantees,
     }));
 
-    const met = workloads.filter((workload) => !lacking.includes(workload)).flatMap((workload) => workload.spec.faults);
+    const met = workloads
+      .filter((workload) => !lacking.includes(workload.definition))
+      .flatMap((workload) => workload.spec.faults);
     const named = new Set(spec.chosen.includes('nemesis') ? spec.workloads.flatMap(({ faults }) => faults) : []);
     for (const fault of [...named].filter((name) => !met.includes(name))) {
       this.batch.gaps.push(`the fault ${fault} never landed: the adapter supports no workload that meets it`);
@@ -98,20 +102,20 @@ class Execution {
   #folderOf({ spec: { name } }: ResolvedWorkload, { round, seedIndex }: Trial): string {
     const { spec } = this.#resolved;
     if (isSingle(spec)) return this.batch.dir;
-    const fault = spec.suite ? [round.faults[0]?.name ?? 'none'] : [];
+    const fault = spec.suite ? [round.faults[0] ?? 'none'] : [];
     return join(this.batch.dir, [name, ...fault, ...(spec.seeds.count > 1 ? [seedIndex + 1] : [])].join('-'));
   }
 
   async #add(judged: JudgedRun): Promise<void> {
     const { dir, record } = judged.run;
-    if (gateOf(record) === 'inconclusive') this.#inconclusiveRuns++;
+    if (assessRun(record).gate === 'inconclusive') this.#inconclusiveRuns++;
     if (this.#retention.keeps(record)) {
-      await publishRun(judged.run, judged.history);
+      await publishRun(judged.run, judged.history, judges);
       // The order of a pass would keep its whole history in memory.
       this.batch.runs.push({ dir, record: { ...record, order: undefined } });
     } else {
       rmSync(dir, { recursive: true });
-      this.batch.discarded++;
+      this.batch.discarded = (this.batch.discarded ?? 0) + 1;
     }
     this.#observer.finished(judged);
   }
@@ -128,6 +132,7 @@ class Execution {
       stoppedEarly: this.#stoppedEarly,
       runs: runs.map((run) => relative(dir, run.dir)),
       discarded,
+      required: spec.require,
       unsupported,
       complete,
     });

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
+import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
-import { type Fault, strikesServers } from '../../nemesis/fault.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
 import { type Assignment, RecordedRun } from './recording/run.ts';
 import type { RunContext } from '../../cluster/testbed.ts';
@@ -12,16 +12,15 @@ const graceMs = 3000;
 const progressEveryMs = 200;
 
 /** A controller on whose signal any number of clients may sleep. */
-function beacon(): AbortController {
+function sharedController(): AbortController {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   return controller;
 }
 
 /** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
-function underOneNemesis(runs: RecordedRun[], faults: readonly Fault[]): RecordedRun[][] {
-  const shared = faults.every(strikesServers);
-  return shared ? [runs] : runs.map((run) => [run]);
+function underOneNemesis(runs: RecordedRun[], faults: readonly string[]): RecordedRun[][] {
+  return touchOnlyServers(faults) ? [runs] : runs.map((run) => [run]);
 }
 
 async function workUnderFaults(
@@ -30,9 +29,9 @@ async function workUnderFaults(
   clock: Clock,
   interrupted: AbortSignal,
 ): Promise<void> {
-  const { plan, setup } = runs[0].assignment;
+  const { plan, setup, timing } = runs[0].assignment;
   const durationMs = 1000 * setup.durationSeconds;
-  const [stop, healed, hurried] = [beacon(), beacon(), beacon()];
+  const [stop, healed, hurried] = [sharedController(), sharedController(), sharedController()];
   const stopEarly = (): void => stop.abort();
   interrupted.addEventListener('abort', stopEarly);
   if (interrupted.aborted) stopEarly();
@@ -42,18 +41,21 @@ async function workUnderFaults(
   const over = new AbortController();
   const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
   const { tripwire } = runs[0];
-  const nemesis = play(plan.turns, { cluster, clock, durationMs, interrupted: stop.signal, mark, tripwire, missed })
-    .catch((error: Error) => {
-      missed(`the run went wrong: ${error.message}`);
-      // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
-      mark({ f: 'start', fault: 'mishap', description: error.message });
-    })
-    .then(async () => {
-      healed.abort();
-      while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
-      await clock.sleep(graceMs, over.signal);
-      hurried.abort();
-    });
+  const nemesis = play(plan.turns, {
+    cluster,
+    clock,
+    ttlMs: timing.ttlMs,
+    durationMs,
+    interrupted: stop.signal,
+    mark,
+    tripwire,
+    missed,
+  }).then(async () => {
+    healed.abort();
+    while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
+    await clock.sleep(graceMs, over.signal);
+    hurried.abort();
+  });
 
   // A workload that runs once through, or fails, ends before its time.
   const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, hurried.signal)));
@@ -76,7 +78,7 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
 }
 
 /** Adds as many connections as there are cores, since a client may be a JVM. Those that started stay in `row`, to be closed. */
-async function seatSome(testbed: Testbed, row: ClientConnection[], clients: number): Promise<void> {
+async function connectSome(testbed: Testbed, row: ClientConnection[], clients: number): Promise<void> {
   const length = Math.min(availableParallelism(), clients - row.length);
   const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => testbed.connect(row.length + at)));
   row.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
@@ -86,7 +88,7 @@ async function seatSome(testbed: Testbed, row: ClientConnection[], clients: numb
 /** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
 export async function perform(
   assignments: readonly Assignment[],
-  faults: readonly Fault[],
+  faults: readonly string[],
   testbed: Testbed,
   context: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<RecordedRun[]> {
@@ -96,7 +98,7 @@ export async function perform(
     for (const { setup } of assignments) {
       const row: ClientConnection[] = [];
       connections.push(row);
-      while (row.length < setup.clients) await seatSome(testbed, row, setup.clients);
+      while (row.length < setup.clients) await connectSome(testbed, row, setup.clients);
     }
     return await testbed.time(async (clock) => {
       const runs = assignments.map((assignment, at) => new RecordedRun(assignment, connections[at], testbed, clock));

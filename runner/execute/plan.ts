@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import type { Fault, Timing } from '../../nemesis/fault.ts';
-import { schedules, type ScheduledFault } from '../../nemesis/schedule.ts';
+import type { Timing } from '../../nemesis/fault.ts';
+import { randomSchedules, type ScheduledFault } from '../../nemesis/schedule.ts';
 import { lengthOf, scheduleOf, type ScriptedFault } from '../../nemesis/script.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
 import type { Workload } from '../../workloads/workload.ts';
@@ -17,7 +17,7 @@ export interface Plan extends Partial<Pick<RunSetup, 'clients' | 'durationSecond
 export function plansOf(
   workload: Workload,
   options: unknown,
-  faults: readonly Fault[],
+  faults: readonly string[],
   { clients, durationSeconds }: RunSetup,
   timing: Timing,
   scenario?: readonly ScriptedFault[],
@@ -26,12 +26,12 @@ export function plansOf(
     const turns = scheduleOf(scenario, timing.ttlMs);
     return workload.plan(clients, options).map((steps) => ({ workload: steps, turns, durationSeconds }));
   }
-  const cues = workload.actors?.opening?.filter((cue) => faults.some(({ name }) => name === cue.fault));
-  const opening = scheduleOf(cues ?? [], timing.ttlMs);
+  const scripted = workload.actors?.opening?.filter(({ fault }) => faults.includes(fault));
+  const opening = scheduleOf(scripted ?? [], timing.ttlMs);
   const randomMs = Math.max(1000 * durationSeconds - lengthOf(opening), 500 * durationSeconds);
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
   return fc
-    .tuple(schedules(faults, randomMs, timing), workload.plan(clients, options))
+    .tuple(randomSchedules(faults, randomMs, timing), workload.plan(clients, options))
     .map(([turns, steps]) => ({ workload: steps, turns: [...opening, ...turns] }));
 }
 

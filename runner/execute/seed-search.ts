@@ -1,4 +1,4 @@
-import { gateOf } from '../../results/gate/gate.ts';
+import { assessRun } from '../../results/gate/gate.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
 import type { Round } from '../spec/resolve/rounds.ts';
 import type { SeedsSpec } from '../spec/run-spec.ts';
@@ -16,7 +16,7 @@ function untilViolation(): SeedSearch {
   return {
     wants: ({ seedIndex }) => seedIndex <= lastSeedIndex,
     saw({ seedIndex }, record) {
-      if (gateOf(record) === 'violation') lastSeedIndex = seedIndex;
+      if (assessRun(record).gate === 'violation') lastSeedIndex = seedIndex;
     },
   };
 }

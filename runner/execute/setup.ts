@@ -1,22 +1,30 @@
 import type { Testbed } from '../../cluster/testbed.ts';
+import { touchOnlyServers } from '../../nemesis/choose.ts';
+import { partsOf } from '../../nemesis/faults.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
 import { argumentsOf } from '../spec/again.ts';
 import { launcher } from '../spec/launcher.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
-import { type RunSpec, specOfRun } from '../spec/run-spec.ts';
+import { isSingle, type RunSpec, specOfRun } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
-import type { Trial } from './trials.ts';
+
+/** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
+function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan | undefined): RunSetup['nemesis'] {
+  const shrunkTo = plan?.shrunkFrom && new Set(plan.turns.map(({ fault }) => fault));
+  const used = shrunkTo ? [...new Set(faults.flatMap(partsOf))].filter((name) => shrunkTo.has(name)) : faults;
+  const onServers = [...new Set(used.flatMap(partsOf))].filter((name) => touchOnlyServers([name]));
+  return { used, requested: chosen.includes('nemesis') && !shrunkTo ? used : [], onServers };
+}
 
 /** What `run.json` says of one run before it starts. A plan that was saved or shrunk overrules the spec. */
 export function setupOf(
   whole: RunSpec,
   { spec: workload, definition }: ResolvedWorkload,
-  { round, seed }: Trial,
+  seed: number,
   { server }: Testbed,
   plan: Plan | undefined,
 ): RunSetup {
-  const used = round.faults.map(({ name }) => name);
-  const spec = specOfRun(whole, { ...workload, faults: used }, seed, definition.judge.guarantees);
+  const spec = specOfRun(whole, workload, seed, definition.judge.guarantees);
   const { backend, host, nodes } = spec.store;
   return {
     format: runFormat,
@@ -34,9 +42,8 @@ export function setupOf(
     settings: spec.settings,
     remarks: definition.remarks?.(workload.options),
     shrunkFrom: plan?.shrunkFrom,
-    nemesis: plan?.shrunkFrom
-      ? { used: used.filter((name) => plan.turns.some(({ fault }) => fault === name)), requested: [] }
-      : { used, requested: spec.chosen.includes('nemesis') ? used : [] },
+    nemesis: nemesisOf(spec, plan),
+    required: isSingle(whole) && spec.require.length > 0 ? spec.require : undefined,
     launcher: launcher(),
     command: argumentsOf(spec, definition.underFaults),
     spec,

@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { neverLanded } from '../../nemesis/choose.ts';
 import { appendLog, setAside } from '../../results/store/run-folder.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
+import type { Workload } from '../../workloads/workload.ts';
 import { shrunk } from '../shrink/shrunk-run.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
@@ -26,7 +28,8 @@ const mostAttempts = 3;
 const deservesAnotherAttempt = ({ verdict, interrupted, nemesis, landed }: RunRecord): boolean =>
   verdict !== 'violation' &&
   !interrupted &&
-  (nemesis.requested.some((fault) => !landed[fault]) || (nemesis.used.length > 0 && Object.keys(landed).length === 0));
+  (neverLanded(nemesis.requested, landed).length > 0 ||
+    (nemesis.used.length > 0 && neverLanded(nemesis.used, landed).length === nemesis.used.length));
 
 /** Runs trials one after the other. Real servers stay up between them, and each simulated run gets a fresh store. */
 export class TrialRunner {
@@ -48,14 +51,14 @@ export class TrialRunner {
   }
 
   /** The workloads for none of whose guarantees the adapter has the methods. It starts one client to find out. */
-  async unsupported(): Promise<ResolvedWorkload[]> {
+  async unsupported(): Promise<Workload[]> {
     const { spec, workloads } = this.#resolved;
     const connection = await (await this.#testbedFor(spec.seeds.first)).connect(0);
     const { store } = equip(connection.store, '', () => 0);
     await connection.close();
-    return workloads.filter(
-      ({ definition }) => definition.unsupported(store).length === definition.judge.guarantees.length,
-    );
+    return workloads
+      .map(({ definition }) => definition)
+      .filter((definition) => definition.unsupported(store).length === definition.judge.guarantees.length);
   }
 
   /** Makes and judges a run of each of `workloads`. One whose fault did not land is made again. */
@@ -90,7 +93,7 @@ export class TrialRunner {
         judged.push(shrink ? await this.#shrunk(one, recorded.assignment, workloads[position], trial) : one);
         continue;
       }
-      const missed = setup.nemesis.used.filter((fault) => !recorded.landed[fault]).join(', ');
+      const missed = neverLanded(setup.nemesis.used, recorded.landed).join(', ');
       note(`${setup.workload}: ${missed} did not land; attempt ${attempt + 1} of ${mostAttempts} follows`);
       setAside(dir, `attempt-${attempt}`);
       again.push(workloads[position]);
@@ -131,7 +134,7 @@ export class TrialRunner {
   ): Assignment {
     const { spec } = this.#resolved;
     const { options, ttlMs } = workload.spec;
-    const setup = setupOf(spec, workload, trial, testbed, given);
+    const setup = setupOf(spec, workload, trial.seed, testbed, given);
     const timing = { ...spec.store.timing, ttlMs };
     const plans = () => plansOf(workload.definition, options, trial.round.faults, setup, timing, spec.scenario?.faults);
     return { workload: workload.definition, options, setup, plan: given ?? drawn(plans(), trial.seed), timing, dir };

@@ -11,8 +11,6 @@ export const limits = {
   seed: 2 ** 32 - 1,
   /** The most seeds that `--write-expect` tries by itself. */
   draftingSeeds: 100,
-  /** How many passes of one command stay on the disk. */
-  passesKept: 100,
   /** A command stops once this many of its runs were inconclusive, since each one is kept. */
   inconclusiveRuns: 500,
 };

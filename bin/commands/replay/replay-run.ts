@@ -1,9 +1,11 @@
 import { againOf } from '../../../results/render/basis.ts';
-import { gateOf } from '../../../results/gate/gate.ts';
+import { assessRun } from '../../../results/gate/gate.ts';
+import { openRuns } from '../../../results/gate/reopen.ts';
 import { printable } from '../../../results/render/printable.ts';
 import type { SavedRun } from '../../../results/store/run-record.ts';
-import { findRuns, readPlan } from '../../../results/store/saved-runs.ts';
+import { readPlan } from '../../../results/store/saved-runs.ts';
 import { count } from '../../../results/render/wording.ts';
+import { judges } from '../../../runner/catalogue.ts';
 import type { Plan } from '../../../runner/execute/plan.ts';
 import { resolve } from '../../../runner/spec/resolve/resolve.ts';
 import { executeInTerminal } from '../run/in-terminal.ts';
@@ -16,16 +18,16 @@ const realReplays = 5;
 
 function choose(runs: readonly SavedRun[], dir: string): SavedRun {
   const chosen =
-    runs.find(({ record }) => gateOf(record) === 'violation') ??
+    runs.find(({ record }) => assessRun(record).gate === 'violation') ??
     runs.find(({ record }) => record.verdict === 'violation') ??
     (runs.length === 1 ? runs[0] : undefined);
   if (chosen) return chosen;
-  throw new Error(`${dir} holds ${count(runs.length, 'finished run')} and no violation; give the folder of one run`);
+  throw new Error(`${dir} holds ${count(runs.length, 'run')} and no violation; give the folder of one run`);
 }
 
 /** The command `replay`. Answers the exit code. */
 export async function replay(dir: string, { runs, out, json }: ReplayFlags): Promise<number> {
-  const { record, dir: from } = choose((await findRuns([dir])).runs, dir);
+  const { record, dir: from } = choose((await openRuns([dir], judges)).runs, dir);
   console.error(printable(`Replaying ${from}: ${againOf(record)}`));
   const request = {
     ...parseRequest(record.command.slice(1)),

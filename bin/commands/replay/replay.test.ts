@@ -21,5 +21,5 @@ test('several runs without a violation leave nothing to choose', async () => {
   await fencepost('run --workload cas --duration 1 --nemesis none --runs 2'.split(' '), { cwd });
   const { exitCode, stderr } = await fencepost(['replay', 'fencepost-runs'], { cwd });
   expect(exitCode).toBe(2);
-  expect(stderr).toContain('holds 2 finished runs and no violation');
+  expect(stderr).toContain('holds 2 runs and no violation');
 });

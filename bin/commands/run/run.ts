@@ -1,7 +1,8 @@
 import { Command } from 'commander';
+import { parseRequired } from '../../../results/gate/required.ts';
 import { defaults, limits } from '../../../runner/spec/defaults.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
-import { faultNames, guaranteeNames, seconds, setting, shard, whole } from '../../flag-values.ts';
+import { faultNames, seconds, setting, shard, whole } from '../../flag-values.ts';
 import { usageErrors } from '../../usage-errors.ts';
 
 type RunFlags = RunRequest & { json?: true; writeExpect?: string | true };
@@ -40,7 +41,7 @@ function withRequestFlags(command: Command): Command {
     .option('--runs <n>', 'try this many seeds, and stop at the first new violation', whole(1, limits.runs))
     .option('--shard <i/n>', 'make only the i-th of n shares of the runs; `fencepost report` merges them', shard)
     .option('--expect <file>', 'the violations that are known and accepted')
-    .option('--require <names>', 'guarantees, with commas between them, that must be tested for a pass', guaranteeNames)
+    .option('--require <names>', 'guarantees, with commas between them, that must be tested for a pass', parseRequired)
     .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out);
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { faults } from '../../../nemesis/faults.ts';
+import { allFaults } from '../../../nemesis/faults.ts';
 import { type Expectation, readExpectations } from '../../../results/gate/expectations.ts';
+import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
 import { workloads } from '../../catalogue.ts';
@@ -9,7 +10,7 @@ import { defaults, limits, randomSeed } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
 import { resolveAdapter } from './adapter.ts';
-import { anyOf, named } from './names.ts';
+import { named } from './names.ts';
 import { type Round, roundsOf } from './rounds.ts';
 import { readScenario, type Scenario } from './scenario.ts';
 import { keysOf, rejectUnknownSettings, type Settings } from './settings.ts';
@@ -95,12 +96,6 @@ function chosenIn(request: RunRequest): ChoosableFlag[] {
   return (Object.keys(chosen) as ChoosableFlag[]).filter((flag) => chosen[flag]);
 }
 
-function rejectUnknownGuarantees(required: readonly string[], definitions: readonly Workload[]): void {
-  const known = new Set(definitions.flatMap(({ judge }) => judge.guarantees));
-  const unknown = required.find((name) => !known.has(name));
-  if (unknown !== undefined) throw new Error(`--require names no guarantee "${unknown}"; choose ${anyOf([...known])}`);
-}
-
 /**
  * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
  * before anything is started. `plan` makes it a replay.
@@ -113,7 +108,10 @@ export async function resolve(request: RunRequest, plan?: Plan): Promise<Resolve
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
   const required = [...new Set(request.require)];
-  rejectUnknownGuarantees(required, definitions);
+  rejectUnknownGuarantees(
+    required,
+    definitions.map(({ judge }) => judge),
+  );
 
   const bare = await resolveStore(request, settings);
   const { adapter, store } = hasAdapter(request) ? resolveAdapter(request, settings, bare) : { store: bare };
@@ -138,6 +136,7 @@ export async function resolve(request: RunRequest, plan?: Plan): Promise<Resolve
     chosen: chosenIn(request),
   };
   const rounds = roundsOf(spec, resolved);
-  const expectations = spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults });
+  const expectations =
+    spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults: allFaults });
   return { spec, workloads: resolved, rounds, expectations, open: store.open, plan };
 }

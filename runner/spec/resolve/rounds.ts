@@ -1,11 +1,10 @@
-import type { Fault } from '../../../nemesis/fault.ts';
 import type { RunSpec } from '../run-spec.ts';
 import type { ResolvedWorkload } from './workload.ts';
 
 /** Workloads that each make a run, side by side and under the same faults. */
 export interface Round {
   workloads: readonly ResolvedWorkload[];
-  faults: readonly Fault[];
+  faults: readonly string[];
 }
 
 /**
@@ -13,19 +12,20 @@ export interface Round {
  * has no fault. On real servers the workloads of a round run side by side, under prefixes of their own, to save time.
  */
 function suiteRounds({ store }: RunSpec, workloads: readonly ResolvedWorkload[]): Round[] {
-  const faults = new Set(workloads.flatMap((workload) => workload.faults));
-  const meeting = (fault: Fault) => workloads.filter((workload) => workload.faults.includes(fault));
-  const rounds = [
-    { workloads, faults: [] },
-    ...[...faults].map((fault) => ({ workloads: meeting(fault), faults: [fault] })),
-  ];
+  const faults = new Set(workloads.flatMap(({ spec }) => spec.faults));
+  const rounds = [[], ...[...faults].map((fault) => [fault])].map((faults) => ({
+    workloads: workloads
+      .filter(({ spec }) => faults.every((fault) => spec.faults.includes(fault)))
+      .map((workload) => workload.under(faults)),
+    faults,
+  }));
   if (store.host !== 'simulation') return rounds;
   return rounds.flatMap((round) => round.workloads.map((workload) => ({ ...round, workloads: [workload] })));
 }
 
 /** What a spec runs for each seed. Throws if that leaves a shard without work. */
 export function roundsOf(spec: RunSpec, workloads: readonly ResolvedWorkload[]): Round[] {
-  const rounds = spec.suite ? suiteRounds(spec, workloads) : [{ workloads, faults: workloads[0].faults }];
+  const rounds = spec.suite ? suiteRounds(spec, workloads) : [{ workloads, faults: workloads[0].spec.faults }];
   const [trials, shards = 1] = [rounds.length * spec.seeds.count, spec.shard?.count];
   if (shards > trials) {
     throw new Error(`there is work for ${trials} shards at most, not ${shards}; use fewer, or more --runs`);

@@ -7,8 +7,9 @@ import { remoteTiming, visit } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
 import { launch } from '../../../cluster/servers/testbed.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
-import type { RunContext, Testbed } from '../../../cluster/testbed.ts';
-import type { Fault } from '../../../nemesis/fault.ts';
+import { nodeNames, type RunContext, type Testbed } from '../../../cluster/testbed.ts';
+import type { FaultFacts } from '../../../nemesis/choose.ts';
+import { noLink } from '../../../nemesis/cluster.ts';
 import { withoutOwnClient } from '../../execute/adapter-testbed.ts';
 import { defaults } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
@@ -21,8 +22,8 @@ export interface ResolvedStore {
   spec: StoreSpec;
   /** The `--set` keys that it reads. */
   settingKeys: string[];
-  /** Why a fault cannot strike here, if it cannot. */
-  whyUnsupported(fault: Fault): string | undefined;
+  /** What faults can reach here, and what the store claims to survive. */
+  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply'>;
   open(this: void, context: RunContext, seed: number): Promise<Testbed>;
 }
 
@@ -37,11 +38,6 @@ function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = size
   return nodes;
 }
 
-const needsNetwork =
-  (nodes: number) =>
-  ({ strikes }: Fault) =>
-    strikes === 'network' && nodes === 1 ? 'one node has no network to cut, so use --nodes 3' : undefined;
-
 function simulated(request: RunRequest, settings: Settings): ResolvedStore {
   if (hasAdapter(request)) {
     throw new Error('memory is a simulation, which no adapter can reach; choose another --backend, or leave it out');
@@ -54,7 +50,7 @@ function simulated(request: RunRequest, settings: Settings): ResolvedStore {
   return {
     spec: { backend: memory.name, host: 'simulation', nodes, options, timing: memory.timing() },
     settingKeys: keysOf(memory.options),
-    whyUnsupported: needsNetwork(nodes),
+    faultFacts: { nodes: nodeNames(nodes) },
     open: async (_, seed) => (await import('../../../cluster/simulated/testbed.ts')).simulate(nodes, options, seed),
   };
 }
@@ -70,7 +66,7 @@ async function started(backend: Backend, request: RunRequest, settings: Settings
   return {
     spec: { backend: name, host: host.name, nodes, options, timing: backend.timing(options, nodes) },
     settingKeys: keysOf(backend.options),
-    whyUnsupported: needsNetwork(nodes),
+    faultFacts: { nodes: nodeNames(nodes) },
     open(context) {
       if (automatic) context.note(`${name} runs on the ${host.name} host`);
       context.progress(`starting ${name} on the ${host.name} host`);
@@ -94,10 +90,13 @@ async function external(backend: Backend, request: RunRequest, settings: Setting
   return {
     spec: { backend: name, host: 'external', nodes, options, timing, accessFlags },
     settingKeys: keysOf(backend.options),
-    whyUnsupported: ({ strikes }) =>
-      strikes === 'network' || strikes === 'servers'
-        ? 'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply'
-        : undefined,
+    faultFacts: {
+      nodes: [],
+      outOfReach: {
+        servers:
+          'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply',
+      },
+    },
     open: (context) => visit({ ...backend, remote }, options, access, context),
   };
 }
@@ -108,22 +107,16 @@ function adaptersOwn(request: RunRequest): ResolvedStore {
     throw new Error('--nodes and --host describe a cluster that Fencepost starts; add --backend');
   }
   const timing: Timing = { timeoutMs: 500, ttlMs: 1000, electionMs: 0, failoverMs: 7000 };
-  const noLink = (): never => {
-    throw new Error('an adapter that finds its own store has no link of ours');
-  };
-  const link = { cut: noLink, loseReplies: noLink };
+  const outOfReach = 'the adapter finds its own store, out of our reach, so add --backend';
   return {
     spec: { backend: 'adapter', host: 'external', nodes: 0, options: {}, timing },
     settingKeys: [],
-    whyUnsupported: ({ strikes }) =>
-      strikes === 'clients' || strikes === 'actors'
-        ? undefined
-        : 'the adapter finds its own store, out of our reach, so add --backend',
+    faultFacts: { nodes: [], outOfReach: { servers: outOfReach, links: outOfReach } },
     open: async () => ({
       host: 'external',
       server: "the adapter's own store",
       timing,
-      connect: async () => ({ store: {}, link, close: async () => {} }),
+      connect: async () => ({ store: {}, link: noLink, close: async () => {} }),
       time: (work) => work(realClock()),
       close: async () => {},
     }),

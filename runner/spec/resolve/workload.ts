@@ -1,10 +1,10 @@
-import type { Fault } from '../../../nemesis/fault.ts';
+import { chooseFaults } from '../../../nemesis/choose.ts';
 import { lengthOf, millisecondsOf, scheduleOf } from '../../../nemesis/script.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { defaults } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
-import { nemesisFaults, scenarioFaults } from './faults.ts';
+import { faultFactsOf, scenarioFaults } from './faults.ts';
 import { anyOf } from './names.ts';
 import type { Scenario } from './scenario.ts';
 import { keysOf, parseSettings, type Settings } from './settings.ts';
@@ -14,7 +14,8 @@ import type { ResolvedStore } from './store.ts';
 export interface ResolvedWorkload {
   spec: WorkloadSpec;
   definition: Workload;
-  faults: readonly Fault[];
+  /** The same workload in a run with just these faults, on which its length may depend. */
+  under(faults: string[]): ResolvedWorkload;
 }
 
 /** What is settled before the workloads are resolved. */
@@ -57,24 +58,18 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
   const { name, underFaults } = definition;
   const options = parseSettings(definition.options, settings);
   const clients = clientsOf(definition, inputs);
-  const chosen = scenario
-    ? scenarioFaults(scenario, store, definition, clients)
-    : nemesisFaults(request.nemesis, store, definition);
+  const facts = faultFactsOf(store, definition, clients);
+  const chosen = scenario ? scenarioFaults(scenario, facts) : chooseFaults(request.nemesis, facts);
   if (!underFaults && request.workload !== undefined && request.nemesis?.length) {
     throw new Error(`the workload ${name} runs without faults; leave out --nemesis`);
   }
   rejectUnknownBug(definition, request.bug);
 
-  const faults = underFaults ? chosen : [];
   const read = [...store.settingKeys, ...keysOf(definition.options)];
-  const spec = {
-    name,
-    bug: request.bug,
-    options,
-    settingKeys: Object.keys(settings).filter((key) => read.includes(key)),
-    faults: faults.map((fault) => fault.name),
-    clients,
-    ...paceOf(definition, options, inputs),
-  };
-  return { spec, definition, faults };
+  const settingKeys = Object.keys(settings).filter((key) => read.includes(key));
+  function under(faults: string[]): ResolvedWorkload {
+    const pace = paceOf(definition, options, inputs);
+    return { spec: { name, bug: request.bug, options, settingKeys, faults, clients, ...pace }, definition, under };
+  }
+  return under(underFaults ? chosen : []);
 }

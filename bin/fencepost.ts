@@ -13,6 +13,9 @@ function giveUp(error: unknown): number {
   // Commander has printed its own message, or the help.
   if (!(error instanceof CommanderError)) console.error(`fencepost: ${printable(message)}`);
   else if (error.exitCode === 0) return 0;
+  // Such as the end of the log of a server that would not start.
+  for (const line of (error as { details?: string[] } | undefined)?.details ?? [])
+    console.error(`  ${printable(line)}`);
 
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {

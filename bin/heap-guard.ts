@@ -25,7 +25,10 @@ const watcher = `
   }, 10);`;
 
 const oldObjects = (): number =>
-  getHeapSpaceStatistics().reduce((sum, space) => sum + (space.space_name === 'new_space' ? 0 : space.space_used_size), 0);
+  getHeapSpaceStatistics().reduce(
+    (sum, space) => sum + (space.space_name === 'new_space' ? 0 : space.space_used_size),
+    0,
+  );
 
 /** Calls `full`, which must end the process, shortly before the heap would overflow. */
 export function guardHeap(full: (limitMb: number) => void): void {

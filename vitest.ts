@@ -1,5 +1,5 @@
 import { beforeAll, describe, test } from 'vitest';
-import { guaranteeOutcome } from './results/gate/guarantee-outcome.ts';
+import { testOutcome } from './results/render/test-outcome.ts';
 import type { Batch } from './results/store/run-record.ts';
 import { runQuietly } from './runner/run-quietly.ts';
 import type { RunOptions } from './runner/spec/request.ts';
@@ -19,7 +19,7 @@ export function testGuarantees(options: RunOptions = {}): void {
     for (const { name: workload, judge } of await workloadsOf(options)) {
       for (const guarantee of judge.guarantees) {
         test(`${workload}: ${guarantee}`, async (context) => {
-          const outcome = await guaranteeOutcome(batch, workload, guarantee);
+          const outcome = await testOutcome(batch, workload, guarantee);
           if (outcome.kind === 'failed') throw new Error(outcome.text);
           if (outcome.kind === 'skipped') context.skip(outcome.text);
         });

@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { check } from '../checker/check.ts';
 import type { History } from '../checker/history/history.ts';
 import type { Judge } from '../checker/judgement.ts';
@@ -8,14 +7,15 @@ import { junitXml } from './render/junit.ts';
 import { decideGate } from './gate/gate.ts';
 import { matricesOf } from './gate/matrix.ts';
 import { writeRunReport } from './report/write.ts';
-import { readSavedHistory } from './gate/reopen.ts';
+import { replaceFile } from './store/replace-file.ts';
+import { readSavedHistory } from './store/saved-history.ts';
 import type { Batch, SavedRun } from './store/run-record.ts';
 
 /** Up to this many runs all go into the page. Of more, those go in that decide a cell of the table. */
 const runsInAPage = 40;
 
 export async function publishRun(run: SavedRun, history: History, _judges: readonly Judge[] = []): Promise<void> {
-  await writeFileAtomic(join(run.dir, 'junit.xml'), junitXml([run]));
+  replaceFile(join(run.dir, 'junit.xml'), junitXml([run]));
   await writeRunReport(join(run.dir, 'report.html'), [{ run, history }]);
 }
 
@@ -33,7 +33,7 @@ async function reopen(run: SavedRun): Promise<{ run: SavedRun; history: History 
 export async function publishBatch(batch: Batch, _judges: readonly Judge[] = []): Promise<void> {
   const { dir, runs, unsupported } = batch;
   const gaps = decideGate(batch).reasons;
-  await writeFileAtomic(join(dir, 'junit.xml'), junitXml(runs, gaps));
+  replaceFile(join(dir, 'junit.xml'), junitXml(runs, gaps));
   const matrices = matricesOf(
     runs.map(({ record }) => record),
     unsupported,

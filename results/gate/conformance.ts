@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { workloadOf } from '../render/basis.ts';
 import type { RunRecord } from '../store/run-record.ts';
+import { didLand } from './gate.ts';
 
 /** One table of docs/conformance.json, as far as a run needs it. */
 export interface ConformanceTable {
@@ -47,7 +48,7 @@ export function compareWithOwnAdapter(record: RunRecord, tables: readonly Confor
     const cells = rows
       .filter(({ guarantee }) => guarantee === violation.guarantee)
       .flatMap((row) => row.cells)
-      .filter(({ fault }) => fault === 'none' || fault.split(', ').some((name) => record.landed[name]));
+      .filter(({ fault }) => fault === 'none' || fault.split(', ').some((name) => didLand(record, name)));
     if (cells.length === 0) return violation;
     return { ...violation, ownAdapterShowsIt: cells.some(({ anomalies }) => anomalies?.includes(violation.anomaly)) };
   });

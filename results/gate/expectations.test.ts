@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { faults } from '../../nemesis/faults.ts';
+import { allFaults } from '../../nemesis/faults.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../../runner/catalogue.ts';
 import { accept, readExpectations } from './expectations.ts';
-import { gateOf } from './gate.ts';
+import { assessRun } from './gate.ts';
 
 const clean = `accept:
   - workload: cas
@@ -18,7 +18,7 @@ const clean = `accept:
 function read(text) {
   const file = join(scratch(), 'known.yaml');
   writeFileSync(file, text);
-  return readExpectations(file, { workloads, faults });
+  return readExpectations(file, { workloads, faults: allFaults });
 }
 
 const stale = { guarantee: 'linearizable', anomaly: 'stale-read' };
@@ -28,7 +28,7 @@ const run = {
   nemesis: { used: ['partition'], requested: [] },
   landed: { partition: 1 },
   violations: [stale],
-  guarantees: [],
+  guarantees: [{ name: 'linearizable', status: 'broken' }],
   reasons: [],
   findings: [],
 };
@@ -43,7 +43,7 @@ test.each([
   ['a key that was left undecided', { findings: [{ kind: 'undecided-key', explanation: '' }] }, 'inconclusive'],
   ['a run that also went wrong', { reasons: ['a server died'] }, 'inconclusive'],
 ])('an entry and %s: %s', async (_, change, gate) => {
-  expect(gateOf(accept({ ...run, ...change }, await read(clean)))).toBe(gate);
+  expect(assessRun(accept({ ...run, ...change }, await read(clean))).gate).toBe(gate);
 });
 
 test('a byte-order mark, CRLF, comments and lists change nothing', async () => {

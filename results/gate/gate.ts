@@ -22,9 +22,12 @@ export interface Gate {
   reasons: string[];
 }
 
+/** The single faults of an entry of `nemesis.used`: `a+b` stands for two that overlap. */
+export const singleFaultsOf = (fault: string): string[] => fault.split('+');
+
 /** Whether a fault of `nemesis.used` had an effect. Faults that overlap, as in `a+b`, must all have had one. */
 export const didLand = ({ landed }: Pick<RunRecord, 'landed'>, fault: string): boolean =>
-  fault.split('+').every((part) => landed[part] > 0);
+  singleFaultsOf(fault).every((part) => landed[part] > 0);
 
 /** Whether a reason only repeats why one of the guarantees is inconclusive. */
 export const isAboutGuarantee = (reason: string, guarantees: readonly GuaranteeResult[]): boolean =>
@@ -35,7 +38,8 @@ export function flawsOf(record: RunRecord): string[] {
   const { nemesis, guarantees, required = [] } = record;
   const unmet = unmetRequirements(required, guarantees);
   const missed = nemesis.requested.filter((fault) => !didLand(record, fault));
-  const noneLanded = nemesis.used.length > 0 && missed.length === 0 && !nemesis.used.some((f) => didLand(record, f));
+  const noneLanded =
+    nemesis.used.length > 0 && missed.length === 0 && !nemesis.used.some((fault) => didLand(record, fault));
   const flaws = [
     ...(record.incomplete === undefined ? [] : [record.incomplete]),
     ...(record.interrupted ? [`the run was interrupted after ${record.elapsedSeconds.toFixed(1)} s`] : []),
@@ -105,7 +109,6 @@ export function decideCheckGate(judgements: readonly Judgement[], required: read
   );
 }
 
-export const doubtsOf = (record: RunRecord): string[] => assessRun(record).reasons;
 export const gateOf = (record: RunRecord): Verdict => assessRun(record).gate;
 export const gateOfBatch = (batch: Batch): Verdict => decideGate(batch).verdict;
 

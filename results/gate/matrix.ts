@@ -1,7 +1,8 @@
 import type { GuaranteeResult } from '../../checker/judgement.ts';
-import { guaranteesOf, isAccepted, storeOf, workloadOf } from '../render/basis.ts';
+import { isAccepted, storeOf, workloadOf } from '../render/basis.ts';
 import type { RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
 import { type Status, statuses } from '../render/wording.ts';
+import { assessRun } from './gate.ts';
 
 export interface Cell extends Omit<GuaranteeResult, 'name'> {
   /** The position of the run that decided the cell. A workload that is not supported has none. */
@@ -36,12 +37,12 @@ export function matricesOf(records: readonly RunRecord[], unsupported: readonly 
     records.forEach((record, run) => {
       if (storeOf(record) !== store) return;
       const [workload, column] = [workloadOf(record), faults.indexOf(columnOf(record))];
-      for (const { name: guarantee, ...result } of guaranteesOf(record)) {
+      for (const { name: guarantee, ...result } of assessRun(record).guarantees) {
         let row = rows.find((other) => other.workload === workload && other.guarantee === guarantee);
         if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
-        const rival = row.cells[column];
+        const earlier = row.cells[column];
         const cell = { ...result, run, ...(isAccepted(record, guarantee) && { accepted: true }) };
-        if (!rival || rank(cell) < rank(rival)) row.cells[column] = cell;
+        if (!earlier || rank(cell) < rank(earlier)) row.cells[column] = cell;
       }
     });
     for (const { workload, guarantees } of unsupported) {

@@ -4,26 +4,15 @@ import { basename, dirname, join } from 'node:path';
 import { check } from '../../checker/check.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
-import { readHistory } from '../../checker/history/read.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
 import { files } from '../store/run-folder.ts';
 import type { RunRecord, RunSetup, SavedRun } from '../store/run-record.ts';
+import { readSavedHistory } from '../store/saved-history.ts';
 import { findRuns, readRunFile, type SavedRuns } from '../store/saved-runs.ts';
 import { finishedRecord } from './finished-record.ts';
 import { flawsOf, withoutHeld } from './gate.ts';
 
 const neverEnded = 'the run never ended';
-
-/** The history in a run's folder, which may have been compressed since. One that is gone reads as empty. */
-export async function readSavedHistory(dir: string): Promise<History> {
-  const path = [files.history, `${files.history}.gz`].map((name) => join(dir, name)).find((file) => existsSync(file));
-  if (path === undefined) return { operations: [], marks: [], warnings: [] };
-  try {
-    return await readHistory(path);
-  } catch (cause) {
-    throw new Error(`cannot read ${path}: ${(cause as Error).message}`, { cause });
-  }
-}
 
 function endedOperations({ operations }: History): RunRecord['operations'] {
   const counts = { ok: 0, fail: 0, info: 0 };

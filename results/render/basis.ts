@@ -1,8 +1,6 @@
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
-import { assessRun } from '../gate/gate.ts';
+import { assessRun, didLand, singleFaultsOf } from '../gate/gate.ts';
 import { count, number, shellLine } from './wording.ts';
-
-const serverFaults = new Set(['partition', 'pause', 'kill']);
 
 /** Of a store that an adapter finds for itself, no node is known. */
 export const storeOf = ({ server, nodes }: RunRecord): string =>
@@ -55,7 +53,6 @@ export function leasesOf({ leases }: RunRecord): string | undefined {
 /** Whose code ran, and how the run came about. */
 export function groundsOf(record: RunRecord): string[] {
   const grounds = [
-    ...(record.remarks ?? []),
     ...(record.bug === undefined ? [] : [`The bug ${record.bug} was put in on purpose.`]),
     leasesOf(record) ?? [],
   ].flat();
@@ -71,14 +68,24 @@ export function groundsOf(record: RunRecord): string[] {
   return grounds;
 }
 
+/** A run can pass although some of its faults did not land, if the user named none of them and another did land. */
+export function missedFaultsOf(record: RunRecord): string[] {
+  if (assessRun(record).gate !== 'pass') return [];
+  const scheduled = new Set(record.nemesis.used.flatMap(singleFaultsOf));
+  const missed = [...scheduled].filter((fault) => !didLand(record, fault));
+  const them = missed.length === 1 ? 'it' : 'them';
+  return missed.length > 0 ? [`${missed.join(', ')} did not land, so this pass says nothing about ${them}.`] : [];
+}
+
 /** What a reader must know before trusting the verdict. */
 export function caveatsOf(record: RunRecord): string[] {
-  const lost = record.shrunkFrom?.broken.filter((name) => !record.violations.some((it) => it.guarantee === name));
-  const caveats = lost?.length ? [`Before shrinking it also broke ${lost.join(', ')}.`] : [];
-  if (record.verdict === 'pass' && !landedOf(record).some(([fault]) => serverFaults.has(fault))) {
+  const { shrunkFrom, violations, nemesis } = record;
+  const lost = shrunkFrom?.broken.filter((name) => !violations.some(({ guarantee }) => guarantee === name)) ?? [];
+  const caveats = missedFaultsOf(record);
+  if (lost.length > 0) caveats.push(`Before shrinking it also broke ${lost.join(', ')}.`);
+  if (assessRun(record).verdict === 'pass' && nemesis.onServers?.every((fault) => !didLand(record, fault))) {
     caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
   }
-  if (record.interrupted) caveats.push(`The run was interrupted after ${record.elapsedSeconds.toFixed(1)} s.`);
   return caveats;
 }
 
@@ -88,4 +95,20 @@ export function isAccepted({ violations }: RunRecord, guarantee: string): boolea
   return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
 }
 
-export const guaranteesOf = (record: RunRecord) => assessRun(record).guarantees;
+/** The notes of several runs. One that every run of a workload has is given once, and any other names its run. */
+export function notesOfRuns(
+  records: readonly RunRecord[],
+  notesOf: (record: RunRecord) => readonly string[],
+): string[] {
+  const lines = [...new Set(records.map(workloadOf))].flatMap((workload) => {
+    const runs = records.filter((record) => workloadOf(record) === workload);
+    const notes = runs.map(notesOf);
+    const shared = notes[0].filter((note) => notes.every((others) => others.includes(note)));
+    const prefix = runs.length === records.length ? '' : `${workload}: `;
+    const own = runs.flatMap((record, at) =>
+      notes[at].filter((note) => !shared.includes(note)).map((note) => `${circumstancesOf(record)}: ${note}`),
+    );
+    return [...shared.map((note) => prefix + note), ...own];
+  });
+  return [...new Set(lines)];
+}

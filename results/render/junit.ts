@@ -1,12 +1,12 @@
 import junit from 'junit-report-builder';
-import { againOf, guaranteesOf, isAccepted, workloadOf } from './basis.ts';
-import { doubtsOf, gateOf } from '../gate/gate.ts';
+import { againOf, isAccepted, workloadOf } from './basis.ts';
+import { assessRun, isAboutGuarantee } from '../gate/gate.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from '../store/run-record.ts';
 import { storyText } from './story.ts';
 import { statuses } from './wording.ts';
 
-const violationsTold = 10;
+const violationsShown = 10;
 
 // The package's types put the builder under `default`, but it is the module itself.
 const builders = junit as unknown as typeof junit.default;
@@ -15,34 +15,34 @@ const builders = junit as unknown as typeof junit.default;
 const cdata = (text: string): string => text.replaceAll(']]>', ']]\\u003e');
 
 /** A test suite for each run, and in it a test case for each guarantee. Inconclusive is an error, so never green. */
-export function junitXml(runs: readonly SavedRun[], gaps: readonly string[] = []): string {
+export function junitXml(runs: readonly SavedRun[], gateReasons: readonly string[] = []): string {
   const builder = builders.newBuilder();
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
+    const { gate, reasons, guarantees } = assessRun(record);
     const again = printable(`Again: ${againOf(record)}`);
     const suite = builder.testSuite().name(name).timestamp(new Date(record.startedAt)).time(record.elapsedSeconds);
     suite.property('server', printable(record.server)).property('seed', String(record.seed));
-    for (const { name: guarantee, status, reason } of guaranteesOf(record)) {
+    for (const { name: guarantee, status, reason } of guarantees) {
       const testCase = suite.testCase().className(name).name(printable(guarantee));
       const why = printable([statuses[status].word, reason].filter(Boolean).join(': '));
       if (isAccepted(record, guarantee)) testCase.skipped().standardOutput('broken, and accepted');
       else if (status === 'broken') {
         const violations = record.violations.filter((one) => one.guarantee === guarantee && !one.accepted);
-        const told = violations
-          .slice(0, violationsTold)
+        const stories = violations
+          .slice(0, violationsShown)
           .map(({ explanation, story }) => [printable(explanation), ...storyText(story)].join('\n'));
         testCase.failure(printable(violations[0]?.headline ?? why), printable(violations[0]?.anomaly ?? guarantee));
-        testCase.stacktrace(cdata([...told, again].join('\n\n')));
+        testCase.stacktrace(cdata([...stories, again].join('\n\n')));
       } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
-    const saidSo =
-      record.verdict !== 'violation' && guaranteesOf(record).some(({ status }) => status === 'inconclusive');
-    if (gateOf(record) === 'inconclusive' && !saidSo) {
-      const why = printable(doubtsOf(record).join('; '));
+    if (gate === 'inconclusive' && !reasons.every((reason) => isAboutGuarantee(reason, guarantees))) {
+      const why = printable(reasons.join('; '));
       suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
     }
   }
-  for (const gap of gaps) builder.testSuite().name('fencepost').testCase().name('complete').error(printable(gap));
+  for (const reason of gateReasons)
+    builder.testSuite().name('fencepost').testCase().name('complete').error(printable(reason));
   return builder.build();
 }

@@ -1,7 +1,8 @@
 import type { Outcome } from '../../checker/history/history.ts';
-import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
+import type { GuaranteeResult, MeasuredTiming, Verdict } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
 import type { RunViolation, SavedRun } from '../store/run-record.ts';
+import { missedFaultsOf } from './basis.ts';
 
 /** One run, as `--json` prints it and as the library answers it. */
 export interface RunResult {
@@ -18,6 +19,10 @@ export interface RunResult {
   guarantees: GuaranteeResult[];
   /** Why the run proved less than it should. */
   reasons: string[];
+  /** What to know beside the verdict, such as a fault that did not land. */
+  remarks?: string[];
+  /** What the judge measured, by name. */
+  timings?: Record<string, MeasuredTiming>;
   operations: Record<Outcome, number>;
   /** The faults that were scheduled. */
   nemesis: string[];
@@ -40,6 +45,8 @@ export function resultOf({ record, dir }: SavedRun): RunResult {
     violations: record.violations.map(({ story: _story, headline: _headline, ...violation }) => violation),
     guarantees,
     reasons,
+    remarks: [...(record.remarks ?? []), ...missedFaultsOf(record)],
+    ...(record.timings && { timings: record.timings }),
     operations,
     nemesis: record.nemesis.used,
     faults,

@@ -5,12 +5,12 @@ import { printable } from './printable.ts';
 import { moment } from './wording.ts';
 
 /** A line of a story as people read it: the judge's own, or the start or the end of a fault. */
-export interface Line extends StoryLine {
+export interface NarratedLine extends StoryLine {
   fault?: string;
 }
 
-/** A story that spans many faults tells of the last ones, which are nearest to what went wrong. */
-const faultsTold = 3;
+/** A story that spans many faults shows the last ones, which are nearest to what went wrong. */
+const faultsShown = 3;
 
 /** Stories are ordered by time where every line has one, and otherwise by position in the file. */
 const isTimed = ({ story }: Violation, faults: readonly FaultWindow[]): boolean =>
@@ -33,29 +33,32 @@ export function faultsDuring(violation: Violation, faults: readonly FaultWindow[
 }
 
 /** The violation's story, with the faults that were active in their places. */
-export function storyOf(violation: Violation, faults: readonly FaultWindow[]): Line[] {
+export function storyOf(violation: Violation, faults: readonly FaultWindow[]): NarratedLine[] {
   const timed = isTimed(violation, faults);
   const [, to] = extent(violation, timed);
   const pending = faultsDuring(violation, faults)
-    .slice(-faultsTold)
-    .flatMap(({ name, description, start, stop }) => [
+    .slice(-faultsShown)
+    .flatMap(({ name, description, healing, start, stop }) => [
       { at: place(start, timed), line: { time: start.time, who: '', text: description, fault: name } },
-      { at: place(stop, timed), line: { time: stop?.time, who: '', text: `the ${name} ended`, fault: name } },
+      {
+        at: place(stop, timed),
+        line: { time: stop?.time, who: '', text: healing ?? `the ${name} ended`, fault: name },
+      },
     ])
     .filter(({ at }) => at <= to)
     .sort((a, b) => a.at - b.at);
 
-  const lines: Line[] = [];
-  for (const beat of violation.story) {
-    const at = (timed ? beat.time : beat.operation) ?? -Infinity;
+  const lines: NarratedLine[] = [];
+  for (const line of violation.story) {
+    const at = (timed ? line.time : line.operation) ?? -Infinity;
     while (pending.length > 0 && pending[0].at < at) lines.push(pending.shift()!.line);
-    lines.push(beat);
+    lines.push(line);
   }
   return [...lines, ...pending.map(({ line }) => line)];
 }
 
 /** A story as aligned plain text. */
-export function storyText(lines: readonly Line[]): string[] {
+export function storyText(lines: readonly NarratedLine[]): string[] {
   const rows = lines.map(({ time, who, text }) => [time === undefined ? '' : moment(time), printable(who), text]);
   const [timeWidth, whoWidth] = [0, 1].map((column) => rows.reduce((w, row) => Math.max(w, row[column].length), 0));
   return rows.map(([time, who, text]) =>

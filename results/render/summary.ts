@@ -1,21 +1,30 @@
-import { againOf, caveatsOf, circumstancesOf, groundsOf, leasesOf, standingOf } from './basis.ts';
+import {
+  againOf,
+  caveatsOf,
+  circumstancesOf,
+  groundsOf,
+  leasesOf,
+  missedFaultsOf,
+  notesOfRuns,
+  standingOf,
+} from './basis.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
-import { doubtsOf, gateOf, gateOfBatch, standings } from '../gate/gate.ts';
+import { assessRun, decideGate, standings } from '../gate/gate.ts';
 import { plain, table, verbatim } from './markdown.ts';
 import { cellWord, type Matrix, matricesOf } from '../gate/matrix.ts';
-import { historyOfRun } from '../publish.ts';
+import { readSavedHistory } from '../store/saved-history.ts';
 import type { Batch, RunRecord, SavedRun } from '../store/run-record.ts';
 import { storyOf, storyText } from './story.ts';
-import { count, statuses } from './wording.ts';
+import { count, statuses, timingHeadings, timingRows } from './wording.ts';
 
 /** GitHub drops a summary above 1 MiB, and nobody reads that far. */
-const storiesTold = 5;
+const storiesShown = 5;
 const notesShown = 30;
+const timingsShown = 60;
 
-async function tell(run: SavedRun): Promise<string> {
-  const { record } = run;
+async function violationBlock({ record, dir }: SavedRun): Promise<string> {
   const [violation] = record.violations.filter(({ accepted }) => accepted === undefined);
-  const story = storyText(storyOf(violation, faultWindows((await historyOfRun(run)).marks)));
+  const story = storyText(storyOf(violation, faultWindows((await readSavedHistory(dir)).marks)));
   return [
     `### ${plain(`${violation.guarantee}: ${violation.headline}`)}`,
     plain([`In ${circumstancesOf(record)}.`, violation.explanation, ...standingOf(violation)].join(' ')),
@@ -38,31 +47,43 @@ function notesOf(record: RunRecord): string[] {
     why === undefined ? [] : `${guarantee} is broken, and accepted: ${why}`,
   );
   const again = record.attempt ? [`a fault did not land, so this is attempt ${record.attempt}`] : [];
-  return [...doubtsOf(record), ...again, ...accepted].map((note) => `${circumstancesOf(record)}: ${note}`);
+  return [...assessRun(record).reasons, ...again, ...accepted].map((note) => `${circumstancesOf(record)}: ${note}`);
+}
+
+function timingsTable(records: readonly RunRecord[]): string {
+  const rows = records.flatMap((record) => timingRows(record.timings).map((row) => [circumstancesOf(record), ...row]));
+  if (rows.length === 0) return '';
+  return table([['run', ...timingHeadings], ...rows.slice(0, timingsShown).map((row) => row.map(plain))]);
 }
 
 /** A job summary in GitHub's Markdown. Its first words say where the build stands. */
 export async function jobSummary(batch: Batch): Promise<string> {
   const records = batch.runs.map(({ record }) => record);
-  const failing = batch.runs.filter(({ record }) => gateOf(record) === 'violation');
+  const failing = batch.runs.filter(({ record }) => assessRun(record).gate === 'violation');
+  const gate = decideGate(batch);
   const caveats = records.map((record) => [...groundsOf(record), ...caveatsOf(record)]);
+  // What is true of one run only, such as that it had no server faults, is no caveat of the whole.
+  const shared = (caveats[0] ?? []).filter((caveat) => caveats.every((others) => others.includes(caveat)));
   const notes = new Set([
-    ...batch.gaps,
-    // What is true of one run only, such as that it had no server faults, is no caveat of the whole.
-    ...(caveats[0] ?? []).filter((caveat) => caveats.every((others) => others.includes(caveat))),
+    ...gate.reasons,
+    ...shared,
     ...records.flatMap(notesOf),
+    ...notesOfRuns(records, (record) => [...(record.remarks ?? []), ...missedFaultsOf(record)]),
     ...batch.unseen.map((unseen) => `Accepted, but not seen this time: ${unseen}`),
     ...records.flatMap((record) => leasesOf(record) ?? []),
   ]);
   const blocks = [
-    `## ${standings[gateOfBatch(batch)]}`,
-    ...(await Promise.all(failing.slice(0, storiesTold).map(tell))),
+    `## ${standings[gate.verdict]}`,
+    ...(await Promise.all(failing.slice(0, storiesShown).map(violationBlock))),
     ...matricesOf(records, batch.unsupported).map(tableOf),
+    timingsTable(records),
     [...notes]
       .slice(0, notesShown)
       .map((note) => `- ${plain(note)}`)
       .join('\n'),
-    plain(`Fencepost made ${count(records.length, 'run')}. All of it is in ${batch.dir}/report.html.`),
+    plain(
+      `Fencepost made ${count(records.length + (batch.discarded ?? 0), 'run')}. The report is ${batch.dir}/report.html.`,
+    ),
   ];
   return `${blocks.filter(Boolean).join('\n\n')}\n\n`;
 }

@@ -29,7 +29,7 @@ test('a story includes the faults that were active, and no others', () => {
 });
 
 test("without times, Jepsen's doubled marks take their place in the file's order", () => {
-  const story = twoOwners.story.slice(0, 2).map((beat) => ({ ...beat, time: undefined }));
+  const story = twoOwners.story.slice(0, 2).map((line) => ({ ...line, time: undefined }));
   const marks = [null, 'Cut off n1'].map((value, i) => ({ index: 1 + i, f: 'start', value }));
   expect(renderCheck('h.edn', history(marks), broken([{ ...twoOwners, story }]).record)).toContain(
     '   a  acquired it, for 3 s\n      Cut off n1\n   b  acquired it\n',
@@ -44,8 +44,9 @@ test('of many violations, each guarantee shows one and the rest are counted', ()
 });
 
 test('a pass says whose leases ran, and when it met no server fault', () => {
-  const run = savedRun({ leases: 'built-on-cas', landed: { 'client-pause': 1, kill: 0 } });
-  expect(renderRun(run, history())).toMatch(/Fencepost's lease logic ran[^]*no server faults/);
+  const nemesis = { used: ['client-pause', 'kill'], requested: [], onServers: ['kill'] };
+  const run = savedRun({ leases: 'built-on-cas', nemesis, landed: { 'client-pause': 1, kill: 0 } });
+  expect(renderRun(run, history())).toMatch(/Fencepost's lease logic ran[^]*kill did not land[^]*no server faults/);
   expect(renderRun(savedRun(), history())).not.toContain('no server faults');
 });
 

@@ -1,5 +1,5 @@
 import { duration as roughDuration } from '../../checker/history/duration.ts';
-import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
+import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
 
 export type Status = GuaranteeResult['status'];
 
@@ -18,10 +18,27 @@ const grouped = new Intl.NumberFormat('en-US');
 
 export const number = (n: number): string => grouped.format(n);
 
-export const count = (n: number, noun: string): string => `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+export const plural = (n: number, noun: string): string => (n === 1 ? noun : `${noun}s`);
 
-/** A moment of a history, from its nanoseconds. */
-export const moment = (time: number, decimals = 3): string => `${(time / 1e9).toFixed(decimals)} s`;
+export const count = (n: number, noun: string): string => `${number(n)} ${plural(n, noun)}`;
+
+/** Such as `2 of 3 runs`, `all 3 runs` or `the run`. */
+export function shareOf(part: number, total: number, noun: string): string {
+  if (part !== total) return `${number(part)} of ${count(total, noun)}`;
+  return total === 1 ? `the ${noun}` : total === 2 ? `both ${noun}s` : `all ${count(total, noun)}`;
+}
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Whether a time counts nanoseconds from 1970, and not from the start of a run. No run lasts three years. */
+export const isDate = (time: number): boolean => time >= 1e17 && time < 1e20;
+
+/** A time of a history, from its nanoseconds: seconds, or a date in UTC. */
+export function moment(time: number, decimals = 3): string {
+  if (!isDate(time)) return `${(time / 1e9).toFixed(decimals)} s`;
+  const [day, clock] = new Date(Math.round(time / 1e6)).toISOString().split('T');
+  return `${day} ${clock.slice(0, decimals > 0 ? 12 : 8)}Z`;
+}
 
 /** A length of time, from nanoseconds. It reads as in a violation's story, but is finer for the latency of a call. */
 export function duration(length: number): string {
@@ -29,6 +46,16 @@ export function duration(length: number): string {
   const [unit, amount] = length >= 999.5e3 ? ['ms', length / 1e6] : ['µs', length / 1e3];
   return `${amount < 10 ? Math.round(amount * 10) / 10 : Math.round(amount)} ${unit}`;
 }
+
+/** The measurements of a judge, as rows under these headings. */
+export const timingHeadings = ['timing', 'median', 'worst', 'samples'];
+
+export const timingRows = (timings: Judgement['timings'] = {}): string[][] =>
+  Object.entries(timings).map(([name, { medianMs, worstMs, samples }]) => [
+    name,
+    ...[medianMs, worstMs].map((ms) => (ms === 0 ? '0 ms' : duration(ms * 1e6))),
+    number(samples),
+  ]);
 
 /** A command as a POSIX shell needs it typed. */
 export function shellLine(words: readonly string[]): string {

@@ -3,7 +3,7 @@ import type { Outcome } from '../../checker/history/history.ts';
 import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
 import type { Advice } from './advice.ts';
 import type { Matrix } from '../gate/matrix.ts';
-import type { Line } from '../render/story.ts';
+import type { NarratedLine } from '../render/story.ts';
 
 /** What a page of several runs lacks. */
 export interface Shortfall {
@@ -75,7 +75,7 @@ export interface Evidence {
   /** Why it is accepted, and whose fault it seems to be. */
   remarks: string[];
   /** `step` numbers the lines that the picture shows too. */
-  story: (Line & { step?: number })[];
+  story: (NarratedLine & { step?: number })[];
   picture: Picture;
   operations: number[];
 }

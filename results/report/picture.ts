@@ -2,7 +2,7 @@ import type { FaultMark, Operation } from '../../checker/history/history.ts';
 import type { Grant } from '../../checker/guarantees/ownership/grants.ts';
 import type { Moment } from '../../checker/guarantees/ownership/timeline.ts';
 import type { FaultWindow } from '../../checker/history/fault-windows.ts';
-import type { Line } from '../render/story.ts';
+import type { NarratedLine } from '../render/story.ts';
 import { duration, moment } from '../render/wording.ts';
 import type { Axis } from './axis.ts';
 import type { Evidence, Picture } from './content.ts';
@@ -14,7 +14,7 @@ export interface Scene {
   operations: Operation[];
   grants: Grant[];
   faults: FaultWindow[];
-  story: Line[];
+  story: NarratedLine[];
 }
 
 const margin = 0.03;

@@ -1,8 +1,9 @@
 import type { History } from '../../checker/history/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { type Grant, grantsOf } from '../../checker/guarantees/ownership/grants.ts';
+import { assessRun } from '../gate/gate.ts';
 import { adviceFor } from './advice.ts';
-import { againOf, caveatsOf, groundsOf, guaranteesOf, standingOf, storeOf, workloadOf } from '../render/basis.ts';
+import { againOf, caveatsOf, groundsOf, standingOf, storeOf, workloadOf } from '../render/basis.ts';
 import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
@@ -53,7 +54,7 @@ function headingOf(judged: Judged) {
   return {
     title: `${workloadOf(record)} on ${storeOf(record)}`,
     subtitle: subtitle.join(' · '),
-    guarantees: guaranteesOf(record),
+    guarantees: assessRun(record).guarantees,
     caveats: caveatsOf(record),
     again: againOf(record),
     grounds: groundsOf(record),

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import writeFileAtomic from 'write-file-atomic';
 import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
 import { promiseOf } from './advice.ts';
 import { decideCheckGate } from '../gate/gate.ts';
 import { type Matrix, matricesOf } from '../gate/matrix.ts';
 import { printable } from '../render/printable.ts';
+import { replaceFile } from '../store/replace-file.ts';
 import type { SavedRun, UnsupportedWorkload } from '../store/run-record.ts';
 import { storyText } from '../render/story.ts';
 import type { Report, Section, Shortfall } from './content.ts';
@@ -109,7 +109,7 @@ async function writePage(
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
-  await writeFileAtomic(
+  replaceFile(
     path,
     `<!doctype html>
 <html lang="en">

@@ -9,7 +9,7 @@ import {
   symlinkSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from './replace-file.ts';
 import type { RunRecord, RunSetup, SuiteRecord } from './run-record.ts';
 
 export const files = { history: 'history.jsonl', run: 'run.json', plan: 'plan.json', suite: 'suite.json' };
@@ -55,8 +55,7 @@ function pointLatestAt(folder: string): void {
   }
 }
 
-/** These files change with every run of thousands, so they are replaced whole but without waiting for the disk. */
-const save = (file: string, json: string): void => writeFileAtomic.sync(file, `${json}\n`, { fsync: false });
+const save = (file: string, json: string): void => replaceFile(file, `${json}\n`);
 
 export const saveRecord = (dir: string, record: RunSetup | RunRecord): void =>
   save(join(dir, files.run), JSON.stringify(record, null, 2));

@@ -29,7 +29,7 @@ export function savedRun(fields = {}) {
     clients: 5,
     durationSeconds: 10,
     settings: {},
-    nemesis: { used: ['partition'], requested: [] },
+    nemesis: { used: ['partition'], requested: [], onServers: ['partition'] },
     command: ['run', '--backend', 'redis', '--seed', '7'],
     verdict: 'pass',
     guarantees: [{ name: 'exclusive-grants', status: 'held' }],

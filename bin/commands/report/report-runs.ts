@@ -1,4 +1,4 @@
-import { faults } from '../../../nemesis/faults.ts';
+import { allFaults } from '../../../nemesis/faults.ts';
 import { readExpectations } from '../../../results/gate/expectations.ts';
 import { mergeRuns } from '../../../results/gate/merge.ts';
 import { publishBatch } from '../../../results/publish.ts';
@@ -16,7 +16,8 @@ export interface ReportFlags {
 
 /** The command `report`. Answers the exit code. */
 export async function report(dirs: string[], { expect, require: required, out, json }: ReportFlags): Promise<number> {
-  const expectations = expect === undefined ? undefined : await readExpectations(expect, { workloads, faults });
+  const expectations =
+    expect === undefined ? undefined : await readExpectations(expect, { workloads, faults: allFaults });
   const batch = { ...(await mergeRuns(dirs, { judges, expectations, required })), dir: createFolder(out, 'report') };
   await publishBatch(batch, judges);
   if (json) for (const run of batch.runs) console.log(JSON.stringify(resultOf(run)));

@@ -1,0 +1,104 @@
+// The pieces from which terminal.ts puts its output together. Each makes a user's text printable.
+import { faultWindows } from '../../checker/history/fault-windows.ts';
+import type { History } from '../../checker/history/history.ts';
+import type { Finding, GuaranteeResult, Verdict, Violation } from '../../checker/judgement.ts';
+import type { RunViolation } from '../store/run-record.ts';
+import { standingOf } from './basis.ts';
+import { printable } from './printable.ts';
+import { storyOf, storyText } from './story.ts';
+import { count, type Status, statuses, statusOf } from './wording.ts';
+
+const violationsShown = 3;
+
+const colours: Record<Status, number> = { held: 32, broken: 31, inconclusive: 33, untested: 2, unsupported: 2 };
+
+function paint(status: Status, text: string): string {
+  const coloured = process.stdout.isTTY && process.stdout.hasColors();
+  return coloured ? `\x1b[${colours[status]}m${text}\x1b[0m` : text;
+}
+
+export const indent = (line: string): string => `  ${line}`;
+
+export const paragraphs = (...blocks: string[][]): string =>
+  blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.join('\n'))
+    .join('\n\n');
+
+export function verdictLine(verdict: Verdict, subject: string): string {
+  const status = statusOf[verdict];
+  return `${paint(status, `${statuses[status].sign} ${verdict}`)}  ${printable(subject)}`;
+}
+
+export function guaranteeLines(guarantees: readonly GuaranteeResult[]): string[] {
+  const width = Math.max(...guarantees.map(({ name }) => printable(name).length));
+  return guarantees.map(({ name, status, reason }) => {
+    const { sign, word } = statuses[status];
+    const why = reason ? `: ${printable(reason)}` : '';
+    return indent(`${paint(status, sign)} ${printable(name).padEnd(width)}  ${paint(status, word)}${why}`);
+  });
+}
+
+export const headline = ({ guarantee, headline: clause, accepted }: RunViolation): string =>
+  `${paint('broken', printable(`✗ ${guarantee}:`))} ${printable(clause)}${accepted ? ' (accepted)' : ''}`;
+
+export const newFirst = (violations: readonly RunViolation[]): RunViolation[] =>
+  violations.toSorted((a, b) => Number(a.accepted !== undefined) - Number(b.accepted !== undefined));
+
+/** The first violation of each guarantee comes before the second of any. */
+export function violationBlocks(violations: readonly Violation[], history: History): string[][] {
+  const firsts = new Map<string, Violation>();
+  for (const violation of violations) if (!firsts.has(violation.guarantee)) firsts.set(violation.guarantee, violation);
+  const shown = [...new Set([...firsts.values(), ...violations])].slice(0, Math.max(violationsShown, firsts.size));
+  const faults = shown.length > 0 ? faultWindows(history.marks) : [];
+  const blocks = shown.flatMap((violation) => [
+    [headline(violation)],
+    storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
+    wrap(printable([violation.explanation, ...standingOf(violation)].join(' '))).map((line) => `   ${line}`),
+  ]);
+  // Judges report only a sample of what they find, so this is a lower bound.
+  const more = violations.length - shown.length;
+  return more > 0 ? [...blocks, [indent(`… and at least ${count(more, 'more violation')}`)]] : blocks;
+}
+
+const wrap = (text: string): string[] => text.match(/\S.{0,95}(?= [^×]|$)|\S+/g) ?? [];
+
+export function findingLines(findings: readonly Finding[]): string[] {
+  return [...new Set(findings.map(({ kind }) => kind))].flatMap((kind) => {
+    const [first, ...rest] = findings.filter((finding) => finding.kind === kind);
+    const more = rest.length > 0 ? ` (and at least ${rest.length} more like it)` : '';
+    return wrap(printable(`Finding, not a violation: ${first.explanation}${more}`)).map(indent);
+  });
+}
+
+export const notes = (lines: readonly (string | undefined)[]): string[] =>
+  lines.filter((line) => line !== undefined).map((line) => indent(printable(line)));
+
+export const doubts = (reasons: readonly string[]): string[] => reasons.map((reason) => `Inconclusive: ${reason}`);
+
+export const warnings = (history: History): string[] => history.warnings.map((warning) => `Warning: ${warning}`);
+
+/** Sentences, each wrapped to the terminal's width. */
+export const sentences = (texts: readonly string[] = []): string[] =>
+  texts.flatMap((text) => wrap(printable(text))).map(indent);
+
+export interface TableEntry {
+  text: string;
+  status?: Status;
+}
+
+/** Aligns columns of text, which takes the colour of its status. */
+export function alignedLines(rows: readonly (readonly TableEntry[])[]): string[] {
+  const table = rows.map((row) => row.map(({ text, status }) => ({ text: printable(text), status })));
+  const widths = table[0].map((_, column) => Math.max(...table.map((row) => row[column].text.length)));
+  return table.map((row) => {
+    const padded = row.map(
+      ({ text, status }, column) => (status ? paint(status, text) : text) + ' '.repeat(widths[column] - text.length),
+    );
+    return indent(padded.join('  ').trimEnd());
+  });
+}
+
+/** A table of plain text, or nothing if it has no rows. */
+export const tableLines = (headings: readonly string[], rows: readonly (readonly string[])[]): string[] =>
+  rows.length === 0 ? [] : alignedLines([headings, ...rows].map((row) => row.map((text) => ({ text }))));

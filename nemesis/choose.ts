@@ -1,10 +1,10 @@
-import { type Fault, strikesServers } from './fault.ts';
+import { type Fault, listed, strikesServers, takesClients, takesNodes } from './fault.ts';
 import { allFaults, defaultFaults, faultNamed, partsOf } from './faults.ts';
 import { type ScriptedFault, targetsOfPart } from './script.ts';
 
 /** What a backend says of faults. */
 export interface StoreFaults {
-  /** Which of `storeClaims` it claims to survive. By default, all but `data-loss`. */
+  /** Which of `storeClaims` it claims to survive. By default, all but `data-loss` and `clock-jump`. */
   survives?: readonly string[];
   /** The faults that cannot be injected into it, each with the reason. `server-clocks` is the servers' part of `clock-jump`. */
   cannotApply?: Readonly<Record<string, string>>;
@@ -12,6 +12,8 @@ export interface StoreFaults {
 
 /** The faults about which a store makes a claim. Every store must survive those of clients and their links. */
 export const storeClaims = ['partition', 'pause', 'kill', 'outage', 'data-loss', 'clock-jump'];
+
+const usualClaims = ['partition', 'pause', 'kill', 'outage'];
 
 /** What decides whether a fault applies to a run. */
 export interface FaultFacts extends StoreFaults {
@@ -30,6 +32,9 @@ export interface FaultFacts extends StoreFaults {
 
 const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
+const whyNoServerClocks = ({ outOfReach, cannotApply }: FaultFacts): string | undefined =>
+  outOfReach?.servers ?? cannotApply?.['server-clocks'];
+
 function whyNotOne({ name, strikes }: Fault, facts: FaultFacts): string | undefined {
   const { nodes, outOfReach = {}, processFaults = [], cannotApply = {} } = facts;
   if (Object.hasOwn(cannotApply, name)) return cannotApply[name];
@@ -44,7 +49,12 @@ function whyNotOne({ name, strikes }: Fault, facts: FaultFacts): string | undefi
       return outOfReach.links;
     case 'actors':
       if (processFaults.includes(name)) return undefined;
-      return 'only a protocol has processes for it to strike';
+      return processFaults.length > 0
+        ? `of the faults of client processes, this workload takes only ${listed(processFaults)}`
+        : 'only a protocol has processes for it to strike';
+    case 'clocks':
+      if (processFaults.includes(name) || !whyNoServerClocks(facts)) return undefined;
+      return `this workload's clients have no wall clock to move, and the servers' cannot be moved (${whyNoServerClocks(facts)})`;
     case 'clients':
       return undefined;
   }
@@ -80,19 +90,23 @@ export function whyUnusable(name: string, facts: FaultFacts): string | undefined
   return reason && `the fault ${name} does not apply: ${reason}`;
 }
 
+function isClaimed(name: string, facts: FaultFacts): boolean {
+  const { survives = usualClaims } = facts;
+  const touchesOnlyClients = !storeClaims.includes(name) || (name === 'clock-jump' && whyNoServerClocks(facts));
+  return Boolean(touchesOnlyClients) || survives.includes(name);
+}
+
 /**
  * Turns the names in `--nemesis` into the faults of a run, such as `['pause', 'kill+client-cut']`. Without names, they
  * are the default faults that apply. `all` stands for those that apply and that the store claims to survive. It throws,
  * with a message for the user, if a named fault cannot be used.
  */
 export function chooseFaults(names: readonly string[] | undefined, facts: FaultFacts): string[] {
-  const { survives = storeClaims.filter((name) => name !== 'data-loss'), alsoByDefault = [], needs } = facts;
+  const { alsoByDefault = [], needs } = facts;
   const usable = (candidates: string[]): string[] => candidates.filter((name) => !whyUnusable(name, facts));
   if (names === undefined) return usable([...new Set([...defaultFaults.map(({ name }) => name), ...alsoByDefault])]);
 
-  const claimed = allFaults
-    .map(({ name }) => name)
-    .filter((name) => !storeClaims.includes(name) || survives.includes(name));
+  const claimed = allFaults.map(({ name }) => name).filter((name) => isClaimed(name, facts));
   const chosen = names.flatMap((name) => (name === 'all' ? usable(claimed) : [partsOf(name).join('+')]));
   if (needs !== undefined && chosen.length > 0) chosen.push(needs);
   for (const name of chosen) {
@@ -103,17 +117,26 @@ export function chooseFaults(names: readonly string[] | undefined, facts: FaultF
 }
 
 /** Why a scripted fault cannot be aimed at the targets in its `on`, if it cannot. */
-export function whyMisaimed(scripted: ScriptedFault, { nodes, clients }: FaultFacts): string | undefined {
+export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string | undefined {
+  const { nodes, clients } = facts;
   const clientNames = Array.from({ length: clients }, (_, id) => `c${id}`);
   const parts = partsOf(scripted.fault).map(faultNamed);
-  const choices = [...new Set(parts.flatMap((part) => (strikesServers(part) ? nodes : clientNames)))];
+  const choices = [
+    ...new Set(
+      parts.flatMap((part) => [...(takesNodes(part) ? nodes : []), ...(takesClients(part) ? clientNames : [])]),
+    ),
+  ];
   const stranger = scripted.on?.find((target) => !choices.includes(target));
   if (stranger !== undefined)
     return `${scripted.fault} cannot strike "${stranger}"; choose ${disjunction.format(choices)}`;
   for (const { name, strikes } of parts) {
-    const count = new Set(targetsOfPart(scripted, name)).size;
-    const most = { network: nodes.length - 1, servers: 1 }[strikes as string] ?? clients;
-    if (count > most) return `${name} can strike only ${most} at a time here`;
+    const aimedNodes = nodes.filter((node) => targetsOfPart(scripted, name).includes(node));
+    if (name === 'outage' && aimedNodes.length > 0) return 'outage kills every server, so leave the nodes out of "on"';
+    const most = strikes === 'network' ? nodes.length - 1 : 1;
+    if (aimedNodes.length > most) return `${name} can strike only ${most} at a time here`;
+    if (strikes === 'clocks' && aimedNodes.length > 0 && whyNoServerClocks(facts)) {
+      return `the clock of ${aimedNodes[0]} cannot be moved (${whyNoServerClocks(facts)})`;
+    }
   }
   return undefined;
 }
@@ -121,6 +144,10 @@ export function whyMisaimed(scripted: ScriptedFault, { nodes, clients }: FaultFa
 /** Whether these faults touch only servers, so that runs which share a cluster can share them too. */
 export const touchOnlyServers = (names: readonly string[]): boolean =>
   names.flatMap(partsOf).map(faultNamed).every(strikesServers);
+
+/** Whether runs can go side by side on one cluster under these faults, with one nemesis for all or one for each. */
+export const canShareServers = (names: readonly string[]): boolean =>
+  touchOnlyServers(names) || !names.flatMap(partsOf).map(faultNamed).some(takesNodes);
 
 /** Those of the chosen faults that never landed. `landed` counts by the name in the marks, which is never `a+b`. */
 export const neverLanded = (names: readonly string[], landed: Readonly<Record<string, number>>): string[] =>

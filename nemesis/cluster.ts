@@ -20,6 +20,12 @@ export interface Servers {
   pause(node: string): Promise<Heal>;
   /** SIGKILL. Healing restarts the node on its data. */
   kill(node: string): Promise<Heal>;
+  /** Kills a node and restarts it at once, as it was before its first start. Healing waits until it serves. */
+  restartEmpty(node: string): Promise<Heal>;
+  /** Copies a node's data. The function that it answers is like `restartEmpty`, but restarts the node on the copy. */
+  copyData(node: string): Promise<() => Promise<Heal>>;
+  /** Present if the servers' wall clocks can be moved. */
+  readonly clocks?: { jump(node: string, byMs: number): Promise<Heal> };
   /** Waits for the cluster to be whole again, but no longer than its failover time. Throws if a server has died. */
   settle(signal: AbortSignal): Promise<void>;
 }

@@ -4,13 +4,13 @@ import { type ActorHandle, type ClientHandle, type Cluster, type Heal, healAll, 
 export interface Fault {
   name: string;
   /** What it acts on. `network` needs several servers of ours, `servers` at least one, and `actors` client processes. */
-  strikes: 'network' | 'servers' | 'links' | 'clients' | 'actors';
+  strikes: 'network' | 'servers' | 'links' | 'clients' | 'actors' | 'clocks';
   /** What it needs for itself on each target. An overlapping fault that needs the same must choose other targets. */
   occupies?: 'process' | 'clock';
   /** How long it must last to matter. */
   holdMs(timing: Timing): number;
-  /** Chooses the targets, without touching them yet. */
-  aim(context: FaultContext, choice: Choice): Promise<Injection>;
+  /** Chooses the targets, without touching them yet, or says why there are none. */
+  aim(context: FaultContext, choice: Choice): Promise<Injection | { whyNot: string }>;
 }
 
 export interface Timing {
@@ -37,6 +37,8 @@ export interface Choice {
   targets?: readonly string[];
   /** For `slow-reply`: how many requests of each client are answered in time, before replies are held. */
   promptReplies?: number;
+  /** For `data-loss`: what the node restarts on, if that is not left to `round`. */
+  data?: 'empty' | 'earlier';
 }
 
 export interface Injection {
@@ -71,6 +73,10 @@ export function actorOf<Method extends keyof ActorHandle>({ name, actor }: Clien
 }
 
 export const strikesServers = ({ strikes }: Fault): boolean => strikes === 'network' || strikes === 'servers';
+
+/** Whether a fault can be aimed at nodes, at clients, or at both. */
+export const takesNodes = (fault: Fault): boolean => strikesServers(fault) || fault.strikes === 'clocks';
+export const takesClients = (fault: Fault): boolean => !strikesServers(fault);
 
 /** Aims at one node: the leader in even rounds, since that is what tests failover, and any node in the others. */
 export async function aimAtNode(

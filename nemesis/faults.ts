@@ -4,7 +4,9 @@ import { clientCut } from './faults/client-cut.ts';
 import { clientPause } from './faults/client-pause.ts';
 import { clientShutdown } from './faults/client-shutdown.ts';
 import { clockDrift } from './faults/clock-drift.ts';
+import { clockJump } from './faults/clock-jump.ts';
 import { connectionReset } from './faults/connection-reset.ts';
+import { dataLoss } from './faults/data-loss.ts';
 import { kill } from './faults/kill.ts';
 import { latency } from './faults/latency.ts';
 import { lostReply } from './faults/lost-reply.ts';
@@ -29,7 +31,7 @@ export const defaultFaults: readonly Fault[] = [
 export { defaultFaults as faults };
 
 /** A new fault goes here. A run uses it only if the user or the workload asks for it. */
-const optInFaults: readonly Fault[] = [slowReply, latency, connectionReset, outage];
+const optInFaults: readonly Fault[] = [slowReply, latency, connectionReset, outage, dataLoss, clockJump];
 
 export const allFaults: readonly Fault[] = [...defaultFaults, ...optInFaults];
 

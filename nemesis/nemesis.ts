@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
-import { type Fault, type Injection, strikesServers } from './fault.ts';
+import { type Fault, strikesServers } from './fault.ts';
 import { faultNamed } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Firing, Triggers } from './trigger.ts';
@@ -118,11 +118,12 @@ class SchedulePlayer {
       client = firing?.client ?? client;
       const named = scheduled.targets ?? (client === undefined || strikesServers(fault) ? undefined : [client]);
       const injection = await this.#aim(fault, { ...scheduled, targets: named });
+      if ('whyNot' in injection) return this.#nemesis.missed(`${fault.name} was left out: ${injection.whyNot}`);
       const { description, targets } = injection;
       const occupied = targets.find((target) => this.#isOccupied(target, fault));
       if (occupied !== undefined) {
         return this.#nemesis.missed(
-          `${fault.name} was left out: another fault had the ${fault.occupies} of ${occupied}`,
+          `${fault.name} was left out: another fault held the ${fault.occupies} of ${occupied}`,
         );
       }
 
@@ -158,7 +159,7 @@ class SchedulePlayer {
     return { started, healed };
   }
 
-  #aim(fault: Fault, scheduled: ScheduledFault): Promise<Injection> {
+  #aim(fault: Fault, scheduled: ScheduledFault): ReturnType<Fault['aim']> {
     const { cluster, clock, ttlMs = scheduled.holdMs / 2 } = this.#nemesis;
     return fault.aim(
       { ...cluster, clock, ttlMs: this.#atLeast(ttlMs, 1), isOccupied: (target) => this.#isOccupied(target, fault) },

@@ -1,4 +1,4 @@
-import { type Choice, strikesServers, type Timing } from './fault.ts';
+import { type Choice, takesClients, takesNodes, type Timing } from './fault.ts';
 import { faultNamed, partsOf } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Pattern } from './trigger.ts';
@@ -12,7 +12,7 @@ export type Length = { ttls: number } | { ms: number };
 type LengthOrLeases = Length | { leases: number };
 
 /** A fault that a workload or a scenario asks for, as opposed to a random one. */
-export interface ScriptedFault {
+export interface ScriptedFault extends Pick<Choice, 'promptReplies' | 'data'> {
   /** A fault's name, or several joined by `+`, which then start and end together. */
   fault: string;
   /** The rest before it, or before its trigger is set. It counts from the healing of the fault before it. */
@@ -28,7 +28,6 @@ export interface ScriptedFault {
   optional?: boolean;
   /** The clients or nodes to aim at. By default, the client that fired the trigger, or else the fault's own choice. */
   on?: string[];
-  promptReplies?: Choice['promptReplies'];
   hold: LengthOrLeases;
 }
 
@@ -47,7 +46,7 @@ function leasesOf({ at, after, hold, within }: ScriptedFault, isFirstPart: boole
 /** The names in `on` that are meant for one part of `a+b`: nodes for a fault of servers, and clients for any other. */
 export function targetsOfPart({ fault, on = [] }: Pick<ScriptedFault, 'fault' | 'on'>, part: string): string[] {
   if (partsOf(fault).length === 1) return on;
-  return on.filter((name) => name.startsWith('n') === strikesServers(faultNamed(part)));
+  return on.filter((name) => (name.startsWith('n') ? takesNodes : takesClients)(faultNamed(part)));
 }
 
 function startOf(
@@ -65,7 +64,7 @@ function startOf(
 export function scheduleOf(script: readonly ScriptedFault[], ttlMs: number): ScheduledFault[] {
   return script.flatMap((scripted) =>
     partsOf(scripted.fault).map((fault, part): ScheduledFault => {
-      const { hold, promptReplies } = scripted;
+      const { hold, promptReplies, data } = scripted;
       const targets = targetsOfPart(scripted, fault);
       return {
         fault,
@@ -76,6 +75,7 @@ export function scheduleOf(script: readonly ScriptedFault[], ttlMs: number): Sch
         offset: 0,
         pick: 0,
         ...(promptReplies && { promptReplies }),
+        ...(data && { data }),
         ...(targets.length > 0 && { targets }),
       };
     }),

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
-import type { Heal, Route, Servers } from '../../nemesis/cluster.ts';
+import { type Heal, healAll, type Route, type Servers } from '../../nemesis/cluster.ts';
 import { rotated } from '../../nemesis/fault.ts';
+import { ProxyLink } from '../proxy/link.ts';
+import { ServerClocks } from './fault-clocks.ts';
+import { watchForWrites } from './fault-data.ts';
 import { dropPackets } from './firewall.ts';
 import type { Machines, ServerProcess } from './host.ts';
-import { ProxyLink } from '../proxy/link.ts';
+import { copyData, resetData } from './node-data.ts';
 
 const pollMs = 100;
 
@@ -17,21 +20,26 @@ async function allDone<Result>(steps: Promise<Result>[]): Promise<Result[]> {
   return Promise.all(steps);
 }
 
-/** Real servers on a host's machines, and the faults that strike them. */
+/** Real servers on a host's machines, and the faults that can be injected into them. */
 export class LiveCluster implements Servers {
   readonly nodes: readonly string[];
+  clocks: ServerClocks | undefined;
   readonly #machines: Machines;
   readonly #recipe: Recipe;
   readonly #timing: Timing;
   readonly #processes = new Map<string, ServerProcess[]>();
+  /** For each node, whether it has written to its folder since it first started. */
+  readonly #hasWritten = new Map<string, () => Promise<boolean>>();
   /** Every client's link, with the node that the client stays with. */
   readonly #homes = new Map<ProxyLink, string>();
-  /** Our own way in, which no fault touches. */
+  /** Our own connection, which no fault touches. */
   #control!: Awaited<ReturnType<LiveCluster['connect']>>;
   /** Says which server ended by itself, once one has. */
   #death: string | undefined;
   /** Whether a server has been started and the cluster is not yet ready. */
   #booting = true;
+  /** How many partitions, pauses and kills are in force. The cluster cannot be ready while there is one. */
+  #disruptions = 0;
 
   constructor(machines: Machines, recipe: Recipe, timing: Timing) {
     this.nodes = machines.nodes.map(({ name }) => name);
@@ -45,9 +53,24 @@ export class LiveCluster implements Servers {
     this.#control = await this.connect(0);
     this.#homes.delete(this.#control.link);
     await allDone(this.#machines.nodes.map((node) => this.#startNode(node, log)));
-    const amiss = await this.#awaitReady(this.#recipe.startupMs, interrupted);
-    if (amiss !== undefined) throw new Error(`the cluster did not start: ${amiss}`);
-    return this.#recipe.version(this.#control.connection);
+    const problem = await this.#awaitReady(this.#recipe.startupMs, interrupted);
+    if (problem !== undefined) throw new Error(`the cluster did not start: ${problem}`);
+    return this.#recipe.version(this.#control.connection, this.#machines);
+  }
+
+  /**
+   * Starts the servers afresh with libfaketime, so that `clocks` can move their wall clocks. Call it before any client
+   * connects. If that does not work, it leaves them running without the library, and answers why.
+   */
+  async enableClockJumps(interrupted: AbortSignal): Promise<string | undefined> {
+    this.clocks = await ServerClocks.find(this.#machines);
+    if (!this.clocks) return 'libfaketime is not installed where they run';
+    const problem = await this.#startAfresh(interrupted).catch((error: Error) => error.message);
+    if (problem === undefined) return undefined;
+    this.clocks = undefined;
+    const stillWrong = await this.#startAfresh(interrupted);
+    if (stillWrong !== undefined) throw new Error(`the cluster did not start: ${stillWrong}`);
+    return `they do not start with libfaketime (${problem})`;
   }
 
   /** Opens a client's link. Clients are spread over the nodes in turn. */
@@ -72,7 +95,7 @@ export class LiveCluster implements Servers {
 
   /** Asks more than once, since a fault that misses the leader for one slow answer tests much less. */
   async leader(attempts = 3): Promise<string | undefined> {
-    const node = this.#nodeAt(await this.#recipe.leader(this.#control.connection));
+    const node = this.#nodeAt(await this.#recipe.leader(this.#control.connection, this.#machines));
     return node ?? (attempts > 1 ? this.leader(attempts - 1) : undefined);
   }
 
@@ -82,26 +105,38 @@ export class LiveCluster implements Servers {
       const lost = routes.filter((route) => route.includes(home)).map(([from, to]) => (from === home ? to : from));
       heals.push(link.cut((host) => lost.some((node) => node === this.#nodeAt(host))));
     }
-    return async () => (await Promise.all(heals.map((heal) => heal()))).includes(true);
+    return this.#disruptUntil(healAll(heals));
   }
 
   async pause(node: string): Promise<Heal> {
     const paused = await this.#each(node, (process) => process.pause());
-    return async () => {
+    return this.#disruptUntil(async () => {
       await this.#each(node, (process) => process.resume());
       return paused.every(Boolean);
-    };
+    });
   }
 
   async kill(node: string): Promise<Heal> {
-    const killed = await this.#each(node, (process) => process.kill());
-    return async () => {
-      this.#booting = true;
-      await this.#each(node, (process) => process.restart());
-      // The time that a server takes to boot is part of the fault, and not of the recovery from it.
-      await this.#awaitReady(this.#recipe.startupMs);
-      return killed.every(Boolean);
-    };
+    const killed = await this.#killNode(node);
+    return this.#disruptUntil(async () => {
+      await this.#restartNode(node);
+      await this.#awaitBoot(node);
+      return killed;
+    });
+  }
+
+  restartEmpty(node: string): Promise<Heal> {
+    return this.#restartOn(node, () => resetData(this.#machines, this.#named(node)), this.#hasWritten.get(node)!);
+  }
+
+  async copyData(name: string): Promise<() => Promise<Heal>> {
+    const node = this.#named(name);
+    // The copy of a paused server is what a crash would have left. That of a running one might be unreadable.
+    const resume = await this.pause(name);
+    const restore = await copyData(this.#machines, node);
+    const hasWritten = await watchForWrites(this.#machines, node, 'copy');
+    await resume();
+    return () => this.#restartOn(name, restore, hasWritten);
   }
 
   async settle(signal: AbortSignal): Promise<void> {
@@ -113,7 +148,44 @@ export class LiveCluster implements Servers {
     await this.#machines.close();
   }
 
+  #disruptUntil(heal: Heal): Heal {
+    this.#disruptions++;
+    return () => {
+      this.#disruptions--;
+      return heal();
+    };
+  }
+
+  async #restartOn(node: string, replaceData: () => Promise<void>, hasWritten: () => Promise<boolean>): Promise<Heal> {
+    const landed = (await this.#killNode(node)) && (await hasWritten());
+    await replaceData();
+    await this.clocks?.rewrite(this.#named(node));
+    await this.#restartNode(node);
+    return async () => {
+      await this.#awaitBoot(node);
+      return landed;
+    };
+  }
+
+  async #startAfresh(interrupted: AbortSignal): Promise<string | undefined> {
+    await allDone(this.nodes.map((node) => this.#killNode(node)));
+    this.#death = undefined;
+    await allDone(this.#machines.nodes.map((node) => resetData(this.#machines, node)));
+    await allDone(this.nodes.map((node) => this.#restartNode(node)));
+    return this.#awaitReady(this.#recipe.startupMs, interrupted);
+  }
+
+  async #killNode(node: string): Promise<boolean> {
+    return (await this.#each(node, (process) => process.kill())).every(Boolean);
+  }
+
+  async #restartNode(node: string): Promise<void> {
+    this.#booting = true;
+    await this.#each(node, (process) => process.restart(this.clocks?.environment(this.#named(node))));
+  }
+
   async #startNode(node: Node, log: Log): Promise<void> {
+    this.#hasWritten.set(node.name, await watchForWrites(this.#machines, node, 'start'));
     const servers = this.#recipe.servers(node, this.#machines.nodes, this.#machines.directory(node));
     const starting = servers.map((server) => {
       let tail = '';
@@ -128,7 +200,9 @@ export class LiveCluster implements Servers {
         },
         died: (how) => {
           if (this.#booting && restarts-- > 0) {
-            started.then((process) => process.restart()).catch((error: Error) => (this.#death ??= error.message));
+            started
+              .then((process) => process.restart(this.clocks?.environment(node)))
+              .catch((error: Error) => (this.#death ??= error.message));
             return;
           }
           const lastWords = ((this.#booting && cause) || tail.trim().split('\n').at(-1))?.slice(0, 200);
@@ -140,27 +214,49 @@ export class LiveCluster implements Servers {
     this.#processes.set(node.name, await allDone(starting));
   }
 
-  /** Answers what is still amiss when the time is up. Throws if a server has died, since waiting cannot mend that. */
-  async #awaitReady(withinMs: number, signal?: AbortSignal): Promise<string | undefined> {
+  /**
+   * The time that a server takes to boot is part of the fault, and not of the recovery from it. While another fault
+   * keeps the cluster from being ready, the node counts as booted once it accepts a connection.
+   */
+  async #awaitBoot(name: string): Promise<void> {
+    const address = { host: this.#named(name).host, port: this.#recipe.ports[0] };
+    await this.#retry(this.#recipe.startupMs, undefined, async () => {
+      if (this.#disruptions === 0) await this.#checkReady();
+      else (await this.#machines.dial(address)).on('error', () => {}).destroy();
+    });
+  }
+
+  #awaitReady(withinMs: number, signal: AbortSignal): Promise<string | undefined> {
+    return this.#retry(withinMs, signal, () => this.#checkReady());
+  }
+
+  async #checkReady(): Promise<void> {
+    await this.#recipe.ready(this.#control.connection, this.#machines);
+    this.#booting = false;
+  }
+
+  /** Answers why `check` still fails when the time is up. Throws if a server has died, since waiting cannot mend that. */
+  async #retry(withinMs: number, signal: AbortSignal | undefined, check: () => Promise<void>) {
     const deadline = performance.now() + withinMs;
     for (;;) {
-      const amiss = await this.#recipe.ready(this.#control.connection).then(
+      const problem = await check().then(
         () => undefined,
         (error: Error) => error.message,
       );
       if (this.#death !== undefined) throw new Error(this.#death);
-      if (amiss === undefined) {
-        this.#booting = false;
-        return undefined;
-      }
+      if (problem === undefined) return undefined;
       if (signal?.aborted) return 'it was interrupted';
-      if (performance.now() > deadline) return `after ${withinMs / 1000} s, ${amiss}`;
+      if (performance.now() > deadline) return `after ${withinMs / 1000} s, ${problem}`;
       await sleep(pollMs);
     }
   }
 
   #each<Result>(node: string, action: (process: ServerProcess) => Promise<Result>): Promise<Result[]> {
     return Promise.all(this.#processes.get(node)?.map(action) ?? []);
+  }
+
+  #named(name: string): Node {
+    return this.#machines.nodes.find((node) => node.name === name)!;
   }
 
   #nodeAt(host: string | undefined): string | undefined {

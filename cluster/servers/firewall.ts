@@ -2,10 +2,14 @@ import type { Node } from '../../adapters/backend.ts';
 import type { Heal, Route } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
 
-const table = 'ip fencepost';
+let tables = 0;
 
-/** Has each node drop what arrives by the routes. It has landed if the rules counted a packet. */
+/**
+ * Has each node drop what arrives by the routes. It has landed if the rules counted a packet. Each call has tables of
+ * its own, so partitions can overlap. They count before any of them drops, so that one does not hide a packet from another.
+ */
 export async function dropPackets(machines: Machines, routes: readonly Route[]): Promise<Heal> {
+  const table = `ip fencepost${++tables}`;
   const sendersTo = (receiver: Node): string[] =>
     machines.nodes
       .filter((sender) => routes.some(([from, to]) => from === sender.name && to === receiver.name))
@@ -13,13 +17,16 @@ export async function dropPackets(machines: Machines, routes: readonly Route[]):
   const receivers = machines.nodes.filter((node) => sendersTo(node).length > 0);
 
   await Promise.all(
-    receivers.map((node) =>
-      machines.nft(node, [
+    receivers.map((node) => {
+      const fromSenders = `ip saddr { ${sendersTo(node).join(', ')} }`;
+      return machines.nft(node, [
         `add table ${table};`,
-        `add chain ${table} input { type filter hook input priority 0; };`,
-        `add rule ${table} input ip saddr { ${sendersTo(node).join(', ')} } counter drop`,
-      ]),
-    ),
+        `add chain ${table} counting { type filter hook input priority 0; };`,
+        `add chain ${table} dropping { type filter hook input priority 1; };`,
+        `add rule ${table} counting ${fromSenders} counter;`,
+        `add rule ${table} dropping ${fromSenders} drop`,
+      ]);
+    }),
   );
   return async () => {
     const listings = await Promise.all(

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Timing } from '../../adapters/backend.ts';
+import { type StoreFaults, storeClaims } from '../../nemesis/choose.ts';
 
 const options = z.object({
   reads: z
@@ -17,5 +18,13 @@ export type MemoryOptions = z.infer<typeof options>;
 
 const timing: Timing = { timeoutMs: 500, ttlMs: 1000, electionMs: 500, failoverMs: 3000 };
 
+function faults({ store }: MemoryOptions, nodes: number): StoreFaults {
+  const survivesDataLoss = nodes > 1 && store !== 'async-failover';
+  return {
+    survives: storeClaims.filter((name) => name !== 'data-loss' || survivesDataLoss),
+    cannotApply: { 'server-clocks': 'the simulated store has no wall clock' },
+  };
+}
+
 /** A replicated store, sound unless told otherwise, simulated in this process and in virtual time. */
-export const memory = { name: 'memory', options, sizes: [3, 1, 5], timing: (): Timing => timing };
+export const memory = { name: 'memory', options, sizes: [3, 1, 5], timing: (): Timing => timing, faults };

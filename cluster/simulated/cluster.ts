@@ -1,14 +1,18 @@
+import type { Heal, Route, Servers } from '../../nemesis/cluster.ts';
 import { Data, longestLagMs } from './data.ts';
-import { Conditions, type Environment, type Heal } from './environment.ts';
+import { Conditions, type Environment } from './environment.ts';
+
+/** How long a node is down when `data-loss` restarts it. */
+const restartMs = 50;
 
 type Replication = 'quorum' | 'asynchronous';
 
 /**
  * A consensus cluster seen from outside: there is one copy of the data, and a node can reach it only while it is in
- * touch with a leader that is in touch with a majority. With asynchronous replication, a leader that loses its majority goes on alone, and the next
- * one lacks its last writes.
+ * touch with a leader that is in touch with a majority. With asynchronous replication, a leader that loses its majority
+ * goes on alone, and the next one lacks its last writes.
  */
-export class SimulatedCluster {
+export class SimulatedCluster implements Servers {
   readonly nodes: readonly string[];
   data: Data;
   readonly watchers = new Set<(key: string, value: string | null) => void>();
@@ -28,7 +32,9 @@ export class SimulatedCluster {
   /** The data of former leaders that have not heard of their successor. */
   readonly #forks = new Map<string, Data>();
   readonly #stopped = new Map<string, 'paused' | 'dead'>();
-  #blocked: readonly (readonly [string, string])[] = [];
+  readonly #partitions = new Set<{ routes: readonly Route[] }>();
+  /** The nodes that have lost their data and have not yet copied the leader's, each with what it has left. */
+  readonly #behind = new Map<string, Data>();
   #leader: string | undefined;
   #cancelElection = (): void => {};
 
@@ -68,9 +74,10 @@ export class SimulatedCluster {
     return this.#leader;
   }
 
-  async block(routes: readonly (readonly [string, string])[]): Promise<Heal> {
-    this.#blocked = routes;
-    return this.#until(() => (this.#blocked = []));
+  async block(routes: readonly Route[]): Promise<Heal> {
+    const partition = { routes };
+    this.#partitions.add(partition);
+    return this.#until(() => this.#partitions.delete(partition));
   }
 
   async pause(node: string): Promise<Heal> {
@@ -80,12 +87,44 @@ export class SimulatedCluster {
 
   async kill(node: string): Promise<Heal> {
     this.#stopped.set(node, 'dead');
-    this.deaths.set(node, (this.deaths.get(node) ?? 0) + 1);
+    this.#forgetRequests(node);
     return this.#until(() => this.#stopped.delete(node));
+  }
+
+  restartEmpty(node: string): Promise<Heal> {
+    return this.#restartOn(node, new Data(() => this.#environment.now()));
+  }
+
+  async copyData(node: string): Promise<() => Promise<Heal>> {
+    const copy = (this.lastSeen.get(node) ?? this.dataAt(node)).copy();
+    return () => this.#restartOn(node, copy);
   }
 
   settle(): Promise<void> {
     return new Promise((resolve) => this.conditions.when(() => this.nodes.every((node) => this.serves(node)), resolve));
+  }
+
+  #forgetRequests(node: string): void {
+    this.deaths.set(node, (this.deaths.get(node) ?? 0) + 1);
+  }
+
+  /**
+   * A consensus cluster loses data only if every node does. With asynchronous replication, a leader that restarts at
+   * once is still the leader, and the others copy what it has left.
+   */
+  async #restartOn(node: string, left: Data): Promise<Heal> {
+    if (this.#replication === 'asynchronous' && node === this.#leader) {
+      this.#forgetRequests(node);
+      this.data = left;
+      return this.#until(() => {});
+    }
+    this.#forks.delete(node);
+    this.#behind.set(node, left);
+    if (this.#behind.size === this.nodes.length) this.data = left;
+    const restart = await this.kill(node);
+    const restarted = new Promise((resolve) => this.#environment.after(restartMs, () => resolve(restart())));
+    const requestsBefore = this.requests;
+    return () => restarted.then(() => this.requests > requestsBefore);
   }
 
   #until(undo: () => void): Heal {
@@ -101,7 +140,9 @@ export class SimulatedCluster {
 
   #inTouch(a: string, b: string): boolean {
     if (this.#stopped.has(a) || this.#stopped.has(b)) return false;
-    return !this.#blocked.some(([from, to]) => (from === a && to === b) || (from === b && to === a));
+    const joins = ([from, to]: Route): boolean => (from === a && to === b) || (from === b && to === a);
+    for (const { routes } of this.#partitions) if (routes.some(joins)) return false;
+    return true;
   }
 
   #hasMajority(node: string): boolean {
@@ -126,7 +167,10 @@ export class SimulatedCluster {
       });
     }
     for (const node of this.nodes) {
-      if (this.serves(node)) this.#forks.delete(node);
+      if (this.serves(node)) {
+        this.#forks.delete(node);
+        this.#behind.delete(node);
+      }
       if (this.answers(node)) this.lastSeen.delete(node);
       else if (!this.lastSeen.has(node)) this.lastSeen.set(node, this.data.copy());
     }

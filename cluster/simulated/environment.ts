@@ -6,9 +6,6 @@ export interface Environment {
   between(least: number, most: number): number;
 }
 
-/** Ends a fault, and answers whether it had landed. */
-export type Heal = () => Promise<boolean>;
-
 /** Lets parts of the simulation wait for a fault to end. */
 export class Conditions {
   #waiting: { holds: () => boolean; proceed: () => void }[] = [];

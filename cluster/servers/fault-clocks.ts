@@ -1,0 +1,74 @@
+import type { Node } from '../../adapters/backend.ts';
+import type { Heal } from '../../nemesis/cluster.ts';
+import type { Machines } from './host.ts';
+
+const commandTimeoutMs = 10_000;
+
+/** Where Debian, Fedora, Alpine and `make install` put the library's build for programs with threads. */
+const libraryPaths = ['/usr/lib/*/faketime', '/usr/lib64/faketime', '/usr/lib/faketime', '/usr/local/lib/faketime'].map(
+  (directory) => `${directory}/libfaketimeMT.so.1`,
+);
+
+/** Moves the wall clocks of servers that run with libfaketime, which reads an offset from a file in the node's folder. */
+export class ServerClocks {
+  readonly #machines: Machines;
+  readonly #library: string;
+  readonly #offsetsMs = new Map<Node, number>();
+
+  private constructor(machines: Machines, library: string) {
+    this.#machines = machines;
+    this.#library = library;
+  }
+
+  /** Looks for libfaketime where the servers run, which may be inside their image. */
+  static async find(machines: Machines): Promise<ServerClocks | undefined> {
+    const script = `for path in ${libraryPaths.join(' ')}; do [ -e "$path" ] && echo "$path" && exit; done; exit 1`;
+    const found = await machines.run(machines.nodes[0], { command: '/bin/sh', args: ['-c', script] }, commandTimeoutMs);
+    return found.failure ? undefined : new ServerClocks(machines, found.output.trim());
+  }
+
+  /** What a server must be started with. Until the file exists, its clock is right. */
+  environment(node: Node): Record<string, string> {
+    return {
+      LD_PRELOAD: this.#library,
+      FAKETIME_TIMESTAMP_FILE: this.#file(node),
+      FAKETIME_NO_CACHE: '1',
+      FAKETIME_DONT_FAKE_MONOTONIC: '1',
+      FAKETIME_FORCE_MONOTONIC_FIX: '0',
+      NO_FAKE_STAT: '1',
+    };
+  }
+
+  /** It has landed if the server read the file meanwhile. A Go program never does, since it asks the kernel directly. */
+  async jump(name: string, byMs: number): Promise<Heal> {
+    const node = this.#machines.nodes.find((it) => it.name === name)!;
+    await this.#setOffset(node, byMs);
+    return async () => {
+      const [readAt, writtenAt] = (await this.#run(node, 'stat -c "%x|%y" "$1"')).trim().split('|');
+      await this.#setOffset(node, 0);
+      return readAt > writtenAt;
+    };
+  }
+
+  /** Writes the file again, after the node's folder has been replaced. */
+  async rewrite(node: Node): Promise<void> {
+    if (this.#offsetsMs.has(node)) await this.#setOffset(node, this.#offsetsMs.get(node)!);
+  }
+
+  async #setOffset(node: Node, ms: number): Promise<void> {
+    this.#offsetsMs.set(node, ms);
+    // A rename, so that the server never reads half a file.
+    await this.#run(node, 'echo "$2" > "$1.new" && mv "$1.new" "$1"', `${ms < 0 ? '' : '+'}${ms / 1000}`);
+  }
+
+  #file(node: Node): string {
+    return `${this.#machines.directory(node)}/.clock-offset`;
+  }
+
+  async #run(node: Node, script: string, ...args: string[]): Promise<string> {
+    const command = { command: '/bin/sh', args: ['-c', script, 'sh', this.#file(node), ...args] };
+    const { failure, output } = await this.#machines.run(node, command, commandTimeoutMs);
+    if (failure) throw new Error(`moving the clock of ${node.name} ${failure}: ${output.trim()}`);
+    return output;
+  }
+}

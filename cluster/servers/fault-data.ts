@@ -1,0 +1,21 @@
+import type { Node } from '../../adapters/backend.ts';
+import type { Machines } from './host.ts';
+
+const printFirstNewerFile = `
+  marker=$1
+  search() {
+    for path in "$1"/*; do
+      if [ -d "$path" ]; then search "$path"; elif [ "$path" -nt "$marker" ]; then echo "$path"; exit; fi
+    done
+  }
+  search .`;
+
+/**
+ * Notes the time, and answers a function that tells whether a file in the node's folder was written since. If none was,
+ * the server keeps its data elsewhere or not at all, and replacing the folder would test nothing.
+ */
+export async function watchForWrites(machines: Machines, node: Node, name: string): Promise<() => Promise<boolean>> {
+  const marker = `${machines.directory(node)}.${name}-time`;
+  await machines.shell(node, ': > "$1"', marker);
+  return async () => (await machines.shell(node, printFirstNewerFile, marker)) !== '';
+}

@@ -14,20 +14,24 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * Serves a Java store to {@code fencepost run --adapter-command}. Copy this file; it needs only Java 8.
+ * Serves a Java store or elector to {@code fencepost run --adapter-command}. Copy this file; it needs only Java 8.
  *
  * <pre>
  * public static void main(String[] args) throws Exception {
@@ -36,7 +40,7 @@ import java.util.concurrent.Future;
  * </pre>
  *
  * The store implements no interface of ours. Its public methods are found by the names and parameters that Fencepost's
- * docs/adapters.md lists.
+ * docs/bridges.md lists.
  */
 public final class FencepostBridge {
   /** What a store is told when it is made. */
@@ -53,6 +57,18 @@ public final class FencepostBridge {
     Object create(Context context) throws Exception;
   }
 
+  /** An answer of {@code campaign} that also gives the TTL that the store really granted. */
+  public static final class Grant {
+    private final Object token;
+    private final long ttlMs;
+
+    /** {@code token} is {@code null} if the lock has no fencing tokens. */
+    public Grant(Object token, long ttlMs) {
+      this.token = token;
+      this.ttlMs = ttlMs;
+    }
+  }
+
   /** Says that an operation did not take effect and never will. Any other exception leaves the outcome unknown. */
   public static class NotApplied extends RuntimeException {
     private static final long serialVersionUID = 1;
@@ -64,16 +80,23 @@ public final class FencepostBridge {
 
   private static final long VERSION = 1;
 
-  /** Each method with its parameters: s is a string, d a duration and l a listener. */
+  /** Each method with its parameters: s is a string, d a duration, l a listener and c a cancellation. */
   private static final String[][] CONTRACT = {
     {"get", "s"}, {"put", "ss"}, {"putIfAbsent", "ss"}, {"tryAcquire", "sss"}, {"delete", "s"}, {"getWithPrefix", "s"},
     {"watch", "sl"}, {"acquire", "ssd"}, {"heartbeat", "ssd"}, {"release", "ss"}, {"close", ""},
+    {"campaign", "ssd"}, {"campaign", "ssdc"}, {"leads", "ss"}, {"resign", "ss"},
   };
+  private static final List<String> ELECTOR = Arrays.asList("campaign", "leads", "resign");
 
   private final PrintStream replies = new PrintStream(new FileOutputStream(FileDescriptor.out));
   private final Map<String, Method> methods = new ConcurrentHashMap<>();
   /** What ends each watch, by the id of the call that began it. */
   private final Map<Object, Object> watches = new ConcurrentHashMap<>();
+  /** The terms whose campaign is open, by the id of that call. */
+  private final Map<Object, Term> campaigns = new ConcurrentHashMap<>();
+  /** The latest term on each key. Only the reading thread uses it. */
+  private final Map<Object, Term> terms = new HashMap<>();
+  private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Factory factory;
   private volatile Object store;
 
@@ -92,21 +115,44 @@ public final class FencepostBridge {
       Runtime.getRuntime().halt(1);
     });
     FencepostBridge bridge = new FencepostBridge(factory);
-    // A call that Fencepost has given up on must not hold up the next.
-    ExecutorService threads = Executors.newCachedThreadPool();
     BufferedReader calls = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String line; (line = calls.readLine()) != null; ) {
-      Map<?, ?> call = (Map<?, ?>) new JsonReader(line).value();
-      threads.execute(() -> bridge.answer(call));
+      bridge.dispatch((Map<?, ?>) new JsonReader(line).value());
     }
     System.exit(0);
   }
 
-  private void answer(Map<?, ?> call) {
+  /** Chooses the thread for a call. It never blocks, so that a blocked call holds up no other. */
+  private void dispatch(Map<?, ?> call) {
     Object id = call.get("id");
+    if (!call.get("fencepost").equals(VERSION)) {
+      send("id", id, "error", "this bridge speaks only version " + VERSION);
+      return;
+    }
+    String name = (String) call.get("method");
+    Object[] args = ((List<?>) call.get("args")).toArray();
+    Term term = ELECTOR.contains(name) ? terms.get(args[0]) : null;
+    if (name.equals("cancel")) {
+      Term cancelled = campaigns.remove(args[0]);
+      if (cancelled != null) threads.execute(cancelled::cancel);
+      send("id", id);
+    } else if (name.equals("campaign")) {
+      if (term != null) term.tasks.add(Term.END);
+      Term next = new Term(args[1], () -> answer(id, name, args));
+      terms.put(args[0], next);
+      campaigns.put(id, next);
+      next.start();
+    } else if (term != null && term.owner.equals(args[1]) && !term.campaigning) {
+      term.tasks.add(() -> answer(id, name, args));
+      if (name.equals("resign")) terms.remove(args[0]).tasks.add(Term.END);
+    } else {
+      threads.execute(() -> answer(id, name, args));
+    }
+  }
+
+  private void answer(Object id, String name, Object[] args) {
     try {
-      if (!call.get("fencepost").equals(VERSION)) throw new IOException("this bridge speaks only version " + VERSION);
-      send("id", id, "result", perform(id, (String) call.get("method"), ((List<?>) call.get("args")).toArray()));
+      send("id", id, "result", perform(id, name, args));
     } catch (Exception thrown) {
       Throwable error = thrown;
       while (error.getCause() != null
@@ -135,8 +181,31 @@ public final class FencepostBridge {
         return null;
       case "acquire":
         return grant(invoke(name, args));
+      case "campaign":
+        return campaign(id, (Term) Thread.currentThread(), args);
       default:
         return invoke(name, args);
+    }
+  }
+
+  /** A campaign that takes a cancellation is told through that. Any other is interrupted. */
+  private Object campaign(Object id, Term term, Object[] args) throws Exception {
+    Method method = methods.get("campaign");
+    Object[] given = Arrays.copyOf(args, method.getParameterCount());
+    if (given.length > args.length) given[args.length] = term.cancellation;
+    else term.cancellation.thenRun(term::interruptCampaign);
+    try {
+      Object answer = invoke("campaign", given);
+      return grant(method.getReturnType() == void.class ? Boolean.TRUE : answer);
+    } catch (Exception thrown) {
+      // Libraries often wrap the InterruptedException in one of their own.
+      for (Throwable cause = thrown; cause != null && term.cancellation.isDone(); cause = cause.getCause()) {
+        if (cause instanceof InterruptedException) return null;
+      }
+      throw thrown;
+    } finally {
+      campaigns.remove(id);
+      term.endCampaign();
     }
   }
 
@@ -158,12 +227,25 @@ public final class FencepostBridge {
         methods.put(wanted[0], method);
       }
     }
+    if (!Collections.disjoint(methods.keySet(), ELECTOR)) refuseUnusableElectorMethods();
     return Collections.singletonMap("methods", new ArrayList<>(methods.keySet()));
+  }
+
+  /** Skipping a {@code leads} that was meant to be there would change the verdict. */
+  private void refuseUnusableElectorMethods() {
+    for (Class<?> type = store.getClass(); type != null; type = type.getSuperclass()) {
+      for (Method method : type.getDeclaredMethods()) {
+        if (!ELECTOR.contains(method.getName()) || methods.containsKey(method.getName())) continue;
+        String parameters = "String key, String owner" + (method.getName().equals("campaign") ? ", long ttlMs" : "");
+        throw new IllegalArgumentException(method.getName() + " must be public and take (" + parameters + ")");
+      }
+    }
   }
 
   private static char letterOf(Class<?> type) {
     if (type == String.class) return 's';
     if (Arrays.asList(long.class, Long.class, int.class, Duration.class).contains(type)) return 'd';
+    if (type == CompletableFuture.class) return 'c';
     return type.isInterface() ? 'l' : '?';
   }
 
@@ -175,19 +257,32 @@ public final class FencepostBridge {
       if (types[at] == int.class) args[at] = Math.toIntExact((Long) args[at]);
     }
     Object result = method.invoke(store, args);
-    if (result instanceof Future) result = ((Future<?>) result).get();
+    if (result instanceof Future) result = await((Future<?>) result);
     if (result instanceof Optional) return ((Optional<?>) result).orElse(null);
     if (!(result instanceof OptionalLong)) return result;
     return ((OptionalLong) result).isPresent() ? ((OptionalLong) result).getAsLong() : null;
   }
 
+  private static Object await(Future<?> future) throws Exception {
+    try {
+      return future.get();
+    } catch (InterruptedException interrupted) {
+      // A future that can no longer be cancelled has an answer, which may be a win.
+      if (future.cancel(true) || !future.isDone()) throw interrupted;
+      return future.get();
+    }
+  }
+
   /** {@code null} and {@code false} are refusals, {@code true} a grant without a token, and all else its token. */
   private static Object grant(Object answer) {
     if (answer == null || answer.equals(false)) return null;
-    if (answer.equals(true)) return Collections.emptyMap();
+    Map<String, Object> fields = new LinkedHashMap<>();
+    if (answer instanceof Grant) fields.put("ttlMs", ((Grant) answer).ttlMs);
+    Object token = answer instanceof Grant ? ((Grant) answer).token : answer.equals(true) ? null : answer;
     // As text, since a reader of JSON rounds numbers from 2^53 up.
-    boolean large = answer instanceof BigInteger || (answer instanceof Long && Math.abs((Long) answer) >= 1L << 53);
-    return Collections.singletonMap("token", large ? answer.toString() : answer);
+    boolean large = token instanceof BigInteger || (token instanceof Long && Math.abs((Long) token) >= 1L << 53);
+    if (token != null) fields.put("token", large ? token.toString() : token);
+    return fields;
   }
 
   /** Any interface whose method takes (key, value), or (key, value, deleted) as EventMesh's does. */
@@ -234,6 +329,49 @@ public final class FencepostBridge {
       else text.append("\\u").append(Integer.toHexString(0x10000 | unit), 1, 5);
     }
     return text.append('"').toString();
+  }
+
+  /** The thread that runs one campaign, and then its {@code leads} and {@code resign}. Many locks belong to a thread. */
+  private static final class Term extends Thread {
+    static final Runnable END = () -> {};
+
+    final Object owner;
+    final CompletableFuture<Void> cancellation = new CompletableFuture<>();
+    final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
+    volatile boolean campaigning = true;
+
+    Term(Object owner, Runnable campaign) {
+      super("term-" + owner);
+      this.owner = owner;
+      tasks.add(campaign);
+    }
+
+    @Override
+    public void run() {
+      while (true) {
+        try {
+          Runnable task = tasks.take();
+          if (task == END) return;
+          task.run();
+        } catch (InterruptedException interrupted) {
+          // The adapter left the thread's interrupt flag set. The next task starts without it.
+        }
+      }
+    }
+
+    void cancel() {
+      cancellation.complete(null);
+    }
+
+    synchronized void interruptCampaign() {
+      if (campaigning) interrupt();
+    }
+
+    /** After this no interrupt arrives, so a late cancellation cannot disturb {@code leads} or {@code resign}. */
+    synchronized void endCampaign() {
+      campaigning = false;
+      Thread.interrupted();
+    }
   }
 
   /** Reads JSON as Fencepost writes it: well formed, with no space between tokens, and with whole numbers only. */

@@ -4,7 +4,7 @@ import type { Timing } from '../adapters/backend.ts';
 import type { Store } from '../adapters/contract.ts';
 import type { Judge } from '../checker/judgement.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { ScriptedFault } from '../nemesis/script.ts';
+import type { DrawnFault, ScriptedFault } from '../nemesis/script.ts';
 import type { Client } from './client.ts';
 
 /** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
@@ -24,7 +24,16 @@ export interface Workload<Options = unknown, Plan = unknown> {
   /** Present if its clients are a protocol's processes, which can crash and have clocks of their own. */
   actors?: Actors;
   /** The TTL that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
-  pace?(options: Options, timing: Timing, time: 'real' | 'virtual'): { ttlMs: number; durationSeconds: number };
+  pace?(
+    options: Options,
+    timing: Timing,
+    time: 'real' | 'virtual',
+    faults?: readonly string[],
+  ): { ttlMs: number; durationSeconds: number };
+  /** The faults that it meets when the user names none, as far as the target allows them. By default, the usual. */
+  defaultFaults?: readonly string[];
+  /** Draws a schedule of its own, which takes the place of the random one. */
+  faults?(run: FaultRequest, options: Options): Arbitrary<DrawnFault[]>;
   /** What the verdict must say of how it ran. */
   remarks?(options: Options): string[];
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
@@ -35,6 +44,22 @@ export interface Workload<Options = unknown, Plan = unknown> {
   simpler?(plan: Plan): Arbitrary<Plan>;
   /** Works until `context.healed` aborts, makes its final round, and leaves nothing running. */
   run(plan: Plan, context: WorkloadContext, options: Options): Promise<void>;
+}
+
+/** What a workload's own schedule must cover. */
+export interface FaultRequest {
+  /** The names of the faults to use. */
+  faults: readonly string[];
+  durationMs: number;
+  timing: Timing;
+}
+
+/** The start or the end of a fault, as the history marks it. */
+export interface FaultNotice {
+  edge: 'start' | 'stop';
+  fault: string;
+  /** Clients such as `c3`, or nodes such as `n1`. */
+  targets: readonly string[];
 }
 
 export interface Actors {
@@ -58,4 +83,6 @@ export interface WorkloadContext {
   recoveryMs: number;
   /** Aborts when the final round should give up early, because the user is waiting. */
   hurried: AbortSignal;
+  /** Calls the listener right after each mark is recorded. */
+  onFault?(listener: (notice: FaultNotice) => void): void;
 }

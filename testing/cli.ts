@@ -12,10 +12,10 @@ export function fencepost(args, options = {}) {
   return execaNode(program, args, { reject: false, ipc: false, nodeOptions: [], ...options });
 }
 
-/** A folder that lasts until the current test ends. */
-export function scratch() {
+/** A folder that lasts until the current test ends. A concurrent test must pass its own `onTestFinished`. */
+export function scratch(whenDone = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), 'fencepost-test-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  whenDone(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 

@@ -73,7 +73,7 @@ test('--runs tries one seed after another, and stops at the first violation', as
 
 test.each([
   ['--bakend etcd', 'unknown option'],
-  ['--backend zookeeper', 'there is no backend "zookeeper"; choose memory, etcd'],
+  ['--backend mongo', 'there is no backend "mongo"; choose memory, etcd'],
   ['--workload lock', 'there is no workload "lock"'],
   ['--nemesis flood', 'there is no fault "flood"'],
   ['--nemesis none,kill', '"none" alone'],

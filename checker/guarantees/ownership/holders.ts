@@ -1,23 +1,18 @@
 import { countWhile } from '../../count-while.ts';
+import { keepLongest } from '../overlaps.ts';
 import type { Grant, HeldGrant } from './grants.ts';
 
 /** Answers who else certainly held one key, in logarithmic time. */
 export class Holders {
   /** In the order in which their holds began. */
   readonly grants: readonly HeldGrant[];
-  /**
-   * For each prefix of `grants`: the hold that lasts longest, then the longest of any other owner. Whichever owner
-   * asks, its longest-lasting rival is one of those two.
-   */
-  readonly #longest: HeldGrant[][] = [[]];
+  /** For each prefix of `grants`, what `keepLongest` keeps of it. */
+  readonly #longest: (readonly HeldGrant[])[] = [[]];
 
   constructor(grants: readonly Grant[]) {
     this.grants = grants.filter((grant): grant is HeldGrant => grant.certain !== undefined);
     for (const grant of this.grants) {
-      const ranked = [...this.#longest.at(-1)!, grant].sort(
-        (a, b) => b.certain.until.position - a.certain.until.position,
-      );
-      this.#longest.push([ranked[0], ...ranked.filter(({ owner }) => owner !== ranked[0].owner).slice(0, 1)]);
+      this.#longest.push(keepLongest(this.#longest.at(-1)!, grant, ({ certain }) => certain.until.position));
     }
   }
 

@@ -8,9 +8,11 @@ import { compareTokens, spellToken, type TokenParts } from './token.ts';
 export type TokenStep = Step & { token: TokenParts };
 
 /** For any step with a token, finds the highest of `accepted` that is above it and had returned before its call. */
-export function higherBefore(accepted: readonly TokenStep[]): (step: TokenStep) => TokenStep | undefined {
+export function higherBefore<Accepted extends Pick<TokenStep, 'call' | 'return' | 'token'>>(
+  accepted: readonly Accepted[],
+): (step: Pick<TokenStep, 'call' | 'token'>) => Accepted | undefined {
   const byReturn = accepted.toSorted((a, b) => a.return - b.return);
-  const highest: TokenStep[] = [];
+  const highest: Accepted[] = [];
   for (const step of byReturn) {
     const soFar = highest.at(-1);
     highest.push(soFar && compareTokens(soFar.token, step.token) >= 0 ? soFar : step);

@@ -42,4 +42,15 @@ export type { RunResult } from './results/render/result.ts';
 
 /** Writing an adapter. */
 export { NotApplied } from './adapters/contract.ts';
-export type { AdapterContext, AdapterFactory, Leases, MetaStore, Store, Token } from './adapters/contract.ts';
+export type {
+  AdapterClock,
+  AdapterContext,
+  AdapterFactory,
+  Elector,
+  ElectorContext,
+  ElectorFactory,
+  Leases,
+  MetaStore,
+  Store,
+  Token,
+} from './adapters/contract.ts';

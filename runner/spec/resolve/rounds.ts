@@ -1,3 +1,4 @@
+import { canShareServers } from '../../../nemesis/choose.ts';
 import type { RunSpec } from '../run-spec.ts';
 import type { ResolvedWorkload } from './workload.ts';
 
@@ -19,8 +20,13 @@ function suiteRounds({ store }: RunSpec, workloads: readonly ResolvedWorkload[])
       .map((workload) => workload.under(faults)),
     faults,
   }));
-  if (store.host !== 'simulation') return rounds;
-  return rounds.flatMap((round) => round.workloads.map((workload) => ({ ...round, workloads: [workload] })));
+  return rounds.flatMap(({ workloads, faults }) => {
+    const shared = store.host !== 'simulation' && canShareServers(faults);
+    // A workload that draws its own faults cannot share a nemesis.
+    const together = workloads.filter(({ definition }) => shared && !definition.faults);
+    const alone = workloads.filter((workload) => !together.includes(workload)).map((workload) => [workload]);
+    return [together, ...alone].flatMap((group) => (group.length > 0 ? { workloads: group, faults } : []));
+  });
 }
 
 /** What a spec runs for each seed. Throws if that leaves a shard without work. */

@@ -3,7 +3,7 @@ import { backends } from '../../../adapters/backends.ts';
 import { realClock } from '../../../cluster/clock.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
 import { reach } from '../../../cluster/external/reach.ts';
-import { remoteTiming, visit } from '../../../cluster/external/testbed.ts';
+import { remoteTiming, useExternalCluster } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
 import { launch } from '../../../cluster/servers/testbed.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
@@ -50,7 +50,7 @@ function simulated(request: RunRequest, settings: Settings): ResolvedStore {
   return {
     spec: { backend: memory.name, host: 'simulation', nodes, options, timing: memory.timing() },
     settingKeys: keysOf(memory.options),
-    faultFacts: { nodes: nodeNames(nodes) },
+    faultFacts: { nodes: nodeNames(nodes), ...memory.faults(options, nodes) },
     open: async (_, seed) => (await import('../../../cluster/simulated/testbed.ts')).simulate(nodes, options, seed),
   };
 }
@@ -66,7 +66,7 @@ async function started(backend: Backend, request: RunRequest, settings: Settings
   return {
     spec: { backend: name, host: host.name, nodes, options, timing: backend.timing(options, nodes) },
     settingKeys: keysOf(backend.options),
-    faultFacts: { nodes: nodeNames(nodes) },
+    faultFacts: { nodes: nodeNames(nodes), ...backend.faults?.(options, nodes) },
     open(context) {
       if (automatic) context.note(`${name} runs on the ${host.name} host`);
       context.progress(`starting ${name} on the ${host.name} host`);
@@ -97,7 +97,7 @@ async function external(backend: Backend, request: RunRequest, settings: Setting
           'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply',
       },
     },
-    open: (context) => visit({ ...backend, remote }, options, access, context),
+    open: (context) => useExternalCluster({ ...backend, remote }, options, access, context),
   };
 }
 

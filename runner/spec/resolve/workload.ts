@@ -35,14 +35,14 @@ function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadIn
 }
 
 /** The TTL of a run and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
-function paceOf(workload: Workload, options: unknown, { request, store, scenario }: WorkloadInputs) {
+function paceOf(workload: Workload, options: unknown, faults: string[], { request, store, scenario }: WorkloadInputs) {
   const { host, timing } = store.spec;
   const usual = { ttlMs: timing.ttlMs, durationSeconds: defaults.durationSeconds };
-  const pace = workload.pace?.(options, timing, host === 'simulation' ? 'virtual' : 'real') ?? usual;
+  const pace = workload.pace?.(options, timing, host === 'simulation' ? 'virtual' : 'real', faults) ?? usual;
   const { ttlMs } = pace;
   if (request.duration !== undefined) return { ttlMs, durationSeconds: request.duration };
   if (!scenario) return pace;
-  const { faults, duration = { ms: lengthOf(scheduleOf(faults, ttlMs)) + 2 * ttlMs } } = scenario;
+  const { duration = { ms: lengthOf(scheduleOf(scenario.faults, ttlMs)) + 2 * ttlMs } } = scenario;
   return { ttlMs, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
 }
 
@@ -68,7 +68,7 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
   const read = [...store.settingKeys, ...keysOf(definition.options)];
   const settingKeys = Object.keys(settings).filter((key) => read.includes(key));
   function under(faults: string[]): ResolvedWorkload {
-    const pace = paceOf(definition, options, inputs);
+    const pace = paceOf(definition, options, faults, inputs);
     return { spec: { name, bug: request.bug, options, settingKeys, faults, clients, ...pace }, definition, under };
   }
   return under(underFaults ? chosen : []);

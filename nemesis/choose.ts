@@ -24,8 +24,8 @@ export interface FaultFacts extends StoreFaults {
   outOfReach?: { servers?: string; links?: string };
   /** The faults that the workload's client processes take, of `client-crash`, `client-shutdown`, `clock-drift` and `clock-jump`. */
   processFaults?: readonly string[];
-  /** Opt-in faults that the workload uses by default. */
-  alsoByDefault?: readonly string[];
+  /** The faults that the workload uses when the user names none, if they are not `defaultFaults`. */
+  defaults?: readonly string[];
   /** A fault that the workload adds to any that the user names. */
   needs?: string;
 }
@@ -75,12 +75,19 @@ function whyNotTogether(parts: readonly Fault[], { nodes, clients }: FaultFacts)
   return undefined;
 }
 
-/** Why a fault, or `a+b`, is unknown or cannot be injected into this run. It is a whole message for the user. */
-export function whyUnusable(name: string, facts: FaultFacts): string | undefined {
+/** Why a name is neither a fault's nor `a+b`, if it is neither. */
+export function whyUnknown(name: string): string | undefined {
   const known = allFaults.map((fault) => fault.name);
   const unknown = partsOf(name).find((part) => !known.includes(part));
-  if (unknown === '') return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
-  if (unknown !== undefined) return `there is no fault "${unknown}"; choose ${disjunction.format(known)}`;
+  if (unknown === '' && name.includes('+'))
+    return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
+  return unknown === undefined ? undefined : `there is no fault "${unknown}"; choose ${disjunction.format(known)}`;
+}
+
+/** Why a fault, or `a+b`, is unknown or cannot be injected into this run. It is a whole message for the user. */
+export function whyUnusable(name: string, facts: FaultFacts): string | undefined {
+  const unknown = whyUnknown(name);
+  if (unknown) return unknown;
   const parts = partsOf(name).map(faultNamed);
   for (const part of parts) {
     const reason = whyNotOne(part, facts);
@@ -102,9 +109,9 @@ function isClaimed(name: string, facts: FaultFacts): boolean {
  * with a message for the user, if a named fault cannot be used.
  */
 export function chooseFaults(names: readonly string[] | undefined, facts: FaultFacts): string[] {
-  const { alsoByDefault = [], needs } = facts;
-  const usable = (candidates: string[]): string[] => candidates.filter((name) => !whyUnusable(name, facts));
-  if (names === undefined) return usable([...new Set([...defaultFaults.map(({ name }) => name), ...alsoByDefault])]);
+  const { defaults = defaultFaults.map(({ name }) => name), needs } = facts;
+  const usable = (candidates: readonly string[]): string[] => candidates.filter((name) => !whyUnusable(name, facts));
+  if (names === undefined) return usable(defaults);
 
   const claimed = allFaults.map(({ name }) => name).filter((name) => isClaimed(name, facts));
   const chosen = names.flatMap((name) => (name === 'all' ? usable(claimed) : [partsOf(name).join('+')]));

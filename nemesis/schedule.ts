@@ -23,7 +23,7 @@ export interface ScheduledFault extends Choice {
 }
 
 /** When each fault would start if triggers fired, and servers restarted, at once. */
-export function plannedStartsOf(schedule: readonly ScheduledFault[]): number[] {
+function plannedStartsOf(schedule: readonly ScheduledFault[]): number[] {
   let [startMs, healedMs] = [0, 0];
   return schedule.map(({ from, restMs, holdMs }) => {
     if (from === 'run-start') healedMs = 0;
@@ -87,10 +87,3 @@ export function randomSchedules(
     ),
   );
 }
-
-export const schedules = (faults: readonly { name: string }[], durationMs: number, timing: Timing) =>
-  randomSchedules(
-    faults.map(({ name }) => name),
-    durationMs,
-    timing,
-  );

@@ -21,7 +21,7 @@ export class SimulatedCluster implements Servers {
   readonly lastSeen = new Map<string, Data>();
   /** Counts a node's deaths, with each of which it forgets the requests that it held. */
   readonly deaths = new Map<string, number>();
-  /** Counts the requests sent. A fault during which there was none has not landed. */
+  /** Counts the requests sent. */
   requests = 0;
 
   readonly #environment: Environment;
@@ -116,22 +116,22 @@ export class SimulatedCluster implements Servers {
     if (this.#replication === 'asynchronous' && node === this.#leader) {
       this.#forgetRequests(node);
       this.data = left;
-      return this.#until(() => {});
+      return async () => true;
     }
     this.#forks.delete(node);
     this.#behind.set(node, left);
     if (this.#behind.size === this.nodes.length) this.data = left;
     const restart = await this.kill(node);
     const restarted = new Promise((resolve) => this.#environment.after(restartMs, () => resolve(restart())));
-    const requestsBefore = this.requests;
-    return () => restarted.then(() => this.requests > requestsBefore);
+    return () => restarted.then(() => true);
   }
 
+  /** A fault has landed if a request was sent meanwhile, if it held up an earlier message, or if it cost the store data. */
   #until(undo: () => void): Heal {
-    const requestsBefore = this.requests;
+    const [requestsBefore, dataBefore] = [this.requests, this.data];
     this.#rearrange();
     return async () => {
-      const landed = this.requests > requestsBefore;
+      const landed = this.requests > requestsBefore || this.conditions.anyWaiting() || this.data !== dataBefore;
       undo();
       this.#rearrange();
       return landed;

@@ -16,6 +16,10 @@ export class Conditions {
     else this.#waiting.push({ holds, proceed });
   }
 
+  anyWaiting(): boolean {
+    return this.#waiting.length > 0;
+  }
+
   changed(): void {
     const waiting = this.#waiting;
     this.#waiting = [];

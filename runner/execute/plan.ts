@@ -1,9 +1,9 @@
 import fc from 'fast-check';
-import type { Timing } from '../../nemesis/fault.ts';
-import { randomSchedules, type ScheduledFault } from '../../nemesis/schedule.ts';
-import { lengthOf, scheduleOf, type ScriptedFault } from '../../nemesis/script.ts';
+import type { Timing } from '../../adapters/backend.ts';
+import { lengthOf, randomSchedules, type ScheduledFault } from '../../nemesis/schedule.ts';
+import { scheduleOf, scheduleOfDrawn, type ScriptedFault } from '../../nemesis/script.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
-import type { Workload } from '../../workloads/workload.ts';
+import type { FaultRequest, Workload } from '../../workloads/workload.ts';
 
 /**
  * Every choice that a run's seed makes for its clients and its nemesis. It is saved as `plan.json`. Its `clients`
@@ -11,7 +11,22 @@ import type { Workload } from '../../workloads/workload.ts';
  */
 export interface Plan extends Partial<Pick<RunSetup, 'clients' | 'durationSeconds' | 'shrunkFrom'>> {
   workload: unknown;
+  /** The schedule of faults. The name is part of the saved format. */
   turns: ScheduledFault[];
+}
+
+/** The workload's own schedules, or else its opening faults followed by random ones. */
+function schedulesOf(workload: Workload, options: unknown, request: FaultRequest): fc.Arbitrary<ScheduledFault[]> {
+  const { faults, durationMs, timing } = request;
+  if (workload.faults) {
+    return fc
+      .tuple(workload.faults(request, options), fc.nat(9999))
+      .map(([own, offset]) => scheduleOfDrawn(own, timing, offset));
+  }
+  const scripted = workload.actors?.opening?.filter(({ fault }) => faults.includes(fault));
+  const opening = scheduleOf(scripted ?? [], timing.ttlMs);
+  const randomMs = Math.max(durationMs - lengthOf(opening), durationMs / 2);
+  return randomSchedules(faults, randomMs, timing).map((random) => [...opening, ...random]);
 }
 
 export function plansOf(
@@ -26,13 +41,13 @@ export function plansOf(
     const turns = scheduleOf(scenario, timing.ttlMs);
     return workload.plan(clients, options).map((steps) => ({ workload: steps, turns, durationSeconds }));
   }
-  const scripted = workload.actors?.opening?.filter(({ fault }) => faults.includes(fault));
-  const opening = scheduleOf(scripted ?? [], timing.ttlMs);
-  const randomMs = Math.max(1000 * durationSeconds - lengthOf(opening), 500 * durationSeconds);
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
   return fc
-    .tuple(randomSchedules(faults, randomMs, timing), workload.plan(clients, options))
-    .map(([turns, steps]) => ({ workload: steps, turns: [...opening, ...turns] }));
+    .tuple(
+      schedulesOf(workload, options, { faults, durationMs: 1000 * durationSeconds, timing }),
+      workload.plan(clients, options),
+    )
+    .map(([turns, steps]) => ({ workload: steps, turns }));
 }
 
 /** The plan that a seed draws. */

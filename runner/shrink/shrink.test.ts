@@ -6,31 +6,36 @@ import { fencepost, scratch } from '../../testing/cli.ts';
 import { shrink } from './shrink.ts';
 import { runRequest, unobserved } from '../testing/runs.ts';
 
-const turn = (fault) => ({ fault, restMs: 1000, holdMs: 1000, round: 0, offset: 0, pick: 0 });
+const scheduled = (fault) => ({ fault, restMs: 1000, holdMs: 1000, round: 0, offset: 0, pick: 0 });
 
 test('shrinking keeps just the faults, clients and steps that the failure needs', async () => {
-  const plan = { workload: [1, 2, 3, 4, 5], turns: 'abcdefgh'.split('').map(turn), clients: 9, durationSeconds: 60 };
-  async function rehearse({ workload, turns, clients }) {
+  const plan = {
+    workload: [1, 2, 3, 4, 5],
+    turns: 'abcdefgh'.split('').map(scheduled),
+    clients: 9,
+    durationSeconds: 60,
+  };
+  async function runPlan({ workload, turns, clients }) {
     const needed = ['b', 'e'].every((name) => turns.some(({ fault }) => fault === name));
     const fails = needed && clients >= 3 && workload.includes(4);
     return { brokenAtMs: fails ? 12_000 : undefined, startsMs: turns.map((_, at) => 2000 * at + 1000), operations: 1 };
   }
   const workload = { simpler: (steps) => fc.subarray(steps) };
-  const smallest = await shrink(workload, { plan, outcome: await rehearse(plan) }, rehearse, unobserved.interrupted);
+  const smallest = await shrink(workload, { plan, outcome: await runPlan(plan) }, runPlan, unobserved.interrupted);
   expect(smallest).toMatchObject({ workload: [4], turns: [{ fault: 'b' }, { fault: 'e' }], clients: 3 });
 });
 
 test('its effort is bounded, and a plan that cannot be made smaller stays', async () => {
   const plan = {
     workload: null,
-    turns: Array.from({ length: 1000 }, () => turn('a')),
+    turns: Array.from({ length: 1000 }, () => scheduled('a')),
     clients: 200,
     durationSeconds: 60,
   };
   let runs = 0;
-  const rehearse = async () => (runs++, { brokenAtMs: undefined, startsMs: [], operations: 1000 });
+  const runPlan = async () => (runs++, { brokenAtMs: undefined, startsMs: [], operations: 1000 });
   const outcome = { brokenAtMs: 1e9, startsMs: plan.turns.map((_, at) => 2000 * at), operations: 1000 };
-  expect(await shrink({}, { plan, outcome }, rehearse, unobserved.interrupted)).toBe(plan);
+  expect(await shrink({}, { plan, outcome }, runPlan, unobserved.interrupted)).toBe(plan);
   expect(runs).toBeLessThanOrEqual(150);
 });
 
@@ -55,9 +60,9 @@ test('the suite keeps its failures whole, so that its table shows all that each 
 test('other processes shrink a seed to the same history, and replay it byte for byte', async () => {
   const out = scratch();
   const command = ['run', '--workload', 'assignment', '--bug', 'error-means-absent', '--seed', '7', '--out', out];
-  const told = await fencepost(command);
-  expect(told.stdout).toMatch(/Shrunk from 10 faults, 4 clients and [\d,]+ operations to 1 fault/);
-  expect(told.stdout).toMatch(/✗ quiet-when-cut-off: c\d was still working/);
+  const printed = await fencepost(command);
+  expect(printed.stdout).toMatch(/Shrunk from 10 faults, 4 clients and [\d,]+ operations to 1 fault/);
+  expect(printed.stdout).toMatch(/✗ quiet-when-cut-off: c\d was still working/);
   const histories = () => readFileSync(join(out, 'latest', 'history.jsonl'), 'utf8');
   const first = histories();
   for (const args of [command, ['replay', join(out, 'latest'), '--out', out]]) {

@@ -7,11 +7,11 @@ import type { Plan } from '../execute/plan.ts';
 export type WholePlan = Plan & Required<Pick<Plan, 'clients' | 'durationSeconds'>>;
 
 /** What came of running a plan. */
-export interface Outcome {
-  /** When the violation that is being shrunk was complete, if it appeared. */
+export interface PlanOutcome {
+  /** When the violations that shrinking must keep were complete, if they all appeared. */
   brokenAtMs: number | undefined;
-  /** When each turn's fault began. */
-  startsMs: number[];
+  /** When each fault of the plan began, if it did. */
+  startsMs: (number | undefined)[];
   operations: number;
 }
 
@@ -22,21 +22,21 @@ const mostPasses = 3;
 /** Looks for smaller plans that still fail, one aspect at a time, with fast-check's shrinkers. */
 class Shrinker {
   plan: WholePlan;
-  outcome: Outcome;
-  readonly #rehearse: (plan: WholePlan) => Promise<Outcome>;
+  outcome: PlanOutcome;
+  readonly #runPlan: (plan: WholePlan) => Promise<PlanOutcome>;
   readonly #interrupted: AbortSignal;
   readonly #left = { ...effort };
   readonly #tried = new Map<string, boolean>();
 
   constructor(
     plan: WholePlan,
-    outcome: Outcome,
-    rehearse: (plan: WholePlan) => Promise<Outcome>,
+    outcome: PlanOutcome,
+    runPlan: (plan: WholePlan) => Promise<PlanOutcome>,
     interrupted: AbortSignal,
   ) {
     this.plan = plan;
     this.outcome = outcome;
-    this.#rehearse = rehearse;
+    this.#runPlan = runPlan;
     this.#interrupted = interrupted;
   }
 
@@ -46,7 +46,7 @@ class Shrinker {
     if (text === JSON.stringify(this.plan)) return true;
     if (this.#tried.has(text) || this.#spent()) return false;
     this.#tried.set(text, true);
-    const outcome = await this.#rehearse(plan);
+    const outcome = await this.#runPlan(plan);
     this.#left.runs--;
     this.#left.operations -= outcome.operations;
     if (outcome.brokenAtMs === undefined) return false;
@@ -55,7 +55,12 @@ class Shrinker {
   }
 
   /** Shrinks `start` as one of the `values`, within a number of tries. */
-  async lessen<Value>(values: fc.Arbitrary<Value>, start: Value, tries: number, planWith: (value: Value) => WholePlan) {
+  async minimize<Value>(
+    values: fc.Arbitrary<Value>,
+    start: Value,
+    tries: number,
+    planWith: (value: Value) => WholePlan,
+  ) {
     const property = fc.asyncProperty(values, async (value) => {
       // Skipping a run that fast-check asked for makes it stop at once.
       if (tries-- < 0 || this.#spent()) throw new fc.PreconditionFailure(true);
@@ -69,31 +74,40 @@ class Shrinker {
   }
 }
 
-/** Some of a plan's turns. Each that waits for no trigger begins when it did, so that the rest of the run changes little. */
-function keeping(kept: readonly ScheduledFault[], { turns }: Plan, { startsMs }: Outcome): ScheduledFault[] {
-  let healedAt = 0;
-  return kept.map((turn) => {
-    const startMs = startsMs.at(turns.indexOf(turn)) ?? healedAt + turn.restMs;
-    const restMs = turn.trigger ? turn.restMs : Math.max(0, Math.round(startMs - healedAt));
-    healedAt = startMs + turn.holdMs;
-    return { ...turn, restMs };
+/**
+ * Some of a plan's faults. Each that waits for no trigger begins when it did, so that those which overlapped still do,
+ * and the rest of the run changes little.
+ */
+function keeping(kept: readonly ScheduledFault[], { turns }: Plan, { startsMs }: PlanOutcome): ScheduledFault[] {
+  let [previousStartMs, healedMs] = [0, 0];
+  return kept.map((scheduled) => {
+    const startMs = startsMs[turns.indexOf(scheduled)] ?? healedMs + scheduled.restMs;
+    const from = startMs < previousStartMs ? 'run-start' : startMs < healedMs ? 'previous-start' : undefined;
+    const sinceMs = from === undefined ? healedMs : from === 'previous-start' ? previousStartMs : 0;
+    previousStartMs = startMs;
+    healedMs = Math.max(from === 'run-start' ? 0 : healedMs, startMs + scheduled.holdMs);
+    return { ...scheduled, from, restMs: scheduled.trigger ? scheduled.restMs : Math.round(startMs - sinceMs) };
   });
 }
 
 async function shrinkFaults(shrinker: Shrinker): Promise<void> {
   const { plan, outcome } = shrinker;
   const withOnly = (kept: readonly ScheduledFault[]): WholePlan => ({ ...plan, turns: keeping(kept, plan, outcome) });
-  // Most failures need one fault or none, and the latest is the likeliest.
-  for (const kept of [[], ...plan.turns.map((turn) => [turn]).reverse()]) {
+  // Most failures need no fault, one, or two that overlap, and the latest is the likeliest.
+  const singles = plan.turns.map((scheduled) => [scheduled]);
+  const pairs = plan.turns.flatMap(({ from }, at) =>
+    from === 'previous-start' && at > 0 ? [plan.turns.slice(at - 1, at + 1)] : [],
+  );
+  for (const kept of [[], ...singles.reverse(), ...pairs.reverse()]) {
     if (await shrinker.attempt(withOnly(kept))) return;
   }
-  await shrinker.lessen(fc.subarray(plan.turns), plan.turns, 60, withOnly);
+  await shrinker.minimize(fc.subarray(plan.turns), plan.turns, 60, withOnly);
 }
 
 /** Ends the run at the violation. That changes nothing before it, and makes every later try cheaper. */
 async function cutTail(shrinker: Shrinker): Promise<void> {
   const { plan, outcome } = shrinker;
-  const turns = plan.turns.filter((_, at) => outcome.startsMs[at] <= outcome.brokenAtMs!);
+  const turns = plan.turns.filter((_, at) => (outcome.startsMs[at] ?? Infinity) <= outcome.brokenAtMs!);
   const durationSeconds = Math.min(plan.durationSeconds, Math.ceil(outcome.brokenAtMs! / 100 + 1) / 10);
   if (!(await shrinker.attempt({ ...plan, turns, durationSeconds }))) await shrinker.attempt({ ...plan, turns });
 }
@@ -101,15 +115,15 @@ async function cutTail(shrinker: Shrinker): Promise<void> {
 async function shrinkTimes(shrinker: Shrinker): Promise<void> {
   for (const at of shrinker.plan.turns.keys()) {
     const { plan } = shrinker;
-    const turn = plan.turns[at];
-    await shrinker.lessen(fc.nat(turn.restMs), turn.restMs, 6, (restMs) => ({
+    const scheduled = plan.turns[at];
+    await shrinker.minimize(fc.nat(scheduled.restMs), scheduled.restMs, 6, (restMs) => ({
       ...plan,
-      turns: plan.turns.with(at, { ...turn, restMs }),
+      turns: plan.turns.with(at, { ...scheduled, restMs }),
     }));
   }
   const { plan } = shrinker;
   const tenths = Math.ceil(10 * plan.durationSeconds);
-  await shrinker.lessen(fc.integer({ min: 1, max: tenths }), tenths, 6, (value) => ({
+  await shrinker.minimize(fc.integer({ min: 1, max: tenths }), tenths, 6, (value) => ({
     ...plan,
     durationSeconds: value === tenths ? plan.durationSeconds : value / 10,
   }));
@@ -117,22 +131,22 @@ async function shrinkTimes(shrinker: Shrinker): Promise<void> {
 
 async function shrinkClients(shrinker: Shrinker, { actors }: Workload): Promise<void> {
   const { plan } = shrinker;
-  const targets = plan.turns.flatMap((turn) => turn.targets ?? []).filter((name) => name.startsWith('c'));
+  const targets = plan.turns.flatMap((scheduled) => scheduled.targets ?? []).filter((name) => name.startsWith('c'));
   const min = Math.max(actors?.clients.least ?? 1, ...targets.map((name) => Number(name.slice(1)) + 1));
-  await shrinker.lessen(fc.integer({ min, max: plan.clients }), plan.clients, 8, (clients) => ({ ...plan, clients }));
+  await shrinker.minimize(fc.integer({ min, max: plan.clients }), plan.clients, 8, (clients) => ({ ...plan, clients }));
 }
 
 /**
- * A plan with as few faults, clients, operations and seconds as a bounded search finds, that still fails. `rehearse`
+ * A plan with as few faults, clients, operations and seconds as a bounded search finds, that still fails. `runPlan`
  * runs a plan, and must always answer the same for the same one.
  */
 export async function shrink(
   workload: Workload,
-  failure: { plan: WholePlan; outcome: Outcome },
-  rehearse: (plan: WholePlan) => Promise<Outcome>,
+  failure: { plan: WholePlan; outcome: PlanOutcome },
+  runPlan: (plan: WholePlan) => Promise<PlanOutcome>,
   interrupted: AbortSignal,
 ): Promise<WholePlan> {
-  const shrinker = new Shrinker(failure.plan, failure.outcome, rehearse, interrupted);
+  const shrinker = new Shrinker(failure.plan, failure.outcome, runPlan, interrupted);
   for (let pass = 0, before; pass < mostPasses && shrinker.plan !== before; pass++) {
     before = shrinker.plan;
     await cutTail(shrinker);
@@ -142,7 +156,7 @@ export async function shrink(
     await cutTail(shrinker);
     const { plan } = shrinker;
     const simpler = workload.simpler?.(plan.workload);
-    if (simpler) await shrinker.lessen(simpler, plan.workload, 30, (steps) => ({ ...plan, workload: steps }));
+    if (simpler) await shrinker.minimize(simpler, plan.workload, 30, (steps) => ({ ...plan, workload: steps }));
   }
   return shrinker.plan;
 }

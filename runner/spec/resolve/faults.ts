@@ -3,10 +3,21 @@ import type { Workload } from '../../../workloads/workload.ts';
 import type { Scenario } from './scenario.ts';
 import type { ResolvedStore } from './store.ts';
 
+function processFaultsOf(workload: Workload): string[] {
+  if ('elector' in workload) return ['client-crash', 'clock-jump'];
+  return workload.actors ? ['client-crash', 'client-shutdown', 'clock-drift'] : [];
+}
+
 /** What decides which faults apply to a workload on a store. */
-export function faultFactsOf(store: ResolvedStore, { actors }: Workload, clients: number): FaultFacts {
-  const processFaults = actors ? ['client-crash', 'client-shutdown', 'clock-drift'] : [];
-  return { ...store.faultFacts, clients, processFaults, needs: actors?.needs };
+export function faultFactsOf(store: ResolvedStore, workload: Workload, clients: number): FaultFacts {
+  const { actors, defaultFaults } = workload;
+  return {
+    ...store.faultFacts,
+    clients,
+    processFaults: processFaultsOf(workload),
+    defaults: defaultFaults,
+    needs: actors?.needs,
+  };
 }
 
 /** The faults of a scenario. Throws, with its line, at one that cannot be injected as the file says. */

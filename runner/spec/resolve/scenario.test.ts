@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { historyOfRun } from '../../../results/publish.ts';
+import { readSavedHistory } from '../../../results/store/saved-history.ts';
 import { fencepost, scratch } from '../../../testing/cli.ts';
 import { runRequest } from '../../testing/runs.ts';
 
@@ -22,7 +22,7 @@ test('faults strike whom and when the file says, however it was saved', async ()
     '  - { fault: partition, on: n3, after: 1s, hold: 2 s }',
   ].join('\r\n');
   const made = await play(text);
-  const marks = (await historyOfRun(made)).marks.map(({ time, value }) => [time / 1e6, value.description]);
+  const marks = (await readSavedHistory(made.dir)).marks.map(({ time, value }) => [time / 1e6, value.description]);
   expect(marks).toEqual([
     [3000, 'clients c0 and c3 crashed'],
     [3500, 'clients c0 and c3 crashed'],
@@ -36,7 +36,7 @@ test('a triggered fault strikes the client that fired it, before its next step',
   const made = await play(`
     workload: deploy-failover
     faults: [{ fault: client-crash, when: { f: store, key: t7, value: { state: DEPLOYING } }, hold: 2ttl }]`);
-  const { operations } = await historyOfRun(made);
+  const { operations } = await readSavedHistory(made.dir);
   const [stored, next] = operations.filter(({ key }) => key === 't7');
   expect([stored.f, next.f]).toEqual(['store', 'restore']);
   expect(operations.find(({ f }) => f === 'down')).toMatchObject({
@@ -60,7 +60,7 @@ test.each([
   ['workload: [', /:1: /],
   ['workload: assignment', /:1: faults: it is missing/],
   ['faults: []\nworkload: asignment', /:2: workload: there is no "asignment"; choose .*assignment/],
-  [withFault('- fault: flood', '  hold: 1s'), /:3: fault: there is no "flood"; choose partition/],
+  [withFault('- fault: flood', '  hold: 1s'), /:3: fault: there is no fault "flood"; choose partition/],
   [withFault('- fault: kill', '  hold: 5'), /:4: hold: give a time such as 1.5ttl/],
   [withFault('- fault: kill', '  hold: 9999s'), /:4: hold: give at most/],
   [withFault('- fault: kill', '  for: 1s'), /:4: there is no field "for" here/],

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { faults } from '../../../nemesis/faults.ts';
+import { whyUnknown } from '../../../nemesis/choose.ts';
+import { partsOf } from '../../../nemesis/faults.ts';
 import type { ScriptedFault, Length } from '../../../nemesis/script.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
@@ -44,16 +45,39 @@ const trigger = z.strictObject({
   value: z.json().optional(),
 });
 
-const scriptedFault = z.strictObject({
-  fault: among(faults),
+const faultName = z
+  .string('give the name of a fault, such as partition or kill+client-cut')
+  .refine((name) => !whyUnknown(name), { error: ({ input }) => whyUnknown(input as string) })
+  .transform((name) => partsOf(name).join('+'));
+
+const fields = z.strictObject({
+  fault: faultName,
   after: length.optional(),
+  overlap: z.boolean('give true or false').optional(),
+  at: length.optional(),
   when: trigger.optional(),
   within: length.optional(),
   on: z
     .union([z.string().transform((name) => [name]), z.array(z.string()).min(1)], 'give a name or a list of names')
     .optional(),
   hold: length,
+  data: z.enum(['empty', 'earlier'], 'choose empty or earlier').optional(),
 });
+
+const scriptedFault = fields
+  .refine(({ at, after, overlap }) => !at || (!after && !overlap), {
+    path: ['at'],
+    error: 'it counts from the start of the run, so leave out "after" and "overlap"',
+  })
+  .refine(({ fault, data }) => !data || partsOf(fault).includes('data-loss'), {
+    path: ['data'],
+    error: 'only data-loss takes it',
+  });
+
+const faults = z
+  .array(scriptedFault)
+  .max(1000)
+  .refine((list) => !list[0]?.overlap, { path: [0, 'overlap'], error: 'there is no earlier fault to overlap' });
 
 const schema = z.strictObject(
   {
@@ -61,7 +85,7 @@ const schema = z.strictObject(
     clients: z.int().min(1).max(limits.clients).optional(),
     duration: length.optional(),
     set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
-    faults: z.array(scriptedFault).max(1000),
+    faults,
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
 );

@@ -1,3 +1,4 @@
+import type { Socket } from 'node:net';
 import type { z } from 'zod';
 import type { Store } from './contract.ts';
 
@@ -31,8 +32,8 @@ export interface FaultClaims {
 
 /** How to use a cluster that the user runs. */
 export interface Remote<Options = unknown> {
-  /** For an address that names none. */
-  port: number;
+  /** For an address that names none. Without it, every address must. */
+  port?: number;
   /** The URL schemes without and with TLS. */
   schemes: readonly [plain: string, secure: string];
   /** What may follow the address in a URL. */
@@ -44,8 +45,8 @@ export interface Remote<Options = unknown> {
    * under `prefix`. If not, it throws a sentence that names the cause and no secret.
    */
   inspect(cluster: Connection, options: Options, prefix: string): Promise<RemoteCluster>;
-  /** Answers how many keys there were. */
-  removeKeys(cluster: Connection, options: Options, prefix: string): Promise<number>;
+  /** Answers how many keys there were. Absent if we do not speak the store's protocol. */
+  removeKeys?(cluster: Connection, options: Options, prefix: string): Promise<number>;
 }
 
 /** What `Remote.inspect` found. */
@@ -110,8 +111,10 @@ export interface Recipe {
   ports: readonly number[];
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
+  /** Runs first, on the first node. The text files that it leaves in that node's folder are copied to the others. */
+  sharedSetup?: Recipe['setup'];
   /** Runs once on each node, before its servers first start. */
-  setup?(node: Node, nodes: readonly Node[], directory: string): NodeCommand;
+  setup?(this: void, node: Node, nodes: readonly Node[], directory: string): NodeCommand;
   startupMs: number;
   /** One attempt to see that the whole cluster serves; throws what is wrong. It is repeated after every restart. */
   ready(cluster: Connection, machines?: NodeAccess): Promise<void>;
@@ -119,8 +122,8 @@ export interface Recipe {
   leader(cluster: Connection, machines?: NodeAccess): Promise<string | undefined>;
   /** What the running server calls itself, such as `etcd 3.4.23`. */
   version(cluster: Connection, machines?: NodeAccess): Promise<string>;
-  /** What a user's adapter needs in order to log in, by option name: values, and the contents of files. */
-  forAdapter?(machines: NodeAccess): Promise<{ values: Record<string, string>; files: Record<string, string> }>;
+  /** What a user's adapter needs in order to log in, as options. */
+  adapterOptions?(machines: NodeAccess): Promise<Record<string, string>>;
 }
 
 /** What a recipe can do on the nodes of its cluster, on any host. */
@@ -130,6 +133,8 @@ export interface NodeAccess {
   directory(node: Node): string;
   /** Runs a command as a server would run: on the node's network, in its folder, without root, from the same image. */
   run(node: Node, command: NodeCommand, timeoutMs: number): Promise<CommandResult>;
+  /** Connects to a port on a node, by a path that no partition touches. */
+  dial(address: Address): Promise<Socket>;
 }
 
 export interface NodeCommand {

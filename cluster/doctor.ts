@@ -1,4 +1,4 @@
-import type { Missing } from '../adapters/backend.ts';
+import type { Backend, Missing } from '../adapters/backend.ts';
 import { backends } from '../adapters/backends.ts';
 import { memory } from './simulated/backend.ts';
 import { hosts } from './hosts.ts';
@@ -11,8 +11,8 @@ export interface Diagnosis {
 }
 
 /** What each backend lacks on each host, with its default options and size. */
-export async function diagnose(): Promise<Diagnosis[]> {
-  const diagnoses = backends.flatMap((backend) => {
+export async function diagnose(fromFiles: readonly Backend[]): Promise<Diagnosis[]> {
+  const diagnoses = [...backends, ...fromFiles].flatMap((backend) => {
     const recipe = backend.recipe(backend.options.parse({}), backend.sizes[0]);
     return hosts.map(async (host) => {
       const missing = await host.missing(recipe, backend.sizes[0]);

@@ -1,6 +1,6 @@
 import type { Etcd3 } from 'etcd3';
 import type { Connection, Node, Recipe } from '../backend.ts';
-import { missingPrograms } from '../programs.ts';
+import { unmet } from '../programs.ts';
 
 /** Half of etcd's default, so that a short run sees several elections. It must be five heartbeats or more. */
 export const electionTimeoutMs = 500;
@@ -18,7 +18,14 @@ async function ask<Answer>(cluster: Connection, question: (member: Etcd3) => Pro
 }
 
 export const recipe: Recipe = {
-  missing: () => missingPrograms({ etcd: 'etcd-server' }),
+  missing: () => 
+    unmet({
+      program: 'etcd',
+      versionFlag: '--version',
+      versionPattern: /etcd Version: ([\d.]+)/,
+      oldest: '3.4',
+      packages: { apt: 'etcd-server', dnf: 'etcd', apk: 'etcd', conda: 'etcd' },
+    }),
   image: { name: 'gcr.io/etcd-development/etcd:v3.6.7', variable: 'FENCEPOST_ETCD_IMAGE', memoryMb: 150 },
   ports: [clientPort],
   servers: (node, nodes, directory) => [

@@ -37,8 +37,8 @@ export function parseEndpoints(typed: readonly string[], dialect: Dialect): Endp
       refuse(`must start with ${plain}:// or ${secure}://, or with its host`);
     for (const text of places.split(',').flatMap((one) => one.trim() || [])) {
       const { ipv6, name, port = dialect.port, path = '' } = place.exec(text)?.groups ?? {};
-      if (!(name ?? isIPv6(ipv6 ?? '')) || Number(port) < 1 || Number(port) > 65535) {
-        refuse(`is not HOST:PORT, [IPV6]:PORT or a URL such as ${plain}://HOST:${dialect.port}`);
+      if (!(name ?? isIPv6(ipv6 ?? '')) || !(Number(port) >= 1 && Number(port) <= 65535)) {
+        refuse(`is not HOST:PORT, [IPV6]:PORT or a URL such as ${plain}://HOST:${dialect.port ?? 'PORT'}`);
       }
       const trimmed = path.replace(/\/$/, '');
       if (trimmed && !dialect.path?.test(trimmed)) refuse('has a path that means nothing to this backend');

@@ -55,10 +55,12 @@ export async function useExternalCluster(
   const direct: Connection = { ...access, route: (address) => address, timeoutMs: housekeepingTimeoutMs };
   const { version, others = [], sentinels } = await remote.inspect(direct, options, prefix);
   const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
-  note(`using ${version}, with keys under ${prefix} that are removed afterwards`);
+  note(`using ${version}, with keys under ${prefix} that ${remote.removeKeys ? 'are removed afterwards' : 'stay afterwards'}`);
 
   /** A write whose client gave up on it may still land, so it goes on until it finds nothing. */
   async function removeKeys(): Promise<void> {
+    if (!remote.removeKeys) return;
+    progress('removing the keys');
     let trouble = 'they keep coming back';
     for (let sweep = 0; sweep < mostSweeps; sweep++) {
       try {
@@ -98,10 +100,7 @@ export async function useExternalCluster(
       }
     },
     time: (work) => work(realClock()),
-    async close() {
-      progress('removing the keys');
-      await removeKeys();
-    },
+    close: removeKeys,
   };
 }
 

@@ -33,7 +33,9 @@ function wiring(nodes: readonly Node[]): string {
 
 async function missingHere(): Promise<Missing[]> {
   if (process.platform !== 'linux') return [{ what: 'Linux', install: 'use --host containers' }];
-  const programs = { unshare: 'util-linux', nsenter: 'util-linux', mount: 'mount', ip: 'iproute2', nft: 'nftables' };
+  const utilLinux = { unshare: 'util-linux', nsenter: 'util-linux', mount: 'util-linux' };
+  const ip = { apt: 'iproute2', dnf: 'iproute', apk: 'iproute2', pacman: 'iproute2' };
+  const programs = { ...utilLinux, ip, nft: 'nftables' };
   const absent = await missingPrograms(programs);
   if (absent.length > 0) return absent;
   const probe = [...unshareArgs, 'ip', 'link', 'add', 'bridge0', 'type', 'bridge'];

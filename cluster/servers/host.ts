@@ -1,5 +1,4 @@
-import type { Socket } from 'node:net';
-import type { Address, Missing, Node, NodeAccess, Recipe, Server } from '../../adapters/backend.ts';
+import type { Missing, Node, NodeAccess, Recipe, Server } from '../../adapters/backend.ts';
 
 /** A way to get networked nodes on which to start servers. */
 export interface Host {
@@ -28,8 +27,6 @@ export interface Machines extends NodeAccess {
   shell(node: Node, script: string, ...args: string[]): Promise<string>;
   /** Runs `nft` in the node's network namespace, and answers what it printed. */
   nft(node: Node, args: string[]): Promise<string>;
-  /** Connects to a port on a node, by a way that no partition touches. */
-  dial(address: Address): Promise<Socket>;
   close(): Promise<void>;
 }
 

@@ -22,6 +22,7 @@ export class LogTails {
   explain(error: Error): Error {
     const node = /\bon (n\d+)\b/.exec(error.message)?.[1];
     const [name, tail] = [...this.#tails].findLast(([log]) => !node || log.startsWith(`${node}-`)) ?? [];
+    if (/exited with code 0\b/.test(error.message)) error.message += '; a server must stay in the foreground';
     if (!tail?.trim()) return error;
     const lines = tail.trimEnd().split(/\r?\n/).slice(-shownLines);
     const details = [

@@ -6,6 +6,9 @@ import type { Machines } from './host.ts';
 /** Copies lie beside the node's folder, where its servers do not look. */
 const copyPath = (machines: Machines, node: Node, name: string): string => `${machines.directory(node)}.${name}`;
 
+/** A file travels as one argument of a command. */
+const largestSharedFile = 32_000;
+
 let copies = 0;
 
 async function save(machines: Machines, node: Node, name: string): Promise<void> {
@@ -29,32 +32,48 @@ export async function copyData(machines: Machines, node: Node): Promise<() => Pr
   };
 }
 
-async function prepareNode(machines: Machines, node: Node, recipe: Recipe, log: RunContext['log']): Promise<void> {
-  const directory = machines.directory(node);
-  for (const { files = {} } of recipe.servers(node, machines.nodes, directory)) {
-    for (const [path, content] of Object.entries(files)) {
-      // The server runs as another user, and may rewrite its files.
-      await machines.shell(node, 'umask 0; mkdir -p "$1"; printf %s "$3" > "$2"', posix.dirname(path), path, content);
+/** The server runs as another user, and may rewrite its files. */
+const writeFile = (machines: Machines, node: Node, path: string, content: string): Promise<unknown> =>
+  machines.shell(node, 'umask 0; mkdir -p -- "$1"; printf %s "$3" > "$2"', posix.dirname(path), path, content);
+
+async function copyFiles(machines: Machines, from: Node, to: readonly Node[]): Promise<void> {
+  const listing = await machines.shell(from, 'for file in *; do [ ! -f "$file" ] || printf "%s/" "$file"; done');
+  for (const file of listing.split('/').filter(Boolean)) {
+    const content = await machines.shell(from, 'cat "./$1"', file);
+    if (/[\0\ufffd]/.test(content) || content.length > largestSharedFile) {
+      throw new Error(`shared-setup left ${file}, but only text files of up to 32 KB are copied; encode it with base64`);
     }
+    await Promise.all(to.map((node) => writeFile(machines, node, file, content)));
   }
-  if (recipe.setup) {
-    const { failure, output } = await machines.run(
-      node,
-      recipe.setup(node, machines.nodes, directory),
-      recipe.startupMs,
-    );
-    if (output) log(`${node.name}-setup`, output);
-    if (failure) throw new Error(`setup on ${node.name} ${failure}`);
-  }
-  await save(machines, node, 'initial');
 }
 
-/** Writes the files of every node and runs its setup. */
+async function prepareAll(machines: Machines, recipe: Recipe, log: RunContext['log']): Promise<void> {
+  const { nodes } = machines;
+  async function runSetup(name: string, setup: Recipe['setup'], node: Node): Promise<void> {
+    if (!setup) return;
+    const { failure, output } = await machines.run(node, setup(node, nodes, machines.directory(node)), recipe.startupMs);
+    if (output) log(`${node.name}-${name}`, output);
+    if (failure) throw new Error(`${name} on ${node.name} ${failure}`);
+  }
+  async function prepare(node: Node): Promise<void> {
+    for (const { files = {} } of recipe.servers(node, nodes, machines.directory(node))) {
+      for (const [path, content] of Object.entries(files)) await writeFile(machines, node, path, content);
+    }
+    await runSetup('setup', recipe.setup, node);
+    await save(machines, node, 'initial');
+  }
+
+  await runSetup('shared-setup', recipe.sharedSetup, nodes[0]);
+  if (recipe.sharedSetup) await copyFiles(machines, nodes[0], nodes.slice(1));
+  await Promise.all(nodes.map(prepare));
+}
+
+/** Writes the files of every node and runs its setup. It gives up at once if it is interrupted. */
 export function prepareNodes(machines: Machines, recipe: Recipe, log: RunContext['log'], interrupted: AbortSignal) {
-  return new Promise<unknown>((resolve, reject) => {
+  return new Promise<void>((resolve, reject) => {
     const giveUp = (): void => reject(new Error('the cluster did not start: it was interrupted'));
     interrupted.addEventListener('abort', giveUp);
-    Promise.all(machines.nodes.map((node) => prepareNode(machines, node, recipe, log)))
+    prepareAll(machines, recipe, log)
       .then(resolve, reject)
       .finally(() => interrupted.removeEventListener('abort', giveUp));
   });

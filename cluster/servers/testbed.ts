@@ -29,6 +29,7 @@ export async function launch({ host, backend, options, nodes, log, ...observer }
     return {
       host: host.name,
       server,
+      adapterOptions: await recipe.adapterOptions?.(machines),
       timing,
       servers: cluster,
       async connect(client, timeoutMs = timing.timeoutMs) {

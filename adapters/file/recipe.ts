@@ -1,0 +1,107 @@
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
+import { installHint, searchPath } from '../programs.ts';
+import type { BackendFile } from './schema.ts';
+import { nodeVariables, optionVariables } from './variables.ts';
+
+/** How long `ready`, `leader` and the like may take. A paused server leaves them waiting. */
+const questionMs = 5000;
+
+/** A port that Docker maps accepts even if nothing listens behind it, and then closes within this time. */
+const refusalMs = 100;
+
+async function accepts(machines: NodeAccess, node: Node, port: number): Promise<boolean> {
+  const socket = await machines.dial({ host: node.host, port }).catch(() => {});
+  if (!socket) return false;
+  const greeted = once(socket, 'data').then(() => true);
+  const closed = once(socket.resume(), 'close').then(() => false);
+  return Promise.race([greeted, closed, sleep(refusalMs, true)])
+    .catch(() => false)
+    .finally(() => socket.on('error', () => {}).destroy());
+}
+
+/** What the checks under `needs` find missing on this machine. */
+async function missingNeeds({ needs }: BackendFile, variables: Record<string, string>): Promise<Missing[]> {
+  const options = { env: { ...variables, PATH: searchPath() }, timeout: 4 * questionMs };
+  const checks = await Promise.allSettled(needs.map(({ check }) => promisify(execFile)('/bin/sh', ['-c', check], options)));
+  return needs
+    .filter((_, at) => checks[at].status === 'rejected')
+    .map(({ what, install }) => ({ what, install: typeof install === 'string' ? install : installHint(install) }));
+}
+
+function imageOf(file: BackendFile): Image | undefined {
+  const variable = `FENCEPOST_${file.name.toUpperCase().replace(/\W/g, '_')}_IMAGE`;
+  const name = file.image ?? process.env[variable]?.trim();
+  return name ? { name, variable, memoryMb: file['memory-mb'] } : undefined;
+}
+
+const lastLine = (output: string): string => output.trim().split('\n').at(-1)!.slice(0, 200);
+
+export function fileRecipe(file: BackendFile, options: Readonly<Record<string, string>>): Recipe {
+  const variables = optionVariables(options);
+  const startupMs = file.timing['startup-ms'];
+
+  const onNode =
+    (script: string, ...args: string[]) =>
+    (node: Node, nodes: readonly Node[], directory: string): NodeCommand => ({
+      command: '/bin/sh',
+      args: ['-c', script, 'sh', ...args],
+      env: { ...variables, ...nodeVariables(node, nodes, directory) },
+    });
+
+  const run = (machines: NodeAccess, node: Node, script: string, ...args: string[]) =>
+    machines.run(node, onNode(script, ...args)(node, machines.nodes, machines.directory(node)), questionMs);
+
+  /** Answers what the script printed. If it fails, the error says so in the name of the file's `field`. */
+  async function outputOf(field: string, machines: NodeAccess, node: Node, script: string, ...args: string[]) {
+    const { failure, output } = await run(machines, node, script, ...args);
+    if (!failure) return output;
+    const printed = lastLine(output) && ` after printing "${lastLine(output)}"`;
+    throw new Error(`${field} on ${node.name} ${failure}${printed}`);
+  }
+
+  async function nodeReady(machines: NodeAccess, node: Node): Promise<void> {
+    const [port] = file.ports;
+    if (!(await accepts(machines, node, port))) {
+      throw new Error(`nothing listens on ${node.name} at port ${port} of NODE_HOST (${node.host})`);
+    }
+    if (file.ready) await outputOf('ready', machines, node, file.ready);
+  }
+
+  return {
+    missing: () => missingNeeds(file, variables),
+    image: imageOf(file),
+    ports: file.ports,
+    sharedSetup: file['shared-setup'] === undefined ? undefined : onNode(file['shared-setup']),
+    setup: file.setup === undefined ? undefined : onNode(file.setup),
+    servers: (...where) => [{ name: file.name, ...onNode(file.start)(...where) }],
+    startupMs,
+    async ready(_, machines) {
+      // All must end before the next attempt, or slow commands would pile up.
+      const attempts = machines!.nodes.map((node) => nodeReady(machines!, node));
+      await Promise.allSettled(attempts);
+      await Promise.all(attempts);
+    },
+    async leader(_, machines) {
+      const { nodes } = machines!;
+      if (nodes.length === 1 || !file.leader) return nodes.length === 1 ? nodes[0].host : undefined;
+      const claims = nodes.map((node) => outputOf('leader', machines!, node, file.leader!).then(() => node.host));
+      return Promise.any(claims).catch(() => undefined);
+    },
+    async version(_, machines) {
+      if (!file.version) return file.name;
+      return lastLine(await outputOf('version', machines!, machines!.nodes[0], file.version)) || file.name;
+    },
+    async adapterOptions(machines) {
+      const entries = Object.entries(file.adapter).map(async ([key, value]) => {
+        if (typeof value === 'string') return [key, value] as const;
+        const content = await outputOf(`reading adapter.${key}`, machines, machines.nodes[0], 'cat -- "$1"', value.file);
+        return [key, content.replace(/\n+$/, '')] as const;
+      });
+      return Object.fromEntries(await Promise.all(entries));
+    },
+  };
+}

@@ -24,7 +24,7 @@ export interface Backend<Options = unknown> {
 }
 
 export interface FaultClaims {
-  /** Which faults of servers, their network and clocks the store claims to survive. By default, all but `data-loss`. */
+  /** Which faults of servers, their network and clocks the store claims to survive. By default, not `data-loss` or `clock-jump`. */
   survives?: readonly string[];
   /** Why a fault cannot be injected, by its name. `server-clocks` says why libfaketime cannot move the servers' clocks. */
   cannotApply?: Readonly<Record<string, string>>;
@@ -117,11 +117,11 @@ export interface Recipe {
   setup?(this: void, node: Node, nodes: readonly Node[], directory: string): NodeCommand;
   startupMs: number;
   /** One attempt to see that the whole cluster serves; throws what is wrong. It is repeated after every restart. */
-  ready(cluster: Connection, machines?: NodeAccess): Promise<void>;
+  ready(cluster: Connection, machines: NodeAccess): Promise<void>;
   /** The `host` of the node that takes writes now, if one does. */
-  leader(cluster: Connection, machines?: NodeAccess): Promise<string | undefined>;
+  leader(cluster: Connection, machines: NodeAccess): Promise<string | undefined>;
   /** What the running server calls itself, such as `etcd 3.4.23`. */
-  version(cluster: Connection, machines?: NodeAccess): Promise<string>;
+  version(cluster: Connection, machines: NodeAccess): Promise<string>;
   /** What a user's adapter needs in order to log in, as options. */
   adapterOptions?(machines: NodeAccess): Promise<Record<string, string>>;
 }

@@ -25,7 +25,10 @@ const managers = {
   dnf: { programs: ['dnf'], install: (program: string) => `sudo ${program} install` },
   apk: { programs: ['apk'], install: (program: string) => `sudo ${program} add` },
   pacman: { programs: ['pacman'], install: (program: string) => `sudo ${program} -S` },
-  conda: { programs: ['conda', 'mamba', 'micromamba'], install: (program: string) => `${program} install -c conda-forge` },
+  conda: {
+    programs: ['conda', 'mamba', 'micromamba'],
+    install: (program: string) => `${program} install -c conda-forge`,
+  },
 };
 
 export const managerNames = Object.keys(managers) as (keyof typeof managers)[];
@@ -68,7 +71,12 @@ export interface Requirement {
 /** The version that is installed, if it is too old. A program whose version cannot be read gets its chance to run. */
 function outdatedVersion({ program, versionFlag, versionPattern, oldest }: Requirement): string | undefined {
   const env = { ...process.env, PATH: searchPath() };
-  const { stdout, stderr } = spawnSync(program, [versionFlag], { env, encoding: 'utf8', timeout: 5000, killSignal: 'SIGKILL' });
+  const { stdout, stderr } = spawnSync(program, [versionFlag], {
+    env,
+    encoding: 'utf8',
+    timeout: 5000,
+    killSignal: 'SIGKILL',
+  });
   const version = versionPattern.exec(`${stdout}${stderr}`)?.[1];
   return version && version.localeCompare(oldest, 'en', { numeric: true }) < 0 ? version : undefined;
 }

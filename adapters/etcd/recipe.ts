@@ -18,7 +18,7 @@ async function ask<Answer>(cluster: Connection, question: (member: Etcd3) => Pro
 }
 
 export const recipe: Recipe = {
-  missing: () => 
+  missing: () =>
     unmet({
       program: 'etcd',
       versionFlag: '--version',

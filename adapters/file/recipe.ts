@@ -26,7 +26,9 @@ async function accepts(machines: NodeAccess, node: Node, port: number): Promise<
 /** What the checks under `needs` find missing on this machine. */
 async function missingNeeds({ needs }: BackendFile, variables: Record<string, string>): Promise<Missing[]> {
   const options = { env: { ...variables, PATH: searchPath() }, timeout: 4 * questionMs };
-  const checks = await Promise.allSettled(needs.map(({ check }) => promisify(execFile)('/bin/sh', ['-c', check], options)));
+  const checks = await Promise.allSettled(
+    needs.map(({ check }) => promisify(execFile)('/bin/sh', ['-c', check], options)),
+  );
   return needs
     .filter((_, at) => checks[at].status === 'rejected')
     .map(({ what, install }) => ({ what, install: typeof install === 'string' ? install : installHint(install) }));
@@ -81,24 +83,30 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
     startupMs,
     async ready(_, machines) {
       // All must end before the next attempt, or slow commands would pile up.
-      const attempts = machines!.nodes.map((node) => nodeReady(machines!, node));
+      const attempts = machines.nodes.map((node) => nodeReady(machines, node));
       await Promise.allSettled(attempts);
       await Promise.all(attempts);
     },
     async leader(_, machines) {
-      const { nodes } = machines!;
+      const { nodes } = machines;
       if (nodes.length === 1 || !file.leader) return nodes.length === 1 ? nodes[0].host : undefined;
-      const claims = nodes.map((node) => outputOf('leader', machines!, node, file.leader!).then(() => node.host));
+      const claims = nodes.map((node) => outputOf('leader', machines, node, file.leader!).then(() => node.host));
       return Promise.any(claims).catch(() => undefined);
     },
     async version(_, machines) {
       if (!file.version) return file.name;
-      return lastLine(await outputOf('version', machines!, machines!.nodes[0], file.version)) || file.name;
+      return lastLine(await outputOf('version', machines, machines.nodes[0], file.version)) || file.name;
     },
     async adapterOptions(machines) {
       const entries = Object.entries(file.adapter).map(async ([key, value]) => {
         if (typeof value === 'string') return [key, value] as const;
-        const content = await outputOf(`reading adapter.${key}`, machines, machines.nodes[0], 'cat -- "$1"', value.file);
+        const content = await outputOf(
+          `reading adapter.${key}`,
+          machines,
+          machines.nodes[0],
+          'cat -- "$1"',
+          value.file,
+        );
         return [key, content.replace(/\n+$/, '')] as const;
       });
       return Object.fromEntries(await Promise.all(entries));

@@ -30,7 +30,9 @@ const optionName = z.string().regex(/^[a-z][\w-]*$/i);
 const byOptionName = <Value extends z.ZodType>(value: Value) =>
   z.record(optionName, value, {
     error: ({ code }) =>
-      code === 'invalid_key' ? 'a name starts with a letter, and has only letters, digits, _ and -' : 'it must be a map of names to values',
+      code === 'invalid_key'
+        ? 'a name starts with a letter, and has only letters, digits, _ and -'
+        : 'it must be a map of names to values',
   });
 
 const isMap = (value: unknown): boolean => typeof value === 'object' && value !== null;
@@ -91,7 +93,10 @@ export const backendFile = z.strictObject(
     survives: z.array(z.enum(claims, `it may list only ${claims.join(', ')}`)).optional(),
     libfaketime: z.boolean('it must be true or false').default(true),
   },
-  { error: ({ code }) => (code === 'invalid_type' ? 'a backend file needs the fields name, ports and start' : undefined) },
+  {
+    error: ({ code }) =>
+      code === 'invalid_type' ? 'a backend file needs the fields name, ports and start' : undefined,
+  },
 );
 
 export type BackendFile = z.output<typeof backendFile>;

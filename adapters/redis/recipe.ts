@@ -89,7 +89,6 @@ export const sentinelCluster: Recipe = {
       ({ ip }) => ip,
       () => undefined,
     ),
-  version: (cluster) => independentServers.version(cluster),
 };
 
 /** A sentinel's view of the primary. A sentinel forgets its tuning when it restarts, so it gets it every time. */

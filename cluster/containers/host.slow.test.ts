@@ -18,7 +18,7 @@ beforeAll(async () => {
 });
 afterAll(() => engine?.stop());
 beforeEach(needsEngine);
-afterEach(async () => engine && expect(await engine.holdings()).toEqual([]));
+afterEach(async () => engine && expect(await engine.leftovers()).toEqual([]));
 
 /** Starts `fencepost run` as a user who has only Node and the engine's socket. */
 function run(flags, options) {
@@ -78,7 +78,7 @@ test('nothing is left after kill -9 during a pause', async () => {
   const paused = ['ps', '--quiet', '--filter', 'status=paused'];
   await vi.waitFor(async () => expect((await engine.docker(paused)).stdout).not.toBe(''), patiently);
   child.kill('SIGKILL');
-  await vi.waitFor(async () => expect(await engine.holdings()).toEqual([]), patiently);
+  await vi.waitFor(async () => expect(await engine.leftovers()).toEqual([]), patiently);
 });
 
 test('if the sweeper is killed too, the servers stop at once and the next run removes the rest', async () => {
@@ -91,7 +91,7 @@ test('if the sweeper is killed too, the servers stop at once and the next run re
   process.kill(Number(children[0]), 'SIGKILL');
   child.kill('SIGKILL');
   await vi.waitFor(async () => expect((await engine.docker(['ps', '--quiet'])).stdout).toBe(''), patiently);
-  expect(await engine.holdings()).not.toEqual([]);
+  expect(await engine.leftovers()).not.toEqual([]);
   expect(await run(brief).child).toMatchObject({ exitCode: 0 });
 });
 

@@ -24,7 +24,13 @@ function memory(engine: Engine, { memoryMb }: Image, nodes: number): { enough: b
 const moreMemory = 'raise it, in Docker Desktop under Settings > Resources';
 
 async function missing({ image }: Recipe, nodes = 1): Promise<Missing[]> {
-  if (!image) return [{ what: 'an image, which this backend lacks', install: 'use --host namespaces, or name one under image: in its file' }];
+  if (!image)
+    return [
+      {
+        what: 'an image, which this backend lacks',
+        install: 'use --host namespaces, or name one under image: in its file',
+      },
+    ];
   let engine: Engine;
   try {
     engine = await findEngine();

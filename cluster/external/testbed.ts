@@ -55,7 +55,9 @@ export async function useExternalCluster(
   const direct: Connection = { ...access, route: (address) => address, timeoutMs: housekeepingTimeoutMs };
   const { version, others = [], sentinels } = await remote.inspect(direct, options, prefix);
   const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
-  note(`using ${version}, with keys under ${prefix} that ${remote.removeKeys ? 'are removed afterwards' : 'stay afterwards'}`);
+  note(
+    `using ${version}, with keys under ${prefix} that ${remote.removeKeys ? 'are removed afterwards' : 'stay afterwards'}`,
+  );
 
   /** A write whose client gave up on it may still land, so it goes on until it finds nothing. */
   async function removeKeys(): Promise<void> {

@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { searchPath } from '../../adapters/programs.ts';
 import type { ServerWatcher } from '../servers/host.ts';
-import type { SupervisorMethods, SupervisorMessage, SupervisorCall } from './keeper.ts';
+import type { SupervisorMethods, SupervisorMessage, SupervisorCall } from './supervisor.ts';
 
 /** The arguments of `unshare`. Without root, a user namespace grants the rights that the others need. */
 export const unshareArgs = [
@@ -23,7 +23,7 @@ export class Sandbox {
   #calls = 0;
 
   constructor() {
-    const program = createRequire(import.meta.url).resolve('#keeper');
+    const program = createRequire(import.meta.url).resolve('#supervisor');
     // Detached, so that Ctrl-C reaches only the runner, which still needs the servers for its final round.
     this.#supervisor = spawn('unshare', [...unshareArgs, process.execPath, program], {
       detached: true,

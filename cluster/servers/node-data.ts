@@ -41,7 +41,9 @@ async function copyFiles(machines: Machines, from: Node, to: readonly Node[]): P
   for (const file of listing.split('/').filter(Boolean)) {
     const content = await machines.shell(from, 'cat "./$1"', file);
     if (/[\0\ufffd]/.test(content) || content.length > largestSharedFile) {
-      throw new Error(`shared-setup left ${file}, but only text files of up to 32 KB are copied; encode it with base64`);
+      throw new Error(
+        `shared-setup left ${file}, but only text files of up to 32 KB are copied; encode it with base64`,
+      );
     }
     await Promise.all(to.map((node) => writeFile(machines, node, file, content)));
   }
@@ -51,7 +53,11 @@ async function prepareAll(machines: Machines, recipe: Recipe, log: RunContext['l
   const { nodes } = machines;
   async function runSetup(name: string, setup: Recipe['setup'], node: Node): Promise<void> {
     if (!setup) return;
-    const { failure, output } = await machines.run(node, setup(node, nodes, machines.directory(node)), recipe.startupMs);
+    const { failure, output } = await machines.run(
+      node,
+      setup(node, nodes, machines.directory(node)),
+      recipe.startupMs,
+    );
     if (output) log(`${node.name}-${name}`, output);
     if (failure) throw new Error(`${name} on ${node.name} ${failure}`);
   }

@@ -1,4 +1,5 @@
 import type { Backend } from '../../adapters/backend.ts';
+import { partsOf } from '../../nemesis/faults.ts';
 import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
 import type { StartupObserver, Host } from './host.ts';
@@ -12,12 +13,22 @@ export interface Launch extends StartupObserver {
   backend: Backend;
   options: unknown;
   nodes: number;
+  /** The run's faults, such as `kill+clock-jump`. */
+  faults?: readonly string[];
   log: Log;
   interrupted: AbortSignal;
 }
 
 /** Starts a backend's real cluster on a host. */
-export async function launch({ host, backend, options, nodes, log, ...observer }: Launch): Promise<Testbed> {
+export async function launch({
+  host,
+  backend,
+  options,
+  nodes,
+  faults = [],
+  log,
+  ...observer
+}: Launch): Promise<Testbed> {
   const recipe = backend.recipe(options, nodes);
   const timing = backend.timing(options, nodes);
   const machines = await host.open(recipe, nodes, observer);
@@ -26,6 +37,12 @@ export async function launch({ host, backend, options, nodes, log, ...observer }
   try {
     await prepareNodes(machines, recipe, tails.log, observer.interrupted);
     const server = await cluster.start(tails.log, observer.interrupted);
+    if (faults.flatMap(partsOf).includes('clock-jump')) {
+      const why =
+        backend.faults?.(options, nodes).cannotApply?.['server-clocks'] ??
+        (await cluster.enableClockJumps(observer.interrupted));
+      if (why) observer.note?.(`clock-jump leaves the clocks of the servers alone: ${why}`);
+    }
     return {
       host: host.name,
       server,

@@ -49,12 +49,16 @@ export async function startEngine() {
     unshare --pid --mount-proc --kill-child sh -c '"$@" & read -r _' sh \\
       dockerd --config-file "$1/daemon.json" --data-root "$1/data" --host "unix://$1/docker.sock" --group ${nobody} \\
       >"$1/log" 2>&1 || true`;
-  const keeper = execa('unshare', ['--net', '--mount', 'sh', '-ec', script, 'sh', root, checkout, process.execPath], {
-    env: { PATH: searchPath() },
-    extendEnv: false,
-    reject: false,
-  });
-  const enter = [`--net=/proc/${keeper.pid}/ns/net`, `--mount=/proc/${keeper.pid}/ns/mnt`];
+  const supervisor = execa(
+    'unshare',
+    ['--net', '--mount', 'sh', '-ec', script, 'sh', root, checkout, process.execPath],
+    {
+      env: { PATH: searchPath() },
+      extendEnv: false,
+      reject: false,
+    },
+  );
+  const enter = [`--net=/proc/${supervisor.pid}/ns/net`, `--mount=/proc/${supervisor.pid}/ns/mnt`];
   const docker = (args, options = {}) =>
     execa('docker', args, {
       env: { PATH: searchPath(), DOCKER_HOST: address, HOME: root },
@@ -66,16 +70,16 @@ export async function startEngine() {
     // A paused container would outlast the kill that ends the namespace.
     const { stdout } = await docker(['ps', '--all', '--quiet'], { reject: false });
     if (stdout) await docker(['rm', '--force', ...stdout.split('\n')], { reject: false });
-    keeper.stdin.end();
-    await keeper;
+    supervisor.stdin.end();
+    await supervisor;
     rmSync(root, { recursive: true, force: true });
   }
 
-  for (let look = 0; (await docker(['info'], { reject: false })).failed; look++) {
-    if (look === 300 || keeper.exitCode !== null) {
+  for (let attempt = 0; (await docker(['info'], { reject: false })).failed; attempt++) {
+    if (attempt === 300 || supervisor.exitCode !== null) {
       const { all } = await execa('tail', [join(root, 'log')], { all: true, reject: false });
       await stop();
-      throw new Error(`the engine did not start: ${(await keeper).stderr} ${all}`);
+      throw new Error(`the engine did not start: ${(await supervisor).stderr} ${all}`);
     }
     await sleep(200);
   }
@@ -97,7 +101,7 @@ export async function startEngine() {
   }
 
   /** Every container, network and volume, but for the engine's own. */
-  async function holdings() {
+  async function leftovers() {
     const lists = [
       ['ps', '--all', '--format', '{{.Names}}'],
       ['network', 'ls', '-q', '-f', 'type=custom'],
@@ -108,5 +112,5 @@ export async function startEngine() {
   }
 
   const fencepost = (args, options) => node([join(root, 'checkout/dist/bin/fencepost.js'), ...args], options);
-  return { root, docker, node, fencepost, holdings, stop };
+  return { root, docker, node, fencepost, leftovers, stop };
 }

@@ -1,0 +1,73 @@
+import type { StoryLine } from '../../judgement.ts';
+import { overlaps } from '../overlaps.ts';
+import { higherBefore } from '../ownership/rising-tokens.ts';
+import { spellToken } from '../ownership/token.ts';
+import type { ElectorCall } from './terms/campaigns.ts';
+import type { ElectionLedger } from './guarantees.ts';
+import { hasToken } from './rising-tokens.ts';
+import { inOrder, keyName, lasted, won } from './story.ts';
+import { overlapBetween, stallsExplain } from './terms/term-overlaps.ts';
+import type { Election, KeyElection, Term } from './terms/terms.ts';
+
+function accepted({ client }: Term, act: ElectorCall, how: string): StoryLine {
+  return { time: act.returnedAt, who: client, text: `had its work accepted, ${how}`, operation: act.call };
+}
+
+/** Broken when an act is accepted although one with a higher token was accepted before its call. */
+export function judgeActsWithTokens({ key, terms }: KeyElection, ledger: ElectionLedger): void {
+  const acts = terms.filter(hasToken).flatMap((term) => term.acts.map((act) => ({ ...act, token: term.token, term })));
+  const higher = higherBefore(acts.filter(({ outcome }) => outcome === 'ok'));
+  for (const act of acts) {
+    const newer = act.outcome === 'info' ? undefined : higher(act);
+    if (newer) ledger.exercised('fenced-effects');
+    if (!newer || act.outcome === 'fail') continue;
+    const [low, high] = [spellToken(act.token), spellToken(newer.token)];
+    ledger.broken('fenced-effects', 'stale-token', key, () => ({
+      headline: `work on ${keyName(key)} was accepted with token ${low} after token ${high}`,
+      explanation:
+        `The work of ${act.term.client} was accepted after that of ${newer.term.client}, which had the higher token. ` +
+        'Whatever the lead protects must refuse a token below the highest that it has accepted.',
+      story: inOrder([accepted(newer.term, newer, `with token ${high}`), accepted(act.term, act, `with token ${low}`)]),
+    }));
+  }
+}
+
+/**
+ * Broken when an act without a token is accepted inside another's certain term, unless its own term is excused.
+ * Answers how many accepted acts were excused.
+ */
+export function judgeActsWithoutTokens(
+  { key, terms }: KeyElection,
+  election: Election,
+  ledger: ElectionLedger,
+): number {
+  const activeTime = (term: Term) => ({
+    from: term.returnedAt,
+    to: Math.max(term.endedAt, term.acts.findLast(({ outcome }) => outcome !== 'info')?.returnedAt ?? -Infinity),
+  });
+  let excused = 0;
+  function judge(actor: Term, leader: Term): void {
+    const { from, to } = leader.unexcused ?? {};
+    if (actor.token || from === undefined || to === undefined) return;
+    const inside = actor.acts.filter((act) => act.outcome !== 'info' && act.calledAt > from && act.returnedAt < to);
+    if (inside.length > 0) ledger.exercised('fenced-effects');
+    const taken = inside.filter(({ outcome }) => outcome === 'ok');
+    const act = taken.findLast(({ returnedAt }) => returnedAt < (actor.freeze?.from ?? Infinity));
+    if (!act || stallsExplain(overlapBetween(actor, leader, election), act.returnedAt, election)) {
+      excused += taken.length;
+      return;
+    }
+    ledger.broken('fenced-effects', 'unfenced-act', key, () => ({
+      headline: `${actor.client} worked on ${keyName(key)} while ${leader.client} led it`,
+      explanation:
+        `The work of ${actor.client} was accepted while ${leader.client} believed that it led. It carried no token, so ` +
+        'nothing could tell which of the two was the real leader.',
+      story: inOrder([won(actor), won(leader), accepted(actor, act, 'without a token'), ...lasted(leader)]),
+    }));
+  }
+  for (const [one, other] of overlaps(terms, activeTime)) {
+    judge(one, other);
+    judge(other, one);
+  }
+  return excused;
+}

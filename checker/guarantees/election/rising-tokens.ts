@@ -1,0 +1,49 @@
+import { higherBefore } from '../ownership/rising-tokens.ts';
+import { spellToken, type TokenParts } from '../ownership/token.ts';
+import type { ElectionLedger } from './guarantees.ts';
+import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
+import type { KeyElection, Term } from './terms/terms.ts';
+
+export type TermWithToken = Term & { token: TokenParts };
+
+export const hasToken = (term: Term): term is TermWithToken => term.token !== undefined;
+
+/**
+ * Broken when two terms share a token, or a later one has a lower token. A term is later if its campaign was called
+ * after the other had won, or if neither is excused and it became certain after the other had ceased to be.
+ */
+export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: ElectionLedger): void {
+  const terms = all.filter(hasToken);
+  if (terms.length > 1) ledger.exercised('rising-tokens');
+
+  const certainTime = (term: TermWithToken) =>
+    term.unexcused && { call: term.unexcused.from, return: term.unexcused.to, token: term.token, term };
+  const wonBefore = higherBefore(terms);
+  const ledBefore = higherBefore(terms.flatMap((term) => certainTime(term) ?? []));
+  const firstWith = new Map<string, Term>();
+  for (const term of terms) {
+    const token = spellToken(term.token);
+    const twin = firstWith.get(token);
+    const certain = certainTime(term);
+    const earlier = wonBefore(term) ?? (certain && ledBefore(certain)?.term);
+    if (twin) {
+      ledger.broken('rising-tokens', 'shared-token', key, () => ({
+        headline: `two terms on ${keyName(key)} had the same token, ${token}`,
+        explanation:
+          `${twin.client} won with the token ${token}, and later so did ${term.client}. ` +
+          'Whatever the lead protects cannot tell the two terms apart, and will accept the work of both.',
+        story: inOrder([won(twin), won(term)]),
+      }));
+      continue;
+    }
+    firstWith.set(token, term);
+    if (!earlier) continue;
+    ledger.broken('rising-tokens', 'falling-token', key, () => ({
+      headline: `the token of ${keyName(key)} fell from ${spellToken(earlier.token)} to ${token}`,
+      explanation:
+        `${term.client} led after ${earlier.client}, but with a lower token. ` +
+        'Whatever the lead protects will take the old leader for the new one.',
+      story: inOrder([won(earlier), ...lasted(earlier), campaigned(term), won(term)]),
+    }));
+  }
+}

@@ -1,0 +1,31 @@
+import { duration } from '../../history/duration.ts';
+import type { Value } from '../../history/history.ts';
+import { shown } from '../../history/values.ts';
+import type { StoryLine } from '../../judgement.ts';
+import { spellToken } from '../ownership/token.ts';
+import type { Campaign } from './terms/campaigns.ts';
+import type { Term } from './terms/terms.ts';
+
+/** A key, for a sentence. */
+export const keyName = (key: Value): string => (key === null ? 'the election' : shown(key));
+
+export function campaigned({ calledAt, client, call }: Campaign): StoryLine {
+  return { time: calledAt, who: client, text: 'began to campaign', operation: call };
+}
+
+export function won({ returnedAt, client, call, ttl, token }: Term): StoryLine {
+  const text = `won it, with a TTL of ${duration(ttl)}${token ? ` and token ${spellToken(token)}` : ''}`;
+  return { time: returnedAt, who: client, text, operation: call };
+}
+
+/** The last moment at which a term was certain, and how it ended. */
+export function lasted({ client, lastYes, no, resign, ending, endedAt }: Term): StoryLine[] {
+  const lines: StoryLine[] = [];
+  const add = (time: number, text: string, operation?: number) => lines.push({ time, who: client, text, operation });
+  if (lastYes) add(lastYes.calledAt, 'said for the last time that it led', lastYes.call);
+  if (no) add(endedAt, no.outcome === 'fail' ? 'said that it no longer led' : 'could not say whether it led', no.call);
+  else if (ending === 'resigned') add(endedAt, 'began to resign', resign?.call);
+  return lines;
+}
+
+export const inOrder = (lines: readonly StoryLine[]): StoryLine[] => lines.toSorted((a, b) => a.time! - b.time!);

@@ -1,0 +1,87 @@
+import { type FaultWindow, timesOf } from '../../../history/fault-windows.ts';
+import type { ElectionEvents } from './campaigns.ts';
+
+/** A stretch of time, in nanoseconds. */
+export interface TimeSpan {
+  from: number;
+  to: number;
+}
+
+/** A fault or a stall. */
+export interface Disturbance extends TimeSpan {
+  kind: 'pause' | 'crash' | 'link' | 'clock' | 'servers' | 'stall' | 'store-stall';
+  /** The clients that it touched. Absent if it touched them all. */
+  clients?: readonly string[];
+  description: string;
+  /** What ended a fault, as a clause. */
+  ending?: string;
+}
+
+export const isStall = ({ kind }: Disturbance): boolean => kind === 'stall' || kind === 'store-stall';
+
+export const isFault = (disturbance: Disturbance): boolean => !isStall(disturbance);
+
+export const lengthOf = ({ from, to }: TimeSpan): number => to - from;
+
+const clientFaults: Readonly<Record<string, Disturbance['kind'] | undefined>> = {
+  'client-pause': 'pause',
+  'client-crash': 'crash',
+  'client-shutdown': 'crash',
+  'client-cut': 'link',
+  'lost-reply': 'link',
+  'slow-reply': 'link',
+  'clock-drift': 'clock',
+};
+
+/** A fault that we do not know by name is one of links if it is aimed at clients alone, and otherwise one of servers. */
+function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>): Disturbance {
+  const { name, description, targets, healing = `the ${name} ended` } = window;
+  const aimedAtClients = !!targets?.length && targets.every((target) => clients.has(target));
+  const kind = Object.hasOwn(clientFaults, name) ? clientFaults[name]! : aimedAtClients ? 'link' : 'servers';
+  return { ...timesOf(window), kind, description, ending: healing, clients: kind === 'servers' ? undefined : targets };
+}
+
+/** The faults and stalls of a history, to be asked which of them touched a client at some time. */
+export class Disturbances {
+  readonly all: readonly Disturbance[];
+
+  constructor(windows: readonly FaultWindow[], { campaigns, stalls }: ElectionEvents) {
+    const clients = new Set(campaigns.map(({ client }) => client));
+    this.all = [
+      ...windows.map((window) => disturbanceOf(window, clients)),
+      ...stalls.map(({ from, to, client, ofStore }): Disturbance => {
+        const description = `${ofStore ? 'the store' : (client ?? 'the runner')} stalled`;
+        return {
+          from,
+          to,
+          kind: ofStore ? 'store-stall' : 'stall',
+          clients: client ? [client] : undefined,
+          description,
+        };
+      }),
+    ].sort((a, b) => a.from - b.from || 0);
+  }
+
+  /** Those that touched the client, or the store, at some time in the span. They come in the order of their starts. */
+  touching(client: string, { from, to }: TimeSpan): Disturbance[] {
+    return this.all.filter((one) => one.from <= to && one.to >= from && (one.clients?.includes(client) ?? true));
+  }
+
+  /** How much of the span one of these clients, or the store, spent stalled. */
+  stalledTime(clients: readonly string[], span: TimeSpan): number {
+    const stalls = clients.flatMap((client) => this.touching(client, span)).filter(isStall);
+    return uncovered(span, stalls).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));
+  }
+}
+
+/** The parts of `span` that none of `covers` reaches. */
+export function uncovered(span: TimeSpan, covers: readonly TimeSpan[]): TimeSpan[] {
+  const parts: TimeSpan[] = [];
+  let { from } = span;
+  for (const cover of covers.toSorted((a, b) => a.from - b.from || 0)) {
+    if (cover.from >= span.to) break;
+    if (cover.from > from) parts.push({ from, to: cover.from });
+    from = Math.max(from, cover.to);
+  }
+  return from < span.to ? [...parts, { from, to: span.to }] : parts;
+}

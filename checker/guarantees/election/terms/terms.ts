@@ -1,0 +1,129 @@
+import { faultWindows } from '../../../history/fault-windows.ts';
+import type { History, Value } from '../../../history/history.ts';
+import { canonical } from '../../../history/values.ts';
+import { slot } from '../../../slot.ts';
+import { compareTokens } from '../../ownership/token.ts';
+import { type Campaign, type ElectionEvents, type ElectorCall, readElection } from './campaigns.ts';
+import { type Disturbance, Disturbances, isStall, lengthOf, type TimeSpan } from './disturbances.ts';
+
+/** A campaign that won. It begins at `returnedAt`. */
+export interface Term extends Campaign {
+  /** How long the store may take to pass the key on: the TTL, or the backend's takeover time if that is longer. */
+  lease: number;
+  lastYes?: ElectorCall;
+  /** The `leads` that ended the term, by a no or a throw. */
+  no?: ElectorCall;
+  /** Until when the application certainly believed that it led. Absent if it never did. */
+  certainUntil?: number;
+  /** The first freeze of its client since the campaign was called. */
+  freeze?: Disturbance;
+  /** The part of its certain time that comes before any freeze. */
+  unexcused?: TimeSpan;
+  ending: 'resigned' | 'lost' | 'crashed' | 'open';
+  endedAt: number;
+  /** The first term that was certainly granted after this one. */
+  successor?: Term;
+}
+
+/** What happened on one key. Its terms are in the order in which they were won. */
+export interface KeyElection {
+  key: Value;
+  campaigns: Campaign[];
+  terms: Term[];
+}
+
+export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 'end'> {
+  keys: KeyElection[];
+  disturbances: Disturbances;
+  /** The longest lease of any term, which is the best guess for a campaign that has not won. */
+  lease: number;
+}
+
+/** A stall of this share of the TTL is a freeze. A shorter one excuses only what it can explain. */
+const freezingShare = 0.25;
+
+export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
+  isStall(stall) && lengthOf(stall) >= freezingShare * ttl;
+
+/** When the process that made this campaign crashed, if it did. */
+export function crashOf({ client, calledAt }: Campaign, disturbances: Disturbances): number {
+  const later = disturbances.touching(client, { from: calledAt, to: Infinity });
+  return later.find(({ kind, from }) => kind === 'crash' && from >= calledAt)?.from ?? Infinity;
+}
+
+function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Disturbances): Term {
+  const { client, calledAt, returnedAt: wonAt, resign, ttl } = campaign;
+  const crashedAt = crashOf(campaign, disturbances);
+  const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
+  const ended = checks.find(({ outcome }) => outcome !== 'ok');
+  const lastYes = checks.findLast(({ call }) => call < (ended?.call ?? Infinity));
+  const no = ended && ended.returnedAt < crashedAt ? ended : undefined;
+
+  const endings = [
+    { ending: 'lost', endedAt: no?.returnedAt ?? Infinity },
+    { ending: 'crashed', endedAt: crashedAt },
+    { ending: 'resigned', endedAt: resign?.calledAt ?? Infinity },
+  ] as const;
+  const first = endings.reduce((a, b) => (b.endedAt < a.endedAt ? b : a));
+  const end = first.endedAt < Infinity ? first : ({ ending: 'open', endedAt: events.end } as const);
+
+  const believedUntil = events.checked ? (lastYes?.calledAt ?? -Infinity) : end.endedAt;
+  const until = Math.min(believedUntil, crashedAt);
+  const freeze = disturbances
+    .touching(client, { from: calledAt, to: Math.max(wonAt, end.endedAt) })
+    .find((one) => one.to > calledAt && (one.kind === 'pause' || (one.kind === 'stall' && isLongStall(one, campaign))));
+  const excusedFrom = freeze?.from ?? Infinity;
+  return {
+    ...campaign,
+    ending: end.ending,
+    endedAt: Math.max(wonAt, end.endedAt),
+    lease: Math.max(ttl, events.takeover ?? 0),
+    lastYes,
+    no,
+    freeze,
+    certainUntil: until >= wonAt ? until : undefined,
+    unexcused: until >= wonAt && excusedFrom > wonAt ? { from: wonAt, to: Math.min(until, excusedFrom) } : undefined,
+  };
+}
+
+/**
+ * A win that returns later may still have been granted earlier, if its reply was slow. It was not if it was asked for
+ * later, or has the higher token, or if nothing could have held it up.
+ */
+function grantedAfter(later: Term, term: Term, disturbances: Disturbances): boolean {
+  if (later.call > term.return) return true;
+  if (later.token && term.token && compareTokens(later.token, term.token) > 0) return true;
+  const held = disturbances.touching(later.client, { from: later.calledAt, to: later.returnedAt });
+  return !held.some((one) => one.from < term.returnedAt && (!isStall(one) || isLongStall(one, later)));
+}
+
+function keyElectionOf(campaigns: Campaign[], events: ElectionEvents, disturbances: Disturbances): KeyElection {
+  const terms = campaigns
+    .filter(({ outcome }) => outcome === 'ok')
+    .sort((a, b) => a.return - b.return)
+    .map((campaign) => termOf(campaign, events, disturbances));
+  for (const [at, term] of terms.entries()) {
+    for (let next = at + 1; next < terms.length && !term.successor; next++) {
+      if (grantedAfter(terms[next], term, disturbances)) term.successor = terms[next];
+    }
+  }
+  return { key: campaigns[0].key, campaigns, terms };
+}
+
+/** Throws `BadHistory` at an event that does not belong in an election's history. */
+export function electionOf({ operations, marks }: History): Election {
+  const events = readElection(operations);
+  const windows = faultWindows(marks);
+  const disturbances = new Disturbances(windows, events);
+  const byKey = new Map<string, Campaign[]>();
+  for (const campaign of events.campaigns) slot(byKey, canonical(campaign.key), () => []).push(campaign);
+  const recoveryMs = windows.findLast((window) => window.recoveryMs !== undefined)?.recoveryMs;
+  return {
+    keys: [...byKey.values()].map((campaigns) => keyElectionOf(campaigns, events, disturbances)),
+    disturbances,
+    checked: events.checked,
+    recovery: events.recovery ?? (recoveryMs && recoveryMs * 1e6),
+    lease: events.campaigns.reduce((longest, { ttl }) => Math.max(longest, ttl), events.takeover ?? 0),
+    end: events.end,
+  };
+}

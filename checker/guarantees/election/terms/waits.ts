@@ -1,0 +1,37 @@
+import { slot } from '../../../slot.ts';
+import type { Campaign } from './campaigns.ts';
+import { type TimeSpan, uncovered } from './disturbances.ts';
+import { crashOf, type Election, type KeyElection } from './terms.ts';
+
+/** A time for which one client kept asking for a key: in one campaign that blocked, or in many that were refused. */
+export interface Wait extends TimeSpan {
+  client: string;
+  first: Campaign;
+  last: Campaign;
+}
+
+/** A client still waits if it campaigns again within this share of the TTL after a refusal or an error. */
+const retryShare = 0.5;
+
+export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Election): Wait[] {
+  const byClient = new Map<string, Wait[]>();
+  for (const campaign of campaigns) {
+    const { client, calledAt, returnedAt, cancel, ttl } = campaign;
+    const to = Math.min(returnedAt, cancel?.calledAt ?? end, crashOf(campaign, disturbances));
+    const waits = slot(byClient, client, () => []);
+    const wait = waits.at(-1);
+    const retries = wait && wait.last.outcome !== 'ok' && !wait.last.cancel && calledAt - wait.to <= retryShare * ttl;
+    if (retries) Object.assign(wait, { to, last: campaign });
+    else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
+  }
+  return [...byClient.values()].flat().sort((a, b) => a.from - b.from);
+}
+
+/** The parts of a span in which no client took itself for the leader. */
+export function leaderless({ terms }: KeyElection, span: TimeSpan): TimeSpan[] {
+  const led = terms.filter(({ returnedAt, endedAt }) => returnedAt <= span.to && endedAt >= span.from);
+  return uncovered(
+    span,
+    led.map(({ returnedAt, endedAt }) => ({ from: returnedAt, to: endedAt })),
+  );
+}

@@ -1,18 +1,23 @@
 import { compareTokens, parseToken, type TokenParts } from '../checker/guarantees/ownership/token.ts';
-import { type Grant, naming } from './lease-operations.ts';
+import { type OwnedLease, naming } from './lease-operations.ts';
 import type { Caller, Completion } from './client.ts';
 
 /** The thing that leases protect. It refuses a token below the highest that it has accepted, and accepts all else. */
 export class Resource {
   readonly #highest = new Map<string, TokenParts>();
 
-  act(client: Pick<Caller, 'call'>, grant: Grant): Promise<Completion> {
-    return client.call({ f: 'act', key: grant.key, value: naming(grant) }, async () => {
-      const token = parseToken(grant.token ?? null);
-      const highest = this.#highest.get(grant.key);
-      if (token && highest && compareTokens(token, highest) < 0) return { type: 'fail', error: 'fenced' };
-      if (token) this.#highest.set(grant.key, token);
-      return { type: 'ok' };
-    });
+  /** Records the act of a lease's owner. */
+  act(client: Pick<Caller, 'call'>, lease: OwnedLease): Promise<Completion> {
+    return client.call({ f: 'act', key: lease.key, value: naming(lease) }, async () =>
+      this.receive(lease.key, lease.token),
+    );
+  }
+
+  receive(key: string, given?: number | string): Completion {
+    const token = parseToken(given ?? null);
+    const highest = this.#highest.get(key);
+    if (token && highest && compareTokens(token, highest) < 0) return { type: 'fail', error: 'fenced' };
+    if (token) this.#highest.set(key, token);
+    return { type: 'ok' };
   }
 }

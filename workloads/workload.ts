@@ -1,7 +1,7 @@
 import type { Arbitrary } from 'fast-check';
 import type { z } from 'zod';
 import type { Timing } from '../adapters/backend.ts';
-import type { Store } from '../adapters/contract.ts';
+import type { ElectorFactory, Store } from '../adapters/contract.ts';
 import type { Judge } from '../checker/judgement.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import type { DrawnFault, ScriptedFault } from '../nemesis/script.ts';
@@ -34,6 +34,10 @@ export interface Workload<Options = unknown, Plan = unknown> {
   defaultFaults?: readonly string[];
   /** Draws a schedule of its own, which takes the place of the random one. */
   faults?(run: FaultRequest, options: Options): Arbitrary<DrawnFault[]>;
+  /** Present if its clients are electors. It makes the elector that runs when the user gives no adapter. */
+  elector?: ElectorFactory;
+  /** About how many calls all clients make in a second. */
+  callsPerSecond?(options: Options, clients: number, ttlMs: number): number;
   /** What the verdict must say of how it ran. */
   remarks?(options: Options): string[];
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */

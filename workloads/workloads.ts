@@ -1,5 +1,6 @@
 import { cas } from './cas.ts';
 import { contract } from './contract/workload.ts';
+import { election } from './election/workload.ts';
 import { ownership } from './ownership.ts';
 import { watch } from './watch.ts';
 import type { Workload } from './workload.ts';
@@ -8,4 +9,4 @@ import type { Workload } from './workload.ts';
 export const suite: readonly Workload[] = [contract, cas, ownership, watch];
 
 /** Every workload that is not a protocol. */
-export const builtInWorkloads: readonly Workload[] = [...suite];
+export const builtInWorkloads: readonly Workload[] = [...suite, election];

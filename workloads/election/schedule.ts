@@ -1,0 +1,117 @@
+// The faults of an election, one after another. Each fault of a client waits for an event whose `role` says that the
+// client is where the fault can do harm. All lengths are in leases: TTLs, or more where the store keeps a longer one.
+import fc from 'fast-check';
+import type { Timing } from '../../adapters/backend.ts';
+import type { DrawnFault } from '../../nemesis/script.ts';
+import type { FaultRequest } from '../workload.ts';
+
+/** A leader with rivals, a client that queues, one about to campaign for a free key, and one about to resign. */
+export type Role = 'leader' | 'waiter' | 'campaigner' | 'resigner';
+
+interface AimedFault {
+  fault: string;
+  /** Absent for a fault that chooses its own targets and its own length, as those of servers do. */
+  aim?: { role: Role; hold: number; promptReplies?: number };
+}
+
+const aimed = (fault: string, role: Role, hold: number, promptReplies?: number): AimedFault => ({
+  fault,
+  aim: { role, hold, promptReplies },
+});
+
+/** Long enough for the lease to run out, and for a successor to lead for a while. */
+const pastLease = 2.2;
+/** Long enough for the lease to run out and pass on. */
+const justPastLease = 1.7;
+/** Long enough to cost a renewal, but not the lease. */
+const brief = 0.45;
+
+/**
+ * The most telling come first, because a short run leaves out the rest. The faults that can leave a leader unaware of
+ * its loss are early too, since it takes a long time to show that it never finds out.
+ */
+const ofClients: readonly AimedFault[] = [
+  aimed('client-cut', 'leader', pastLease),
+  aimed('client-pause', 'leader', pastLease),
+  aimed('client-pause', 'leader', pastLease),
+  aimed('slow-reply', 'campaigner', justPastLease),
+  aimed('client-crash', 'leader', 1.3),
+  aimed('slow-reply', 'campaigner', justPastLease, 1),
+  aimed('client-cut', 'waiter', justPastLease),
+  aimed('slow-reply', 'resigner', justPastLease),
+  aimed('lost-reply', 'leader', 1),
+  aimed('client-cut', 'leader', brief),
+  aimed('client-cut', 'resigner', justPastLease),
+  aimed('client-cut', 'leader', pastLease),
+  aimed('slow-reply', 'leader', justPastLease),
+  aimed('slow-reply', 'campaigner', justPastLease, 2),
+  aimed('client-pause', 'waiter', justPastLease),
+  aimed('client-crash', 'waiter', brief),
+  aimed('lost-reply', 'campaigner', 1),
+  aimed('client-crash', 'leader', 0.05),
+  aimed('lost-reply', 'resigner', 1),
+  aimed('slow-reply', 'waiter', justPastLease),
+];
+
+/** The first term outlasts two TTLs before any fault, and the clients rest after each fault. */
+export const openingLeases = 2.4;
+export const restLeases = 0.8;
+/** After a fault that was not aimed, any leader may be about to lose its lease. */
+export const aftermathLeases = 1.3;
+/** How long a trigger usually takes to fire, and how long it may. */
+const usualWait = 0.3;
+const longestWait = 5;
+
+const leaseMsOf = ({ ttlMs, takeoverMs = 0 }: Timing): number => Math.max(ttlMs, takeoverMs);
+
+function expectedMs({ aim }: AimedFault, timing: Timing): number {
+  const leases = aim ? aim.hold + restLeases + usualWait : 1.5 + aftermathLeases;
+  return leases * leaseMsOf(timing) + (aim ? 0 : timing.electionMs);
+}
+
+/** One of each aimed variant of these faults, and then the other faults. `a+b` is aimed as its client's part is. */
+function roundOf(faults: readonly string[]): AimedFault[] {
+  const variants = ofClients.flatMap((one) =>
+    faults.filter((fault) => fault.split('+').includes(one.fault)).map((fault) => ({ ...one, fault })),
+  );
+  const others = faults.filter((fault) => !variants.some((one) => one.fault === fault));
+  return [...variants, ...others.map((fault) => ({ fault }))];
+}
+
+/** A whole round of the faults, but no less than 15 leases and no more than 40. */
+export function usualDurationMs(faults: readonly string[] | undefined, timing: Timing): number {
+  const leaseMs = leaseMsOf(timing);
+  const roundMs = faults ? roundOf(faults).reduce((sum, one) => sum + expectedMs(one, timing), 0) : Infinity;
+  return Math.min(Math.max(openingLeases * leaseMs + roundMs, 15 * leaseMs), 40 * leaseMs);
+}
+
+/** Repeats the round for as long as there is time. Every fault is used once, however short the run. */
+function fitted({ faults, durationMs, timing }: FaultRequest): AimedFault[] {
+  const round = roundOf(faults);
+  const firsts = new Set(faults.map((fault) => round.find((one) => one.fault === fault)!));
+  let leftMs = durationMs - openingLeases * leaseMsOf(timing);
+  const take = (one: AimedFault): boolean => (leftMs -= expectedMs(one, timing)) >= -1;
+  for (const one of firsts) take(one);
+  const chosen = round.filter((one) => firsts.has(one) || take(one));
+  while (round.length > 0 && leftMs > 0) chosen.push(...round.filter(take));
+  return chosen;
+}
+
+export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrary<DrawnFault[]> {
+  const { timing } = request;
+  const length = (leases: number) => ({ leases: (leases * leaseMsOf(timing)) / timing.ttlMs });
+  const chosen = fitted(request);
+  const delays = fc.array(fc.nat(20), { minLength: chosen.length, maxLength: chosen.length });
+  return delays.map((hundredths) =>
+    chosen.map(({ fault, aim }, at): DrawnFault => {
+      const rest = at === 0 ? openingLeases : chosen[at - 1].aim ? restLeases : aftermathLeases;
+      const after = length(rest + hundredths[at] / 100);
+      if (!aim) return { fault, after };
+      const { role, hold, promptReplies } = aim;
+      const type = role === 'campaigner' || role === 'resigner' ? 'invoke' : 'ok';
+      // A single key is seldom free, so any campaign must do.
+      const when = role === 'campaigner' && keys === 1 ? { type, f: 'campaign' } : { type, value: { role } };
+      return { fault, after, when, within: length(longestWait), optional: true, hold: length(hold), promptReplies };
+    }),
+  );
+}

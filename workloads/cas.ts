@@ -1,5 +1,5 @@
 // Clients read, write, compare-and-set and delete a few hot keys. Every value is written once, so that a read names the
-// write that it saw. One more key is deleted at even beats of the clock, and at odd ones all clients race to create it.
+// write that it saw. One more key is deleted at even ticks of the clock, and at odd ones all clients race to create it.
 import fc from 'fast-check';
 import { z } from 'zod';
 import type { Store } from '../adapters/contract.ts';
@@ -26,7 +26,7 @@ const kinds = {
   delete: { weight: 1, method: 'delete' },
 } as const satisfies Record<string, { weight: number; method: keyof Store }>;
 
-interface Step {
+interface CasStep {
   kind: keyof typeof kinds;
   key: string;
   restMs: number;
@@ -35,10 +35,10 @@ interface Step {
 /** A client that reaches the end of its steps starts over. */
 const stepsPerClient = 300;
 const raceKey = 'race';
-const beatMs = 125;
+const tickMs = 125;
 const backOffMs = 100;
 
-class Worker {
+class CasClient {
   readonly #client: Client;
   readonly #context: WorkloadContext;
   readonly #known = new Map<string, string | null>();
@@ -49,16 +49,16 @@ class Worker {
     this.#context = context;
   }
 
-  async work(steps: readonly Step[]): Promise<void> {
+  async work(steps: readonly CasStep[]): Promise<void> {
     const { clock, healed, clients } = this.#context;
-    let beat = 1;
+    let tick = 1;
     for (let at = 0; !healed.aborted; at = (at + 1) % steps.length) {
       const { kind, key, restMs } = steps[at];
-      if (clock.now() + restMs >= beat * beatMs) {
-        await clock.sleep(beat * beatMs - clock.now(), healed);
-        if (beat % 2 === 1) await this.#take('create', raceKey);
-        else if ((beat / 2) % clients.length === this.#client.id) await this.#take('delete', raceKey);
-        beat = Math.max(beat, Math.floor(clock.now() / beatMs)) + 1;
+      if (clock.now() + restMs >= tick * tickMs) {
+        await clock.sleep(tick * tickMs - clock.now(), healed);
+        if (tick % 2 === 1) await this.#take('create', raceKey);
+        else if ((tick / 2) % clients.length === this.#client.id) await this.#take('delete', raceKey);
+        tick = Math.max(tick, Math.floor(clock.now() / tickMs)) + 1;
       } else {
         await clock.sleep(restMs, healed);
       }
@@ -76,13 +76,13 @@ class Worker {
   }
 
   /** Answers whether the step succeeded. One that the store has no method for is a read instead. */
-  async #take(kind: Step['kind'], key: string): Promise<boolean> {
+  async #take(kind: CasStep['kind'], key: string): Promise<boolean> {
     const { type, error } = await this.#perform(this.#client.store[kinds[kind].method] ? kind : 'read', key);
     if (type !== 'ok' && error !== 'mismatch') await this.#context.clock.sleep(backOffMs);
     return type === 'ok';
   }
 
-  async #perform(kind: Step['kind'], key: string): Promise<Completion> {
+  async #perform(kind: CasStep['kind'], key: string): Promise<Completion> {
     const client = this.#client;
     if (kind === 'read' || kind === 'update') {
       const seen = await read(client, key);
@@ -103,17 +103,18 @@ class Worker {
   }
 }
 
-export const cas: Workload<z.infer<typeof options>, Step[][]> = {
+export const cas: Workload<z.infer<typeof options>, CasStep[][]> = {
   name: 'cas',
   judge: unmasking(casRegister),
   options,
   bugs: [],
   underFaults: true,
   unsupported: (store) => (store.get && store.tryAcquire ? [] : [...casRegister.guarantees]),
+  callsPerSecond: ({ think }, clients) => (1300 * clients) / (think + 5),
   plan(clients, { keys, think }) {
     const weighted = Object.entries(kinds).map(([kind, { weight }]) => ({
       weight,
-      arbitrary: fc.constant(kind as Step['kind']),
+      arbitrary: fc.constant(kind as CasStep['kind']),
     }));
     const step = fc.record({
       kind: fc.oneof(...weighted),
@@ -125,7 +126,7 @@ export const cas: Workload<z.infer<typeof options>, Step[][]> = {
   },
   simpler: (plan) => fc.tuple(...plan.map((steps) => fc.subarray(steps, { minLength: 1 }))),
   async run(plan, context) {
-    const workers = context.clients.map((client) => new Worker(client, context));
+    const workers = context.clients.map((client) => new CasClient(client, context));
     await Promise.all(workers.map((worker, id) => worker.work(plan[id])));
     const keys = new Set([...plan.flat().map(({ key }) => key), raceKey]);
     await Promise.all(workers.map((worker) => worker.readAll(keys)));

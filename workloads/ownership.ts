@@ -5,7 +5,7 @@
 import fc from 'fast-check';
 import { z } from 'zod';
 import { ownership as judge } from '../checker/guarantees/ownership/judge.ts';
-import { acquire, type Grant, heartbeat, release } from './lease-operations.ts';
+import { acquire, type OwnedLease, heartbeat, release } from './lease-operations.ts';
 import { Resource } from './resource.ts';
 import type { WorkloadContext, Workload } from './workload.ts';
 import type { Client } from './client.ts';
@@ -19,36 +19,39 @@ const options = z.object({
  * Just after a rival has released it, a careless heartbeat finds it free and revives the lost lease.
  */
 const stalls = ['stall-until-taken', 'stall-until-freed'] as const;
-type Stall = (typeof stalls)[number];
+type StallEnding = (typeof stalls)[number];
 
 /** One attempt at owning a key. Its times are hundredths of the TTL. */
-interface Tenure {
+interface PlannedHold {
   key: string;
   hold: number;
-  ending: 'release' | 'crash' | Stall;
+  ending: 'release' | 'crash' | StallEnding;
   rest: number;
 }
 
-/** A client that reaches the end of its tenures starts over. */
-const tenuresPerClient = 100;
+/** A client that reaches the end of its holds starts over. */
+const holdsPerClient = 100;
 const shortestHold = 10;
+const finalRest = 7;
 /** Long enough for the lease to run out, and for a rival to hold the key and release it. */
 const longestStall = 400;
 
 /** An owner trusts its lease for this share of the TTL, which is safely less than the 99% that the checker grants. */
 const trustedShare = 0.9;
 
-class Contest {
+class LeaseContest {
   readonly #context: WorkloadContext;
   readonly #ttlMs: number;
   readonly #resource = new Resource();
   /** When to stop trying for a lease after the faults have healed. */
   #deadline = Infinity;
-  #recovered = false;
+  /** The keys that nobody has acquired since the faults healed. */
+  readonly #unrecovered: Set<string>;
   #grants = 0;
-  readonly #stalled = new Set<{ key: string; stall: Stall; alarm: AbortController }>();
+  readonly #stalled = new Set<{ key: string; stall: StallEnding; alarm: AbortController }>();
 
-  constructor(context: WorkloadContext) {
+  constructor(context: WorkloadContext, keys: Iterable<string>) {
+    this.#unrecovered = new Set(keys);
     this.#context = context;
     this.#ttlMs = context.timing.ttlMs;
     // The extra TTL makes the clients try for the whole of the bound that the history records.
@@ -58,23 +61,42 @@ class Contest {
     context.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
   }
 
-  async contend(client: Client, tenures: readonly Tenure[]): Promise<void> {
-    const { clock, healed, hurried } = this.#context;
-    for (let turn = 0; !this.#recovered && !hurried.aborted && clock.now() < this.#deadline; turn++) {
-      const tenure = tenures[turn % tenures.length];
-      const [calledAt, afterHealing] = [clock.now(), healed.aborted];
-      const grant = await acquire(client, tenure.key, `c${client.id}-${turn}`, this.#ttlMs);
-      if (grant && afterHealing) this.#recovered = true;
-      if (grant) await this.#own(client, grant, calledAt, tenure);
-      await clock.sleep(this.#share(tenure.rest));
+  async contend(client: Client, holds: readonly PlannedHold[]): Promise<void> {
+    const { clock, healed } = this.#context;
+    let attempt = 0;
+    for (; !healed.aborted; attempt++) {
+      const planned = holds[attempt % holds.length];
+      const calledAt = clock.now();
+      const grant = await acquire(client, planned.key, `c${client.id}-${attempt}`, this.#ttlMs);
+      if (grant) await this.#own(client, grant, calledAt, planned);
+      await clock.sleep(this.#share(planned.rest));
+    }
+    await this.#finalRound(client, attempt);
+  }
+
+  /** Tries every key in turn until each has been acquired once. The clients start at different keys. */
+  async #finalRound(client: Client, attempt: number): Promise<void> {
+    const { clock, clients, hurried } = this.#context;
+    const goesOn = () => this.#unrecovered.size > 0 && !hurried.aborted && clock.now() < this.#deadline;
+    while (goesOn()) {
+      const keys = [...this.#unrecovered];
+      const start = Math.floor((keys.length * client.id) / clients.length);
+      for (const key of [...keys.slice(start), ...keys.slice(0, start)]) {
+        if (!goesOn() || !this.#unrecovered.has(key)) continue;
+        const grant = await acquire(client, key, `c${client.id}-${attempt++}`, this.#ttlMs);
+        if (!grant) continue;
+        this.#unrecovered.delete(key);
+        await release(client, grant);
+      }
+      await clock.sleep(this.#share(finalRest));
     }
   }
 
-  async #own(client: Client, grant: Grant, acquiredAt: number, tenure: Tenure): Promise<void> {
+  async #own(client: Client, grant: OwnedLease, acquiredAt: number, planned: PlannedHold): Promise<void> {
     const { clock, healed } = this.#context;
     // The first owners stall soon, so that even a short run tries each way of coming back.
     const first = stalls.at(this.#grants++);
-    const { hold, ending } = first ? { hold: shortestHold, ending: first } : tenure;
+    const { hold, ending } = first ? { hold: shortestHold, ending: first } : planned;
     const until = clock.now() + this.#share(hold);
     this.#wake(grant.key, 'stall-until-taken');
     let renewedAt = acquiredAt;
@@ -108,14 +130,14 @@ class Contest {
     return !this.#context.healed.aborted && this.#stalled.size < this.#context.clients.length / 2;
   }
 
-  async #stall(key: string, stall: Stall): Promise<void> {
+  async #stall(key: string, stall: StallEnding): Promise<void> {
     const sleeper = { key, stall, alarm: new AbortController() };
     this.#stalled.add(sleeper);
     await this.#context.clock.sleep(this.#share(longestStall), sleeper.alarm.signal);
     this.#stalled.delete(sleeper);
   }
 
-  #wake(key: string, stall: Stall): void {
+  #wake(key: string, stall: StallEnding): void {
     for (const sleeper of this.#stalled) if (sleeper.key === key && sleeper.stall === stall) sleeper.alarm.abort();
   }
 
@@ -124,7 +146,7 @@ class Contest {
   }
 }
 
-export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
+export const ownership: Workload<z.infer<typeof options>, PlannedHold[][]> = {
   name: 'ownership',
   judge,
   options,
@@ -132,11 +154,12 @@ export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
   underFaults: true,
   takesLeases: true,
   unsupported: (store) => (store.acquire && store.heartbeat && store.release ? [] : [...judge.guarantees]),
+  callsPerSecond: (_options, clients, ttlMs) => (16_000 * clients) / ttlMs,
   plan(clients, { keys }) {
-    const tenure = fc.record({
+    const planned = fc.record({
       key: fc.nat(keys - 1).map((number) => `p${number}`),
       hold: fc.integer({ min: shortestHold, max: 150 }),
-      ending: fc.constantFrom<Tenure['ending']>(
+      ending: fc.constantFrom<PlannedHold['ending']>(
         'release',
         'release',
         'release',
@@ -147,12 +170,15 @@ export const ownership: Workload<z.infer<typeof options>, Tenure[][]> = {
       ),
       rest: fc.integer({ min: 2, max: 12 }),
     });
-    const tenures = fc.array(tenure, { minLength: tenuresPerClient, maxLength: tenuresPerClient });
-    return fc.array(tenures, { minLength: clients, maxLength: clients });
+    const holds = fc.array(planned, { minLength: holdsPerClient, maxLength: holdsPerClient });
+    return fc.array(holds, { minLength: clients, maxLength: clients });
   },
-  simpler: (plan) => fc.tuple(...plan.map((tenures) => fc.subarray(tenures, { minLength: 1 }))),
+  simpler: (plan) => fc.tuple(...plan.map((holds) => fc.subarray(holds, { minLength: 1 }))),
   async run(plan, context) {
-    const contest = new Contest(context);
+    const contest = new LeaseContest(
+      context,
+      plan.flat().map(({ key }) => key),
+    );
     await Promise.all(context.clients.map((client) => contest.contend(client, plan[client.id])));
   },
 };

@@ -17,16 +17,16 @@ interface Burst {
 }
 
 /** For each client, the bursts that make up the life of one key. */
-type Plan = Burst[][];
+type WatchPlan = Burst[][];
 
 /** The values on which a watcher may end, for each key: the last acknowledged one, and those that may land later. */
-type Endings = Map<string, { last?: string | null; unknown: Set<string | null> }>;
+type FinalValues = Map<string, { last?: string | null; unknown: Set<string | null> }>;
 
 class Watcher {
   readonly #client: Client;
   readonly #recoveryMs: number;
   #tries = 0;
-  #open?: { name: string; view: Map<string, string | null>; owed: Set<string>; stop: () => void };
+  #open?: { name: string; view: Map<string, string | null>; changed: Set<string>; stop: () => void };
 
   constructor(client: Client, recoveryMs: number) {
     this.#client = client;
@@ -56,19 +56,19 @@ class Watcher {
       await subscribing;
       return { type: 'ok' };
     });
-    if (type === 'ok') this.#open = { name, view, owed: new Set(), stop };
+    if (type === 'ok') this.#open = { name, view, changed: new Set(), stop };
     else stop();
     return type === 'ok';
   }
 
   /** Notes that a change to this key is about to be sent. */
   expect(key: string): void {
-    this.#open?.owed.add(key);
+    this.#open?.changed.add(key);
   }
 
-  caughtUp(endings: Endings): boolean {
-    return [...(this.#open?.owed ?? [])].every((key) => {
-      const { last, unknown } = endings.get(key)!;
+  caughtUp(finalValues: FinalValues): boolean {
+    return [...(this.#open?.changed ?? [])].every((key) => {
+      const { last, unknown } = finalValues.get(key)!;
       const value = this.#open!.view.get(key) ?? null;
       return last === undefined || value === last || unknown.has(value);
     });
@@ -81,19 +81,19 @@ class Watcher {
   }
 }
 
-async function run(plan: Plan, { clients, clock, healed, hurried, recoveryMs }: WorkloadContext): Promise<void> {
+async function run(plan: WatchPlan, { clients, clock, healed, hurried, recoveryMs }: WorkloadContext): Promise<void> {
   const watchers = clients.slice(0, mostWatchers).map((client) => new Watcher(client, recoveryMs));
-  const endings: Endings = new Map();
+  const finalValues: FinalValues = new Map();
   let written = 0;
 
   async function change(client: Client, key: string, kind: 'put' | 'delete' = 'put'): Promise<boolean> {
     const value = kind === 'delete' && client.store.delete ? null : `v${written++}`;
-    const ending = endings.get(key) ?? { unknown: new Set() };
-    endings.set(key, ending);
+    const final = finalValues.get(key) ?? { unknown: new Set() };
+    finalValues.set(key, final);
     if (key.startsWith(prefix)) for (const watcher of watchers) watcher.expect(key);
     const { type } = await write(client, key, value);
-    if (type === 'ok') ending.last = value;
-    if (type === 'info') ending.unknown.add(value);
+    if (type === 'ok') final.last = value;
+    if (type === 'info') final.unknown.add(value);
     return type === 'ok';
   }
 
@@ -120,7 +120,7 @@ async function run(plan: Plan, { clients, clock, healed, hurried, recoveryMs }: 
   const servingBy = clock.now() + recoveryMs;
   await Promise.all(watchers.map((watcher) => until(servingBy, () => watcher.subscribe())));
   await Promise.all(clients.map((client) => until(servingBy, () => change(client, `${prefix}${client.id}-last`))));
-  await until(clock.now() + recoveryMs, () => watchers.every((watcher) => watcher.caughtUp(endings)));
+  await until(clock.now() + recoveryMs, () => watchers.every((watcher) => watcher.caughtUp(finalValues)));
   for (const watcher of watchers) watcher.unwatch();
 }
 
@@ -128,13 +128,14 @@ async function run(plan: Plan, { clients, clock, healed, hurried, recoveryMs }: 
  * Each client changes keys of its own, one change after another, while up to five of them watch all those keys.
  * It records `write`, `watch`, `notify` and `unwatch`.
  */
-export const watch: Workload<object, Plan> = {
+export const watch: Workload<object, WatchPlan> = {
   name: 'watch',
   judge,
   options: z.object({}),
   bugs: [],
   underFaults: true,
   unsupported: (store) => (store.watch && store.put ? [] : [...judge.guarantees]),
+  callsPerSecond: (_options, clients) => 30 * clients,
   plan(clients) {
     const burst = fc.record({
       changes: fc.array(fc.constantFrom('put', 'put', 'put', 'put', 'delete'), { minLength: 1, maxLength: 3 }),

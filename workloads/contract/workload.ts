@@ -3,26 +3,26 @@ import { z } from 'zod';
 import type { Store } from '../../adapters/contract.ts';
 import { contract as judge } from '../../checker/guarantees/contract/judge.ts';
 import { keyPrefix, type Rule } from '../../checker/guarantees/contract/rules.ts';
-import { Session, Unanswered } from './session.ts';
-import { trials, type Cast, type Trial } from './trials.ts';
+import { RuleAttempt, Unanswered } from './rule-attempt.ts';
+import { ruleTests, type RuleClients, type RuleTest } from './rule-tests.ts';
 import type { WorkloadContext, Workload } from '../workload.ts';
 
-/** An error may be a passing one, so a trial that meets one starts again, on fresh keys. */
+/** An error may be a passing one, so a test that meets one starts again, on fresh keys. */
 const attempts = 3;
-/** A store that hangs would take minutes to fail every trial. The run stops once errors have cost this long. */
+/** A store that hangs would take minutes to fail every test. The run stops once errors have cost this long. */
 const errorBudgetMs = 15_000;
 /** How long a run may wait in all for stale reads to catch up. */
-const patienceMs = 12_000;
+const waitBudgetMs = 12_000;
 
-const rules = Object.keys(trials) as Rule[];
+const rules = Object.keys(ruleTests) as Rule[];
 
 function unsupported(store: Store): Rule[] {
-  return rules.filter((rule) => !store.get || trials[rule].needs.some((method) => !store[method]));
+  return rules.filter((rule) => !store.get || ruleTests[rule].needs.some((method) => !store[method]));
 }
 
-async function completes(trial: Trial, session: Session, cast: Cast): Promise<boolean> {
+async function completes(test: RuleTest, calls: RuleAttempt, clients: RuleClients): Promise<boolean> {
   try {
-    await trial.run(session, cast);
+    await test.run(calls, clients);
     return true;
   } catch (error) {
     if (error instanceof Unanswered) return false;
@@ -33,16 +33,16 @@ async function completes(trial: Trial, session: Session, cast: Cast): Promise<bo
 async function run(order: number[], context: WorkloadContext): Promise<void> {
   const { clients, clock, hurried } = context;
   const lacking = unsupported(clients[0].store);
-  const patience = { ms: patienceMs };
+  const waitBudget = { ms: waitBudgetMs };
   let [turn, lostMs] = [0, 0];
   for (const rule of rules.filter((name) => !lacking.includes(name))) {
-    const trial = trials[rule];
-    for (let round = 0, attempt = 0; round < (trial.rounds ?? 1) && attempt < attempts; turn++) {
+    const test = ruleTests[rule];
+    for (let round = 0, attempt = 0; round < (test.rounds ?? 1) && attempt < attempts; turn++) {
       if (hurried.aborted || lostMs > errorBudgetMs) return;
       const all = order.map((_, place) => clients[order[(turn + place) % order.length]]);
-      const session = new Session(context, keyPrefix(rule, round, attempt), patience);
+      const calls = new RuleAttempt(context, keyPrefix(rule, round, attempt), waitBudget);
       const began = clock.now();
-      if (await completes(trial, session, { a: all[0], b: all[1] ?? all[0], all })) {
+      if (await completes(test, calls, { a: all[0], b: all[1] ?? all[0], all })) {
         [round, attempt] = [round + 1, 0];
       } else {
         attempt++;
@@ -55,7 +55,7 @@ async function run(order: number[], context: WorkloadContext): Promise<void> {
 
 /**
  * Tries each rule of a `MetaStore` once through, without faults. The plan is the order in which clients take turns.
- * It records `read`, `write`, `cas`, `create`, `delete` and `scan`, on keys that name the rule on trial.
+ * It records `read`, `write`, `cas`, `create`, `delete` and `scan`, on keys that name the rule being tested.
  */
 export const contract: Workload<object, number[]> = {
   name: 'contract',

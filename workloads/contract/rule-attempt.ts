@@ -7,7 +7,7 @@ import type { WorkloadContext } from '../workload.ts';
 import type { Client, Completion } from '../client.ts';
 
 const longestValue = 200;
-/** No trial writes this many keys, so a longer scan is wrong whatever else it holds. */
+/** No test writes this many keys, so a longer scan is wrong whatever else it holds. */
 const longestScan = 100;
 const pauseMs = 5;
 const pollMs = 50;
@@ -16,7 +16,7 @@ const pollMs = 50;
 export class Unanswered extends Error {}
 
 /** What is left of the time that a whole run may spend waiting for stale reads to catch up. */
-export interface Patience {
+export interface WaitBudget {
   ms: number;
 }
 
@@ -27,20 +27,20 @@ function recorded(value: string | null): Value {
 }
 
 /**
- * The calls of one attempt at a trial, on keys of its own. It expects nothing, which is the judge's job, and tracks
+ * The calls of one attempt at a test, on keys of its own. It expects nothing, which is the judge's job, and tracks
  * values only to know a stale answer and ask again. A call whose method the store lacks is left out.
  */
-export class Session {
+export class RuleAttempt {
   readonly #context: WorkloadContext;
   readonly #prefix: string;
-  readonly #patience: Patience;
+  readonly #waitBudget: WaitBudget;
   /** Every value that each key has had, the current one last. */
   readonly #states = new Map<string, (string | null)[]>();
 
-  constructor(context: WorkloadContext, prefix: string, patience: Patience) {
+  constructor(context: WorkloadContext, prefix: string, waitBudget: WaitBudget) {
     this.#context = context;
     this.#prefix = prefix;
-    this.#patience = patience;
+    this.#waitBudget = waitBudget;
   }
 
   put(client: Client, name: string, value: string): Promise<void> {
@@ -75,7 +75,7 @@ export class Session {
     }));
   }
 
-  /** Reads until the answer is not stale, or patience runs out. */
+  /** Reads until the answer is not stale, or the time for waiting is used up. */
   get(client: Client, name: string): Promise<void> {
     return this.#settle(async () => this.#isStale(this.#prefix + name, await this.getOnce(client, name)));
   }
@@ -116,13 +116,13 @@ export class Session {
     return saw !== states.at(-1) && states.includes(saw);
   }
 
-  async #settle(lookIsStale: () => Promise<boolean>): Promise<void> {
+  async #settle(readIsStale: () => Promise<boolean>): Promise<void> {
     const { clock } = this.#context;
     let asked = clock.now();
     const deadline = asked + settleMs + pollMs;
-    while ((await lookIsStale()) && asked < deadline && this.#patience.ms > 0) {
+    while ((await readIsStale()) && asked < deadline && this.#waitBudget.ms > 0) {
       await clock.sleep(pollMs);
-      this.#patience.ms -= clock.now() - asked;
+      this.#waitBudget.ms -= clock.now() - asked;
       asked = clock.now();
     }
   }

@@ -43,6 +43,7 @@ test('a sound change of view holds every guarantee', async () => {
 });
 
 test('only a commit that succeeded must say its revision', async () => {
-  expect((await judged(viewBarrier, opening, commit(45, undefined, { type: 'info' }))).verdict).toBe('pass');
+  const rest = [commit(45, undefined, { type: 'info' }), changing(50, 'a', 2), callback(60, 'a', 2)];
+  expect((await judged(viewBarrier, opening, rest)).verdict).toBe('pass');
   await expect(judged(viewBarrier, opening, commit(45))).rejects.toThrow('this commit has no "revision"');
 });

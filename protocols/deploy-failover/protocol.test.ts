@@ -1,0 +1,4 @@
+import { testProtocol } from '../testing/protocol-tests.ts';
+import { deployFailover } from './protocol.ts';
+
+testProtocol(deployFailover);

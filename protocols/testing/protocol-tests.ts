@@ -1,0 +1,56 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { defaultFaults } from '../../nemesis/faults.ts';
+import { runWorkload } from '../../runner/testing/runs.ts';
+import { scratch } from '../../testing/cli.ts';
+import { breaks, summary } from './seeds.ts';
+
+/** docs/bugs.md gives each bug's command and the guarantee that catches it, so that page is what is tested. */
+function documentedBugs(workload) {
+  const page = readFileSync(new URL('../../docs/bugs.md', import.meta.url), 'utf8');
+  const row = new RegExp(`\`([\\w-]+)\` +\\| \`fencepost run --workload ${workload} --bug (\\S+) --runs 200\``, 'g');
+  return [...page.matchAll(row)].map(([, guarantee, bug]) => ({ bug, guarantee }));
+}
+
+/** Declares the tests that every protocol must pass in the simulation. */
+export function testProtocol(protocol) {
+  const { name: workload, judge, actors, bugs } = protocol;
+  const documented = documentedBugs(workload);
+
+  test('docs/bugs.md lists its bugs', () => {
+    expect(documented.map(({ bug }) => bug)).toEqual(bugs);
+  });
+
+  test.each(documented)('$guarantee catches $bug', async ({ guarantee, bug }) => {
+    expect(await breaks(guarantee, { workload, bug, runs: 200 })).toBe(true);
+  });
+
+  test('passes under every fault, and exercises every guarantee', async () => {
+    expect(await summary({ workload, runs: 6 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
+  });
+
+  const { least, most } = actors.clients;
+  test.each([least, most])('passes with %i clients, and short timers', async (clients) => {
+    const request = { workload, clients, durationSeconds: 30, settings: { ttl: '2000' } };
+    expect((await summary(request)).troubles).toEqual([]);
+  });
+
+  test('passes with a long stable period before and after each fault', async () => {
+    const scenario = join(scratch(), 'scenario.yaml');
+    const faults = defaultFaults.map(({ name }) => ({ fault: name, after: '5ttl', hold: '1.5ttl' }));
+    writeFileSync(scenario, JSON.stringify({ workload, faults }));
+    expect((await summary({ scenario })).troubles).toEqual([]);
+  });
+
+  test('passes without faults', async () => {
+    expect((await summary({ workload, nemesis: [] })).troubles).toEqual([]);
+  });
+
+  test('is inconclusive on a store that never answers', async () => {
+    const refuse = () => Promise.reject(new Error('down'));
+    const dead = (store) => Object.fromEntries(Object.keys(store).map((method) => [method, refuse]));
+    const { record } = await runWorkload(protocol, { nemesis: [], durationSeconds: 30 }, dead);
+    expect(record.verdict).toBe('inconclusive');
+  });
+}

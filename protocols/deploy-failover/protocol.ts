@@ -3,7 +3,7 @@
 import fc from 'fast-check';
 import { z } from 'zod';
 import { deployFailover as judge } from './judge.ts';
-import type { Grant } from '../../workloads/lease-operations.ts';
+import type { OwnedLease } from '../../workloads/lease-operations.ts';
 import { methodsOf, won } from '../../workloads/operations.ts';
 import type { Completion } from '../../workloads/client.ts';
 import type { Actor } from '../runtime/actor.ts';
@@ -172,7 +172,7 @@ export const deployFailover = protocol({
     return participants.run(
       (actor, logUp) => {
         const lease = new ActorLease(actor, participants, 'master');
-        let servedGrant: Grant | undefined;
+        let servedGrant: OwnedLease | undefined;
         logUp();
         actor.every(actor.ttlMs / 4, actor.id / participants.context.clients.length, async () => {
           await lease.poll();

@@ -1,4 +1,4 @@
-import { acquire, type Grant, heartbeat, release } from '../../workloads/lease-operations.ts';
+import { acquire, type OwnedLease, heartbeat, release } from '../../workloads/lease-operations.ts';
 import type { Actor } from './actor.ts';
 import { trustedTtls } from './protocol.ts';
 import type { Participants } from './participants.ts';
@@ -8,7 +8,7 @@ export class ActorLease {
   readonly #actor: Actor;
   readonly #participants: Participants;
   readonly #key: string;
-  #grant: Grant | undefined;
+  #grant: OwnedLease | undefined;
   #trustedUntil = 0;
 
   constructor(actor: Actor, participants: Participants, key: string) {
@@ -18,7 +18,7 @@ export class ActorLease {
   }
 
   /** The grant, if the actor may rely on it now. */
-  held(): Grant | undefined {
+  held(): OwnedLease | undefined {
     return this.#actor.now() < this.#trustedUntil ? this.#grant : undefined;
   }
 

@@ -2,38 +2,44 @@ import { join } from 'node:path';
 import { check } from '../checker/check.ts';
 import type { History } from '../checker/history/history.ts';
 import type { Judge } from '../checker/judgement.ts';
-import { builtInJudges } from '../checker/judges.ts';
-import { junitXml } from './render/junit.ts';
 import { decideGate } from './gate/gate.ts';
 import { matricesOf } from './gate/matrix.ts';
+import { junitXml } from './render/junit.ts';
+import type { ReportedRun } from './report/section.ts';
 import { writeRunReport } from './report/write.ts';
 import { replaceFile } from './store/replace-file.ts';
+import type { Batch, RunRecord, SavedRun } from './store/run-record.ts';
 import { readSavedHistory } from './store/saved-history.ts';
-import type { Batch, SavedRun } from './store/run-record.ts';
 
 /** Up to this many runs all go into the page. Of more, those go in that decide a cell of the table. */
 const runsInAPage = 40;
 
-export async function publishRun(run: SavedRun, history: History, _judges: readonly Judge[] = []): Promise<void> {
-  replaceFile(join(run.dir, 'junit.xml'), junitXml([run]));
-  await writeRunReport(join(run.dir, 'report.html'), [{ run, history }]);
+const judgeOf = ({ model }: RunRecord, judges: readonly Judge[]) => judges.find(({ name }) => name === model);
+
+async function publish(batch: Batch, shown: readonly ReportedRun[]): Promise<void> {
+  replaceFile(join(batch.dir, 'junit.xml'), junitXml(batch.runs, decideGate(batch).reasons));
+  await writeRunReport(join(batch.dir, 'report.html'), batch, shown);
+}
+
+/** Writes the report and the JUnit file of one run, in its folder. */
+export function publishRun({ record, dir }: SavedRun, history: History, judges: readonly Judge[]): Promise<void> {
+  const batch = { dir, runs: [{ record, dir }], unsupported: [], gaps: [], unseen: [] };
+  return publish(batch, [{ record, history, judge: judgeOf(record, judges) }]);
 }
 
 export const historyOfRun = ({ dir }: SavedRun): Promise<History> => readSavedHistory(dir);
 
-/** `run.json` does not keep the order that the checker found, so it is found again. */
-async function reopen(run: SavedRun): Promise<{ run: SavedRun; history: History }> {
-  const history = await historyOfRun(run);
-  const judge = builtInJudges.find(({ name }) => name === run.record.model);
-  const order = judge && run.record.verdict === 'pass' ? (await check(history, judge)).order : undefined;
-  return { run: { ...run, record: { ...run.record, order } }, history };
+async function withHistory({ record, dir }: SavedRun, judges: readonly Judge[]): Promise<ReportedRun> {
+  const [history, judge] = [await readSavedHistory(dir), judgeOf(record, judges)];
+  // `run.json` does not keep the order that the checker found, so it is found again.
+  const ordered = record.verdict === 'pass' && record.guarantees.some(({ name }) => name === 'linearizable');
+  const order = judge && ordered ? (await check(history, judge)).order : undefined;
+  return { record: { ...record, order }, history, judge };
 }
 
 /** Writes the report and the JUnit file of several runs. */
-export async function publishBatch(batch: Batch, _judges: readonly Judge[] = []): Promise<void> {
-  const { dir, runs, unsupported } = batch;
-  const gaps = decideGate(batch).reasons;
-  replaceFile(join(dir, 'junit.xml'), junitXml(runs, gaps));
+export async function publishBatch(batch: Batch, judges: readonly Judge[]): Promise<void> {
+  const { runs, unsupported } = batch;
   const matrices = matricesOf(
     runs.map(({ record }) => record),
     unsupported,
@@ -41,7 +47,7 @@ export async function publishBatch(batch: Batch, _judges: readonly Judge[] = [])
   const deciding = new Set(matrices.flatMap(({ rows }) => rows.flatMap(({ cells }) => cells.map((cell) => cell?.run))));
   const shown = [];
   for (const [position, run] of runs.entries()) {
-    if (runs.length <= runsInAPage || deciding.has(position)) shown.push(await reopen(run));
+    if (runs.length <= runsInAPage || deciding.has(position)) shown.push(await withHistory(run, judges));
   }
-  await writeRunReport(join(dir, 'report.html'), shown, unsupported, { gaps, runsLeftOut: runs.length - shown.length });
+  await publish(batch, shown);
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { workloadOf } from '../render/basis.ts';
+import { workloadOf } from '../render/run-text.ts';
 import type { RunRecord } from '../store/run-record.ts';
 import { didLand } from './gate.ts';
 

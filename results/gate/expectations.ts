@@ -28,7 +28,7 @@ export interface KnownNames {
 }
 
 export async function readExpectations(file: string, { workloads, faults }: KnownNames): Promise<Expectation[]> {
-  const { content, objection } = await readYaml(file, schema, '--write-expect drafts such a file');
+  const { content, errorAt } = await readYaml(file, schema, '--write-expect drafts such a file');
   const expectations = content?.accept ?? [];
   for (const [position, expectation] of expectations.entries()) {
     const choices = {
@@ -41,7 +41,7 @@ export async function readExpectations(file: string, { workloads, faults }: Know
       const wrong = names.find((name) => !choices[field].includes(name));
       if (wrong === undefined) continue;
       const problem = `there is no ${field} "${wrong}"; the choices are ${choices[field].join(', ')}`;
-      throw objection(['accept', position, field], problem);
+      throw errorAt(['accept', position, field], problem);
     }
   }
   return expectations;

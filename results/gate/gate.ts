@@ -1,6 +1,6 @@
 // Whether a build passes is decided here and nowhere else. Every output only displays what these functions answer.
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
-import type { Batch, RunRecord } from '../store/run-record.ts';
+import type { Batch, RunRecord, RunViolation } from '../store/run-record.ts';
 import { unmetRequirements, wasTested } from './required.ts';
 
 /** What one run proved. */
@@ -77,6 +77,15 @@ export function assessRun(record: RunRecord): RunAssessment {
   };
 }
 
+/** Whether a guarantee is broken, but only by violations that are accepted. */
+export function isAccepted(
+  { violations }: { violations: readonly Pick<RunViolation, 'guarantee' | 'accepted'>[] },
+  guarantee: string,
+): boolean {
+  const own = violations.filter((violation) => violation.guarantee === guarantee);
+  return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
+}
+
 function combine(verdicts: readonly Verdict[], reasons: string[]): Gate {
   if (verdicts.includes('violation')) return { verdict: 'violation', reasons };
   return { verdict: verdicts.includes('inconclusive') || reasons.length > 0 ? 'inconclusive' : 'pass', reasons };
@@ -100,17 +109,14 @@ export function decideGate({ runs, unsupported, gaps, required = [] }: Omit<Batc
   );
 }
 
-/** The gate of `check`, over the files that it could read. */
-export function decideCheckGate(judgements: readonly Judgement[], required: readonly string[]): Gate {
+/** The gate of `check`, which does not pass if some of its files could not be read. */
+export function decideCheckGate(judgements: readonly Judgement[], required: readonly string[], unread = 0): Gate {
   const results = judgements.flatMap(({ guarantees }) => guarantees);
   return combine(
-    judgements.map(({ verdict }) => verdict),
+    [...judgements.map(({ verdict }) => verdict), unread > 0 ? 'inconclusive' : 'pass'],
     unmetRequirements(required, results),
   );
 }
-
-export const gateOf = (record: RunRecord): Verdict => assessRun(record).gate;
-export const gateOfBatch = (batch: Batch): Verdict => decideGate(batch).verdict;
 
 /** How a job summary opens. */
 export const standings = {

@@ -1,8 +1,8 @@
 import type { GuaranteeResult } from '../../checker/judgement.ts';
-import { isAccepted, storeOf, workloadOf } from '../render/basis.ts';
+import { storeOf, workloadOf } from '../render/run-text.ts';
 import type { RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
 import { type Status, statuses } from '../render/wording.ts';
-import { assessRun } from './gate.ts';
+import { assessRun, isAccepted } from './gate.ts';
 
 export interface Cell extends Omit<GuaranteeResult, 'name'> {
   /** The position of the run that decided the cell. A workload that is not supported has none. */

@@ -1,6 +1,6 @@
 import junit from 'junit-report-builder';
-import { againOf, isAccepted, workloadOf } from './basis.ts';
-import { assessRun, isAboutGuarantee } from '../gate/gate.ts';
+import { againOf, workloadOf } from './run-text.ts';
+import { assessRun, isAboutGuarantee, isAccepted } from '../gate/gate.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from '../store/run-record.ts';
 import { storyText } from './story.ts';

@@ -2,7 +2,7 @@ import type { Outcome } from '../../checker/history/history.ts';
 import type { GuaranteeResult, MeasuredTiming, Verdict } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
 import type { RunViolation, SavedRun } from '../store/run-record.ts';
-import { missedFaultsOf } from './basis.ts';
+import { missedFaultsOf } from './run-text.ts';
 
 /** One run, as `--json` prints it and as the library answers it. */
 export interface RunResult {

@@ -7,7 +7,7 @@ import {
   missedFaultsOf,
   notesOfRuns,
   standingOf,
-} from './basis.ts';
+} from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate, standings } from '../gate/gate.ts';
 import { plain, table, verbatim } from './markdown.ts';

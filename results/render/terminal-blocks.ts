@@ -3,7 +3,7 @@ import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Finding, GuaranteeResult, Verdict, Violation } from '../../checker/judgement.ts';
 import type { RunViolation } from '../store/run-record.ts';
-import { standingOf } from './basis.ts';
+import { standingOf } from './run-text.ts';
 import { printable } from './printable.ts';
 import { storyOf, storyText } from './story.ts';
 import { count, type Status, statuses, statusOf } from './wording.ts';

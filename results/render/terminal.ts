@@ -17,7 +17,7 @@ import {
   operationsOf,
   storeOf,
   workloadOf,
-} from './basis.ts';
+} from './run-text.ts';
 import {
   alignedLines,
   doubts,

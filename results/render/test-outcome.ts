@@ -1,4 +1,4 @@
-import { againOf, circumstancesOf, standingOf } from './basis.ts';
+import { againOf, circumstancesOf, standingOf } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
 import { printable } from './printable.ts';

@@ -1,24 +1,28 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
 import type { Outcome } from '../../checker/history/history.ts';
-import type { GuaranteeResult, Verdict } from '../../checker/judgement.ts';
-import type { Advice } from './advice.ts';
+import type { Advice, GuaranteeResult, Verdict } from '../../checker/judgement.ts';
 import type { Matrix } from '../gate/matrix.ts';
 import type { NarratedLine } from '../render/story.ts';
 
-/** What a page of several runs lacks. */
-export interface Shortfall {
-  /** What never ran, such as a shard. Any gap keeps the whole from passing. */
-  gaps: readonly string[];
-  /** How many runs are not shown, because they decide no cell of the table. */
-  runsLeftOut: number;
+export interface Report {
+  /** One for each run or file that is shown. */
+  sections: Section[];
+  /** The front page. A report of one run or file has none. */
+  overview?: Overview;
 }
 
-export interface Report extends Shortfall {
-  /** One for each run or file. */
-  sections: Section[];
+export interface Overview {
+  /** The gate's verdict over all the runs or files, also those that are not shown. */
+  gate: Verdict;
+  title: string;
+  subtitle: string;
+  /** Why the whole proved less than it should, and which files could not be read. */
+  caveats: string[];
+  remarks: string[];
+  noun: 'run' | 'file';
   matrices: Matrix[];
-  /** What each guarantee says, by its name. */
-  promises: Record<string, string | undefined>;
+  /** Says how many runs have no section. */
+  omission?: string;
 }
 
 export interface Stretch {
@@ -31,7 +35,14 @@ export interface Section {
   title: string;
   subtitle: string;
   verdict: Verdict;
-  guarantees: GuaranteeResult[];
+  /** The verdict, once the accepted violations are set aside. */
+  gate: Verdict;
+  /** Each with what it promises. */
+  guarantees: (GuaranteeResult & { promise?: string })[];
+  /** What the judge and the workload want known beside the verdict. */
+  remarks: string[];
+  /** What the judge measured, as the rows of a table. */
+  timings: string[][];
   /** Why the verdict is inconclusive, and what else to know before trusting it. */
   caveats: string[];
   again?: string;
@@ -46,7 +57,9 @@ export interface Section {
   whole: Stretch;
   /** The unit of the packed times. */
   grain: number;
-  faults: Fault[];
+  /** Only a sample of the operations is packed. */
+  sampled: boolean;
+  faults: DrawnFault[];
   load?: Load;
   /** What the page leaves out to stay small. */
   omissions: string[];
@@ -58,9 +71,13 @@ export interface Figure {
   detail: string;
 }
 
-export interface Fault extends Stretch {
+export interface DrawnFault extends Stretch {
   name: string;
   description: string;
+  /** The clients that it acted on. It has none if it acted on servers. */
+  clients: string[];
+  /** Faults that overlap lie in different rows. */
+  row: number;
   landed?: boolean;
   healed: boolean;
 }
@@ -72,11 +89,15 @@ export interface Evidence {
   advice?: Advice;
   /** Whether `--expect` accepts it. A file's violations are neither new nor accepted. */
   standing?: 'new' | 'accepted';
-  /** Why it is accepted, and whose fault it seems to be. */
-  remarks: string[];
+  /** The reason for which it is accepted. */
+  accepted?: string;
+  /** Whether the store or the adapter is the likelier cause. */
+  likelyCause?: string;
   /** `step` numbers the lines that the picture shows too. */
   story: (NarratedLine & { step?: number })[];
   picture: Picture;
+  /** Operations that would each have to come before the next, and the last before the first. */
+  cycle?: { operation: number; who: string; text: string; step?: number; reason: string }[];
   operations: number[];
 }
 
@@ -95,13 +116,43 @@ export interface Picture {
   ticks: { at: number; text: string }[];
 }
 
-/** What the columns of operations refer to, and the grants of an ownership history. */
+/** What the columns of operations refer to, the grants of an ownership history, and the terms of an election. */
 export interface Legend {
   clients: string[];
+  /** The client of each lane, as a fault names its targets. */
+  owners: string[];
+  /** As the history's file has them. */
   processes: string[];
   keys: string[];
   holds: Hold[];
   overlaps: (Stretch & { key: number })[];
+  elections: ChartedElection[];
+}
+
+/** The terms on one key. */
+export interface ChartedElection {
+  key: number;
+  /** A client's name for each row, or an empty text where the clients are too many to have a row each. */
+  rows: string[];
+  terms: ChartedTerm[];
+  overlaps: (Stretch & { text: string })[];
+  /** The times without a leader. */
+  gaps: Stretch[];
+}
+
+/** A term, from the win to its end. */
+export interface ChartedTerm extends Stretch {
+  row: number;
+  client: string;
+  token?: string;
+  /** The call index of its campaign. */
+  operation: number;
+  campaignedAt: number;
+  /** Until when its client certainly believed that it led. */
+  certainUntil?: number;
+  /** From when its client was frozen. */
+  excusedFrom?: number;
+  ending: string;
 }
 
 export interface Hold {

@@ -6,7 +6,7 @@ import { historyOf } from '../../checker/history/pairing.ts';
 import { adviceFor } from './advice.ts';
 import { call, checked, dualOwnership, fault, historyFrom, writes } from '../testing/histories.ts';
 import { savedRun } from '../testing/saved-runs.ts';
-import { unpackColumns } from './columns.ts';
+import { unpackColumns } from './timeline/columns.ts';
 import { sectionOf } from './section.ts';
 
 async function built(history, model, allowance = Infinity) {
@@ -21,9 +21,9 @@ async function built(history, model, allowance = Infinity) {
 }
 
 test('every guarantee of every judge has its advice, and an unknown one has none', () => {
-  const lacking = (guarantee) => !adviceFor({ guarantee, anomaly: 'unheard-of' });
-  expect(judges.flatMap(({ guarantees }) => guarantees).filter(lacking)).toEqual([]);
-  expect(lacking('unheard-of')).toBe(true);
+  const lacking = (judge, guarantee) => !adviceFor(judge, { guarantee, anomaly: 'unheard-of' });
+  expect(judges.flatMap((judge) => judge.guarantees.filter((name) => lacking(judge, name)))).toEqual([]);
+  expect(lacking(judges[0], 'unheard-of')).toBe(true);
 });
 
 test("a picture of two owners shows the judge's overlap, though both leases outlast the history", async () => {
@@ -70,9 +70,9 @@ test('a handover is no takeover, and neither is an overlap', async () => {
     'ownership',
   );
   expect(figures.map(({ figure, label }) => `${figure} ${label}`).slice(1)).toEqual([
-    '1 of 2 keys contended',
-    '1 takeovers',
-    '0 faults landed',
+    '1 key contended',
+    '1 takeover',
+    '0 faults',
   ]);
   expect(overlaps).toEqual([]);
 });
@@ -132,7 +132,7 @@ test('the processes of one client share a lane', async () => {
     { history, record: { ...savedRun().record, clients: 2, guarantees: [] } },
     Infinity,
   );
-  expect(legend.clients).toEqual(['client 0', 'observer 0', 'client 1']);
+  expect(legend.clients).toEqual(['c0', 'c0 watch', 'c1']);
 });
 
 test('a history without times is laid out by its events', async () => {

@@ -1,27 +1,45 @@
-import type { History } from '../../checker/history/history.ts';
-import type { Judgement } from '../../checker/judgement.ts';
-import { type Grant, grantsOf } from '../../checker/guarantees/ownership/grants.ts';
-import { assessRun } from '../gate/gate.ts';
-import { adviceFor } from './advice.ts';
-import { againOf, caveatsOf, groundsOf, standingOf, storeOf, workloadOf } from '../render/basis.ts';
+import { termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
+import { grantsOf } from '../../checker/guarantees/ownership/grants.ts';
 import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
-import type { RunRecord, RunViolation } from '../store/run-record.ts';
-import { faultsDuring, storyOf } from '../render/story.ts';
-import { count, duration, shellLine } from '../render/wording.ts';
-import { type Axis, axisOf, rowOf } from './axis.ts';
-import { clientsOfFile, clientsOfRun } from './clients.ts';
-import type { Evidence, Fault, Legend, Section } from './content.ts';
-import { figuresOf } from './figures.ts';
-import { concerns, holdsOf } from './holds.ts';
-import { keysOf } from './keys.ts';
-import { loadOf } from './load.ts';
-import { pictureOf } from './picture.ts';
-import { timelineOf } from './timeline.ts';
+import type { History } from '../../checker/history/history.ts';
+import type { Judge, Judgement } from '../../checker/judgement.ts';
+import { assessRun } from '../gate/gate.ts';
+import { againOf, caveatsOf, groundsOf, storeOf, workloadOf } from '../render/run-text.ts';
+import { count, duration, timingRows } from '../render/wording.ts';
+import type { RunRecord } from '../store/run-record.ts';
+import { figuresOf } from './charts/figures.ts';
+import { holdsOf } from './charts/holds.ts';
+import { loadOf } from './charts/load.ts';
+import { grantsAmong, termsAmong } from './charts/possessions.ts';
+import { RowPacker } from './charts/rows.ts';
+import { chartTerms } from './charts/terms.ts';
+import type { DrawnFault, Evidence, Legend, Section } from './content.ts';
+import { evidenceOf, type EvidenceSource } from './evidence.ts';
+import { type Axis, axisOf } from './timeline/axis.ts';
+import { type Clients, clientsOfFile, clientsOfRun } from './timeline/clients.ts';
+import { keysOf } from './timeline/keys.ts';
+import { historyFromOrigin, originOf, originText, storyFromOrigin } from './timeline/origin.ts';
+import { packTimeline } from './timeline/pack.ts';
 
-/** A history with its verdict: a run's, or a file's. */
-export type Judged = { history: History } & (
-  { record: RunRecord } | { file: string; judgement: Judgement; command?: string[] }
-);
+interface JudgedHistory {
+  history: History;
+  /** It gives the advice. */
+  judge?: Judge;
+}
+
+export interface ReportedRun extends JudgedHistory {
+  record: RunRecord;
+}
+
+export interface ReportedFile extends JudgedHistory {
+  file: string;
+  judgement: Judgement;
+  /** The arguments of `fencepost` that check it again, and the words that start Fencepost. */
+  command?: string[];
+  launcher?: string[];
+}
+
+export type ReportedHistory = ReportedRun | ReportedFile;
 
 export interface PackedSection {
   section: Section;
@@ -30,115 +48,137 @@ export interface PackedSection {
   texts: string;
 }
 
-function headingOf(judged: Judged) {
-  if ('file' in judged) {
-    const { file, judgement, command } = judged;
-    const subtitle = `A saved history, checked in ${duration(judgement.checkMs * 1e6)}`;
-    return {
-      title: file,
-      subtitle,
-      guarantees: judgement.guarantees,
-      caveats: [],
-      grounds: [],
-      again: command && shellLine(['fencepost', ...command]),
-    };
-  }
-  const { record } = judged;
-  const subtitle = [
-    record.nemesis.used.length > 0 ? `Under ${record.nemesis.used.join(', ')}` : 'Without faults',
-    count(record.clients, 'client'),
-    `seed ${record.seed}`,
-    `host ${record.host}`,
-    `${record.startedAt.slice(0, 16).replace('T', ' ')} UTC`,
-  ];
+const mostFaultRows = 4;
+
+function headingOfFile({ file, judgement, command, launcher }: ReportedFile) {
+  const { verdict, reasons, guarantees, checkMs } = judgement;
   return {
-    title: `${workloadOf(record)} on ${storeOf(record)}`,
-    subtitle: subtitle.join(' · '),
-    guarantees: assessRun(record).guarantees,
-    caveats: caveatsOf(record),
-    again: againOf(record),
-    grounds: groundsOf(record),
+    verdict,
+    gate: verdict,
+    reasons,
+    guarantees,
+    title: file,
+    subtitle: [`A saved history, checked in ${duration(checkMs * 1e6)}`],
+    caveats: [],
+    grounds: [],
+    again: command && againOf({ command, launcher }),
   };
 }
 
-function evidenceOf(judged: Judged, spans: FaultWindow[], axis: Axis, grants: Grant[]) {
-  const { operations } = judged.history;
-  const violations: RunViolation[] = 'record' in judged ? judged.record.violations : judged.judgement.violations;
-  const evidence = violations.map((violation): Evidence => {
-    const { guarantee, headline, explanation } = violation;
-    const calls = new Set(violation.operations);
-    const scene = {
-      operations: [...calls].flatMap((call) => operations[rowOf(operations, call)] ?? []),
-      grants: grants.filter((grant) => concerns(grant, calls)),
-      faults: faultsDuring(violation, spans),
-      story: storyOf(violation, spans),
-    };
-    const [advice, remarks] = [adviceFor(violation), standingOf(violation)];
-    const standing = 'file' in judged ? undefined : violation.accepted === undefined ? 'new' : 'accepted';
-    return {
-      guarantee,
-      headline,
-      explanation,
-      advice,
-      standing,
-      remarks,
-      operations: [...calls],
-      ...pictureOf(scene, axis),
-    };
+function headingOfRun({ record }: ReportedRun) {
+  return {
+    ...assessRun(record),
+    title: `${workloadOf(record)} on ${storeOf(record)}`,
+    subtitle: [
+      record.nemesis.used.length > 0 ? `Under ${record.nemesis.used.join(', ')}` : 'Without faults',
+      count(record.clients, 'client'),
+      `seed ${record.seed}`,
+      `host ${record.host}`,
+      `${record.startedAt.slice(0, 16).replace('T', ' ')} UTC`,
+    ],
+    caveats: caveatsOf(record),
+    grounds: groundsOf(record),
+    again: againOf(record),
+  };
+}
+
+function drawnFaults(windows: readonly FaultWindow[], axis: Axis, { owners }: Clients): DrawnFault[] {
+  const rows = new RowPacker(mostFaultRows);
+  return windows.map(({ name, description, landed, targets = [], start, stop }) => {
+    const [from, to] = [axis.mark(start), stop ? axis.mark(stop) : axis.whole.to];
+    const clients = targets.filter((target) => owners.includes(target));
+    return { name, description, landed, clients, from, to, healed: !!stop, row: rows.place(from, to) };
   });
-  return evidence.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
+}
+
+/** In a run, new violations come before accepted ones. A file's violations are neither. */
+function newFirst(violations: Evidence[]): Evidence[] {
+  return violations
+    .map((violation): Evidence => ({ ...violation, standing: violation.accepted === undefined ? 'new' : 'accepted' }))
+    .sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
 }
 
 /** Everything that the page shows of one history, of which it may hold `allowance` operations. */
-export async function sectionOf(judged: Judged, allowance: number): Promise<PackedSection> {
-  const { history } = judged;
+export async function sectionOf(reported: ReportedHistory, allowance: number): Promise<PackedSection> {
+  const isRun = 'record' in reported;
+  const judgement = isRun ? reported.record : reported.judgement;
+  const { reasons, ...heading } = isRun ? headingOfRun(reported) : headingOfFile(reported);
+  const judges = (guarantee: string): boolean => judgement.guarantees.some(({ name }) => name === guarantee);
+  const origin = originOf(reported.history);
+  const history = historyFromOrigin(reported.history, origin);
   const { operations } = history;
-  const judgement = 'record' in judged ? judged.record : judged.judgement;
-  const [axis, keys, spans] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
-  const clients = 'record' in judged ? clientsOfRun(operations, judged.record.clients) : clientsOfFile(operations);
-  const named = new Set([...judgement.violations, ...judgement.findings].flatMap((told) => told.operations));
-  const leased = axis.timed && judgement.guarantees.some(({ name }) => name === 'exclusive-grants');
-  const grants = leased ? grantsOf(history) : undefined;
+  const [axis, keys, windows] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
+  const clients = isRun ? clientsOfRun(operations, reported.record.clients) : clientsOfFile(operations);
+  const faults = drawnFaults(windows, axis, clients);
+  const grants = axis.timed && judges('exclusive-grants') ? grantsOf(history) : undefined;
+  const campaigned = axis.timed && judges('one-leader') && operations.some(({ f }) => f === 'campaign');
+  const elections = campaigned ? termsOf(history) : undefined;
 
-  const faults = spans.map(({ start, stop, ...fault }): Fault => {
-    return { ...fault, from: axis.mark(start), to: stop ? axis.mark(stop) : axis.whole.to, healed: !!stop };
-  });
-  // An owner's work and what an observer is told go to no server, so they say nothing of its speed.
-  const observers = new Set(
-    [...clients.laneOf].filter(([, lane]) => clients.names[lane].startsWith('observer')).map(([process]) => process),
+  // An owner's work and what a watch delivers go to no server, so they say nothing of its speed.
+  const worksLocally = grants !== undefined || judges('fenced-effects');
+  const calls = operations.filter(
+    ({ f, process }) => !(worksLocally && f === 'act') && !clients.observers.has(process),
   );
-  const fenced = judgement.guarantees.some(({ name }) => name === 'fenced-effects');
-  const calls = operations.filter(({ f, process }) => !((leased || fenced) && f === 'act') && !observers.has(process));
 
+  const named = new Set([...judgement.violations, ...judgement.findings].flatMap((found) => found.operations));
   const orders = judgement.order?.().values() ?? [];
-  const subject = { operations, axis, clients, keys, named, orders, allowance };
-  const { processes, columns, texts, omissions } = await timelineOf(subject);
-  const chart = holdsOf(grants ?? [], keys, named);
+  const timeline = await packTimeline({ operations, axis, clients, keys, named, orders, allowance });
+  const { holds, overlaps, ...holdsChart } = holdsOf(grants ?? [], keys, named);
+  const termsChart = chartTerms(elections ?? [], keys, named);
+
+  const source: EvidenceSource = {
+    operations,
+    windows,
+    axis,
+    judge: reported.judge,
+    possessionsAmong(involved, during) {
+      const marks = during.flatMap(({ start, stop }) => (stop ? [start, stop] : start));
+      return elections ? termsAmong(involved, marks, elections) : grantsAmong(involved, grants ?? []);
+    },
+  };
+  const violations = judgement.violations.map((violation) =>
+    evidenceOf({ ...violation, story: storyFromOrigin(violation, origin) }, source),
+  );
   // Two leases can outlast the last event, and the chart should show that they overlap.
   const { from, to } = axis.whole;
-  const lastOverlap = chart.overlaps.reduce((latest, overlap) => Math.max(latest, overlap.to), to);
-  const heading = headingOf(judged);
+  const lastOverlap = overlaps.reduce((latest, overlap) => Math.max(latest, overlap.to), to);
   const section: Section = {
     ...heading,
-    verdict: judgement.verdict,
+    subtitle: [...heading.subtitle, ...(origin === 0 ? [] : [originText(origin)])].join(' · '),
+    guarantees: heading.guarantees.map((result) => ({
+      ...result,
+      promise: reported.judge?.advice?.[result.name]?.promise,
+    })),
+    remarks: judgement.remarks ?? [],
+    timings: timingRows(judgement.timings),
     caveats: [
-      ...judgement.reasons.map((reason) => `Inconclusive: ${reason}.`),
+      ...reasons.map((reason) => `Inconclusive: ${reason.replace(/\.?$/, '.')}`),
       ...heading.caveats,
       ...history.warnings.map((warning) => `Warning: ${warning}`),
     ],
-    violations: evidenceOf(judged, spans, axis, grants ?? []),
-    findings: judgement.findings.map((finding) => ({
-      explanation: finding.explanation,
-      last: finding.operations.at(-1),
+    violations: isRun ? newFirst(violations) : violations,
+    findings: judgement.findings.map(({ explanation, operations: involved }) => ({
+      explanation,
+      last: involved.at(-1),
     })),
-    figures: figuresOf({ operations, calls, axis, keys, faults, grants }),
+    figures: figuresOf({ operations, calls, axis, keys, faults, grants, elections }),
     timed: axis.timed,
     whole: { from, to: Math.min(lastOverlap, to + 5 * (to - from)) },
     grain: axis.grain,
+    sampled: timeline.sampled,
     faults,
-    load: axis.timed ? loadOf(calls, axis.whole, faults) : undefined,
-    omissions: [...omissions, ...chart.omissions],
+    // A campaign waits for the leader to leave, so its latency is not the store's.
+    load: axis.timed && !elections ? loadOf(calls, axis.whole, faults) : undefined,
+    omissions: [...timeline.omissions, ...holdsChart.omissions, ...termsChart.omissions],
   };
-  const legend = { clients: clients.names, processes, keys: keys.names, holds: chart.holds, overlaps: chart.overlaps };
-  return { section, legend, columns, texts };
+  const legend: Legend = {
+    clients: clients.names,
+    owners: clients.owners,
+    processes: timeline.processes,
+    keys: keys.names,
+    holds,
+    overlaps,
+    elections: termsChart.elections,
+  };
+  return { section, legend, columns: timeline.columns, texts: timeline.texts };
 }

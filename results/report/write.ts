@@ -1,55 +1,49 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import type { History } from '../../checker/history/history.ts';
-import type { Judge, Judgement } from '../../checker/judgement.ts';
-import { promiseOf } from './advice.ts';
-import { decideCheckGate } from '../gate/gate.ts';
-import { type Matrix, matricesOf } from '../gate/matrix.ts';
+import { decideGate } from '../gate/gate.ts';
 import { printable } from '../render/printable.ts';
-import { replaceFile } from '../store/replace-file.ts';
-import type { SavedRun, UnsupportedWorkload } from '../store/run-record.ts';
 import { storyText } from '../render/story.ts';
-import type { Report, Section, Shortfall } from './content.ts';
-import { type Judged, sectionOf } from './section.ts';
-import { packed } from './timeline.ts';
+import { replaceFile } from '../store/replace-file.ts';
+import type { Batch } from '../store/run-record.ts';
+import type { Overview, Report, Section } from './content.ts';
+import { overviewOfFiles, overviewOfRuns, type UnreadFile } from './overview.ts';
+import { type ReportedFile, type ReportedHistory, type ReportedRun, sectionOf } from './section.ts';
+import { packed } from './timeline/pack.ts';
 
-const nothingLacking: Shortfall = { gaps: [], runsLeftOut: 0 };
-
-/** Writes one page for one run, or for a suite or several runs. */
-export function writeRunReport(
-  path: string,
-  runs: readonly { run: SavedRun; history: History }[],
-  unsupported: readonly UnsupportedWorkload[] = [],
-  shortfall = nothingLacking,
-): Promise<void> {
-  const judged = runs.map(({ run, history }) => ({ record: run.record, history }));
-  const records = judged.map(({ record }) => record);
-  const alone = runs.length + shortfall.runsLeftOut === 1 && unsupported.length + shortfall.gaps.length === 0;
-  return writePage(path, judged, alone ? [] : matricesOf(records, unsupported), shortfall);
+/** Writes one page for a batch, with a section for each of the runs that are `shown`. */
+export function writeRunReport(path: string, batch: Omit<Batch, 'dir'>, shown: readonly ReportedRun[]): Promise<void> {
+  const alone = batch.runs.length === 1 && batch.unsupported.length === 0 && decideGate(batch).reasons.length === 0;
+  return writePage(
+    path,
+    shown,
+    alone
+      ? undefined
+      : overviewOfRuns(
+          batch,
+          shown.map(({ record }) => record),
+        ),
+  );
 }
 
 /** Writes one page for the files of a `check`. */
 export function writeCheckReport(
   path: string,
-  checked: readonly { file: string; history: History; judgement: Judgement; command?: string[]; judge?: Judge }[],
-  {
-    unread = [],
-    required = [],
-  }: { unread?: readonly { file: string; problem: string }[]; required?: readonly string[] } = {},
+  checked: readonly ReportedFile[],
+  { unread = [], required = [] }: { unread?: readonly UnreadFile[]; required?: readonly string[] } = {},
 ): Promise<void> {
-  const { reasons } = decideCheckGate(
+  const overview = overviewOfFiles(
     checked.map(({ judgement }) => judgement),
+    unread,
     required,
   );
-  const gaps = [...unread.map(({ file, problem }) => `${file}: ${problem}`), ...reasons];
-  return writePage(path, checked, [], { gaps, runsLeftOut: 0 });
+  return writePage(path, checked, checked.length === 1 && overview.caveats.length === 0 ? undefined : overview);
 }
 
 const operationsInAPage = 1_100_000;
 
 /** The most operations that one history may bring. What short histories leave of their share goes to the long ones. */
-function allowanceOf(judged: readonly Judged[]): number {
+function allowanceOf(judged: readonly ReportedHistory[]): number {
   const lengths = judged.map(({ history }) => history.operations.length).sort((a, b) => a - b);
   let left = operationsInAPage;
   for (const [served, length] of lengths.entries()) {
@@ -69,16 +63,22 @@ function bundled(extension: string): Promise<string> {
 }
 
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
-function withoutScripts(sections: readonly Section[], { gaps }: Shortfall): string {
-  const lines = sections.flatMap(({ verdict, title, caveats, grounds, violations, again }) => [
-    `${verdict}: ${title}`,
+function withoutScripts({ sections, overview }: Report): string {
+  const front = overview ? [`${overview.gate}: ${overview.title}`, ...overview.caveats, ''] : [];
+  const lines = sections.flatMap(({ gate, title, caveats, remarks, grounds, violations, again }) => [
+    `${gate}: ${title}`,
     ...caveats,
+    ...remarks,
     ...grounds,
-    ...violations.flatMap(({ guarantee, headline, story }) => ['', `${guarantee}: ${headline}`, ...storyText(story)]),
+    ...violations.flatMap(({ guarantee, headline, accepted, story }) => [
+      '',
+      `${guarantee}: ${headline}${accepted === undefined ? '' : ` (accepted: ${accepted})`}`,
+      ...storyText(story),
+    ]),
     ...(again ? ['', `Again: ${again}`] : []),
     '',
   ]);
-  const text = [...gaps, ...lines, 'The pictures need scripts: download this file and open it.']
+  const text = [...front, ...lines, 'The pictures need scripts: download this file and open it.']
     .map(printable)
     .join('\n');
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
@@ -87,9 +87,8 @@ function withoutScripts(sections: readonly Section[], { gaps }: Shortfall): stri
 /** Apart from that fallback, users' text gets into the file only in base64, where it cannot end an element. */
 async function writePage(
   path: string,
-  judged: readonly Judged[],
-  matrices: Matrix[],
-  shortfall: Shortfall,
+  judged: readonly ReportedHistory[],
+  overview: Overview | undefined,
 ): Promise<void> {
   const allowance = allowanceOf(judged);
   const sections: Section[] = [];
@@ -103,9 +102,8 @@ async function writePage(
       [`texts-${n}`]: texts,
     });
   }
-  const names = sections.flatMap(({ guarantees }) => guarantees.map(({ name }) => name));
-  const promises = Object.fromEntries(names.map((name) => [name, promiseOf(name)]));
-  parcels.report = await packedJson({ sections, matrices, promises, ...shortfall } satisfies Report);
+  const report = { sections, overview };
+  parcels.report = await packedJson(report);
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
@@ -119,7 +117,7 @@ async function writePage(
 <link rel="icon" href="data:,">
 <title>Fencepost</title>
 <style>${style}</style>
-<pre id="without-scripts">${withoutScripts(sections, shortfall)}</pre>
+<pre id="without-scripts">${withoutScripts(report)}</pre>
 ${Object.entries(parcels)
   .map(([id, data]) => `<script type="application/gzip" id="${id}">${data}</script>`)
   .join('\n')}

@@ -7,7 +7,7 @@ const largestFile = 1024 * 1024;
 export interface YamlFile {
   document: Document;
   /** An error about one place in the file, with its line. */
-  objection(this: void, path: readonly PropertyKey[], problem: string): Error;
+  errorAt(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
 
 /** Parses a file that a user wrote. Broken syntax is thrown with its line, and `hint` follows if there is no file. */
@@ -25,14 +25,14 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   const [error] = document.errors;
   if (error) throw at(error.pos[0], error.message);
 
-  function objection(path: readonly PropertyKey[], problem: string): Error {
+  function errorAt(path: readonly PropertyKey[], problem: string): Error {
     const parent = document.getIn(path.slice(0, -1), true);
     const pair = isMap(parent) && parent.items.find(({ key }) => isScalar(key) && key.value === path.at(-1));
     const node = pair ? pair.key : document.getIn(path, true);
     if (isNode(node) && node.range) return at(node.range[0], problem);
-    return path.length > 0 ? objection(path.slice(0, -1), problem) : new Error(`${file}:1: ${problem}`);
+    return path.length > 0 ? errorAt(path.slice(0, -1), problem) : new Error(`${file}:1: ${problem}`);
   }
-  return { document, objection };
+  return { document, errorAt };
 }
 
 /** Reads such a file by a schema. What is wrong with it is thrown with its line. */
@@ -40,18 +40,15 @@ export async function readYaml<Content>(
   file: string,
   schema: z.ZodType<Content>,
   hint = '',
-): Promise<{ content: Content } & Pick<YamlFile, 'objection'>> {
-  const { document, objection } = await loadYaml(file, hint);
+): Promise<{ content: Content } & Pick<YamlFile, 'errorAt'> & { objection: YamlFile['errorAt'] }> {
+  const { document, errorAt } = await loadYaml(file, hint);
   const parsed = schema.safeParse(document.toJS());
-  if (parsed.success) return { content: parsed.data, objection };
+  if (parsed.success) return { content: parsed.data, errorAt, objection: errorAt };
   // A misspelt field also shows as a missing one, and the spelling is the cause.
   const { issues } = parsed.error;
   const misspelt = issues.find((issue) => issue.code === 'unrecognized_keys');
-  if (misspelt) throw objection([...misspelt.path, misspelt.keys[0]], `there is no field "${misspelt.keys[0]}" here`);
+  if (misspelt) throw errorAt([...misspelt.path, misspelt.keys[0]], `there is no field "${misspelt.keys[0]}" here`);
   const [{ path, message }] = issues;
   const field = path.findLast((step) => typeof step === 'string');
-  throw objection(
-    path,
-    field === undefined ? message : `${field}: ${document.hasIn(path) ? message : 'it is missing'}`,
-  );
+  throw errorAt(path, field === undefined ? message : `${field}: ${document.hasIn(path) ? message : 'it is missing'}`);
 }

@@ -18,7 +18,7 @@ export const historyFrom = (...pairs) => historyOf(pairs.flat().sort((a, b) => a
 /** A history with its judgement, as `check` hands it to the report. */
 export async function checked(history, model = 'cas-register') {
   const judge = judges.find(({ name }) => name === model);
-  return { file: 'history.jsonl', history, judgement: await check(history, judge) };
+  return { file: 'history.jsonl', history, judge, judgement: await check(history, judge) };
 }
 
 /** Three clients take turns to write to two keys, one write every 10 ms. */

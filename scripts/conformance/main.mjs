@@ -5,9 +5,10 @@
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
-import { againOf } from '../../dist/results/render/basis.js';
+import { againOf } from '../../dist/results/render/run-text.js';
 import { matricesOf } from '../../dist/results/gate/matrix.js';
-import { findRuns } from '../../dist/results/store/saved-runs.js';
+import { openRuns } from '../../dist/results/gate/reopen.js';
+import { judges } from '../../dist/runner/catalogue.js';
 import { page } from './page.mjs';
 import { stores } from './stores.mjs';
 
@@ -18,7 +19,11 @@ function cellOf({ status, run }, fault, guarantee, records) {
   if (!record) return { fault, status };
   const violations = record.violations.filter((violation) => violation.guarantee === guarantee);
   const anomalies = [...new Set(violations.map(({ anomaly }) => anomaly))];
-  const shown = violations.length > 0 && { anomalies, headline: violations[0].headline, command: againOf(record) };
+  const shown = violations.length > 0 && {
+    anomalies,
+    headline: violations[0].headline,
+    command: againOf({ ...record, launcher: undefined }),
+  };
   return { fault, status, seconds: Math.floor(record.elapsedSeconds), faults: record.faults, ...shown };
 }
 
@@ -31,7 +36,7 @@ async function measure({ id, environment, runs: commands }) {
     const { exitCode } = await execa(process.execPath, [...args, '--seed', '1', '--out', out], options);
     if (exitCode === 2) throw new Error(`${id} could not run`);
   }
-  const { runs, unsupported, gaps } = await findRuns([out]);
+  const { runs, unsupported, gaps } = await openRuns([out], judges);
   if (gaps.length > 0) throw new Error(gaps[0]);
   const records = runs.map(({ record }) => record);
   const [{ backend, server, nodes, settings, startedAt, command }] = records;

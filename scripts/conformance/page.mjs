@@ -1,6 +1,7 @@
 import { adviceFor } from '../../dist/results/report/advice.js';
 import { plain, table } from '../../dist/results/render/markdown.js';
 import { statuses } from '../../dist/results/render/wording.js';
+import { workloads } from '../../dist/runner/catalogue.js';
 import { remedies } from './remedies.mjs';
 
 const introduction = `# Conformance
@@ -23,7 +24,8 @@ function cellText(cell) {
 
 function remedyFor(id, workload, guarantee, [anomaly]) {
   const own = remedies.find((remedy) => remedy.stores.test(id) && remedy.rows.test(`${workload} ${guarantee}`));
-  return own?.text ?? adviceFor({ guarantee, anomaly })?.remedy ?? '';
+  const { judge } = workloads.find(({ name }) => name === workload.split(' ')[0]);
+  return own?.text ?? adviceFor(judge, { guarantee, anomaly })?.remedy ?? '';
 }
 
 /** Broken cells that call for the same remedy stand under one paragraph. */
@@ -43,8 +45,14 @@ function brokenCells({ id, rows }) {
   ]);
 }
 
+const isBroken = ({ cells }) => cells.some(({ status }) => status === 'broken');
+const isUnsupported = ({ cells }) => cells.every(({ status }) => status === 'unsupported');
+
+/** The rows that broke come first. Those that are not supported under any fault are only named, below the table. */
 function section(measured, { title, note }) {
-  const { id, server, nodes, date, faults, rows } = measured;
+  const { id, server, nodes, date, faults } = measured;
+  const rows = measured.rows.filter((row) => !isUnsupported(row)).sort((a, b) => isBroken(b) - isBroken(a));
+  const unsupported = new Set(measured.rows.filter(isUnsupported).map(({ guarantee }) => plain(guarantee)));
   const lines = rows.map(({ workload, guarantee, cells }, at) => [
     workload === rows[at - 1]?.workload ? '' : plain(workload),
     plain(guarantee),
@@ -54,13 +62,15 @@ function section(measured, { title, note }) {
     `## ${title}`,
     `${plain(server)}, ${nodes} ${nodes === 1 ? 'node' : 'nodes'}, on ${date} (\`${id}\`).${note ? ` ${note}` : ''}`,
     table([['workload', 'guarantee', ...faults], ...lines]),
+    ...(unsupported.size > 0 ? [`Not supported: ${[...unsupported].join(', ')}.`] : []),
     ...brokenCells(measured),
   ];
 }
 
 function overview(tables, storeOf) {
-  const lines = tables.map((measured) => {
-    const broken = measured.rows.filter(({ cells }) => cells.some(({ status }) => status === 'broken'));
+  const brokenFirst = tables.toSorted((a, b) => b.rows.some(isBroken) - a.rows.some(isBroken));
+  const lines = brokenFirst.map((measured) => {
+    const broken = measured.rows.filter(isBroken);
     const { title } = storeOf(measured);
     const anchor = title
       .toLowerCase()

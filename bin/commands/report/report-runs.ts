@@ -3,9 +3,11 @@ import { readExpectations } from '../../../results/gate/expectations.ts';
 import { mergeRuns } from '../../../results/gate/merge.ts';
 import { publishBatch } from '../../../results/publish.ts';
 import { resultOf } from '../../../results/render/result.ts';
+import { renderBatch } from '../../../results/render/terminal.ts';
 import { createFolder } from '../../../results/store/run-folder.ts';
 import { judges, workloads } from '../../../runner/catalogue.ts';
-import { closeGate, renderBatch } from '../../tell.ts';
+import { launcher } from '../../../runner/spec/launcher.ts';
+import { printGate } from '../../print-gate.ts';
 
 export interface ReportFlags {
   expect?: string;
@@ -19,8 +21,11 @@ export async function report(dirs: string[], { expect, require: required, out, j
   const expectations =
     expect === undefined ? undefined : await readExpectations(expect, { workloads, faults: allFaults });
   const batch = { ...(await mergeRuns(dirs, { judges, expectations, required })), dir: createFolder(out, 'report') };
+  // The runs may come from another machine, where Fencepost was started with other words.
+  const startedWith = launcher();
+  for (const { record } of batch.runs) record.launcher = startedWith;
   await publishBatch(batch, judges);
   if (json) for (const run of batch.runs) console.log(JSON.stringify(resultOf(run)));
   else console.log(await renderBatch(batch));
-  return closeGate(batch, { json, expecting: true });
+  return printGate(batch, { json, expecting: true });
 }

@@ -1,31 +1,50 @@
 /*! Includes Preact (MIT, Jason Miller), uPlot (MIT, Leon Sorokin) and modules of D3 (ISC, Mike Bostock). */
 import { render } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { Report } from '../content.ts';
-import { Overview, overallVerdict } from './overview.tsx';
+import { count } from '../../render/wording.ts';
+import type { Report, Section } from '../content.ts';
+import { OverviewView } from './overview.tsx';
 import { unpackJson } from './parcels.ts';
-import { useRoute } from './route.ts';
+import { overviewLink, returnTo, type Route, useRoute } from './route.ts';
 import { RunView } from './run-view.tsx';
+import { LinkProblem } from './verdict.tsx';
+
+/** What is wrong with an address that leads to no run or file of the report. */
+function problemOf({ sections, overview }: Report, { run, op, violation, malformed }: Route): string | undefined {
+  const noun = overview?.noun ?? 'run';
+  if (malformed !== undefined) return `The address has ${malformed}, but that must be a whole number.`;
+  if (run !== undefined && run >= sections.length) {
+    return `The address has run=${run}, but this report has ${count(sections.length, noun)}, numbered from 0.`;
+  }
+  if (overview && run === undefined && (op ?? violation) !== undefined) {
+    return `The address does not say which ${noun} it means. Choose one below, or start it with #run=0&.`;
+  }
+  return undefined;
+}
 
 function Page({ report }: { report: Report }) {
+  const { sections, overview } = report;
   const route = useRoute();
-  const several = report.sections.length !== 1 || report.matrices.length > 0;
-  const run = several ? (route.run ?? -1) : 0;
-  const section = report.sections[run];
+  const run = overview ? (route.run ?? -1) : 0;
+  const section = sections[run] as Section | undefined;
+  const problem = problemOf(report, route);
   useLayoutEffect(() => {
-    document.title = `${section ? `${section.verdict}: ${section.title}` : overallVerdict(report)} · Fencepost`;
-    scrollTo(0, 0);
-  }, [section]);
+    const { gate, title } = section ?? overview!;
+    document.title = `${gate}: ${title} · Fencepost`;
+    if (route.place) returnTo(route.place);
+    else if (problem || (route.op ?? route.violation ?? route.guarantee) === undefined) scrollTo(0, 0);
+  }, [route]);
   return (
     <main>
       <nav>
         <span class="wordmark">Fencepost</span>
-        {several && section && <a href="#all">← All results</a>}
+        {overview && section && <a href={overviewLink}>← All results</a>}
       </nav>
+      {problem && <LinkProblem>{problem}</LinkProblem>}
       {section ? (
-        <RunView key={run} run={run} section={section} route={route} promises={report.promises} />
+        <RunView key={run} run={run} section={section} route={route} />
       ) : (
-        <Overview report={report} />
+        <OverviewView overview={overview!} sections={sections} />
       )}
     </main>
   );

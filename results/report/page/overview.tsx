@@ -1,19 +1,27 @@
 import type { Verdict } from '../../../checker/judgement.ts';
-import { cellWord, type Matrix } from '../../gate/matrix.ts';
-import { count, statusOf } from '../../render/wording.ts';
-import type { Report } from '../content.ts';
+import type { Cell, Matrix } from '../../gate/matrix.ts';
+import { statusOf } from '../../render/wording.ts';
+import type { Overview, Section } from '../content.ts';
+import { usePrinting } from './printing.ts';
 import { linkTo } from './route.ts';
-import { Heading, StatusWord } from './verdict.tsx';
+import { Accepted, Heading, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
+import { Violations } from './violations.tsx';
 
-const worstFirst: Verdict[] = ['violation', 'inconclusive', 'pass'];
-
-export function overallVerdict({ sections, gaps }: Report): Verdict {
-  const verdicts = new Set(sections.map(({ verdict }) => verdict));
-  if (gaps.length > 0) verdicts.add('inconclusive');
-  return worstFirst.find((verdict) => verdicts.has(verdict)) ?? 'inconclusive';
+interface Props {
+  sections: Section[];
 }
 
-function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: Matrix; report: Report }) {
+/** A link to the first violation of a guarantee in a run, or to the top of the run if the guarantee has none. */
+function linkToGuarantee(sections: Section[], run: number, name: string): string {
+  const { guarantees, violations } = sections[run];
+  if (!violations.some(({ guarantee }) => guarantee === name)) return linkTo({ run });
+  return linkTo({ run, guarantee: guarantees.findIndex((result) => result.name === name) });
+}
+
+function GuaranteeTable({ matrix: { store, faults, rows }, sections }: Props & { matrix: Matrix }) {
+  const columns = faults.map((fault) => (fault === 'none' ? 'no faults' : fault));
+  const promiseOf = (guarantee: string, cells: (Cell | undefined)[]): string | undefined =>
+    sections[cells.find(Boolean)?.run ?? -1]?.guarantees.find(({ name }) => name === guarantee)?.promise;
   return (
     <section>
       <h2>{store}</h2>
@@ -23,8 +31,8 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
             <tr>
               <th>Workload</th>
               <th>Guarantee</th>
-              {faults.map((fault) => (
-                <th class="cell">{fault === 'none' ? 'no faults' : fault}</th>
+              {columns.map((column) => (
+                <th class="cell">{column}</th>
               ))}
               <td />
             </tr>
@@ -32,24 +40,24 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
           <tbody>
             {rows.map(({ workload, guarantee, cells }, i) => (
               <tr class={workload === rows[i - 1]?.workload ? 'continues' : ''}>
-                <td class="quiet">{workload !== rows[i - 1]?.workload && workload}</td>
-                <th scope="row" title={report.promises[guarantee]}>
+                <td class="quiet workload">{workload !== rows[i - 1]?.workload && workload}</td>
+                <th scope="row" title={promiseOf(guarantee, cells)}>
                   {guarantee}
                 </th>
-                {cells.map((cell) => (
-                  <td class="cell" title={cell?.reason}>
+                {cells.map((cell, column) => (
+                  <td class="cell" title={cell?.reason} data-fault={columns[column]}>
                     {cell && (
                       <a
-                        class={`${cell.status} ${cell.accepted ? 'accepted' : ''}`}
-                        href={cell.run === undefined ? undefined : linkTo({ run: cell.run })}
+                        class={cell.accepted ? 'accepted' : cell.status}
+                        href={cell.run === undefined ? undefined : linkToGuarantee(sections, cell.run, guarantee)}
                       >
-                        <StatusWord status={cell.status} word={cellWord(cell)} />
+                        {cell.accepted ? <Accepted /> : <StatusWord status={cell.status} />}
                       </a>
                     )}
                   </td>
                 ))}
-                <td class="quiet promise" title={report.promises[guarantee]}>
-                  {report.promises[guarantee]}
+                <td class="quiet promise" title={promiseOf(guarantee, cells)}>
+                  {promiseOf(guarantee, cells)}
                 </td>
               </tr>
             ))}
@@ -61,23 +69,28 @@ function GuaranteeTable({ matrix: { store, faults, rows }, report }: { matrix: M
 }
 
 /** The first violation of each guarantee, whichever run it is in. */
-function Headlines({ sections, promises }: Report) {
+function Headlines({ sections }: Props) {
   const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
+  if (all.length === 0) return null;
   all.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
   const firsts = [...new Set(all.map(({ guarantee }) => guarantee))].map((name) =>
     all.find(({ guarantee }) => guarantee === name)!,
   );
   return (
     <section>
-      <h2>What went wrong</h2>
+      <h2>{all[0].standing === 'accepted' ? 'What is accepted' : 'What went wrong'}</h2>
       <ul class="card runs headlines">
         {firsts.map(({ guarantee, headline, standing, advice, run }) => (
           <li>
-            <span title={promises[guarantee]}>
-              <StatusWord status="broken" word={guarantee} />
+            <span title={advice?.promise}>
+              {standing === 'accepted' ? (
+                <Accepted word={guarantee} />
+              ) : (
+                <StatusWord status="broken" word={guarantee} />
+              )}
             </span>
             <div>
-              <a href={linkTo({ run })}>{headline}</a>
+              <a href={linkToGuarantee(sections, run, guarantee)}>{headline}</a>
               {standing && <span class={`standing ${standing}`}>{standing}</span>}
               <p class="quiet">{advice?.meaning}</p>
             </div>
@@ -88,50 +101,57 @@ function Headlines({ sections, promises }: Report) {
   );
 }
 
-/** The front of a page that holds several runs or files. */
-export function Overview({ report }: { report: Report }) {
-  const { sections, matrices, gaps, runsLeftOut } = report;
-  const noun = matrices.length > 0 ? 'run' : 'file';
-  const [broken, doubtful, passed] = worstFirst.map((verdict) =>
-    [...sections.entries()].filter(([, section]) => section.verdict === verdict),
+const worstFirst: Verdict[] = ['violation', 'inconclusive', 'pass'];
+
+const rank = ({ gate, violations }: Section): number => 2 * worstFirst.indexOf(gate) + Number(violations.length === 0);
+
+function SectionLine({ run, section }: { run: number; section: Section }) {
+  const { gate, title, subtitle, violations, caveats } = section;
+  const detail = gate === 'inconclusive' ? caveats[0] : violations[0]?.headline;
+  return (
+    <li>
+      {gate === 'pass' && violations.length > 0 ? <Accepted /> : <StatusWord status={statusOf[gate]} word={gate} />}
+      <div>
+        <a href={linkTo({ run })}>{title}</a> <span class="quiet">{subtitle}</span>
+        {detail && <p>{detail}</p>}
+      </div>
+    </li>
   );
-  const of = `of ${count(sections.length, noun)}`;
-  const title =
-    broken.length > 0
-      ? `${broken.length} ${of} broke a guarantee`
-      : doubtful.length > 0
-        ? `${doubtful.length} ${of} proved nothing`
-        : `${passed.length} ${of} passed`;
-  const subtitle = `${passed.length} passed · ${broken.length} with a violation · ${doubtful.length} inconclusive`;
+}
+
+/** The front of a page that holds several runs or files. On paper, where links lead nowhere, their violations follow. */
+export function OverviewView({ overview, sections }: Props & { overview: Overview }) {
+  const { gate, matrices, noun, omission } = overview;
+  const listed = [...sections.entries()].sort(([, a], [, b]) => rank(a) - rank(b));
+  const printed = usePrinting() ? listed.filter(([, { violations }]) => violations.length > 0) : [];
   return (
     <>
-      <Heading verdict={overallVerdict(report)} title={title} subtitle={subtitle} />
-      {gaps.map((gap) => (
-        <p class="caveat">Incomplete: {gap}</p>
-      ))}
-      {broken.length > 0 && <Headlines {...report} />}
+      <Heading {...overview} />
+      <WhyAccepted gate={gate} violations={sections.flatMap(({ violations }) => violations)} />
+      <Notes {...overview} />
+      <Headlines sections={sections} />
       {matrices.map((matrix) => (
-        <GuaranteeTable matrix={matrix} report={report} />
+        <GuaranteeTable matrix={matrix} sections={sections} />
       ))}
-      <section>
-        <h2>{noun === 'run' ? 'Runs' : 'Files'}</h2>
-        {runsLeftOut > 0 && (
-          <p class="omission">
-            {count(runsLeftOut, 'more run')} decided no cell of the table. They are not shown or counted here.
-          </p>
-        )}
-        <ul class="card runs">
-          {[...broken, ...doubtful, ...passed].map(([run, section]) => (
-            <li>
-              <StatusWord status={statusOf[section.verdict]} word={section.verdict} />
-              <div>
-                <a href={linkTo({ run })}>{section.title}</a> <span class="quiet">{section.subtitle}</span>
-                {section.verdict !== 'pass' && <p>{section.violations[0]?.headline ?? section.caveats[0]}</p>}
-              </div>
-            </li>
-          ))}
-        </ul>
-      </section>
+      {listed.length > 0 && (
+        <section>
+          <h2>{noun === 'run' ? 'Runs' : 'Files'}</h2>
+          {omission && <p class="omission">{omission}</p>}
+          <ul class="card runs">
+            {listed.map(([run, section]) => (
+              <SectionLine run={run} section={section} />
+            ))}
+          </ul>
+        </section>
+      )}
+      {printed.map(([run, section]) => (
+        <section>
+          <h2>
+            {section.title} <span class="quiet">{section.subtitle}</span>
+          </h2>
+          <Violations run={run} section={section} route={{}} printing />
+        </section>
+      ))}
     </>
   );
 }

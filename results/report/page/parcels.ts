@@ -1,4 +1,4 @@
-import { type Columns, unpackColumns } from '../columns.ts';
+import { type Columns, unpackColumns } from '../timeline/columns.ts';
 import type { Legend, Section } from '../content.ts';
 
 async function unpack(id: string): Promise<Response> {

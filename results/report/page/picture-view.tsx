@@ -1,4 +1,6 @@
-import type { Picture, Stretch } from '../content.ts';
+import { RowPacker } from '../charts/rows.ts';
+import type { Evidence, Picture, Stretch } from '../content.ts';
+import { Name } from './name.tsx';
 import { linkTo } from './route.ts';
 
 const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
@@ -12,18 +14,21 @@ const beside = ({ from, to }: Stretch, text: string) =>
     : { left: 0, right: percent(1 - to), textAlign: 'right' };
 
 export function PictureView({ run, picture: { rows, bands, ticks } }: { run: number; picture: Picture }) {
-  const kinds = [...new Set(bands.map(({ kind }) => kind))];
+  const labels = rows.map(({ label }) => label);
+  // Bands that overlap have their names on different lines.
+  const packer = new RowPacker(Infinity);
+  const faults = bands.filter(({ kind }) => kind === 'fault');
+  const lines = faults.map(({ from, to, text }) => packer.place(from, Math.max(to, from + 0.02 * text.length)));
+  const faultLines = Math.max(-1, ...lines) + 1;
+  const topOf = (i: number): string => `${22 * (lines[i] ?? faultLines)}px`;
   return (
-    <div class="picture" style={{ paddingTop: `${kinds.length * 22}px` }}>
+    <div class="picture" style={{ paddingTop: `${22 * (faultLines + Number(bands.length > faults.length))}px` }}>
       <div class="backdrop">
-        {bands.map((band) => (
-          <div class={`band ${band.kind}`} style={{ ...across(band), top: `${kinds.indexOf(band.kind) * 22}px` }} />
+        {bands.map((band, i) => (
+          <div class={`band ${band.kind}`} style={{ ...across(band), top: topOf(i) }} />
         ))}
-        {bands.map((band) => (
-          <span
-            class={`band-name ${band.kind}`}
-            style={{ ...beside(band, band.text), top: `${kinds.indexOf(band.kind) * 22}px` }}
-          >
+        {bands.map((band, i) => (
+          <span class={`band-name ${band.kind}`} style={{ ...beside(band, band.text), top: topOf(i) }}>
             {band.text}
           </span>
         ))}
@@ -34,7 +39,9 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
           href={linkTo({ run, op: operation })}
           title={`${label}: ${text}`}
         >
-          <b>{label}</b>
+          <b>
+            <Name name={label} among={labels} />
+          </b>
           <span class="lane">
             <span class="caption" style={beside(bars.at(-1)!, text)}>
               {impossible && '✗ '}
@@ -60,5 +67,26 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
         ))}
       </div>
     </div>
+  );
+}
+
+/** Operations from top to bottom, each of which must come before the next. An arrow leads from the last to the first. */
+export function CycleView({ run, cycle }: { run: number; cycle: NonNullable<Evidence['cycle']> }) {
+  return (
+    <figure class="cycle">
+      <figcaption class="label">No order exists, because these form a circle</figcaption>
+      <ol>
+        {cycle.map(({ operation, who, text, step, reason }, i) => (
+          <li>
+            <a href={linkTo({ run, op: operation })}>
+              {step && <span class="pin">{step}</span>} <b>{who}</b> <code>{text}</code>
+            </a>
+            <p>
+              <b>must come before {i === cycle.length - 1 ? 'the first' : 'the next'}:</b> {reason}
+            </p>
+          </li>
+        ))}
+      </ol>
+    </figure>
   );
 }

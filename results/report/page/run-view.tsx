@@ -1,46 +1,52 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { count } from '../../render/wording.ts';
-import type { Report, Section } from '../content.ts';
-import { Explorer } from './explorer.tsx';
-import { LoadView } from './load-view.tsx';
+import { capitalized, count, number, type Status, timingHeadings } from '../../render/wording.ts';
+import { isAccepted } from '../../gate/gate.ts';
+import type { Section } from '../content.ts';
+import { Explorer } from './charts/explorer.tsx';
+import { FaultTable, LoadView } from './charts/load-view.tsx';
 import { type Operations, unpackOperations } from './parcels.ts';
+import { usePrinting } from './printing.ts';
 import { linkTo, type Route } from './route.ts';
-import { Heading, StatusWord } from './verdict.tsx';
+import { Accepted, Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Again, Violations } from './violations.tsx';
 
-interface Props extends Pick<Report, 'promises'> {
+interface Props {
   run: number;
   section: Section;
   route: Route;
 }
 
+function GuaranteeStatus({ section, name, status }: { section: Section; name: string; status: Status }) {
+  return isAccepted(section, name) ? <Accepted /> : <StatusWord status={status} />;
+}
+
 /** Above a violation the guarantees take one line, and are spelled out further down. */
-function GuaranteeChips({ section, promises }: Props) {
+function GuaranteeChips({ section }: Props) {
   const brokenFirst = section.guarantees.toSorted(
     (a, b) => Number(b.status === 'broken') - Number(a.status === 'broken'),
   );
   return (
     <ul class="chips">
-      {brokenFirst.map(({ name, status }) => (
-        <li class={status} title={promises[name]}>
-          {name} <StatusWord status={status} />
+      {brokenFirst.map(({ name, status, promise }) => (
+        <li class={isAccepted(section, name) ? 'accepted' : status} title={promise}>
+          {name} <GuaranteeStatus {...{ section, name, status }} />
         </li>
       ))}
     </ul>
   );
 }
 
-function Guarantees({ section, promises }: Props) {
+function Guarantees({ section }: Props) {
   return (
     <section>
       <h2>Guarantees</h2>
       <ul class="card guarantees">
-        {section.guarantees.map(({ name, status, reason }) => (
+        {section.guarantees.map(({ name, status, reason, promise }) => (
           <li>
-            <StatusWord status={status} />
+            <GuaranteeStatus {...{ section, name, status }} />
             <b>{name}</b>
             <span>
-              {promises[name]} {reason && <span class="quiet">Here, {reason}.</span>}
+              {promise} {reason && <span class="quiet">Here, {reason}.</span>}
             </span>
           </li>
         ))}
@@ -49,7 +55,7 @@ function Guarantees({ section, promises }: Props) {
   );
 }
 
-function Basis({ section: { verdict, figures, grounds, again } }: { section: Section }) {
+function Figures({ section: { verdict, figures, grounds, again } }: { section: Section }) {
   return (
     <section>
       <h2>{verdict === 'pass' ? 'What this pass rests on' : 'What was tried'}</h2>
@@ -70,6 +76,7 @@ function Basis({ section: { verdict, figures, grounds, again } }: { section: Sec
 }
 
 function Findings({ run, findings }: { run: number; findings: Section['findings'] }) {
+  const printing = usePrinting();
   const items = findings.map(({ explanation, last }) => (
     <li>
       {explanation} {last !== undefined && <a href={linkTo({ run, op: last })}>Show it</a>}
@@ -83,7 +90,7 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
       <div class="card findings">
         <ul>{items.slice(0, 2)}</ul>
         {items.length > 2 && (
-          <details>
+          <details open={printing}>
             <summary>{count(items.length - 2, 'more finding')}</summary>
             <ul>{items.slice(2)}</ul>
           </details>
@@ -93,24 +100,86 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
   );
 }
 
+function Timings({ rows }: { rows: string[][] }) {
+  return (
+    <section>
+      <h2>Timings</h2>
+      <div class="card scrolls">
+        <table class="timings">
+          <thead>
+            <tr>
+              {timingHeadings.map((heading) => (
+                <th>{capitalized(heading)}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(([name, ...values]) => (
+              <tr>
+                <th scope="row">{name}</th>
+                {values.map((value) => (
+                  <td>{value}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+/** Says so if the address names an operation, a violation or a guarantee that this history does not have. */
+function MissingTarget({ run, section, route, operations }: Props & { operations?: Operations }) {
+  const { op } = route;
+  for (const [field, { length }] of [
+    ['violation', section.violations],
+    ['guarantee', section.guarantees],
+  ] as const) {
+    if ((route[field] ?? -1) < length) continue;
+    return (
+      <LinkProblem>{`The address has ${field}=${route[field]}, but this history has ${count(length, field)}, numbered from 0.`}</LinkProblem>
+    );
+  }
+  if (op === undefined || !operations || operations.rowOf(op) >= 0) return null;
+  const nearest = operations.call.findLast((call) => call < op) ?? operations.call.at(0);
+  return (
+    <LinkProblem>
+      {section.sampled
+        ? `This page holds a sample of the history, and no call in it has the index ${number(op)}. `
+        : `No call has the index ${number(op)}. Returns and faults have indexes too, but only a call names an operation. `}
+      {nearest !== undefined && <a href={linkTo({ run, op: nearest })}>Show call {number(nearest)}</a>}
+    </LinkProblem>
+  );
+}
+
 export function RunView(props: Props) {
   const { run, section, route } = props;
   const [operations, setOperations] = useState<Operations>();
   useLayoutEffect(() => void unpackOperations(run, section).then(setOperations), []);
   return (
     <>
+      <MissingTarget {...props} operations={operations} />
       <Heading {...section} />
+      <WhyAccepted {...section} />
       {section.violations.length > 0 && <GuaranteeChips {...props} />}
-      {section.caveats.map((caveat) => (
-        <p class="caveat">{caveat}</p>
-      ))}
-      <Violations run={run} section={section} />
+      <Notes {...section} />
+      <Violations {...props} printing={usePrinting()} />
       <Guarantees {...props} />
-      <Basis section={section} />
+      {section.timings.length > 0 && <Timings rows={section.timings} />}
+      <Figures section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
       {!operations && <p class="quiet footing">Unpacking the timeline…</p>}
       {operations && operations.rows > 0 && <Explorer {...{ run, section, operations, route }} />}
       {operations && section.load && <LoadView section={section} load={section.load} />}
+      {operations && !section.load && section.timed && section.faults.length > 0 && (
+        <section>
+          <h2>Faults</h2>
+          <div class="card">
+            <FaultTable faults={section.faults} />
+          </div>
+        </section>
+      )}
     </>
   );
 }

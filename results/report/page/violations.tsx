@@ -1,8 +1,8 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count, moment } from '../../render/wording.ts';
 import type { Evidence, Section } from '../content.ts';
-import { PictureView } from './picture-view.tsx';
-import { linkTo } from './route.ts';
+import { CycleView, PictureView } from './picture-view.tsx';
+import { linkTo, type Route } from './route.ts';
 
 export function Again({ command }: { command: string }) {
   const [copied, setCopied] = useState(false);
@@ -42,17 +42,18 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
   );
 }
 
-function Account({ run, section, n }: Props) {
-  const { explanation, remarks, story, picture, advice } = section.violations[n];
+function ViolationBody({ run, section, n }: Props) {
+  const { explanation, likelyCause, story, picture, cycle, advice } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">{explanation}</p>
-      {remarks.map((remark) => (
+      {likelyCause && (
         <p class="explanation">
-          <b>{remark}</b>
+          <b>{likelyCause}</b>
         </p>
-      ))}
+      )}
+      {cycle && <CycleView run={run} cycle={cycle} />}
       <div class="evidence">
         <Story run={run} story={story} />
         {picture.rows.length > 0 && (
@@ -84,38 +85,66 @@ function Account({ run, section, n }: Props) {
   );
 }
 
-function Violation({ leads, ...props }: Props & { leads: boolean }) {
-  const [open, setOpen] = useState(leads);
-  const { guarantee, headline, standing, story } = props.section.violations[props.n];
+interface CardProps extends Props {
+  startsOpen: boolean;
+  printing: boolean;
+  /** The route that points at this violation, if one does. */
+  pointedAt?: Route;
+}
+
+function ViolationCard({ startsOpen, printing, pointedAt, ...props }: CardProps) {
+  const summary = useRef<HTMLElement>(null);
+  const [opened, setOpened] = useState(startsOpen || !!pointedAt);
+  const open = opened || printing;
+  useLayoutEffect(() => {
+    if (!pointedAt || pointedAt.place) return;
+    setOpened(true);
+    summary.current!.parentElement!.scrollIntoView();
+    summary.current!.focus({ preventScroll: true });
+  }, [pointedAt]);
+  const { guarantee, headline, standing, accepted, story } = props.section.violations[props.n];
   const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
   const when = [...new Set([times[0], times.at(-1)])].join(' to ');
   return (
-    <details class="card violation" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
+    <details
+      class={`card violation ${standing ?? ''}`}
+      open={open}
+      onToggle={({ currentTarget }) => currentTarget.open !== open && setOpened(currentTarget.open)}
+    >
+      <summary ref={summary}>
         <h2>{headline}</h2>
         {standing && <span class={`standing ${standing}`}>{standing}</span>}
         <span class="quiet">
           {guarantee}
           {when && ` · ${when}`}
         </span>
+        {accepted !== undefined && <span class="reason">Accepted: {accepted}</span>}
       </summary>
-      {open && <Account {...props} />}
+      {open && <ViolationBody {...props} />}
     </details>
   );
 }
 
 const listedAtFirst = 3;
 
-/** The first violation of each guarantee stands open. The rest are a line each. */
-export function Violations({ run, section }: Omit<Props, 'n'>) {
-  const [listed, setListed] = useState(listedAtFirst);
-  const guarantees = section.violations.map(({ guarantee }) => guarantee);
-  const leading = [...new Set(guarantees)].map((guarantee) => guarantees.indexOf(guarantee));
-  const others = [...guarantees.keys()].filter((n) => !leading.includes(n));
+/** The first violation of each guarantee is always listed, and stands open unless it is accepted. The rest are a line each. */
+export function Violations({ run, section, route, printing }: Omit<Props, 'n'> & { route: Route; printing: boolean }) {
+  const [asked, setListed] = useState(listedAtFirst);
+  const listed = printing ? Infinity : asked;
+  const { violations, guarantees } = section;
+  const kinds = violations.map(({ guarantee, standing }) => `${guarantee} ${standing}`);
+  const leading = [...new Set(kinds)].map((kind) => kinds.indexOf(kind));
+  const others = [...kinds.keys()].filter((n) => !leading.includes(n));
+  const target = violations.findIndex(({ guarantee }) => guarantee === guarantees[route.guarantee ?? -1]?.name);
   return (
     <>
       {[...leading, ...others.slice(0, listed)].map((n) => (
-        <Violation key={n} run={run} section={section} n={n} leads={leading.includes(n)} />
+        <ViolationCard
+          key={n}
+          {...{ run, section, n, printing }}
+          startsOpen={leading.includes(n) && violations[n].standing !== 'accepted'}
+          pointedAt={n === target ? route : undefined}
+        />
       ))}
       {others.length > listed && (
         <button class="more" onClick={() => setListed(Infinity)}>

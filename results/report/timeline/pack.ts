@@ -1,8 +1,8 @@
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
-import type { Operation } from '../../checker/history/history.ts';
-import { printable } from '../render/printable.ts';
-import { count, number } from '../render/wording.ts';
+import type { Operation } from '../../../checker/history/history.ts';
+import { printable } from '../../render/printable.ts';
+import { count, number } from '../../render/wording.ts';
 import { type Axis, rowOf } from './axis.ts';
 import type { Clients } from './clients.ts';
 import { emptyColumns, outcomes, packColumns } from './columns.ts';
@@ -13,15 +13,16 @@ import { operationText } from './operation-text.ts';
 export const packed = async (data: string | Uint8Array): Promise<string> =>
   (await promisify(gzip)(data, { level: 4 })).toString('base64');
 
-export interface Timeline {
+export interface PackedTimeline {
   columns: string;
   /** A line for each operation. */
   texts: string;
   processes: string[];
+  sampled: boolean;
   omissions: string[];
 }
 
-export interface Subject {
+export interface TimelineSource {
   operations: readonly Operation[];
   axis: Axis;
   clients: Clients;
@@ -35,13 +36,15 @@ export interface Subject {
 }
 
 const longestText = 160;
+/** A longer text loses its middle, since values often differ only at the end. */
+const endKept = 40;
 const textBytesPerOperation = 10;
 const textBytesAnyway = 200_000;
 /** How many neighbours the named operations keep in all, in a history that must be thinned. */
 const neighbours = 4000;
 
-export async function timelineOf(subject: Subject): Promise<Timeline> {
-  const { operations, axis, clients, keys, named, orders, allowance } = subject;
+export async function packTimeline(source: TimelineSource): Promise<PackedTimeline> {
+  const { operations, axis, clients, keys, named, orders, allowance } = source;
   const omissions: string[] = [];
   const near = new Set<Operation>();
   const reach = Math.floor(neighbours / 2 / named.size);
@@ -52,7 +55,7 @@ export async function timelineOf(subject: Subject): Promise<Timeline> {
 
   let kept = operations;
   if (operations.length > allowance) {
-    // A fixed stride could fall in step with the clients' turns, and show only some of them.
+    // A fixed stride could fall in step with the order in which clients call, and show only some of them.
     const golden = (Math.sqrt(5) - 1) / 2;
     kept = operations.filter(
       (operation, row) => (row * golden) % 1 < allowance / operations.length || near.has(operation),
@@ -85,7 +88,7 @@ export async function timelineOf(subject: Subject): Promise<Timeline> {
     const text = operationText(operation);
     if (text.length <= longestText || named.has(operation.call)) return printable(text);
     cut++;
-    return `${printable(text.slice(0, longestText))}…`;
+    return printable(`${text.slice(0, longestText - endKept)}…${text.slice(-endKept)}`);
   });
   let texts = await packed(lines.join('\n'));
   if (texts.length > textBytesAnyway + textBytesPerOperation * kept.length) {
@@ -97,5 +100,11 @@ export async function timelineOf(subject: Subject): Promise<Timeline> {
   } else if (cut > 0) {
     omissions.push(`The text of ${count(cut, 'operation')} is cut at ${longestText} characters, never in a violation.`);
   }
-  return { columns: await packing, texts, processes: [...processes.keys()].map(String), omissions };
+  return {
+    columns: await packing,
+    texts,
+    processes: [...processes.keys()].map(String),
+    sampled: kept !== operations,
+    omissions,
+  };
 }

@@ -1,6 +1,6 @@
-import type { FaultMark, History, Operation } from '../../checker/history/history.ts';
-import { countWhile } from '../../checker/count-while.ts';
-import type { Stretch } from './content.ts';
+import type { FaultMark, History, Operation } from '../../../checker/history/history.ts';
+import { countWhile } from '../../../checker/count-while.ts';
+import type { Stretch } from '../content.ts';
 
 /** Where things lie in a history: at their times or, if it has none that run forward, at their positions in the file. */
 export interface Axis {

@@ -1,18 +1,18 @@
-import type { FaultMark, Operation } from '../../checker/history/history.ts';
-import type { Grant } from '../../checker/guarantees/ownership/grants.ts';
-import type { Moment } from '../../checker/guarantees/ownership/timeline.ts';
-import type { FaultWindow } from '../../checker/history/fault-windows.ts';
-import type { NarratedLine } from '../render/story.ts';
-import { duration, moment } from '../render/wording.ts';
-import type { Axis } from './axis.ts';
-import type { Evidence, Picture } from './content.ts';
-import { concerns, inOrder, overlapsOf } from './holds.ts';
-import { operationText } from './operation-text.ts';
+import type { FaultMark, Operation } from '../../../checker/history/history.ts';
+import { clientName } from '../../../checker/history/client-name.ts';
+import type { Moment } from '../../../checker/guarantees/ownership/timeline.ts';
+import type { FaultWindow } from '../../../checker/history/fault-windows.ts';
+import type { NarratedLine } from '../../render/story.ts';
+import { duration, isDate, moment } from '../../render/wording.ts';
+import type { Axis } from '../timeline/axis.ts';
+import type { Evidence, Picture } from '../content.ts';
+import { inOrder } from './holds.ts';
+import { operationText } from '../timeline/operation-text.ts';
+import type { Possession, Possessions } from './possessions.ts';
 
 /** What a violation's picture may show: nothing else of the history gets in. */
-export interface Scene {
+export interface PictureSource extends Possessions {
   operations: Operation[];
-  grants: Grant[];
   faults: FaultWindow[];
   story: NarratedLine[];
 }
@@ -41,16 +41,17 @@ function spread(moments: readonly Moment[]): { knots: Moment[]; x: Placer } {
 
 /** Labels as many moments as have room, with the decimals that tell them apart. */
 function ticksOf(knots: readonly Moment[], x: Placer): Picture['ticks'] {
+  const room = isDate(knots[0].time) ? 0.34 : 0.13;
   const spaced = [knots[0]];
-  for (const knot of knots) if (x(knot) - x(spaced.at(-1)!) > 0.13) spaced.push(knot);
+  for (const knot of knots) if (x(knot) - x(spaced.at(-1)!) > room) spaced.push(knot);
   const distinct = (decimals: number): number => new Set(spaced.map(({ time }) => moment(time, decimals))).size;
   const decimals = distinct(3) < distinct(6) ? 6 : 3;
   return spaced.map((knot) => ({ at: x(knot), text: moment(knot.time, decimals) }));
 }
 
-/** Draws each grant in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
+/** Draws each lease or term in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
 export function pictureOf(
-  { operations, grants, faults, story }: Scene,
+  { operations, possessions, overlaps, faults, story }: PictureSource,
   axis: Axis,
 ): Pick<Evidence, 'story' | 'picture'> {
   const callOf = (operation: Operation): Moment => ({ position: operation.call, time: axis.start(operation) });
@@ -59,18 +60,22 @@ export function pictureOf(
     position: axis.end(operation) === axis.start(operation) ? operation.call : (operation.return ?? operation.call),
     time: axis.end(operation),
   });
-  const grantOf = (operation: Operation) => grants.find((grant) => concerns(grant, new Set([operation.call])));
-  const alone = operations.filter((operation) => !grantOf(operation));
+  const possessionOf = (operation: Operation) => possessions.find((possession) => possession.includes(operation));
+  const alone = operations.filter((operation) => !possessionOf(operation));
 
   const pinned = story.map(({ operation: call, time, who }, line) => {
     const operation = operations.find((other) => other.call === call);
     if (operation) {
-      // Of two lines about one operation, the first tells of its call.
-      const toldAgain = story.findLastIndex((other) => other.operation === call) > line;
-      const atCall = toldAgain || (time !== undefined && time === operation.calledAt && time !== operation.returnedAt);
-      return { row: grantOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
+      // Of two lines about one operation, the first is about its call.
+      const hasLaterLine = story.findLastIndex((other) => other.operation === call) > line;
+      const atCall =
+        hasLaterLine || (time !== undefined && time === operation.calledAt && time !== operation.returnedAt);
+      return { row: possessionOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
     }
-    const ending = grants.find(({ owner, certain }) => owner === who && certain && certain.until.time === time);
+    // Times since 1970 are rounded to a fraction of a microsecond.
+    const ending = possessions.find(
+      (one) => one.who === who && one.certain && time !== undefined && Math.abs(one.certain.until.time - time) < 1000,
+    );
     return ending && { row: ending, at: ending.certain!.until };
   });
   let steps = 0;
@@ -78,7 +83,8 @@ export function pictureOf(
 
   const drawn = [
     ...alone.flatMap((operation) => [callOf(operation), returnOf(operation)]),
-    ...grants.flatMap(({ believed, certain = believed }) => [believed.from, believed.until, certain.until]),
+    ...possessions.flatMap(({ believed, certain = believed }) => [believed.from, believed.until, certain.until]),
+    ...overlaps.flatMap(({ from, until }) => [from, until]),
     ...pins.flatMap((pin) => pin?.at ?? []),
   ];
   if (drawn.length === 0) return { story, picture: { rows: [], bands: [], ticks: [] } };
@@ -89,22 +95,20 @@ export function pictureOf(
   const { knots, x } = spread([...drawn, ...marks.filter(inside)]);
 
   const between = (from: Moment, until?: Moment) => ({ from: x(from), to: until ? x(until) : 1 });
-  const pinsOf = (row: Grant | Operation) =>
+  const pinsOf = (row: Possession | Operation) =>
     pins.flatMap((pin) => (pin?.row === row ? { at: x(pin.at), step: pin.step } : []));
   const rows: Picture['rows'] = [
-    ...grants.map((grant) => ({
-      label: grant.owner,
-      text:
-        (grant.certain ? 'certainly held it' : 'believed that it held it') +
-        (grant.token ? `, token ${grant.token}` : ''),
-      operation: grant.acquire.call,
+    ...possessions.map((one) => ({
+      label: one.who,
+      text: one.text,
+      operation: one.operation,
       bars: (['believed', 'certain'] as const).flatMap((kind) =>
-        grant[kind] ? { kind, ...between(grant[kind].from, grant[kind].until) } : [],
+        one[kind] ? { kind, ...between(one[kind].from, one[kind].until) } : [],
       ),
-      pins: pinsOf(grant),
+      pins: pinsOf(one),
     })),
     ...alone.map((operation) => ({
-      label: story.find((line) => line.operation === operation.call)?.who || `process ${operation.process}`,
+      label: story.find((line) => line.operation === operation.call)?.who || clientName(operation),
       text: operationText(operation),
       impossible: story.some((line) => line.operation === operation.call && line.impossible),
       operation: operation.call,
@@ -119,14 +123,14 @@ export function pictureOf(
     })),
   ];
   const bands: Picture['bands'] = [
-    ...faults.map(({ name, start, stop }) => ({
+    ...faults.map(({ name, targets, start, stop }) => ({
       kind: 'fault' as const,
-      text: name,
+      text: targets?.length ? `${name} (${targets.join(', ')})` : name,
       ...between(markOf(start), stop && markOf(stop)),
     })),
-    ...overlapsOf(grants).map(({ from, until }) => ({
+    ...overlaps.map(({ from, until, text }) => ({
       kind: 'overlap' as const,
-      text: `two owners, ${duration(until.time - from.time)}`,
+      text: `${text}, ${duration(until.time - from.time)}`,
       ...between(from, until),
     })),
   ];

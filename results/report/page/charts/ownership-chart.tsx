@@ -1,8 +1,9 @@
 import { useCallback, useMemo } from 'preact/hooks';
-import { duration, moment, number } from '../../render/wording.ts';
-import type { Hold, Legend, Stretch } from '../content.ts';
-import { type Brush, hatch, writeWithin } from './canvas.ts';
-import { type Lane, type Target, Track, type Viewing } from './track.tsx';
+import { number } from '../../../render/wording.ts';
+import type { Hold, Legend, Stretch } from '../../content.ts';
+import { type Brush, drawOverlap, holderLabel, namesToCompare, writeWithin } from './canvas.ts';
+import { type Lane, type PointedAt, Track, type Viewing } from './track.tsx';
+import { stretchText } from './view.ts';
 
 interface Props extends Viewing {
   legend: Legend;
@@ -27,8 +28,6 @@ function lanesOf({ keys, holds, overlaps }: Legend, onlyKey?: number): Map<numbe
   return lanes;
 }
 
-const stretchText = ({ from, to }: Stretch): string => `${moment(from)} to ${moment(to)} (${duration(to - from)})`;
-
 function HoldDetails({ hold: { owner, token, certain, believed } }: { hold: Hold }) {
   return (
     <>
@@ -44,6 +43,7 @@ function HoldDetails({ hold: { owner, token, certain, believed } }: { hold: Hold
 export function OwnershipChart(props: Props) {
   const { legend, onlyKey, view } = props;
   const lanes = useMemo(() => lanesOf(legend, onlyKey), [onlyKey]);
+  const owners = useMemo(() => namesToCompare(legend.holds.map(({ owner }) => owner)), []);
   const topOf = ({ key, row }: Hold): number => lanes.get(key)!.top + padding + row * rowHeight;
   const touching = ({ from, to }: Stretch): Hold[] =>
     legend.holds.filter(
@@ -56,13 +56,8 @@ export function OwnershipChart(props: Props) {
       const { context, ink, x } = brush;
       const extent = ({ from, to }: Stretch) => [x(from), Math.max(1, x(to) - x(from) - 1)] as const;
       for (const overlap of legend.overlaps) {
-        const [lane, [left, width]] = [lanes.get(overlap.key), extent(overlap)];
-        if (!lane) continue;
-        context.fillStyle = context.strokeStyle = ink.broken;
-        context.fillRect(left, lane.top + 1, width + 1, 3);
-        context.globalAlpha = 0.4;
-        hatch(brush, left, lane.top + 1, width + 1, lane.height - 2);
-        context.globalAlpha = 1;
+        const lane = lanes.get(overlap.key);
+        if (lane) drawOverlap(brush, overlap, lane.top, lane.height);
       }
       for (const hold of touching(view)) {
         const [top, height] = [topOf(hold) + 2, rowHeight - 4];
@@ -73,14 +68,14 @@ export function OwnershipChart(props: Props) {
         const [solidLeft, solid] = extent(hold.certain ?? hold.believed);
         if (hold.certain) context.fillRect(solidLeft, top, solid, height);
         context.fillStyle = hold.certain ? ink['on-bar'] : ink.text;
-        const name = hold.token ? `${hold.owner} · token ${hold.token}` : hold.owner;
-        writeWithin(brush, name, solidLeft, solidLeft + solid, top + height / 2 + 1);
+        const label = holderLabel(brush, hold.owner, hold.token, solid);
+        writeWithin(brush, label, [solidLeft, solidLeft + solid], top + height / 2 + 1, owners);
       }
     },
     [lanes, view],
   );
 
-  const find = (at: number, y: number, slack: number): Target | undefined => {
+  const find = (at: number, y: number, slack: number): PointedAt | undefined => {
     const inRow = (hold: Hold): boolean => y >= topOf(hold) && y < topOf(hold) + rowHeight;
     const hold =
       touching({ from: at, to: at }).find(inRow) ?? touching({ from: at - slack, to: at + slack }).find(inRow);

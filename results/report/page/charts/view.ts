@@ -1,5 +1,5 @@
-import type { Section, Stretch } from '../content.ts';
-import { moment, number } from '../../render/wording.ts';
+import type { Section, Stretch } from '../../content.ts';
+import { duration, moment, number } from '../../../render/wording.ts';
 
 /** The shortest stretch that a chart shows. */
 export const closest = ({ grain, whole }: Section): number => Math.min(10 * grain, whole.to - whole.from);
@@ -16,6 +16,9 @@ export function viewAround(section: Section, middle: number, wanted: number): St
 export function moved(section: Section, { from, to }: Stretch, zoom: number, pan = 0): Stretch {
   return viewAround(section, (from + to) / 2 + pan * (to - from), (to - from) / zoom);
 }
+
+export const stretchText = ({ from, to }: Stretch): string =>
+  `${moment(from)} to ${moment(to)} (${duration(to - from)})`;
 
 /** A place on the axis, with the decimals that tell apart places one `step` from each other. */
 export function placeText({ timed }: Section, at: number, step: number): string {

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../checker/history/history.ts';
+import type { Outcome } from '../../../checker/history/history.ts';
 
 export const outcomes: readonly Outcome[] = ['ok', 'fail', 'info'];
 

@@ -1,7 +1,7 @@
-import type { Operation, Value } from '../../checker/history/history.ts';
-import { fieldsOf } from '../../checker/history/values.ts';
-import { duration } from '../render/wording.ts';
-import { bare, spell } from '../../checker/history/spelling.ts';
+import type { Operation, Value } from '../../../checker/history/history.ts';
+import { fieldsOf } from '../../../checker/history/values.ts';
+import { duration } from '../../render/wording.ts';
+import { bare, spell } from '../../../checker/history/spelling.ts';
 import { isRefusal } from './refusal.ts';
 
 const isRecord = (value: Value): value is Record<string, Value> =>

@@ -1,4 +1,4 @@
-import type { Operation } from '../../checker/history/history.ts';
+import type { Operation } from '../../../checker/history/history.ts';
 
 /** The store answered no. That is the store at work, and no error. */
 export function isRefusal({ f, outcome, error }: Operation): boolean {

@@ -1,9 +1,10 @@
-import type { Grant, HeldGrant, Interval } from '../../checker/guarantees/ownership/grants.ts';
-import type { Moment } from '../../checker/guarantees/ownership/timeline.ts';
-import { equal } from '../../checker/history/values.ts';
-import { number } from '../render/wording.ts';
-import type { Hold, Legend, Stretch } from './content.ts';
-import type { Keys } from './keys.ts';
+import type { Grant, HeldGrant, Interval } from '../../../checker/guarantees/ownership/grants.ts';
+import type { Moment } from '../../../checker/guarantees/ownership/timeline.ts';
+import { equal } from '../../../checker/history/values.ts';
+import { number } from '../../render/wording.ts';
+import type { Hold, Legend, Stretch } from '../content.ts';
+import type { Keys } from '../timeline/keys.ts';
+import { RowPacker } from './rows.ts';
 
 /** Leases that end between the same two events have one position, and differ only in time. */
 export const inOrder = (a: Moment, b: Moment): number => a.position - b.position || a.time - b.time;
@@ -40,13 +41,11 @@ export function holdsOf(
   const stride = Math.ceil(grants.length / mostHolds);
   const kept = new Set(grants.filter((grant, i) => i % stride === 0 || concerns(grant, named)));
 
-  const rowsUntil = keys.names.map((): number[] => []);
+  const rows = keys.names.map(() => new RowPacker(mostRows));
   const holds = [...kept].map(({ owner, token, acquire, believed, certain, ...grant }): Hold => {
     const key = keys.numberOf(grant.key);
-    const rows = rowsUntil[key];
-    const free = rows.findIndex((until) => until <= believed.from.position);
-    const row = free >= 0 ? free : Math.min(rows.length, mostRows - 1);
-    rows[row] = Math.max(rows[row] ?? 0, believed.until.position, certain?.until.position ?? 0);
+    const until = Math.max(believed.until.position, certain?.until.position ?? 0);
+    const row = rows[key].place(believed.from.position, until);
     return {
       key,
       row,

@@ -1,6 +1,8 @@
 import type { RefObject } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
-import type { Fault } from '../content.ts';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import type { DrawnFault, Stretch } from '../../content.ts';
+import { partsOf } from '../name.tsx';
+import { usePrinting } from '../printing.ts';
 
 const inks = [
   'text',
@@ -29,12 +31,13 @@ function palette(): Palette {
 /** The width of an element and the colours in force: a canvas is drawn again when either changes. */
 export function useSurface(element: RefObject<HTMLElement | null>): { width: number; ink: Palette } {
   const [width, setWidth] = useState(0);
-  const [ink, setInk] = useState(palette);
+  const [dark, setDark] = useState<boolean>();
+  const ink = useMemo(palette, [dark, usePrinting()]);
   useLayoutEffect(() => {
     const observer = new ResizeObserver(() => setWidth(element.current!.clientWidth));
     observer.observe(element.current!);
     const scheme = matchMedia('(prefers-color-scheme: dark)');
-    const recolour = (): void => setInk(palette());
+    const recolour = (): void => setDark(scheme.matches);
     scheme.addEventListener('change', recolour);
     return () => {
       observer.disconnect();
@@ -52,24 +55,61 @@ export interface Brush {
   x(this: void, at: number): number;
 }
 
-/** Writes as much of a text as fits between two pixels, if that is enough to read. */
-export function writeWithin({ context, width }: Brush, whole: string, left: number, right: number, y: number): void {
+/**
+ * Writes as much of a text as fits between two pixels, if that is enough to read. What it keeps of a long one is the
+ * start, and the part that sets it apart from the `others`.
+ */
+export function writeWithin(
+  { context, width }: Brush,
+  whole: string,
+  [left, right]: readonly [number, number],
+  y: number,
+  others?: readonly string[],
+): void {
   const from = Math.max(left, 0) + 4;
   const room = Math.min(right, width) - from - 3;
   if (room < 24) return;
   // No more than this could fit, and measuring a long value is slow.
-  const text = whole.slice(0, room / 2);
-  const needed = context.measureText(text).width;
-  context.fillText(
-    needed <= room ? text : `${text.slice(0, Math.floor((text.length * room) / needed) - 2)}…`,
-    from,
-    y,
-    room,
-  );
+  const most = whole.slice(0, room / 2);
+  const fitting = Math.floor((most.length * room) / context.measureText(most).width);
+  let text = whole;
+  if (fitting < whole.length && !others) text = `${most.slice(0, fitting - 2)}…`;
+  else if (fitting < whole.length && others) {
+    const [start, distinct, end] = partsOf(whole, others);
+    const kept = start.slice(0, Math.max(0, fitting - distinct.length - 3));
+    text = `${kept}${kept === start ? '' : '…'}${distinct}${end && '…'}`;
+  }
+  context.fillText(text, from, y, room);
+}
+
+/** An owner's name, with its token if there is room for both. */
+export function holderLabel({ context }: Brush, name: string, token: string | undefined, room: number): string {
+  if (!token || room < 60) return name;
+  const both = `${name} · token ${token}`;
+  return both.length < room && context.measureText(both).width < room - 8 ? both : name;
+}
+
+/** Every bar's name is compared with these while the chart is dragged, so they are few. */
+export const namesToCompare = (names: readonly string[]): string[] => [...new Set(names)].slice(0, 200);
+
+/** Red stripes where two held a key at once. */
+export function drawOverlap(brush: Brush, { from, to }: Stretch, top: number, height: number): void {
+  const { context, ink, x } = brush;
+  const [left, width] = [x(from), Math.max(2, x(to) - x(from))];
+  context.fillStyle = context.strokeStyle = ink.broken;
+  context.fillRect(left, top + 1, width, 3);
+  context.globalAlpha = 0.4;
+  hatch(brush, left, top + 1, width, height - 2);
+  context.globalAlpha = 1;
 }
 
 /** Faults as bands from `top` to `bottom`. One that never landed gets only its edges. */
-export function drawFaults({ context, ink, x }: Brush, faults: readonly Fault[], top: number, bottom: number): void {
+export function drawFaults(
+  { context, ink, x }: Brush,
+  faults: readonly DrawnFault[],
+  top: number,
+  bottom: number,
+): void {
   for (const { from, to, landed } of faults) {
     context.fillStyle = ink['fault-wash'];
     if (landed !== false) context.fillRect(x(from), top, x(to) - x(from), bottom - top);

@@ -1,11 +1,11 @@
 import { useCallback, useMemo } from 'preact/hooks';
-import { outcomes } from '../columns.ts';
+import { outcomes } from '../../timeline/columns.ts';
 import { type Brush, hatch, writeWithin } from './canvas.ts';
 import { type Filter, passes } from './filter.ts';
 import { OperationDetails } from './operation-table.tsx';
 import { type Order, orderOf } from './order.ts';
-import type { Operations } from './parcels.ts';
-import { type Target, Track, type Viewing } from './track.tsx';
+import type { Operations } from '../parcels.ts';
+import { type PointedAt, Track, type Viewing } from './track.tsx';
 
 interface Props extends Viewing {
   operations: Operations;
@@ -48,7 +48,7 @@ function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layou
     if (kind === 'info' && right - left > 16) hatch(brush, right - 13, top, 12, height);
     context.fillStyle = kind === 'ok' ? ink['on-bar'] : ink.text;
     if (height > 12 && right - left > 32) {
-      writeWithin(brush, operations.text(row), left, right - (kind === 'info' ? 12 : 0), top + height / 2 + 1);
+      writeWithin(brush, operations.text(row), [left, right - (kind === 'info' ? 12 : 0)], top + height / 2 + 1);
     }
   }
   for (let cell = 0; cell < lanes * columns; cell++) {
@@ -128,7 +128,7 @@ export function OperationsChart(props: Props) {
     [rows, selected],
   );
 
-  const find = (at: number, y: number, slack: number): Target | undefined => {
+  const find = (at: number, y: number, slack: number): PointedAt | undefined => {
     const lane = Math.floor(y / layout.laneHeight);
     let [best, least] = [-1, Infinity];
     for (const row of rows) {
@@ -141,6 +141,11 @@ export function OperationsChart(props: Props) {
     if (best < 0) return undefined;
     return { call: operations.call[best], details: <OperationDetails {...{ section, operations }} row={best} /> };
   };
-  const lanes = names.map((name, i) => ({ name, top: i * layout.laneHeight, height: layout.laneHeight }));
+  const lanes = names.map((name, i) => ({
+    name,
+    client: operations.owners[filter.client ?? i],
+    top: i * layout.laneHeight,
+    height: layout.laneHeight,
+  }));
   return <Track {...props} label="Operations by client" lanes={lanes} draw={draw} find={find} />;
 }

@@ -1,11 +1,11 @@
-import type { Operation } from '../../checker/history/history.ts';
-import type { Fault, Load, Recovery, Stretch } from './content.ts';
-import { isError } from './refusal.ts';
+import type { Operation } from '../../../checker/history/history.ts';
+import type { DrawnFault, Load, Recovery, Stretch } from '../content.ts';
+import { isError } from '../timeline/refusal.ts';
 
 const fewestCharted = 50;
 
 /** Throughput, latency and recovery, from the timed calls that went to the store. */
-export function loadOf(calls: readonly Operation[], whole: Stretch, faults: readonly Fault[]): Load | undefined {
+export function loadOf(calls: readonly Operation[], whole: Stretch, faults: readonly DrawnFault[]): Load | undefined {
   const ended = calls.filter(({ returnedAt }) => returnedAt !== undefined);
   if (ended.length < fewestCharted) return undefined;
   const slices = Math.max(10, Math.min(160, Math.floor(ended.length / 25)));
@@ -31,7 +31,7 @@ export function loadOf(calls: readonly Operation[], whole: Stretch, faults: read
   };
 }
 
-function recoveriesOf(ended: readonly Operation[], whole: Stretch, faults: readonly Fault[]): Recovery[] {
+function recoveriesOf(ended: readonly Operation[], whole: Stretch, faults: readonly DrawnFault[]): Recovery[] {
   const byReturn = faults.length > 0 ? ended.toSorted((a, b) => a.returnedAt! - b.returnedAt!) : [];
   let first = 0;
   return faults.map(({ from, to, healed }, position) => {

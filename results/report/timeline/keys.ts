@@ -1,6 +1,6 @@
-import type { Operation, Value } from '../../checker/history/history.ts';
-import { Numbering } from '../../checker/history/values.ts';
-import { bare } from '../../checker/history/spelling.ts';
+import type { Operation, Value } from '../../../checker/history/history.ts';
+import { Numbering } from '../../../checker/history/values.ts';
+import { bare } from '../../../checker/history/spelling.ts';
 
 /** The keys of a history, numbered in the order in which people sort them. */
 export interface Keys {

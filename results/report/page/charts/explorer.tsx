@@ -1,12 +1,13 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { outcomes } from '../columns.ts';
-import type { Section } from '../content.ts';
+import { outcomes } from '../../timeline/columns.ts';
+import type { Section } from '../../content.ts';
 import { type Filter, passes, rowsIn } from './filter.ts';
 import { OperationDetails, OperationTable, outcomeWords } from './operation-table.tsx';
 import { OperationsChart } from './operations-chart.tsx';
 import { OwnershipChart } from './ownership-chart.tsx';
-import type { Operations } from './parcels.ts';
-import { linkTo, type Route } from './route.ts';
+import type { Operations } from '../parcels.ts';
+import { linkTo, type Route } from '../route.ts';
+import { TermsChart } from './terms-chart.tsx';
 import { moved, placeText, viewAround } from './view.ts';
 
 interface Props {
@@ -89,7 +90,7 @@ export function Explorer({ run, section, operations, route }: Props) {
     const oneKey = route.op === undefined && targets.every((row) => operations.key[row] === key);
     if (oneKey) setFilter({ key });
     else if (!passes(operations, last, filter)) setFilter({});
-    if (element.current!.contains(document.activeElement)) return;
+    if (route.place || element.current!.contains(document.activeElement)) return;
     element.current!.scrollIntoView();
     element.current!.focus({ preventScroll: true });
   }, [route]);
@@ -112,7 +113,8 @@ export function Explorer({ run, section, operations, route }: Props) {
   return (
     <section ref={element} tabIndex={-1}>
       <h2>
-        Timeline <span class="quiet">drag to pan; pinch, double-click or Ctrl + wheel to zoom; keys + − ← → 0</span>
+        Timeline{' '}
+        <span class="quiet hint">drag to pan; pinch, double-click or Ctrl + wheel to zoom; keys + − ← → 0</span>
       </h2>
       {section.omissions.map((omission) => (
         <p class="omission">{omission}</p>
@@ -144,6 +146,22 @@ export function Explorer({ run, section, operations, route }: Props) {
               }}
             />
             <OwnershipChart {...viewing} legend={operations} onlyKey={filter.key} />
+          </>
+        )}
+        {operations.elections.length > 0 && (
+          <>
+            <ChartTitle
+              title="Terms by key"
+              legend={{
+                waiting: 'waiting',
+                certain: 'leading',
+                believed: 'not confirmed, or frozen',
+                gap: 'no leader',
+                overlap: operations.elections.some(({ overlaps }) => overlaps.length > 0) && 'two leaders',
+                fault: section.faults.length > 0 && 'fault',
+              }}
+            />
+            <TermsChart {...viewing} run={run} legend={operations} onlyKey={filter.key} />
           </>
         )}
         <ChartTitle

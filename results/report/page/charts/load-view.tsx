@@ -1,8 +1,8 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
-import { duration, moment, number } from '../../render/wording.ts';
-import { outcomes } from '../columns.ts';
-import type { Load, Section } from '../content.ts';
+import { duration, moment, number } from '../../../render/wording.ts';
+import { outcomes } from '../../timeline/columns.ts';
+import type { DrawnFault, Load, Recovery, Section } from '../../content.ts';
 import { drawFaults, type Palette, useSurface } from './canvas.ts';
 import { outcomeWords } from './operation-table.tsx';
 
@@ -72,7 +72,13 @@ function Plot({ section, load, title, series, scale, format }: PlotProps) {
   );
 }
 
-function Recoveries({ section, load }: Props) {
+const recoveryTexts = ({ errors, outage, firstSuccess, lastError }: Recovery): string[] => [
+  number(errors),
+  ...[outage, firstSuccess, lastError].map((length) => (length === undefined ? 'none' : duration(length))),
+];
+
+/** A row for each fault and, where the history has calls enough, how the clients fared under it. */
+export function FaultTable({ faults, recoveries }: { faults: DrawnFault[]; recoveries?: Recovery[] }) {
   return (
     <div class="scrolls">
       <table class="recoveries">
@@ -81,15 +87,14 @@ function Recoveries({ section, load }: Props) {
             <th>At</th>
             <th class="wide">Fault</th>
             <th>Lasted</th>
-            <th>Errors</th>
-            <th>Longest without a success</th>
-            <th>First success after healing</th>
-            <th>Last error after healing</th>
+            {recoveries &&
+              ['Errors', 'Longest without a success', 'First success after healing', 'Last error after healing'].map(
+                (heading) => <th>{heading}</th>,
+              )}
           </tr>
         </thead>
         <tbody>
-          {section.faults.map(({ name, description, from, to, landed, healed }, i) => {
-            const { errors, outage, firstSuccess, lastError } = load.recoveries[i];
+          {faults.map(({ name, description, from, to, landed, healed }, i) => {
             return (
               <tr>
                 <td>{moment(from, 1)}</td>
@@ -98,10 +103,7 @@ function Recoveries({ section, load }: Props) {
                   {landed === false && <span class="status inconclusive"> (never landed)</span>}
                 </td>
                 <td>{healed ? duration(to - from) : 'to the end'}</td>
-                <td>{number(errors)}</td>
-                <td>{duration(outage)}</td>
-                <td>{firstSuccess === undefined ? 'none' : duration(firstSuccess)}</td>
-                <td>{lastError === undefined ? 'none' : duration(lastError)}</td>
+                {recoveries && recoveryTexts(recoveries[i]).map((text) => <td>{text}</td>)}
               </tr>
             );
           })}
@@ -146,7 +148,7 @@ export function LoadView(props: Props) {
             format={(ms) => duration(ms * 1e6)}
           />
         </div>
-        {section.faults.length > 0 && <Recoveries {...props} />}
+        {section.faults.length > 0 && <FaultTable faults={section.faults} recoveries={load.recoveries} />}
       </div>
     </section>
   );

@@ -1,28 +1,29 @@
 import { useMemo, useState } from 'preact/hooks';
-import { count, duration, number } from '../../render/wording.ts';
-import { outcomes } from '../columns.ts';
-import type { Section } from '../content.ts';
-import type { Operations } from './parcels.ts';
-import { linkTo } from './route.ts';
+import { count, duration, number } from '../../../render/wording.ts';
+import { outcomes } from '../../timeline/columns.ts';
+import type { Section } from '../../content.ts';
+import type { Operations } from '../parcels.ts';
+import { linkTo } from '../route.ts';
 import { placeText } from './view.ts';
 
 export const outcomeWords = { ok: 'ok', fail: 'refused or failed', info: 'unknown' };
 
-interface Subject {
+interface Shown {
   section: Section;
   operations: Operations;
 }
 
-export function OperationDetails({ section, operations, row }: Subject & { row: number }) {
+export function OperationDetails({ section, operations, row }: Shown & { row: number }) {
   const { call, start, end, key, keys, client, clients, process, processes, rank } = operations;
   const took = section.timed ? `, took ${duration(end[row] - start[row])}` : '';
-  const lane = clients[client[row]];
+  const [lane, id] = [clients[client[row]], processes[process[row]]];
+  // A lane that several share is named after the first of them.
+  const who = lane.endsWith('…') ? (/^\d+$/.test(id) ? `process ${id}` : id) : lane;
   return (
     <>
       <code>{operations.text(row)}</code>
       <p>
-        Key {keys[key[row]]}, by process {processes[process[row]]}
-        {!lane.startsWith('process') && ` (${lane})`}
+        Key {keys[key[row]]}, by {who}
       </p>
       <p>
         Called at {placeText(section, start[row], section.grain)}
@@ -36,7 +37,7 @@ export function OperationDetails({ section, operations, row }: Subject & { row: 
   );
 }
 
-interface Props extends Subject {
+interface Props extends Shown {
   run: number;
   rows: Uint32Array;
   culprits: ReadonlySet<number>;
@@ -101,8 +102,12 @@ export function OperationTable({ run, section, operations, rows, culprits, selec
                 </td>
                 {section.timed && <td>{placeText(section, start[row], section.grain)}</td>}
                 {section.timed && <td>{duration(end[row] - start[row])}</td>}
-                <td>{clients[client[row]]}</td>
-                <td>{keys[key[row]]}</td>
+                <td class="name">
+                  <span>{clients[client[row]]}</span>
+                </td>
+                <td class="name">
+                  <span>{keys[key[row]]}</span>
+                </td>
                 <td>
                   <i class={`swatch ${outcomes[outcome[row]]}`} />
                   {outcomeWords[outcomes[outcome[row]]]}

@@ -1,9 +1,11 @@
-import { scaleLinear } from 'd3-scale';
+import { scaleLinear, scaleUtc } from 'd3-scale';
 import { select } from 'd3-selection';
 import { type D3ZoomEvent, zoom, zoomIdentity } from 'd3-zoom';
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Section, Stretch } from '../content.ts';
+import type { Section, Stretch } from '../../content.ts';
+import { isDate } from '../../../render/wording.ts';
+import { Name } from '../name.tsx';
 import { type Brush, drawFaults, useSurface, writeWithin } from './canvas.ts';
 import { closest, moved, placeText } from './view.ts';
 
@@ -11,10 +13,14 @@ export interface Lane {
   name: string;
   top: number;
   height: number;
+  /** The client whose faults are drawn in this lane. */
+  client?: string;
+  /** It names the lanes below it. */
+  heading?: boolean;
 }
 
 /** What lies under the pointer. */
-export interface Target {
+export interface PointedAt {
   details: ComponentChildren;
   /** The call index that a click selects. */
   call?: number;
@@ -34,10 +40,10 @@ interface Props extends Viewing {
   /** Draws the lanes, from the top of the first. The canvas is drawn again when this function changes. */
   draw(this: void, brush: Brush): void;
   /** `slack` is how far on the axis the pointer may miss. */
-  find(this: void, at: number, y: number, slack: number): Target | undefined;
+  find(this: void, at: number, y: number, slack: number): PointedAt | undefined;
 }
 
-const [faultStrip, axisStrip] = [20, 22];
+const [faultRow, axisStrip] = [20, 22];
 
 const moves: Record<string, [zoom: number, pan: number]> = {
   '+': [2, 0],
@@ -48,25 +54,44 @@ const moves: Record<string, [zoom: number, pan: number]> = {
   ArrowRight: [1, 0.2],
 };
 
+function ticksOf({ from, to }: Stretch, width: number): number[] {
+  if (!isDate(from)) return scaleLinear([from, to], [0, width]).ticks(width / 130);
+  const dates = scaleUtc([from / 1e6, to / 1e6], [0, width]).ticks(Math.max(1, width / 260));
+  return dates.map((date) => date.getTime() * 1e6);
+}
+
 function drawFrame(brush: Brush, { section, view, lanes }: Props, top: number, bottom: number): void {
   const { context, ink, width, x } = brush;
-  drawFaults(brush, section.faults, 0, bottom);
-  context.fillStyle = ink.fault;
-  for (const { name, from, to, landed } of section.faults) {
-    writeWithin(brush, landed === false ? `${name}, never landed` : name, x(from), x(to), faultStrip / 2);
+  const byClient = lanes.some(({ client }) => client !== undefined);
+  for (const fault of section.faults) {
+    const { name, clients, from, to, row, landed } = fault;
+    const onClients = byClient && clients.length > 0;
+    drawFaults(brush, [fault], row * faultRow, onClients ? (row + 1) * faultRow : bottom);
+    for (const lane of onClients ? lanes : []) {
+      if (!clients.includes(lane.client!)) continue;
+      // Twice the colour, since the band is small.
+      drawFaults(brush, [fault, fault], top + lane.top, top + lane.top + lane.height);
+    }
+    context.fillStyle = ink.fault;
+    const text = [name, ...clients].join(' ') + (landed === false ? ', never landed' : '');
+    writeWithin(brush, text, [x(from), x(to)], (row + 0.5) * faultRow);
   }
   context.fillStyle = ink.rule;
   for (const lane of lanes) if (lane.height > 8) context.fillRect(0, Math.round(top + lane.top), width, 1);
   context.fillRect(0, bottom, width, 1);
 
-  const ticks = scaleLinear([view.from, view.to], [0, width]).ticks(width / 130);
+  const ticks = ticksOf(view, width);
   const step = ticks.length > 1 ? (ticks[1] - ticks[0]) * 1.001 : view.to - view.from;
   context.fillStyle = ink.quiet;
+  let writtenUntil = -Infinity;
   for (const tick of ticks.filter(Number.isInteger)) {
     const text = placeText(section, tick, step);
     const size = context.measureText(text).width;
     context.fillRect(x(tick), bottom, 1, 4);
-    context.fillText(text, Math.min(Math.max(0, x(tick) - size / 2), width - size), bottom + 14);
+    const left = Math.min(Math.max(0, x(tick) - size / 2), width - size);
+    if (left < writtenUntil + 6) continue;
+    context.fillText(text, left, bottom + 14);
+    writtenUntil = left + size;
   }
 }
 
@@ -75,8 +100,9 @@ export function Track(props: Props) {
   const { section, view, lanes, label, draw, find, onView, onSelect } = props;
   const [frame, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const { width, ink } = useSurface(frame);
-  const [hover, setHover] = useState<Target & { left: number; top: number }>();
-  const top = section.faults.length > 0 ? faultStrip : 0;
+  const [hover, setHover] = useState<PointedAt & { left: number; top: number }>();
+  const top = faultRow * section.faults.reduce((rows, { row }) => Math.max(rows, row + 1), 0);
+  const names = lanes.map(({ name }) => name);
   const bottom = Math.ceil(lanes.reduce((sum, lane) => sum + lane.height, top));
   const whole = section.whole.to - section.whole.from;
   const perPixel = (view.to - view.from) / width;
@@ -121,10 +147,12 @@ export function Track(props: Props) {
     setHover(undefined);
   }, [width, ink, view, draw]);
 
-  const targetOf = ({ offsetX, offsetY }: MouseEvent): Target | undefined => {
+  const targetOf = ({ offsetX, offsetY }: MouseEvent): PointedAt | undefined => {
     const at = view.from + offsetX * perPixel;
     if (offsetY >= top) return find(at, offsetY - top, 4 * perPixel);
-    const fault = section.faults.find(({ from, to }) => from <= at && at <= to);
+    const fault = section.faults.find(
+      ({ from, to, row }) => from <= at && at <= to && row === Math.floor(offsetY / faultRow),
+    );
     return fault && { details: `${fault.description}${fault.landed === false ? ' (never landed)' : ''}` };
   };
   const point = (event: MouseEvent): void => {
@@ -145,10 +173,14 @@ export function Track(props: Props) {
     <div class="track">
       <div class="lane-names" style={{ paddingTop: `${top}px` }}>
         {lanes.map(
-          ({ name, height }) =>
+          ({ name, height, heading }) =>
             height > 11 && (
-              <div title={name} style={{ lineHeight: `${height}px` }}>
-                {name}
+              <div
+                title={name}
+                class={heading ? 'heading' : ''}
+                style={{ height: `${height}px`, lineHeight: `${height}px` }}
+              >
+                <Name name={name} among={names} />
               </div>
             ),
         )}

@@ -1,0 +1,111 @@
+import type { RunRecord, RunViolation } from '../store/run-record.ts';
+import { assessRun, didLand, singleFaultsOf } from '../gate/gate.ts';
+import { count, number, shellLine } from './wording.ts';
+
+/** Of a store that an adapter finds for itself, no node is known. */
+export const storeOf = ({ server, nodes }: RunRecord): string =>
+  nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
+
+/** The workload with the options that were set. */
+export const workloadOf = ({ workload, bug, settings }: RunRecord): string =>
+  [workload, ...Object.entries({ ...(bug && { bug }), ...settings }).map(([key, value]) => `${key}=${value}`)].join(
+    ' ',
+  );
+
+/** The workload with its faults, such as `cas under partition`. */
+export function circumstancesOf(record: RunRecord): string {
+  const { used } = record.nemesis;
+  return `${workloadOf(record)} ${used.length > 0 ? `under ${used.join(', ')}` : 'without faults'}`;
+}
+
+/** Whether the store or the user's adapter is the likelier cause, where our own adapter was tried on that store. */
+export function likelyCauseOf({ ownAdapterShowsIt }: RunViolation): string | undefined {
+  if (ownAdapterShowsIt === undefined) return undefined;
+  return ownAdapterShowsIt
+    ? "Fencepost's own adapter shows this on that store too, so it is likely the store's."
+    : "Fencepost's own adapter has not shown this on that store, so look at your adapter first.";
+}
+
+/** Why a violation is accepted, and its likelier cause. */
+export function standingOf(violation: RunViolation): string[] {
+  const { accepted } = violation;
+  return [accepted === undefined ? [] : `Accepted: ${accepted}`, likelyCauseOf(violation) ?? []].flat();
+}
+
+export const againOf = ({ launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>): string =>
+  shellLine([...launcher, ...command]);
+
+const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
+  Object.entries(landed).filter(([, times]) => times > 0);
+
+export function operationsOf({ operations: { ok, fail, info } }: RunRecord): string {
+  return `${count(ok + fail + info, 'operation')} (${number(ok)} ok, ${number(fail)} refused or failed, ${number(info)} unknown)`;
+}
+
+export function faultsOf(record: RunRecord): string {
+  if (record.faults === 0) return record.nemesis.used.length === 0 ? 'no faults' : 'no fault landed';
+  const each = landedOf(record).map(([fault, times]) => `${fault} ×${times}`);
+  return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
+}
+
+export function leasesOf({ leases }: RunRecord): string | undefined {
+  if (leases === 'adapter') return "The adapter's own lease logic ran.";
+  return leases && "Fencepost's lease logic ran, built on the adapter's CAS: the adapter has none of its own.";
+}
+
+/** Whose code ran, and how the run came about. */
+export function groundsOf(record: RunRecord): string[] {
+  const grounds = [
+    ...(record.bug === undefined ? [] : [`The bug ${record.bug} was put in on purpose.`]),
+    leasesOf(record) ?? [],
+  ].flat();
+  if (record.shrunkFrom) {
+    const size = ({ faults, clients, operations }: Record<'faults' | 'clients' | 'operations', number>): string =>
+      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
+    const { ok, fail, info } = record.operations;
+    grounds.push(
+      `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
+      "To repeat it exactly, give this run's folder to fencepost replay.",
+    );
+  }
+  return grounds;
+}
+
+/** A run can pass although some of its faults did not land, if the user named none of them and another did land. */
+export function missedFaultsOf(record: RunRecord): string[] {
+  if (assessRun(record).gate !== 'pass') return [];
+  const scheduled = new Set(record.nemesis.used.flatMap(singleFaultsOf));
+  const missed = [...scheduled].filter((fault) => !didLand(record, fault));
+  const them = missed.length === 1 ? 'it' : 'them';
+  return missed.length > 0 ? [`${missed.join(', ')} did not land, so this pass says nothing about ${them}.`] : [];
+}
+
+/** What a reader must know before trusting the verdict. */
+export function caveatsOf(record: RunRecord): string[] {
+  const { shrunkFrom, violations, nemesis } = record;
+  const lost = shrunkFrom?.broken.filter((name) => !violations.some(({ guarantee }) => guarantee === name)) ?? [];
+  const caveats = missedFaultsOf(record);
+  if (lost.length > 0) caveats.push(`Before shrinking it also broke ${lost.join(', ')}.`);
+  if (assessRun(record).verdict === 'pass' && nemesis.onServers?.every((fault) => !didLand(record, fault))) {
+    caveats.push('There were no server faults, so this pass says nothing about servers that are cut off or crash.');
+  }
+  return caveats;
+}
+
+/** The notes of several runs. One that every run of a workload has is given once, and any other names its run. */
+export function notesOfRuns(
+  records: readonly RunRecord[],
+  notesOf: (record: RunRecord) => readonly string[],
+): string[] {
+  const lines = [...new Set(records.map(workloadOf))].flatMap((workload) => {
+    const runs = records.filter((record) => workloadOf(record) === workload);
+    const notes = runs.map(notesOf);
+    const shared = notes[0].filter((note) => notes.every((others) => others.includes(note)));
+    const prefix = runs.length === records.length ? '' : `${workload}: `;
+    const own = runs.flatMap((record, at) =>
+      notes[at].filter((note) => !shared.includes(note)).map((note) => `${circumstancesOf(record)}: ${note}`),
+    );
+    return [...shared.map((note) => prefix + note), ...own];
+  });
+  return [...new Set(lines)];
+}

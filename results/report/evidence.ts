@@ -1,0 +1,69 @@
+import { clientName } from '../../checker/history/client-name.ts';
+import type { FaultWindow } from '../../checker/history/fault-windows.ts';
+import type { Operation } from '../../checker/history/history.ts';
+import type { Judge } from '../../checker/judgement.ts';
+import { likelyCauseOf } from '../render/run-text.ts';
+import { faultsDuring, storyOf } from '../render/story.ts';
+import type { RunViolation } from '../store/run-record.ts';
+import { adviceFor } from './advice.ts';
+import { pictureOf } from './charts/picture.ts';
+import type { Possessions } from './charts/possessions.ts';
+import type { Evidence } from './content.ts';
+import { type Axis, rowOf } from './timeline/axis.ts';
+import { operationText } from './timeline/operation-text.ts';
+
+export interface EvidenceSource {
+  operations: readonly Operation[];
+  windows: readonly FaultWindow[];
+  axis: Axis;
+  judge?: Judge;
+  /** The leases or terms that a violation's operations belong to. */
+  possessionsAmong(operations: readonly Operation[], faults: readonly FaultWindow[]): Possessions;
+}
+
+function cycleOf(
+  { cycle }: RunViolation,
+  operations: readonly Operation[],
+  story: Evidence['story'],
+): Evidence['cycle'] {
+  return cycle?.flatMap(({ from, reason }) => {
+    const operation = operations.find(({ call }) => call === from);
+    const line = story.findLast((other) => other.operation === from);
+    if (!operation) return [];
+    return {
+      operation: from,
+      who: line?.who || clientName(operation),
+      text: operationText(operation),
+      step: line?.step,
+      reason,
+    };
+  });
+}
+
+/** One violation as the page shows it: in words, as a picture, and with advice. */
+export function evidenceOf(violation: RunViolation, source: EvidenceSource): Evidence {
+  const { guarantee, headline, explanation, accepted } = violation;
+  const calls = [...new Set(violation.operations)];
+  // A history that was cut short may lack some of them.
+  const operations = calls.flatMap((call) => {
+    const operation = source.operations[rowOf(source.operations, call)];
+    return operation?.call === call ? operation : [];
+  });
+  const faults = faultsDuring(violation, source.windows);
+  const { story, picture } = pictureOf(
+    { operations, ...source.possessionsAmong(operations, faults), faults, story: storyOf(violation, source.windows) },
+    source.axis,
+  );
+  return {
+    guarantee,
+    headline,
+    explanation,
+    advice: adviceFor(source.judge, violation),
+    accepted,
+    likelyCause: likelyCauseOf(violation),
+    operations: calls,
+    story,
+    picture,
+    cycle: cycleOf(violation, operations, story),
+  };
+}

@@ -1,0 +1,77 @@
+import type { Judgement, Verdict } from '../../checker/judgement.ts';
+import { assessRun, decideCheckGate, decideGate, type Gate, type RunAssessment } from '../gate/gate.ts';
+import { matricesOf } from '../gate/matrix.ts';
+import { missedFaultsOf, notesOfRuns } from '../render/run-text.ts';
+import { capitalized, count, number, shareOf } from '../render/wording.ts';
+import type { Batch, RunRecord } from '../store/run-record.ts';
+import type { Overview } from './content.ts';
+
+/** A file that `check` could not judge. */
+export interface UnreadFile {
+  file: string;
+  problem: string;
+}
+
+const mostRemarks = 20;
+
+type Tally = Record<Verdict | 'accepted' | 'unread', number>;
+
+function tallyOf(results: readonly Pick<RunAssessment, 'verdict' | 'gate'>[]): Tally {
+  const tally = { violation: 0, inconclusive: 0, accepted: 0, pass: 0, unread: 0 };
+  for (const { verdict, gate } of results) tally[gate === 'pass' && verdict === 'violation' ? 'accepted' : gate]++;
+  return tally;
+}
+
+function titleOf(tally: Tally, { verdict, reasons }: Gate, noun: string): string {
+  const total = Object.values(tally).reduce((sum, runs) => sum + runs);
+  const share = (part: number): string => shareOf(part, total, noun);
+  if (tally.violation > 0) return `${share(tally.violation)} broke a guarantee`;
+  if (tally.unread > 0) return `${share(tally.unread)} could not be read`;
+  if (tally.inconclusive > 0) return `${share(tally.inconclusive)} proved nothing`;
+  if (verdict !== 'pass') return reasons.length === 1 ? reasons[0] : 'not everything was tested';
+  return tally.accepted > 0 ? 'the gate passed: every violation is accepted' : `${share(total)} passed`;
+}
+
+function headingOf(tally: Tally, gate: Gate, noun: Overview['noun']) {
+  const parts: [number, string][] = [
+    [tally.pass, 'passed'],
+    [tally.accepted, 'with only accepted violations'],
+    [tally.violation, noun === 'run' ? 'with a new violation' : 'with a violation'],
+    [tally.inconclusive, 'inconclusive'],
+    [tally.unread, 'not read'],
+  ];
+  return {
+    noun,
+    gate: gate.verdict,
+    title: capitalized(titleOf(tally, gate, noun)),
+    subtitle: parts.flatMap(([times, text]) => (times > 0 ? `${number(times)} ${text}` : [])).join(' · '),
+    caveats: gate.reasons.map((reason) => `Inconclusive: ${reason}.`),
+  };
+}
+
+/** The front page of a batch, of whose runs the page has sections for those `shown`. */
+export function overviewOfRuns(batch: Omit<Batch, 'dir'>, shown: readonly RunRecord[]): Overview {
+  const { runs, unsupported, unseen, discarded = 0 } = batch;
+  const records = runs.map(({ record }) => record);
+  const tally = tallyOf(records.map(assessRun));
+  tally.pass += discarded;
+  const remarks = notesOfRuns(records, (record) => [...(record.remarks ?? []), ...missedFaultsOf(record)]);
+  const leftOut = runs.length + discarded - shown.length;
+  return {
+    ...headingOf(tally, decideGate(batch), 'run'),
+    remarks: [...unseen.map((entry) => `Accepted, but not seen this time: ${entry}`), ...remarks].slice(0, mostRemarks),
+    matrices: shown.length + unsupported.length > 0 ? matricesOf(shown, unsupported) : [],
+    omission: leftOut > 0 ? `Not listed: ${count(leftOut, 'more run')} that decided no cell of the table.` : undefined,
+  };
+}
+
+export function overviewOfFiles(
+  judgements: readonly Judgement[],
+  unread: readonly UnreadFile[],
+  required: readonly string[],
+): Overview {
+  const tally = { ...tallyOf(judgements.map(({ verdict }) => ({ verdict, gate: verdict }))), unread: unread.length };
+  const heading = headingOf(tally, decideCheckGate(judgements, required, unread.length), 'file');
+  const problems = unread.map(({ file, problem }) => `Could not read ${file}: ${problem}`);
+  return { ...heading, caveats: [...problems, ...heading.caveats], remarks: [], matrices: [] };
+}

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { addCheck } from './commands/check/check.ts';
 import { addDoctor } from './commands/doctor.ts';
+import { addInit } from './commands/init/init.ts';
 import { addList } from './commands/list.ts';
 import { addReplay } from './commands/replay/replay.ts';
 import { addReport } from './commands/report/report.ts';
@@ -13,4 +14,4 @@ export const program = new Command('fencepost')
   .configureOutput(usageErrors)
   .exitOverride();
 
-for (const add of [addRun, addCheck, addReplay, addReport, addList, addDoctor]) add(program);
+for (const add of [addRun, addCheck, addReplay, addReport, addInit, addList, addDoctor]) add(program);

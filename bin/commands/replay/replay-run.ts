@@ -1,4 +1,4 @@
-import { againOf } from '../../../results/render/basis.ts';
+import { againOf } from '../../../results/render/run-text.ts';
 import { assessRun } from '../../../results/gate/gate.ts';
 import { openRuns } from '../../../results/gate/reopen.ts';
 import { printable } from '../../../results/render/printable.ts';
@@ -11,7 +11,7 @@ import { resolve } from '../../../runner/spec/resolve/resolve.ts';
 import { executeInTerminal } from '../run/in-terminal.ts';
 import type { ReplayFlags } from './replay.ts';
 import { parseRequest } from '../run/run.ts';
-import { closeGate } from '../../tell.ts';
+import { printGate } from '../../print-gate.ts';
 
 /** Real servers keep their own time, so one replay that passes says little. */
 const realReplays = 5;
@@ -45,5 +45,5 @@ export async function replay(dir: string, { runs, out, json }: ReplayFlags): Pro
     const line = `  The violation of ${guarantee} recurred in ${again.length} of ${count(batch.runs.length, 'replay')}.`;
     console[json ? 'error' : 'log'](printable(line));
   }
-  return closeGate(batch, { json });
+  return printGate(batch, { json });
 }

@@ -2,13 +2,12 @@ import yoctoSpinner from 'yocto-spinner';
 import type { History } from '../../../checker/history/history.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { resultOf } from '../../../results/render/result.ts';
-import { renderRun } from '../../../results/render/terminal.ts';
+import { renderBatch, renderRun } from '../../../results/render/terminal.ts';
 import type { Batch } from '../../../results/store/run-record.ts';
 import { execute } from '../../../runner/execute/execute.ts';
 import type { ResolvedRun } from '../../../runner/spec/resolve/resolve.ts';
 import { isSingle } from '../../../runner/spec/run-spec.ts';
 import { exitCode } from '../../exit-code.ts';
-import { renderBatch } from '../../tell.ts';
 
 /** `npm start` passes on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
 const echoMs = 1000;

@@ -6,7 +6,7 @@ import { count } from '../../../results/render/wording.ts';
 import { workloads } from '../../../runner/catalogue.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
 import { resolve } from '../../../runner/spec/resolve/resolve.ts';
-import { closeGate } from '../../tell.ts';
+import { printGate } from '../../print-gate.ts';
 import { executeInTerminal } from './in-terminal.ts';
 
 /** The request of a run whose violations will be added to the file `draft`. */
@@ -25,7 +25,7 @@ export async function runCommand(request: RunRequest, json: boolean, draft: stri
     console.error('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
   }
   const batch = await executeInTerminal(resolved, json);
-  const code = await closeGate(batch, { json, expecting: resolved.spec.expect !== undefined });
+  const code = await printGate(batch, { json, expecting: resolved.spec.expect !== undefined });
   if (draft !== undefined) {
     const added = count(await draftExpectations(draft, batch.runs), 'kind');
     console.error(

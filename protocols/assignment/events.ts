@@ -3,7 +3,7 @@ import { BadHistory, type Value } from '../../checker/history/history.ts';
 import { parseToken, type TokenParts } from '../../checker/guarantees/ownership/token.ts';
 import { slot } from '../../checker/slot.ts';
 import { isPair, shown } from '../../checker/history/values.ts';
-import { type ProtocolEvent, name, names, optional, type TimedOperation } from '../runtime/judging/fields.ts';
+import { type ProtocolEvent, name, names, optional, type TimedEvent } from '../runtime/judging/fields.ts';
 import { lifecycleEvents, type ProtocolHistory } from '../runtime/judging/history.ts';
 
 export const instancesPrefix = '/em/instances/';
@@ -41,7 +41,7 @@ export function parseRecord(text: Value): { token: string; owner: string } {
 }
 
 /** A write to a partition's record that did not fail: a claim, or a release if `node` is empty. */
-export interface RecordChange extends TimedOperation {
+export interface RecordChange extends TimedEvent {
   partition: string;
   node: string;
   token: string;

@@ -6,7 +6,7 @@ import { judgeRisingTokens } from '../../checker/guarantees/ownership/rising-tok
 import { type Step, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
 import { slot } from '../../checker/slot.ts';
 import { shown } from '../../checker/history/values.ts';
-import type { TimedOperation } from '../runtime/judging/fields.ts';
+import type { TimedEvent } from '../runtime/judging/fields.ts';
 import { inTimeOrder, storyLine } from '../runtime/judging/story.ts';
 import {
   type PartitionWork,
@@ -58,7 +58,7 @@ export function judgeTokens(log: AssignmentHistory, ledger: AssignmentLedger): v
  * excused: a pause can come between checking the lease and doing the work, which is why the work is fenced.
  */
 export function judgeQuiet(log: AssignmentHistory, ledger: AssignmentLedger): void {
-  const renewals = new Map<string, TimedOperation[]>();
+  const renewals = new Map<string, TimedEvent[]>();
   for (const event of log.events) {
     const isHeartbeat = event.f === 'write' && event.key.startsWith(instancesPrefix) && event.input !== null;
     const node = event.f === 'up' ? event.node : isHeartbeat ? event.key.slice(instancesPrefix.length) : undefined;
@@ -66,12 +66,12 @@ export function judgeQuiet(log: AssignmentHistory, ledger: AssignmentLedger): vo
   }
   for (const ofNode of renewals.values()) {
     ofNode.sort((a, b) => a.return - b.return);
-    const lapsed = (next: TimedOperation, at: number) =>
+    const lapsed = (next: TimedEvent, at: number) =>
       next.f !== 'up' && next.returnedAt - ofNode[at].returnedAt > log.ttl;
     if (ofNode.slice(1).some(lapsed)) ledger.exercised('quiet-when-cut-off');
   }
 
-  const lateActs = new Map<TimedOperation, PartitionWork[]>();
+  const lateActs = new Map<TimedEvent, PartitionWork[]>();
   for (const act of log.events) {
     if (act.f !== 'act') continue;
     const ofNode = renewals.get(act.node) ?? [];

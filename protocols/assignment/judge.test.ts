@@ -4,12 +4,12 @@ import { assignment } from './judge.ts';
 
 const boot = ['a', 'b'].map((node) => up(0, node, { partitions: ['p0', 'p1'] }));
 const swap = (ms, partition, from, to, ending) => call(ms, 'cas', `/em/assignments/${partition}`, [from, to], ending);
-const beat = (ms, node, ending) => call(ms, 'write', `/em/instances/${node}`, String(ms), ending);
+const heartbeat = (ms, node, ending) => call(ms, 'write', `/em/instances/${node}`, String(ms), ending);
 const act = (ms, node, partition, token, type = 'ok') => event(ms, node, 'act', partition, { token }, { type });
 const deliver = (ms, node, fields) =>
   event(ms, node, 'deliver', 'p0', { messageKey: 'm', subscriber: 's1', ...fields });
 const claims = [swap(10, 'p0', null, '1:1|a'), swap(10, 'p1', null, '2:1|b')];
-const working = (ms, node, partition, token) => [...beat(ms - 10, node), ...act(ms, node, partition, token)];
+const working = (ms, node, partition, token) => [...heartbeat(ms - 10, node), ...act(ms, node, partition, token)];
 const steady = [working(3900, 'a', 'p0', '1:1'), working(3900, 'b', 'p1', '2:1'), until(4500)];
 const put = (ms, record, ending) => call(ms, 'write', '/em/assignments/p0', record, ending);
 
@@ -30,13 +30,18 @@ test.each([
   ['no-needless-eviction/healthy-owner-evicted', [put(2500, '2:2|b')]],
   [
     'quiet-when-cut-off/works-without-lease',
-    [beat(100, 'a'), beat(900, 'a', { type: 'info' }), act(1200, 'a', 'p0', '1:1'), act(1300, 'a', 'p0', '1:1')],
+    [
+      heartbeat(100, 'a'),
+      heartbeat(900, 'a', { type: 'info' }),
+      act(1200, 'a', 'p0', '1:1'),
+      act(1300, 'a', 'p0', '1:1'),
+    ],
   ],
   ['recovers/stranded-partition', [working(3900, 'a', 'p0', '1:1'), until(4500)]],
   ['recovers/stranded-partition', [working(3900, 'a', 'p0', '1:1'), working(60_000, 'b', 'p1', '2:1')]],
   [
     'recovers/owner-fenced',
-    [working(3900, 'a', 'p0', '1:1'), beat(3890, 'b'), act(3900, 'b', 'p1', '2:1', 'fail'), until(4500)],
+    [working(3900, 'a', 'p0', '1:1'), heartbeat(3890, 'b'), act(3900, 'b', 'p1', '2:1', 'fail'), until(4500)],
   ],
   ['sticky-delivery/non-owner-delivers', [deliver(20, 'b')]],
   ['sticky-delivery/non-owner-delivers', [swap(20, 'p0', '1:1|a', '1:1|'), deliver(30, 'a')]],
@@ -52,9 +57,9 @@ test.each([
   ['an eviction soon after a fault', [fault(1000, 2000), swap(2500, 'p0', '1:1|a', '2:2|b')]],
   [
     'an eviction soon after a failed heartbeat',
-    [beat(2000, 'a', { type: 'info' }), swap(2500, 'p0', '1:1|a', '2:2|b')],
+    [heartbeat(2000, 'a', { type: 'info' }), swap(2500, 'p0', '1:1|a', '2:2|b')],
   ],
-  ['an eviction soon after a slow call', [beat(1500, 'a', { took: 400 }), swap(2500, 'p0', '1:1|a', '2:2|b')]],
+  ['an eviction soon after a slow call', [heartbeat(1500, 'a', { took: 400 }), swap(2500, 'p0', '1:1|a', '2:2|b')]],
   [
     'an eviction soon after a stall',
     [event(2600, 'a', 'stall', null, { ms: 900 }), swap(2500, 'p0', '1:1|a', '2:2|b')],
@@ -96,14 +101,14 @@ test('recovery is held after a stable period, untested in a short history, and i
   const recovery = async (...events) => (await judged(assignment, boot, claims, ...events)).status.recovers;
   expect(await recovery(steady)).toBe('held');
   expect(await recovery(until(3000))).toBe('untested');
-  const failing = [1, 2, 3, 4, 5, 6].map((second) => beat(1000 * second, 'a', { type: 'info' }));
+  const failing = [1, 2, 3, 4, 5, 6].map((second) => heartbeat(1000 * second, 'a', { type: 'info' }));
   expect(await recovery(fault(100, 200), failing)).toBe('inconclusive');
-  expect(await recovery(beat(3000, 'a', { type: 'info', took: 6000 }))).toBe('untested');
-  expect(await recovery(beat(100, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
+  expect(await recovery(heartbeat(3000, 'a', { type: 'info', took: 6000 }))).toBe('untested');
+  expect(await recovery(heartbeat(100, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
   const last = [working(5500, 'a', 'p0', '1:1'), working(5500, 'b', 'p1', '2:1')];
   expect(await recovery(fault(100, 200), failing, last)).toBe('held');
   const unbounded = fault(100, 200).map((mark) => ({ ...mark, value: null }));
-  expect(await recovery(unbounded, beat(300, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
+  expect(await recovery(unbounded, heartbeat(300, 'a', { type: 'info', took: 9000 }))).toBe('inconclusive');
 });
 
 test('a call that never ends is no excuse once its node has started afresh', async () => {

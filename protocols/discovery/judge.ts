@@ -145,7 +145,7 @@ const recovers: DiscoveryCheck = (log, ledger) => {
       anomaly: unread ? 'unread-queue' : 'departed-queue-open',
       key,
       headline: `${shown(key)} ${unread ? 'had no reader' : 'had left and was still open'}`,
-      explanation: 'The queues that are read must trackReaders the queues that exist.',
+      explanation: 'The queues that are read must follow the queues that exist.',
       story: [
         route && storyLine(route, `gave ${shown(topic)} the queues ${route.queues.join(', ')}`),
         opened(open.get(key)),

@@ -50,7 +50,7 @@ export const answer = <Type>(field: EventField<Type>): EventField<Type | undefin
 export type EventSchemas = Record<string, Record<string, EventField<unknown>>>;
 
 /** What every operation has. A call that never ended has `Infinity` as its return. */
-export interface TimedOperation extends Pick<Operation, 'call' | 'line' | 'outcome' | 'error' | 'input'> {
+export interface TimedEvent extends Pick<Operation, 'call' | 'line' | 'outcome' | 'error' | 'input'> {
   f: string;
   return: number;
   calledAt: number;
@@ -59,19 +59,19 @@ export interface TimedOperation extends Pick<Operation, 'call' | 'line' | 'outco
 
 /** An operation whose `f` is one of `F`, with its fields read. */
 export type ProtocolEvent<Schemas extends EventSchemas, F extends keyof Schemas = keyof Schemas> = {
-  [Kind in F]: TimedOperation & { f: Kind } & {
+  [Kind in F]: TimedEvent & { f: Kind } & {
     [Name in keyof Schemas[Kind]]: Schemas[Kind][Name] extends EventField<infer Type> ? Type : never;
   };
 }[F];
 
 /** Reads an operation that has the given fields. Throws `BadHistory` where it lacks one. */
-export function readEvent(operation: Operation, fields: EventSchemas[string]): TimedOperation {
+export function readEvent(operation: Operation, fields: EventSchemas[string]): TimedEvent {
   const { f, call, line, outcome, error, input, calledAt } = operation;
   const returnedAt = operation.return === undefined ? Infinity : operation.returnedAt;
   if (calledAt === undefined || returnedAt === undefined) {
     throw new BadHistory(`this ${f} lacks a "time" on its call or its return; give every event one, in ns`, line);
   }
-  const event: TimedOperation & Record<string, unknown> = {
+  const event: TimedEvent & Record<string, unknown> = {
     f,
     call,
     line,

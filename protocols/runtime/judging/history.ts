@@ -1,6 +1,6 @@
 import { BadHistory, type History } from '../../../checker/history/history.ts';
 import { shown } from '../../../checker/history/values.ts';
-import { amount, type ProtocolEvent, readEvent, type EventSchemas, name, type TimedOperation } from './fields.ts';
+import { amount, type ProtocolEvent, readEvent, type EventSchemas, name, type TimedEvent } from './fields.ts';
 
 /** The events of every protocol. */
 export const lifecycleEvents = {
@@ -26,7 +26,7 @@ export interface ProtocolHistory<Schemas extends EventSchemas = typeof lifecycle
   /** Every `up`, `down` and `stall`. */
   lifecycle: ProtocolEvent<typeof lifecycleEvents>[];
   /** Every call, whether to the store or within the protocol. */
-  calls: TimedOperation[];
+  calls: TimedEvent[];
   /** The longest TTL in any `up`, in nanoseconds. */
   ttl: number;
   /** The time of the last event. */

@@ -1,7 +1,7 @@
 import { countWhile } from '../../../checker/count-while.ts';
 import { faultWindows, timesOf } from '../../../checker/history/fault-windows.ts';
 import { fieldsOf } from '../../../checker/history/values.ts';
-import { name, type TimedOperation } from './fields.ts';
+import { name, type TimedEvent } from './fields.ts';
 import type { ProtocolHistory } from './history.ts';
 
 /** In nanoseconds. It includes `from`, but not `to`. */
@@ -14,14 +14,14 @@ export interface Period {
  * Whether the store failed to answer a call: the outcome is unknown, or the call failed with an error. A refused CAS
  * counts as an answer, whatever the reason, and so does the refusal of work that carries an old token.
  */
-export const isStoreFailure = ({ f, outcome, error }: Pick<TimedOperation, 'f' | 'outcome' | 'error'>): boolean =>
+export const isStoreFailure = ({ f, outcome, error }: Pick<TimedEvent, 'f' | 'outcome' | 'error'>): boolean =>
   outcome === 'info' || (outcome === 'fail' && error !== undefined && error !== 'mismatch' && !/^(cas|act)$/.test(f));
 
 /** A call that takes longer than this many TTLs ends a stable period, as a failed call does. */
 export const slowCallTtls = 1 / 3;
 
 /** When a call stopped mattering. One that never returned matters until its node goes down or restarts. */
-function endOf({ input, calledAt, returnedAt }: TimedOperation, lifecycle: ProtocolHistory['lifecycle']): number {
+function endOf({ input, calledAt, returnedAt }: TimedEvent, lifecycle: ProtocolHistory['lifecycle']): number {
   if (returnedAt < Infinity) return returnedAt;
   const node = name.read(fieldsOf(input).node);
   return lifecycle.find((it) => it.node === node && it.f !== 'stall' && it.calledAt >= calledAt)?.calledAt ?? Infinity;
@@ -31,8 +31,8 @@ function endOf({ input, calledAt, returnedAt }: TimedOperation, lifecycle: Proto
  * The periods in which the system is stable, so that a protocol must make progress: no fault is in force, no node
  * starts, stops or stalls, the store answers every call promptly, and none of the protocol's own `changes` happens.
  */
-export function stablePeriods(log: Omit<ProtocolHistory, 'events'>, changes: readonly TimedOperation[] = []): Period[] {
-  const isSlow = ({ calledAt, returnedAt }: TimedOperation) => returnedAt - calledAt > slowCallTtls * log.ttl;
+export function stablePeriods(log: Omit<ProtocolHistory, 'events'>, changes: readonly TimedEvent[] = []): Period[] {
+  const isSlow = ({ calledAt, returnedAt }: TimedEvent) => returnedAt - calledAt > slowCallTtls * log.ttl;
   const operations = [...changes, ...log.calls.filter((call) => isStoreFailure(call) || isSlow(call))];
   const disturbances = [
     ...faultWindows(log.history.marks).map(timesOf),

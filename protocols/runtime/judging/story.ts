@@ -1,12 +1,8 @@
 import type { StoryLine } from '../../../checker/judgement.ts';
-import type { TimedOperation } from './fields.ts';
+import type { TimedEvent } from './fields.ts';
 
 /** A line of a story that says what an event's node did. */
-export const storyLine = (
-  event: TimedOperation & { node: string },
-  text: string,
-  time = event.calledAt,
-): StoryLine => ({
+export const storyLine = (event: TimedEvent & { node: string }, text: string, time = event.calledAt): StoryLine => ({
   time,
   who: event.node,
   text,

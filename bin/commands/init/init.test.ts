@@ -1,0 +1,28 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fencepost, scratch } from '../../../testing/cli.ts';
+
+test('it writes the adapter, the bridge and the script, and prints the command', async () => {
+  const cwd = scratch();
+  const { exitCode, stdout } = await fencepost(['init', 'python'], { cwd });
+  expect(exitCode).toBe(0);
+  expect(readdirSync(join(cwd, 'fencepost-python'))).toEqual(['adapter.py', 'fencepost_bridge.py', 'run.sh']);
+  expect(stdout).toContain("run --adapter-command 'python3 fencepost-python/adapter.py' --workload election");
+});
+
+test('if one of its files exists, it writes none', async () => {
+  const cwd = scratch();
+  const folder = join(cwd, 'fencepost-go');
+  mkdirSync(folder);
+  writeFileSync(join(folder, 'go.mod'), 'mine');
+  const { exitCode, stderr } = await fencepost(['init', 'go'], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('fencepost-go/go.mod already exists')]);
+  expect([readdirSync(folder), readFileSync(join(folder, 'go.mod'), 'utf8')]).toEqual([['go.mod'], 'mine']);
+});
+
+test('an unknown language is refused, with the choices', async () => {
+  const cwd = scratch();
+  const { exitCode, stderr } = await fencepost(['init', 'cobol'], { cwd });
+  expect([exitCode, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining('node, python, go, java'), []]);
+});

@@ -21,7 +21,7 @@ export interface Workload<Options = unknown, Plan = unknown> {
   takesLeases?: boolean;
   /** The settings of the `memory` backend that a bug needs in order to show. */
   storeFlaws?: Readonly<Record<string, Record<string, string>>>;
-  /** Present if its clients are a protocol's processes, which can crash and have clocks of their own. */
+  /** Present if its clients are processes, a protocol's or an elector's, which can crash and have clocks of their own. */
   actors?: Actors;
   /** The TTL that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
   pace?(

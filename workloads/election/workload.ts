@@ -68,6 +68,7 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
     'pause',
     'kill',
   ],
+  actors: { clients: { usual: 5, least: 2, most: 100 } },
   elector: ({ store, clock }) => soundElector(store, clock),
   unsupported({ campaign, leads, resign }) {
     if (!campaign || !resign) return [...judge.guarantees];

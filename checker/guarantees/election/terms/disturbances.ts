@@ -68,8 +68,8 @@ export class Disturbances {
   }
 
   /** How much of the span one of these clients, or the store, spent stalled. */
-  stalledTime(clients: readonly string[], span: TimeSpan): number {
-    const stalls = clients.flatMap((client) => this.touching(client, span)).filter(isStall);
+  stalledTime(clients: readonly string[], span: TimeSpan, counts = isStall): number {
+    const stalls = clients.flatMap((client) => this.touching(client, span)).filter(counts);
     return uncovered(span, stalls).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));
   }
 }

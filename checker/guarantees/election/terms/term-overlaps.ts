@@ -1,7 +1,7 @@
 import { overlaps } from '../../overlaps.ts';
 import { compareTokens } from '../../ownership/token.ts';
-import { type Disturbance, type Disturbances, type TimeSpan } from './disturbances.ts';
-import type { Election, KeyElection, Term } from './terms.ts';
+import { type Disturbance, type Disturbances, isStall, type TimeSpan } from './disturbances.ts';
+import { type Election, isFreeze, type KeyElection, type Term } from './terms.ts';
 
 export type OverlapAnomaly = 'cut-off-leader' | 'late-grant' | 'after-failover' | 'two-leaders';
 
@@ -46,8 +46,9 @@ export const harmfulShare = 0.1;
  */
 export function stallsExplain(overlap: TermOverlap, to: number, { disturbances }: Election): boolean {
   const { earlier, later, from, fault } = overlap;
+  const isMinor = (one: Disturbance) => isStall(one) && !isFreeze(one, earlier);
   const stalledUntil = (end: number) =>
-    disturbances.stalledTime([earlier.client, later.client], { from: from - earlier.lease, to: end });
+    disturbances.stalledTime([earlier.client, later.client], { from: from - earlier.lease, to: end }, isMinor);
   const stalled = stalledUntil(Math.max(from, to));
   return (stalled > 0 && stalled >= to - from) || (!fault && stalledUntil(from) >= harmfulShare * earlier.ttl);
 }

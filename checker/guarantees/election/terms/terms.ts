@@ -45,6 +45,9 @@ const freezingShare = 0.25;
 export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
   isStall(stall) && lengthOf(stall) >= freezingShare * ttl;
 
+export const isFreeze = (one: Disturbance, campaign: Campaign): boolean =>
+  one.kind === 'pause' || (one.kind === 'stall' && isLongStall(one, campaign));
+
 /** When the process that made this campaign crashed, if it did. */
 export function crashOf({ client, calledAt }: Campaign, disturbances: Disturbances): number {
   const later = disturbances.touching(client, { from: calledAt, to: Infinity });
@@ -71,7 +74,7 @@ function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Distur
   const until = Math.min(believedUntil, crashedAt);
   const freeze = disturbances
     .touching(client, { from: calledAt, to: Math.max(wonAt, end.endedAt) })
-    .find((one) => one.to > calledAt && (one.kind === 'pause' || (one.kind === 'stall' && isLongStall(one, campaign))));
+    .find((one) => one.to > calledAt && isFreeze(one, campaign));
   const excusedFrom = freeze?.from ?? Infinity;
   return {
     ...campaign,

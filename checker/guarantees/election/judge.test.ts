@@ -1,0 +1,295 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { check } from '../../check.ts';
+import { historyOf } from '../../history/pairing.ts';
+import { election } from './judge.ts';
+import { termsOf } from './terms/drawing.ts';
+import { bruteForce } from './testing/brute-force.ts';
+import { historyOfElection, randomElections } from './testing/random-elections.ts';
+import { bounds, endsAt, eventsOf, fault, script, stall, term, waits } from './testing/script.ts';
+
+const judged = (...parts) => election.judge(script(...parts), {});
+const statusOf = (name, ...parts) => judged(...parts).guarantees.find((one) => one.name === name).status;
+const anomalies = (name, ...parts) => [
+  ...new Set(judged(...parts).violations.flatMap(({ guarantee, anomaly }) => (guarantee === name ? anomaly : []))),
+];
+
+describe('one-leader', () => {
+  const a = term('c0', 100, { yes: [101, 3000], resign: 3001 });
+  const b = term('c1', 2000, { asked: 50, yes: [2001, 4000], resign: 4001 });
+
+  test.each([
+    ['two-leaders', 'no fault', []],
+    ['cut-off-leader', 'a cut of the earlier leader', fault('client-cut', 'c0', 900, 3000)],
+    ['cut-off-leader', 'lost replies that ended within the TTL before', fault('lost-reply', 'c0', 200, 1100)],
+    ['two-leaders', 'a cut that ended over a TTL before', fault('client-cut', 'c0', 200, 900)],
+    ['two-leaders', 'a cut of a third client', fault('client-cut', 'c2', 900, 3000)],
+    ['late-grant', 'slow replies to the later campaign', fault('slow-reply', 'c1', 40, 1999)],
+    ['two-leaders', 'slow replies that began after the earlier win', fault('slow-reply', 'c1', 500, 1999)],
+    ['after-failover', 'a killed server', fault('kill', 'n1', 500, 1500)],
+    [
+      'cut-off-leader',
+      'a cut and a killed server',
+      [...fault('kill', 'n1', 500, 1500), ...fault('client-cut', 'c0', 900, 3000)],
+    ],
+    [
+      'late-grant',
+      'slow replies and a killed server',
+      [...fault('kill', 'n1', 500, 1500), ...fault('slow-reply', 'c1', 40, 1999)],
+    ],
+  ])('an overlap is %s with %s', (anomaly, _, faults) => {
+    expect(anomalies('one-leader', a, b, faults)).toEqual([anomaly]);
+  });
+
+  test('a violation names both clients and the length of the overlap', () => {
+    const [{ headline, story }] = judged(a, b).violations;
+    expect(headline).toBe('two leaders held "k" for 1 s');
+    expect(story.map(({ who }) => who)).toEqual(['c0', 'c1', 'c0', 'c0', 'c1', 'c1']);
+  });
+
+  test('a lower token shows a late grant where no fault does', () => {
+    const late = term('c1', 2000, { asked: 50, yes: [2500], token: 1 });
+    expect(anomalies('one-leader', term('c0', 100, { yes: [3000], token: 2 }), late)).toEqual(['late-grant']);
+  });
+
+  test('a cut-off leader that stays on has one cause for all its overlaps', () => {
+    const stays = term('c0', 100, { yes: [9000] });
+    const successors = [term('c1', 1500, { yes: [1600], resign: 1601 }), term('c2', 7000, { yes: [7100] })];
+    expect(anomalies('one-leader', stays, ...successors, fault('client-cut', 'c0', 400, 2500))).toEqual([
+      'cut-off-leader',
+    ]);
+  });
+
+  test("a cut-off leader's overlap does not hide the one that its blind release causes", () => {
+    const cut = term('c0', 100, { yes: [2400], no: 2510, resign: 2511 });
+    const rivals = [term('c1', 1500, { asked: 10, yes: [2800] }), term('c2', 2520, { asked: 20, yes: [2700] })];
+    expect(anomalies('one-leader', cut, ...rivals, fault('client-cut', 'c0', 400, 2500)).sort()).toEqual([
+      'cut-off-leader',
+      'two-leaders',
+    ]);
+  });
+
+  test.each([
+    ['a slow answer counts from its call', term('c0', 100, { yes: [1999], answerMs: 900 }), []],
+    ['a yes after the first no is ignored', term('c0', 100, { yes: [101, 3000], no: 1000 }), []],
+    ['a throw ends the term', term('c0', 100, { yes: [101, 3000], threw: 1000 }), []],
+    ['a crash ends the term', a, fault('client-crash', 'c0', 1900, 3500)],
+    ['another key is no rival', term('c0', 100, { key: 'other', yes: [3000] }), []],
+    ['a pause excuses the leader', a, fault('client-pause', 'c0', 500, 1900)],
+    ['a pause during its campaign excuses the later term', a, fault('client-pause', 'c1', 500, 600)],
+    ['a long stall excuses', a, stall({ client: 'c0' }, 200, 500)],
+    ['a long stall of the runner excuses', a, stall({}, 200, 500)],
+    ['short stalls excuse an overlap that no fault explains', a, stall({ client: 'c0' }, 1500, 1650)],
+  ])('%s', (_, earlier, faults) => {
+    expect(anomalies('one-leader', earlier, b, faults)).toEqual([]);
+  });
+
+  test.each([
+    ['a pause that begins after the overlap did', fault('client-pause', 'c0', 2500, 2900)],
+    ['a pause before the campaign', fault('client-pause', 'c0', 10, 60)],
+    ['a stall of a third client', stall({ client: 'c2' }, 500, 1900)],
+    ['a short stall long before', stall({ client: 'c0' }, 200, 400)],
+  ])('%s does not excuse', (_, faults) => {
+    expect(anomalies('one-leader', a, b, faults)).toEqual(['two-leaders']);
+  });
+
+  test("a short stall excuses a cut-off leader's overlap only up to its own length", () => {
+    const rest = [b, fault('client-cut', 'c0', 900, 3000), stall({ client: 'c0' }, 1800, 2000)];
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2150] }), ...rest)).toEqual([]);
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2250] }), ...rest)).toEqual(['cut-off-leader']);
+  });
+
+  test("a finding gives the length of an excused term's stale belief", () => {
+    const [finding] = judged(a, b, fault('client-pause', 'c0', 500, 2600)).findings;
+    expect(finding).toMatchObject({ kind: 'stale-belief', explanation: expect.stringContaining('another 400 ms') });
+  });
+
+  test('without leads a term is certain until its resign is called', () => {
+    const next = term('c1', 2000, { resign: 2500 });
+    expect(anomalies('one-leader', term('c0', 100, { resign: 2100 }), next)).toEqual(['two-leaders']);
+    expect(anomalies('one-leader', term('c0', 100, { resign: 1900, resigned: 2100 }), next)).toEqual([]);
+  });
+
+  test('it is tested only by a term that kept a rival waiting for over a TTL', async () => {
+    expect(statusOf('one-leader', a, waits('c1', 500, 1600))).toBe('held');
+    expect(statusOf('one-leader', a, waits('c1', 500, 1400))).toBe('untested');
+    expect((await check(script(a), election)).verdict).toBe('inconclusive');
+    const stalled = await check(script(a, waits('c1', 500, 2900), stall({}, 600, 1000)), election);
+    expect(stalled).toMatchObject({ verdict: 'inconclusive', remarks: [expect.stringContaining('1 of 1 terms')] });
+  });
+});
+
+describe('loss-noticed', () => {
+  const successor = term('c1', 2000, { yes: [2001], resign: 2002 });
+  const paused = fault('client-pause', 'c0', 500, 2500);
+  const believes = (until, no) => term('c0', 100, { yes: [until], no });
+
+  test.each([
+    ['broken', 'a yes after the bound', believes(5600), []],
+    ['held', 'a no within the bound', believes(5400, 5450), []],
+    ['untested', 'a yes within the bound, and no more questions', believes(5400), []],
+    ['untested', 'a later fault of its link', believes(5600), fault('client-cut', 'c0', 3000, 3100)],
+    ['untested', 'a later fault of the store', believes(5600), fault('pause', 'n1', 3000, 3100)],
+    ['untested', 'stalls that use up the difference', believes(5600), stall({}, 3000, 3200)],
+    ['broken', "another client's fault", believes(5600), fault('client-cut', 'c1', 3000, 3100)],
+    ['untested', 'a longer TTL from the store', term('c0', 100, { yes: [5600], ttlMs: 2000 }), []],
+    ['untested', "a backend's takeover time", believes(5600), bounds({ recoveryMs: 2000, takeoverMs: 2000 })],
+  ])('is %s with %s', (status, _, leader, faults) => {
+    expect(statusOf('loss-noticed', leader, successor, paused, faults)).toBe(status);
+  });
+
+  test('a win that arrives late does not replace the real leader', () => {
+    const late = term('c1', 2000, { asked: 10, no: 2001 });
+    expect(anomalies('loss-noticed', believes(9000), late, fault('slow-reply', 'c1', 5, 1999))).toEqual([]);
+  });
+});
+
+describe('keeps-lead', () => {
+  const loses = term('c0', 4000, { yes: [4800], no: 4900 });
+
+  test.each([
+    ['broken', 'no fault', []],
+    ['broken', 'a fault before the bound', fault('client-cut', 'c0', 1000, 1800)],
+    ['broken', "another client's fault", fault('client-cut', 'c1', 4000, 5000)],
+    ['untested', 'a fault within the bound', fault('client-cut', 'c0', 1000, 2000)],
+    ['untested', 'a fault of the store', fault('partition', 'n2', 1000, 2000)],
+    ['untested', 'a stall', stall({ client: 'c0' }, 4100, 4250)],
+    ['untested', 'a stall of the store', stall({ store: true }, 4100, 4800)],
+  ])('is %s by a no with %s', (status, _, faults) => {
+    expect(statusOf('keeps-lead', loses, faults)).toBe(status);
+  });
+
+  test('it is broken by a throw, and held by a term that outlasts two TTLs', () => {
+    expect(statusOf('keeps-lead', term('c0', 100, { threw: 200 }))).toBe('broken');
+    expect(statusOf('keeps-lead', term('c0', 100, { yes: [2200] }))).toBe('held');
+    expect(statusOf('keeps-lead', term('c0', 100, { yes: [2200], ttlMs: 2000 }))).toBe('untested');
+  });
+});
+
+describe('recovers', () => {
+  const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 500, 1500)];
+  const refusals = (everyMs) =>
+    Array.from({ length: 5000 / everyMs }, (_, n) => waits('c1', n * everyMs + 1, n * everyMs + 5)).flat();
+
+  test.each([
+    [['no-leader'], 'a campaign that is still open after the bound', [...waits('c1', 200), ...endsAt(4600)]],
+    [['no-leader'], 'a win after the bound', term('c1', 4600, { asked: 200 })],
+    [['no-leader'], 'campaigns that are refused again and again', refusals(100)],
+    [[], 'campaigns that are too far apart', refusals(1000)],
+    [[], 'a history that ends within the bound', [...waits('c1', 200), ...endsAt(4400)]],
+    [[], 'a campaign that ignores its signal', [...waits('c1', 200, Infinity, { cancel: 300 }), ...endsAt(9000)]],
+    [[], 'another fault', [...waits('c1', 200), ...fault('client-cut', 'c2', 3000, 3100), ...endsAt(6000)]],
+    [[], 'a stall', [...waits('c1', 200), ...stall({}, 3000, 3500), ...endsAt(4600)]],
+    [
+      ['starved-waiter'],
+      'a rival that wins and leaves',
+      [...waits('c1', 200), ...term('c2', 2000, { resign: 2100 }), ...endsAt(5200)],
+    ],
+  ])('after a crash it finds %j with %s', (expected, _, rest) => {
+    expect(anomalies('recovers', ...crashed, rest)).toEqual(expected);
+  });
+
+  test('it is tested once a key has passed to a waiter', () => {
+    expect(statusOf('recovers', ...crashed, term('c1', 1600, { asked: 200 }))).toBe('held');
+    expect(statusOf('recovers', ...crashed, term('c1', 1600))).toBe('untested');
+  });
+});
+
+describe('rising-tokens', () => {
+  const first = term('c0', 100, { asked: 10, yes: [200], resign: 201, token: 5 });
+  const second = (token, asked = 20) => term('c1', 300, { asked, yes: [400], token });
+
+  test.each([
+    [[], 'a higher token', [second(6)]],
+    [['shared-token'], 'the same token', [second(5)]],
+    [['falling-token'], 'a lower token of a waiter that queued with the first', [second(4)]],
+    [[], 'the same, if that waiter was paused', [second(4), fault('client-pause', 'c1', 30, 290)]],
+    [['falling-token'], 'a paused client that asked later', [second(4, 250), fault('client-pause', 'c1', 260, 290)]],
+    [[], 'a late win that was never believed', [term('c1', 300, { asked: 5, no: 301, token: 4 })]],
+  ])('it finds %j with %s', (expected, _, rest) => {
+    expect(anomalies('rising-tokens', first, ...rest)).toEqual(expected);
+  });
+});
+
+describe('fenced-effects', () => {
+  const paused = fault('client-pause', 'c0', 500, 2400);
+  const successor = (token) => term('c1', 2000, { yes: [3000], acts: [2100], token });
+
+  test('a lower token must be refused', () => {
+    const stale = (work) => term('c0', 100, { yes: [400], token: 1, ...work });
+    expect(anomalies('fenced-effects', stale({ acts: [2500] }), successor(2), paused)).toEqual(['stale-token']);
+    expect(statusOf('fenced-effects', stale({ refused: [2500] }), successor(2), paused)).toBe('held');
+    expect(statusOf('fenced-effects', stale({ acts: [450] }), successor(2), paused)).toBe('untested');
+  });
+
+  test("without tokens an act inside another's term breaks it, unless it is excused, which a remark says", () => {
+    const stale = term('c0', 100, { yes: [400], acts: [2500] });
+    expect(anomalies('fenced-effects', stale, successor())).toEqual(['unfenced-act']);
+    expect(judged(stale, successor(), paused)).toMatchObject({
+      violations: [],
+      remarks: [expect.stringContaining('no fencing tokens')],
+    });
+  });
+
+  test("the successor is not blamed for working during a woken leader's stale belief", () => {
+    expect(anomalies('fenced-effects', term('c0', 100, { yes: [2600] }), successor(), paused)).toEqual([]);
+  });
+});
+
+describe('what it measures', () => {
+  const parts = [
+    term('c0', 100, { yes: [400], resign: 500 }),
+    term('c1', 520, { asked: 200, yes: [900] }),
+    fault('client-crash', 'c1', 1000, 2500),
+    term('c2', 1900, { asked: 300, yes: [4300], no: 4400, resign: 4401 }),
+    fault('client-cut', 'c2', 3000, 4350),
+    term('c0', 4000, { asked: 600, yes: [5000], resign: 5001 }),
+    term('c1', 5041, { asked: 3000, yes: [5100], resign: 5101 }),
+  ];
+
+  test('the timings', () => {
+    expect(judged(...parts).timings).toEqual({
+      takeover: { medianMs: 900, worstMs: 900, samples: 1 },
+      handover: { medianMs: 30, worstMs: 40, samples: 2 },
+      notice: { medianMs: 400, worstMs: 400, samples: 1 },
+      overlap: { medianMs: 300, worstMs: 300, samples: 1 },
+    });
+  });
+
+  test('the terms, overlaps and gaps of a picture', () => {
+    const [{ terms, overlaps, gaps }] = termsOf(script(...parts));
+    expect(terms.map(({ ending }) => ending)).toEqual(['resigned', 'crashed', 'lost', 'resigned', 'resigned']);
+    expect(overlaps).toEqual([{ from: 4000e6, to: 4300e6, clients: ['c2', 'c0'], anomaly: 'cut-off-leader' }]);
+    expect(gaps.map(({ from, to }) => (to - from) / 1e6)).toEqual([1, 20, 900, 40]);
+  });
+});
+
+test.each([
+  ['knows campaign', (event) => ({ ...event, f: 'acquire' })],
+  ['lacks a "time"', (event) => ({ ...event, time: undefined })],
+  ['names no client', (event) => ({ ...event, value: { ttlMs: 5 } })],
+  ['needs a ttlMs', (event) => ({ ...event, value: { client: 'c0' } })],
+  ['has the token', (event) => ({ ...event, value: { ...event.value, token: 'x' } })],
+  ['before any campaign', (event) => ({ ...event, f: 'leads' })],
+])('a bad history is refused with "%s" and its line', (message, spoil) => {
+  const history = historyOf(eventsOf(term('c0', 100)).map(spoil));
+  expect(() => election.judge(history, {})).toThrow(
+    expect.objectContaining({ message: expect.stringContaining(message), line: 1 }),
+  );
+});
+
+test('it agrees with a brute-force judge on random histories', () => {
+  const numRuns = Number(process.env.FENCEPOST_ELECTIONS ?? 600);
+  const timesBroken = Object.fromEntries(election.guarantees.map((name) => [name, 0]));
+  const agrees = fc.property(randomElections, (made) => {
+    const { guarantees } = election.judge(historyOfElection(made), {});
+    const broken = guarantees.filter(({ status }) => status === 'broken').map(({ name }) => name);
+    expect(broken).toEqual(bruteForce(made));
+    for (const name of broken) timesBroken[name]++;
+  });
+  fc.assert(agrees, { seed: 1, numRuns, unbiased: true });
+  for (const times of Object.values(timesBroken)) {
+    expect(times).toBeGreaterThan(numRuns / 100);
+    expect(times).toBeLessThan(0.9 * numRuns);
+  }
+}, 0);

@@ -1,0 +1,84 @@
+// A second judge of elections that shares no code with the first. It takes the plain records of random-elections.ts,
+// and asks the definitions in docs/elections.md of every tick of the clock and every pair of terms.
+import { recoveryMs, tickMs, ttlMs } from './random-elections.ts';
+
+const bound = ttlMs + recoveryMs;
+
+export function bruteForce({ bids, faults, stalls, end, checked }) {
+  const ticks = Array.from({ length: end / tickMs }, (_, at) => (at + 0.5) * tickMs);
+  const touches = (one, client) => one.target === client || one.target === 'n1' || one.target === undefined;
+  const during = (list, client, at) => list.some((one) => touches(one, client) && one.from < at && at < one.to);
+  const terms = bids.filter(({ won }) => won !== undefined);
+  const pairs = terms.flatMap((a) => terms.filter((b) => a !== b && a.key === b.key).map((b) => [a, b]));
+
+  const crashed = ({ client, asked }, at) =>
+    faults.some(({ name, target, from }) => name === 'client-crash' && target === client && asked < from && from < at);
+  const freezes = [...faults.filter(({ name }) => name === 'client-pause'), ...stalls];
+  const excused = ({ client, asked }, at) =>
+    freezes.some((one) => touches(one, client) && one.from < at && one.to > asked);
+  const leads = (term, at) => term.won < at && !(term.no < at) && !(term.resign < at) && !crashed(term, at);
+  const certain = (term, at) => leads(term, at) && (!checked || term.yes.some((time) => time > at));
+  const counts = (term, at) => certain(term, at) && !excused(term, at);
+
+  /** Whether there is a stretch in which `holds` is always true, and that lasts the bound without its stalls. */
+  function lastsTheBound(client, holds) {
+    let length = 0;
+    return ticks.some((at) => {
+      length = holds(at) ? length + (during(stalls, client, at) ? 0 : tickMs) : 0;
+      return length >= bound;
+    });
+  }
+
+  const delayed = (late, term) =>
+    [...faults, ...stalls].some((one) => touches(one, late.client) && one.to > late.asked && one.from < term.won);
+  const replaces = (b, a) => b.won > a.won && (b.asked > a.won || b.token > a.token || !delayed(b, a));
+  const timesOf = (term) => ticks.filter((at) => counts(term, at));
+  const certainTimes = new Map(terms.map((term) => [term, timesOf(term)]));
+  const ledBefore = (a, b) => certainTimes.get(a).at(-1) < certainTimes.get(b)[0];
+
+  const broken = {
+    'one-leader': pairs.some(([a, b]) => certainTimes.get(a).some((at) => counts(b, at))),
+    'loss-noticed':
+      checked &&
+      pairs.some(
+        ([a, b]) =>
+          replaces(b, a) &&
+          lastsTheBound(a.client, (at) => at > b.won && certain(a, at) && !during(faults, a.client, at)),
+      ),
+    'keeps-lead': terms.some(
+      ({ client, asked, no }) =>
+        no !== undefined &&
+        !ticks.some(
+          (at) =>
+            at < no &&
+            ((at > no - bound - tickMs && during(faults, client, at)) ||
+              (at > Math.max(no - bound - tickMs, asked - ttlMs) && during(stalls, client, at))),
+        ) &&
+        ticks.filter((at) => at < no && at > no - 2 * ttlMs && during(stalls, client, at)).length * tickMs < ttlMs / 10,
+    ),
+    recovers: bids.some((bid) =>
+      lastsTheBound(
+        bid.client,
+        (at) =>
+          bid.asked < at &&
+          !(bid.won < at) &&
+          !(bid.cancel < at) &&
+          !crashed(bid, at) &&
+          !faults.some(({ from, to }) => from < at && at < to) &&
+          !terms.some((term) => term.key === bid.key && leads(term, at)),
+      ),
+    ),
+    'rising-tokens': pairs.some(
+      ([a, b]) =>
+        a.token !== undefined && (a.token === b.token || (b.token < a.token && (b.asked > a.won || ledBefore(a, b)))),
+    ),
+    'fenced-effects': pairs.some(([a, b]) =>
+      a.acts.some((at) =>
+        a.token === undefined
+          ? counts(b, at) && !excused(a, at)
+          : b.token > a.token && b.acts.some((time) => time < at),
+      ),
+    ),
+  };
+  return Object.keys(broken).filter((name) => broken[name]);
+}

@@ -51,6 +51,3 @@ export async function release(client: Caller, lease: OwnedLease): Promise<void> 
     return { type: 'ok' };
   });
 }
-
-/** The former name of `OwnedLease`, until the protocols use that. */
-export type Grant = OwnedLease;

@@ -63,7 +63,7 @@ describe('one-leader', () => {
   test("a cut-off leader's overlap does not hide the one that its blind release causes", () => {
     const cut = term('c0', 100, { yes: [2400], no: 2510, resign: 2511 });
     const rivals = [term('c1', 1500, { asked: 10, yes: [2800] }), term('c2', 2520, { asked: 20, yes: [2700] })];
-    expect(anomalies('one-leader', cut, ...rivals, fault('client-cut', 'c0', 400, 2500)).sort()).toEqual([
+    expect(anomalies('one-leader', cut, ...rivals, fault('client-cut', 'c0', 400, 2500))).toEqual([
       'cut-off-leader',
       'two-leaders',
     ]);

@@ -133,3 +133,10 @@ test.each([
 ])('refuses a log that it cannot read: %#', async (events, message, line) => {
   await expect(judged(assignment, ...events)).rejects.toMatchObject({ message: expect.stringMatching(message), line });
 });
+
+test('a short fault inside a long one does not start a stable period', async () => {
+  const faults = [fault(100, 6000, 1), fault(200, 300, 2)];
+  const recovery = async (end) =>
+    (await judged(assignment, boot, claims, faults, until(end), act(50, 'a', 'p0', '1:1'))).status.recovers;
+  expect([await recovery(7000), await recovery(11_000)]).toEqual(['untested', 'broken']);
+});

@@ -21,9 +21,16 @@ export const up = (ms, node, fields = {}) => event(ms, node, 'up', null, { ttlMs
 /** Makes the history last until `ms`. */
 export const until = (ms) => call(ms, 'scan', '/', null);
 
-export const fault = (from, to) => [
-  { time: from * 1e6, process: 'nemesis', type: 'info', f: 'start', value: { fault: 'pause' } },
-  { time: to * 1e6, process: 'nemesis', type: 'info', f: 'stop', value: { fault: 'pause', recoveryMs: 3000 } },
+/** Faults that overlap need an `id` each. */
+export const fault = (from, to, id) => [
+  { time: from * 1e6, process: 'nemesis', type: 'info', f: 'start', value: { ...(id && { id }), fault: 'pause' } },
+  {
+    time: to * 1e6,
+    process: 'nemesis',
+    type: 'info',
+    f: 'stop',
+    value: { ...(id && { id }), fault: 'pause', recoveryMs: 3000 },
+  },
 ];
 
 /** Judges the events in the order of their times. `broken` lists each `guarantee/anomaly` once. */

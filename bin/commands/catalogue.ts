@@ -1,11 +1,13 @@
 import { z } from 'zod';
-import { backends as real } from '../../adapters/backends.ts';
 import { memory } from '../../cluster/simulated/backend.ts';
 import { judges } from '../../runner/catalogue.ts';
 import { allFaults } from '../../nemesis/faults.ts';
+import { backendNames, resolveBackend } from '../../runner/spec/resolve/backend.ts';
 import { workloads } from '../../runner/catalogue.ts';
 
-const backends = [memory, ...real];
+const backends = await Promise.all(
+  backendNames.map(async (name) => (name === memory.name ? memory : (await resolveBackend(name, {})).backend)),
+);
 
 const names = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name);
 

@@ -7,7 +7,6 @@ import { Retention } from '../../results/gate/retention.ts';
 import { publishBatch, publishRun } from '../../results/publish.ts';
 import { createFolder, saveSuite } from '../../results/store/run-folder.ts';
 import { type Batch, runFormat } from '../../results/store/run-record.ts';
-import type { Workload } from '../../workloads/workload.ts';
 import { judges } from '../catalogue.ts';
 import { limits } from '../spec/defaults.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
@@ -15,10 +14,9 @@ import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
 import { fingerprintOf, isSingle, type RunSpec } from '../spec/run-spec.ts';
 import type { JudgedRun } from './conclude.ts';
 import { seedSearch } from './seed-search.ts';
+import { supportOf } from './support.ts';
 import { type Observer, TrialRunner } from './trial-runner.ts';
 import { type Trial, trialsOf } from './trials.ts';
-
-const labelOf = ({ suite, workloads }: RunSpec): string => (suite ? 'suite' : workloads[0].name);
 
 /** The runs of one command, from the first trial to the report of them all. */
 class Execution {
@@ -32,7 +30,7 @@ class Execution {
 
   constructor(resolved: ResolvedRun, observer: Observer) {
     const { spec } = resolved;
-    const dir = createFolder(spec.out, `${spec.store.backend}-${labelOf(spec)}`);
+    const dir = createFolder(spec.out, `${spec.store.backend}-${spec.suite ? 'suite' : spec.workloads[0].name}`);
     this.batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [], required: spec.require };
     this.#resolved = resolved;
     this.#observer = observer;
@@ -40,10 +38,11 @@ class Execution {
   }
 
   async runTrials(runner: TrialRunner): Promise<void> {
-    const lacking = await this.#unsupported(runner);
+    const { rounds, unsupported, gaps } = supportOf(this.#resolved, await runner.probeStore());
+    Object.assign(this.batch, { unsupported, gaps });
     const search = seedSearch(this.#resolved.spec.seeds);
     let started = false;
-    for (const trial of trialsOf(this.#resolved)) {
+    for (const trial of trialsOf({ ...this.#resolved, rounds })) {
       if (!search.wants(trial)) {
         if (this.#resolved.spec.seeds.order !== 'until-violation') continue;
         this.#stoppedEarly = true;
@@ -52,8 +51,9 @@ class Execution {
       const gap = started ? this.#reasonToStop() : undefined;
       if (gap !== undefined) return void this.batch.gaps.push(gap);
       started = true;
-      const able = trial.round.workloads.filter((workload) => !lacking.includes(workload.definition));
-      for (const judged of await runner.run(trial, able, (workload) => this.#folderOf(workload, trial))) {
+      for (const judged of await runner.run(trial, trial.round.workloads, (workload) =>
+        this.#folderOf(workload, trial),
+      )) {
         search.saw(trial, judged.run.record);
         await this.#add(judged);
       }
@@ -68,29 +68,6 @@ class Execution {
     this.#saveSuite(batch.gaps.length === 0 && !batch.runs.some(({ record }) => record.interrupted));
     await publishBatch(batch, judges);
     return batch;
-  }
-
-  /** Finds the workloads that the adapter has no methods for. Throws if that is all of them. */
-  async #unsupported(runner: TrialRunner): Promise<Workload[]> {
-    const { spec, workloads } = this.#resolved;
-    const lacking = await runner.unsupported();
-    if (lacking.length === workloads.length) {
-      const which = spec.suite ? 'every workload' : labelOf(spec);
-      throw new Error(`the adapter lacks the methods for ${which}; see docs/adapters.md`);
-    }
-    this.batch.unsupported = lacking.map(({ name, judge }) => ({
-      workload: name,
-      guarantees: judge.guarantees,
-    }));
-
-    const met = workloads
-      .filter((workload) => !lacking.includes(workload.definition))
-      .flatMap((workload) => workload.spec.faults);
-    const named = new Set(spec.chosen.includes('nemesis') ? spec.workloads.flatMap(({ faults }) => faults) : []);
-    for (const fault of [...named].filter((name) => !met.includes(name))) {
-      this.batch.gaps.push(`the fault ${fault} never landed: the adapter supports no workload that meets it`);
-    }
-    return lacking;
   }
 
   #reasonToStop(): string | undefined {

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
+import type { Store } from '../../adapters/contract.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { neverLanded } from '../../nemesis/choose.ts';
 import { appendLog, setAside } from '../../results/store/run-folder.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
-import type { Workload } from '../../workloads/workload.ts';
 import { shrunk } from '../shrink/shrunk-run.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
@@ -50,15 +50,11 @@ export class TrialRunner {
     };
   }
 
-  /** The workloads for none of whose guarantees the adapter has the methods. It starts one client to find out. */
-  async unsupported(): Promise<Workload[]> {
-    const { spec, workloads } = this.#resolved;
-    const connection = await (await this.#testbedFor(spec.seeds.first)).connect(0);
-    const { store } = equip(connection.store, '', () => 0);
+  /** Starts one client and closes it again. Its store shows which methods the adapter has, and takes no calls. */
+  async probeStore(): Promise<Store> {
+    const connection = await (await this.#testbedFor(this.#resolved.spec.seeds.first)).connect(0);
     await connection.close();
-    return workloads
-      .map(({ definition }) => definition)
-      .filter((definition) => definition.unsupported(store).length === definition.judge.guarantees.length);
+    return equip(connection.store, '', () => 0).store;
   }
 
   /** Makes and judges a run of each of `workloads`. One whose fault did not land is made again. */

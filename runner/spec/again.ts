@@ -12,7 +12,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
   const faults = scenario ? flag('scenario', scenario.file) : flag('nemesis', workload.faults.join(',') || 'none');
   return [
     'run',
-    ...(store.backend === 'adapter' ? [] : flag('backend', store.backend)),
+    ...flag('backend', store.backendFlag),
     ...(store.accessFlags ?? []),
     ...ifChosen('nodes', store.nodes),
     ...ifChosen('host', store.host),

@@ -7,6 +7,8 @@ export const limits = {
   clients: 200,
   nodes: 9,
   seconds: 3600,
+  /** Of one run, by the workload's estimate. Judging and reporting that many stays within 2 GB. */
+  operations: 2_500_000,
   runs: 100_000,
   seed: 2 ** 32 - 1,
   /** The most seeds that `--write-expect` tries by itself. */

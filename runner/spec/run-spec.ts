@@ -1,4 +1,5 @@
 import type { Timing } from '../../adapters/backend.ts';
+import type { BackendFile } from '../../adapters/file/schema.ts';
 import type { ScriptedFault } from '../../nemesis/script.ts';
 
 /**
@@ -36,6 +37,10 @@ export type ChoosableFlag = 'nodes' | 'host' | 'nemesis' | 'clients' | 'duration
 export interface StoreSpec {
   /** A backend's name, or `adapter` where the adapter finds its own store. */
   backend: string;
+  /** What `--backend` takes for it: its name, or the path of its file. Absent where the flag is left out. */
+  backendFlag?: string;
+  /** What the backend file said. */
+  file?: BackendFile;
   /** `simulation`, `namespaces`, `containers` or `external`. */
   host: string;
   nodes: number;

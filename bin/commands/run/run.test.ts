@@ -79,6 +79,8 @@ test.each([
   ['--nemesis none,kill', '"none" alone'],
   ['--nodes 1 --nemesis partition', 'use --nodes 3'],
   ['--nodes 2', '--nodes 1, 3 or 5'],
+  ['--workload cas --clients 200 --duration 3600', 'a --duration of at most 192'],
+  ['--backend zookeeper', 'add --adapter'],
   ['--duration 10s', 'without a unit'],
   ['--clients 0', 'from 1 to 200'],
   ['--seed -1', 'whole number'],

@@ -11,11 +11,18 @@ const usualExpectations = 'fencepost-expect.yaml';
 
 function withRequestFlags(command: Command): Command {
   return command
-    .option('--backend <name>', `the store; \`fencepost list\` names the choices (default: ${defaults.backend})`)
+    .option(
+      '--backend <name>',
+      `a store that \`fencepost list\` names, or the path of a backend file (default: ${defaults.backend})`,
+    )
     .option('--adapter <module>', 'your own client, as a .ts or .js module; without --backend it finds its own store')
     .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
     .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
-    .option('--nemesis <names>', 'faults, with commas between them, or none (default: all that apply)', faultNames)
+    .option(
+      '--nemesis <names>',
+      'faults with commas between them, a+b for two at once, all, or none (default: the usual ones that apply)',
+      faultNames,
+    )
     .option('--scenario <file>', 'a workload with a fixed schedule of faults, in YAML')
     .option('--bug <name>', 'a faulty variant of the workload')
     .option('--set <key=value>', 'an option of the backend or the workload; may be repeated', setting)

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import type { RunContext, Testbed } from '../../../cluster/testbed.ts';
 import { allFaults } from '../../../nemesis/faults.ts';
 import { type Expectation, readExpectations } from '../../../results/gate/expectations.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
+import { election } from '../../../workloads/election/workload.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
 import { workloads } from '../../catalogue.ts';
@@ -14,20 +16,26 @@ import { named } from './names.ts';
 import { type Round, roundsOf } from './rounds.ts';
 import { readScenario, type Scenario } from './scenario.ts';
 import { keysOf, rejectUnknownSettings, type Settings } from './settings.ts';
-import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
-import { type ResolvedWorkload, resolveWorkload } from './workload.ts';
+import { hasAdapter, isSimulated, resolveStore } from './store.ts';
+import { type ResolvedWorkloads, resolveSuite } from './suite.ts';
+import { resolveWorkload } from './workload.ts';
 
 /** A spec, together with what cannot be saved: the code that its names stand for, and the way to the store. */
-export interface ResolvedRun {
+export interface ResolvedRun extends ResolvedWorkloads {
   spec: RunSpec;
-  workloads: readonly ResolvedWorkload[];
   /** What is run for each seed. */
   rounds: readonly Round[];
   /** What the file of accepted violations says. */
   expectations: readonly Expectation[];
-  open: ResolvedStore['open'];
+  open(this: void, context: RunContext, seed: number): Promise<Testbed>;
   /** A saved run's plan, which a replay runs in the place of the one that the seed would draw. */
   plan?: Plan;
+}
+
+/** What a replay takes from the run's folder. The first release saved no spec. */
+export interface SavedInputs {
+  plan: Plan;
+  spec?: RunSpec;
 }
 
 const upTo = (most: number) => z.int().min(1).max(most);
@@ -61,7 +69,8 @@ function definitionsOf(request: RunRequest, scenario: Scenario | undefined): rea
   const name = request.workload ?? scenario?.workload;
   if (name !== undefined) return [named('workload', workloads, name)];
   if (request.bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
-  return suite;
+  // Whether an adapter has `campaign` is known only once it has started.
+  return hasAdapter(request) ? [...suite, election] : suite;
 }
 
 /** The workloads that a request may run. It starts nothing and reaches no store. */
@@ -98,9 +107,10 @@ function chosenIn(request: RunRequest): ChoosableFlag[] {
 
 /**
  * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
- * before anything is started. `plan` makes it a replay.
+ * before anything is started. `saved` makes it a replay.
  */
-export async function resolve(request: RunRequest, plan?: Plan): Promise<ResolvedRun> {
+export async function resolve(request: RunRequest, saved?: SavedInputs): Promise<ResolvedRun> {
+  const plan = saved?.plan;
   const issue = numbers.safeParse(request).error?.issues[0];
   if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
 
@@ -113,18 +123,21 @@ export async function resolve(request: RunRequest, plan?: Plan): Promise<Resolve
     definitions.map(({ judge }) => judge),
   );
 
-  const bare = await resolveStore(request, settings);
+  const bare = await resolveStore(request, settings, saved?.spec?.store.file);
   const { adapter, store } = hasAdapter(request) ? resolveAdapter(request, settings, bare) : { store: bare };
   rejectUnknownSettings([...store.settingKeys, ...definitions.flatMap(({ options }) => keysOf(options))], settings);
-  const resolved = definitions.map((definition) => resolveWorkload(definition, { request, settings, store, scenario }));
-
   const isSuite = (request.workload ?? scenario) === undefined;
+  const inputs = { request, settings, store, scenario };
+  const resolved = isSuite
+    ? resolveSuite(definitions, inputs)
+    : { workloads: [resolveWorkload(definitions[0], inputs)] };
+
   const spec: RunSpec = {
     store: store.spec,
     adapter,
     settings,
     suite: isSuite,
-    workloads: resolved.map((workload) => workload.spec),
+    workloads: resolved.workloads.map((workload) => workload.spec),
     scenario: scenario && { file: request.scenario!, faults: scenario.faults },
     seeds: seedsOf(request, plan),
     shard: request.shard,
@@ -135,8 +148,9 @@ export async function resolve(request: RunRequest, plan?: Plan): Promise<Resolve
     out: request.out ?? defaults.out,
     chosen: chosenIn(request),
   };
-  const rounds = roundsOf(spec, resolved);
+  const rounds = roundsOf(spec, resolved.workloads);
   const expectations =
     spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults: allFaults });
-  return { spec, workloads: resolved, rounds, expectations, open: store.open, plan };
+  const faults = spec.workloads.flatMap((workload) => workload.faults);
+  return { spec, ...resolved, rounds, expectations, plan, open: (context, seed) => store.open(context, seed, faults) };
 }

@@ -1,5 +1,5 @@
 import type { Backend, Timing } from '../../../adapters/backend.ts';
-import { backends } from '../../../adapters/backends.ts';
+import { tcpService } from '../../../adapters/tcp-service.ts';
 import { realClock } from '../../../cluster/clock.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
 import { reach } from '../../../cluster/external/reach.ts';
@@ -14,6 +14,7 @@ import { withoutOwnClient } from '../../execute/adapter-testbed.ts';
 import { defaults } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { StoreSpec } from '../run-spec.ts';
+import { resolveBackend } from './backend.ts';
 import { anyOf, named } from './names.ts';
 import { keysOf, parseSettings, type Settings } from './settings.ts';
 
@@ -24,7 +25,8 @@ export interface ResolvedStore {
   settingKeys: string[];
   /** What faults can reach here, and what the store claims to survive. */
   faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply'>;
-  open(this: void, context: RunContext, seed: number): Promise<Testbed>;
+  /** `faults` are all that its runs will meet, since some must be prepared before the servers start. */
+  open(this: void, context: RunContext, seed: number, faults?: readonly string[]): Promise<Testbed>;
 }
 
 export const hasAdapter = ({ adapter, adapterCommand }: RunRequest): boolean =>
@@ -39,8 +41,10 @@ function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = size
 }
 
 function simulated(request: RunRequest, settings: Settings): ResolvedStore {
-  if (hasAdapter(request)) {
-    throw new Error('memory is a simulation, which no adapter can reach; choose another --backend, or leave it out');
+  if (request.adapterCommand !== undefined) {
+    throw new Error(
+      'memory is a simulation, which no other process can reach; choose another --backend, or leave it out',
+    );
   }
   if ((request.host ?? defaults.host) !== defaults.host) {
     throw new Error('memory is simulated and needs no --host; add a real --backend');
@@ -48,7 +52,14 @@ function simulated(request: RunRequest, settings: Settings): ResolvedStore {
   const nodes = sizeOf(memory, request);
   const options = parseSettings(memory.options, settings);
   return {
-    spec: { backend: memory.name, host: 'simulation', nodes, options, timing: memory.timing() },
+    spec: {
+      backend: memory.name,
+      backendFlag: memory.name,
+      host: 'simulation',
+      nodes,
+      options,
+      timing: memory.timing(),
+    },
     settingKeys: keysOf(memory.options),
     faultFacts: { nodes: nodeNames(nodes), ...memory.faults(options, nodes) },
     open: async (_, seed) => (await import('../../../cluster/simulated/testbed.ts')).simulate(nodes, options, seed),
@@ -67,10 +78,10 @@ async function started(backend: Backend, request: RunRequest, settings: Settings
     spec: { backend: name, host: host.name, nodes, options, timing: backend.timing(options, nodes) },
     settingKeys: keysOf(backend.options),
     faultFacts: { nodes: nodeNames(nodes), ...backend.faults?.(options, nodes) },
-    open(context) {
+    open(context, _seed, faults) {
       if (automatic) context.note(`${name} runs on the ${host.name} host`);
       context.progress(`starting ${name} on the ${host.name} host`);
-      return launch({ host, backend, options, nodes, ...context });
+      return launch({ host, backend, options, nodes, faults, ...context });
     },
   };
 }
@@ -125,9 +136,9 @@ function adaptersOwn(request: RunRequest): ResolvedStore {
 
 /** Keeps a run from quietly going to another store than the one that the user meant. */
 function rejectStrayEndpointFlags(request: RunRequest): void {
-  const { endpoint, backend = memory.name, user, passwordFile, cacert, cert, key } = request;
-  if (endpoint && backend === memory.name) {
-    throw new Error('--endpoint needs --backend etcd, redis or nacos, to say what listens there');
+  const { endpoint, user, passwordFile, cacert, cert, key } = request;
+  if (endpoint && isSimulated(request)) {
+    throw new Error('--endpoint needs --backend etcd, redis or nacos to say what listens there, or an adapter');
   }
   if (!endpoint && (user ?? passwordFile ?? cacert ?? cert ?? key) !== undefined) {
     throw new Error('--user, --password-file, --cacert, --cert and --key need --endpoint');
@@ -137,11 +148,23 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
 export const isSimulated = (request: RunRequest): boolean =>
   request.backend === memory.name || (request.backend === undefined && !hasAdapter(request));
 
-export async function resolveStore(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+/** `savedFile` is the backend file of a run that is replayed. */
+export async function resolveStore(
+  request: RunRequest,
+  settings: Settings,
+  savedFile?: unknown,
+): Promise<ResolvedStore> {
   rejectStrayEndpointFlags(request);
   if (isSimulated(request)) return simulated(request, settings);
-  if (request.backend === undefined) return adaptersOwn(request);
-  const known = named('backend', [memory, ...backends], request.backend) as Backend;
+  if (request.backend === undefined && !request.endpoint) return adaptersOwn(request);
+  const { backend: known, file } =
+    request.backend === undefined
+      ? { backend: tcpService }
+      : await resolveBackend(request.backend, settings, savedFile);
+  if (known.needsAdapter && !hasAdapter(request)) {
+    throw new Error(`Fencepost has no client of its own for ${known.name}; add --adapter or --adapter-command`);
+  }
   const backend = hasAdapter(request) ? withoutOwnClient(known) : known;
-  return request.endpoint ? external(backend, request, settings) : started(backend, request, settings);
+  const store = await (request.endpoint ? external : started)(backend, request, settings);
+  return { ...store, spec: { ...store.spec, backendFlag: request.backend, file } };
 }

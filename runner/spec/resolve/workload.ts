@@ -1,7 +1,7 @@
 import { chooseFaults } from '../../../nemesis/choose.ts';
 import { lengthOf, millisecondsOf, scheduleOf } from '../../../nemesis/script.ts';
 import type { Workload } from '../../../workloads/workload.ts';
-import { defaults } from '../defaults.ts';
+import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
 import { faultFactsOf, scenarioFaults } from './faults.ts';
@@ -26,6 +26,9 @@ export interface WorkloadInputs {
   scenario?: Scenario;
 }
 
+/** By one client, in a workload that gives no estimate of its own. */
+const usualCallsPerTtl = 40;
+
 function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadInputs): number {
   const { usual = defaults.clients, least = 1, most = Infinity } = actors?.clients ?? {};
   const clients = request.clients ?? scenario?.clients ?? usual;
@@ -44,6 +47,18 @@ function paceOf(workload: Workload, options: unknown, faults: string[], { reques
   if (!scenario) return pace;
   const { duration = { ms: lengthOf(scheduleOf(scenario.faults, ttlMs)) + 2 * ttlMs } } = scenario;
   return { ttlMs, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
+}
+
+/** Refuses a run whose history could not be judged within the memory limit. */
+function rejectLongHistory(workload: Workload, { name, options, clients, ttlMs, durationSeconds }: WorkloadSpec): void {
+  const perSecond = workload.callsPerSecond?.(options, clients, ttlMs) ?? (usualCallsPerTtl * clients * 1000) / ttlMs;
+  if (perSecond * durationSeconds <= limits.operations) return;
+  const millions = (operations: number): string => `${Number((operations / 1e6).toFixed(1))} million`;
+  throw new Error(
+    `${name} would make about ${millions(perSecond * durationSeconds)} operations in this run, and ` +
+      `${millions(limits.operations)} is the most that can be judged in memory; give fewer --clients, or a --duration ` +
+      `of at most ${Math.floor(limits.operations / perSecond)} and more --runs`,
+  );
 }
 
 function rejectUnknownBug({ name, bugs }: Workload, bug: string | undefined): void {
@@ -71,5 +86,8 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
     const pace = paceOf(definition, options, faults, inputs);
     return { spec: { name, bug: request.bug, options, settingKeys, faults, clients, ...pace }, definition, under };
   }
-  return under(underFaults ? chosen : []);
+  const resolved = under(underFaults ? chosen : []);
+  // A workload without faults runs once through, whatever the duration.
+  if (underFaults) rejectLongHistory(definition, resolved.spec);
+  return resolved;
 }

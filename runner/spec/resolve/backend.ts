@@ -1,0 +1,29 @@
+import { existsSync } from 'node:fs';
+import type { Backend } from '../../../adapters/backend.ts';
+import { backends } from '../../../adapters/backends.ts';
+import { fileBackend } from '../../../adapters/file/backend.ts';
+import { type BackendFile, backendFile } from '../../../adapters/file/schema.ts';
+import { backendFilePath, shippedBackends } from '../../../adapters/file/shipped.ts';
+import { memory } from '../../../cluster/simulated/backend.ts';
+import { readYaml } from '../../../results/store/yaml-file.ts';
+import { anyOf } from './names.ts';
+import type { Settings } from './settings.ts';
+
+/** Every name that `--backend` takes. */
+export const backendNames = [memory.name, ...backends.map(({ name }) => name), ...shippedBackends];
+
+/** The real store that a name or a path stands for. `saved` is what a replayed run's file said, in case it is gone. */
+export async function resolveBackend(
+  name: string,
+  settings: Settings,
+  saved?: unknown,
+): Promise<{ backend: Backend; file?: BackendFile }> {
+  const builtIn = backends.find((backend) => backend.name === name);
+  if (builtIn) return { backend: builtIn };
+  const path = backendFilePath(name);
+  if (path === undefined) {
+    throw new Error(`there is no backend "${name}"; choose ${anyOf(backendNames)}, or give the path of a backend file`);
+  }
+  const file = saved && !existsSync(path) ? backendFile.parse(saved) : (await readYaml(path, backendFile)).content;
+  return { backend: fileBackend(file, settings), file };
+}

@@ -11,7 +11,7 @@ import { judges } from '../catalogue.ts';
 import { limits } from '../spec/defaults.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
-import { fingerprintOf, isSingle, type RunSpec } from '../spec/run-spec.ts';
+import { fingerprintOf, isSingle } from '../spec/run-spec.ts';
 import type { JudgedRun } from './conclude.ts';
 import { seedSearch } from './seed-search.ts';
 import { supportOf } from './support.ts';

@@ -11,7 +11,11 @@ import type { Plan } from './plan.ts';
 /** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
 function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan | undefined): RunSetup['nemesis'] {
   const shrunkTo = plan?.shrunkFrom && new Set(plan.turns.map(({ fault }) => fault));
-  const used = shrunkTo ? [...new Set(faults.flatMap(partsOf))].filter((name) => shrunkTo.has(name)) : faults;
+  const whatIsLeft = (name: string) =>
+    partsOf(name)
+      .filter((part) => shrunkTo?.has(part))
+      .join('+');
+  const used = shrunkTo ? [...new Set(faults.map(whatIsLeft))].filter((name) => name !== '') : faults;
   const onServers = [...new Set(used.flatMap(partsOf))].filter((name) => touchOnlyServers([name]));
   return { used, requested: chosen.includes('nemesis') && !shrunkTo ? used : [], onServers };
 }

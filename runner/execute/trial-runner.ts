@@ -94,6 +94,8 @@ export class TrialRunner {
       setAside(dir, `attempt-${attempt}`);
       again.push(workloads[position]);
     }
+    // A server may have died or a fault failed to heal, so the next run gets a new cluster.
+    if (performed.some(({ runErrors }) => runErrors.length > 0)) await this.close();
     return [...judged, ...(await this.run(trial, again, dirOf, attempt + 1))];
   }
 

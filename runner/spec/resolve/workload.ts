@@ -1,5 +1,6 @@
 import { chooseFaults } from '../../../nemesis/choose.ts';
-import { lengthOf, millisecondsOf, scheduleOf } from '../../../nemesis/script.ts';
+import { lengthOf } from '../../../nemesis/schedule.ts';
+import { millisecondsOf, scheduleOf } from '../../../nemesis/script.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';

@@ -1,4 +1,4 @@
-import { type Fault, listed, strikesServers, takesClients, takesNodes } from './fault.ts';
+import { type Fault, listed, actsOnServers, takesClients, takesNodes } from './fault.ts';
 import { allFaults, defaultFaults, faultNamed, partsOf } from './faults.ts';
 import { type ScriptedFault, targetsOfPart } from './script.ts';
 
@@ -35,10 +35,10 @@ const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 const whyNoServerClocks = ({ outOfReach, cannotApply }: FaultFacts): string | undefined =>
   outOfReach?.servers ?? cannotApply?.['server-clocks'];
 
-function whyNotOne({ name, strikes }: Fault, facts: FaultFacts): string | undefined {
+function whyNotOne({ name, actsOn }: Fault, facts: FaultFacts): string | undefined {
   const { nodes, outOfReach = {}, processFaults = [], cannotApply = {} } = facts;
   if (Object.hasOwn(cannotApply, name)) return cannotApply[name];
-  switch (strikes) {
+  switch (actsOn) {
     case 'network':
       return (
         outOfReach.servers ?? (nodes.length === 1 ? 'one node has no network to cut, so use --nodes 3' : undefined)
@@ -62,13 +62,13 @@ function whyNotOne({ name, strikes }: Fault, facts: FaultFacts): string | undefi
 
 /** Faults that overlap cannot stop the same process, or change the same clock, so there must be targets for all. */
 function whyNotTogether(parts: readonly Fault[], { nodes, clients }: FaultFacts): string | undefined {
-  const stoppingNodes = parts.filter((part) => part.occupies === 'process' && strikesServers(part));
+  const stoppingNodes = parts.filter((part) => part.occupies === 'process' && actsOnServers(part));
   if (stoppingNodes.length > 1 && stoppingNodes.some(({ name }) => name === 'outage')) {
     return 'an outage leaves no server running for another fault to stop';
   }
   if (stoppingNodes.length > nodes.length) return 'each of these faults needs a node of its own, so use more --nodes';
   for (const resource of ['process', 'clock']) {
-    const rivals = parts.filter((part) => part.occupies === resource && !strikesServers(part));
+    const rivals = parts.filter((part) => part.occupies === resource && !actsOnServers(part));
     if (rivals.length > Math.min(2, clients))
       return `each of these faults needs the ${resource} of half of the clients`;
   }
@@ -81,6 +81,7 @@ export function whyUnknown(name: string): string | undefined {
   const unknown = partsOf(name).find((part) => !known.includes(part));
   if (unknown === '' && name.includes('+'))
     return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
+  if (unknown === 'all') return '"all" cannot be part of a+b or of a scenario; name the faults';
   return unknown === undefined ? undefined : `there is no fault "${unknown}"; choose ${disjunction.format(known)}`;
 }
 
@@ -136,12 +137,17 @@ export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string 
   const stranger = scripted.on?.find((target) => !choices.includes(target));
   if (stranger !== undefined)
     return `${scripted.fault} cannot strike "${stranger}"; choose ${disjunction.format(choices)}`;
-  for (const { name, strikes } of parts) {
+  const claims = parts.flatMap(({ name, occupies }) =>
+    occupies ? [...new Set(targetsOfPart(scripted, name))].map((target) => `${occupies} of ${target}`) : [],
+  );
+  const contested = claims.find((claim, at) => claims.indexOf(claim) < at);
+  if (contested) return `two faults cannot share the ${contested}; give each an entry of its own, with "overlap: true"`;
+  for (const { name, actsOn } of parts) {
     const aimedNodes = nodes.filter((node) => targetsOfPart(scripted, name).includes(node));
     if (name === 'outage' && aimedNodes.length > 0) return 'outage kills every server, so leave the nodes out of "on"';
-    const most = strikes === 'network' ? nodes.length - 1 : 1;
+    const most = actsOn === 'network' ? nodes.length - 1 : 1;
     if (aimedNodes.length > most) return `${name} can strike only ${most} at a time here`;
-    if (strikes === 'clocks' && aimedNodes.length > 0 && whyNoServerClocks(facts)) {
+    if (actsOn === 'clocks' && aimedNodes.length > 0 && whyNoServerClocks(facts)) {
       return `the clock of ${aimedNodes[0]} cannot be moved (${whyNoServerClocks(facts)})`;
     }
   }
@@ -150,7 +156,7 @@ export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string 
 
 /** Whether these faults touch only servers, so that runs which share a cluster can share them too. */
 export const touchOnlyServers = (names: readonly string[]): boolean =>
-  names.flatMap(partsOf).map(faultNamed).every(strikesServers);
+  names.flatMap(partsOf).map(faultNamed).every(actsOnServers);
 
 /** Whether runs can go side by side on one cluster under these faults, with one nemesis for all or one for each. */
 export const canShareServers = (names: readonly string[]): boolean =>

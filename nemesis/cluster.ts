@@ -38,17 +38,17 @@ export type DelayRule = (direction: Direction) => number;
 /** The network between one client and the servers. Its faults may overlap. */
 export interface Link {
   /** Whether the client has ever sent anything through it. */
-  used?(): boolean;
+  used(): boolean;
   /** How many requests, or chunks of bytes, the client has sent through it. */
-  sent?(): number;
+  sent(): number;
   /** Holds everything back, both ways, and delivers it late on healing. */
   cut(): Heal;
   /** Holds each message back for as long as the rule says, or until healing. */
-  delay?(rule: DelayRule): Heal;
+  delay(rule: DelayRule): Heal;
   /** Now and then lets a request reach the server, withholds its reply and closes the connection. */
   loseReplies(): Heal;
   /** Resets every open connection, and answers whether there was one. */
-  reset?(): boolean;
+  reset(): boolean;
 }
 
 function unreachable(): never {

@@ -4,7 +4,7 @@ import { type ActorHandle, type ClientHandle, type Cluster, type Heal, healAll, 
 export interface Fault {
   name: string;
   /** What it acts on. `network` needs several servers of ours, `servers` at least one, and `actors` client processes. */
-  strikes: 'network' | 'servers' | 'links' | 'clients' | 'actors' | 'clocks';
+  actsOn: 'network' | 'servers' | 'links' | 'clients' | 'actors' | 'clocks';
   /** What it needs for itself on each target. An overlapping fault that needs the same must choose other targets. */
   occupies?: 'process' | 'clock';
   /** How long it must last to matter. */
@@ -72,11 +72,11 @@ export function actorOf<Method extends keyof ActorHandle>({ name, actor }: Clien
   return actor as Pick<Required<ActorHandle>, Method>;
 }
 
-export const strikesServers = ({ strikes }: Fault): boolean => strikes === 'network' || strikes === 'servers';
+export const actsOnServers = ({ actsOn }: Fault): boolean => actsOn === 'network' || actsOn === 'servers';
 
 /** Whether a fault can be aimed at nodes, at clients, or at both. */
-export const takesNodes = (fault: Fault): boolean => strikesServers(fault) || fault.strikes === 'clocks';
-export const takesClients = (fault: Fault): boolean => !strikesServers(fault);
+export const takesNodes = (fault: Fault): boolean => actsOnServers(fault) || fault.actsOn === 'clocks';
+export const takesClients = (fault: Fault): boolean => !actsOnServers(fault);
 
 /** Aims at one node: the leader in even rounds, since that is what tests failover, and any node in the others. */
 export async function aimAtNode(

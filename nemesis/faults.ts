@@ -28,8 +28,6 @@ export const defaultFaults: readonly Fault[] = [
   clockDrift,
 ];
 
-export { defaultFaults as faults };
-
 /** A new fault goes here. A run uses it only if the user or the workload asks for it. */
 const optInFaults: readonly Fault[] = [slowReply, latency, connectionReset, outage, dataLoss, clockJump];
 

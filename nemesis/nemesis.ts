@@ -1,17 +1,17 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
-import { type Fault, strikesServers } from './fault.ts';
+import { type Fault, actsOnServers, takesClients } from './fault.ts';
 import { faultNamed } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Firing, Triggers } from './trigger.ts';
 
 interface MarkedFault {
   /** Pairs a start with its stop. It is the fault's position in the schedule, from 1. */
-  id?: number;
+  id: number;
   fault: string;
   description: string;
-  targets?: readonly string[];
+  targets: readonly string[];
 }
 
 /** What goes into the history. A fault lies wholly between its two marks. */
@@ -21,12 +21,12 @@ export interface Nemesis {
   cluster: Cluster;
   clock: Clock;
   /** The run's TTL, by which faults scale their delays. */
-  ttlMs?: number;
+  ttlMs: number;
   durationMs: number;
   /** Heals the faults in force at once, and skips the rest. */
   interrupted: AbortSignal;
   mark(mark: Mark): void;
-  tripwire: Triggers;
+  triggers: Triggers;
   /** Says that a fault did not take place as planned, and why. */
   missed(reason: string): void;
 }
@@ -94,51 +94,46 @@ class SchedulePlayer {
 
       rested = clock.sleep(this.#restMs(groups[position + 1]?.[0]), this.#stopped);
       // The cluster cannot be whole while another sequence has a fault of servers in force.
-      if (![...this.#inForce].some(({ fault }) => strikesServers(fault))) await cluster.servers?.settle(this.#stopped);
+      if (![...this.#inForce].some(({ fault }) => actsOnServers(fault))) await cluster.servers?.settle(this.#stopped);
     }
   }
 
   /**
-   * Injects the first fault, holds it and heals it, and meanwhile does the same for the rest. `client` fired the
-   * trigger of an earlier fault of the group, and `onStart` is called once the first is in force or has been left out.
+   * Injects the first fault, holds it and heals it, and meanwhile does the same for the rest. If the first is left out,
+   * so are the rest. `earlierClient` fired an earlier trigger of the group, and `onStart` is called once the first is in force.
    */
-  async #playGroup([scheduled, ...rest]: readonly NumberedFault[], client?: string, onStart?: () => void) {
-    const { clock } = this.#nemesis;
+  async #playGroup([scheduled, ...rest]: readonly NumberedFault[], earlierClient?: string, onStart?: () => void) {
     const { id, trigger } = scheduled;
     let firing: Firing | undefined;
     let others: LaterFaults | undefined;
     try {
       const fault = faultNamed(scheduled.fault);
       firing = trigger && (await this.#firingOf(trigger, scheduled));
-      if (trigger && !firing) {
-        const reason = `the trigger of ${fault.name} never fired: no event matched ${JSON.stringify(trigger.when)}`;
-        if (!trigger.optional) this.#nemesis.missed(reason);
-        return;
-      }
-      client = firing?.client ?? client;
-      const named = scheduled.targets ?? (client === undefined || strikesServers(fault) ? undefined : [client]);
-      const injection = await this.#aim(fault, { ...scheduled, targets: named });
-      if ('whyNot' in injection) return this.#nemesis.missed(`${fault.name} was left out: ${injection.whyNot}`);
+      if (trigger && !firing) return;
+      const client = firing?.client ?? earlierClient;
+      const injection = await this.#aim(fault, scheduled, client);
+      if ('whyNot' in injection) return this.#leaveOut(fault, injection.whyNot);
       const { description, targets } = injection;
       const occupied = targets.find((target) => this.#isOccupied(target, fault));
-      if (occupied !== undefined) {
-        return this.#nemesis.missed(
-          `${fault.name} was left out: another fault held the ${fault.occupies} of ${occupied}`,
-        );
-      }
+      if (occupied) return this.#leaveOut(fault, `another fault held the ${fault.occupies} of ${occupied}`);
 
       const active = { fault, targets };
+      const marked = { id, fault: fault.name, description, targets };
       this.#inForce.add(active);
-      this.#nemesis.mark({ f: 'start', id, fault: fault.name, description, targets });
+      this.#nemesis.mark({ f: 'start', ...marked });
       const heal = await injection.inject();
+
+      const nextAfterMs = rest.length > 0 && !rest[0].trigger ? rest[0].restMs : Infinity;
+      if (rest.length > 0) others = this.#playLater(rest, client);
+      // The client that fired the trigger waits for all the faults that start together.
+      if (nextAfterMs === 0) await others?.started;
       firing?.release();
       onStart?.();
-      if (rest.length > 0) others = this.#playLater(rest, client);
       const holdMs = this.#atLeast(scheduled.holdMs, scheduled.leases?.hold);
-      await clock.sleep(holdMs, this.#stopped);
+      await this.#nemesis.clock.sleep(holdMs, this.#stopped);
       // Finding the leader can be slow, and must not undo an overlap that was planned.
-      if (others && !rest[0].trigger && rest[0].restMs < holdMs) await others.started;
-      this.#nemesis.mark({ f: 'stop', id, fault: fault.name, description, targets, landed: await heal() });
+      if (nextAfterMs < holdMs) await others?.started;
+      this.#nemesis.mark({ f: 'stop', ...marked, landed: await heal() });
       this.#inForce.delete(active);
     } catch (error) {
       this.#fail(error);
@@ -159,12 +154,17 @@ class SchedulePlayer {
     return { started, healed };
   }
 
-  #aim(fault: Fault, scheduled: ScheduledFault): ReturnType<Fault['aim']> {
-    const { cluster, clock, ttlMs = scheduled.holdMs / 2 } = this.#nemesis;
-    return fault.aim(
-      { ...cluster, clock, ttlMs: this.#atLeast(ttlMs, 1), isOccupied: (target) => this.#isOccupied(target, fault) },
-      scheduled,
-    );
+  /** A fault of clients that names no targets goes to the client that fired a trigger, if that one is free for it. */
+  #aim(fault: Fault, scheduled: ScheduledFault, client: string | undefined): ReturnType<Fault['aim']> {
+    const { cluster, clock, ttlMs } = this.#nemesis;
+    const isOccupied = (target: string): boolean => this.#isOccupied(target, fault);
+    const takesClient = client !== undefined && takesClients(fault) && !isOccupied(client);
+    const targets = scheduled.targets ?? (takesClient ? [client] : undefined);
+    return fault.aim({ ...cluster, clock, ttlMs: this.#atLeast(ttlMs, 1), isOccupied }, { ...scheduled, targets });
+  }
+
+  #leaveOut({ name }: Fault, reason: string): void {
+    this.#nemesis.missed(`${name} was left out: ${reason}`);
   }
 
   #restMs(scheduled: ScheduledFault | undefined): number {
@@ -172,7 +172,7 @@ class SchedulePlayer {
   }
 
   #atLeast(ms: number, leases = 0): number {
-    return Math.max(ms, leases * this.#nemesis.tripwire.longestLeaseMs);
+    return Math.max(ms, leases * this.#nemesis.triggers.longestLeaseMs);
   }
 
   #isOccupied(target: string, { occupies }: Fault): boolean {
@@ -181,19 +181,21 @@ class SchedulePlayer {
   }
 
   async #firingOf(
-    { when, withinMs }: NonNullable<ScheduledFault['trigger']>,
-    { round, leases }: ScheduledFault,
+    { when, withinMs, optional }: NonNullable<ScheduledFault['trigger']>,
+    { fault, round, leases }: ScheduledFault,
   ): Promise<Firing | undefined> {
-    const { clock, tripwire, durationMs } = this.#nemesis;
+    const { clock, triggers, durationMs } = this.#nemesis;
     const fired = new AbortController();
     let firing: Firing | undefined;
-    const disarm = tripwire.arm(when, (made) => {
+    const disarm = triggers.arm(when, (made) => {
       firing = made;
       fired.abort();
     });
     const waitMs = Math.min(this.#atLeast(withinMs, leases?.within), round > 0 ? durationMs - clock.now() : Infinity);
     await clock.sleep(waitMs, AbortSignal.any([fired.signal, this.#stopped]));
     disarm();
+    if (!firing && !optional)
+      this.#nemesis.missed(`the trigger of ${fault} never fired: no event matched ${JSON.stringify(when)}`);
     return firing;
   }
 }
@@ -202,7 +204,11 @@ class SchedulePlayer {
  * Plays a schedule, and returns when the time is up and all is healed. If a fault cannot be injected or healed, or a
  * server dies, the other faults are healed and `missed` is told why.
  */
-export async function play(schedule: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
+export async function play(
+  schedule: readonly ScheduledFault[],
+  given: Nemesis | (Omit<Nemesis, 'triggers'> & { tripwire: Triggers }),
+): Promise<void> {
+  const nemesis = 'tripwire' in given ? { ...given, triggers: given.tripwire } : given;
   try {
     await new SchedulePlayer(nemesis).play(schedule);
   } catch (error) {

@@ -7,7 +7,10 @@ import { ProxyLink } from './link.ts';
 /** A client's socket, through a link, to a server that echoes. */
 async function echoing() {
   const seen = { server: '', client: '' };
-  const server = createServer((socket) => socket.on('data', (data) => (seen.server += data.toString())).pipe(socket));
+  const server = createServer((socket) => {
+    socket.on('data', (data) => (seen.server += data.toString())).pipe(socket);
+    socket.on('error', ({ code }) => (seen.serverError = code));
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
   onTestFinished(() => {
@@ -53,4 +56,56 @@ test("a node's ports keep their distance, and no other address has a route", asy
   const { link } = await echoing();
   expect(link.route({ host: 'n1', port: 9848 }).port - link.route({ host: 'n1', port: 8848 }).port).toBe(1000);
   expect(() => link.route({ host: 'n9', port: 8848 })).toThrow('not an address of the cluster');
+});
+
+test('a link counts what the client sends, and nothing else', async () => {
+  const { link, socket } = await echoing();
+  const before = link.sent();
+  socket.write('b');
+  await once(socket, 'data');
+  expect([new ProxyLink(connect).used(), link.used(), link.sent() - before]).toEqual([false, true, 1]);
+});
+
+test('held replies let requests through, and arrive on the same connection', async () => {
+  const { link, socket, seen } = await echoing();
+  const heal = link.delay((direction) => (direction === 'reply' ? 60_000 : 0));
+  socket.write('b');
+  await vi.waitFor(() => expect(seen.server).toBe('ab'), 10_000);
+  await sleep(100);
+  expect(seen.client).toBe('a');
+  const landed = await heal();
+  await vi.waitFor(() => expect(seen.client).toBe('ab'), 10_000);
+  expect(landed).toBe(true);
+});
+
+test('a delayed request arrives by itself, and later bytes of its connection stay behind it', async () => {
+  const { link, socket, seen } = await echoing();
+  const delays = [300];
+  link.delay(() => delays.shift() ?? 0);
+  socket.write('b');
+  await vi.waitFor(() => expect(delays).toEqual([]), { timeout: 10_000, interval: 5 });
+  socket.write('c');
+  await vi.waitFor(() => expect(seen.server).toBe('abc'), 10_000);
+});
+
+test('bytes stay held until the last of two overlapping cuts is healed', async () => {
+  const { link, socket, seen } = await echoing();
+  const [first, second] = [link.cut(), link.cut()];
+  socket.write('b');
+  await vi.waitFor(() => expect(link.sent()).toBe(2), 10_000);
+  await first();
+  await sleep(100);
+  expect(seen.server).toBe('a');
+  await second();
+  await vi.waitFor(() => expect(seen.client).toBe('ab'), 10_000);
+});
+
+test('a reset reaches both ends as a reset, but a client that is cut off only on healing', async () => {
+  const { link, socket, seen } = await echoing();
+  const heal = link.cut();
+  expect([link.reset(), link.reset()]).toEqual([true, false]);
+  await vi.waitFor(() => expect(seen.serverError).toBe('ECONNRESET'), 10_000);
+  expect(socket.destroyed).toBe(false);
+  const [[error]] = await Promise.all([once(socket, 'error'), heal()]);
+  expect(error.code).toBe('ECONNRESET');
 });

@@ -6,7 +6,7 @@ const percent = 4;
 /** Makes the clocks of a protocol's processes run fast or slow. */
 export const clockDrift: Fault = {
   name: 'clock-drift',
-  strikes: 'actors',
+  actsOn: 'actors',
   occupies: 'clock',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,
   async aim(context, choice) {

@@ -13,7 +13,7 @@ const jumped = (seconds: number): string =>
  */
 export const clockJump: Fault = {
   name: 'clock-jump',
-  strikes: 'clocks',
+  actsOn: 'clocks',
   occupies: 'clock',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   async aim(context, choice) {

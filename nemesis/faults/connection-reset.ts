@@ -6,7 +6,7 @@ function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
   let landed = false;
   let cancel: () => void;
   function reset(): void {
-    if (link.reset!()) landed = true;
+    if (link.reset()) landed = true;
     cancel = clock.after(ttlMs / 2, reset);
   }
   reset();
@@ -19,7 +19,7 @@ function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
 /** Breaks the clients' connections, as a load balancer that restarts does. They can connect again at once. */
 export const connectionReset: Fault = {
   name: 'connection-reset',
-  strikes: 'links',
+  actsOn: 'links',
   holdMs: ({ ttlMs }) => 1.2 * ttlMs,
   aim: async (context, choice) =>
     aimAtClients(context, choice, 'began to have connections reset', ({ link }) => keepResetting(link, context)),

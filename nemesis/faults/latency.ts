@@ -21,12 +21,12 @@ function unevenDelays(ttlMs: number, seed: number): DelayRule {
 /** Makes the network between clients and servers slow and uneven. */
 export const latency: Fault = {
   name: 'latency',
-  strikes: 'links',
+  actsOn: 'links',
   holdMs: ({ ttlMs }) => 3 * ttlMs,
   async aim(context, choice) {
     let seed = choice.pick;
     return aimAtClients(context, choice, 'began to see uneven delays', ({ link }) =>
-      link.delay!(unevenDelays(context.ttlMs, seed++)),
+      link.delay(unevenDelays(context.ttlMs, seed++)),
     );
   },
 };

@@ -3,7 +3,7 @@ import { type Fault, aimAtClients } from '../fault.ts';
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */
 export const lostReply: Fault = {
   name: 'lost-reply',
-  strikes: 'links',
+  actsOn: 'links',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   aim: async (context, choice) =>
     aimAtClients(context, choice, 'began to lose replies', ({ link }) => link.loseReplies()),

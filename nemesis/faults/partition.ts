@@ -43,7 +43,7 @@ const oneWay: Shape = (nodes, leader) => {
 /** Cuts the network between servers. Every other round isolates the leader; the rest take the other shapes in turn. */
 export const partition: Fault = {
   name: 'partition',
-  strikes: 'network',
+  actsOn: 'network',
   holdMs: pastFailover,
   async aim(context, { round, offset, pick, targets }) {
     const servers = serversOf(context);

@@ -15,10 +15,10 @@ function lateReplies(delayMs: number, prompt: number): DelayRule {
 /** Lets requests through and holds their replies back, so that a grant can arrive after its lease has run out. */
 export const slowReply: Fault = {
   name: 'slow-reply',
-  strikes: 'links',
+  actsOn: 'links',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   aim: async (context, choice) =>
     aimAtClients(context, choice, 'began to get replies late', ({ link }) =>
-      link.delay!(lateReplies(2 * context.ttlMs, choice.promptReplies ?? 0)),
+      link.delay(lateReplies(2 * context.ttlMs, choice.promptReplies ?? 0)),
     ),
 };

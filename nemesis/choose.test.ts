@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { canShareServers, chooseFaults, neverLanded, whyMisaimed } from './choose.ts';
+
+const three = { nodes: ['n1', 'n2', 'n3'], clients: 4 };
+const one = { nodes: ['n1'], clients: 4 };
+const inGo = { ...three, cannotApply: { 'server-clocks': 'it is written in Go' } };
+const electors = { processFaults: ['client-crash', 'clock-jump'] };
+
+test('the default faults are the released ones, or those of the workload, as far as they apply', () => {
+  expect(chooseFaults(undefined, three)).toEqual([
+    'partition',
+    'pause',
+    'kill',
+    'client-pause',
+    'client-cut',
+    'lost-reply',
+  ]);
+  expect(chooseFaults(undefined, { ...one, defaults: ['slow-reply', 'partition', 'kill'] })).toEqual([
+    'slow-reply',
+    'kill',
+  ]);
+});
+
+test('"all" is what applies and what the store claims to survive', () => {
+  const ofClients = ['client-pause', 'client-cut', 'lost-reply', 'slow-reply', 'latency', 'connection-reset'];
+  const beyondClients = (facts) => chooseFaults(['all'], facts).filter((name) => !ofClients.includes(name));
+  expect(chooseFaults(['all'], { ...three, survives: [] })).toEqual(ofClients);
+  expect(beyondClients(three)).toEqual(['partition', 'pause', 'kill', 'outage']);
+  expect(beyondClients({ ...one, survives: ['partition', 'data-loss', 'clock-jump'] })).toEqual([
+    'data-loss',
+    'clock-jump',
+  ]);
+  // No claim is needed for a jump that reaches only clients.
+  expect(beyondClients({ ...inGo, ...electors, survives: [] })).toEqual(['client-crash', 'clock-jump']);
+});
+
+test('names can be mixed with "all", spaced and repeated', () => {
+  const chosen = chooseFaults(['kill + client-cut', 'all', 'data-loss', 'kill+client-cut'], three);
+  expect([chosen[0], chosen.at(-1)]).toEqual(['kill+client-cut', 'data-loss']);
+});
+
+test('a workload adds the fault that it is about, unless there are none', () => {
+  const facts = { ...three, ...electors, needs: 'client-crash' };
+  expect([chooseFaults(['kill'], facts), chooseFaults([], facts)]).toEqual([['kill', 'client-crash'], []]);
+});
+
+test.each([
+  ['kill+flood', three, 'there is no fault "flood"; choose partition, pause'],
+  ['kill+', three, '"kill+" lacks a fault beside its +'],
+  ['all+kill', three, '"all" cannot be part of a+b'],
+  ['kill+partition', one, 'the fault partition does not apply: one node has no network to cut'],
+  ['kill+pause', one, 'each of these faults needs a node of its own'],
+  ['outage+data-loss', three, 'an outage leaves no server running'],
+  ['client-pause+client-crash', { ...three, ...electors, clients: 1 }, 'needs the process of half of the clients'],
+  [
+    'data-loss',
+    { ...three, cannotApply: { 'data-loss': 'it refuses to rejoin' } },
+    'does not apply: it refuses to rejoin',
+  ],
+  ['clock-jump', inGo, 'it is written in Go'],
+  ['clock-drift', { ...three, ...electors }, 'this workload takes only client-crash and clock-jump'],
+  ['latency', { nodes: [], clients: 4, outOfReach: { links: 'add --backend' } }, 'does not apply: add --backend'],
+])('%s is refused with its reason', (name, facts, message) => {
+  expect(() => chooseFaults([name], facts)).toThrow(message);
+});
+
+test.each([
+  ['kill+client-cut', ['n1', 'c0', 'c3'], undefined],
+  ['kill+client-cut', ['n1', 'n2'], 'kill can strike only 1 at a time here'],
+  [
+    'kill+pause',
+    ['n1'],
+    'two faults cannot share the process of n1; give each an entry of its own, with "overlap: true"',
+  ],
+  ['outage', ['n1'], 'outage kills every server, so leave the nodes out of "on"'],
+  ['clock-jump', ['n1'], 'the clock of n1 cannot be moved (it is written in Go)'],
+])('%s on %j: %s', (fault, on, problem) => {
+  expect(whyMisaimed({ fault, on }, inGo)).toBe(problem);
+});
+
+test('a+b has landed only if both parts have', () => {
+  expect(neverLanded(['kill', 'kill+pause'], { kill: 2 })).toEqual(['kill+pause']);
+});
+
+test('runs cannot share servers under faults of both servers and clients', () => {
+  const rounds = [['kill+pause'], ['client-cut'], ['kill+client-cut'], ['clock-jump']];
+  expect(rounds.map(canShareServers)).toEqual([true, true, false, false]);
+});

@@ -1,4 +1,4 @@
-import { type Leases, type MetaStore, preliminary } from './contract.ts';
+import { type Leases, type MetaStore, preliminary, type Store } from './contract.ts';
 
 /** A lease's record. It is never deleted or blank, and never repeats, so a late CAS cannot match it a second time. */
 interface LeaseRecord {
@@ -55,4 +55,10 @@ export function leasesOnCas(store: Pick<MetaStore, 'get' | 'tryAcquire'>, now: (
       await amend(key, owner, { owner: null });
     },
   };
+}
+
+/** The same store, with leases on its CAS if it has none of its own. */
+export function withLeases(store: Store, now: () => number): Store {
+  const { get, tryAcquire } = store;
+  return store.acquire || !get || !tryAcquire ? store : { ...store, ...leasesOnCas({ get, tryAcquire }, now) };
 }

@@ -68,6 +68,8 @@ export async function preliminary<Result>(step: Promise<Result>): Promise<Result
 export interface AdapterClock {
   /** Milliseconds from an arbitrary start. It is monotonic, and runs on while the client is paused. */
   now(this: void): number;
+  /** Milliseconds since 1970, as `Date.now()` gives them. The fault `clock-jump` moves it. */
+  wallTime(this: void): number;
   /** Resolves after `ms`, or as soon as `signal` aborts. It never rejects. */
   sleep(this: void, ms: number, signal?: AbortSignal): Promise<void>;
 }

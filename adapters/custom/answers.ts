@@ -1,4 +1,5 @@
 import type { Store } from '../contract.ts';
+import { describeCall, describeValue } from './describe.ts';
 
 export type Method = Exclude<keyof Store, 'close'>;
 
@@ -55,3 +56,19 @@ export const answers: Record<Method, Answer> = {
 };
 
 export const methods = Object.keys(answers) as Method[];
+
+export const electorMethods = ['campaign', 'leads', 'resign'] as const;
+
+export const isElectorMethod = (method: string): boolean => (electorMethods as readonly string[]).includes(method);
+
+/** What is wrong with an answer, if anything is. It goes on from "the adapter". */
+export const wrongAnswer = (method: Method, args: readonly unknown[], answer: unknown): string | undefined =>
+  answers[method].fits(answer)
+    ? undefined
+    : `answered ${describeCall(method, args)} with ${describeValue(answer)}; expected ${answers[method].expected}`;
+
+const conditionalWrites: readonly Method[] = ['putIfAbsent', 'tryAcquire', 'delete', 'acquire', 'campaign'];
+
+/** Whether an answer claims a change to the store, which no client can make without sending something. */
+export const confirmsWrite = (method: Method, answer: unknown): boolean =>
+  method === 'put' || (Boolean(answer) && conditionalWrites.includes(method));

@@ -1,27 +1,30 @@
 import { statSync } from 'node:fs';
 import type { AdapterFactory } from '../contract.ts';
 import { methods } from './answers.ts';
-import { contained, quitIfBlocking } from './containment.ts';
-import type { Launcher, Overseer } from './instance.ts';
-import { loadModule } from './load-module.ts';
-import { watchEventLoop } from './watchdog.ts';
-import { spell, spellCall } from './wording.ts';
+import { describeCall } from './describe.ts';
+import { contained, type Origin, quitIfBlocking } from './in-process/containment.ts';
+import { guardSimulation } from './in-process/simulation-guard.ts';
+import { watchEventLoop } from './in-process/watchdog.ts';
+import type { InstanceEvents, Launcher, Limits } from './instance.ts';
+import { factoryCopies, loadFactory } from './load-module.ts';
 
-async function load(path: string): Promise<AdapterFactory> {
-  const exported = await loadModule(path);
-  const factory = exported.default ?? exported;
-  if (typeof factory === 'function') return factory as AdapterFactory;
-  throw new Error(`${path} exports ${spell(factory)}; expected export default async ({ endpoints, options }) => store`);
+/** A signal whose listeners, which are the adapter's code, run contained. */
+function containedSignal(signal: AbortSignal, origin: Origin): AbortSignal {
+  const inner = new AbortController();
+  if (signal.aborted) inner.abort();
+  signal.addEventListener('abort', () => contained(origin, () => inner.abort()));
+  return inner.signal;
 }
 
-/** The same store, with every method run under `overseer`. What is no store is left for the supervisor to refuse. */
-function containedStore(store: unknown, overseer: Overseer): unknown {
+/** The same store, with every method run contained. What is no store is left for the supervisor to refuse. */
+function containedStore(store: unknown, base: Omit<Origin, 'call'>): unknown {
   const offered = [...methods, 'close'].flatMap((name) => {
     const method = (store as Record<string, unknown> | undefined)?.[name];
     if (typeof method !== 'function') return [];
     async function run(...args: unknown[]): Promise<unknown> {
-      const origin = { overseer, call: () => spellCall(name, args) };
-      const answer: unknown = await contained(origin, async () => (method as Function).apply(store, args));
+      const origin = { ...base, call: () => describeCall(name, args) };
+      const given = args.map((arg) => (arg instanceof AbortSignal ? containedSignal(arg, origin) : arg));
+      const answer: unknown = await contained(origin, async () => (method as Function).apply(store, given));
       // What ends a watch is the adapter's code too.
       return typeof answer === 'function' ? () => contained(origin, answer as () => unknown) : answer;
     }
@@ -30,37 +33,72 @@ function containedStore(store: unknown, overseer: Overseer): unknown {
   return offered.length > 0 ? Object.fromEntries(offered) : store;
 }
 
+/** The instances of one adapter that are running in this process. While there are any, a watchdog looks for a loop. */
+class OpenInstances {
+  readonly all = new Set<InstanceEvents>();
+  #unwatch = (): void => {};
+
+  /** Answers the instance's `dispose`. */
+  add(events: InstanceEvents, { startupMs, hangMs }: Limits): () => Promise<void> {
+    const limitMs = Math.max(startupMs, hangMs);
+    if (this.all.size === 0) this.#unwatch = watchEventLoop(limitMs, () => quitIfBlocking(limitMs));
+    this.all.add(events);
+    return async () => {
+      if (this.all.delete(events) && this.all.size === 0) this.#unwatch();
+    };
+  }
+}
+
+const startUp = (): string => 'its start-up';
+
 /** Runs an adapter in this process: a TypeScript or JavaScript module, or the function that one would export. */
 export function inProcess(adapter: string | AdapterFactory): Launcher {
   if (typeof adapter === 'string' && !statSync(adapter, { throwIfNoEntry: false })?.isFile()) {
     throw new Error(`there is no file ${adapter}; give --adapter the path of a .ts or .js module`);
   }
   let factory: AdapterFactory | Promise<AdapterFactory> | undefined;
-  const open = new Set<Overseer>();
-  let unwatch = (): void => {};
+  const open = new OpenInstances();
   let firstStray: string | undefined;
 
   /** Clients share their module, so a stray error is the concern of all of them, and of all that follow. */
   function malfunction(what: string): void {
     firstStray ??= what;
-    for (const overseer of open) overseer.malfunction(what);
+    for (const events of open.all) events.malfunction(what);
   }
 
-  return (context, overseer, { startupMs, hangMs }) => {
-    const limitMs = Math.max(startupMs, hangMs);
-    if (open.size === 0) unwatch = watchEventLoop(limitMs, () => quitIfBlocking(limitMs));
-    open.add(overseer);
-    const shared = { log: overseer.log, malfunction };
-    const store = contained({ overseer: shared, call: () => 'its start-up' }, async () => {
-      const make = await (factory ??= typeof adapter === 'string' ? load(adapter) : adapter);
-      return containedStore(await make(context), shared);
+  return (context, events, limits) => {
+    const dispose = open.add(events, limits);
+    const base = { events: { log: events.log, malfunction } };
+    const store = contained({ ...base, call: startUp }, async () => {
+      const make = await (factory ??= typeof adapter === 'string' ? loadFactory(adapter) : adapter);
+      return containedStore(await make(context), base);
     });
     // After the start, so that the run is made and judged inconclusive like any other.
-    if (firstStray) store.then(() => setImmediate(overseer.malfunction, firstStray!)).catch(() => {});
-    async function dispose(): Promise<void> {
-      open.delete(overseer);
-      if (open.size === 0) unwatch();
-    }
+    if (firstStray) store.then(() => setImmediate(events.malfunction, firstStray!)).catch(() => {});
+    return { store, dispose };
+  };
+}
+
+/**
+ * Prepares an adapter for virtual time, where each instance has its own copy of the module. `events` gets what the module
+ * does while it is loaded. The function that it answers takes the source of the instances' `Math.random`.
+ */
+export async function inSimulation(
+  adapter: string | AdapterFactory,
+  loading: InstanceEvents,
+): Promise<(random: () => number) => Launcher> {
+  const copy =
+    typeof adapter === 'string'
+      ? await contained({ events: loading, call: startUp }, () => factoryCopies(adapter))
+      : async () => adapter;
+  const open = new OpenInstances();
+  guardSimulation();
+  return (random) => (context, events, limits) => {
+    const dispose = open.add(events, limits);
+    const origin = { events, random, call: startUp };
+    const store = contained({ ...origin, loading: true }, copy).then((make) =>
+      contained(origin, async () => containedStore(await make(context), origin)),
+    );
     return { store, dispose };
   };
 }

@@ -1,8 +1,7 @@
 import { type AdapterContext, NotApplied, type Store } from '../contract.ts';
-import { answers, isValue, type Method, methods } from './answers.ts';
-import type { Instance, Launcher, Limits } from './instance.ts';
-import { boundedLog } from './log.ts';
-import { messageOf, spell, spellCall } from './wording.ts';
+import { answers, confirmsWrite, isElectorMethod, isValue, type Method, methods, wrongAnswer } from './answers.ts';
+import { describeCall, describeValue, messageOf } from './describe.ts';
+import type { AdapterInstance, InstanceEvents, Launcher, Limits } from './instance.ts';
 
 /** The adapter broke its side of the contract, which says nothing about the store. */
 export interface Malfunction {
@@ -13,31 +12,66 @@ export interface Malfunction {
 
 /** How the calls of one method have ended. */
 export interface Tally {
+  calls: number;
   answers: number;
   errors: number;
   lastError?: string;
+  /** The answers that confirmed a write or a grant, and those of them during which the client's link carried nothing. */
+  writes: number;
+  unsentWrites: number;
+}
+
+export const emptyTallies = (): ReadonlyMap<Method, Tally> =>
+  new Map(methods.map((method) => [method, { calls: 0, answers: 0, errors: 0, writes: 0, unsentWrites: 0 }]));
+
+/** What a run adds to the supervision of an instance. */
+export interface Supervision extends Pick<InstanceEvents, 'stalled'> {
+  /** Shared by the successive instances of one client. */
+  tallies?: ReadonlyMap<Method, Tally>;
+  /** How many messages the client's link has carried to the store so far. */
+  sent?(this: void): number;
+  /** Whether a fault was in force at any time in the last `ms`. */
+  faultWithin?(this: void, ms: number): boolean;
+  /** Sets a timer, and answers what cancels it. By default in real time. */
+  after?(this: void, ms: number, callback: () => void): () => void;
 }
 
 type Untrusted = Record<string, ((...args: unknown[]) => unknown) | undefined>;
 
 const longestCloseMs = 5000;
 
-/** One client of a user's adapter, held to the contract: it answers in time and with the right type, or it is blamed. */
+function afterRealTime(ms: number, callback: () => void): () => void {
+  const timer = setTimeout(callback, ms);
+  return () => clearTimeout(timer);
+}
+
+/** One instance of a user's adapter, held to the contract: it must answer in time and with the right type. */
 export class Supervised {
-  readonly tallies = new Map(methods.map((method): [string, Tally] => [method, { answers: 0, errors: 0 }]));
-  readonly #instance: Instance;
+  readonly instance: AdapterInstance;
   readonly #limits: Limits;
   readonly #log: (text: string) => void;
+  readonly #supervision: Supervision;
+  readonly #tallies: ReadonlyMap<Method, Tally>;
   readonly #malfunction = new AbortController();
-  /** Rejects each wait that is still going on. */
-  readonly #waits = new Map<Promise<unknown>, (error: Error) => void>();
+  /** Each wait that is still going on: how to reject it, and whether it could yet turn out to be a hang. */
+  readonly #waits = new Map<Promise<unknown>, { abandon(error: Error): void; mayHang(): boolean }>();
   #untrusted: Untrusted = {};
   #closing = false;
+  #killed = false;
 
-  constructor(launch: Launcher, context: AdapterContext, limits: Limits, log: (text: string) => void) {
+  constructor(
+    launch: Launcher,
+    context: AdapterContext,
+    limits: Limits,
+    log: (text: string) => void,
+    supervision: Supervision = {},
+  ) {
     this.#limits = limits;
-    this.#log = boundedLog(log);
-    this.#instance = launch(context, { log: this.#log, malfunction: (what) => this.#blame(what) }, limits);
+    this.#log = log;
+    this.#supervision = supervision;
+    this.#tallies = supervision.tallies ?? emptyTallies();
+    const { stalled } = supervision;
+    this.instance = launch(context, { log, malfunction: (what) => this.#fail(what), stalled }, limits);
   }
 
   /** Aborts at the first malfunction, with a `Malfunction` as its reason. */
@@ -45,97 +79,140 @@ export class Supervised {
     return this.#malfunction.signal;
   }
 
-  get pause(): Instance['pause'] {
-    return this.#instance.pause;
-  }
-
   /** Throws, with a message for the user, if the adapter does not start. */
   async start(interrupted: AbortSignal): Promise<Store> {
     const { startupMs } = this.#limits;
-    const giveUp = (): void => void this.#blame('was interrupted while it started');
+    const giveUp = (): void => void this.#fail('was interrupted while it started');
     interrupted.addEventListener('abort', giveUp);
     try {
       const late = () => `did not start within ${startupMs / 1000} s, which --set startup-ms=N changes`;
-      const store = await this.#within(startupMs, this.#instance.store, late);
-      const offered = methods.filter((method) => typeof (store as Untrusted | undefined)?.[method] === 'function');
-      if (offered.length === 0) throw this.#blame(`gave ${spell(store)}; expected a store with methods such as get`);
-      this.#untrusted = store as Untrusted;
+      const store = (await this.#within(startupMs, this.instance.store, late)) as Untrusted | undefined;
+      const offered = methods.filter((method) => typeof store?.[method] === 'function');
+      if (offered.length === 0) {
+        throw this.#fail(`gave ${describeValue(store)}; expected a store with methods such as get or campaign`);
+      }
+      if (offered.includes('campaign') && !offered.includes('resign')) {
+        throw this.#fail('has campaign but no resign; expected both');
+      }
+      this.malfunction.throwIfAborted();
+      this.#untrusted = store!;
       return Object.fromEntries(offered.map((method) => [method, (...args: unknown[]) => this.#call(method, args)]));
     } catch (cause) {
-      const { message } = this.#blame(`could not start: ${messageOf(cause)}`);
-      await this.#instance.dispose();
+      const { message } = this.#fail(`could not start: ${messageOf(cause)}`);
+      await this.instance.dispose();
       throw new Error(message, { cause });
     } finally {
       interrupted.removeEventListener('abort', giveUp);
     }
   }
 
+  /** Ends it as a crash would. Its open calls reject, and nothing that it does from now on is a malfunction. */
+  kill(): Promise<void> {
+    this.#killed = true;
+    this.instance.kill?.();
+    this.#abandonWaits(new Error('the client crashed'));
+    return this.instance.dispose();
+  }
+
   /** Never rejects. It first waits for the calls that the run gave up on, to tell a slow one from one that hangs. */
   async close(): Promise<void> {
-    await Promise.allSettled(this.#waits.keys());
+    await Promise.allSettled([...this.#waits].flatMap(([wait, call]) => (call.mayHang() ? [wait] : [])));
     this.#closing = true;
     const closeMs = Math.min(longestCloseMs, this.#limits.hangMs);
+    // A library may wait for its lock before it lets go of its connection, and a campaign that waits is no malfunction.
+    const callsAreOpen = this.#waits.size > 0;
     const late = () => `did not finish close() within ${closeMs / 1000} s`;
-    await this.#within(closeMs, (async () => this.#untrusted.close?.())(), late).catch((error: unknown) =>
+    const closed = (async () => this.#untrusted.close?.())();
+    const excuse = (): undefined => {
+      this.#abandonWaits(new Error(late()));
+    };
+    await this.#within(closeMs, closed, callsAreOpen ? excuse : late).catch((error: unknown) =>
       // A client that a fault left without a connection may well complain, and no answer depends on it.
       this.#log(`close() failed: ${messageOf(error)}\n`),
     );
-    await this.#instance.dispose();
+    await this.instance.dispose();
+    this.#killed = true;
+    this.#abandonWaits(new Error('the run is over'));
   }
 
   async #call(method: Method, args: unknown[]): Promise<unknown> {
     if (this.malfunction.aborted) throw new NotApplied('not sent, since the adapter has malfunctioned');
-    const { hangMs } = this.#limits;
-    const { expected } = answers[method];
-    const tally = this.tallies.get(method)!;
-    const given = method === 'watch' ? [args[0], this.#checkedListener(args)] : args;
-    const late = () => `did not answer ${spellCall(method, args)} within ${hangMs / 1000} s; expected ${expected}`;
-    const answer = await this.#within(hangMs, (async () => this.#untrusted[method]?.(...given))(), late).catch(
-      (error: unknown) => {
+    const { sent } = this.#supervision;
+    const tally = this.#tallies.get(method)!;
+    const sentBefore = sent?.();
+    tally.calls++;
+    const answer = await this.#answerTo(method, args).catch((error: unknown) => {
+      const gaveUp = this.#killed || this.#closing || (method === 'campaign' && (args[3] as AbortSignal).aborted);
+      if (!gaveUp) {
         tally.errors++;
         tally.lastError = messageOf(error).slice(0, 200);
-        // The adapter's class may come from another copy of this package.
-        throw error instanceof Error && error.name === 'NotApplied' ? new NotApplied(error.message) : error;
-      },
-    );
+      }
+      // The adapter's class may come from another copy of this package.
+      throw error instanceof Error && error.name === 'NotApplied' ? new NotApplied(error.message) : error;
+    });
     tally.answers++;
-    if (answers[method].fits(answer)) return answer;
-    throw this.#blame(`answered ${spellCall(method, args)} with ${spell(answer)}; expected ${expected}`);
+    const wrong = wrongAnswer(method, args, answer);
+    if (wrong) throw this.#fail(wrong);
+    if (sent && confirmsWrite(method, answer)) {
+      tally.writes++;
+      if (sent() === sentBefore) tally.unsentWrites++;
+    }
+    return answer;
+  }
+
+  #answerTo(method: Method, args: unknown[]): Promise<unknown> {
+    const { hangMs } = this.#limits;
+    const given = method === 'watch' ? [args[0], this.#checkedListener(args)] : args;
+    const answer = (async () => this.#untrusted[method]?.(...given))();
+    const late = () =>
+      `did not answer ${describeCall(method, args)} within ${hangMs / 1000} s; expected ${answers[method].expected}`;
+    if (!isElectorMethod(method)) return this.#within(hangMs, answer, late);
+    // A campaign may wait for ever. So may any call of an elector that began during a fault, or in the recovery from one.
+    const mayHang = () => method !== 'campaign' && !this.#supervision.faultWithin?.(2 * hangMs);
+    return this.#within(hangMs, answer, () => (mayHang() ? late() : undefined), mayHang);
   }
 
   #checkedListener(args: unknown[]) {
     return (key: unknown, value: unknown): void => {
       if (typeof key === 'string' && isValue(value)) return (args[1] as (...change: unknown[]) => void)(key, value);
-      const told = `told the listener of ${spellCall('watch', args)} of ${spell(key)} and ${spell(value)}`;
-      this.#blame(`${told}; expected a key and a string, or null for a deletion`);
+      const told = `told the listener of ${describeCall('watch', args)} of ${describeValue(key)} and ${describeValue(value)}`;
+      this.#fail(`${told}; expected a key and a string, or null for a deletion`);
     };
   }
 
-  /** Waits for `work`, but neither past `ms` nor past a malfunction. */
-  #within(ms: number, work: Promise<unknown>, late: () => string): Promise<unknown> {
+  /** Waits for `work`, but not past a malfunction. After `ms` it asks `late`, and a complaint from that is one. */
+  #within(ms: number, work: Promise<unknown>, late: () => string | undefined, mayHang = () => true): Promise<unknown> {
     let abandon!: (error: Error) => void;
+    let excused = false;
     const wait = new Promise((resolve, reject) => {
       abandon = reject;
       work.then(resolve, reject);
     });
-    const timer = setTimeout(() => this.#blame([late(), this.#instance.clue?.()].filter(Boolean).join('; ')), ms);
-    this.#waits.set(wait, abandon);
+    const cancel = (this.#supervision.after ?? afterRealTime)(ms, () => {
+      const complaint = late();
+      if (complaint) this.#fail([complaint, this.instance.clue?.()].filter(Boolean).join('; '));
+      else excused = true;
+    });
+    this.#waits.set(wait, { abandon, mayHang: () => !excused && mayHang() });
     return wait.finally(() => {
-      clearTimeout(timer);
+      cancel();
       this.#waits.delete(wait);
     });
   }
 
-  /** Only the first malfunction counts, since the others follow from it. */
-  #blame(what: string): Error {
-    if (!this.malfunction.aborted) {
-      this.#malfunction.abort({
-        message: `the adapter ${what}`,
-        leavesHistoryTrue: this.#closing,
-      } satisfies Malfunction);
-    }
-    const error = new Error((this.malfunction.reason as Malfunction).message);
-    for (const abandon of this.#waits.values()) abandon(error);
+  #abandonWaits(error: Error): void {
+    for (const wait of this.#waits.values()) wait.abandon(error);
+  }
+
+  /** Records a malfunction. Only the first counts, since the others follow from it. */
+  #fail(what: string): Error {
+    const malfunction: Malfunction = this.malfunction.reason ?? {
+      message: `the adapter ${what}`,
+      leavesHistoryTrue: this.#closing,
+    };
+    if (!this.#killed) this.#malfunction.abort(malfunction);
+    const error = new Error(malfunction.message);
+    this.#abandonWaits(error);
     return error;
   }
 }

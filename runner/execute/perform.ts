@@ -1,11 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import { availableParallelism } from 'node:os';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
+import { closeAll, connectClients, type RunConnections } from './adapter/connections.ts';
 import { type Assignment, RecordedRun } from './recording/run.ts';
-import type { RunContext } from '../../cluster/testbed.ts';
-import type { ClientConnection, Testbed } from '../../cluster/testbed.ts';
 
 /** How long the final round may take once the user has interrupted the run. */
 const graceMs = 3000;
@@ -40,7 +39,7 @@ async function workUnderFaults(
   const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
   const over = new AbortController();
   const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
-  const { tripwire } = runs[0];
+  const { triggers } = runs[0];
   const nemesis = play(plan.turns, {
     cluster,
     clock,
@@ -48,7 +47,7 @@ async function workUnderFaults(
     durationMs,
     interrupted: stop.signal,
     mark,
-    tripwire,
+    tripwire: triggers,
     missed,
   }).then(async () => {
     healed.abort();
@@ -77,14 +76,6 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
   ].join(' ');
 }
 
-/** Adds as many connections as there are cores, since a client may be a JVM. Those that started stay in `row`, to be closed. */
-async function connectSome(testbed: Testbed, row: ClientConnection[], clients: number): Promise<void> {
-  const length = Math.min(availableParallelism(), clients - row.length);
-  const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => testbed.connect(row.length + at)));
-  row.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
-  for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
-}
-
 /** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
 export async function perform(
   assignments: readonly Assignment[],
@@ -92,14 +83,10 @@ export async function perform(
   testbed: Testbed,
   context: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<RecordedRun[]> {
-  const connections: ClientConnection[][] = [];
+  const connections: RunConnections[] = [];
   let ticker: NodeJS.Timeout | undefined;
   try {
-    for (const { setup } of assignments) {
-      const row: ClientConnection[] = [];
-      connections.push(row);
-      while (row.length < setup.clients) await connectSome(testbed, row, setup.clients);
-    }
+    for (const assignment of assignments) connections.push(await connectClients(testbed, assignment));
     return await testbed.time(async (clock) => {
       const runs = assignments.map((assignment, at) => new RecordedRun(assignment, connections[at], testbed, clock));
       ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
@@ -109,6 +96,6 @@ export async function perform(
     });
   } finally {
     clearInterval(ticker);
-    await Promise.all(connections.flat().map((connection) => connection.close()));
+    await closeAll(connections.flatMap(({ all }) => all));
   }
 }

@@ -13,9 +13,9 @@ export class Recorder {
     this.#write = write;
   }
 
-  record({ process, type, f, key, value, error }: Event): void {
+  record({ process, client, type, f, key, value, error }: Event): void {
     const time = Math.round(this.#clock.now() * 1e6);
-    const line = JSON.stringify({ index: this.#index++, time, process, type, f, key, value, error });
+    const line = JSON.stringify({ index: this.#index++, time, process, client, type, f, key, value, error });
     // A store may really answer with this character, and the reader takes a bare one for damage to the file.
     this.#write(line.replaceAll('\ufffd', String.raw`\ufffd`));
     if (type !== 'invoke' && process !== 'nemesis') this.operations[type]++;

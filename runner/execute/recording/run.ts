@@ -1,18 +1,19 @@
-import { randomBytes } from 'node:crypto';
 import type { Timing } from '../../../adapters/backend.ts';
+import type { Testbed } from '../../../cluster/testbed.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 import type { ClientHandle } from '../../../nemesis/cluster.ts';
 import type { Mark } from '../../../nemesis/nemesis.ts';
-import { Tripwire } from '../../../nemesis/trigger.ts';
+import { Triggers } from '../../../nemesis/trigger.ts';
 import { HistoryWriter, savePlan, saveRecord } from '../../../results/store/run-folder.ts';
 import type { RunSetup } from '../../../results/store/run-record.ts';
-import type { WorkloadContext, Workload } from '../../../workloads/workload.ts';
-import { equip } from './equip.ts';
+import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
+import type { RunConnection } from '../adapter/connect-client.ts';
+import type { RunConnections } from '../adapter/connections.ts';
 import { orMalfunction } from '../malfunction.ts';
 import type { Plan } from '../plan.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
-import type { ClientConnection, Testbed } from '../../../cluster/testbed.ts';
+import { RunnerStalls } from './runner-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
 export interface Assignment {
@@ -28,32 +29,50 @@ export interface Assignment {
 /** An operation may take several requests, a new connection's among them. */
 const requestsPerOperation = 8;
 
+function handleOf(client: RecordedClient, { link, pause, electors }: RunConnection): ClientHandle {
+  return {
+    name: client.name,
+    get actor() {
+      const { actor } = client;
+      return actor && electors ? { ...actor, jumpClock: (byMs: number) => electors.jumpClock(byMs) } : actor;
+    },
+    link,
+    pause: () => client.pause(pause?.()),
+  };
+}
+
 /** One workload's clients, and the history that they write. */
 export class RecordedRun {
   readonly assignment: Assignment;
-  readonly connections: readonly ClientConnection[];
+  readonly connections: readonly RunConnection[];
   readonly setup: RunSetup;
   readonly recorder: Recorder;
   readonly history: HistoryWriter;
-  readonly tripwire = new Tripwire();
+  readonly triggers = new Triggers();
   readonly handles: ClientHandle[];
-  /** The guarantees that the adapter has no methods for. */
-  readonly unsupported: string[];
   readonly landed: Record<string, number> = {};
   /** What went wrong with the run itself, as opposed to the store. */
   readonly runErrors: string[] = [];
   elapsedMs = 0;
+  readonly #clients: RecordedClient[];
   readonly #context: Omit<WorkloadContext, 'healed' | 'hurried'>;
+  readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
+  readonly #measuresStalls: boolean;
+  #runnerStalls: RunnerStalls | undefined;
 
-  constructor(assignment: Assignment, connections: readonly ClientConnection[], testbed: Testbed, clock: Clock) {
+  constructor(
+    assignment: Assignment,
+    { all: connections, prefix, faults }: RunConnections,
+    testbed: Testbed,
+    clock: Clock,
+  ) {
     const { redact = (message) => message } = testbed;
     const { workload, setup, dir, timing } = assignment;
-    const prefix = `${testbed.prefix ?? 'fencepost/'}${randomBytes(6).toString('hex')}/`;
-    const equipped = connections.map(({ store }) => equip(store, prefix, () => clock.now()));
     this.assignment = assignment;
     this.connections = connections;
-    this.setup = { ...setup, ...(workload.takesLeases && { leases: equipped[0].leases }) };
-    this.unsupported = workload.unsupported(equipped[0].store);
+    this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
+    this.#measuresStalls = workload.elector !== undefined && testbed.host !== 'simulation';
+    this.#faultListeners.push(({ edge }) => faults.mark(edge));
     saveRecord(dir, this.setup);
     savePlan(dir, assignment.plan);
 
@@ -61,38 +80,61 @@ export class RecordedRun {
     this.recorder = new Recorder(clock, (line) => this.history.write(line));
     const recording = {
       recorder: this.recorder,
-      tripwire: this.tripwire,
+      triggers: this.triggers,
       clock,
       clients: connections.length,
       patienceMs: requestsPerOperation * timing.timeoutMs,
-      scrub: (message: string) => redact(message.replaceAll(prefix, '')),
+      scrub: (message: string) => redact(prefix.scrub(message)),
+      beforeEvent: () => this.#runnerStalls?.check(),
     };
-    const clients = equipped.map(({ store }, id) => new RecordedClient(id, store, recording));
-    this.handles = clients.map((client, id) => ({
-      name: client.name,
-      get actor() {
-        return client.actor;
-      },
-      link: connections[id].link,
-      pause: () => client.pause(connections[id].pause?.()),
-    }));
-    this.#context = { clients, clock, timing, bug: setup.bug, recoveryMs: timing.ttlMs + timing.failoverMs };
+    this.#clients = connections.map(({ store, electors }, id) => new RecordedClient(id, store, recording, electors));
+    this.handles = this.#clients.map((client, id) => handleOf(client, connections[id]));
+    this.#context = {
+      clients: this.#clients,
+      clock,
+      timing,
+      bug: setup.bug,
+      recoveryMs: timing.ttlMs + timing.failoverMs,
+      onFault: (listener) => this.#faultListeners.push(listener),
+    };
+  }
+
+  /** The guarantees that the adapter has no methods for. A simulated elector shows its methods only during the run. */
+  get unsupported(): string[] {
+    const [{ store, electors }] = this.connections;
+    return this.assignment.workload.unsupported(electors?.latest ?? store);
   }
 
   mark({ f, ...mark }: Mark): void {
     const value = f === 'stop' ? { ...mark, recoveryMs: this.#context.recoveryMs } : mark;
     this.recorder.record({ process: 'nemesis', type: 'info', f, value });
     if ('landed' in mark && mark.landed) this.landed[mark.fault] = (this.landed[mark.fault] ?? 0) + 1;
+    for (const listener of this.#faultListeners) listener({ edge: f, fault: mark.fault, targets: mark.targets ?? [] });
   }
 
   async work(healed: AbortSignal, hurried: AbortSignal): Promise<void> {
     const { workload, options, plan } = this.assignment;
+    const stopMeasuring = this.#measuresStalls ? this.#measureStalls() : undefined;
     try {
       [healed, hurried] = [healed, hurried].map((signal) => orMalfunction(signal, this.connections));
       await workload.run(plan.workload, { ...this.#context, healed, hurried }, options);
     } finally {
+      for (const client of this.#clients) client.abandonElector?.();
+      stopMeasuring?.();
       this.elapsedMs = this.#context.clock.now();
       this.history.close();
     }
+  }
+
+  /** Records the stalls of the runner and of the clients' processes, until the function that it returns is called. */
+  #measureStalls(): () => void {
+    const runner = (this.#runnerStalls = new RunnerStalls((ms) => this.#clients[0].logStall('runner', ms)));
+    const supervisors = this.connections.map(({ electors }) => electors!);
+    supervisors.forEach((electors, id) => (electors.onStall = (ms) => this.#clients[id].logStall('client', ms)));
+    return () => {
+      runner.stop();
+      this.#runnerStalls = undefined;
+      for (const electors of supervisors) electors.onStall = undefined;
+    };
   }
 }

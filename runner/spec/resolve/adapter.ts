@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { asCommand } from '../../../adapters/custom/command.ts';
-import { inProcess } from '../../../adapters/custom/module.ts';
+import { commandLaunchers, moduleLaunchers } from '../../../adapters/custom/launchers.ts';
 import { pastFailover } from '../../../nemesis/fault.ts';
 import { withAdapter } from '../../execute/adapter-testbed.ts';
 import type { RunRequest } from '../request.ts';
@@ -29,7 +28,11 @@ export function resolveAdapter(
   store: ResolvedStore,
 ): { adapter: AdapterSpec; store: ResolvedStore } {
   const source = sourceOf(request);
-  const launch = request.adapter === undefined ? asCommand(request.adapterCommand!) : inProcess(request.adapter);
+  if (source.kind === 'command' && store.spec.host === 'simulation') {
+    throw new Error('memory is a simulation, which no command can reach; choose another --backend, or leave it out');
+  }
+  const launchers =
+    request.adapter === undefined ? commandLaunchers(request.adapterCommand!) : moduleLaunchers(request.adapter);
   const options = parseSettings(adapterOptions, settings);
   const timing = { ...store.spec.timing, ttlMs: options['ttl-ms'] ?? store.spec.timing.ttlMs };
   // A schedule stretches a fault to less than twice its length.
@@ -43,7 +46,7 @@ export function resolveAdapter(
       // Any key may mean something to the adapter.
       settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...Object.keys(settings)],
       open: async (context, seed) =>
-        withAdapter(await store.open(context, seed), { launch, limits: adapter, settings }, context),
+        withAdapter(await store.open(context, seed), { launchers, limits: adapter, settings }, context),
     },
   };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { fencepost, scratch } from '../../testing/cli.ts';
-import { needs } from '../../testing/needs.ts';
-import { fixture } from './testing/run-cli.ts';
+import { fencepost, scratch } from '../../../testing/cli.ts';
+import { needs } from '../../../testing/needs.ts';
+import { fixture } from '../testing/run-cli.ts';
 
 beforeEach(needs('/proc', existsSync('/proc/self/stat')));
 

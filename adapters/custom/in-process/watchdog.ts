@@ -2,34 +2,34 @@
 // only the inspector can make the blocked thread run something else.
 import { isMainThread, Worker } from 'node:worker_threads';
 
-const beatMs = 250;
+const tickMs = 250;
 const hook = Symbol.for('fencepost.blocked');
 
-/** It counts its own beats and not the time, so that a suspended process does not look blocked. */
+/** It counts its own ticks and not the time, so that a suspended process does not look blocked. */
 const watcher = `
-  const { silentBeats, limit } = require('node:worker_threads').workerData;
+  const { silentTicks, limit } = require('node:worker_threads').workerData;
   setInterval(() => {
-    if (Atomics.add(silentBeats, 0, 1) < limit) return;
+    if (Atomics.add(silentTicks, 0, 1) < limit) return;
     const session = new (require('node:inspector').Session)();
     session.connectToMainThread();
     session.post('Runtime.evaluate', { expression: 'globalThis[Symbol.for("${hook.description}")]()' });
     session.disconnect();
-  }, ${beatMs});`;
+  }, ${tickMs});`;
 
 /** Calls `blocked` from within whatever has held this thread for `limitMs`, until the function that it returns is called. */
 export function watchEventLoop(limitMs: number, blocked: () => void): () => void {
   if (!isMainThread) return () => {};
   Object.assign(globalThis, { [hook]: blocked });
-  const silentBeats = new Int32Array(new SharedArrayBuffer(4));
-  const heart = setInterval(() => Atomics.store(silentBeats, 0, 0), beatMs).unref();
+  const silentTicks = new Int32Array(new SharedArrayBuffer(4));
+  const ticker = setInterval(() => Atomics.store(silentTicks, 0, 0), tickMs).unref();
   const worker = new Worker(watcher, {
     eval: true,
     execArgv: [],
-    workerData: { silentBeats, limit: limitMs / beatMs },
+    workerData: { silentTicks, limit: limitMs / tickMs },
   });
   worker.unref();
   return () => {
-    clearInterval(heart);
+    clearInterval(ticker);
     void worker.terminate();
   };
 }

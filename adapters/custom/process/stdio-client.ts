@@ -1,11 +1,14 @@
 // The runner's side of the JSON Lines protocol that docs/adapters.md describes.
-import { NotApplied } from '../contract.ts';
-import { answers, type Method } from './answers.ts';
-import type { Overseer } from './instance.ts';
-import { spell, spellCall } from './wording.ts';
+import { NotApplied } from '../../contract.ts';
+import { answers, type Method } from '../answers.ts';
+import type { InstanceEvents } from '../instance.ts';
+import { describeValue, describeCall } from '../describe.ts';
 
 /** The value of the field `fencepost`, which marks every line of the protocol. */
 const protocolVersion = 1;
+
+export const protocolLine = (message: object): string =>
+  `${JSON.stringify({ fencepost: protocolVersion, ...message })}\n`;
 
 type Message = Record<string, unknown>;
 type Listener = (key: unknown, value: unknown) => void;
@@ -24,9 +27,9 @@ const expectedOf = (method: string): string =>
   method in answers && method !== 'watch' ? `, with ${answers[method as Method].expected}` : '';
 
 /** Matches one process's replies to its calls. */
-export class Conversation {
+export class StdioClient {
   readonly #send: (line: string) => void;
-  readonly #overseer: Overseer;
+  readonly #events: InstanceEvents;
   readonly #open = new Map<unknown, Call>();
   readonly #answered = new Map<unknown, Call>();
   /** By the id of the call that began the watch. */
@@ -35,16 +38,16 @@ export class Conversation {
   /** The latest line that was not part of the protocol, if no reply has come since. */
   strayLine: string | undefined;
 
-  constructor(send: (line: string) => void, overseer: Overseer) {
+  constructor(send: (line: string) => void, events: InstanceEvents) {
     this.#send = send;
-    this.#overseer = overseer;
+    this.#events = events;
   }
 
   /** The call that has waited longest, as the end of a sentence. */
   get during(): string {
-    const [call] = this.#open.values();
+    const call = [...this.#open.values()].find(({ method }) => method !== 'cancel');
     if (!call) return 'between calls';
-    const name = call.method === 'start' ? 'start' : spellCall(call.method, call.args);
+    const name = call.method === 'start' ? 'start' : describeCall(call.method, call.args);
     return `during ${name}; expected a reply${expectedOf(call.method)}`;
   }
 
@@ -52,7 +55,7 @@ export class Conversation {
     const id = this.#nextId++;
     return new Promise((resolve, reject) => {
       this.#open.set(id, { method, args, resolve, reject });
-      this.#send(`${JSON.stringify({ fencepost: protocolVersion, id, method, args })}\n`);
+      this.#send(protocolLine({ id, method, args }));
     });
   }
 
@@ -67,7 +70,16 @@ export class Conversation {
     };
   }
 
-  hear(line: string): void {
+  campaign(key: unknown, owner: unknown, ttlMs: unknown, signal: AbortSignal): Promise<unknown> {
+    const id = this.#nextId;
+    const answer = this.call('campaign', [key, owner, ttlMs]);
+    const cancel = (): void => void this.call('cancel', [id]).catch(() => {});
+    if (signal.aborted) cancel();
+    else signal.addEventListener('abort', cancel);
+    return answer.finally(() => signal.removeEventListener('abort', cancel));
+  }
+
+  receive(line: string): void {
     const text = line.trim();
     let message: Message | undefined;
     try {
@@ -78,7 +90,7 @@ export class Conversation {
     if (message?.fencepost === undefined) {
       if (text === '') return;
       this.strayLine = text;
-      return this.#overseer.log(`${line}\n`);
+      return this.#events.log(`${line}\n`);
     }
     this.strayLine = undefined;
     if (message.fencepost !== protocolVersion) {
@@ -95,9 +107,9 @@ export class Conversation {
     if (!call) {
       const earlier = this.#answered.get(id);
       if (!earlier) return this.#refuse(line, 'a reply without the id of an open call');
-      this.#overseer.log(`${line}\n`);
-      return this.#overseer.malfunction(
-        `answered ${spellCall(earlier.method, earlier.args)} twice; expected one reply`,
+      this.#events.log(`${line}\n`);
+      return this.#events.malfunction(
+        `answered ${describeCall(earlier.method, earlier.args)} twice; expected one reply`,
       );
     }
     const wellFormed =
@@ -113,7 +125,7 @@ export class Conversation {
   }
 
   #refuse(line: string, what: string): void {
-    this.#overseer.log(`${line}\n`);
-    this.#overseer.malfunction(`sent ${what}, ${spell(line)}, ${this.during}`);
+    this.#events.log(`${line}\n`);
+    this.#events.malfunction(`sent ${what}, ${describeValue(line)}, ${this.during}`);
   }
 }

@@ -1,26 +1,33 @@
 // An adapter in the runner's process shares its output, its exit code and its handler of stray errors. Whatever descends
-// from a call into the adapter carries its overseer along, so these can tell the adapter's doings from everyone else's.
+// from a call into the adapter carries its origin along, so the hooks here can tell what the adapter does from what we do.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { writeSync } from 'node:fs';
 import { inspect } from 'node:util';
-import type { Overseer } from './instance.ts';
-import { messageOf } from './wording.ts';
+import type { InstanceEvents } from '../instance.ts';
+import { messageOf } from '../describe.ts';
 
-/** Why the adapter's code is running. `call` spells the call from which it descends. */
-interface Origin {
-  overseer: Overseer;
+/** Why the adapter's code is running. `call` describes the call from which it descends. */
+export interface Origin {
+  events: InstanceEvents;
   call(): string;
+  /** Present in the simulation, where it takes the place of `Math.random`. */
+  random?(): number;
+  /** Whether its module is being evaluated. */
+  loading?: boolean;
 }
 
 const current = new AsyncLocalStorage<Origin>();
 let installed = false;
 
+/** Answers nothing unless it is an adapter's code that is running. */
+export const currentOrigin = (): Origin | undefined => current.getStore();
+
 function divertOutput(stream: NodeJS.WriteStream): void {
   const write = stream.write.bind(stream) as (...args: unknown[]) => boolean;
   stream.write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
-    const { overseer } = current.getStore() ?? {};
-    if (!overseer) return write(chunk, ...rest);
-    overseer.log(Buffer.from(chunk).toString());
+    const { events } = current.getStore() ?? {};
+    if (!events) return write(chunk, ...rest);
+    events.log(Buffer.from(chunk).toString());
     const written = rest.at(-1);
     if (typeof written === 'function') process.nextTick(written);
     return true;
@@ -32,9 +39,9 @@ function catchStrayErrors(): void {
   process.removeAllListeners('uncaughtException').on('uncaughtException', (error, origin) => {
     const from = current.getStore();
     if (from) {
-      from.overseer.log(`${inspect(error)}\n`);
+      from.events.log(`${inspect(error)}\n`);
       const threw = `threw "${messageOf(error)}" from a background task of ${from.call()}`;
-      from.overseer.malfunction(`${threw}; expected an error to reject a call, or to be handled`);
+      from.events.malfunction(`${threw}; expected an error to reject a call, or to be handled`);
     } else if (others.length > 0) {
       for (const listener of others) listener(error, origin);
     } else if (process.listenerCount('uncaughtException') === 1) {
@@ -50,7 +57,7 @@ function refuseExit(): void {
     const from = current.getStore();
     // Node takes an `undefined` that is passed for 0, and not for `process.exitCode`.
     if (!from) return exit(code ?? process.exitCode);
-    from.overseer.malfunction(
+    from.events.malfunction(
       `called process.exit(${code ?? ''}) during ${from.call()}; expected it to answer or to throw`,
     );
     throw new Error('an adapter may not end the process');

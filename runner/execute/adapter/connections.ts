@@ -1,0 +1,87 @@
+import { availableParallelism } from 'node:os';
+import type { Timing } from '../../../adapters/backend.ts';
+import type { Store } from '../../../adapters/contract.ts';
+import type { Malfunction } from '../../../adapters/custom/supervised.ts';
+import type { RunSetup } from '../../../results/store/run-record.ts';
+import type { Workload } from '../../../workloads/workload.ts';
+import { type ClientSetting, connectElector, connectStore, type RunConnection } from './connect-client.ts';
+import { FaultTimes } from './fault-times.ts';
+import { newKeyPrefix } from './key-prefix.ts';
+import type { AdapterTestbed } from './user-adapter.ts';
+
+/** An elector's `store` waits so long for a reply that one which is held for two TTLs still arrives. */
+const replyWaitTtls = 3;
+
+async function settingOn(testbed: AdapterTestbed): Promise<ClientSetting> {
+  const clock = await testbed.time(async (started) => started);
+  return { testbed, clock, prefix: newKeyPrefix(testbed), faults: new FaultTimes(() => clock.now()) };
+}
+
+/** The clients of one run. */
+export interface RunConnections extends Pick<ClientSetting, 'prefix' | 'faults'> {
+  all: readonly RunConnection[];
+}
+
+export const closeAll = (connections: readonly RunConnection[]): Promise<unknown> =>
+  Promise.all(connections.map((connection) => connection.close()));
+
+/** Connects the clients of a run, as many at a time as there are cores, since a client may be a JVM. */
+export async function connectClients(
+  testbed: AdapterTestbed,
+  { workload, setup, timing }: { workload: Workload; setup: RunSetup; timing: Timing },
+): Promise<RunConnections> {
+  const setting = await settingOn(testbed);
+  const election = workload.elector && {
+    builtIn: workload.elector,
+    seed: setup.seed,
+    timeoutMs: Math.max(timing.timeoutMs, replyWaitTtls * timing.ttlMs),
+    movableClock: setup.nemesis.used.some((fault) => fault.includes('clock-jump')),
+  };
+  const connect = (id: number) => (election ? connectElector(id, setting, election) : connectStore(id, setting));
+  const all: RunConnection[] = [];
+  while (all.length < setup.clients) {
+    const length = Math.min(availableParallelism(), setup.clients - all.length);
+    const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => connect(all.length + at)));
+    all.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
+    const failed = outcomes.find((outcome) => outcome.status === 'rejected');
+    if (failed) throw await closeAll(all).then(() => failed.reason);
+  }
+  return { ...setting, all };
+}
+
+async function methodsOfElector(setting: ClientSetting): Promise<Store> {
+  const { testbed } = setting;
+  const { adapter, timing } = testbed;
+  const election = { seed: 0, timeoutMs: timing.timeoutMs, movableClock: false };
+  const connection = await connectElector(0, setting, election);
+  const electors = connection.electors!;
+  await testbed.time(() => electors.next(adapter!.interrupted)).finally(() => connection.close());
+  if (!electors.latest)
+    throw new Error((electors.malfunction.reason as Malfunction | undefined)?.message ?? 'interrupted');
+  const { campaign, leads, resign } = electors.latest as Store;
+  if (campaign || testbed.host !== 'simulation') return { campaign, leads, resign };
+  throw new Error(
+    'memory is a simulation, which runs only an adapter with campaign; choose another --backend, or leave it out',
+  );
+}
+
+/** Starts one client of the user's adapter and closes it again, to see which methods it has for these workloads. */
+export async function offeredMethods(testbed: AdapterTestbed, workloads: readonly Workload[]): Promise<Store> {
+  const setting = await settingOn(testbed);
+  const onlyElectors = testbed.host === 'simulation' || workloads.every(({ elector }) => elector);
+  if (testbed.adapter && onlyElectors) return methodsOfElector(setting);
+  const connection = await connectStore(0, setting);
+  await connection.close();
+  return connection.store;
+}
+
+/** The workloads for none of whose guarantees the clients have the methods. Without an adapter, the elector is ours. */
+export async function unsupportedWorkloads(
+  testbed: AdapterTestbed,
+  workloads: readonly Workload[],
+): Promise<Workload[]> {
+  const inQuestion = workloads.filter(({ elector }) => testbed.adapter || !elector);
+  if (inQuestion.length === 0) return [];
+  const store = await offeredMethods(testbed, inQuestion);
+  return inQuestion.filter((workload) => workload.unsupported(store).length === workload.judge.guarantees.length);
+}

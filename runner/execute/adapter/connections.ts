@@ -65,7 +65,7 @@ async function methodsOfElector(setting: ClientSetting): Promise<Store> {
   );
 }
 
-/** Starts one client of the user's adapter and closes it again, to see which methods it has for these workloads. */
+/** Starts one client and closes it again, to see which methods it has for these workloads. */
 export async function offeredMethods(testbed: AdapterTestbed, workloads: readonly Workload[]): Promise<Store> {
   const setting = await settingOn(testbed);
   const onlyElectors = testbed.host === 'simulation' || workloads.every(({ elector }) => elector);
@@ -73,15 +73,4 @@ export async function offeredMethods(testbed: AdapterTestbed, workloads: readonl
   const connection = await connectStore(0, setting);
   await connection.close();
   return connection.store;
-}
-
-/** The workloads for none of whose guarantees the clients have the methods. Without an adapter, the elector is ours. */
-export async function unsupportedWorkloads(
-  testbed: AdapterTestbed,
-  workloads: readonly Workload[],
-): Promise<Workload[]> {
-  const inQuestion = workloads.filter(({ elector }) => testbed.adapter || !elector);
-  if (inQuestion.length === 0) return [];
-  const store = await offeredMethods(testbed, inQuestion);
-  return inQuestion.filter((workload) => workload.unsupported(store).length === workload.judge.guarantees.length);
 }

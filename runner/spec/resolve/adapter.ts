@@ -45,8 +45,8 @@ export function resolveAdapter(
       spec: { ...store.spec, timing },
       // Any key may mean something to the adapter.
       settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...Object.keys(settings)],
-      open: async (context, seed) =>
-        withAdapter(await store.open(context, seed), { launchers, limits: adapter, settings }, context),
+      open: async (context, ...rest) =>
+        withAdapter(await store.open(context, ...rest), { launchers, limits: adapter, settings }, context),
     },
   };
 }

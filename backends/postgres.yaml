@@ -27,7 +27,7 @@ needs:
 setup: |
   set -e
   server=$(command -v postgres || ls -v /usr/lib/postgresql/*/bin/postgres | tail -n 1)
-  ln -s "$(dirname "$server")" bin
+  ln -s "$(dirname "$(readlink -f "$server")")" bin
   bin/initdb --pgdata=data --username=postgres --auth=trust --encoding=UTF8 --no-sync --wal-segsize=1
   echo 'host all all all trust' >> data/pg_hba.conf
   echo '"postgres" ""' > users.txt

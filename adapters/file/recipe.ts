@@ -42,7 +42,7 @@ function imageOf(file: BackendFile): Image | undefined {
 
 const lastLine = (output: string): string => output.trim().split('\n').at(-1)!.slice(0, 200);
 
-export function fileRecipe(file: BackendFile, options: Readonly<Record<string, string>>): Recipe {
+export function fileRecipe(file: BackendFile, options: Readonly<Record<string, string | number>>): Recipe {
   const variables = optionVariables(options);
   const startupMs = file.timing['startup-ms'];
 

@@ -4,8 +4,8 @@ import type { Node } from '../backend.ts';
 const reserved = /^(PATH|HOME|IFS|ENV|BASH_ENV|PWD|LD_\w+|NODE_(ID|HOST|HOSTS|DIR))$/;
 
 /** `--set pool-size=2` sets both `pool_size` and `POOL_SIZE`. Where two keys meet, the one spelt that way wins. */
-export function optionVariables(options: Readonly<Record<string, string>>): Record<string, string> {
-  const asTyped = Object.entries(options).map(([key, value]) => [key.replace(/\W/g, '_'), value]);
+export function optionVariables(options: Readonly<Record<string, string | number>>): Record<string, string> {
+  const asTyped = Object.entries(options).map(([key, value]) => [key.replace(/\W/g, '_'), String(value)]);
   const inCapitals = asTyped.map(([name, value]) => [name.toUpperCase(), value]);
   return Object.fromEntries([...inCapitals, ...asTyped].filter(([name]) => /^\D/.test(name) && !reserved.test(name)));
 }

@@ -105,5 +105,3 @@ export async function useExternalCluster(
     close: removeKeys,
   };
 }
-
-export { useExternalCluster as visit };

@@ -1,4 +1,5 @@
-// fencepost run --adapter examples/zookeeper/adapter.ts --set servers=127.0.0.1:2181
+// fencepost run --backend zookeeper --adapter examples/zookeeper/adapter.ts
+// For a server of your own, give --endpoint 127.0.0.1:2181 too. --set catch-up=off shows why reads must catch up.
 import { promisify } from 'node:util';
 import type { AdapterFactory } from 'fencepost';
 import zookeeper, { type Exception } from 'node-zookeeper-client';
@@ -9,13 +10,14 @@ const { NO_NODE, NODE_EXISTS, BAD_VERSION } = zookeeper.Exception;
 const hasCode = (error: unknown, ...codes: number[]): boolean => codes.includes((error as Exception).code);
 const pathOf = (key: string): string => `${root}/k${encodeURIComponent(key)}`;
 
-const adapter: AdapterFactory = async ({ options }) => {
-  const client = zookeeper.createClient(options.servers ?? '127.0.0.1:2181');
+const adapter: AdapterFactory = async ({ endpoints, options }) => {
+  const client = zookeeper.createClient(options.servers ?? endpoints[0] ?? '127.0.0.1:2181', { spinDelay: 100 });
   client.connect();
   await promisify<string, string>(client.mkdirp.bind(client))(root);
 
   /** A server answers reads from its own copy. A transaction goes through the leader, and brings that copy up to date. */
-  function catchUp(): Promise<unknown> {
+  async function catchUp(): Promise<unknown> {
+    if (options['catch-up'] === 'off') return undefined;
     const transaction = client.transaction().check(root);
     return promisify(transaction.commit.bind(transaction))();
   }

@@ -1,0 +1,5 @@
+name: plain-redis
+nodes: [1]
+ports: [6379]
+image: redis:7.4.7
+start: exec redis-server --protected-mode no --save '' --appendonly "${APPENDONLY:-yes}" --appendfsync always

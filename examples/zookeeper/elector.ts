@@ -1,0 +1,36 @@
+// fencepost run --backend zookeeper --adapter examples/zookeeper/elector.ts --workload election
+import { promisify } from 'node:util';
+import type { AdapterFactory } from 'fencepost';
+import zookeeper, { type Exception, type Stat } from 'node-zookeeper-client';
+import { sessionElector } from '../backends/session-elector.ts';
+
+/** The leader holds an ephemeral node, and the id of the transaction that made it is the token. */
+const adapter: AdapterFactory = ({ endpoints }) =>
+  sessionElector((key, _owner, ttlMs) => {
+    const path = `/${encodeURIComponent(key)}`;
+    const client = zookeeper.createClient(endpoints[0], { sessionTimeout: ttlMs, spinDelay: 100 });
+    client.connect();
+
+    async function ourNode(): Promise<Stat | undefined> {
+      const stat = await promisify<string, Stat | null>(client.exists.bind(client))(path);
+      return stat && client.getSessionId().equals(stat.ephemeralOwner) ? stat : undefined;
+    }
+
+    return {
+      async tryLock() {
+        const error = await new Promise((done) => client.create(path, zookeeper.CreateMode.EPHEMERAL, done));
+        if (!error) return (await ourNode())!.czxid.readBigInt64BE();
+        if ((error as Exception).code !== zookeeper.Exception.NODE_EXISTS) throw error;
+        return undefined;
+      },
+      // A server that is cut off still answers reads. A transaction proves that the ensemble knows the session.
+      async renew() {
+        const transaction = client.transaction().check('/');
+        await promisify(transaction.commit.bind(transaction))();
+        return (await ourNode()) !== undefined;
+      },
+      close: async () => client.close(),
+    };
+  });
+
+export default adapter;

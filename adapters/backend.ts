@@ -45,6 +45,8 @@ export interface Remote<Options = unknown> {
    * under `prefix`. If not, it throws a sentence that names the cause and no secret.
    */
   inspect(cluster: Connection, options: Options, prefix: string): Promise<RemoteCluster>;
+  /** The TTL that the cluster grants when it is asked for the shortest. Absent if it keeps any TTL. */
+  shortestTtlMs?(cluster: Connection): Promise<number>;
   /** Answers how many keys there were. Absent if we do not speak the store's protocol. */
   removeKeys?(cluster: Connection, options: Options, prefix: string): Promise<number>;
 }
@@ -56,6 +58,9 @@ export interface RemoteCluster {
   /** Where else the cluster sends its clients. */
   others?: readonly Address[];
   sentinels?: Connection['sentinels'];
+  keyIndex?: Connection['keyIndex'];
+  /** What the user should know before the run. */
+  warning?: string;
 }
 
 /** How patient a run must be with a store. */
@@ -92,6 +97,8 @@ export interface Connection {
   path?: string;
   /** Present if the endpoints are sentinels of the user's Redis: the primary's name, and their own credentials. */
   sentinels?: { primary: string; credentials?: Connection['credentials'] };
+  /** Present if the user's Redis has too many keys to scan: the name of a sorted set in which clients list their own. */
+  keyIndex?: string;
 }
 
 export interface Node {

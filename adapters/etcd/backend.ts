@@ -17,8 +17,13 @@ export const etcd: Backend<EtcdOptions> = {
   sizes: [3, 1, 5],
   // etcd's TTLs are whole seconds, and at least one and a half election timeouts.
   timing: () => ({ timeoutMs: 500, ttlMs: 1000, electionMs: 2 * electionTimeoutMs, failoverMs: 15_000 }),
-  faults: () => ({
-    cannotApply: { 'server-clocks': 'etcd is written in Go, which reads the clock without the C library' },
+  faults: (_, nodes) => ({
+    cannotApply: {
+      'server-clocks': 'etcd is written in Go, which reads the clock without the C library',
+      ...(nodes > 1 && {
+        'data-loss': 'an etcd member without its data cannot rejoin until an operator adds it again, so use --nodes 1',
+      }),
+    },
   }),
   recipe: () => recipe,
   connect: async (connection, chosen) => (await import('./store.ts')).etcdStore(connection, chosen),
@@ -26,6 +31,7 @@ export const etcd: Backend<EtcdOptions> = {
     port: 2379,
     schemes: ['http', 'https'],
     inspect: async (cluster, _, prefix) => (await import('./remote.ts')).inspect(cluster, prefix),
+    shortestTtlMs: async (cluster) => (await import('./remote.ts')).shortestTtlMs(cluster),
     removeKeys: async (cluster, _, prefix) => (await import('./remote.ts')).removeKeys(cluster, prefix),
   },
 };

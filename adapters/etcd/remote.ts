@@ -35,6 +35,15 @@ export async function inspect(cluster: Connection, prefix: string): Promise<Remo
   return { version: status ? `etcd ${status.version}` : 'etcd' };
 }
 
+/** etcd silently raises a TTL to one and a half of its election timeouts. */
+export function shortestTtlMs(cluster: Connection): Promise<number> {
+  return ask(cluster, cluster.endpoints[0], async ({ leaseClient }) => {
+    const { ID, TTL } = await leaseClient.leaseGrant({ TTL: 1 });
+    await leaseClient.leaseRevoke({ ID });
+    return 1000 * Number(TTL);
+  });
+}
+
 /** The leases that the keys were attached to run out by themselves. */
 export async function removeKeys(cluster: Connection, prefix: string): Promise<number> {
   let failure: unknown;

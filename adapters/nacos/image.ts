@@ -10,7 +10,9 @@ export const image: Image = {
     args: [
       // The 2.x images have Java 8, which knows no `--add-opens`.
       '-XX:+IgnoreUnrecognizedVMOptions',
-      ...args.with(args.indexOf('-jar') + 1, '/home/nacos/target/nacos-server.jar'),
+      ...args
+        .with(args.indexOf('-jar') + 1, '/home/nacos/target/nacos-server.jar')
+        .map((arg) => (arg.startsWith('-Dloader.path=') ? '-Dloader.path=/home/nacos/plugins' : arg)),
     ],
   }),
 };

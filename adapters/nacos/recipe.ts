@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Node, Recipe, Server } from '../backend.ts';
-import { missingPrograms } from '../programs.ts';
+import { unmet } from '../programs.ts';
 import { image } from './image.ts';
 
 export const port = 8848;
@@ -12,12 +12,28 @@ export const grpcOffset = 1000;
 /** An official release and `scripts/fetch-nacos.sh` both put the server here. */
 const serverJar = (): string => resolve(process.env.NACOS_HOME ?? '', 'target/nacos-server.jar');
 
+/** Nacos 2 also starts on Java 11. Nacos 3 needs 17, and says so itself. */
+const java = {
+  program: 'java',
+  versionFlag: '-version',
+  versionPattern: /version "(?:1\.)?(\d+)/,
+  oldest: '11',
+  packages: {
+    apt: 'default-jre-headless',
+    dnf: 'java-21-openjdk-headless',
+    apk: 'openjdk21-jre-headless',
+    conda: 'openjdk',
+  },
+};
+
 /** A quick start and a small heap matter more than peak speed: three servers share one machine for a minute. */
 const jvmFlags = [
   '-Xmx512m',
   '-XX:+UseSerialGC',
   '-XX:TieredStopAtLevel=1',
   '-XX:-UsePerfData',
+  // An older Java, such as that of the 2.x images, crashes when it reads the cgroups of Linux 6.12 or later.
+  '-XX:-UseContainerSupport',
   '-XX:+UnlockDiagnosticVMOptions',
   '-XX:-BytecodeVerificationRemote',
   ...['lang', 'lang.reflect', 'util'].map((name) => `--add-opens=java.base/java.${name}=ALL-UNNAMED`),
@@ -54,10 +70,11 @@ function server(node: Node, nodes: readonly Node[], directory: string): Server {
       nodes.length === 1 ? '-Dnacos.standalone=true' : '-DembeddedStorage=true',
       // Writes and deletes of one key can deadlock Derby, and all keys then wait until it notices: by default, 20 s.
       '-Dderby.locks.deadlockTimeout=0',
-      '-Dnacos.functionMode=config',
       '-Dnacos.deployment.type=server',
       `-Dnacos.server.ip=${node.host}`,
-      // Nothing is written to NACOS_HOME, and nothing but the jar is read from it.
+      // As in a release's own start script. The plugins of the database may lie outside the jar.
+      `-Dloader.path=${resolve(serverJar(), '../../plugins')}`,
+      // Nothing is written to NACOS_HOME.
       ...['nacos.home', 'user.home', 'java.io.tmpdir', 'derby.system.home'].map((name) => `-D${name}=${directory}`),
       '-jar',
       serverJar(),
@@ -76,7 +93,7 @@ export function recipe(namespace: string): Recipe {
   const status = () => import('./status.ts');
   return {
     async missing() {
-      const missing = await missingPrograms({ java: 'default-jre-headless' });
+      const missing = await unmet(java);
       if (process.env.NACOS_HOME && existsSync(serverJar())) return missing;
       const script = fileURLToPath(new URL('../../../scripts/fetch-nacos.sh', import.meta.url));
       const what = process.env.NACOS_HOME ? `the Nacos server ${serverJar()}` : 'a Nacos release in NACOS_HOME';

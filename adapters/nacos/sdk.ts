@@ -77,14 +77,14 @@ export function sdk(session: Session, namespace: string, timeoutMs: number, clos
     read: (dataId) => client.getConfig(dataId, group, {}).catch(unknown),
     publish: (dataId, content) => client.publishSingle(dataId, group, content).catch(unknown),
     remove: (dataId) => client.remove(dataId, group, {}).catch(unknown),
-    follower(view) {
-      const watcher = open(view.signal);
+    follower(state) {
+      const watcher = open(state.signal);
       function subscribe(dataIds: Iterable<string>): void {
         for (const dataId of dataIds) {
-          watcher.subscribe({ dataId, group }, (content: string | null) => view.tell(dataId, content));
+          watcher.subscribe({ dataId, group }, (content: string | null) => state.report(dataId, content));
         }
       }
-      subscribe(view.latest.keys());
+      subscribe(state.latest.keys());
       return (_, added) => subscribe(added);
     },
   };

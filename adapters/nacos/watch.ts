@@ -2,16 +2,16 @@ import { setTimeout } from 'node:timers/promises';
 import { type ConfigApi, type Listed, md5 } from './config-api.ts';
 
 /** One watch, as its follower sees it. */
-export interface View {
+export interface WatchState {
   /** What was last seen of every config that the watch has come across. */
   latest: ReadonlyMap<string, string | null>;
   /** Takes what the node's cache holds, whether or not it is news. */
-  tell(dataId: string, content: string | null): void;
+  report(dataId: string, content: string | null): void;
   signal: AbortSignal;
 }
 
-/** Keeps a view up to date. What it returns is called after each search, with all that it found and the new dataIds. */
-export type Follower = (view: View) => (found: Listed[], added: string[]) => void | Promise<void>;
+/** Keeps a state up to date. What it returns is called after each search, with all that it found and the new dataIds. */
+export type Follower = (state: WatchState) => (found: Listed[], added: string[]) => void | Promise<void>;
 
 const pauseMs = 200;
 
@@ -22,13 +22,13 @@ async function repeat(signal: AbortSignal, step: () => Promise<void>): Promise<v
 
 /** Nacos 2 holds a request open until one of the configs that it names changes. */
 function longPolling(api: ConfigApi, listen: NonNullable<ConfigApi['listen']>): Follower {
-  return (view) => {
+  return (state) => {
     let poll = new AbortController();
-    view.signal.addEventListener('abort', () => poll.abort());
-    void repeat(view.signal, async () => {
-      if (view.latest.size === 0) return setTimeout(pauseMs);
+    state.signal.addEventListener('abort', () => poll.abort());
+    void repeat(state.signal, async () => {
+      if (state.latest.size === 0) return setTimeout(pauseMs);
       poll = new AbortController();
-      for (const dataId of await listen(view.latest, poll.signal)) view.tell(dataId, await api.readCached(dataId));
+      for (const dataId of await listen(state.latest, poll.signal)) state.report(dataId, await api.readCached(dataId));
     });
     return (_, added) => {
       if (added.length > 0) poll.abort();
@@ -38,11 +38,11 @@ function longPolling(api: ConfigApi, listen: NonNullable<ConfigApi['listen']>): 
 
 /** The API of Nacos 3 has no listener, but its search gives each config's MD5. */
 function comparing(api: ConfigApi): Follower {
-  return (view) => async (found) => {
+  return (state) => async (found) => {
     const stored = new Map(found.map((config) => [config.dataId, config.md5]));
-    for (const [dataId, content] of view.latest) {
+    for (const [dataId, content] of state.latest) {
       const seen = content === null ? undefined : md5(content);
-      if (seen !== stored.get(dataId)) view.tell(dataId, await api.readCached(dataId));
+      if (seen !== stored.get(dataId)) state.report(dataId, await api.readCached(dataId));
     }
   };
 }
@@ -61,7 +61,7 @@ export async function watchPrefix(
   signal: AbortSignal,
 ): Promise<void> {
   const latest = new Map<string, string | null>();
-  function tell(dataId: string, content: string | null): void {
+  function report(dataId: string, content: string | null): void {
     if (signal.aborted || latest.get(dataId) === content) return;
     latest.set(dataId, content);
     listener(dataId, content);
@@ -70,7 +70,7 @@ export async function watchPrefix(
   // The starting values come from the cache too. The database's could be newer, and the watch would seem to go back.
   for (const { dataId } of await api.list(prefix)) latest.set(dataId, await api.readCached(dataId));
   signal.throwIfAborted();
-  const searched = follower({ latest, tell, signal });
+  const searched = follower({ latest, report, signal });
   void repeat(signal, async () => {
     await setTimeout(pauseMs, undefined, { signal });
     const found = await api.list(prefix);

@@ -38,7 +38,7 @@ export const redis: Backend<RedisOptions> = {
   faults: () => ({ cannotApply: { 'server-clocks': "libfaketime clashes with Redis's memory allocator, jemalloc" } }),
   recipe({ lock, wait }, nodes) {
     if (wait >= nodes) throw new Error(`wait=${wait} needs replicas; leave out --nodes ${nodes}`);
-    return lock === 'redlock' || nodes === 1 ? independentServers : sentinelCluster;
+    return lock === 'redlock' || nodes === 1 ? independentServers() : sentinelCluster();
   },
   async connect(connection, chosen) {
     if (chosen.lock === 'redlock') return (await import('./redlock.ts')).redlockStore(connection);

@@ -13,7 +13,7 @@ function explain(message: string, { tls }: Connection): string {
   if (/^(WRONGPASS|ERR invalid password)/.test(message)) return refusedLogin;
   if (message.startsWith('NOAUTH')) return 'wants a password; set FENCEPOST_PASSWORD or give --password-file';
   if (/^NOPERM|user executing the script|ACL failure/.test(message)) {
-    return `does not give this user the rights in docs/backends.md: ${message}`;
+    return `does not give this user the rights in docs/endpoints.md: ${message}`;
   }
   if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message)) return `answered: ${message}`;
   // A server that is not Redis may have sent back anything, the password too.
@@ -45,7 +45,7 @@ async function greet(cluster: Connection, address: Address) {
 const modeOf = (state: Info): string | undefined => state.redis_mode ?? state.server_mode;
 
 /** Does to a key what the store does, and leaves none. */
-async function vet(cluster: Connection, address: Address, who: string, options: RedisOptions, prefix: string) {
+async function checkServer(cluster: Connection, address: Address, who: string, options: RedisOptions, prefix: string) {
   const state = await blaming(cluster, who, info(cluster, address));
   if (modeOf(state) === 'cluster')
     throw new Error(`${who} is part of a Redis Cluster, which Fencepost does not support`);
@@ -88,6 +88,19 @@ function primaryOf({ endpoints }: Connection, states: Info[], chosen: string): [
   return [name, address];
 }
 
+/** With more keys than this, a SCAN takes a noticeable part of a client's timeout. */
+const mostKeysToScan = 20_000;
+
+function describe(state: Info, { path = '/0' }: Connection, prefix: string): RemoteCluster {
+  const version = versionIn(state);
+  const keys = Number(/keys=(\d+)/.exec(state[`db${Number(path.slice(1))}`] ?? '')?.[1] ?? 0);
+  if (keys <= mostKeysToScan) return { version };
+  const warning =
+    `this database has ${keys.toLocaleString('en')} other keys, which make every SCAN slow. Fencepost's client avoids SCAN ` +
+    'until it cleans up, but an adapter that scans may time out; an empty database, as in redis://HOST/9, is quicker';
+  return { version, keyIndex: `${prefix}key-index`, warning };
+}
+
 export async function inspect(cluster: Connection, options: RedisOptions, prefix: string): Promise<RemoteCluster> {
   const { endpoints } = cluster;
   const greetings = await Promise.all(endpoints.map((address) => greet(cluster, address)));
@@ -99,9 +112,9 @@ export async function inspect(cluster: Connection, options: RedisOptions, prefix
       throw new Error('Redlock takes the addresses of independent servers, not of sentinels');
     if (sentinels < endpoints.length) throw new Error('--endpoint takes either sentinels or servers, not both');
     const [primary, address] = primaryOf(cluster, states, options.primary);
-    const state = await vet(cluster, address, `the sentinels' primary, ${spell(address)},`, options, prefix);
+    const state = await checkServer(cluster, address, `the sentinels' primary, ${spell(address)},`, options, prefix);
     return {
-      version: versionIn(state),
+      ...describe(state, cluster, prefix),
       others: [address],
       sentinels: { primary, credentials: greetings[0].credentials },
     };
@@ -110,19 +123,19 @@ export async function inspect(cluster: Connection, options: RedisOptions, prefix
   if (options.primary) throw new Error(`--set primary is for sentinels, and ${spell(endpoints[0])} is none`);
   const open = endpoints.find((_, at) => !greetings[at].credentials);
   if (open && cluster.credentials?.user === '') throw new Error(`${spell(open)} has no password, so leave it out`);
-  await Promise.all(endpoints.map((address) => vet(cluster, address, spell(address), options, prefix)));
+  await Promise.all(endpoints.map((address) => checkServer(cluster, address, spell(address), options, prefix)));
   if (options.lock === 'primary' && endpoints.length > 1) {
     throw new Error('several Redis servers need --set lock=redlock; otherwise give one server, or its sentinels');
   }
   if (new Set(states.map(({ run_id }) => run_id)).size < endpoints.length) {
     throw new Error('two addresses of --endpoint lead to the same server, and Redlock needs independent ones');
   }
-  return { version: versionIn(states[0]) };
+  return describe(states[0], cluster, prefix);
 }
 
 async function clear(redis: Redis, prefix: string): Promise<number> {
   let removed = 0;
-  for await (const keys of redis.scanStream({ match: startingWith(prefix), count: 1000 }) as AsyncIterable<string[]>) {
+  for await (const keys of redis.scanStream({ match: startingWith(prefix), count: 5000 }) as AsyncIterable<string[]>) {
     if (keys.length > 0) removed += await redis.del(keys);
   }
   return removed;

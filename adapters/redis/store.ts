@@ -27,11 +27,15 @@ async function awaitReplicas(redis: Redis, replicas: number, timeoutMs: number):
 /** A client of one primary. A lease is `SET NX PX`, and its token is a counter beside it. */
 export function redisStore(connection: Connection, { wait, tokens }: RedisOptions): Store & MetaStore & Leases {
   const session = Session.primary(connection);
+  const { keyIndex } = connection;
+  const [indexing, index] = keyIndex ? [`redis.call('zadd', KEYS[#KEYS], 0, KEYS[1]) `, [keyIndex]] : ['', []];
 
   // Plain `eval`, because ioredis sends a command made by `defineCommand` again.
   const write = (script: string, keys: string[], ...args: (string | number)[]): Promise<number> =>
     session.run(async (redis) => {
-      const answer = Number(await redis.eval(script, keys.length, ...keys, ...args));
+      const answer = Number(
+        await redis.eval(indexing + script, keys.length + index.length, ...keys, ...index, ...args),
+      );
       if (answer !== 0 && wait > 0) await awaitReplicas(redis, wait, Math.floor(connection.timeoutMs * 0.8));
       return answer;
     });
@@ -46,7 +50,7 @@ export function redisStore(connection: Connection, { wait, tokens }: RedisOption
     tryAcquire: async (key, expected, next) =>
       expected === null ? putIfAbsent(key, next) : (await write(scripts.swap, [key], expected, next)) !== 0,
     delete: async (key) => (await write(scripts.delete, [key])) === 2,
-    getWithPrefix: (prefix) => session.run((redis) => scan(redis, prefix)),
+    getWithPrefix: (prefix) => session.run((redis) => scan(redis, prefix, keyIndex)),
     watch: (prefix, listener) => watchPrefix(connection, prefix, listener),
 
     async acquire(key, owner, ttlMs) {

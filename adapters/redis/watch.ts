@@ -25,7 +25,7 @@ export async function watchPrefix(
     messages.close();
     reads.close();
   };
-  const readAll = () => reads.run((redis) => scan(redis, prefix));
+  const readAll = () => reads.run((redis) => scan(redis, prefix, connection.keyIndex));
   const known = new Map<string, string | null>(
     await readAll().catch((error: unknown) => {
       stop();

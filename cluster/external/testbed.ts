@@ -21,6 +21,25 @@ export function remoteTiming(local: Timing, roundTripMs: number): Timing {
   return { ...local, timeoutMs, ttlMs: Math.max(local.ttlMs, 1000 * Math.ceil((2 * timeoutMs) / 1000)) };
 }
 
+const directly = (access: Omit<Access, 'flags'>): Connection => ({
+  ...access,
+  route: (address) => address,
+  timeoutMs: housekeepingTimeoutMs,
+});
+
+/** Reaches every address, and answers a timing that suits the distance and the leases that the cluster really grants. */
+export async function measureTiming(
+  backend: Backend,
+  options: unknown,
+  access: Omit<Access, 'flags'>,
+): Promise<Timing> {
+  const roundTrips = await Promise.all(access.endpoints.map((address) => reach(address, access.tls)));
+  const timing = remoteTiming(backend.timing(options, access.endpoints.length), Math.max(...roundTrips));
+  // If the cluster refuses this, `inspect` names the cause before anything runs.
+  const shortestMs = (await backend.remote?.shortestTtlMs?.(directly(access)).catch(() => 0)) ?? 0;
+  return shortestMs > timing.ttlMs ? { ...timing, ttlMs: shortestMs, takeoverMs: shortestMs } : timing;
+}
+
 function redactor(secrets: (string | undefined)[]): (message: string) => string {
   const spellings = secrets.flatMap((secret) =>
     secret ? [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)] : [],
@@ -50,14 +69,14 @@ export async function useExternalCluster(
   const prefix = `fencepost/${randomBytes(6).toString('hex')}/`;
 
   progress(`checking the ${backend.name} cluster`);
-  const roundTrips = await Promise.all(endpoints.map((address) => reach(address, access.tls)));
-  const timing = remoteTiming(backend.timing(options, endpoints.length), Math.max(...roundTrips));
-  const direct: Connection = { ...access, route: (address) => address, timeoutMs: housekeepingTimeoutMs };
-  const { version, others = [], sentinels } = await remote.inspect(direct, options, prefix);
+  const timing = await measureTiming(backend, options, access);
+  const direct = directly(access);
+  const { version, others = [], sentinels, keyIndex, warning } = await remote.inspect(direct, options, prefix);
   const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
   note(
     `using ${version}, with keys under ${prefix} that ${remote.removeKeys ? 'are removed afterwards' : 'stay afterwards'}`,
   );
+  if (warning) note(warning);
 
   /** A write whose client gave up on it may still land, so it goes on until it finds nothing. */
   async function removeKeys(): Promise<void> {
@@ -91,6 +110,7 @@ export async function useExternalCluster(
         const connection: Connection = {
           ...access,
           sentinels,
+          keyIndex,
           endpoints: rotated(endpoints, home),
           route: (address) => routeOrLearn(link, address),
           timeoutMs,

@@ -22,7 +22,7 @@ const adapter: AdapterFactory = ({ endpoints }) => {
     return {
       tryLock: async () => (await run(lock)) ?? undefined,
       renew: async () => (await run(ifOurs(`'pexpire', KEYS[1], ARGV[2]`))) === 1,
-      close: async () => void (await run(ifOurs(`'del', KEYS[1]`))),
+      close: async () => run(ifOurs(`'del', KEYS[1]`)),
     };
   });
   return { ...elector, close: () => redis.disconnect() };

@@ -9,7 +9,7 @@ export interface LockSession {
   /** Extends the session by its TTL. Answers `false` if the lock is gone. */
   renew(): Promise<boolean>;
   /** Gives up the lock, if it is held. */
-  close(): Promise<void>;
+  close(): Promise<unknown>;
 }
 
 const retryMs = 100;

@@ -22,7 +22,7 @@ const adapter: AdapterFactory = ({ endpoints }) => {
         return (await ourEntry(session))?.ModifyIndex;
       },
       renew: async () => (await ourEntry(await renewed())) !== undefined,
-      close: async () => void (await consul.session.destroy((await created).ID)),
+      close: async () => consul.session.destroy((await created).ID),
     };
   });
 };

@@ -23,8 +23,14 @@ const adapter: AdapterFactory = ({ endpoints, options: { ca, token, namespace } 
     const read = () => unless(404, api.readNamespacedLease({ name, namespace }));
 
     function write(lease: V1Lease | undefined, changes: V1Lease['spec']): Promise<V1Lease | undefined> {
-      const timing = { leaseDurationSeconds: Math.ceil(ttlMs / 1000), renewTime: new V1MicroTime() };
-      const body = { metadata: lease?.metadata ?? { name }, spec: { ...lease?.spec, ...timing, ...changes } };
+      const { leaseTransitions } = lease?.spec ?? {};
+      const renewed = {
+        holderIdentity,
+        leaseTransitions,
+        leaseDurationSeconds: Math.ceil(ttlMs / 1000),
+        renewTime: new V1MicroTime(),
+      };
+      const body = { metadata: lease?.metadata ?? { name }, spec: Object.assign(renewed, changes) };
       const request = { name, namespace, body };
       return unless(409, lease ? api.replaceNamespacedLease(request) : api.createNamespacedLease(request));
     }
@@ -48,10 +54,10 @@ const adapter: AdapterFactory = ({ endpoints, options: { ca, token, namespace } 
         const lease = await read();
         if (lease && isTaken(lease)) return undefined;
         const leaseTransitions = (lease?.spec?.leaseTransitions ?? 0) + 1;
-        return (await write(lease, { holderIdentity, leaseTransitions })) && leaseTransitions;
+        return (await write(lease, { leaseTransitions })) && leaseTransitions;
       },
       renew: () => writeIfOurs({}),
-      close: async () => void (await writeIfOurs({ holderIdentity: '' })),
+      close: async () => writeIfOurs({ holderIdentity: '' }),
     };
   });
 };

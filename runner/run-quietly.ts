@@ -7,5 +7,6 @@ import { resolve } from './spec/resolve/resolve.ts';
 /** Runs for a program, as `run()` and the vitest helper do. */
 export async function runQuietly(options: RunOptions, finished: Observer['finished'] = () => {}): Promise<Batch> {
   const { signal: interrupted = new AbortController().signal, ...request } = options;
-  return execute(await resolve(request), { progress() {}, note() {}, finished, interrupted });
+  const observer = { progress() {}, note() {}, finished, interrupted };
+  return execute(await resolve(request, observer), observer);
 }

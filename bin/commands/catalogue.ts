@@ -1,19 +1,23 @@
 import { z } from 'zod';
 import { memory } from '../../cluster/simulated/backend.ts';
-import { judges } from '../../runner/catalogue.ts';
+import { judges, workloads } from '../../runner/catalogue.ts';
+import { libraryNames, readLibrary } from '../../runner/libraries/manifest.ts';
+import { optionsOf } from '../../runner/libraries/options.ts';
 import { allFaults } from '../../nemesis/faults.ts';
 import { backendNames, resolveBackend } from '../../runner/spec/resolve/backend.ts';
-import { workloads } from '../../runner/catalogue.ts';
 
 const backends = await Promise.all(
   backendNames.map(async (name) => (name === memory.name ? memory : (await resolveBackend(name, {})).backend)),
 );
+
+const libraries = await Promise.all(libraryNames().map(readLibrary));
 
 const names = (items: readonly { name: string }[]): string[] => items.map(({ name }) => name);
 
 export const catalogue = {
   backends: names(backends),
   faults: names(allFaults),
+  libraries: names(libraries),
   models: names(judges),
   workloads: workloads.map(({ name, judge, bugs }) => ({ name, guarantees: judge.guarantees, bugs })),
 };
@@ -38,6 +42,11 @@ export function renderCatalogue(): string {
       `  ${name}: ${judge.guarantees.join(', ')}`,
       ...(bugs.length > 0 ? [`    --bug ${bugs.join('|')}`] : []),
       ...optionLines(options),
+    ]),
+    '\nLibraries',
+    ...libraries.flatMap((library) => [
+      `  ${library.name}: ${library.description} (${library.language}, ${library.version}, on ${library.run.backend})`,
+      ...optionLines(optionsOf(library)),
     ]),
     `\nFaults\n  ${catalogue.faults.join(', ')}`,
     `\nModels\n  ${catalogue.models.join(', ')}`,

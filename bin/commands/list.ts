@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 export function addList(program: Command): void {
   program
     .command('list')
-    .description('name the backends, workloads, faults and models, with their options')
+    .description('name the backends, workloads, libraries, faults and models, with their options')
     .option('--json', 'print the names as one line of JSON')
     .action(async ({ json }: { json?: true }) => {
       const { catalogue, renderCatalogue } = await import('./catalogue.ts');

@@ -29,7 +29,10 @@ export function setupOf(
   plan: Plan | undefined,
 ): RunSetup {
   const spec = specOfRun(whole, workload, seed, definition.judge.guarantees);
-  const { backend, host, nodes } = spec.store;
+  const {
+    library,
+    store: { backend, host, nodes },
+  } = spec;
   return {
     format: runFormat,
     startedAt: new Date().toISOString(),
@@ -44,7 +47,9 @@ export function setupOf(
     clients: plan?.clients ?? workload.clients,
     durationSeconds: plan?.durationSeconds ?? workload.durationSeconds,
     settings: spec.settings,
-    remarks: definition.remarks?.(workload.options),
+    remarks: library
+      ? [`The library ${library.name} ${library.version} ran, unmodified.`]
+      : definition.remarks?.(workload.options),
     shrunkFrom: plan?.shrunkFrom,
     nemesis: nemesisOf(spec, plan),
     required: isSingle(whole) && spec.require.length > 0 ? spec.require : undefined,

@@ -3,23 +3,29 @@ import type { ChoosableFlag, RunSpec } from './run-spec.ts';
 const flag = (name: string, value: string | number | undefined): string[] =>
   value === undefined || value === '' ? [] : [`--${name}`, String(value)];
 
+function clientFlags({ adapter, library }: RunSpec): string[] {
+  if (library) return flag('library', `${library.name}@${library.version}`);
+  if (!adapter) return [];
+  return flag(adapter.kind === 'command' ? 'adapter-command' : 'adapter', adapter.source ?? 'YOUR-MODULE');
+}
+
 /** The arguments of `fencepost` that repeat the spec of one run. A workload that meets no faults takes no `--nemesis`. */
 export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
-  const { store, adapter, scenario } = spec;
+  const { store, library, scenario } = spec;
   const [workload] = spec.workloads;
   const ifChosen = (name: ChoosableFlag, value: string | number) =>
     spec.chosen.includes(name) ? flag(name, value) : [];
   const faults = scenario ? flag('scenario', scenario.file) : flag('nemesis', workload.faults.join(',') || 'none');
   return [
     'run',
-    ...flag('backend', store.backendFlag),
+    ...(store.backendFlag === library?.backend ? [] : flag('backend', store.backendFlag)),
     ...(store.accessFlags ?? []),
     ...ifChosen('nodes', store.nodes),
     ...ifChosen('host', store.host),
-    ...(adapter
-      ? flag(adapter.kind === 'command' ? 'adapter-command' : 'adapter', adapter.source ?? 'YOUR-MODULE')
-      : []),
-    ...Object.entries(spec.settings).flatMap(([key, value]) => flag('set', `${key}=${value}`)),
+    ...clientFlags(spec),
+    ...Object.entries(spec.settings)
+      .filter(([key, value]) => library?.settings[key] !== value)
+      .flatMap(([key, value]) => flag('set', `${key}=${value}`)),
     ...flag('workload', workload.name),
     ...(underFaults ? faults : []),
     ...flag('bug', workload.bug),

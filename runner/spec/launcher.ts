@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 
-const packageRoot = (): string => dirname(createRequire(import.meta.url).resolve('fencepost/package.json'));
+export const packageRoot = (): string => dirname(createRequire(import.meta.url).resolve('fencepost/package.json'));
 
 const leadsTo = (link: string, file: string): boolean => existsSync(link) && realpathSync(link) === file;
 

@@ -6,6 +6,8 @@ export interface RunOptions {
   /** The path of your adapter's module, or the function that it exports. */
   adapter?: string | AdapterFactory;
   adapterCommand?: string;
+  /** A lock library that `fencepost list` names, as `NAME` or `NAME@VERSION`. It brings its adapter and its store. */
+  library?: string;
   /** The suite, if absent. */
   workload?: string;
   /** Every fault that applies by default, if absent. `[]` is none. */

@@ -10,6 +10,8 @@ export interface RunSpec {
   store: StoreSpec;
   /** The user's client, in the place of ours. */
   adapter?: AdapterSpec;
+  /** The library that `adapter` was built for. */
+  library?: LibrarySpec;
   /** The `--set` pairs as typed, with those that a scenario or a bug adds. */
   settings: Record<string, string>;
   /** The suite makes a run for each workload and fault. Otherwise there is one workload, which meets all its faults. */
@@ -62,6 +64,14 @@ export interface AdapterSpec {
   hangMs: number;
 }
 
+export interface LibrarySpec {
+  name: string;
+  version: string;
+  /** The backend and the `--set` pairs that it has unless the user gives others. */
+  backend: string;
+  settings: Record<string, string>;
+}
+
 export interface WorkloadSpec {
   name: string;
   bug?: string;
@@ -105,11 +115,11 @@ export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number, g
 }
 
 /** The same text for every shard of one suite. Each shard may have a seed, a host and servers of its own. */
-export function fingerprintOf({ store, adapter, settings, workloads, scenario, seeds }: RunSpec): string {
+export function fingerprintOf({ store, adapter, library, settings, workloads, scenario, seeds }: RunSpec): string {
   return JSON.stringify({
     backend: store.backend,
     nodes: store.host === 'external' ? undefined : store.nodes,
-    adapter: adapter?.source,
+    adapter: library ? `${library.name}@${library.version}` : adapter?.source,
     scenario: scenario?.file,
     settings,
     workloads: workloads.map(({ name, bug, faults, clients, durationSeconds }) =>

@@ -6,8 +6,8 @@ import type { SavedRun } from '../../../results/store/run-record.ts';
 import { readPlan } from '../../../results/store/saved-runs.ts';
 import { count } from '../../../results/render/wording.ts';
 import { judges } from '../../../runner/catalogue.ts';
-import { resolve, type SavedInputs } from '../../../runner/spec/resolve/resolve.ts';
-import { executeInTerminal } from '../run/in-terminal.ts';
+import type { SavedInputs } from '../../../runner/spec/resolve/resolve.ts';
+import { runInTerminal } from '../run/in-terminal.ts';
 import type { ReplayFlags } from './replay.ts';
 import { parseRequest } from '../run/run.ts';
 import { printGate } from '../../print-gate.ts';
@@ -37,7 +37,7 @@ export async function replay(dir: string, { runs, out, json }: ReplayFlags): Pro
     out,
   };
   const saved = { plan: await readPlan(from), spec: record.spec } as SavedInputs;
-  const batch = await executeInTerminal(await resolve(request, saved), json === true);
+  const batch = await runInTerminal(request, json === true, saved);
 
   const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
   for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {

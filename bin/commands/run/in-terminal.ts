@@ -5,7 +5,9 @@ import { resultOf } from '../../../results/render/result.ts';
 import { renderBatch, renderRun } from '../../../results/render/terminal.ts';
 import type { Batch } from '../../../results/store/run-record.ts';
 import { execute } from '../../../runner/execute/execute.ts';
-import type { ResolvedRun } from '../../../runner/spec/resolve/resolve.ts';
+import type { Observer } from '../../../runner/execute/trial-runner.ts';
+import type { RunRequest } from '../../../runner/spec/request.ts';
+import { resolve, type SavedInputs } from '../../../runner/spec/resolve/resolve.ts';
 import { isSingle } from '../../../runner/spec/run-spec.ts';
 import { exitCode } from '../../exit-code.ts';
 
@@ -28,12 +30,12 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** Runs a spec with the user watching, and prints what came of it. */
-export async function executeInTerminal(resolved: ResolvedRun, json: boolean): Promise<Batch> {
+/** Resolves and runs a request with the user watching, and prints what came of it. `saved` makes it a replay. */
+export async function runInTerminal(request: RunRequest, json: boolean, saved?: SavedInputs): Promise<Batch> {
   const interrupted = interruption();
   const spinner = process.stderr.isTTY ? yoctoSpinner({ handleSignals: false }).start() : undefined;
   let lastHistory!: History;
-  const batch = await execute(resolved, {
+  const observer: Observer = {
     interrupted,
     progress(text) {
       if (spinner)
@@ -43,13 +45,23 @@ export async function executeInTerminal(resolved: ResolvedRun, json: boolean): P
       spinner?.clear();
       console.error(printable(text));
     },
-    finished({ run: made, history }) {
+    finished({ run, history }) {
       lastHistory = history;
       if (!json) return;
       spinner?.clear();
-      console.log(JSON.stringify(resultOf(made)));
+      console.log(JSON.stringify(resultOf(run)));
     },
-  }).finally(() => spinner?.stop());
-  if (!json) console.log(isSingle(resolved.spec) ? renderRun(batch.runs[0], lastHistory) : await renderBatch(batch));
-  return batch;
+  };
+  try {
+    const resolved = await resolve(request, observer, saved);
+    if (resolved.spec.seeds.order === 'until-no-new-kind') {
+      observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
+    }
+    const batch = await execute(resolved, observer);
+    spinner?.stop();
+    if (!json) console.log(isSingle(resolved.spec) ? renderRun(batch.runs[0], lastHistory) : await renderBatch(batch));
+    return batch;
+  } finally {
+    spinner?.stop();
+  }
 }

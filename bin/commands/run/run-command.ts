@@ -5,9 +5,8 @@ import { printable } from '../../../results/render/printable.ts';
 import { count } from '../../../results/render/wording.ts';
 import { workloads } from '../../../runner/catalogue.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
-import { resolve } from '../../../runner/spec/resolve/resolve.ts';
 import { printGate } from '../../print-gate.ts';
-import { executeInTerminal } from './in-terminal.ts';
+import { runInTerminal } from './in-terminal.ts';
 
 /** The request of a run whose violations will be added to the file `draft`. */
 async function draftingRequest(request: RunRequest, draft: string): Promise<RunRequest> {
@@ -20,12 +19,9 @@ async function draftingRequest(request: RunRequest, draft: string): Promise<RunR
 
 /** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
 export async function runCommand(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
-  const resolved = await resolve(draft === undefined ? request : await draftingRequest(request, draft));
-  if (resolved.spec.seeds.order === 'until-no-new-kind') {
-    console.error('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
-  }
-  const batch = await executeInTerminal(resolved, json);
-  const code = await printGate(batch, { json, expecting: resolved.spec.expect !== undefined });
+  if (draft !== undefined) request = await draftingRequest(request, draft);
+  const batch = await runInTerminal(request, json);
+  const code = await printGate(batch, { json, expecting: request.expect !== undefined });
   if (draft !== undefined) {
     const added = count(await draftExpectations(draft, batch.runs), 'kind');
     console.error(

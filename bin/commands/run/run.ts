@@ -17,6 +17,10 @@ function withRequestFlags(command: Command): Command {
     )
     .option('--adapter <module>', 'your own client, as a .ts or .js module; without --backend it finds its own store')
     .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
+    .option(
+      '--library <name[@version]>',
+      'a lock library that `fencepost list` names; it is fetched, and runs `election` on its store',
+    )
     .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
     .option(
       '--nemesis <names>',

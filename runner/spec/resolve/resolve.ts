@@ -8,14 +8,16 @@ import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
 import { workloads } from '../../catalogue.ts';
 import type { Plan } from '../../execute/plan.ts';
+import type { BuildObserver } from '../../libraries/cache.ts';
 import { defaults, limits, randomSeed } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
 import { resolveAdapter } from './adapter.ts';
+import { resolveLibrary } from './library.ts';
 import { named } from './names.ts';
 import { type Round, roundsOf } from './rounds.ts';
 import { readScenario, type Scenario } from './scenario.ts';
-import { keysOf, rejectUnknownSettings, type Settings } from './settings.ts';
+import { keysOf, rejectUnknownSettings, type Settings, settingsIn } from './settings.ts';
 import { hasAdapter, isSimulated, resolveStore } from './store.ts';
 import { type ResolvedWorkloads, resolveSuite } from './suite.ts';
 import { resolveWorkload } from './workload.ts';
@@ -37,6 +39,8 @@ export interface SavedInputs {
   plan: Plan;
   spec?: RunSpec;
 }
+
+const unobserved: BuildObserver = { progress() {}, note() {}, interrupted: new AbortController().signal };
 
 const upTo = (most: number) => z.int().min(1).max(most);
 
@@ -68,6 +72,7 @@ async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | 
 function definitionsOf(request: RunRequest, scenario: Scenario | undefined): readonly Workload[] {
   const name = request.workload ?? scenario?.workload;
   if (name !== undefined) return [named('workload', workloads, name)];
+  if (request.library !== undefined) return [election];
   if (request.bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
   // Whether an adapter has `campaign` is known only once it has started.
   return hasAdapter(request) ? [...suite, election] : suite;
@@ -79,9 +84,8 @@ export const workloadsOf = async (request: RunRequest): Promise<readonly Workloa
 
 /** A flag wins over the scenario, and the scenario over the flaw of the simulated store that a bug needs. */
 function settingsOf(request: RunRequest, scenario: Scenario | undefined, { storeFlaws }: Workload): Settings {
-  const typed = Object.entries(request.set ?? {}).map(([key, value]): [string, string] => [key, String(value)]);
   const flaws = isSimulated(request) && !hasAdapter(request) ? storeFlaws?.[request.bug ?? ''] : undefined;
-  return { ...flaws, ...scenario?.set, ...Object.fromEntries(typed) };
+  return { ...flaws, ...scenario?.set, ...settingsIn(request) };
 }
 
 function seedsOf({ seed, runs, shard, drafting }: RunRequest, plan: Plan | undefined): SeedsSpec {
@@ -109,12 +113,13 @@ function chosenIn(request: RunRequest): ChoosableFlag[] {
  * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
  * before anything is started. `saved` makes it a replay.
  */
-export async function resolve(request: RunRequest, saved?: SavedInputs): Promise<ResolvedRun> {
+export async function resolve(typed: RunRequest, observer = unobserved, saved?: SavedInputs): Promise<ResolvedRun> {
   const plan = saved?.plan;
-  const issue = numbers.safeParse(request).error?.issues[0];
+  const issue = numbers.safeParse(typed).error?.issues[0];
   if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
 
-  const scenario = await scenarioOf(request, plan);
+  const scenario = await scenarioOf(typed, plan);
+  const { library, request } = await resolveLibrary(typed, scenario, observer);
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
   const required = [...new Set(request.require)];
@@ -135,6 +140,7 @@ export async function resolve(request: RunRequest, saved?: SavedInputs): Promise
   const spec: RunSpec = {
     store: store.spec,
     adapter,
+    library,
     settings,
     suite: isSuite,
     workloads: resolved.workloads.map((workload) => workload.spec),
@@ -146,7 +152,7 @@ export async function resolve(request: RunRequest, saved?: SavedInputs): Promise
     // Shrinking relies on a run that repeats exactly. A suite's table and a drafted file must show all that broke.
     shrink: store.spec.host === 'simulation' && !isSuite && !plan && !request.drafting,
     out: request.out ?? defaults.out,
-    chosen: chosenIn(request),
+    chosen: chosenIn(typed),
   };
   const rounds = roundsOf(spec, resolved.workloads);
   const expectations =

@@ -1,8 +1,12 @@
 import type { z } from 'zod';
+import type { RunRequest } from '../request.ts';
 import { anyOf } from './names.ts';
 
 /** The `--set` pairs. */
 export type Settings = Readonly<Record<string, string>>;
+
+export const settingsIn = ({ set = {} }: RunRequest): Settings =>
+  Object.fromEntries(Object.entries(set).map(([key, value]) => [key, String(value)]));
 
 export const keysOf = ({ shape }: z.ZodObject): string[] => Object.keys(shape);
 

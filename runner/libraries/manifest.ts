@@ -1,0 +1,76 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { readYaml } from '../../results/store/yaml-file.ts';
+import { packageRoot } from '../spec/launcher.ts';
+
+const text = z.union([z.string(), z.number()]).transform(String);
+
+/** By their names in the language's registry. `$VERSION` stands for the version that the user chose. */
+const dependencies = z.record(z.string(), z.string());
+
+const option = z.strictObject({ default: text, values: z.array(text).optional(), description: z.string() });
+
+const schema = z.strictObject({
+  /** Which of the library's locks the adapter uses. */
+  description: z.string(),
+  language: z.enum(['node', 'python', 'go', 'java']),
+  /** The default. */
+  version: z.string(),
+  dependencies,
+  /** What differs for the releases below a version. The first entry that applies is taken. */
+  older: z
+    .array(z.strictObject({ below: z.string(), dependencies: dependencies.optional(), adapter: z.string().optional() }))
+    .default([]),
+  /** The flags of `fencepost run` that suit it. The user's own win. */
+  run: z.strictObject({
+    backend: z.string(),
+    nodes: z.int().optional(),
+    clients: z.int().optional(),
+    set: z.record(z.string(), text).default({}),
+  }),
+  /** The `--set` keys that the adapter reads. */
+  options: z.record(z.string(), option).default({}),
+});
+
+/** A folder of `libraries/`, as its `library.yaml` describes it. */
+export type Library = z.infer<typeof schema> & { name: string; folder: string };
+
+/** One version of a library. */
+export interface Release {
+  library: Library;
+  version: string;
+  dependencies: Record<string, string>;
+  /** The file in the library's folder, if not the language's usual one. */
+  adapter?: string;
+}
+
+const folderOf = (name = ''): string => join(packageRoot(), 'libraries', name);
+const manifestOf = (name: string): string => join(folderOf(name), 'library.yaml');
+
+export const libraryNames = (): string[] => readdirSync(folderOf()).filter((name) => existsSync(manifestOf(name)));
+
+export async function readLibrary(name: string): Promise<Library> {
+  const names = libraryNames();
+  if (!names.includes(name)) throw new Error(`there is no library "${name}"; choose one of ${names.join(', ')}`);
+  return { ...(await readYaml(manifestOf(name), schema)).content, name, folder: folderOf(name) };
+}
+
+/** One exact version. It leaves no room for a range, a URL, a flag, or anything that a build file would interpret. */
+const versionPattern = /^v?(\d[0-9A-Za-z]*([.+-][0-9A-Za-z]+)*)$/;
+const longestVersion = 80;
+
+/** The release that `NAME` or `NAME@VERSION` stands for. */
+export async function releaseNamed(typed: string): Promise<Release> {
+  const [name, ...rest] = typed.split('@');
+  const library = await readLibrary(name);
+  const asked = rest.length > 0 ? rest.join('@') : library.version;
+  const version = asked.length <= longestVersion ? versionPattern.exec(asked)?.[1] : undefined;
+  if (version === undefined) {
+    throw new Error(`"${asked}" is not a version of ${name}; give an exact one, such as ${name}@${library.version}`);
+  }
+  const older = library.older.find(({ below }) => version.localeCompare(below, 'en', { numeric: true }) < 0);
+  const wanted = Object.entries(older?.dependencies ?? library.dependencies);
+  const exact = wanted.map(([dependency, its]) => [dependency, its.replace('$VERSION', version)]);
+  return { library, version, dependencies: Object.fromEntries(exact), adapter: older?.adapter };
+}

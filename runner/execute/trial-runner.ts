@@ -7,11 +7,11 @@ import type { RunRecord } from '../../results/store/run-record.ts';
 import { shrunk } from '../shrink/shrunk-run.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
+import { offeredMethods } from './adapter/connections.ts';
 import { conclude, type JudgedRun } from './conclude.ts';
 import { malfunctionsOf } from './malfunction.ts';
 import { perform } from './perform.ts';
 import { drawn, type Plan, plansOf } from './plan.ts';
-import { equip } from './recording/equip.ts';
 import type { Assignment } from './recording/run.ts';
 import { setupOf } from './setup.ts';
 import type { Trial } from './trials.ts';
@@ -52,9 +52,11 @@ export class TrialRunner {
 
   /** Starts one client and closes it again. Its store shows which methods the adapter has, and takes no calls. */
   async probeStore(): Promise<Store> {
-    const connection = await (await this.#testbedFor(this.#resolved.spec.seeds.first)).connect(0);
-    await connection.close();
-    return equip(connection.store, '', () => 0).store;
+    const { spec, workloads } = this.#resolved;
+    const testbed = await this.#testbedFor(spec.seeds.first);
+    // Our own elector needs nothing that a built-in backend lacks.
+    const asked = workloads.map(({ definition }) => definition).filter(({ elector }) => spec.adapter || !elector);
+    return asked.length > 0 ? offeredMethods(testbed, asked) : {};
   }
 
   /** Makes and judges a run of each of `workloads`. One whose fault did not land is made again. */

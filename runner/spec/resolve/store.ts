@@ -10,7 +10,6 @@ import { memory } from '../../../cluster/simulated/backend.ts';
 import { nodeNames, type RunContext, type Testbed } from '../../../cluster/testbed.ts';
 import type { FaultFacts } from '../../../nemesis/choose.ts';
 import { noLink } from '../../../nemesis/cluster.ts';
-import { withoutOwnClient } from '../../execute/adapter-testbed.ts';
 import { defaults } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { StoreSpec } from '../run-spec.ts';
@@ -41,11 +40,6 @@ function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = size
 }
 
 function simulated(request: RunRequest, settings: Settings): ResolvedStore {
-  if (request.adapterCommand !== undefined) {
-    throw new Error(
-      'memory is a simulation, which no other process can reach; choose another --backend, or leave it out',
-    );
-  }
   if ((request.host ?? defaults.host) !== defaults.host) {
     throw new Error('memory is simulated and needs no --host; add a real --backend');
   }
@@ -164,7 +158,7 @@ export async function resolveStore(
   if (known.needsAdapter && !hasAdapter(request)) {
     throw new Error(`Fencepost has no client of its own for ${known.name}; add --adapter or --adapter-command`);
   }
-  const backend = hasAdapter(request) ? withoutOwnClient(known) : known;
+  const backend = hasAdapter(request) ? { ...known, sizes: known.sizesForAdapters ?? known.sizes } : known;
   const store = await (request.endpoint ? external : started)(backend, request, settings);
   return { ...store, spec: { ...store.spec, backendFlag: request.backend, file } };
 }

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream';
 import { createGunzip, constants } from 'node:zlib';
 import type { ByteReader } from './formats/byte-reader.ts';
 import { Edn } from './formats/edn.ts';
-import { longestEvent } from './formats/format.ts';
+import { longestEvent, refuseOtherEncodings } from './formats/format.ts';
 import { JepsenLog } from './formats/jepsen-log.ts';
 import { JsonLines } from './formats/json-lines.ts';
 import { JsonObjects } from './formats/json.ts';
@@ -16,7 +16,7 @@ const opening = 4096;
 
 function readerFor(text: string, pairing: Pairing): ByteReader {
   const start = text.trimStart();
-  if (start.slice(0, 16).includes('\0')) throw new BadHistory('this is not UTF-8 text; save the file as UTF-8', 1);
+  refuseOtherEncodings(start);
   if (/^[^\n]*\r[^\r\n]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
   if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(pairing);
   if (/^(\[\s*)?\{\s*"/.test(start)) return new TextReader(JsonObjects, pairing);

@@ -1,26 +1,29 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { basename, dirname, join } from 'node:path';
 import type { Judge } from '../../../checker/judgement.ts';
-import { judges } from '../../../runner/catalogue.ts';
-import { linearizable } from '../../../checker/linearizability/linearizable.ts';
+import { casRegister, linearizable, modelJudges } from '../../../checker/linearizability/linearizable.ts';
 
-function builtIn(name: string): Judge | undefined {
-  return judges.find((judge) => judge.name === name);
+/** The catalogue brings the workloads and the protocols, which take longer to load than a small file takes to judge. */
+const allJudges = async () => (await import('../../../runner/catalogue.ts')).judges;
+
+async function builtIn(name: unknown): Promise<Judge | undefined> {
+  const isNamed = (judge: Judge) => judge.name === name;
+  return modelJudges.find(isNamed) ?? (await allJudges()).find(isNamed);
 }
 
 /** What `--model` names: a built-in model, or a module that exports one. */
 export async function judgeNamed(name: string): Promise<Judge> {
-  const judge = builtIn(name);
-  if (judge !== undefined) return judge;
   if (!/[./\\]/.test(name)) {
-    const names = judges.map((judge) => judge.name).join(', ');
+    const judge = await builtIn(name);
+    if (judge !== undefined) return judge;
+    const names = (await allJudges()).map((judge) => judge.name).join(', ');
     throw new Error(`there is no model "${name}"; choose one of ${names}, or give the path of your own`);
   }
   if (!existsSync(name)) throw new Error(`the model file ${name} does not exist`);
   try {
-    const module = await import(pathToFileURL(resolve(name)).href);
-    return linearizable(module.default ?? module.model ?? module, name);
+    const { loadModule } = await import('../../../adapters/custom/load-module.ts');
+    const module = await loadModule(name);
+    return linearizable((module.default ?? module.model ?? module) as Parameters<typeof linearizable>[0], name);
   } catch (error) {
     throw new Error(`cannot use the model in ${name}: ${error instanceof Error ? error.message : String(error)}`);
   }
@@ -35,16 +38,23 @@ export function historyAt(path: string): string {
   return found;
 }
 
-/** The model of the run that saved this history, or the default. It is only ever a built-in one, never code to load. */
-export function judgeOf(file: string): Judge {
+/** The record of the run that saved this history, if one did. */
+export function recordBeside(file: string): string | undefined {
   const record = join(dirname(file), 'run.json');
-  if (!basename(file).startsWith('history.jsonl') || !existsSync(record)) return judges[0];
-  let judge;
+  return basename(file).startsWith('history.jsonl') && existsSync(record) ? record : undefined;
+}
+
+/** The model of the run that saved this history, or the default. It is only ever a built-in one, never code to load. */
+export async function judgeOf(file: string): Promise<Judge> {
+  const record = recordBeside(file);
+  if (record === undefined) return casRegister;
+  let model;
   try {
-    judge = builtIn(JSON.parse(readFileSync(record, 'utf8')).model);
+    model = JSON.parse(readFileSync(record, 'utf8')).model;
   } catch {
     // A damaged record gets the same advice as one that names an unknown model.
   }
+  const judge = await builtIn(model);
   if (judge === undefined) throw new Error(`${record} does not name a model that this version knows; give --model`);
   return judge;
 }

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { done, jsonl, tangle } from '../../../checker/testing/script.ts';
@@ -44,20 +44,63 @@ test('people get a story, a warning and a report', async () => {
   expect(existsSync(join(cwd, 'report.html'))).toBe(true);
 });
 
-test('a run folder is judged by the model of its run, unless --model says otherwise', async () => {
-  const files = { 'history.jsonl': jsonl(done(0, 'get', '')), 'run.json': '{"model":"kv"}' };
-  expect((await checkIn(files, ['.', 'history.jsonl'])).exitCode).toBe(0);
-  expect((await checkIn(files, ['.', '--model', 'mutex'])).exitCode).toBe(2);
+test('a run folder passes by the model of its run, but not once it is cut short or the run is in doubt', async () => {
+  const cwd = scratch();
+  await fencepost(['run', '--backend', 'memory', '--workload', 'ownership', '--seed', '1', '--out', 'runs'], { cwd });
+  const folder = dirname(
+    join(
+      cwd,
+      readdirSync(cwd, { recursive: true }).find((path) => path.endsWith('run.json')),
+    ),
+  );
+  const [history, record] = ['history.jsonl', 'run.json'].map((name) => readFileSync(join(folder, name), 'utf8'));
+  const checked = (files, args = []) =>
+    checkIn({ 'history.jsonl': history, 'run.json': record, ...files }, ['.', 'history.jsonl', ...args]);
+  const interrupted = JSON.stringify({ ...JSON.parse(record), interrupted: true });
+  const results = await Promise.all([
+    checked({}),
+    checked({}, ['--model', 'kv']),
+    checked({ 'history.jsonl': history.slice(0, history.lastIndexOf('\n', 0.9 * history.length) + 1) }),
+    checked({ 'history.jsonl': '' }),
+    checked({ 'run.json': interrupted }),
+  ]);
+  expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 2, 3, 3, 3]);
+  expect(results[2].stdout).toMatch(/cut short/);
 });
 
-test("a model of the user's own, and --initial", async () => {
+test('--require wants each guarantee tested in some file', async () => {
+  const lease = (time, owner, type) => done(owner, 'acquire', { owner, ttlMs: 1000 }, { time, type });
+  const files = { leases: jsonl([...lease(0, 'a', 'ok'), ...lease(1, 'b', 'fail')]) };
+  const required = (names) => checkIn(files, ['leases', '--model', 'ownership', '--require', names]);
+  const [met, unmet] = await Promise.all([required('exclusive-grants'), required('exclusive-grants,recovers')]);
+  expect(met.exitCode).toBe(0);
+  expect(unmet).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/recovers is required/) });
+});
+
+test('the report shows a file that could not be read', async () => {
+  const { cwd, exitCode } = await checkIn({ good, torn: `{"a"\n${good}` }, ['good', 'torn', '--report', 'r.html']);
+  expect(exitCode).toBe(2);
+  expect(readFileSync(join(cwd, 'r.html'), 'utf8')).toMatch(/torn.*line 1/);
+});
+
+test('--model election takes a log on standard input, and a history too', async () => {
+  const log = 'node,start,end\na,2026-03-01 10:00,2026-03-01 10:06\nb,2026-03-01 10:05,\n';
+  const campaign = jsonl(done(0, 'campaign', { client: 'c0', owner: 'a', ttlMs: 1000 }, { time: 0, key: 'k' }));
+  const [ofLog, ofHistory] = await Promise.all(
+    [gzipSync(log), campaign].map((input) => fencepost(['check', '-', '--model', 'election'], { input })),
+  );
+  expect(ofLog).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/2026-03-01 10:05:00.* b /) });
+  expect(ofHistory).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/loss-noticed/) });
+});
+
+test("a model of the user's own in TypeScript, and --initial", async () => {
   const model = `export default {
     initial: 0,
-    step: (n, { f, input, output }) => f === 'add' ? n + input : output === n ? n : Symbol.for('fencepost.illegal'),
+    step: (n: number, { f, input, output }) => f === 'add' ? n + input : output === n ? n : Symbol.for('fencepost.illegal'),
   };`;
-  const files = { 'counter.mjs': model, sums: jsonl([...done(0, 'add', 2), ...done(0, 'read', 7)]) };
-  expect((await checkIn(files, ['sums', '--model', './counter.mjs'])).exitCode).toBe(1);
-  expect((await checkIn(files, ['sums', '--model', './counter.mjs', '--initial', '5'])).exitCode).toBe(0);
+  const files = { 'counter.ts': model, sums: jsonl([...done(0, 'add', 2), ...done(0, 'read', 7)]) };
+  expect((await checkIn(files, ['sums', '--model', './counter.ts'])).exitCode).toBe(1);
+  expect((await checkIn(files, ['sums', '--model', './counter.ts', '--initial', '5'])).exitCode).toBe(0);
 });
 
 test.for([
@@ -77,9 +120,12 @@ test.for([
   [['missing'], /missing: no such file/],
   [['.'], /no history.jsonl/],
   [['good', '--model', 'kv'], /good:1: the model kv knows get, put, append, but not "write"; try --model cas-register/],
-  [['good', '--model', 'queue'], /choose one of cas-register, kv/],
+  [['good', '--model', 'heap'], /choose one of cas-register, kv/],
   [['good', '--model', './broken.mjs'], /cannot use the model in .\/broken.mjs/],
   [['good', '--initial', 'abc'], /--initial must be JSON/],
+  [['good', '--require', 'recovers'], /no guarantee "recovers"/],
+  [['good', '--skew', '5'], /give --model election/],
+  [['good', '--model', 'election', '--zone', 'Mars/Olympus'], /invalid --zone/],
   [['good', '--time-limit', '0'], /above 0/],
   [['good', '--report', 'nowhere/report.html'], /does not exist/],
   [['--report', 'good', 'stale'], /would overwrite good/],

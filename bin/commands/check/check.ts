@@ -1,6 +1,7 @@
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { defaultMemoryLimitMb, defaultTimeLimitMs } from '../../../checker/linearizability/search/budget.ts';
-import type { CheckFlags } from './check-files.ts';
+import { parseRequired } from '../../../results/gate/required.ts';
+import { defaultSkewMs, type CheckFlags } from './check-flags.ts';
 
 function positive(text: string): number {
   const number = Number(text);
@@ -8,19 +9,48 @@ function positive(text: string): number {
   return number;
 }
 
+function milliseconds(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a number of milliseconds, 0 or more, without a unit.');
+}
+
+const joined = (text: string, earlier?: string): string => (earlier === undefined ? text : `${earlier},${text}`);
+
 export function addCheck(program: Command): void {
   program
     .command('check')
     .description('judge saved histories, from Fencepost or any other tool')
     .argument(
       '<file...>',
-      "JSON Lines, a JSON array, Jepsen's EDN or log (gzipped or not), a run folder, or - for standard input",
+      "JSON Lines, a JSON array, Jepsen's EDN or log (gzipped or not), a run folder, a log of who led when, or - for standard input",
     )
     .option(
       '--model <name>',
       "a model that `list` names, or the path of your own (default: a saved run's, or cas-register)",
     )
     .option('--initial <json>', 'the starting value of every key (default: absent)')
+    .option(
+      '--require <names>',
+      'inconclusive unless each of these guarantees held or is broken in some file',
+      parseRequired,
+    )
+    .option(
+      '--columns <role=name,...>',
+      'in a log of leaders, the columns and events whose names are not the usual ones',
+      joined,
+    )
+    .option('--zone <name>', 'in a log of leaders, the zone of times that name none (default: UTC)')
+    .option(
+      '--skew <ms>',
+      `in a log of leaders, how far the hosts' clocks may disagree (default: ${defaultSkewMs})`,
+      milliseconds,
+    )
+    .addOption(
+      new Option('--open-terms <meaning>', 'in a log of leaders, what became of one that logged no end').choices([
+        'crashed',
+        'leading',
+      ]),
+    )
     .option('--time-limit <seconds>', 'for judging each file', positive, defaultTimeLimitMs / 1000)
     .option('--memory-limit <MB>', 'for the whole process', positive, defaultMemoryLimitMb)
     .option('--report <file.html>', 'also write a report')

@@ -32,6 +32,11 @@ export function refuseLostBytes(event: unknown, line: number): void {
   }
 }
 
+/** UTF-16 and binary files have zero bytes near their start. */
+export function refuseOtherEncodings(opening: string): void {
+  if (opening.slice(0, 16).includes('\0')) throw new BadHistory('this is not UTF-8 text; save the file as UTF-8', 1);
+}
+
 export function tooDeep(line: number): BadHistory {
   return new BadHistory(`lists and maps nest more than ${deepestNesting} deep, which is the limit`, line);
 }

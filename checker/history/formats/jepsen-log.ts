@@ -56,7 +56,10 @@ export class JepsenLog implements Reader {
       );
     }
     if (this.events === 0) {
-      throw new BadHistory("this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines", 1);
+      throw new BadHistory(
+        "this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines (for a log of who led when, give --model election)",
+        1,
+      );
     }
     return text.length;
   }

@@ -12,7 +12,7 @@ export class TextReader implements ByteReader {
   /** Waiting until an unfinished event's text has doubled keeps the work on a long one linear. */
   private wanted = 0;
 
-  constructor(Format: new (sink: Sink) => Reader, pairing: Pairing) {
+  constructor(Format: new (sink: Sink) => Reader, pairing: Pick<Pairing, 'add' | 'warnings'>) {
     this.reader = new Format({
       add: (event, line) => {
         if (this.damaged) refuseLostBytes(event, line);

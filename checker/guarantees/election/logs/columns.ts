@@ -1,0 +1,154 @@
+import { BadHistory } from '../../../history/history.ts';
+import { shown } from '../../../history/values.ts';
+
+/**
+ * What a column may hold, each with its usual names. A name after `|` is vaguer, and counts only if no column has one
+ * from before it. The names of `start` and `end` are also the words for the events that start and end a term.
+ */
+const usualNames = {
+  who: 'who node host hostname pod instance owner holder leader member replica candidate | server client process identity machine worker',
+  start:
+    'start started starts begin began gain gained acquire acquired elected won granted became promoted | from since',
+  end: 'end ended ends stop stopped lose lost loss release released resign resigned expire expired revoked demoted steppeddown stepdown finish finished | to until',
+  time: 'time timestamp ts datetime | at when date created logged eventtime',
+  event: 'event action transition | state status type kind op message msg',
+  key: 'key lock resource election lease | partition shard',
+  token: 'token fencing fence | term epoch revision generation',
+};
+
+export type ColumnRole = keyof typeof usualNames;
+export type EventKind = 'start' | 'end' | 'renew' | 'ignore';
+
+/** From `--columns`: each pair says that a column, or a word for an event, has a role. */
+export type ColumnNames = readonly (readonly [role: ColumnRole | EventKind, name: string])[];
+
+/** Where each role stands in a row. A log has `start` and `end`, or else `time` and `event`. */
+export type ColumnPlaces = Partial<Record<ColumnRole, number>>;
+
+const roles = Object.keys(usualNames) as ColumnRole[];
+const [clearNames, vagueNames] = [0, 1].map(
+  (half) =>
+    new Map(
+      roles.flatMap((role) =>
+        usualNames[role]
+          .split(' | ')
+          [half].split(' ')
+          .map((name) => [name, role] as const),
+      ),
+    ),
+);
+
+const eventWords = new Map<string, EventKind>([
+  ...['leader', 'leading', 'locked', 'lock', 'master', 'primary', 'active', 'true'].map(
+    (word) => [word, 'start'] as const,
+  ),
+  ...['follower', 'unlocked', 'unlock', 'standby', 'crashed', 'false'].map((word) => [word, 'end'] as const),
+  ...['renew', 'renewed', 'heartbeat', 'extended', 'refreshed'].map((word) => [word, 'renew'] as const),
+]);
+
+/** Words that add nothing to a name, as in `acquired_at`, `nodeName` and `Start time (UTC)`. */
+const suffixes =
+  /^(at|on|id|name|type|time|timestamp|ts|date|datetime|utc|epoch|unix|s|sec|seconds|ms|millis|us|ns|token)$/;
+const subjects = /^(the|leader|leadership|leading|lead|lock|lease|term|election|event)$/;
+
+const wordsOf = (name: string): string[] =>
+  name
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu) ?? [];
+
+const sameName = (a: string, b: string): boolean => wordsOf(a).join('') === wordsOf(b).join('');
+
+/** The name, and then what is left of it as the words that add nothing are dropped. */
+function spellingsOf(name: string): string[] {
+  const words = wordsOf(name);
+  const bare = words.filter((word, at) => at === 0 || !suffixes.test(word));
+  const without = (some: string[]) => some.filter((word) => !subjects.test(word));
+  // A name in one letter case has lost its word breaks, as `acquiredat` has.
+  const unbroken = words.join('').replace(/(at|id|name|time)$/, '');
+  return [words, bare, without(bare), without(words), [unbroken]].map((some) => some.join(''));
+}
+
+function usualRole(name: string, names: ReadonlyMap<string, ColumnRole>): ColumnRole | undefined {
+  const known = spellingsOf(name).find((spelling) => clearNames.has(spelling) || vagueNames.has(spelling));
+  return known === undefined ? undefined : names.get(known);
+}
+
+/** Reads `--columns who=pod_name,start=began`. Throws, with a message for the user, at anything else. */
+export function parseColumnNames(text: string): ColumnNames {
+  return text.split(',').map((pair) => {
+    const [, left = '', name] = /^([^=]+)=(.*\S.*)$/s.exec(pair) ?? [];
+    const role = (['renew', 'ignore'] as const).find((word) => sameName(word, left)) ?? usualRole(left, clearNames);
+    if (role !== undefined) return [role, name.trim()];
+    throw new Error(
+      `invalid --columns ${pair}: write ROLE=NAME, such as who=pod_name, where ROLE is one of ${roles.join(', ')}, renew or ignore`,
+    );
+  });
+}
+
+/** For each role, the columns that could have it. */
+function candidatesIn(header: readonly string[], given: ColumnNames): Record<ColumnRole, number[]> {
+  const where = (test: (name: string) => boolean) => header.flatMap((name, at) => (test(name) ? at : []));
+  const isGiven = (name: string, role?: string) =>
+    given.some(([its, column]) => (role ?? its) === its && sameName(column, name));
+  const entries = roles.map((role) => {
+    const named = where((name) => isGiven(name, role));
+    if (given.some(([its]) => its === role)) return [role, named];
+    const [clear, vague] = [clearNames, vagueNames].map((names) =>
+      where((name) => !isGiven(name) && usualRole(name, names) === role),
+    );
+    return [role, clear.length > 0 ? clear : vague];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** How many roles a row names. The row with the most, among the first of a file, is its header. */
+export function rolesNamed(row: readonly string[], given: ColumnNames): number {
+  return Object.values(candidatesIn(row, given)).filter((places) => places.length > 0).length;
+}
+
+export function placesOf(header: readonly string[], given: ColumnNames, line: number): ColumnPlaces {
+  const candidates = candidatesIn(header, given);
+  const shapes: ColumnRole[][] = [
+    ['who', 'start', 'end'],
+    ['who', 'time', 'event'],
+  ];
+  const lacking = shapes.map((shape) => shape.filter((role) => candidates[role].length === 0));
+  const nearest = lacking[1].length < lacking[0].length ? 1 : 0;
+  const optional = (['key', 'token'] as const).filter(
+    (role) => candidates[role].length > 0 || given.some(([its]) => its === role),
+  );
+  const places: ColumnPlaces = {};
+  for (const role of [...shapes[nearest], ...optional]) {
+    const [place, other] = candidates[role];
+    if (place === undefined) {
+      throw new BadHistory(
+        `no column of ${shown(header, 200)} is known as "${role}"; a log of leaders needs who, start and end, or time, ` +
+          `who and event. Name the column with --columns ${role}=NAME`,
+        line,
+      );
+    }
+    if (other !== undefined) {
+      throw new BadHistory(
+        `both ${shown(header[place])} and ${shown(header[other])} could be "${role}"; choose with --columns ${role}=NAME`,
+        line,
+      );
+    }
+    places[role] = place;
+  }
+  return places;
+}
+
+/** What the word in an `event` column means. */
+export function eventKindOf(word: string, given: ColumnNames, line: number): EventKind {
+  const meanings = [
+    given.find(([, name]) => sameName(name, word))?.[0],
+    ...spellingsOf(word).map((spelling) => eventWords.get(spelling) ?? clearNames.get(spelling)),
+  ];
+  const kind = meanings.find((it) => it === 'start' || it === 'end' || it === 'renew' || it === 'ignore');
+  if (kind !== undefined) return kind;
+  throw new BadHistory(
+    `the event ${shown(word)} is not known; say what it means with --columns start=WORD, end=WORD, renew=WORD or ignore=WORD`,
+    line,
+  );
+}

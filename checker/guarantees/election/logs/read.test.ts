@@ -1,0 +1,128 @@
+import { expect, test } from 'vitest';
+import { parseColumnNames } from './columns.ts';
+import { readLeaderLog } from './read.ts';
+import { zoneNamed } from './times.ts';
+
+const read = (text, { columns, zone } = {}) =>
+  readLeaderLog(Buffer.from(text), { columns: columns && parseColumnNames(columns), zone: zone && zoneNamed(zone) });
+const termsIn = async (text, format) =>
+  (await read(text, format)).terms.map(({ owner, start, end }) => [owner, start, end]);
+
+const at = (time) => `2026-03-25T${time}Z`;
+const [first, second, third] = [at('10:00:00'), at('10:05:00'), at('10:05:08')];
+const us = (iso) => Date.parse(iso) * 1000;
+const clean = `node,start,end\na,${first},${second}\nb,${third},\n`;
+const events = [
+  { Timestamp: third, Pod: 'b', Event: 'became leader' },
+  { Timestamp: second, Pod: 'a', Event: 'LEADERSHIP_LOST' },
+  { Timestamp: first, Pod: 'a', Event: 'Acquired' },
+];
+
+test.for([
+  ['clean', clean],
+  ['with semicolons and quotes', clean.replace(/[^,\n]+/g, '"$&"').replaceAll(',', ';')],
+  ['with tabs, CRLF and a byte-order mark', `\ufeff${clean.replaceAll(',', '\t').replaceAll('\n', '\r\n')}`],
+  ['with a title and empty rows', `sep=,\n"Leaders" of node 1, März,,\n\n${clean.replaceAll('\n', '\n,,\n\n')}`],
+  ['with other names', clean.replace('node,start,end', 'Host Name,acquiredAt,RELEASED_AT')],
+  ['with NULL, and a row that is short', clean.replace(/,\n$/, ',NULL\n').replace('end', 'end,note')],
+  ['joined from two files', clean.replace('\nb', '\nnode,start,end\nb')],
+  [
+    'as psql prints it',
+    ` node | start | end\n------+------+----\n a | ${first} | ${second}\n b | ${third} |\n(2 rows)\n`,
+  ],
+  ['as events in JSON Lines', events.map((event) => JSON.stringify(event)).join('\n')],
+  ['as events in a wrapped array', JSON.stringify({ rows: events }, null, 2)],
+  [
+    'as terms in JSON',
+    JSON.stringify([
+      { owner: 'b', start: us(third) },
+      { owner: 'a', start: first, end: us(second) / 1e6 },
+    ]),
+  ],
+])('a log reads the same %s', async ([, text]) => {
+  expect(await termsIn(text)).toEqual([
+    ['a', us(first), us(second)],
+    ['b', us(third), undefined],
+  ]);
+});
+
+test('--columns names other columns and events', async () => {
+  const text = `wann,wer,node,was\n${first},a,n1,up\n${first},b,n1,boot\n${second},a,n1,down\n`;
+  const columns = 'time=wann,who=wer,event=was,start=up,end=down,ignore=boot';
+  expect(await termsIn(text, { columns })).toEqual([['a', us(first), us(second)]]);
+  expect(() => parseColumnNames('colour=x')).toThrow(/ROLE=NAME/);
+});
+
+test('a loss and a win at one time are read in the order that fits, whatever the order of the rows', async () => {
+  const rows = [`${first},a,gained`, `${second},a,gained`, `${second},a,lost`, `${third},a,lost`, `${third},a,lost`];
+  for (const some of [rows, rows.toReversed()]) {
+    expect(await termsIn(`time,node,event\n${some.join('\n')}`)).toEqual([
+      ['a', us(first), us(second)],
+      ['a', us(second), us(third)],
+    ]);
+  }
+});
+
+test.for([
+  ['2026-03-25 14:05:06.5'],
+  ['2026-03-25T15:05:06,500+01:00'],
+  ['2026-03-25 09:05:06.500000000 -0500 EST m=+0.1'],
+  ['2026-03-25 15:05:06.5+01'],
+  ['2026-03-25T15:05:06.5[Europe/Berlin]'],
+  ['20260325T140506.5Z'],
+  ['2026/03/25 14:05:06.5 UTC'],
+  ['3/25/26 2:05:06.5 PM'],
+  ['25/03/2026 14:05:06.5'],
+  ['25.03.2026, 14:05:06.5'],
+  ['25/Mar/2026:14:05:06.5 +0000'],
+  ['Wed, 25 Mar 2026 14:05:06.5 GMT'],
+  ['Wed Mar 25 14:05:06.5 UTC 2026'],
+  ['March 25th, 2026 at 2:05:06.5 pm'],
+  ['1774447506.5'],
+  ['1774447506500'],
+  ['1774447506500000'],
+  ['1774447506500000000'],
+  ['2026-03-25 15:05:06.5', 'Europe/Berlin'],
+  ['2026-03-25 19:35:06.5', '+05:30'],
+])('the time %s is read', async ([time, zone]) => {
+  expect((await termsIn(`node;start;end\na;${time};`, { zone }))[0][1]).toBe(us(at('14:05:06.500')));
+});
+
+test('a day on which the clocks change is read by the offset of each time', async () => {
+  const terms = await termsIn('node,start,end\na,2026-10-25 01:30,2026-10-25 03:30', { zone: 'Europe/Berlin' });
+  expect(terms).toEqual([['a', us('2026-10-24T23:30Z'), us('2026-10-25T02:30Z')]]);
+});
+
+test('one date that is not ambiguous settles the others', async () => {
+  expect(await termsIn('node,start,end\na,01/03/2026,25/03/2026')).toEqual([['a', us('2026-03-01'), us('2026-03-25')]]);
+});
+
+test.for([
+  ['c,01/03/2026 10:00Z,', /day or the month/],
+  ['c,2026-03-25 11:00,', /line 2 has a zone, but one on line 5 has none/],
+  ['c,2026-10-25 02:30,', /happened twice/, 'Europe/Berlin'],
+  ['c,2026-03-29 02:30,', /never happened/, 'Europe/Berlin'],
+  ['c,2026-03-25 11:00 IST,', /several meanings/],
+  ['c,2026-02-30T10:00Z,', /not a time/],
+  ['c,2026-03-25T25:00Z,', /not a time/],
+  ['c,1.77445E+12,', /not a time/],
+  ['c,,', /not a time/],
+  ['c,46106.5,', /spreadsheet/],
+  [`c,${second},${first}`, /before it starts/],
+  [`,${first},`, /no "who"/],
+  [`c\ufffd,${first},`, /not UTF-8/],
+  [`c,${first},,more`, /4 fields/],
+  [`"c,${first},`, /never closed/],
+])('the row %s is refused with its line', async ([row, message, zone]) => {
+  await expect(read(`${clean}\n${row}\n`, { zone })).rejects.toThrow(
+    expect.objectContaining({ line: 5, message: expect.stringMatching(message) }),
+  );
+});
+
+test.for([
+  ['node,start,bis\n', 1, /--columns end=NAME/],
+  ['title\nnode,pod,start,end\n', 2, /both "node" and "pod"/],
+  [`time,node,event\n${first},a,not leader\n`, 2, /"not leader" is not known/],
+])('%j is refused', async ([text, line, message]) => {
+  await expect(read(text)).rejects.toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
+});

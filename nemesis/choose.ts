@@ -24,6 +24,8 @@ export interface FaultFacts extends StoreFaults {
   outOfReach?: { servers?: string; links?: string };
   /** The faults that the workload's client processes take, of `client-crash`, `client-shutdown`, `clock-drift` and `clock-jump`. */
   processFaults?: readonly string[];
+  /** Like `cannotApply`, but only where the clients are electors. */
+  cannotApplyToElectors?: StoreFaults['cannotApply'];
   /** The faults that the workload uses when the user names none, if they are not `defaultFaults`. */
   defaults?: readonly string[];
   /** A fault that the workload adds to any that the user names. */

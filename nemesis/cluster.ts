@@ -37,8 +37,6 @@ export type DelayRule = (direction: Direction) => number;
 
 /** The network between one client and the servers. Its faults may overlap. */
 export interface Link {
-  /** Whether the client has ever sent anything through it. */
-  used(): boolean;
   /** How many requests, or chunks of bytes, the client has sent through it. */
   sent(): number;
   /** Holds everything back, both ways, and delivers it late on healing. */
@@ -57,7 +55,6 @@ function unreachable(): never {
 
 /** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
 export const noLink: Link = {
-  used: () => false,
   sent: () => 0,
   cut: unreachable,
   delay: unreachable,

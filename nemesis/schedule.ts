@@ -23,7 +23,7 @@ export interface ScheduledFault extends Choice {
 }
 
 /** When each fault would start if triggers fired, and servers restarted, at once. */
-function plannedStartsOf(schedule: readonly ScheduledFault[]): number[] {
+export function plannedStartsOf(schedule: readonly ScheduledFault[]): number[] {
   let [startMs, healedMs] = [0, 0];
   return schedule.map(({ from, restMs, holdMs }) => {
     if (from === 'run-start') healedMs = 0;

@@ -3,8 +3,6 @@ import { faultNamed, partsOf } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Pattern } from './trigger.ts';
 
-export { lengthOf } from './schedule.ts';
-
 /** A time in TTLs suits every backend, and one in milliseconds only those whose timers it was written for. */
 export type Length = { ttls: number } | { ms: number };
 

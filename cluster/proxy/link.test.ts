@@ -63,7 +63,7 @@ test('a link counts what the client sends, and nothing else', async () => {
   const before = link.sent();
   socket.write('b');
   await once(socket, 'data');
-  expect([new ProxyLink(connect).used(), link.used(), link.sent() - before]).toEqual([false, true, 1]);
+  expect([new ProxyLink(connect).sent(), link.sent() - before]).toEqual([0, 1]);
 });
 
 test('held replies let requests through, and arrive on the same connection', async () => {

@@ -57,10 +57,6 @@ export class ProxyLink implements Link {
     return Object.fromEntries([...this.#routes].map(([address, { host, port }]) => [address, `${host}:${port}`]));
   }
 
-  used(): boolean {
-    return this.#sent > 0;
-  }
-
   sent(): number {
     return this.#sent;
   }

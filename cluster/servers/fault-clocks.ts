@@ -1,13 +1,9 @@
 import type { Node } from '../../adapters/backend.ts';
+import { fakeTimeEnvironment, fakeTimeLibraries, offsetText } from '../../adapters/custom/faketime.ts';
 import type { Heal } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
 
 const commandTimeoutMs = 10_000;
-
-/** Where Debian, Fedora, Alpine and `make install` put the library's build for programs with threads. */
-const libraryPaths = ['/usr/lib/*/faketime', '/usr/lib64/faketime', '/usr/lib/faketime', '/usr/local/lib/faketime'].map(
-  (directory) => `${directory}/libfaketimeMT.so.1`,
-);
 
 /** Moves the wall clocks of servers that run with libfaketime, which reads an offset from a file in the node's folder. */
 export class ServerClocks {
@@ -22,21 +18,14 @@ export class ServerClocks {
 
   /** Looks for libfaketime where the servers run, which may be inside their image. */
   static async find(machines: Machines): Promise<ServerClocks | undefined> {
-    const script = `for path in ${libraryPaths.join(' ')}; do [ -e "$path" ] && echo "$path" && exit; done; exit 1`;
+    const script = `for path in ${fakeTimeLibraries.join(' ')}; do [ -e "$path" ] && echo "$path" && exit; done; exit 1`;
     const found = await machines.run(machines.nodes[0], { command: '/bin/sh', args: ['-c', script] }, commandTimeoutMs);
     return found.failure ? undefined : new ServerClocks(machines, found.output.trim());
   }
 
   /** What a server must be started with. Until the file exists, its clock is right. */
   environment(node: Node): Record<string, string> {
-    return {
-      LD_PRELOAD: this.#library,
-      FAKETIME_TIMESTAMP_FILE: this.#file(node),
-      FAKETIME_NO_CACHE: '1',
-      FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      FAKETIME_FORCE_MONOTONIC_FIX: '0',
-      NO_FAKE_STAT: '1',
-    };
+    return fakeTimeEnvironment(this.#library, this.#file(node));
   }
 
   /** It has landed if the server read the file meanwhile. A Go program never does, since it asks the kernel directly. */
@@ -58,7 +47,7 @@ export class ServerClocks {
   async #setOffset(node: Node, ms: number): Promise<void> {
     this.#offsetsMs.set(node, ms);
     // A rename, so that the server never reads half a file.
-    await this.#run(node, 'echo "$2" > "$1.new" && mv "$1.new" "$1"', `${ms < 0 ? '' : '+'}${ms / 1000}`);
+    await this.#run(node, 'printf %s "$2" > "$1.new" && mv "$1.new" "$1"', offsetText(ms));
   }
 
   #file(node: Node): string {

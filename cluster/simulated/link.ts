@@ -32,10 +32,6 @@ export class SimulatedLink implements Link {
     this.#delays = new MessageDelays((ms, callback) => environment.after(ms, callback));
   }
 
-  used(): boolean {
-    return this.#sent > 0;
-  }
-
   sent(): number {
     return this.#sent;
   }

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { plannedStartsOf } from '../../nemesis/schedule.ts';
 import { fencepost, scratch } from '../../testing/cli.ts';
 import { shrink } from './shrink.ts';
 import { runRequest, unobserved } from '../testing/runs.ts';
@@ -71,4 +72,39 @@ test('other processes shrink a seed to the same history, and replay it byte for 
   }
   const checked = await fencepost(['check', join(out, 'latest', 'history.jsonl'), '--model', 'assignment', '--json']);
   expect(JSON.parse(checked.stdout).violations[0].guarantee).toBe('quiet-when-cut-off');
+});
+
+test('two faults that break a guarantee only together still overlap when shrunk', async () => {
+  const turns = 'abcdef'
+    .split('')
+    .map(scheduled)
+    .with(3, { ...scheduled('d'), from: 'previous-start', restMs: 400 });
+  async function runPlan(plan) {
+    const startsMs = plannedStartsOf(plan.turns);
+    const [c, d] = ['c', 'd'].map((name) => startsMs[plan.turns.findIndex(({ fault }) => fault === name)]);
+    return { brokenAtMs: d - c < 1000 ? d : undefined, startsMs, operations: 1 };
+  }
+  const plan = { workload: null, turns, clients: 1, durationSeconds: 60 };
+  const smallest = await shrink({}, { plan, outcome: await runPlan(plan) }, runPlan, unobserved.interrupted);
+  expect(smallest.turns).toMatchObject([{ fault: 'c' }, { fault: 'd', from: 'previous-start' }]);
+});
+
+test('a shrunk run keeps its accepted violation beside the new one, and the fault that caused them', async () => {
+  const accepted = join(scratch(), 'expectations.yaml');
+  writeFileSync(
+    accepted,
+    'accept: [{ workload: ownership, fault: partition, guarantee: rising-tokens, reason: known }]',
+  );
+  const settings = { store: 'async-failover' };
+  const batch = await runRequest({
+    workload: 'ownership',
+    nemesis: ['partition'],
+    settings,
+    durationSeconds: 4,
+    expect: accepted,
+  });
+  const [{ record }] = batch.runs;
+  expect(record.shrunkFrom.clients).toBeGreaterThan(record.clients);
+  expect(new Set(record.violations.map(({ accepted }) => accepted))).toEqual(new Set(['known', undefined]));
+  expect([record.landed, batch.unseen]).toEqual([{ partition: 1 }, []]);
 });

@@ -3,20 +3,21 @@ import type { Workload } from '../../../workloads/workload.ts';
 import type { Scenario } from './scenario.ts';
 import type { ResolvedStore } from './store.ts';
 
-function processFaultsOf(workload: Workload): string[] {
-  if ('elector' in workload) return ['client-crash', 'clock-jump'];
-  return workload.actors ? ['client-crash', 'client-shutdown', 'clock-drift'] : [];
+function processFaultsOf({ elector, actors }: Workload): string[] {
+  if (elector) return ['client-crash', 'clock-jump'];
+  return actors ? ['client-crash', 'client-shutdown', 'clock-drift'] : [];
 }
 
 /** What decides which faults apply to a workload on a store. */
-export function faultFactsOf(store: ResolvedStore, workload: Workload, clients: number): FaultFacts {
-  const { actors, defaultFaults } = workload;
+export function faultFactsOf({ faultFacts }: ResolvedStore, workload: Workload, clients: number): FaultFacts {
+  const { cannotApply, cannotApplyToElectors }: Partial<FaultFacts> = faultFacts;
   return {
-    ...store.faultFacts,
+    ...faultFacts,
+    cannotApply: { ...cannotApply, ...(workload.elector && cannotApplyToElectors) },
     clients,
     processFaults: processFaultsOf(workload),
-    defaults: defaultFaults,
-    needs: actors?.needs,
+    defaults: workload.defaultFaults,
+    needs: workload.actors?.needs,
   };
 }
 

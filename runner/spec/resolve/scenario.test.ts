@@ -13,7 +13,7 @@ function saved(text) {
 
 const play = async (text, flags = {}) => (await runRequest({ scenario: saved(text), ...flags })).runs[0];
 
-test('faults strike whom and when the file says, however it was saved', async () => {
+test('faults hit whom and when the file says, however it was saved', async () => {
   const text = [
     '\uFEFFworkload: standby-lock',
     'set: { ttl: 2000 }',
@@ -32,7 +32,7 @@ test('faults strike whom and when the file says, however it was saved', async ()
   expect(made.record.verdict).toBe('pass');
 });
 
-test('a triggered fault strikes the client that fired it, before its next step', async () => {
+test('a triggered fault hits the client that fired it, before its next step', async () => {
   const made = await play(`
     workload: deploy-failover
     faults: [{ fault: client-crash, when: { f: store, key: t7, value: { state: DEPLOYING } }, hold: 2ttl }]`);
@@ -67,6 +67,11 @@ test.each([
   [withFault('- fault: kill', '  hold: 1s', '  on: c0'), /:5: kill cannot strike "c0"; choose n1, n2 or n3/],
   [withFault('- fault: kill', '  hold: 1s', '  on: [n1, n2]'), /:5: kill can strike only 1/],
   [withFault('- { fault: client-cut, hold: 1s, on: c4 }'), /:3: client-cut cannot strike "c4"/],
+  [withFault('- { fault: kill+, hold: 1s }'), /:3: fault: "kill\+" lacks a fault/],
+  [withFault('- { fault: kill, hold: 1s, overlap: true }'), /:3: overlap: there is no earlier fault/],
+  [withFault('- fault: kill', '  hold: 1s', '  after: 1s', '  at: 2s'), /:6: at: it counts from the start of the run/],
+  [withFault('- { fault: kill, hold: 1s, data: empty }'), /:3: data: only data-loss takes it/],
+  [withFault('- { fault: outage+pause, hold: 1s }'), /:3: the fault outage\+pause does not apply/],
   ['workload: cas\nfaults:\n  - { fault: client-crash, hold: 1s }', /:3: the fault client-crash does not apply/],
   ['workload: discovery\nclients: 2\nfaults: []', /discovery runs with 3 to 8 clients, not 2/],
 ])('%j is refused', async (text, message) => {
@@ -91,4 +96,28 @@ test('the command exits with 2 for a wrong file or bug, and replays a scenario w
   const again = await fencepost(['replay', JSON.parse(first.stdout).dir, '--out', out, '--json']);
   const [one, other] = [first, again].map(({ stdout }) => readFileSync(join(JSON.parse(stdout).dir, 'history.jsonl')));
   expect([first.exitCode, again.exitCode, one.equals(other)]).toEqual([0, 0, true]);
+});
+
+test('faults overlap by a+b, by "overlap" and by "at", and the run replays exactly', async () => {
+  const made = await play(`
+    workload: cas
+    clients: 2
+    faults:
+      - { fault: kill + client-cut, on: [n2, c1], after: 100ms, hold: 400ms }
+      - { fault: latency, overlap: true, after: 200ms, hold: 400ms }
+      - { fault: data-loss, data: earlier, on: n3, at: 200ms, hold: 200ms }`);
+  const { marks } = await readSavedHistory(made.dir);
+  expect(marks.filter(({ f }) => f === 'start').map(({ time, value }) => [time / 1e6, value.description])).toEqual([
+    [100, 'n2 was killed'],
+    [100, 'client c1 lost the network'],
+    [200, 'n3 had its data copied, and was soon restarted on that copy'],
+    [300, 'client c0 began to see uneven delays'],
+  ]);
+  expect([made.record.verdict, made.record.nemesis.used]).toEqual([
+    'pass',
+    ['kill+client-cut', 'latency', 'data-loss'],
+  ]);
+  const again = await fencepost(['replay', made.dir, '--out', scratch(), '--json']);
+  const [one, other] = [made.dir, JSON.parse(again.stdout).dir].map((dir) => readFileSync(join(dir, 'history.jsonl')));
+  expect(one.equals(other)).toBe(true);
 });

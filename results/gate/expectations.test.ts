@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { allFaults } from '../../nemesis/faults.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../../runner/catalogue.ts';
-import { accept, readExpectations } from './expectations.ts';
+import { accept, draftExpectations, readExpectations } from './expectations.ts';
 import { assessRun } from './gate.ts';
 
 const clean = `accept:
@@ -46,6 +46,32 @@ test.each([
   expect(assessRun(accept({ ...run, ...change }, await read(clean))).gate).toBe(gate);
 });
 
+test('an entry without an anomaly accepts the whole guarantee, and no other', async () => {
+  const whole = await read(clean.replace(/ +anomaly.*\n/, ''));
+  const gateWith = (violation) => assessRun(accept({ ...run, violations: [stale, violation] }, whole)).gate;
+  expect(gateWith({ ...stale, anomaly: 'two-cas-winners' })).toBe('pass');
+  expect(gateWith({ ...stale, guarantee: 'fresh-reads' })).toBe('violation');
+});
+
+test.each([
+  ['partition', ['kill+partition'], 'pass'],
+  ['partition+kill', ['kill+partition'], 'pass'],
+  ['partition+kill', ['kill', 'partition'], 'violation'],
+  ['partition+pause', ['kill+partition'], 'violation'],
+])('an entry for %s, in a run under %j', async (fault, used, gate) => {
+  const record = { ...run, nemesis: { used, requested: [] }, landed: { kill: 1, partition: 1 } };
+  expect(assessRun(accept(record, await read(clean.replace('partition', fault)))).gate).toBe(gate);
+});
+
+test('a draft names its anomaly and its overlapping faults, and accepts the run that it came from', async () => {
+  const file = join(scratch(), 'known.yaml');
+  const record = { ...run, nemesis: { used: ['kill+partition'], requested: [] }, landed: { kill: 1, partition: 1 } };
+  expect(await draftExpectations(file, [{ record }, { record }])).toBe(1);
+  const drafted = await readExpectations(file, { workloads, faults: allFaults });
+  expect(drafted).toMatchObject([{ fault: ['kill+partition'], anomaly: ['stale-read'] }]);
+  expect(assessRun(accept(record, drafted)).gate).toBe('pass');
+});
+
 test('a byte-order mark, CRLF, comments and lists change nothing', async () => {
   const saved = `\ufeff# Known.\n\n${clean.replace('partition', '[partition]')}`.replaceAll('\n', '\r\n');
   expect(await read(saved)).toEqual(await read(clean));
@@ -57,6 +83,8 @@ test.each([
   [clean.replace('We read from a cache.', '" "'), /yaml:6: reason: it is empty/],
   [clean.replace('partition', 'partitoin'), /yaml:3: there is no fault "partitoin"; the choices are none, partition/],
   [clean.replace('linearizable', 'recovers'), /yaml:4: there is no guarantee "recovers"/],
+  [clean.replace('stale-read', ''), /yaml:5: anomaly: /],
+  [clean.replace('partition', 'kill+partitoin'), /yaml:3: there is no fault "partitoin"/],
   [`${clean}    until: 2030\n`, /yaml:7: .*"until"/],
   [clean.replace('    fault', '\tfault'), /yaml:[23]: /],
   ['- workload: cas\n', /yaml:1: the file must be a map with the list "accept"/],

@@ -1,24 +1,14 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { historyOf } from '../../checker/history/pairing.ts';
-import { scratch } from '../../testing/cli.ts';
 import { junitXml } from '../render/junit.ts';
 import { printable } from '../render/printable.ts';
 import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
 import { call, checked, dualOwnership, fault, historyFrom, writes } from '../testing/histories.ts';
 import { broken, hostile, hostileRun, savedRun, twoOwners } from '../testing/saved-runs.ts';
-import { writeCheckReport, writeRunReport } from './write.ts';
+import { reportOn, reportOnFiles, reportOnRuns } from '../testing/reports.ts';
 
 beforeEach(needsChromium);
-
-async function written(write, ...content) {
-  const file = join(scratch(), 'report.html');
-  await write(file, ...content);
-  return file;
-}
-
-const reportOn = async (history, model) => written(writeCheckReport, [await checked(history, model)]);
 
 const inView = (page) => eventually(async () => parseInt(await page.getByText('in view').innerText()));
 
@@ -103,7 +93,7 @@ test("the checker's order is listed and drawn", async () => {
     call(110, 120, 1, 'read', 'k', null, { value: 2 }),
   );
   const file = await checked(history);
-  const page = await open(await written(writeCheckReport, [file]));
+  const page = await open(await reportOnFiles([file]));
   await page.getByLabel("In the checker's order").check();
   await eventually(() => page.locator('.operations code').allInnerTexts()).toEqual([
     'write 1',
@@ -133,7 +123,7 @@ test("a violation of a user's own judge shows without advice or times", async ()
   );
   const violation = { ...twoOwners, guarantee: 'my-rule', operations: [2], story: [{ who: 'me', text: 'saw it' }] };
   const { record: judgement } = broken([violation, { ...violation, operations: [], story: [] }]);
-  const page = await open(await written(writeCheckReport, [{ file: 'mine', history, judgement }]));
+  const page = await open(await reportOnFiles([{ file: 'mine', history, judgement }]));
   await textOf(page, '.violation').toMatch(/two owners held[^]*me saw it[^]*write 1/);
   await textOf(page, 'output').toBe('event 0 to event 5');
   await page.locator('summary').nth(1).click();
@@ -148,10 +138,9 @@ test('an empty history is inconclusive, and says why', async () => {
 });
 
 test('several backends get a table each, with what is not supported', async () => {
-  const history = dualOwnership();
-  const runs = [savedRun({ server: 'etcd 3.6' }), broken([twoOwners])].map((run) => ({ run, history }));
+  const runs = [savedRun({ server: 'etcd 3.6' }), broken([twoOwners])];
   const page = await open(
-    await written(writeRunReport, runs, [{ workload: 'watch', guarantees: ['ordered-changes'] }]),
+    await reportOnRuns(runs, { unsupported: [{ workload: 'watch', guarantees: ['ordered-changes'] }] }),
   );
   await textOf(page, 'h1').toBe('1 of 2 runs broke a guarantee');
   await textOf(page, '.matrix').toMatch(/exclusive-grants\s+✓ held[^]*ordered-changes\s+– not supported/);
@@ -164,18 +153,16 @@ test('a new violation comes before an accepted one, which gives its reason', asy
     { ...twoOwners, accepted: 'Redis does this' },
     { ...twoOwners, guarantee: 'rising-tokens' },
   ];
-  const runs = [broken(violations), savedRun({ workload: 'other' })].map((run) => ({ run, history: dualOwnership() }));
-  const page = await open(await written(writeRunReport, runs));
+  const runs = [broken(violations), savedRun({ workload: 'other' })];
+  const page = await open(await reportOnRuns(runs));
   await page.locator('.matrix').getByRole('link', { name: 'accepted' }).click();
   await textOf(page, '.violation').toMatch(/new\s+rising-tokens/);
   expect(await page.locator('.violation').last().innerText()).toMatch(/accepted[^]*Accepted: Redis does this/);
 });
 
 test('runs that passed are no pass while a shard is missing', async () => {
-  const shortfall = { gaps: ['shard 2 of 2 is missing'], runsLeftOut: 3 };
-  const page = await open(
-    await written(writeRunReport, [{ run: savedRun(), history: dualOwnership() }], [], shortfall),
-  );
+  const batch = { gaps: ['shard 2 of 2 is missing'], discarded: 3 };
+  const page = await open(await reportOnRuns([savedRun()], batch));
   await textOf(page, '.verdict').toContain('Inconclusive');
   await textOf(page, 'main').toMatch(/shard 2 of 2 is missing[^]*3 more runs/);
 });
@@ -195,7 +182,7 @@ test('hostile text stays text in the page, in its fallback and in the XML', asyn
   const { judgement } = await checked(history, 'ownership');
   const { record, dir } = hostileRun();
   const run = { dir, record: { ...record, violations: [...judgement.violations, ...record.violations] } };
-  const file = await written(writeRunReport, [{ run, history }]);
+  const file = await reportOnRuns([run], { history });
   expect(readFileSync(file, 'utf8')).not.toContain('<img src=x');
 
   const page = await open(file, '#op=9');

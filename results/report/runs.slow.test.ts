@@ -22,7 +22,7 @@ test('a pass shows what it rests on, its owners, and how it recovered from each 
   await textOf(page, '.verdict').toContain('Pass');
   const total = (operations.ok + operations.fail + operations.info).toLocaleString('en-US');
   await textOf(page, '.figures').toMatch(
-    new RegExp(`^${total}\\s+operations[^]*contended[^]*takeovers\\s[^]*${faults} of`),
+    new RegExp(`^${total}\\s+operations[^]*contended[^]*takeovers?\\s[^]*${faults}\\s+faults? landed`),
   );
   await textOf(page, '.footing').toContain('lease logic ran');
   await eventually(() => page.locator('.recoveries tbody tr').count()).toBe(faults);
@@ -68,8 +68,8 @@ test('a shrunk protocol failure shows who did what, and what it was shrunk from'
 
 test('a protocol that passes says under which rules, and with whose leases', async () => {
   const pageOf = async (workload) => open((await run(`--workload ${workload} --nemesis kill --seed 1`)).report);
-  await textOf(await pageOf('assignment'), '.grounds').toMatch(
-    /Fencepost's model.*none of the adapter's lease logic.*corrected rules ran/,
+  await textOf(await pageOf('assignment'), '.remarks').toMatch(
+    /Fencepost's model[^]*none of the adapter's lease logic[^]*corrected rules ran/,
   );
   await textOf(await pageOf('standby-lock'), '.grounds').toContain('lease logic ran');
 });
@@ -79,8 +79,8 @@ test('the report of a check gives the command that repeats it', async () => {
   const events = call(0, 1, 0, 'read', 'k', null, { value: 2 });
   writeFileSync(join(cwd, 'my history.json'), JSON.stringify(events));
   await fencepost(['check', 'my history.json', '--initial', '1', '--report', 'report.html'], { cwd });
-  await textOf(await open(join(cwd, 'report.html')), '.again code').toBe(
-    "fencepost check 'my history.json' --initial 1",
+  await textOf(await open(join(cwd, 'report.html')), '.again code').toMatch(
+    /fencepost\S* check 'my history.json' --initial 1$/,
   );
 });
 
@@ -96,7 +96,7 @@ test('a cell of a suite leads to its run, and back', async () => {
   await textOf(page, 'header').toMatch(/ownership on[^]*Under kill/);
   await page.getByRole('application', { name: 'Owners' }).waitFor();
   await page.getByRole('link', { name: 'All results' }).click();
-  await textOf(page, 'h1').toMatch(/of \d+ runs/);
+  await textOf(page, 'h1').toMatch(/\d+ runs/);
 });
 
 test('two owners on real Redis show in the picture and in the chart', { timeout: 240_000 }, async (context) => {

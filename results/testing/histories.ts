@@ -1,4 +1,5 @@
 import { check } from '../../checker/check.ts';
+import { election } from '../../checker/guarantees/election/judge.ts';
 import { judges } from '../../runner/catalogue.ts';
 import { historyOf } from '../../checker/history/pairing.ts';
 
@@ -17,7 +18,7 @@ export const historyFrom = (...pairs) => historyOf(pairs.flat().sort((a, b) => a
 
 /** A history with its judgement, as `check` hands it to the report. */
 export async function checked(history, model = 'cas-register') {
-  const judge = judges.find(({ name }) => name === model);
+  const judge = [...judges, election].find(({ name }) => name === model);
   return { file: 'history.jsonl', history, judge, judgement: await check(history, judge) };
 }
 
@@ -31,4 +32,34 @@ export const dualOwnership = ([a, b, key, description] = ['a', 'b', 'p0', 'n1 wa
     call(0, 5, 0, 'acquire', key, { owner: a, ttlMs: 3000 }),
     fault(100, 4000, description),
     call(1465, 1470, 1, 'acquire', key, { owner: b, ttlMs: 3000 }),
+  );
+
+/** A fault of our own runs, with its id and its targets. */
+export const faultOn = (id, name, targets, from, to) => {
+  const value = { id, fault: name, description: `${name} began on ${targets.join(' and ')}`, targets };
+  return [
+    { time: from * 1e6, process: 'nemesis', type: 'info', f: 'start', value },
+    { time: to * 1e6, process: 'nemesis', type: 'info', f: 'stop', value: { ...value, landed: true, recoveryMs: 500 } },
+  ];
+};
+
+/** A client that campaigns at `asked`, wins at `won`, says every 100 ms that it leads, and resigns at `until`. */
+function term(process, key, asked, won, until) {
+  const value = { client: `c${process}`, owner: `o${asked}`, ttlMs: 1000 };
+  const checks = Array.from({ length: (until - won) / 100 - 1 }, (_, n) => won + 100 * (n + 1));
+  return [
+    call(asked, won, process, 'campaign', key, value),
+    ...checks.map((at) => call(at, at + 1, process, 'leads', key, value)),
+    call(until, until + 5, process, 'resign', key, value),
+  ].map(([invoke, end]) => [{ ...invoke, client: value.client }, end]);
+}
+
+/** c0 is cut off and leads on beside c1. After c1 has resigned, c2 waits for half a second although nobody leads. */
+export const twoLeaders = (key = 'jobs') =>
+  historyFrom(
+    ...term(0, key, 0, 100, 3100),
+    faultOn(1, 'client-cut', ['c0'], 950, 3200),
+    faultOn(2, 'partition', ['n1'], 2550, 3550),
+    ...term(1, key, 50, 2000, 4000),
+    ...term(2, key, 60, 4500, 6000),
   );

@@ -72,3 +72,16 @@ test('accepting the violation at which a suite stopped does not pass the seeds t
   expect(exitCode).toBe(3);
   expect(stdout).toContain('stopped before its last seed');
 });
+
+test('--require is exit 3 for a guarantee that was not tested, and exit 2 for a name that the runs do not have', async () => {
+  const cwd = scratch();
+  await fencepost('run --workload ownership --nemesis none --duration 3 --seed 1 --out saved'.split(' '), { cwd });
+  const reports = ['exclusive-grants', 'exclusive-grants, recovers', 'linearizable'].map((names) =>
+    fencepost(['report', 'saved', '--require', names], { cwd }),
+  );
+  expect(await Promise.all(reports)).toMatchObject([
+    { exitCode: 0 },
+    { exitCode: 3, stdout: expect.stringContaining('recovers is required, but was not tested') },
+    { exitCode: 2, stderr: expect.stringContaining('no guarantee "linearizable"') },
+  ]);
+});

@@ -26,12 +26,12 @@ export function Name({ name, among }: { name: string; among: readonly string[] }
   const room = (share: number) => ({ maxWidth: `calc((100% - ${distinctLength + 1}ch) * ${share})` });
   return (
     <>
-      <span class="shortened" style={room(end ? 0.65 : 1)}>
+      <span class="shortened" style={room(end ? 0.75 : 1)}>
         {start}
       </span>
       {distinct}
       {end && (
-        <span class="shortened" style={room(0.35)}>
+        <span class="shortened" style={room(0.25)}>
           {end}
         </span>
       )}

@@ -1,0 +1,60 @@
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { check } from '../../checker/check.ts';
+import { judges } from '../../runner/catalogue.ts';
+import { scratch } from '../../testing/cli.ts';
+import { publishBatch } from '../publish.ts';
+import { readSavedHistory } from '../store/saved-history.ts';
+import { call, fault, writes } from '../testing/histories.ts';
+import { savedRun } from '../testing/saved-runs.ts';
+import { assessRun } from './gate.ts';
+import { mergeRuns } from './merge.ts';
+import { withFlawsOfRun } from './reopen.ts';
+
+const sound = [call(0, 1, 0, 'read', 'k0', null), fault(2, 3, 'n1 was cut off'), ...writes(20).slice(1)].flat();
+const staleRead = call(900, 901, 0, 'read', 'k1', null, { value: 1 });
+const textOf = (events) => events.map((event) => `${JSON.stringify(event)}\n`).join('');
+
+/** The folder of a run that passed with 20 operations, and now holds this history. */
+function folder(history, change = (record) => record) {
+  const dir = scratch();
+  const guarantees = [{ name: 'linearizable', status: 'held' }];
+  const { record } = savedRun({ model: 'cas-register', guarantees, operations: { ok: 20, fail: 0, info: 0 } });
+  writeFileSync(join(dir, 'run.json'), JSON.stringify(change(record)));
+  writeFileSync(join(dir, 'history.jsonl'), history);
+  return dir;
+}
+
+const killed = (record) => Object.fromEntries(Object.entries(record).slice(0, Object.keys(record).indexOf('verdict')));
+const interrupted = (record) => ({ ...record, interrupted: true });
+
+test.each([
+  ['whole', textOf(sound), undefined, 'pass', /^$/],
+  ['emptied', '', undefined, 'inconclusive', /was emptied: it holds 0 operations, and the run recorded 20/],
+  ['short of its last line', textOf(sound.slice(0, -1)), undefined, 'inconclusive', /was cut short: it holds 19/],
+  ['cut inside a line', textOf(sound).slice(0, -20), undefined, 'inconclusive', /was cut short/],
+  ['interrupted', textOf(sound), interrupted, 'inconclusive', /interrupted/],
+  ['killed', textOf(sound), killed, 'inconclusive', /never ended/],
+  ['killed after a violation', textOf([...sound, ...staleRead]), killed, 'violation', /never ended/],
+  ['added to', textOf([...sound, ...staleRead]), undefined, 'violation', /was changed/],
+])('report and check agree on a run that is %s', async (_, text, change, verdict, reason) => {
+  const dir = folder(text, change);
+  const [{ record }] = (await mergeRuns([dir], { judges })).runs;
+  const history = await readSavedHistory(dir);
+  const judgement = await withFlawsOfRun(join(dir, 'history.jsonl'), history, await check(history, judges[0]));
+  for (const result of [assessRun(record), judgement]) {
+    expect(result.verdict).toBe(verdict);
+    expect(result.reasons.join()).toMatch(reason);
+    expect(result.guarantees[0].status === 'held').toBe(verdict === 'pass');
+  }
+});
+
+test('a violation that a run found stands when its history is gone, and still gets a report', async () => {
+  const dir = scratch();
+  cpSync(new URL('../../compatibility/saved/shrunk/2026-12-26T075012-memory-deploy-failover', import.meta.url), dir, { recursive: true });
+  rmSync(join(dir, 'history.jsonl'));
+  const batch = { ...(await mergeRuns([dir], { judges })), dir: scratch() };
+  await publishBatch(batch, judges);
+  expect(readFileSync(join(batch.dir, 'report.html'), 'utf8')).toMatch(/violation: [^]*the history was emptied/);
+});

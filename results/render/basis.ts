@@ -1,1 +1,0 @@
-export { againOf } from './run-text.ts';

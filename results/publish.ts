@@ -27,8 +27,6 @@ export function publishRun({ record, dir }: SavedRun, history: History, judges: 
   return publish(batch, [{ record, history, judge: judgeOf(record, judges) }]);
 }
 
-export const historyOfRun = ({ dir }: SavedRun): Promise<History> => readSavedHistory(dir);
-
 async function withHistory({ record, dir }: SavedRun, judges: readonly Judge[]): Promise<ReportedRun> {
   const [history, judge] = [await readSavedHistory(dir), judgeOf(record, judges)];
   // `run.json` does not keep the order that the checker found, so it is found again.

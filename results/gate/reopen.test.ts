@@ -52,7 +52,9 @@ test.each([
 
 test('a violation that a run found stands when its history is gone, and still gets a report', async () => {
   const dir = scratch();
-  cpSync(new URL('../../compatibility/saved/shrunk/2026-12-26T075012-memory-deploy-failover', import.meta.url), dir, { recursive: true });
+  cpSync(new URL('../../compatibility/saved/shrunk/2026-12-26T075012-memory-deploy-failover', import.meta.url), dir, {
+    recursive: true,
+  });
   rmSync(join(dir, 'history.jsonl'));
   const batch = { ...(await mergeRuns([dir], { judges })), dir: scratch() };
   await publishBatch(batch, judges);

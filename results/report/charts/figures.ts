@@ -23,7 +23,11 @@ function work(operations: readonly Operation[], { timed, whole }: Axis): Figure 
 }
 
 function keysFigure(found: number, total: number, what: string, meaning: string): Figure {
-  return { figure: number(found), label: `${plural(found, 'key')} ${what}`, detail: `of ${number(total)}: ${meaning}` };
+  return {
+    figure: number(found),
+    label: `${plural(found, 'key')} ${what}`,
+    detail: `${meaning}; ${count(total, 'key')} in all`,
+  };
 }
 
 /** Where the history has no owners, nothing shows what a client wanted, so this counts only calls that overlap. */

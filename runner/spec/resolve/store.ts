@@ -2,8 +2,7 @@ import type { Backend, Timing } from '../../../adapters/backend.ts';
 import { tcpService } from '../../../adapters/tcp-service.ts';
 import { realClock } from '../../../cluster/clock.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
-import { reach } from '../../../cluster/external/reach.ts';
-import { remoteTiming, useExternalCluster } from '../../../cluster/external/testbed.ts';
+import { measureTiming, useExternalCluster } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
 import { launch } from '../../../cluster/servers/testbed.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
@@ -90,8 +89,7 @@ async function external(backend: Backend, request: RunRequest, settings: Setting
   const options = parseSettings(backend.options, settings);
   const { flags: accessFlags, ...access } = accessOf(request, remote);
   const nodes = access.endpoints.length;
-  const roundTrips = await Promise.all(access.endpoints.map((address) => reach(address, access.tls)));
-  const timing = remoteTiming(backend.timing(options, nodes), Math.max(...roundTrips));
+  const timing = await measureTiming({ ...backend, remote }, options, access);
   return {
     spec: { backend: name, host: 'external', nodes, options, timing, accessFlags },
     settingKeys: keysOf(backend.options),

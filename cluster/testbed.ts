@@ -1,8 +1,7 @@
 import type { Timing } from '../adapters/backend.ts';
 import type { AdapterContext, Store } from '../adapters/contract.ts';
-import type { Tally } from '../adapters/custom/supervised.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { Heal, Link, Servers } from '../nemesis/cluster.ts';
+import type { Link, Servers } from '../nemesis/cluster.ts';
 
 /** Where a run tells what it is doing, and how it learns that it must stop. */
 export interface RunContext {
@@ -39,12 +38,6 @@ export interface ClientConnection {
   link: Link;
   /** What a user's adapter must dial to go through `link`. Absent in the simulation. */
   addresses?: Pick<AdapterContext, 'endpoints' | 'routes'>;
-  /** Stops the client's own process, where it has one. */
-  pause?(this: void): Heal;
-  /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */
-  malfunction?: AbortSignal;
-  /** How the calls of each method of a user's adapter have ended. */
-  tallies?: ReadonlyMap<string, Tally>;
   close(): Promise<void>;
 }
 

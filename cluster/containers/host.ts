@@ -5,8 +5,8 @@ import type { Image, Missing, Node, Recipe } from '../../adapters/backend.ts';
 import type { StartupObserver, Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { causeOf, type Engine, findEngine } from './engine.ts';
-import { isPresent, nameOf, obtain, obtainSidecar, sidecarVariable } from './images.ts';
-import { postSweeper, removeAbandoned, removeRun, runLabel } from './leftovers.ts';
+import { isPresent, localName, nameOf, obtain, obtainSidecar, sidecarVariable } from './images.ts';
+import { startSweeper, removeAbandoned, removeRun, runLabel } from './leftovers.ts';
 import { commandRunner, startServer, userOf } from './server.ts';
 import { directory, type Sidecar, startSidecar } from './sidecar.ts';
 
@@ -15,10 +15,10 @@ const engineMb = 512;
 
 const gibibytes = (megabytes: number): string => `${(megabytes / 1024).toFixed(1)} GiB`;
 
-function memory(engine: Engine, { memoryMb }: Image, nodes: number): { enough: boolean; account: string } {
+function memory(engine: Engine, { memoryMb }: Image, nodes: number): { enough: boolean; summary: string } {
   const [has, needs] = [engine.info.containerRuntime.memory / 2 ** 20, engineMb + nodes * memoryMb];
-  const account = `${gibibytes(needs)} of memory for ${nodes} node${nodes === 1 ? '' : 's'}, where the engine has ${gibibytes(has)}`;
-  return { enough: has >= needs, account };
+  const summary = `${gibibytes(needs)} of memory for ${nodes} node${nodes === 1 ? '' : 's'}, where the engine has ${gibibytes(has)}`;
+  return { enough: has >= needs, summary };
 }
 
 const moreMemory = 'raise it, in Docker Desktop under Settings > Resources';
@@ -44,16 +44,16 @@ async function missing({ image }: Recipe, nodes = 1): Promise<Missing[]> {
   if (engine.info.containerRuntime.operatingSystemType !== 'linux') {
     return [{ what: 'an engine for Linux containers', install: 'switch Docker to Linux containers' }];
   }
-  const { enough, account } = memory(engine, image, nodes);
-  return enough ? [] : [{ what: account, install: moreMemory }];
+  const { enough, summary } = memory(engine, image, nodes);
+  return enough ? [] : [{ what: summary, install: moreMemory }];
 }
 
 async function remarks(recipe: Recipe, mostNodes: number): Promise<string[]> {
   const [engine, image] = [await findEngine(), recipe.image!];
-  const { enough, account } = memory(engine, image, mostNodes);
-  const name = nameOf(image);
+  const { enough, summary } = memory(engine, image, mostNodes);
+  const name = await localName(engine, nameOf(image));
   return [
-    `takes ${account}${enough ? '' : `: use fewer nodes, or ${moreMemory}`}`,
+    `takes ${summary}${enough ? '' : `: use fewer nodes, or ${moreMemory}`}`,
     `uses the image ${name}${(await isPresent(engine, name)) ? '' : ', which the first run pulls'}`,
   ];
 }
@@ -68,12 +68,12 @@ async function open(recipe: Recipe, count: number, observer: StartupObserver = {
 
   const run = `fencepost-${randomBytes(6).toString('hex')}`;
   const site = { engine, run };
-  const callOffSweeper = postSweeper(run);
+  const stopSweeper = startSweeper(run);
   const sidecars: Sidecar[] = [];
   async function close(): Promise<void> {
     const removed = await removeRun(docker, run).catch(() => false);
     for (const sidecar of sidecars) sidecar.release();
-    if (removed) callOffSweeper();
+    if (removed) stopSweeper();
     else observer.note?.(`could not remove all that has the label ${runLabel}=${run} from the Docker engine`);
   }
 

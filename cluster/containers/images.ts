@@ -7,6 +7,7 @@ import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import type { Image } from '../../adapters/backend.ts';
 import type { StartupObserver } from '../servers/host.ts';
+import { proxyForBuild } from './build-proxy.ts';
 import { causeOf, type Engine } from './engine.ts';
 
 export const sidecarVariable = 'FENCEPOST_SIDECAR_IMAGE';
@@ -14,8 +15,8 @@ export const sidecarVariable = 'FENCEPOST_SIDECAR_IMAGE';
 /** How often a slow pull leaves a line where there is no spinner, as in a CI log. */
 const noteEveryMs = 10_000;
 
-/** One line of the engine's account of a pull or a build. */
-interface Step {
+/** One line of the engine's report of a pull or a build. */
+interface EngineStep {
   id?: string;
   status?: string;
   progressDetail?: { current?: number; total?: number };
@@ -37,13 +38,24 @@ export function isPresent(engine: Engine, name: string): Promise<boolean> {
 }
 
 /** The engine reports a failure as a step like any other, which testcontainers would pass over. */
-async function follow(account: NodeJS.ReadableStream, { interrupted }: StartupObserver, onStep: (step: Step) => void) {
-  const input = interrupted ? addAbortSignal(interrupted, account as Readable) : account;
+async function follow(
+  report: NodeJS.ReadableStream,
+  { interrupted }: StartupObserver,
+  onStep: (step: EngineStep) => void,
+) {
+  const input = interrupted ? addAbortSignal(interrupted, report as Readable) : report;
   for await (const line of createInterface({ input })) {
-    const step = (line.trim() ? JSON.parse(line) : {}) as Step;
+    const step = (line.trim() ? JSON.parse(line) : {}) as EngineStep;
     if (step.error) throw new Error(step.error);
     onStep(step);
   }
+}
+
+/** The name under which the engine has the image, or will have it: TESTCONTAINERS_HUB_IMAGE_NAME_PREFIX names a mirror. */
+export async function localName(engine: Engine, name: string): Promise<string> {
+  if (!process.env.TESTCONTAINERS_HUB_IMAGE_NAME_PREFIX || (await isPresent(engine, name))) return name;
+  const { ImageName } = await import('testcontainers/build/container-runtime/index.js');
+  return ImageName.fromString(name).string;
 }
 
 async function pull(engine: Engine, name: string, observer: StartupObserver): Promise<void> {
@@ -55,7 +67,7 @@ async function pull(engine: Engine, name: string, observer: StartupObserver): Pr
   const authconfig = await getAuthConfig(image.registry ?? engine.info.containerRuntime.indexServerAddress).catch(
     () => {},
   );
-  const account = await engine.container.dockerode.pull(image.string, {
+  const report = await engine.container.dockerode.pull(image.string, {
     authconfig,
     abortSignal: observer.interrupted,
   });
@@ -64,7 +76,7 @@ async function pull(engine: Engine, name: string, observer: StartupObserver): Pr
   const megabytes = (part: 'current' | 'total'): string =>
     ([...layers.values()].reduce((sum, layer) => sum + layer[part], 0) / 1e6).toFixed(1);
   let notedAt = -Infinity;
-  await follow(account, observer, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
+  await follow(report, observer, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
     const layer = layers.get(id);
     if (status === 'Downloading') layers.set(id, { current, total });
     else if (status === 'Download complete' && layer) layer.current = layer.total;
@@ -79,7 +91,7 @@ async function pull(engine: Engine, name: string, observer: StartupObserver): Pr
 
 /** Pulls the image, or the one that its variable names, unless the engine has it. Answers its name. */
 export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, observer: StartupObserver) {
-  const name = nameOf(image);
+  const name = await localName(engine, nameOf(image));
   await pull(engine, name, observer).catch((error: unknown) => {
     if (observer.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
     throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
@@ -95,21 +107,24 @@ export async function obtainSidecar(engine: Engine, observer: StartupObserver): 
   const image = { name, variable: sidecarVariable };
   if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, observer);
 
-  let lastWords = '';
+  let firstError = '';
   try {
     // A build would pull its base in silence, and without the user's login.
-    await pull(engine, /^FROM (\S+)/m.exec(dockerfile)![1], observer);
+    const BASE = await localName(engine, /^ARG BASE=(\S+)/m.exec(dockerfile)![1]);
+    await pull(engine, BASE, observer);
     observer.note?.(`building the image ${name}, which happens only once`);
     const context = { context: dirname(path), src: ['Dockerfile'] };
-    const account = await engine.container.dockerode.buildImage(context, { t: name, forcerm: true });
-    await follow(account, observer, ({ stream = '' }) => {
+    const { buildargs, networkmode } = await proxyForBuild();
+    const options = { t: name, forcerm: true, buildargs: { ...buildargs, BASE }, networkmode };
+    const report = await engine.container.dockerode.buildImage(context, options);
+    await follow(report, observer, ({ stream = '' }) => {
       if (/error|warning/i.test(stream))
-        lastWords ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
+        firstError ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
     });
     return name;
   } catch (error) {
     throw new Error(
-      `cannot build the sidecar from ${path} (${causeOf(error)}${lastWords}); set ${sidecarVariable} to an image that has sh and nft`,
+      `cannot build the sidecar from ${path} (${causeOf(error)}${firstError}); set ${sidecarVariable} to an image that has sh and nft`,
     );
   }
 }

@@ -66,7 +66,8 @@ export async function useExternalCluster(
 ): Promise<Testbed> {
   const { remote } = backend;
   const { endpoints } = access;
-  const prefix = `fencepost/${randomBytes(6).toString('hex')}/`;
+  // A store that we do not know may not allow a slash in a name.
+  const prefix = ['fencepost', randomBytes(6).toString('hex'), ''].join(backend.needsAdapter ? '-' : '/');
 
   progress(`checking the ${backend.name} cluster`);
   const timing = await measureTiming(backend, options, access);

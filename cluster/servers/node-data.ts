@@ -12,7 +12,8 @@ const largestSharedFile = 32_000;
 let copies = 0;
 
 async function save(machines: Machines, node: Node, name: string): Promise<void> {
-  await machines.shell(node, 'cp -a . "$1"', copyPath(machines, node, name));
+  // A user's sidecar image needs `cp` only for the faults that restore a copy.
+  await machines.shell(node, 'command -v cp >/dev/null || exit 0; cp -a . "$1"', copyPath(machines, node, name));
 }
 
 async function restore(machines: Machines, node: Node, name: string): Promise<void> {

@@ -77,7 +77,7 @@ export const standIns = {
   },
   // The base of the sidecar, with a package manager that knows one package.
   alpine: {
-    name: /^FROM (\S+)/m.exec(readFileSync(new URL('../Dockerfile', import.meta.url), 'utf8'))[1],
+    name: /^ARG BASE=(\S+)/m.exec(readFileSync(new URL('../Dockerfile', import.meta.url), 'utf8'))[1],
     programs: { '/bin/busybox': 'busybox', '/packages/nft': 'nft' },
     applets: ['sh', 'cat', 'chmod', 'cp', 'mkdir', 'mv', 'rm'],
     scripts: { '/sbin/apk': '#!/bin/sh\n[ "$*" = "add --no-cache nftables" ] && mv /packages/nft /sbin/nft' },

@@ -1,13 +1,7 @@
 import type { History } from './history/history.ts';
+import { outcomeCounts } from './history/table-history.ts';
 import type { CheckOptions, GuaranteeResult, Judge, Judgement } from './judgement.ts';
-import { handful, isVeryFew } from './linearizability/evidence.ts';
-
-/** How many operations succeeded, counted no further than a handful. */
-function countSuccesses({ operations }: History): number {
-  let count = 0;
-  for (let at = 0; at < operations.length && count < handful; at++) if (operations[at].outcome === 'ok') count++;
-  return count;
-}
+import { isVeryFew } from './linearizability/evidence.ts';
 
 /** Why guarantees of which none is broken do not amount to a pass. */
 function doubtsAbout(guarantees: readonly GuaranteeResult[]): string[] {
@@ -26,7 +20,8 @@ export async function check(history: History, judge: Judge, options: CheckOption
   const checkMs = performance.now() - started - explainMs;
   if (result.violations.length > 0) return { verdict: 'violation', ...result, reasons: [], checkMs };
 
-  const [successes, total] = [countSuccesses(history), history.operations.length];
+  const { ok: successes, fail, info } = outcomeCounts(history);
+  const total = successes + fail + info;
   if (successes === 0) {
     const reason = total === 0 ? 'the history is empty' : 'no operation succeeded';
     const guarantees = result.guarantees.map(({ name }) => ({ name, status: 'inconclusive' as const, reason }));

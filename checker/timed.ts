@@ -80,8 +80,8 @@ export async function checkOperations<State, Input = Value, Output = Value>(
     ...judgement,
     violations: judgement.violations.map((violation) => ({
       ...renumbered(violation),
-      story: violation.story.map((beat) =>
-        beat.operation === undefined ? beat : { ...beat, operation: indexOf(beat.operation) },
+      story: violation.story.map((line) =>
+        line.operation === undefined ? line : { ...line, operation: indexOf(line.operation) },
       ),
     })),
     findings: judgement.findings.map(renumbered),

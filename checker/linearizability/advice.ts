@@ -50,6 +50,62 @@ const linearizable: GuaranteeAdvice = {
       cause: `${failover} A lock that expires does the same.`,
       remedy: `Judge a lock that expires with --model ownership. ${quorum}`,
     },
+    'release-of-free-lock': {
+      meaning: 'A node is told that it released a lock that it had already lost, so it never learns of the loss.',
+      cause: `The store accepts any release, or the lock expired. ${failover}`,
+      remedy: 'Refuse a release by anyone but the holder. Judge a lock that expires with --model ownership.',
+    },
+    'release-by-non-holder': {
+      meaning: 'One node can free the lock of another, and let a second holder in.',
+      cause: 'The store does not check who releases, or counts acquires and releases wrongly.',
+      remedy:
+        "Compare the owner and release in one step. If an owner outlives its process, name it in the calls' `owner`.",
+    },
+    'too-many-holders': {
+      meaning: 'More nodes use a resource at once than it can bear.',
+      cause: `${failover} A release that is sent twice does the same.`,
+      remedy: `Make releases safe to repeat. ${quorum}`,
+    },
+    'falling-token': {
+      meaning: 'A resource that checks tokens refuses the rightful holder, and accepts a former one.',
+      cause: `The counter behind the tokens went back. ${failover}`,
+      remedy: `Take the token in the same step as the lock. ${quorum}`,
+    },
+    'shared-token': {
+      meaning: 'A resource that checks tokens cannot tell two holders apart.',
+      cause: `The counter behind the tokens was not raised, or went back. ${failover}`,
+      remedy: `Take the token in the same step as the lock. ${quorum}`,
+    },
+    'lost-value': {
+      meaning: 'A message or an element that the store confirmed is missing.',
+      cause: `${failover} A removal whose answer was lost, and that is recorded as failed, looks the same.`,
+      remedy: `Record an unknown outcome as info. ${quorum}`,
+    },
+    'duplicate-delivery': {
+      meaning: 'Two consumers do the same job.',
+      cause: `The store delivers at least once, or the client sent an addition twice. ${failover}`,
+      remedy: "Make the work safe to do twice, and turn off the client's retries.",
+    },
+    'out-of-order': {
+      meaning: 'A consumer handles a later change before an earlier one.',
+      cause: 'The values lie in several partitions, or one was put back after a failure.',
+      remedy: 'Keep what must stay in order in one partition. If order does not matter, use --model unordered-queue.',
+    },
+    'false-empty': {
+      meaning: 'A consumer stops or sleeps while work is waiting.',
+      cause: 'The removal looked at one partition or a lagging replica, or gave up when it met contention.',
+      remedy: 'Ask again before taking an empty answer for the end. Record a removal that only timed out as fail.',
+    },
+    'count-too-low': {
+      meaning: 'Confirmed additions are missing from the count, for a while or for good.',
+      cause: `Two additions read the same count and overwrote each other, or the read was stale. ${failover}`,
+      remedy: `Use the store's atomic increment, and consistent reads. ${quorum}`,
+    },
+    'count-too-high': {
+      meaning: 'The count holds more than was ever added.',
+      cause: 'An addition was sent twice, or took effect although it was reported as failed.',
+      remedy: "Turn off the client's retries, and record an unknown outcome as info.",
+    },
   },
 };
 

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../check.ts';
-import { judges } from '../../runner/catalogue.ts';
-import { casRegister } from './models/cas-register.ts';
+import { linearizable, modelJudges as judges } from './linearizable.ts';
+import { illegal } from './model.ts';
+import { access, casRegister } from './models/cas-register.ts';
 import { historyOf } from '../history/pairing.ts';
 import { Columns } from './register/columns.ts';
-import { dive } from './register/dive.ts';
+import { greedySearch } from './register/greedy-search.ts';
 import { orderOf } from './register/order.ts';
 import { refuted } from './register/search.ts';
 import { Sweep } from './register/sweep.ts';
@@ -16,19 +17,25 @@ import { randomHistory } from './testing/random-history.ts';
 import { flawIn } from './verify.ts';
 
 // HISTORIES=100000 runs the whole test, and FIRST_SEED=N HISTORIES=1 repeats one history.
-const count = Number(process.env.HISTORIES ?? 4000);
+const count = Number(process.env.HISTORIES ?? 2400);
 const firstSeed = Number(process.env.FIRST_SEED ?? 1);
 
 function* cases(model, share = 1) {
-  for (let seed = firstSeed; seed < firstSeed + count * share; seed++) {
-    const events = randomHistory(model, seed, model === 'cas-register' ? 18 : 11);
+  for (let seed = firstSeed; seed < firstSeed + count * (process.env.HISTORIES ? 1 : share); seed++) {
+    const events = randomHistory(
+      model,
+      seed,
+      ['kv', 'multi-register'].includes(model) ? 11 : model === 'cas-register' ? 18 : 15,
+    );
     yield { seed: `seed ${seed}`, events, history: historyOf(events), passes: hasOrder(events, steps[model]) };
   }
 }
 
 function testsSomething(operations) {
-  const isBlind = ({ f, input }) =>
-    ['write', 'put', 'append'].includes(f) || (f === 'txn' && input.every(([part]) => part === 'write'));
+  const isBlind = ({ f, input, output }) =>
+    ['write', 'put', 'append', 'enqueue', 'push'].includes(f) ||
+    (['add', 'remove'].includes(f) && typeof output !== 'boolean') ||
+    (f === 'txn' && input.every(([part]) => part === 'write'));
   const succeeded = operations.filter(({ outcome }) => outcome === 'ok');
   return succeeded.length > 0 && (!succeeded.every(isBlind) || operations.some(({ error }) => error === 'mismatch'));
 }
@@ -55,28 +62,67 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
     if (count > 1000) expect(violating / (count * share)).toBeGreaterThan(0.05);
   });
 
+  test.for(['queue', 'unordered-queue', 'stack', 'set', 'counter', 'semaphore', 'reentrant-mutex', 'fenced-mutex'])(
+    '%s gives the same verdict, and explains each violation by a few operations',
+    async (model) => {
+      const judge = judges.find(({ name }) => name === model);
+      let violating = 0;
+      for (const { seed, history, passes } of cases(model, 0.2)) {
+        const { verdict, violations } = await check(history, judge, { initial: model === 'semaphore' ? 2 : undefined });
+        expect(verdict, seed).toBe(
+          !passes ? 'violation' : testsSomething(history.operations) ? 'pass' : 'inconclusive',
+        );
+        if (!passes) violating++;
+        for (const { anomaly, operations, headline, explanation, story } of violations) {
+          expect(operations.length, seed).toBeLessThanOrEqual(10);
+          expect(headline + explanation, seed).not.toMatch(/undefined|NaN|could not be narrowed/);
+          expect(
+            story.filter(({ impossible }) => impossible),
+            seed,
+          ).toHaveLength(1);
+          expect(['no-order', ...Object.keys(judge.advice.linearizable.anomalies)], seed).toContain(anomaly);
+        }
+      }
+      if (count > 1000) expect(violating / count).toBeGreaterThan(0.004);
+    },
+  );
+
+  test.for(['queue', 'stack', 'set', 'counter'])("so does a user's own model of a %s", async (model) => {
+    const judge = linearizable({
+      initial: null,
+      step: (state, { f, input, output, outcome }) =>
+        steps[model](state ?? undefined, { f, value: input }, outcome === 'ok' ? { value: output } : undefined) ??
+        illegal,
+    });
+    for (const { seed, history, passes } of cases(model, 0.1)) {
+      const { verdict, reasons } = await check(history, judge);
+      expect(verdict === 'violation', seed).toBe(!passes);
+      if (verdict === 'inconclusive') expect(reasons[0], seed).toMatch(/no operation|is empty/);
+    }
+  });
+
   test('every path of the register search, and the general one, errs only on the side that it may', () => {
-    const [register, model] = [casRegister.register(), casRegister.model()];
+    const [register, model] = [{ initial: null, access }, casRegister.model()];
     const inexact = { drop: 0, merge: 0 };
-    const dives = { found: 0, missed: 0 };
+    const greedy = { found: 0, missed: 0 };
     for (const { seed, history, passes } of cases('cas-register')) {
       const { operations } = history;
       const budget = new Budget();
       const columns = new Columns(operations, register);
-      const order = dive(columns, budget);
+      const order = greedySearch(columns, budget);
       if (order) expect(flawIn(order, operations, model), seed).toBeUndefined();
-      if (passes) dives[order ? 'found' : 'missed']++;
-      for (const [crowding, twins, width] of [
+      if (passes) greedy[order ? 'found' : 'missed']++;
+      for (const [overflow, variants, width] of [
         ['drop', Infinity, Infinity],
         ['drop', 1, 2],
         ['merge', 1, Infinity],
       ]) {
-        const sweep = new Sweep(columns, { crowding, twins, width }, budget);
+        const sweep = new Sweep(columns, { overflow, variants, width }, budget);
         const ending = sweep.run();
         if (sweep.exact) expect(ending !== 'stuck', seed).toBe(passes);
-        else inexact[crowding]++;
-        if (crowding === 'merge' && passes) expect(ending, seed).not.toBe('stuck');
-        if (crowding === 'drop' && ending !== 'stuck') {
+        else inexact[overflow]++;
+        if (overflow === 'merge' && passes) expect(ending, seed).not.toBe('stuck');
+        if (overflow === 'drop' && ending !== 'stuck') {
           expect(flawIn(orderOf(columns, ending.trail), operations, model), seed).toBeUndefined();
         }
       }
@@ -93,7 +139,7 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
       }
     }
     if (count > 1000) expect(Math.min(inexact.drop, inexact.merge)).toBeGreaterThan(count / 100);
-    if (count > 1000) expect(dives.found).toBeGreaterThan(5 * dives.missed);
+    if (count > 1000) expect(greedy.found).toBeGreaterThan(5 * greedy.missed);
   });
 
   test('an explanation needs no read but those that it shows, and its alternatives are right', async () => {

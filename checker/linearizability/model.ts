@@ -52,8 +52,16 @@ export interface AnyModel {
   fingerprint?(state: unknown): string | number;
   readOnly?(operation: Operation): boolean;
   sawState?(operation: Operation): boolean;
-  /** Whether an operation that must be in every order says anything about the state. Only built-in models have it. */
+  /** Built-in: whether an operation that must be in every order says anything about the state. */
   observes?(operation: Operation): boolean;
+  /** Built-in: a name that operations share only if they have one effect in every state. */
+  kindOf?: (operation: Operation) => string | undefined;
+  /** Built-in: whether the operation is illegal in this state and in every state that can follow it. */
+  rulesOut?(state: unknown, operation: Operation): boolean;
+  /** Built-in: a quicker way than `fingerprint` to tell which states are the same. */
+  identity?: { hash(state: unknown): number; same(a: unknown, b: unknown): boolean };
+  /** Built-in: `the enqueue of 3`. */
+  noun?(operation: Operation): string;
   describe?(operation: Operation): string;
   describeState?: (state: unknown) => string;
 }

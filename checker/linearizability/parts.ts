@@ -1,26 +1,33 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { explain, type Explainer } from './explain/explain.ts';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Operation, Value } from '../history/history.ts';
-import type { CheckOptions, Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
-import type { AnyModel } from './model.ts';
-import { handful } from './evidence.ts';
-import { countObservations, passResult } from './observations.ts';
-import type { Search } from './search/attempt.ts';
-import { Budget, LimitReached, TurnOver } from './search/budget.ts';
 import { shown } from '../history/values.ts';
+import type { CheckOptions, Finding, JudgeResult, Violation } from '../judgement.ts';
+import { handful } from './evidence.ts';
+import type { FailedSearch } from './explain/explain.ts';
+import type { AnyModel } from './model.ts';
+import { countObservations, passResult } from './observations.ts';
+import type { Procedure } from './procedure.ts';
+import { Budget, LimitReached, TimeSliceOver } from './search/budget.ts';
 import { flawIn } from './verify.ts';
 
 /** The operations of one key, and the means to judge them. */
 export interface Part {
   key: Value;
-  operations: Operation[];
+  size: number;
   /** What the verifier replays an order against. */
   model: AnyModel;
-  search: Search;
-  explainer(): Explainer;
+  /** Builds the operations, which are kept only until the key has passed. Throws `BadHistory`. */
+  load(): LoadedPart;
 }
 
+export interface LoadedPart {
+  operations: readonly Operation[];
+  procedure: Procedure;
+}
+
+const name = 'linearizable';
 const longestExplanationMs = 10_000;
+const longestHiddenSearchMs = 20_000;
 /** Once the verdict is certain, other keys get this much effort to add their violations to it. */
 const effortAfterViolation = 1;
 
@@ -29,9 +36,9 @@ function nameOf({ key }: Part): string {
 }
 
 /** The two things that make a search hard, in figures. */
-function hardship({ operations }: Part, fitsUntil: number): string {
+function describeDifficulty(operations: readonly Operation[], fitsUntil: number): string {
   const answered = operations.filter(({ outcome }) => outcome !== 'info');
-  const returns = Int32Array.from(answered, (operation) => operation.return!).sort();
+  const returns = Float64Array.from(answered, (operation) => operation.return!).sort();
   let [ended, widest] = [0, 0];
   for (const [nth, { call }] of answered.entries()) {
     while (returns[ended] < call) ended++;
@@ -45,114 +52,172 @@ function hardship({ operations }: Part, fitsUntil: number): string {
   );
 }
 
-/** Judges independent parts in rounds of rising effort, so that a hard one cannot hide the violation of another. */
-class Trial {
+function undecidedKey({ key }: Part, explanation: string): Finding {
+  return { kind: 'undecided-key', key, explanation, operations: [] };
+}
+
+/** Searches independent parts in rounds of rising effort, so that a hard one cannot hide the violation of another. */
+class PartsSearch {
+  /** For each part that passed, the calls of its order. */
   private readonly orders = new Map<Part, Int32Array>();
-  private readonly violations: Violation[] = [];
+  private readonly loaded = new Map<Part, LoadedPart>();
   /** The parts that have no answer yet, and how far an order is known to reach in each. */
   private readonly undecided: Map<Part, number>;
+  /** Likewise for the parts that have no order. */
+  private readonly broken = new Map<Part, number>();
   private readonly budget: Budget;
+  private observations = 0;
   private current: Part | undefined;
   private doubt: string | undefined;
   /** When the first violation settled the verdict. All that follows is spent on what to report. */
   private settledAt: number | undefined;
+  private yieldedAt = 0;
 
   constructor(
     private readonly parts: readonly Part[],
     { timeLimitMs, memoryLimitMb, onProgress }: CheckOptions,
     started: number,
   ) {
-    const smallestFirst = parts.toSorted((a, b) => a.operations.length - b.operations.length);
-    this.undecided = new Map(smallestFirst.map((part) => [part, -1]));
+    this.undecided = new Map(parts.toSorted((a, b) => a.size - b.size).map((part) => [part, -1]));
     const report = () =>
       onProgress!({ key: this.current?.key ?? null, keys: parts.length, decided: parts.length - this.undecided.size });
     this.budget = new Budget(timeLimitMs, memoryLimitMb, onProgress && report, started);
   }
 
-  async run(): Promise<JudgeResult> {
-    const { undecided, budget } = this;
-    let breathed = 0;
+  /** Whether every part has an order. It stops at the first that has none. */
+  async passes(): Promise<boolean> {
+    await this.search(() => this.broken.size > 0);
+    return this.orders.size === this.parts.length;
+  }
+
+  async result(): Promise<JudgeResult> {
+    const { parts, orders, broken } = this;
+    const explained = new Map<Part, Violation[]>();
+    await this.search((effort) => {
+      if (explained.size < broken.size) explained.set(this.current!, this.explain(this.current!));
+      return broken.size > 0 && effort > effortAfterViolation;
+    });
+    if (broken.size > 0) return this.violated(explained);
+    if (orders.size < parts.length) {
+      return { guarantees: [{ name, status: 'inconclusive', reason: this.doubt }], violations: [], findings: [] };
+    }
+    const total = parts.reduce((sum, { size }) => sum + size, 0);
+    const order = () => new Map(parts.map((part) => [part.key, [...new Set(orders.get(part))]]));
+    return passResult(this.observations, total, order);
+  }
+
+  /** `isOver` is asked before the first attempt and after each. */
+  private async search(isOver: (effort: number) => boolean): Promise<void> {
+    const { undecided } = this;
     try {
-      for (let effort = 0; undecided.size > 0; effort++) {
-        if (this.violations.length > 0 && effort > effortAfterViolation) break;
+      for (let effort = 0; undecided.size > 0 && !isOver(effort); effort++) {
         for (const part of undecided.keys()) {
           this.attempt(part, effort);
-          if (budget.elapsedMs < breathed + 200) continue;
-          await breathe();
-          breathed = budget.elapsedMs;
+          if (isOver(effort)) return;
+          if (this.shouldYield()) await nextTick();
         }
       }
     } catch (error) {
       if (!(error instanceof LimitReached)) throw error;
       const part = this.current!;
       const others = undecided.size > 1 ? ` (${undecided.size - 1} more undecided)` : '';
-      this.doubt ??= `reached ${error.message} on ${nameOf(part)}${others}, which has ${hardship(part, undecided.get(part)!)}`;
+      const difficulty = describeDifficulty(this.load(part).operations, undecided.get(part)!);
+      this.doubt ??= `reached ${error.message} on ${nameOf(part)}${others}, which has ${difficulty}`;
     }
-    return this.result();
+  }
+
+  /** Timers and signals get a chance five times a second. */
+  private shouldYield(): boolean {
+    const now = this.budget.elapsedMs;
+    if (now < this.yieldedAt + 200) return false;
+    this.yieldedAt = now;
+    return true;
+  }
+
+  private load(part: Part): LoadedPart {
+    if (!this.loaded.has(part)) this.loaded.set(part, part.load());
+    return this.loaded.get(part)!;
   }
 
   private attempt(part: Part, effort: number): void {
     const { undecided, budget } = this;
-    const { key, operations, search } = part;
     this.current = part;
-    budget.startTurn(effort === 0 && undecided.size > 1 ? 0.5 : Infinity);
-    let attempt;
+    budget.startTimeSlice(effort === 0 && undecided.size > 1 ? 0.5 : Infinity);
     try {
-      attempt = search(operations, effort, budget);
+      const { operations, procedure } = this.load(part);
+      const attempt = procedure.search(operations, effort, budget);
+      if (attempt.verdict === 'inconclusive') {
+        undecided.set(part, Math.max(attempt.fitsUntil, undecided.get(part)!));
+        return;
+      }
+      undecided.delete(part);
+      if (attempt.verdict === 'pass') {
+        this.loaded.delete(part);
+        // Once the verdict is a violation, nothing rests on the orders of the other keys.
+        if (this.broken.size === 0) this.verify(part, operations, attempt.order());
+        return;
+      }
+      this.settledAt ??= performance.now();
+      this.broken.set(part, attempt.fitsUntil);
     } catch (error) {
-      if (error instanceof TurnOver) return;
-      throw error;
+      if (!(error instanceof TimeSliceOver)) throw error;
     }
-    if (attempt.verdict === 'inconclusive') {
-      undecided.set(part, Math.max(attempt.fitsUntil, undecided.get(part)!));
-      return;
-    }
-    undecided.delete(part);
-    if (attempt.verdict === 'pass') {
-      // Once the verdict is a violation, nothing rests on the orders of the other keys.
-      if (this.violations.length > 0) return;
-      const order = attempt.order();
-      const flaw = flawIn(order, operations, part.model);
-      if (flaw === undefined) this.orders.set(part, new Int32Array(order));
-      else
-        this.doubt ??= `the verifier refused the order found for ${nameOf(part)} (${flaw}): the model is not pure, or Fencepost has a bug`;
-      return;
-    }
-    this.settledAt ??= performance.now();
-    const share = budget.share(longestExplanationMs, 500);
-    this.violations.push(explain(key, operations, search, attempt.fitsUntil, part.explainer(), share));
   }
 
-  private result(): JudgeResult {
-    const { violations, undecided, doubt, settledAt } = this;
-    violations.sort((a, b) => a.operations.at(-1)! - b.operations.at(-1)!);
-    const name = 'linearizable';
-    if (violations.length === 0 && doubt === undefined) return this.passed();
-    const guarantee: GuaranteeResult =
-      violations.length > 0 ? { name, status: 'broken' } : { name, status: 'inconclusive', reason: doubt };
-    const findings: Finding[] = (violations.length > 0 ? [...undecided.keys()] : []).map((part) => ({
-      kind: 'undecided-key',
-      key: part.key,
-      explanation: `${nameOf(part)} was left undecided, and may hold a violation too`,
-      operations: [],
-    }));
-    const explainMs = settledAt === undefined ? 0 : performance.now() - settledAt;
-    return { guarantees: [guarantee], violations, findings, explainMs };
+  private verify(part: Part, operations: readonly Operation[], order: readonly number[]): void {
+    const flaw = flawIn(order, operations, part.model);
+    if (flaw !== undefined) {
+      this.doubt ??= `the verifier refused the order found for ${nameOf(part)} (${flaw}): the model is not pure, or Fencepost has a bug`;
+      return;
+    }
+    const calls = new Int32Array(order.length);
+    for (let at = 0; at < order.length; at++) calls[at] = operations[order[at]].call;
+    this.orders.set(part, calls);
+    this.observations += countObservations(order, operations, part.model, handful - this.observations);
   }
 
-  private passed(): JudgeResult {
-    const { parts, orders } = this;
-    let [observations, total] = [0, 0];
-    for (const [{ operations, model }, order] of orders) {
-      total += operations.length;
-      if (observations < handful) observations += countObservations(order, operations, model, handful - observations);
+  private failureOf(part: Part, budget: Budget): FailedSearch {
+    return { key: part.key, operations: this.load(part).operations, fitsUntil: this.broken.get(part)!, budget };
+  }
+
+  private explain(part: Part): Violation[] {
+    return this.load(part).procedure.explain(this.failureOf(part, this.budget.share(longestExplanationMs, 500)));
+  }
+
+  /** Each key's first violation, and then one of each kind that shows only behind those. */
+  private async violated(explained: Map<Part, Violation[]>): Promise<JudgeResult> {
+    const violations = [...explained.values()].flat().sort((a, b) => a.operations.at(-1)! - b.operations.at(-1)!);
+    const kinds = new Set(violations.map(({ anomaly }) => anomaly));
+    const findings = [...this.undecided.keys()].map((part) =>
+      undecidedKey(part, `${nameOf(part)} was left undecided, and may hold a violation too`),
+    );
+    const budget = this.budget.share(longestHiddenSearchMs, 500);
+    for (const [part, found] of explained) {
+      this.current = part;
+      try {
+        for (const violation of this.load(part).procedure.findHidden?.(this.failureOf(part, budget), found) ?? []) {
+          if (!kinds.has(violation.anomaly)) violations.push(violation);
+          kinds.add(violation.anomaly);
+        }
+      } catch (error) {
+        if (!(error instanceof LimitReached)) throw error;
+        const explanation = `the search behind the first violation of ${nameOf(part)} did not end, and may have missed another kind`;
+        findings.push(undecidedKey(part, explanation));
+        break;
+      }
+      if (this.shouldYield()) await nextTick();
     }
-    const callsOf = (part: Part) => Array.from(orders.get(part)!, (index) => part.operations[index].call);
-    return passResult(observations, total, () => new Map(parts.map((part) => [part.key, callsOf(part)])));
+    const explainMs = performance.now() - this.settledAt!;
+    return { guarantees: [{ name, status: 'broken' }], violations, findings, explainMs };
   }
 }
 
 /** `started`: when the time limit began to run. */
 export function judgeParts(parts: readonly Part[], options: CheckOptions, started: number): Promise<JudgeResult> {
-  return new Trial(parts, options, started).run();
+  return new PartsSearch(parts, options, started).result();
+}
+
+/** Whether every part is found to have an order. It explains nothing. */
+export function allPartsPass(parts: readonly Part[], options: CheckOptions, started: number): Promise<boolean> {
+  return new PartsSearch(parts, options, started).passes();
 }

@@ -2,6 +2,13 @@ import type { Operation } from '../../history/history.ts';
 import { cutAfter, decide, type Search } from '../search/attempt.ts';
 import type { Budget } from '../search/budget.ts';
 
+/** The operations that were answered at this position or later, in the order of their returns. */
+export function answersFrom(operations: readonly Operation[], position: number): Operation[] {
+  return operations
+    .filter((operation) => operation.outcome !== 'info' && operation.return! >= position)
+    .sort((a, b) => a.return! - b.return!);
+}
+
 /**
  * Among operations that have no order, the one at whose return they first have none, given that they have one before
  * `fitsUntil`. Cutting a history shorter never loses an order, so it can gallop ahead and then bisect.
@@ -13,9 +20,7 @@ export function firstImpossible(
   hindsight: boolean,
   budget: Budget,
 ): Operation {
-  const suspects = operations
-    .filter((operation) => operation.outcome !== 'info' && operation.return! >= fitsUntil)
-    .sort((a, b) => a.return! - b.return!);
+  const suspects = answersFrom(operations, fitsUntil);
   let [low, high] = [0, suspects.length - 1];
   for (let stride = 1; low < high; stride *= 4) {
     const probe = Math.min(low + stride - 1, (low + high) >> 1);

@@ -3,11 +3,19 @@ import type { Violation } from '../../judgement.ts';
 import type { Search } from '../search/attempt.ts';
 import { LimitReached, type Budget } from '../search/budget.ts';
 import { shown } from '../../history/values.ts';
-import { firstImpossible } from './culprit.ts';
+import { answersFrom, firstImpossible } from './culprit.ts';
 import { fewOperations, named, storyOf, type Account, type Wording } from './story.ts';
 
+/** The operations of a key that have no order. They have one if they are cut before the position `fitsUntil`. */
+export interface FailedSearch {
+  key: Value;
+  operations: readonly Operation[];
+  fitsUntil: number;
+  budget: Budget;
+}
+
 /** The operations of a key that have no order, and the first whose answer shows it. */
-export interface Case {
+export interface Impossibility {
   operations: readonly Operation[];
   culprit: Operation;
   /** `"p0"`, or `the register` in a history without keys. */
@@ -19,7 +27,7 @@ export interface Explainer {
   /** What the object is called in a history without keys. */
   thing: string;
   wording: Wording;
-  account(facts: Case): Account | undefined;
+  account(facts: Impossibility): Account | undefined;
 }
 
 /** An explanation that runs out of budget, or that a user's model cannot follow, gives way to a plainer one. */
@@ -32,23 +40,43 @@ export function unlessCutShort<Result>(work: () => Result): Result | undefined {
   }
 }
 
+/** `"p0"`, or `thing` in a history without keys. */
+export function subjectOf(key: Value, thing: string): string {
+  return key === null ? thing : typeof key === 'string' ? shown(key) : `key ${shown(key)}`;
+}
+
+export function noOrderHeadline({ subject, culprit }: Impossibility, wording: Wording): string {
+  return `no order of the operations on ${subject} explains ${named(wording, culprit)}`;
+}
+
+export function violationOf(key: Value, account: Account, culprit: Operation | undefined, wording: Wording): Violation {
+  const operations = [...new Set(account.operations)];
+  // The parts of a call that was split, such as a drain, lie at fractions after that call.
+  const calls = new Set(operations.map(({ call }) => Math.floor(call)));
+  return {
+    guarantee: 'linearizable',
+    key,
+    ...account,
+    operations: [...calls].sort((a, b) => a - b),
+    story: storyOf(operations, culprit, wording),
+  };
+}
+
+/** Explains a violation by the operation at whose return the history first has no order. */
 export function explain(
-  key: Value,
-  operations: readonly Operation[],
+  { key, operations, fitsUntil, budget }: FailedSearch,
   search: Search,
-  fitsUntil: number,
   explainer: Explainer,
-  budget: Budget,
 ): Violation {
   const { thing, wording } = explainer;
-  const subject = key === null ? thing : typeof key === 'string' ? shown(key) : `key ${shown(key)}`;
+  const subject = subjectOf(key, thing);
   const culprit = unlessCutShort(() => firstImpossible(operations, search, fitsUntil, true, budget));
-  const last = culprit ?? operations.find((operation) => operation.return === fitsUntil)!;
+  const last = culprit ?? answersFrom(operations, fitsUntil)[0];
   const earlier = operations.filter((other) => other !== last && other.call < last.return!);
 
   // Until a call has failed it may have taken effect, so the history can stay possible for a little longer.
   const doubted = earlier.some((other) => other.outcome === 'fail' && other.return! > last.return!);
-  const clincher =
+  const decisive =
     culprit && doubted
       ? unlessCutShort(() => firstImpossible(operations, search, last.return!, false, budget))
       : undefined;
@@ -61,16 +89,9 @@ export function explain(
       `${named(wording, last)} returns${culprit ? ', and none after that' : ''}. The cause could not be narrowed down further.`,
     operations: [...earlier.filter(({ outcome }) => outcome !== 'fail').slice(2 - fewOperations), last],
   };
-  if (clincher !== undefined && !account.operations.includes(clincher)) {
-    account.operations.push(clincher);
-    account.explanation += ` A call that was still open, and later failed, left room for doubt until ${named(wording, clincher)} ended.`;
+  if (decisive !== undefined && !account.operations.includes(decisive)) {
+    account.operations.push(decisive);
+    account.explanation += ` A call that was still open, and later failed, left room for doubt until ${named(wording, decisive)} ended.`;
   }
-  const told = [...new Set(account.operations)];
-  return {
-    guarantee: 'linearizable',
-    key,
-    ...account,
-    operations: told.map(({ call }) => call).sort((a, b) => a - b),
-    story: storyOf(told, culprit, wording),
-  };
+  return violationOf(key, account, culprit, wording);
 }

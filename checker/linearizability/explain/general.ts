@@ -1,11 +1,14 @@
 import { inspect } from 'node:util';
-import type { Operation } from '../../history/history.ts';
+import { clientName } from '../../history/client-name.ts';
+import type { Operation, Value } from '../../history/history.ts';
 import { required, statesOf, type AnyModel } from '../model.ts';
 import { cutAfter, decide, type Search } from '../search/attempt.ts';
 import { equal } from '../../history/values.ts';
 import { fewestOf } from './culprit.ts';
-import { unlessCutShort, type Case, type Explainer } from './explain.ts';
-import { fewOperations, named, who, type Wording } from './story.ts';
+import { noOrderHeadline, unlessCutShort, type Impossibility, type Explainer } from './explain.ts';
+import { fewOperations, type Account, type Wording } from './story.ts';
+
+const valuesTried = 2000;
 
 function brief(value: unknown): string {
   const text =
@@ -15,9 +18,10 @@ function brief(value: unknown): string {
   return text.length <= 60 ? text : `${text.slice(0, 30)}…${text.slice(-30)}`;
 }
 
-function wordingOf(model: AnyModel): Wording {
+export function wordingOf(model: AnyModel): Wording {
   return {
-    noun: ({ f }) => `the ${f}`,
+    noun: (operation) =>
+      model.noun?.(operation) ?? `the ${operation.f}${operation.input === null ? '' : ` of ${brief(operation.input)}`}`,
     did(operation) {
       const { f, input, output, outcome } = operation;
       const answer = outcome === 'ok' && output !== null && output !== input ? ` and got ${brief(output)}` : '';
@@ -29,7 +33,7 @@ function wordingOf(model: AnyModel): Wording {
 }
 
 /** A state that some order of the other operations has reached just before the culprit returns. */
-function stateBefore({ operations, culprit, budget }: Case, model: AnyModel, search: Search): string | undefined {
+function stateBefore({ operations, culprit, budget }: Impossibility, model: AnyModel, search: Search): unknown {
   const prefix = cutAfter(operations, culprit.return! - 1, true).filter(({ call }) => call !== culprit.call);
   const attempt = decide(search, prefix, budget);
   if (attempt.verdict !== 'pass') return undefined;
@@ -37,11 +41,11 @@ function stateBefore({ operations, culprit, budget }: Case, model: AnyModel, sea
   for (const index of attempt.order()) {
     states = states.flatMap((state) => statesOf(model.step(state, prefix[index]))).slice(0, 64);
   }
-  return states.length === 0 ? undefined : (model.describeState ?? brief)(states[0]);
+  return states[0];
 }
 
 /** The other reads without which the culprit would have been possible. Dropping a read cannot create a violation. */
-function witnesses({ operations, culprit, budget }: Case, model: AnyModel, search: Search): Operation[] {
+function witnesses({ operations, culprit, budget }: Impossibility, model: AnyModel, search: Search): Operation[] {
   const prefix = cutAfter(operations, culprit.return!, true);
   const isRead = (other: Operation) => other !== culprit && required(model, other) && model.readOnly?.(other);
   return fewestOf(
@@ -55,36 +59,78 @@ function witnesses({ operations, culprit, budget }: Case, model: AnyModel, searc
   );
 }
 
-export function generalExplainer(model: AnyModel, search: Search, thing: string): Explainer {
+/** Answers that the culprit could have got in this state, from among the values that the history has had by then. */
+function otherAnswers({ operations, culprit }: Impossibility, model: AnyModel, state: unknown): Value[] {
+  if (culprit.outcome !== 'ok') return [];
+  const earlier = operations.filter(({ call }) => call < culprit.return!).slice(-valuesTried);
+  const seen = earlier.flatMap(({ input, output, f }) => (f === culprit.f ? [output, input] : [input]));
+  const plain = typeof state === 'object' ? [] : [state as Value];
+  const fits = (output: Value) => unlessCutShort(() => statesOf(model.step(state, { ...culprit, output })).length > 0);
+  const answers = new Map([...plain, ...seen, null, true, false].filter(fits).map((value) => [brief(value), value]));
+  // If it takes many answers, or the one that it got, then the answer is not what was wrong.
+  return answers.size > 3 || fits(culprit.output) ? [] : [...answers.values()];
+}
+
+/** For each of these values, the latest operation before the culprit's return that was given it, and that answered it. */
+function carriersOf({ operations, culprit }: Impossibility, values: readonly Value[]): Operation[] {
+  const earlier = operations.filter((other) => other !== culprit && other.call < culprit.return!);
+  return values
+    .filter((value) => typeof value === 'number' || typeof value === 'string')
+    .flatMap((value) => [
+      earlier.findLast(({ input }) => input === value),
+      earlier.findLast(({ input, output, outcome }) => outcome === 'ok' && output === value && input !== value),
+    ])
+    .filter((carrier) => carrier !== undefined);
+}
+
+function generalAccount(facts: Impossibility, model: AnyModel, search: Search, wording: Wording): Account {
+  const { operations, culprit, subject, budget } = facts;
+  const state = unlessCutShort(() => stateBefore(facts, model, search));
+  const reads = unlessCutShort(() => witnesses({ ...facts, budget: budget.share(1000, 0) }, model, search)) ?? [];
+  const answers = state === undefined ? [] : otherAnswers(facts, model, state);
+  const changes = operations.filter(
+    (other) =>
+      other !== culprit && other.call < culprit.return! && other.outcome !== 'fail' && !model.readOnly?.(other),
+  );
+  const overlapping = changes.filter((other) => other.outcome === 'info' || other.return! > culprit.call);
+  const earlier = changes.filter((other) => other.outcome === 'ok' && other.return! < culprit.call);
+  earlier.sort((a, b) => a.return! - b.return!);
+  const carriers = carriersOf(facts, [culprit.output, ...answers]);
+  const context = [...new Set([...reads.slice(-3), ...carriers, ...earlier.slice(-3), ...overlapping.reverse()])];
+
+  const sentences = [
+    `The operations on ${subject} can be put in an order until ${clientName(culprit)} ${wording.did(culprit)}.`,
+    'Each must take effect at one instant between its call and its return, and no choice of instants gives ' +
+      'this answer along with the earlier ones.',
+  ];
+  if (state !== undefined) {
+    sentences.push(`One order of the others leaves ${subject} as ${(model.describeState ?? brief)(state)}.`);
+  }
+  if (answers.length > 0) {
+    sentences.push(`There ${wording.noun(culprit)} would have answered ${answers.map(brief).join(' or ')}.`);
+  }
+  if (model.partition === undefined && operations.some(({ key }) => !equal(key, culprit.key))) {
+    sentences.push('The history has several keys: if they are independent, give the model a `partition`.');
+  }
+  return {
+    anomaly: 'no-order',
+    headline: noOrderHeadline(facts, wording),
+    explanation: sentences.join(' '),
+    operations: [...context.slice(0, fewOperations - 2), culprit],
+  };
+}
+
+/** `diagnose` gives the account of a violation that the model has a name or a proof for. */
+export function generalExplainer(
+  model: AnyModel,
+  search: Search,
+  thing: string,
+  diagnose?: (facts: Impossibility, wording: Wording) => Account | undefined,
+): Explainer {
   const wording = wordingOf(model);
   return {
     thing,
     wording,
-    account(facts) {
-      const { operations, culprit, subject, budget } = facts;
-      const state = unlessCutShort(() => stateBefore(facts, model, search));
-      const reads = unlessCutShort(() => witnesses({ ...facts, budget: budget.share(1000, 0) }, model, search)) ?? [];
-      const changes = operations.filter(
-        (other) =>
-          other !== culprit && other.call < culprit.return! && other.outcome !== 'fail' && !model.readOnly?.(other),
-      );
-      const overlapping = changes.filter((other) => other.outcome === 'info' || other.return! > culprit.call);
-      const earlier = changes.filter((other) => other.outcome === 'ok' && other.return! < culprit.call);
-      earlier.sort((a, b) => a.return! - b.return!);
-      const context = [...reads.slice(-3), ...earlier.slice(-3), ...overlapping.reverse()].slice(0, fewOperations - 2);
-      const mixed = model.partition === undefined && operations.some(({ key }) => !equal(key, culprit.key));
-      return {
-        anomaly: 'no-order',
-        headline: `no order of the operations on ${subject} explains ${named(wording, culprit)}`,
-        explanation: [
-          `The operations on ${subject} can be put in an order until ${who(culprit)} ${wording.did(culprit)}.`,
-          'Each must take effect at one instant between its call and its return, and no choice of instants gives ' +
-            'this answer along with the earlier ones.',
-          ...(state ? [`One order of the others leaves ${subject} as ${state}.`] : []),
-          ...(mixed ? ['The history has several keys: if they are independent, give the model a `partition`.'] : []),
-        ].join(' '),
-        operations: [...context, culprit],
-      };
-    },
+    account: (facts) => diagnose?.(facts, wording) ?? generalAccount(facts, model, search, wording),
   };
 }

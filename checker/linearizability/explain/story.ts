@@ -1,3 +1,4 @@
+import { clientName } from '../../history/client-name.ts';
 import type { Operation } from '../../history/history.ts';
 import type { StoryLine, Violation } from '../../judgement.ts';
 
@@ -5,7 +6,7 @@ import type { StoryLine, Violation } from '../../judgement.ts';
 export const fewOperations = 10;
 
 /** A violation, before it is tied to its key. */
-export interface Account extends Pick<Violation, 'anomaly' | 'headline' | 'explanation'> {
+export interface Account extends Pick<Violation, 'anomaly' | 'headline' | 'explanation' | 'cycle'> {
   operations: Operation[];
 }
 
@@ -17,12 +18,8 @@ export interface Wording {
   noun(operation: Operation): string;
 }
 
-export function who({ process }: Operation): string {
-  return typeof process === 'number' ? `process ${process}` : process;
-}
-
 export function named(wording: Wording, operation: Operation): string {
-  return `${wording.noun(operation)} by ${who(operation)}`;
+  return `${wording.noun(operation)} by ${clientName(operation)}`;
 }
 
 export function sentence(clause: string): string {
@@ -42,19 +39,19 @@ export function storyOf(
     ])
     .sort((a, b) => a.at - b.at);
   return events.flatMap(({ operation, at }, nth): StoryLine | [] => {
-    const beat = (time: number | undefined, text: string) => ({
+    const line = (time: number | undefined, text: string) => ({
       time,
-      who: who(operation),
+      who: clientName(operation),
       text,
-      operation: operation.call,
+      operation: Math.floor(operation.call),
     });
-    if (operation.outcome === 'info') return beat(operation.calledAt, `${wording.did(operation)}, and got no answer`);
+    if (operation.outcome === 'info') return line(operation.calledAt, `${wording.did(operation)}, and got no answer`);
     if (at === operation.call) {
       return events[nth + 1].operation === operation
         ? []
-        : beat(operation.calledAt, `began ${wording.noun(operation)}`);
+        : line(operation.calledAt, `began ${wording.noun(operation)}`);
     }
-    if (operation !== culprit) return beat(operation.returnedAt, wording.did(operation));
-    return { ...beat(operation.returnedAt, `${wording.did(operation)}  ← impossible`), impossible: true };
+    if (operation !== culprit) return line(operation.returnedAt, wording.did(operation));
+    return { ...line(operation.returnedAt, `${wording.did(operation)}  ← impossible`), impossible: true };
   });
 }

@@ -1,37 +1,85 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { plainWord } from '../../history/pairing.ts';
+import { equal, isList, isPair, shown } from '../../history/values.ts';
 import type { AnyModel } from '../model.ts';
-import type { Register } from '../register/columns.ts';
-import { shown } from '../../history/values.ts';
+import type { Procedure } from '../procedure.ts';
+
+/** What an operation's values say about Jepsen's `[key value]` pairs. */
+export type PairEvidence = 'keyed' | 'keyed-if-all-are' | 'plain' | 'either';
 
 /** A model that `--model` can name. Each key is an object of its own. */
 export interface BuiltIn {
   name: string;
   /** The names of its operations. */
   functions: readonly string[];
+  /** Other names for them. */
+  aliases?: Readonly<Record<string, string>>;
   /** Throws `BadHistory` at an operation with one of those names whose values it cannot take. */
   validate(operation: Operation): void;
-  /**
-   * What an operation's values say about Jepsen's `[key value]` pairs:
-   * whether they make sense only as such pairs, only as plain values, or either way.
-   */
-  pairing(operation: Operation): 'keyed' | 'keyed-if-all-are' | 'plain' | 'either';
+  /** Whether an operation ends in `ok` only to say that it was refused, as a `tryLock` does. It counts as failed. */
+  isRefusal?: (operation: Operation) => boolean;
+  /** Whether an operation's values make sense only as `[key value]` pairs, only as plain values, or either way. */
+  pairing: (operation: Operation) => PairEvidence;
+  /** One key's operations, with each call that stands for several replaced by those. */
+  expand?: (operations: readonly Operation[]) => readonly Operation[];
+  /** What a user should know about judging these operations by this model. */
+  remark?: (operations: readonly Operation[]) => string | undefined;
+  /** What a successful write wrote according to its return, if that is not what its call says. */
+  returnedInput?: (operation: Operation) => Value | undefined;
+  /** The operation as Knossos takes it, to which a read of `null` says nothing. */
+  withoutNilReads?: (operation: Operation) => Operation;
   model(initial: Value | undefined): AnyModel;
-  /** One key's operations as a register's, if they are. That search is much the stronger. */
-  register?(initial: Value | undefined, operations: readonly Operation[]): Register | undefined;
-  /** A model with fewer states that has the same orders for these operations. */
-  narrowed?(initial: Value | undefined, operations: readonly Operation[]): AnyModel;
+  /** How to decide these operations of one key. */
+  procedure(initial: Value | undefined, operations: readonly Operation[]): Procedure;
 }
 
+export const elleAdvice = 'for transactions and their isolation levels use Elle, https://github.com/jepsen-io/elle';
+
 const homes = Object.entries({
-  'cas-register': ['read', 'write', 'cas'],
+  'cas-register': ['write', 'cas'],
+  'cas-register, --model set or --model counter': ['read'],
   kv: ['get', 'put', 'append'],
-  'multi-register': ['txn'],
   'ownership or --model mutex': ['acquire', 'release'],
   ownership: ['heartbeat', 'act'],
+  'queue or --model unordered-queue': ['enqueue', 'dequeue', 'drain'],
+  stack: ['push', 'pop'],
+  'set or --model counter': ['add'],
+  set: ['remove', 'contains'],
 });
 
-export function unknownOperation({ name, functions }: BuiltIn, { f, line }: Operation): BadHistory {
-  const home = homes.find(([, known]) => known.includes(f))?.[0];
-  const advice = home ? `try --model ${home}` : 'choose another --model, or write your own';
-  return new BadHistory(`the model ${name} knows ${functions.join(', ')}, but not ${shown(f)}; ${advice}`, line);
+function adviceOnUnknown({ f, input }: Operation): string {
+  if (
+    plainWord(f) === 'txn' ||
+    (isList(input) && input.length > 0 && input.every((p) => isList(p) && p.length === 3))
+  ) {
+    return `if each transaction only reads and writes, and must happen at one instant, try --model multi-register; ${elleAdvice}`;
+  }
+  const home = homes.find(([, known]) => known.includes(plainWord(f)))?.[0];
+  return home ? `try --model ${home}` : 'choose another --model, or write your own';
+}
+
+/** The operation under the model's own name for it: `READ` is `read`. */
+export function respelled(operation: Operation, { name, functions, aliases = {} }: BuiltIn): Operation {
+  if (functions.includes(operation.f)) return operation;
+  const word = plainWord(operation.f);
+  const f = Object.hasOwn(aliases, word) ? aliases[word] : word;
+  if (functions.includes(f)) return { ...operation, f };
+  const problem = `the model ${name} knows ${functions.join(', ')}, but not ${shown(operation.f)}`;
+  throw new BadHistory(`${problem}; ${adviceOnUnknown(operation)}`, operation.line);
+}
+
+/** Whether an operation that ends in `ok` answers `false`, and is not just repeating its call's value. */
+export function answersFalse({ input, output, outcome }: Operation): boolean {
+  return outcome === 'ok' && output === false && input !== false;
+}
+
+/** The return's value, if it has one and that is not the call's. */
+export function otherOutput({ input, output }: Operation): Value | undefined {
+  return output === null || equal(input, output) ? undefined : output;
+}
+
+/** The evidence of a call that has no value of its own, such as a read. */
+export function pairingOfQuery({ input, output, outcome }: Operation): PairEvidence {
+  if (outcome === 'ok' && !isPair(output)) return 'plain';
+  return isPair(input) && input[1] === null ? 'keyed' : 'either';
 }

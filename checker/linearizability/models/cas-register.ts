@@ -2,8 +2,10 @@ import { BadHistory, type Operation, type Value } from '../../history/history.ts
 import { illegal } from '../model.ts';
 import { plainWord } from '../../history/pairing.ts';
 import type { Access } from '../register/columns.ts';
-import { equal, isPair, shown } from '../../history/values.ts';
-import type { BuiltIn } from './built-in.ts';
+import { registerProcedure } from '../register/procedure.ts';
+import { weakened } from '../search/attempt.ts';
+import { equal, isList, isPair, shown } from '../../history/values.ts';
+import { otherOutput, pairingOfQuery, type BuiltIn } from './built-in.ts';
 
 type Swap = readonly [expected: Value, next: Value];
 
@@ -19,7 +21,7 @@ function step(value: Value, { f, input, output, outcome }: Operation): Value | t
   return matches ? (input as Swap)[1] : illegal;
 }
 
-function access(operation: Operation): Access | undefined {
+export function access(operation: Operation): Access | undefined {
   const { f, input, output, outcome } = operation;
   if (outcome === 'fail') {
     return mismatched(operation) ? { needs: undefined, refuses: (input as Swap)[0], writes: undefined } : undefined;
@@ -36,7 +38,8 @@ export const casRegister: BuiltIn = {
 
   validate({ f, input, output, outcome, line }) {
     if (f === 'cas' && !isPair(input)) {
-      throw new BadHistory(`the value of a cas must be [expected, next], but it is ${shown(input)}`, line);
+      const keyed = isList(input) && input.length === 3 ? "; with a key, write Jepsen's [key [old new]]" : '';
+      throw new BadHistory(`the value of a cas must be [expected, next], but it is ${shown(input)}${keyed}`, line);
     }
     if (outcome !== 'ok') return;
     if (f === 'cas' && output === false) {
@@ -53,11 +56,9 @@ export const casRegister: BuiltIn = {
     }
   },
 
-  pairing({ f, input, output, outcome }) {
-    if (f === 'read') {
-      if (outcome === 'ok' && !isPair(output)) return 'plain';
-      return isPair(input) && input[1] === null ? 'keyed' : 'either';
-    }
+  pairing(operation) {
+    const { f, input } = operation;
+    if (f === 'read') return pairingOfQuery(operation);
     if (!isPair(input) || (f === 'cas' && (!isPair(input[1]) || input[0] === null))) return 'plain';
     // As a plain CAS, it would expect a value that no write of a pair could have left.
     return f === 'cas' && !isPair(input[0]) ? 'keyed-if-all-are' : 'either';
@@ -71,5 +72,11 @@ export const casRegister: BuiltIn = {
     readOnly: ({ f, outcome }) => f === 'read' || outcome === 'fail',
   }),
 
-  register: (initial = null) => ({ initial, access }),
+  returnedInput: (operation) =>
+    operation.f === 'write' || (operation.f === 'cas' && isPair(operation.output)) ? otherOutput(operation) : undefined,
+
+  withoutNilReads: (operation) =>
+    operation.f === 'read' && operation.outcome === 'ok' && operation.output === null ? weakened(operation) : operation,
+
+  procedure: (initial = null) => registerProcedure({ initial, access }),
 };

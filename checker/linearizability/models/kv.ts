@@ -2,7 +2,12 @@ import { BadHistory, type Operation, type Value } from '../../history/history.ts
 import { illegal, type AnyModel } from '../model.ts';
 import type { Access } from '../register/columns.ts';
 import { canonical, equal, isPair, shown } from '../../history/values.ts';
-import type { BuiltIn } from './built-in.ts';
+import { countWhile } from '../../count-while.ts';
+import { generalExplainer } from '../explain/general.ts';
+import { explainedSearch } from '../procedure.ts';
+import { registerProcedure } from '../register/procedure.ts';
+import { generalSearch } from '../search/general.ts';
+import { otherOutput, pairingOfQuery, type BuiltIn } from './built-in.ts';
 
 /** Clients spell an absent key as `null` or as the empty string. */
 const stored = (value: Value = null): Value => value ?? '';
@@ -37,12 +42,7 @@ function narrowed(initial: Value | undefined, operations: readonly Operation[]):
   const answers = gets.map(({ output }) => text(stored(output))).sort();
   const fingerprint = (value: Value): string | number => {
     if (typeof value !== 'string') return canonical(value);
-    let [low, high] = [0, answers.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (answers[middle] < value) low = middle + 1;
-      else high = middle;
-    }
+    const low = countWhile(answers, (answer) => answer < value);
     return answers[low]?.startsWith(value) ? low + answers.length * value.length : -1;
   };
   return { ...model(initial), fingerprint };
@@ -59,14 +59,19 @@ export const kv: BuiltIn = {
     }
   },
 
-  pairing({ f, input, output, outcome }) {
-    if (f !== 'get') return !isPair(input) ? 'plain' : f === 'append' ? 'keyed' : 'either';
-    if (outcome === 'ok' && !isPair(output)) return 'plain';
-    return isPair(input) && input[1] === null ? 'keyed' : 'either';
+  pairing(operation) {
+    const { f, input } = operation;
+    if (f === 'get') return pairingOfQuery(operation);
+    return !isPair(input) ? 'plain' : f === 'append' ? 'keyed' : 'either';
   },
 
+  returnedInput: (operation) => (operation.f === 'get' ? undefined : otherOutput(operation)),
+
   model,
-  narrowed,
-  register: (initial, operations) =>
-    operations.some(({ f }) => f === 'append') ? undefined : { initial: stored(initial), access },
+
+  procedure(initial, operations) {
+    if (!operations.some(({ f }) => f === 'append')) return registerProcedure({ initial: stored(initial), access });
+    const search = generalSearch(narrowed(initial, operations));
+    return explainedSearch(search, () => generalExplainer(model(initial), search, 'the store'));
+  },
 };

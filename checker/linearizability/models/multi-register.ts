@@ -1,22 +1,28 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
-import { illegal } from '../model.ts';
+import { cycleAccount, type RegisterUse } from '../explain/cycle.ts';
+import { generalExplainer } from '../explain/general.ts';
+import { illegal, type AnyModel } from '../model.ts';
+import { explainedSearch } from '../procedure.ts';
+import { generalSearch } from '../search/general.ts';
 import { canonical, equal, isList, isPair, shown } from '../../history/values.ts';
-import type { BuiltIn } from './built-in.ts';
+import { elleAdvice, type BuiltIn } from './built-in.ts';
 
-type Part = readonly [f: string, register: Value, value: Value];
+type MicroOperation = readonly [f: string, register: Value, value: Value];
 /** By name, the registers that do not hold their initial value. */
 type Registers = ReadonlyMap<string, Value>;
 
-const writes = ([f]: Part): boolean => f === 'write' || f === 'w';
+const writes = ([f]: MicroOperation): boolean => f === 'write' || f === 'w';
 
-function isTransaction(value: Value): value is readonly Part[] {
+function isTransaction(value: Value): value is readonly MicroOperation[] {
   const names: Value[] = ['read', 'r', 'write', 'w'];
   return isList(value) && value.every((part) => isList(part) && part.length === 3 && names.includes(part[0]));
 }
 
 /** Only the return knows what the reads saw. That of a transaction that only writes need not repeat it. */
-function partsOf({ input, output, outcome }: Operation): readonly Part[] {
-  return (outcome === 'ok' && isTransaction(output) && output.length > 0 ? output : (input ?? [])) as readonly Part[];
+function partsOf({ input, output, outcome }: Operation): readonly MicroOperation[] {
+  return (
+    outcome === 'ok' && isTransaction(output) && output.length > 0 ? output : (input ?? [])
+  ) as readonly MicroOperation[];
 }
 
 function step(registers: Registers, operation: Operation, initial: Value): Registers | typeof illegal {
@@ -41,6 +47,45 @@ function describe(operation: Operation): string {
   return `${done ? '' : 'tried to '}${parts.join(', ')}`;
 }
 
+/** What a transaction found in each register before it wrote to it, and what it left there. */
+function usesOf(operation: Operation): RegisterUse[] {
+  const uses = new Map<string, RegisterUse>();
+  for (const part of partsOf(operation)) {
+    const name = shown(part[1], Infinity);
+    const use = uses.get(name) ?? { register: name };
+    if (writes(part)) use.writes = part[2];
+    else if (operation.outcome === 'ok' && use.writes === undefined) use.needs = part[2];
+    uses.set(name, use);
+  }
+  return [...uses.values()];
+}
+
+function withoutNilReads(operation: Operation): Operation {
+  const parts = partsOf(operation);
+  const kept = parts.filter((part) => writes(part) || part[2] !== null);
+  return operation.outcome !== 'ok' || kept.length === parts.length
+    ? operation
+    : { ...operation, input: kept, output: kept };
+}
+
+function model(initial: Value = null): AnyModel {
+  return {
+    initial: new Map(),
+    step: (registers: Registers, operation) => step(registers, operation, initial),
+    fingerprint: (registers) => canonical(registers),
+    readOnly: (operation) => !partsOf(operation).some(writes),
+    observes: (operation) => !partsOf(operation).every(writes),
+    noun: () => 'the transaction',
+    describe,
+    describeState(registers) {
+      const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${shown(value)}`);
+      return changed.length === 0
+        ? 'it was at the start'
+        : `${changed.join(', ')}, with any other register as at the start`;
+    },
+  };
+}
+
 /** Registers that a transaction reads and writes at one instant, as in Knossos. */
 export const multiRegister: BuiltIn = {
   name: 'multi-register',
@@ -51,10 +96,13 @@ export const multiRegister: BuiltIn = {
     const asked = input === null && f === 'read' ? [] : input;
     if (!isTransaction(asked)) {
       const shape = 'a list of ["read" or "write", register, value]';
-      throw new BadHistory(`the value of a transaction must be ${shape}, but it is ${shown(input)}`, line);
+      throw new BadHistory(
+        `the value of a transaction must be ${shape}, but it is ${shown(input)}; ${elleAdvice}`,
+        line,
+      );
     }
     if (outcome !== 'ok' || (input !== null && asked.every(writes) && !isTransaction(output))) return;
-    const written = (parts: readonly Part[]) => canonical(parts.filter(writes).map((part) => part.slice(1)));
+    const written = (parts: readonly MicroOperation[]) => canonical(parts.filter(writes).map((part) => part.slice(1)));
     if (!isTransaction(output) || output.length < asked.length || written(output) !== written(asked)) {
       throw new BadHistory(`this transaction must return itself with its reads filled in, not ${shown(output)}`, line);
     }
@@ -62,17 +110,15 @@ export const multiRegister: BuiltIn = {
 
   pairing: ({ input }) => (isPair(input) && !isTransaction(input) ? 'keyed' : 'plain'),
 
-  model: (initial = null) => ({
-    initial: new Map(),
-    step: (registers: Registers, operation) => step(registers, operation, initial),
-    readOnly: (operation) => !partsOf(operation).some(writes),
-    observes: (operation) => !partsOf(operation).every(writes),
-    describe,
-    describeState(registers) {
-      const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${shown(value)}`);
-      return changed.length === 0
-        ? 'it was at the start'
-        : `${changed.join(', ')}, with any other register as at the start`;
-    },
-  }),
+  withoutNilReads,
+  model,
+
+  procedure(initial = null) {
+    const search = generalSearch(model(initial));
+    return explainedSearch(search, () =>
+      generalExplainer(model(initial), search, 'the store', (facts, wording) =>
+        cycleAccount(facts, wording, initial, usesOf),
+      ),
+    );
+  },
 };

@@ -1,6 +1,6 @@
 import { BadHistory, type Operation } from '../../history/history.ts';
 import { illegal, statesOf, type AnyModel } from '../model.ts';
-import { canonical } from '../../history/values.ts';
+import { StateComparison } from '../search/states.ts';
 
 const hooks = ['partition', 'fingerprint', 'readOnly', 'sawState', 'describe', 'describeState'] as const;
 
@@ -20,49 +20,66 @@ export function guarded(given: unknown, initial: unknown): AnyModel {
   if (typeof model?.step !== 'function' || model.initial === undefined) {
     throw new TypeError('a model must have an `initial` state and a `step(state, call)` function');
   }
-  const fingerprint = (state: unknown) => (model.fingerprint ? model.fingerprint(state) : canonical(state));
+  for (const hook of hooks) {
+    if (!['function', 'undefined'].includes(typeof model[hook])) {
+      throw new TypeError(`a model's \`${hook}\` must be a function`);
+    }
+  }
+  const fingerprint = model.fingerprint?.bind(model);
+  const asData = new StateComparison({});
+  const summary = fingerprint ?? ((state: unknown) => asData.hash(state));
   let steps = 0;
 
-  function step(state: unknown, operation: Operation): unknown {
-    // Mistakes show early, and looking for them at every step would double the work.
-    const watched = ++steps < 2000 || steps % 64 === 0;
-    const before = watched && fingerprint(state);
-    if (watched && typeof before !== 'string' && typeof before !== 'number') {
-      throw new Error('its fingerprint must be a string or a number');
-    }
+  function plainStep(state: unknown, operation: Operation): unknown {
     const result = model!.step(state, operation);
     const misuse = misuseIn(result, model!.initial);
     if (misuse) throw new Error(`its step ${misuse}, but must return the next state or \`illegal\``);
-    if (!watched) return result;
-    if (!Object.is(fingerprint(state), before))
-      throw new Error('its step changed the state, but must return a new one');
-    if (model!.readOnly?.(operation) && statesOf(result).some((next) => fingerprint(next) !== before)) {
+    return result;
+  }
+
+  function watchedStep(state: unknown, operation: Operation): unknown {
+    const before = summary(state);
+    if (typeof before !== 'string' && typeof before !== 'number') {
+      throw new Error('its fingerprint must be a string or a number');
+    }
+    const result = plainStep(state, operation);
+    if (!Object.is(summary(state), before)) throw new Error('its step changed the state, but must return a new one');
+    if (model!.readOnly?.(operation) && statesOf(result).some((next) => summary(next) !== before)) {
       throw new Error('it calls this operation read-only, but its step leads to another state');
     }
     return result;
   }
 
-  function blaming<Result>(operation: Operation, work: () => Result): Result {
-    try {
-      return work();
-    } catch (error) {
-      const message = error instanceof Error ? error.message : String(error);
-      throw new BadHistory(`the model failed at this operation: ${message}`, operation.line);
-    }
-  }
-
-  for (const hook of hooks) {
-    if (!['function', 'undefined'].includes(typeof model[hook]))
-      throw new TypeError(`a model's \`${hook}\` must be a function`);
-  }
   return {
     initial: initial === undefined ? model.initial : initial,
-    step: (state, operation) => blaming(operation, () => step(state, operation)),
-    partition: model.partition && ((operation) => blaming(operation, () => model.partition!(operation))),
-    readOnly: (operation) => blaming(operation, () => Boolean(model.readOnly?.(operation))),
-    sawState: (operation) => blaming(operation, () => Boolean(model.sawState?.(operation))),
+    step(state, operation) {
+      try {
+        // Mistakes show early, and looking for them at every step would double the work.
+        return ++steps < 2000 || steps % 64 === 0 ? watchedStep(state, operation) : plainStep(state, operation);
+      } catch (error) {
+        throw failureAt(operation, error);
+      }
+    },
+    partition: model.partition && blaming((operation) => model.partition!(operation)),
+    readOnly: model.readOnly && blaming((operation) => Boolean(model.readOnly!(operation))),
+    sawState: model.sawState && blaming((operation) => Boolean(model.sawState!(operation))),
     fingerprint,
     describe: model.describe?.bind(model),
     describeState: model.describeState?.bind(model),
+  };
+}
+
+function failureAt({ line }: Operation, error: unknown): BadHistory {
+  const message = error instanceof Error ? error.message : String(error);
+  return new BadHistory(`the model failed at this operation: ${message}`, line);
+}
+
+function blaming<Result>(hook: (operation: Operation) => Result): (operation: Operation) => Result {
+  return (operation) => {
+    try {
+      return hook(operation);
+    } catch (error) {
+      throw failureAt(operation, error);
+    }
   };
 }

@@ -15,8 +15,9 @@ export function pairingOf(operations: readonly Operation[], builtIn: BuiltIn): '
     else if (pairing === 'keyed-if-all-are') likely = true;
   }
   if (plain && keyed) {
+    const shape = plain.f === 'cas' ? ', and write a cas as [key [old new]]' : '';
     throw new BadHistory(
-      `this operation lacks a [key value] pair, although line ${keyed.line} has one; use them throughout`,
+      `this operation lacks a [key value] pair, although line ${keyed.line} has one; use them throughout${shape}`,
       plain.line,
     );
   }

@@ -19,7 +19,7 @@ export interface Register {
 /** In a column of values: the operation has none. */
 export const none = -1;
 /** Stands for every value that no operation can tell from another any more. */
-export const junk = 0;
+export const unneeded = 0;
 /** The return of an operation with an unknown outcome. */
 export const never = 2 ** 31 - 1;
 
@@ -50,7 +50,7 @@ export class Columns {
   readonly writes: Int32Array;
   /** The values that the register may hold at first. */
   readonly starts: number[];
-  /** By value: the position after which it is junk. */
+  /** By value: the position after which it is unneeded. */
   readonly until: Int32Array;
   /** By value: the last known operation that needs it, if the value can arise only once. Otherwise `none`. */
   readonly lastNeeder: Int32Array;
@@ -73,7 +73,7 @@ export class Columns {
     this.until = new Int32Array(numbering.values.length + 1).fill(none);
     this.lastNeeder = this.until.slice();
     this.survey(starts);
-    this.starts = [...new Set([...starts].map((value) => (this.until[value] === none ? junk : value)))];
+    this.starts = [...new Set([...starts].map((value) => (this.until[value] === none ? unneeded : value)))];
   }
 
   private fill(

@@ -1,16 +1,16 @@
 import { withMember } from '../search/ascending.ts';
 import type { Budget } from '../search/budget.ts';
-import { junk, never, none, type Columns } from './columns.ts';
+import { unneeded, never, none, type Columns } from './columns.ts';
 import type { OpenCalls } from './open-calls.ts';
-import type { Spares } from './spares.ts';
-import { afterWrite, beforeWrite, Way, type Pool } from './ways.ts';
+import type { UnknownOperations } from './unknown-operations.ts';
+import { afterWrite, beforeWrite, Configuration, type ConfigurationSet } from './configurations.ts';
 
 /**
- * Finds the ways in which the operation that is due, the one that returns now, can have taken effect.
+ * Finds the configurations in which the operation that is due, the one that returns now, can have taken effect.
  *
  * Call a *run* a blind write with the CASes and observers that follow it. An order is some CASes, then runs. Since a
  * blind write erases whatever came before it, a run that is overwritten by now need not be placed until one of its
- * own operations is due: it then *hides* just before the latest blind write. So from each way only two kinds of move
+ * own operations is due: it then *hides* just before the latest blind write. So from each configuration only two kinds of move
  * are needed, and neither holds more than one blind write:
  *
  * - live: some CASes, then perhaps one run, ending as soon as the due operation has taken effect;
@@ -29,32 +29,33 @@ export class Moves {
   constructor(
     private readonly columns: Columns,
     private readonly open: OpenCalls,
-    private readonly spares: Spares,
-    /** Ways in the middle of a move. */
-    private readonly midway: Pool,
-    /** Ways in which the due operation has taken effect. */
-    private readonly arrived: Pool,
+    private readonly unknown: UnknownOperations,
+    /** Configurations in the middle of a move. */
+    private readonly midMove: ConfigurationSet,
+    /** Configurations in which the due operation has taken effect. */
+    private readonly arrived: ConfigurationSet,
     private readonly budget: Budget,
   ) {
     this.tried = new Float64Array(columns.until.length);
   }
 
-  /** Fills `arrived`. Returns false if it stopped early, with more than `most` ways in the middle of a move. */
-  run(ways: readonly Way[], called: number, most: number): boolean {
-    const { open, midway } = this;
+  /** Fills `arrived`. Returns false if it stopped early, with more than `most` configurations in the middle of a move. */
+  run(configurations: readonly Configuration[], called: number, most: number): boolean {
+    const { open, midMove } = this;
     const due = (this.due = open.ops[0]);
     this.now = this.columns.ret[due];
     this.called = called;
-    for (const way of ways) if (!open.has(way.pending, due)) this.arrive(way);
-    for (const way of ways) {
-      if (!open.has(way.pending, due)) continue;
-      this.extend(way);
-      if (due < way.cover) this.tryWrites(way, way.value);
+    for (const configuration of configurations) if (!open.has(configuration.pending, due)) this.arrive(configuration);
+    for (const configuration of configurations) {
+      if (!open.has(configuration.pending, due)) continue;
+      this.extend(configuration);
+      if (due < configuration.cover) this.tryWrites(configuration, configuration.value);
     }
     let at = 0;
-    for (; at < midway.ways.length && at < most; at++) if (!midway.ways[at].beaten) this.extend(midway.ways[at]);
-    const finished = at === midway.ways.length;
-    midway.drain();
+    for (; at < midMove.configurations.length && at < most; at++)
+      if (!midMove.configurations[at].beaten) this.extend(midMove.configurations[at]);
+    const finished = at === midMove.configurations.length;
+    midMove.drain();
     return finished;
   }
 
@@ -67,40 +68,43 @@ export class Moves {
     return false;
   }
 
-  private extend(way: Way): void {
+  private extend(configuration: Configuration): void {
     this.budget.spend(1 + (this.open.ops.length >> 4));
-    if (this.leadsOn(way.value)) this.tryCases(way);
-    if (way.stage === beforeWrite && !this.pinned(way.value, way.pending, this.called, none)) {
-      this.tryWrites(way, afterWrite);
+    if (this.leadsOn(configuration.value)) this.tryCases(configuration);
+    if (
+      configuration.stage === beforeWrite &&
+      !this.pinned(configuration.value, configuration.pending, this.called, none)
+    ) {
+      this.tryWrites(configuration, afterWrite);
     }
   }
 
   private leadsOn(value: number): boolean {
-    return this.open.casFrom[value] > 0 || this.spares.any(value);
+    return this.open.casFrom[value] > 0 || this.unknown.any(value);
   }
 
   private effect(op: number): number {
     const value = this.columns.writes[op];
-    return this.columns.until[value] < this.now ? junk : value;
+    return this.columns.until[value] < this.now ? unneeded : value;
   }
 
   /** Of writes with one effect it tries only the first to return: any order can swap that one for the others. */
-  private tryWrites(way: Way, stage: number): void {
+  private tryWrites(configuration: Configuration, stage: number): void {
     const { open, due, tried } = this;
-    if (open.has(open.blind, due)) return this.take(way, due, stage);
-    const limit = stage === afterWrite ? this.called : way.cover;
+    if (open.has(open.blind, due)) return this.take(configuration, due, stage);
+    const limit = stage === afterWrite ? this.called : configuration.cover;
     const choice = (this.choice += 2);
     for (const op of open.ops) {
-      if (op >= limit || !open.has(open.blind, op) || !open.has(way.pending, op)) continue;
+      if (op >= limit || !open.has(open.blind, op) || !open.has(configuration.pending, op)) continue;
       const value = this.effect(op);
       if (tried[value] === choice || !this.helps(value)) continue;
       tried[value] = choice;
-      this.take(way, op, stage);
+      this.take(configuration, op, stage);
     }
-    for (const { writes, ops } of this.spares.needing(none, this.now)) {
+    for (const { writes, ops } of this.unknown.needing(none, this.now)) {
       if (tried[writes] === choice || !this.helps(writes)) continue;
-      const op = firstUnspent(ops, way, 0);
-      if (op < limit) this.take(way, op, stage);
+      const op = firstUnspent(ops, configuration, 0);
+      if (op < limit) this.take(configuration, op, stage);
     }
   }
 
@@ -113,38 +117,42 @@ export class Moves {
   }
 
   /** As with writes, except that a CAS that can still hide is never used in place of one that cannot. */
-  private tryCases(way: Way): void {
+  private tryCases(configuration: Configuration): void {
     const { open } = this;
     const { needs, refuses } = this.columns;
-    const limit = way.stage < 0 ? this.called : way.cover;
+    const limit = configuration.stage < 0 ? this.called : configuration.cover;
     let wanted = false;
     let anyChangeWanted = false;
     this.choice += 2;
     for (const op of open.ops) {
-      if (op >= limit || !open.has(way.pending, op)) continue;
-      if (needs[op] === way.value) this.tryCas(way, op);
+      if (op >= limit || !open.has(configuration.pending, op)) continue;
+      if (needs[op] === configuration.value) this.tryCas(configuration, op);
       else if (needs[op] !== none) wanted = true;
       else if (refuses[op] !== none) anyChangeWanted = true;
     }
     if (!wanted && !anyChangeWanted) return;
-    for (const { writes, ops } of this.spares.needing(way.value, this.now)) {
-      if (writes === junk && !anyChangeWanted) continue;
-      let op = way.stage === beforeWrite && ops.at(-1)! >= way.cover ? firstUnspent(ops, way, way.cover) : never;
-      if (op === never) op = firstUnspent(ops, way, 0);
-      if (op < limit) this.tryCas(way, op);
+    for (const { writes, ops } of this.unknown.needing(configuration.value, this.now)) {
+      if (writes === unneeded && !anyChangeWanted) continue;
+      let op =
+        configuration.stage === beforeWrite && ops.at(-1)! >= configuration.cover
+          ? firstUnspent(ops, configuration, configuration.cover)
+          : never;
+      if (op === never) op = firstUnspent(ops, configuration, 0);
+      if (op < limit) this.tryCas(configuration, op);
     }
   }
 
-  private tryCas(way: Way, op: number): void {
+  private tryCas(configuration: Configuration, op: number): void {
     const { tried, choice } = this;
     const value = this.effect(op);
-    const mark = op < way.cover ? choice : choice + 1;
+    const mark = op < configuration.cover ? choice : choice + 1;
     if (tried[value] >= mark) return;
     tried[value] = mark;
-    if (!this.pinned(way.value, way.pending, this.called, op)) this.take(way, op, way.stage);
+    if (!this.pinned(configuration.value, configuration.pending, this.called, op))
+      this.take(configuration, op, configuration.stage);
   }
 
-  private take(from: Way, op: number, stage: number): void {
+  private take(from: Configuration, op: number, stage: number): void {
     const { open, called } = this;
     const { ret, needs, refuses, writes } = this.columns;
     const hidden = stage >= 0;
@@ -164,27 +172,27 @@ export class Moves {
     const done = !open.has(pending, this.due);
     if (done && !(hidden && this.pinned(value, pending, called, none))) {
       this.arrive(
-        new Way(hidden ? stage : value, hidden ? pending.slice() : pending, cover, spent, trail, beforeWrite),
+        new Configuration(hidden ? stage : value, hidden ? pending.slice() : pending, cover, spent, trail, beforeWrite),
       );
     }
     if ((hidden || !done) && (stage === beforeWrite || this.leadsOn(value))) {
-      this.budget.spend(this.midway.add(new Way(value, pending, cover, spent, trail, stage)));
+      this.budget.spend(this.midMove.add(new Configuration(value, pending, cover, spent, trail, stage)));
     }
   }
 
-  /** Drops the differences that no longer matter, so that more ways can beat each other. */
-  private arrive(way: Way): void {
+  /** Drops the differences that no longer matter, so that more configurations can beat each other. */
+  private arrive(configuration: Configuration): void {
     const { open } = this;
-    if (this.columns.until[way.value] <= this.now) way.value = junk;
+    if (this.columns.until[configuration.value] <= this.now) configuration.value = unneeded;
     let oldest = this.called;
-    for (const op of open.ops) if (op < oldest && open.has(way.pending, op)) oldest = op;
-    way.cover = Math.max(way.cover, oldest);
-    this.budget.spend(this.arrived.add(way));
+    for (const op of open.ops) if (op < oldest && open.has(configuration.pending, op)) oldest = op;
+    configuration.cover = Math.max(configuration.cover, oldest);
+    this.budget.spend(this.arrived.add(configuration));
   }
 }
 
-/** Spares with one effect are interchangeable once called, so the first that is free stands for all. */
-function firstUnspent(ops: readonly number[], { spent }: Way, from: number): number {
+/** Unknown operations with one effect are interchangeable once called, so the first that is free stands for all. */
+function firstUnspent(ops: readonly number[], { spent }: Configuration, from: number): number {
   let at = 0;
   for (const op of ops) {
     if (op < from) continue;

@@ -1,10 +1,10 @@
 import { none, type Columns } from './columns.ts';
-import type { Trail } from './ways.ts';
+import type { WriteTrail } from './configurations.ts';
 
 /** The writes and CASes of a trail in the order of their effects, each hidden run in its place. */
-function writersOf({ needs }: Columns, last: Trail | undefined): Trail[] {
-  const backwards: Trail[] = [];
-  const hiding: Trail[] = [];
+function writersOf({ needs }: Columns, last: WriteTrail | undefined): WriteTrail[] {
+  const backwards: WriteTrail[] = [];
+  const hiding: WriteTrail[] = [];
   for (let step = last; step !== undefined; step = step.previous) {
     (step.hidden ? hiding : backwards).push(step);
     if (step.hidden || needs[step.op] !== none || hiding.length === 0) continue;
@@ -14,7 +14,7 @@ function writersOf({ needs }: Columns, last: Trail | undefined): Trail[] {
 }
 
 /** The whole order: each observer goes at the first point after its call at which the register's value suits it. */
-export function orderOf(columns: Columns, last: Trail | undefined): number[] {
+export function orderOf(columns: Columns, last: WriteTrail | undefined): number[] {
   const { count, source, needs, refuses, writes } = columns;
   const writers = writersOf(columns, last);
   const order: number[] = [];

@@ -2,12 +2,12 @@ import type { Operation } from '../../history/history.ts';
 import { cutAfter, type Search } from '../search/attempt.ts';
 import type { Budget } from '../search/budget.ts';
 import { Columns, type Register } from './columns.ts';
-import { dive } from './dive.ts';
+import { greedySearch } from './greedy-search.ts';
 import { orderOf } from './order.ts';
-import { Sweep, type Bounds } from './sweep.ts';
+import { Sweep, type SweepBounds } from './sweep.ts';
 
-function boundsAt(effort: number, crowding: Bounds['crowding']): Bounds {
-  return { crowding, twins: 2 ** effort, width: (crowding === 'drop' ? 32 : 256) * 4 ** effort };
+function boundsAt(effort: number, overflow: SweepBounds['overflow']): SweepBounds {
+  return { overflow, variants: 2 ** effort, width: (overflow === 'drop' ? 32 : 256) * 4 ** effort };
 }
 
 /** Whether the operations from the position `from` on have no order, whatever the earlier ones left behind. */
@@ -24,14 +24,14 @@ export function refuted(
 }
 
 /**
- * Looks for an order by a quick dive, and then among the most promising ways. Where none is left, looks around that
+ * Looks for an order by a greedy search, and then among the most promising configurations. Where none is left, looks around that
  * spot for a proof.
  */
 export function registerSearch(register: Register): Search {
   return (operations, effort, budget) => {
     budget.spend(operations.length >> 2);
     const columns = new Columns(operations, register);
-    const order = effort === 0 ? dive(columns, budget) : undefined;
+    const order = effort === 0 ? greedySearch(columns, budget) : undefined;
     if (order) return { verdict: 'pass', order: () => order };
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);
     const ending = sweep.run();

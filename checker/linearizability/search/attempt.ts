@@ -37,3 +37,36 @@ export function cutAfter(operations: readonly Operation[], end: number, hindsigh
   }
   return kept;
 }
+
+/** A search that leaves out some operations. `chooser` must keep every one that an order could need. */
+export function onlyThose(
+  search: Search,
+  chooser: (operations: readonly Operation[]) => (operation: Operation) => boolean,
+): Search {
+  return (operations, effort, budget) => {
+    const keeps = chooser(operations);
+    const kept = [...operations.keys()].filter((op) => keeps(operations[op]));
+    const attempt = search(
+      kept.map((op) => operations[op]),
+      effort,
+      budget,
+    );
+    return attempt.verdict === 'pass'
+      ? { verdict: 'pass', order: () => attempt.order().map((at) => kept[at]) }
+      : attempt;
+  };
+}
+
+/** An operation, by its index, and the position in the history at which it takes effect. */
+export interface Placement {
+  op: number;
+  at: number;
+}
+
+/** The order of these placements. Those at one position stay as they are listed, and those at infinity never happen. */
+export function orderOfPlacements(placements: readonly Placement[]): number[] {
+  return placements
+    .filter(({ at }) => at < Infinity)
+    .sort((a, b) => a.at - b.at)
+    .map(({ op }) => op);
+}

@@ -7,7 +7,7 @@ export const defaultMemoryLimitMb = 2048;
 export class LimitReached extends Error {}
 
 /** One key has had its share of the time, and others are waiting. */
-export class TurnOver extends Error {}
+export class TimeSliceOver extends Error {}
 
 /** Throws once the process holds more memory than it may, or is about to fill Node's heap, which would crash it. */
 export function checkMemory(limitMb: number): void {
@@ -22,13 +22,13 @@ export function checkMemory(limitMb: number): void {
 /** Time and memory. Searches report their work to it, and it ends them by throwing `LimitReached`. */
 export class Budget {
   private credit = 4096;
-  private nextLook = 0;
-  private turnEnds = Infinity;
+  private nextReport = 0;
+  private sliceEnds = Infinity;
 
   constructor(
     private readonly timeLimitMs = defaultTimeLimitMs,
     private readonly memoryLimitMb = defaultMemoryLimitMb,
-    private readonly onLook?: () => void,
+    private readonly onReport?: () => void,
     private readonly started = performance.now(),
   ) {}
 
@@ -38,28 +38,28 @@ export class Budget {
 
   /** A budget for a side job: at most `ms`, and over no later than `graceMs` after this one. */
   share(ms: number, graceMs: number): Budget {
-    return new Budget(Math.min(ms, this.timeLimitMs + graceMs - this.elapsedMs), this.memoryLimitMb, this.onLook);
+    return new Budget(Math.min(ms, this.timeLimitMs + graceMs - this.elapsedMs), this.memoryLimitMb, this.onReport);
   }
 
-  /** Work from here on throws `TurnOver` once it has taken this fraction of the time that is left. */
-  startTurn(fraction: number): void {
+  /** Work from here on throws `TimeSliceOver` once it has taken this fraction of the time that is left. */
+  startTimeSlice(fraction: number): void {
     const now = performance.now();
-    this.turnEnds = now + fraction * (this.started + this.timeLimitMs - now);
+    this.sliceEnds = now + fraction * (this.started + this.timeLimitMs - now);
   }
 
   /** A unit of work is a microsecond or less. */
   spend(work: number): void {
-    if ((this.credit -= work) < 0) this.look();
+    if ((this.credit -= work) < 0) this.checkLimits();
   }
 
-  private look(): void {
+  private checkLimits(): void {
     this.credit = 1024;
     const now = performance.now();
     if (now - this.started > this.timeLimitMs) throw new LimitReached(`the time limit of ${this.timeLimitMs / 1000} s`);
-    if (now > this.turnEnds) throw new TurnOver();
-    if (now < this.nextLook) return;
-    this.nextLook = now + 20;
+    if (now > this.sliceEnds) throw new TimeSliceOver();
+    if (now < this.nextReport) return;
+    this.nextReport = now + 20;
     checkMemory(this.memoryLimitMb);
-    this.onLook?.();
+    this.onReport?.();
   }
 }

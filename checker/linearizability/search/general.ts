@@ -1,68 +1,90 @@
 import type { Operation } from '../../history/history.ts';
-import { required, statesOf, type AnyModel } from '../model.ts';
 import { canonical } from '../../history/values.ts';
-import { isSubset, withMember } from './ascending.ts';
+import { illegal, isOneOf, required, statesOf, type AnyModel } from '../model.ts';
+import { withMember } from './ascending.ts';
 import type { Attempt, Search } from './attempt.ts';
-import { LimitReached, type Budget } from './budget.ts';
+import type { Budget } from './budget.ts';
+import { PositionCache, type SearchPosition } from './cache.ts';
+import { StateComparison } from './states.ts';
 
-/** An order of some of the operations, described by those that are still open. */
-interface Node {
-  state: unknown;
-  /** How many of the required operations have been called. */
-  called: number;
-  /** Those among them that have not taken effect, earliest return first. */
-  pending: readonly number[];
-  /** The unknown operations that have taken effect, ascending. */
-  spent: readonly number[];
-  trail: Trail | undefined;
-}
-
-interface Trail {
+/** The operations of an order, latest first. */
+interface OrderTrail {
   op: number;
-  previous: Trail | undefined;
+  previous: OrderTrail | undefined;
 }
 
-const largestMap = 2 ** 24 - 1;
-const likeness = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
+interface SearchNode extends SearchPosition {
+  trail: OrderTrail | undefined;
+  /** The earliest return among the pending operations. */
+  now: number;
+  /** The rank of the last pending operation that was tried from here. */
+  tried: number;
+  cached: boolean;
+}
+
+/** One depth-first walk, which tries the pending operations in an order of its own. */
+interface Walk {
+  byReturn: boolean;
+  stack: SearchNode[];
+  /** The latest return that it has reached. */
+  reached: number;
+  /** Its dead ends, where those that it met while it was behind count several times. */
+  waste: number;
+}
+
+/** The walk that is ahead may meet this many dead ends for each one of the other. */
+const leadersShare = 4;
+const deadEndsInATurn = 16;
+const comparedFields = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
 
 /**
- * Wing and Gong's depth-first search with Lowe's cache, for any model. A node is cached when it is first seen, not
- * when it is first explored, so that one that has spent few unknown operations shuts out all that spend more.
+ * Wing and Gong's depth-first search with Lowe's cache, for any model. Operations that take effect soon after their
+ * calls are best tried in the order of their calls, and others in the order of their returns. So two walks take turns,
+ * one for each order, and share the cache.
+ *
+ * Every cached position has been explored or waits on one of the two stacks, so there is no order once both are empty.
+ * A position is cached when its known operations have all been tried. One that an unknown operation leads to is cached
+ * at first sight, so that it shuts out all that reach the same state with more unknown operations.
  */
 class GeneralSearch {
   fitsUntil = 0;
+  work = 0;
   /** Whether the model has told apart unknown operations that were taken to be alike, say by their process. */
   toldApart = false;
   private readonly known: number[] = [];
   /** Unknown operations that are alike, in the order of their calls, and each as the model is shown it. */
   private readonly unknown: { ops: number[]; shown: Operation }[] = [];
-  private readonly readOnly: boolean[];
-  private readonly seen = new Map<string | number, Map<string, (readonly number[])[]>>();
-  private readonly stack: Node[] = [];
-  private work = 0;
-  private cached = 0;
+  private readonly readOnly: Uint8Array;
+  private readonly kinds: (string | undefined)[] | undefined;
+  private readonly cache: PositionCache;
 
   constructor(
     private readonly operations: readonly Operation[],
     private readonly model: AnyModel,
     /** `reusable` lets an unknown operation take effect any number of times, which can only add orders. */
     private readonly unknowns: 'alike' | 'distinct' | 'reusable',
+    states: StateComparison,
     private readonly budget: Budget,
   ) {
-    this.readOnly = operations.map((operation) => model.readOnly?.(operation) ?? false);
+    this.cache = new PositionCache(states);
+    this.readOnly = new Uint8Array(operations.length);
+    this.kinds = model.kindOf && operations.map(model.kindOf);
     const groups = new Map<string | number, number[]>();
-    for (const [op, operation] of operations.entries()) {
+    for (let op = 0; op < operations.length; op++) {
+      const operation = operations[op];
+      if (model.readOnly?.(operation)) this.readOnly[op] = 1;
       if (required(model, operation)) this.known.push(op);
       if (operation.outcome !== 'info' || this.readOnly[op]) continue;
-      const name = unknowns === 'alike' ? (nameOf(operation) ?? op) : op;
+      const name = unknowns === 'distinct' ? op : (this.kinds?.[op] ?? nameOf(operation) ?? op);
       if (!groups.get(name)?.push(op)) groups.set(name, [op]);
     }
+    const get = (target: Operation, field: string | symbol): unknown => {
+      this.toldApart ||= !comparedFields.has(field);
+      return Reflect.get(target, field);
+    };
     for (const ops of groups.values()) {
-      const get = (target: Operation, field: string | symbol): unknown => {
-        this.toldApart ||= !likeness.has(field);
-        return Reflect.get(target, field);
-      };
-      this.unknown.push({ ops, shown: ops.length > 1 ? new Proxy(operations[ops[0]], { get }) : operations[ops[0]] });
+      const watched = ops.length > 1 && this.kinds?.[ops[0]] === undefined;
+      this.unknown.push({ ops, shown: watched ? new Proxy(operations[ops[0]], { get }) : operations[ops[0]] });
     }
   }
 
@@ -71,72 +93,130 @@ class GeneralSearch {
   }
 
   run(mostWork: number): number[] | 'stuck' | 'gave-up' {
-    const { operations, model, stack } = this;
-    this.offer(model.initial, 0, [], [], undefined);
-    for (let node; (node = stack.pop());) {
-      const { state, called, pending, spent, trail } = node;
-      if (pending.length === 0) return orderOf(trail);
-      if (this.work > mostWork || this.toldApart) return 'gave-up';
-      const now = operations[pending[0]].return!;
-      this.fitsUntil = Math.max(this.fitsUntil, now);
-      // The stack gives back first what goes in last: the operation that returns first.
-      for (const { ops, shown } of this.unknown) {
-        if (operations[ops[0]].call > now) break;
-        const op = ops.find((op) => !spent.includes(op));
-        if (op === undefined || operations[op].call > now) continue;
-        const more = this.unknowns === 'reusable' ? spent : withMember(spent, op);
-        for (const next of this.step(state, shown)) this.offer(next, called, pending, more, { op, previous: trail });
+    const root = this.nodeAfter(this.model.initial, 0, [], [], undefined);
+    let [walk, other] = [false, true].map((byReturn): Walk => ({
+      byReturn,
+      stack: [{ ...root }],
+      reached: 0,
+      waste: 0,
+    }));
+    while (walk.stack.length > 0 || other.stack.length > 0) {
+      if (other.stack.length > 0 && (walk.stack.length === 0 || walk.waste > other.waste + deadEndsInATurn)) {
+        [walk, other] = [other, walk];
       }
-      for (let at = pending.length - 1; at >= 0; at--) {
-        const op = pending[at];
-        if (this.readOnly[op]) continue;
-        for (const next of this.step(state, operations[op])) {
-          this.offer(next, called, pending.toSpliced(at, 1), spent, { op, previous: trail });
-        }
-      }
+      const node = walk.stack[walk.stack.length - 1];
+      if (this.toldApart || this.work + (this.cache.comparisons >> 4) > mostWork) return 'gave-up';
+      if (node.pending.length === 0) return orderOf(node.trail);
+      if (node.now > walk.reached) this.fitsUntil = Math.max(this.fitsUntil, (walk.reached = node.now));
+      if (this.tryKnown(node, walk)) continue;
+      walk.stack.pop();
+      walk.waste += walk.reached >= other.reached ? 1 : leadersShare;
+      if (node.cached || this.cache.add(node)) this.tryUnknown(node, walk);
     }
     return this.toldApart ? 'gave-up' : 'stuck';
   }
 
-  private step(state: unknown, operation: Operation): readonly unknown[] {
-    this.work++;
-    this.budget.spend(8);
-    return statesOf(this.model.step(state, operation));
+  /** Tries the next of the node's pending operations. Returns false if none was left. */
+  private tryKnown(node: SearchNode, { byReturn, stack }: Walk): boolean {
+    const { operations } = this;
+    const { pending } = node;
+    let [next, rank] = [-1, Infinity];
+    for (let at = 0; at < pending.length; at++) {
+      const op = pending[at];
+      const own = byReturn ? this.returnRank(op) : op;
+      if (own <= node.tried || own >= rank || this.readOnly[op]) continue;
+      next = at;
+      rank = own;
+    }
+    if (next < 0) return false;
+    node.tried = rank;
+    const op = pending[next];
+    if (this.kinds && this.hasEarlierTwin(op, pending)) return true;
+    const result = this.step(node.state, operations[op], pending.length);
+    if (result === illegal) return true;
+    const [rest, trail] = [pending.toSpliced(next, 1), { op, previous: node.trail }];
+    if (!isOneOf(result)) this.pushIfNew(this.nodeAfter(result, node.called, rest, node.spent, trail), stack);
+    else {
+      for (const state of statesOf(result)) {
+        this.pushIfNew(this.nodeAfter(state, node.called, rest.slice(), node.spent, trail), stack);
+      }
+    }
+    return true;
   }
 
-  /** Admits the calls that precede the next return, takes every read that fits, and stacks the node if it is new. */
-  private offer(state: unknown, called: number, open: readonly number[], spent: Node['spent'], trail: Node['trail']) {
-    const { operations, known } = this;
-    const waits = (op: number): boolean => {
-      if (!this.readOnly[op] || this.step(state, operations[op]).length === 0) return true;
-      trail = { op, previous: trail };
-      return false;
-    };
-    const pending = open.filter(waits);
-    for (; called < known.length; called++) {
-      const op = known[called];
-      if (pending.length > 0 && operations[op].call > operations[pending[0]].return!) break;
-      if (!waits(op)) continue;
-      const before = pending.findLastIndex((other) => operations[other].return! < operations[op].return!);
-      pending.splice(before + 1, 0, op);
-    }
+  /** The parts of one call that was split share their return, and must still have different ranks. */
+  private returnRank(op: number): number {
+    return this.operations[op].return! + op / (1024 * this.operations.length);
+  }
 
-    const fingerprint = this.model.fingerprint?.(state) ?? canonical(state);
-    this.budget.spend((pending.length + spent.length + String(fingerprint).length / 16) >> 2);
-    let places = this.seen.get(fingerprint);
-    if (places === undefined) this.seen.set(fingerprint, (places = new Map()));
-    const place = `${called} ${pending.join()}`;
-    const rivals = places.get(place);
-    if (rivals === undefined) {
-      if (++this.cached === largestMap) throw new LimitReached('the most states that the cache can hold');
-      places.set(place, [spent]);
-    } else {
-      this.budget.spend(rivals.length >> 3);
-      this.work += rivals.length >> 6;
-      if (rivals.some((rival) => isSubset(rival, spent))) return;
-      rivals.push(spent);
+  /** Of operations with one effect, any order can use the first to return in place of another. */
+  private hasEarlierTwin(op: number, pending: readonly number[]): boolean {
+    const kind = this.kinds![op];
+    const rank = this.returnRank(op);
+    return kind !== undefined && pending.some((other) => this.kinds![other] === kind && this.returnRank(other) < rank);
+  }
+
+  private pushIfNew(node: SearchNode, stack: SearchNode[]): void {
+    if (!this.isDoomed(node) && !this.cache.covers(node)) stack.push(node);
+  }
+
+  private isDoomed({ state, pending }: SearchNode): boolean {
+    const { model, operations } = this;
+    if (model.rulesOut === undefined) return false;
+    for (const op of pending) if (model.rulesOut(state, operations[op])) return true;
+    return false;
+  }
+
+  private tryUnknown({ state, called, pending, spent, trail, now }: SearchNode, { stack }: Walk): void {
+    const { operations, cache } = this;
+    for (const { ops, shown } of this.unknown) {
+      if (operations[ops[0]].call > now) break;
+      const op = ops.find((op) => !spent.includes(op));
+      if (op === undefined || operations[op].call > now) continue;
+      const compared = cache.comparisons;
+      for (const next of statesOf(this.step(state, shown, pending.length + spent.length * ops.length))) {
+        const more = this.unknowns === 'reusable' ? spent : withMember(spent, op);
+        const node = this.nodeAfter(next, called, pending.slice(), more, { op, previous: trail });
+        node.cached = true;
+        if (!this.isDoomed(node) && cache.add(node)) stack.push(node);
+      }
+      this.budget.spend((cache.comparisons - compared) >> 2);
     }
-    this.stack.push({ state, called, pending, spent, trail });
+  }
+
+  /** `breadth` is the length of the lists that go with this step, which the budget should count. */
+  private step(state: unknown, operation: Operation, breadth: number): unknown {
+    this.work++;
+    this.budget.spend(8 + (breadth >> 4));
+    return this.model.step(state, operation);
+  }
+
+  private fits(state: unknown, op: number): boolean {
+    const result = this.step(state, this.operations[op], 0);
+    return isOneOf(result) ? statesOf(result).length > 0 : result !== illegal;
+  }
+
+  /** Takes every read that fits, and admits the calls that precede the next return. It changes `pending`. */
+  private nodeAfter(
+    state: unknown,
+    called: number,
+    pending: number[],
+    spent: readonly number[],
+    trail: OrderTrail | undefined,
+  ): SearchNode {
+    const { operations, known, readOnly } = this;
+    const open = pending.length;
+    let [now, kept] = [Infinity, 0];
+    for (let at = 0; at < open || (called < known.length && operations[known[called]].call < now); at++) {
+      const op = at < open ? pending[at] : known[called++];
+      if (readOnly[op] && this.fits(state, op)) trail = { op, previous: trail };
+      else {
+        pending[kept++] = op;
+        now = Math.min(now, operations[op].return!);
+      }
+    }
+    if (kept < pending.length) pending.length = kept;
+    return { state, called, pending, spent, trail, now, tried: -1, cached: false };
   }
 }
 
@@ -149,7 +229,7 @@ function nameOf({ f, key, input, error }: Operation): string | undefined {
   }
 }
 
-function orderOf(last: Trail | undefined): number[] {
+function orderOf(last: OrderTrail | undefined): number[] {
   const order: number[] = [];
   for (let step = last; step !== undefined; step = step.previous) order.push(step.op);
   return order.reverse();
@@ -158,19 +238,27 @@ function orderOf(last: Trail | undefined): number[] {
 export function generalSearch(model: AnyModel): Search {
   return (operations, effort, budget): Attempt => {
     const mostWork = (20_000 + 100 * operations.length) * 8 ** effort;
-    let search = new GeneralSearch(operations, model, 'alike', budget);
+    const states = new StateComparison(model);
+    let unknowns: 'alike' | 'distinct' = 'alike';
+    let search = new GeneralSearch(operations, model, unknowns, states, budget);
     let ending = search.run(mostWork);
     if (search.toldApart) {
-      search = new GeneralSearch(operations, model, 'distinct', budget);
+      search = new GeneralSearch(operations, model, (unknowns = 'distinct'), states, budget);
       ending = search.run(mostWork);
+    }
+    const { fitsUntil, hasUnknowns, work } = search;
+    if (ending === 'gave-up' && hasUnknowns) {
+      const relaxed = new GeneralSearch(operations, model, 'reusable', states, budget);
+      if (relaxed.run(mostWork / 2) === 'stuck') ending = 'stuck';
+    }
+    if (ending === 'stuck' && states.metCollection) {
+      // A model may depend on the order of a Map or a Set, as a cache that evicts its oldest entry does.
+      const ordered = new GeneralSearch(operations, model, unknowns, new StateComparison(model, true), budget);
+      const found = ordered.run(20_000 + 4 * work);
+      if (typeof found !== 'string') ending = found;
     }
     const order = ending;
     if (typeof order !== 'string') return { verdict: 'pass', order: () => order };
-    const { fitsUntil, hasUnknowns } = search;
-    if (ending === 'gave-up' && hasUnknowns) {
-      search = new GeneralSearch(operations, model, 'reusable', budget);
-      ending = search.run(mostWork / 2);
-    }
-    return { verdict: ending === 'stuck' ? 'violation' : 'inconclusive', fitsUntil };
+    return { verdict: order === 'stuck' ? 'violation' : 'inconclusive', fitsUntil };
   };
 }

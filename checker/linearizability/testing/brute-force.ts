@@ -1,5 +1,5 @@
 // The definition of linearizability, with no cleverness and no code from the checker. A step gets the state, the call
-// and its return (none if unknown), and gives the next state or undefined.
+// and its return (none if unknown), and gives the next state, several as `anyOf`, or undefined.
 
 export const steps = {
   'cas-register'(state = null, { f, value }, end) {
@@ -19,6 +19,36 @@ export const steps = {
       else if (end && next[register] !== value) return undefined;
     }
     return next;
+  },
+  queue: (items = [], { f, value }, end) =>
+    f === 'enqueue' ? [...items, value] : !end || end.value === (items[0] ?? null) ? items.slice(1) : undefined,
+  stack: (items = [], { f, value }, end) =>
+    f === 'push' ? [value, ...items] : !end || end.value === (items[0] ?? null) ? items.slice(1) : undefined,
+  'unordered-queue'(items = [], { f, value }, end) {
+    if (f === 'enqueue') return [...items, value].sort((a, b) => a - b);
+    if (!end) return { anyOf: items.map((_, at) => items.toSpliced(at, 1)) };
+    if (end.value === null) return items.length === 0 ? items : undefined;
+    return items.includes(end.value) ? items.toSpliced(items.indexOf(end.value), 1) : undefined;
+  },
+  set(items = [], { f, value }, end) {
+    if (f === 'read') return !end || end.value.join() === items.join() ? items : undefined;
+    const has = items.includes(value);
+    if (typeof end?.value === 'boolean' && end.value !== (f === 'add' ? !has : has)) return undefined;
+    const others = items.filter((item) => item !== value);
+    return f === 'add' ? [...others, value].sort((a, b) => a - b) : f === 'remove' ? others : items;
+  },
+  counter: (count = 0, { f, value }, end) =>
+    f === 'add' ? count + value : !end || end.value === count ? count : undefined,
+  semaphore: (taken = 0, { f }) =>
+    f === 'acquire' ? (taken < 2 ? taken + 1 : undefined) : taken > 0 ? taken - 1 : undefined,
+  'reentrant-mutex'(holds = [], { f, value: { owner } }) {
+    if (holds.some((holder) => holder !== owner)) return undefined;
+    return f === 'acquire' ? [...holds, owner] : holds.length > 0 ? holds.slice(1) : undefined;
+  },
+  'fenced-mutex'([held, highest] = [false, 0], { f }, end) {
+    if (held === (f === 'acquire')) return undefined;
+    if (f === 'release' || !end) return [!held, highest];
+    return end.value > highest ? [true, end.value] : undefined;
   },
 };
 
@@ -40,7 +70,8 @@ export function hasOrder(events, step) {
     tried.add(name);
     return left.some((operation) => {
       const next = operation.called < due ? step(state, operation.call, operation.end) : undefined;
-      return next !== undefined && finishes(next, done | (1 << operations.indexOf(operation)));
+      const more = done | (1 << operations.indexOf(operation));
+      return next !== undefined && (next?.anyOf ?? [next]).some((state) => finishes(state, more));
     });
   }
   return finishes(undefined, 0);

@@ -1,6 +1,16 @@
 import { randomSource } from '../../../bench/make-history.mjs';
 import { steps } from './brute-force.ts';
 
+const collection = (add, remove, choose) => ({
+  call: ({ pick, item }) => (pick([true, false]) ? { f: add, value: item() } : { f: remove, value: null }),
+  answer: (items = [], { f }, { pick }) => (f === add ? {} : { value: choose(items, pick) ?? null }),
+});
+
+const lock = (model, value = () => null) => ({
+  call: (tools) => ({ f: tools.pick(['acquire', 'release']), value: value(tools) }),
+  answer: (state, call) => (steps[model](state, call) === undefined ? { type: 'fail' } : {}),
+});
+
 /** For each model: a random call, and the true answer to it in a state. */
 const clients = {
   'cas-register': {
@@ -35,6 +45,40 @@ const clients = {
       value: value.map(([f, at, written]) => [f, at, f === 'read' ? state[at] : written]),
     }),
   },
+  queue: collection('enqueue', 'dequeue', (items) => items[0]),
+  stack: collection('push', 'pop', (items) => items[0]),
+  'unordered-queue': collection('enqueue', 'dequeue', (items, pick) => pick(items)),
+  set: {
+    call({ pick, variant }) {
+      const functions = [
+        ['add', 'read'],
+        ['add', 'read', 'contains'],
+        ['add', 'remove', 'contains'],
+        ['add', 'remove', 'read'],
+      ];
+      const f = pick(functions[variant]);
+      return { f, value: f === 'read' ? null : pick([1, 2, 3, 4].slice(variant < 2 ? 0 : 2)) };
+    },
+    answer(items = [], { f, value }, { pick }) {
+      if (f === 'read') return { value: pick([items, items, items, items.slice(1)]) };
+      return f === 'contains' || pick([true, false]) ? { value: items.includes(value) !== (f === 'add') } : {};
+    },
+  },
+  counter: {
+    call: ({ pick, variant }) =>
+      pick([
+        { f: 'read', value: null },
+        { f: 'add', value: pick([[1], [-2], [0, 1, 2, 3], [1, -1, 2]][variant]) },
+      ]),
+    answer: (count = 0, { f }) => (f === 'read' ? { value: count } : {}),
+  },
+  semaphore: lock('semaphore'),
+  'reentrant-mutex': lock('reentrant-mutex', ({ pick }) => ({ owner: pick(['a', 'a', 'b']) })),
+  'fenced-mutex': {
+    ...lock('fenced-mutex'),
+    answer: ([held, highest] = [false, 0], { f }, { pick }) =>
+      held === (f === 'acquire') ? { type: 'fail' } : held ? {} : { value: highest + pick([1, 2, 3]) },
+  },
 };
 
 /**
@@ -55,12 +99,14 @@ export function randomHistory(model, seed, longest = 14) {
       written.push(value);
       return value;
     },
+    item: () => (values === 2 ? pick([1, 2, 3]) : written.push(null)),
+    variant: seed % 4,
     old: () => (random() < 0.7 ? (pick(states.slice(-2)) ?? null) : pick(written.slice(-6))),
   };
 
   function apply(call) {
     const state = random() < lies ? pick(states.slice(-4)) : states.at(-1);
-    const answer = { ...call, type: 'ok', ...clients[model].answer(state, call) };
+    const answer = { ...call, type: 'ok', ...clients[model].answer(state, call, tools) };
     const next = answer.type === 'ok' ? steps[model](state, call, answer) : state;
     if (JSON.stringify(next) !== JSON.stringify(state) && !['read', 'get'].includes(call.f)) states.push(next);
     return random() < 0.04 ? { ...call, type: 'fail' } : answer;

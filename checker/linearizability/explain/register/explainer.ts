@@ -1,25 +1,26 @@
-import type { Operation, Value } from '../../history/history.ts';
-import type { Register } from '../register/columns.ts';
-import { refuted, registerSearch } from '../register/search.ts';
-import { cutAfter, weakened } from '../search/attempt.ts';
-import { canonical, equal } from '../../history/values.ts';
+import type { Operation, Value } from '../../../history/history.ts';
+import type { Register } from '../../register/columns.ts';
+import { refuted, registerSearch } from '../../register/search.ts';
+import { cutAfter, weakened } from '../../search/attempt.ts';
+import { canonical, equal } from '../../../history/values.ts';
 import { Anomalies } from './anomalies.ts';
-import { fewestOf } from './culprit.ts';
-import { deedsBefore, is, type Deed } from './deeds.ts';
-import { unlessCutShort, type Case, type Explainer } from './explain.ts';
-import { registerWording, valueText } from './register-wording.ts';
-import { fewOperations, named, type Wording } from './story.ts';
+import { fewestOf } from '../culprit.ts';
+import { accessesBefore, is, type RegisterAccess } from './accesses.ts';
+import { cycleAccount } from '../cycle.ts';
+import { noOrderHeadline, unlessCutShort, type Impossibility, type Explainer } from '../explain.ts';
+import { registerWording, valueText } from './wording.ts';
+import { fewOperations, named, type Wording } from '../story.ts';
 
 const valuesTried = 5;
-const lastTold = 6;
+const lastShown = 6;
 
-const turn = ({ ended, operation }: Deed): number => (ended === Infinity ? operation.call : ended);
+const positionOf = ({ ended, operation }: RegisterAccess): number => (ended === Infinity ? operation.call : ended);
 
 /**
  * The answered operations that contradict each other. It forgets as much of the past as it can, and then as many
  * answers; neither step can create a violation.
  */
-function coreOf({ operations, culprit, budget }: Case, register: Register): Operation[] | undefined {
+function coreOf({ operations, culprit, budget }: Impossibility, register: Register): Operation[] | undefined {
   const prefix = cutAfter(operations, culprit.return!, true).filter((operation) => register.access(operation));
   const at = prefix.indexOf(culprit);
   for (let effort = 1; effort <= 4; effort++) {
@@ -45,26 +46,31 @@ function coreOf({ operations, culprit, budget }: Case, register: Register): Oper
 }
 
 /** The core, and the latest writes that could have given it, or those writes in turn, the values that they saw. */
-function contradiction(facts: Case, register: Register, wording: Wording, deeds: readonly Deed[]) {
+export function contradiction(
+  facts: Impossibility,
+  register: Register,
+  wording: Wording,
+  accesses: readonly RegisterAccess[],
+) {
   const core = coreOf(facts, register);
   if (core === undefined) return undefined;
   const rule =
     `The operations on ${facts.subject} can be put in an order until ${named(wording, facts.culprit)} returns, and no ` +
     'longer. Each must take effect at one instant between its call and its return, and no choice of instants gives';
   if (core.length >= fewOperations) {
-    const last = deeds.toSorted((a, b) => turn(a) - turn(b)).slice(-lastTold);
+    const last = accesses.toSorted((a, b) => positionOf(a) - positionOf(b)).slice(-lastShown);
     return {
       explanation: `${rule} all their answers. That rests on many of them, and only the last few are shown.`,
       operations: [...last.map(({ operation }) => operation), facts.culprit],
     };
   }
   const first = core.reduce((first, { call }) => Math.min(first, call), Infinity);
-  const sourcesOf = (seers: readonly Operation[]): Operation[] => {
-    const needed = seers.map((seer) => register.access(seer)?.needs).filter((value) => value !== undefined);
-    const writers = deeds.filter(({ writes }) => needed.some((value) => is(writes, value)));
+  const sourcesOf = (observers: readonly Operation[]): Operation[] => {
+    const needed = observers.map((observer) => register.access(observer)?.needs).filter((value) => value !== undefined);
+    const writers = accesses.filter(({ writes }) => needed.some((value) => is(writes, value)));
     const lastSettled = writers.findLast(({ ended }) => ended < first);
     return writers
-      .filter((deed) => deed.ended > first || deed === lastSettled)
+      .filter((access) => access.ended > first || access === lastSettled)
       .map(({ operation }) => operation)
       .reverse();
   };
@@ -82,14 +88,18 @@ function contradiction(facts: Case, register: Register, wording: Wording, deeds:
 }
 
 /** What the culprit could have found. Each value is confirmed by a search with a read of it in the culprit's place. */
-function alternatives({ operations, culprit, budget }: Case, register: Register, deeds: readonly Deed[]): string {
+function alternatives(
+  { operations, culprit, budget }: Impossibility,
+  register: Register,
+  accesses: readonly RegisterAccess[],
+): string {
   const { needs, writes } = register.access(culprit)!;
   if (needs === undefined) return '';
-  const writers = deeds.filter((deed) => deed.writes !== undefined).reverse();
+  const writers = accesses.filter((access) => access.writes !== undefined).reverse();
   const newest = writers.find(({ ended }) => ended < culprit.call);
   const current = writers.filter(({ ended }) => ended > (newest?.operation.call ?? -1));
   const likely = [...current.filter(({ operation }) => operation.outcome === 'ok'), ...current].map(
-    (deed) => deed.writes!,
+    (access) => access.writes!,
   );
   const values = new Map([...(newest ? [] : [register.initial]), ...likely].map((value) => [canonical(value), value]));
   if (writes === undefined) values.delete(canonical(needs));
@@ -111,48 +121,26 @@ function alternatives({ operations, culprit, budget }: Case, register: Register,
   return ` ${writes === undefined ? 'The read' : 'A read in its place'} could ${undecided === 0 ? 'only ' : ''}have returned ${choice}.`;
 }
 
-export function registerExplainer(register: Register): Explainer {
+/**
+ * `trusted` is the register without what has been found at fault already, when the search looks behind a violation.
+ * What a read could have returned is then unknown.
+ */
+export function registerExplainer(register: Register, trusted = register): Explainer {
   const wording = registerWording(register);
+  const usesOf = (operation: Operation) => [{ register: '', ...trusted.access(operation) }];
   return {
     thing: 'the register',
     wording,
     account(facts) {
-      const deeds = deedsBefore(facts, register);
-      let account = new Anomalies(facts, register, wording, deeds).account();
+      const accesses = accessesBefore(facts, trusted);
+      let account = new Anomalies(facts, trusted, wording, accesses).account();
+      account ??= cycleAccount(facts, wording, trusted.initial, usesOf);
       if (account === undefined) {
-        const found = contradiction(facts, register, wording, deeds);
-        const headline = `no order of the operations on ${facts.subject} explains ${named(wording, facts.culprit)}`;
-        account = found && { anomaly: 'no-order', headline, ...found };
+        const found = contradiction(facts, trusted, wording, accesses);
+        account = found && { anomaly: 'no-order', headline: noOrderHeadline(facts, wording), ...found };
       }
-      return account && { ...account, explanation: account.explanation + alternatives(facts, register, deeds) };
-    },
-  };
-}
-
-/** A mutex is a register of `true` and `false`, but nobody thinks of it so. */
-export function mutexExplainer(register: Register): Explainer {
-  const wording: Wording = {
-    noun: ({ f }) => `the ${f}`,
-    did: ({ f, outcome }) =>
-      outcome === 'ok' ? `${f}d it` : `tried to ${f} it${outcome === 'fail' ? ', and failed' : ''}`,
-  };
-  return {
-    thing: 'the lock',
-    wording,
-    account(facts) {
-      const found = contradiction(facts, register, wording, deedsBefore(facts, register));
-      const [anomaly, headline, rule] =
-        facts.culprit.f === 'acquire'
-          ? ['two-holders', 'acquired while it was held', 'A lock can be acquired only while it is free.']
-          : ['release-of-free-lock', 'released while it was free', 'A lock can be released only while it is held.'];
-      return (
-        found && {
-          ...found,
-          anomaly,
-          headline: `${facts.subject} was ${headline}`,
-          explanation: `${rule} ${found.explanation}`,
-        }
-      );
+      if (account !== undefined && trusted === register) account.explanation += alternatives(facts, register, accesses);
+      return account;
     },
   };
 }

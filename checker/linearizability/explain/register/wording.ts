@@ -1,8 +1,8 @@
-import type { Operation, Value } from '../../history/history.ts';
-import type { Access, Register } from '../register/columns.ts';
-import { weakened } from '../search/attempt.ts';
-import { shown } from '../../history/values.ts';
-import type { Wording } from './story.ts';
+import type { Operation, Value } from '../../../history/history.ts';
+import type { Access, Register } from '../../register/columns.ts';
+import { weakened } from '../../search/attempt.ts';
+import { shown } from '../../../history/values.ts';
+import type { Wording } from '../story.ts';
 
 const idle: Access = { needs: undefined, refuses: undefined, writes: undefined };
 

@@ -1,11 +1,11 @@
 import type { Budget } from '../search/budget.ts';
 import { never, none, type Columns } from './columns.ts';
 
-/** In steps without getting further: when it turns to spares that it might do without, and when it gives up. */
-const thrift = 150;
-const patience = 20_000;
+/** In steps without getting further: when it turns to unknown operations that it might do without, and when it gives up. */
+const stepsBeforeUnknowns = 150;
+const mostStalledSteps = 20_000;
 /** Steps in all, for each operation. */
-const allowance = 6;
+const stepsPerOperation = 6;
 
 function scrambled(number: number): number {
   const mixed = Math.imul(number + 1, 0x9e3779b1);
@@ -14,24 +14,24 @@ function scrambled(number: number): number {
 }
 
 /**
- * Links the operations in the order of their calls. The known ones form a ring through `count`. The spares that write
- * one value form a chain from `firstSpare`, and have `none` as their `previous` for as long as they are free.
+ * Links the operations in the order of their calls. The known ones form a ring through `count`. The unknown operations that write
+ * one value form a chain from `firstUnknown`, and have `none` as their `previous` for as long as they are free.
  */
 function linked({ count, ret, writes, until }: Columns) {
   const next = new Int32Array(count + 1).fill(count);
   const previous = next.slice();
-  const firstSpare = new Int32Array(until.length).fill(count);
+  const firstUnknown = new Int32Array(until.length).fill(count);
   for (let op = count - 1; op >= 0; op--) {
     if (ret[op] === never) {
-      next[op] = firstSpare[writes[op]];
+      next[op] = firstUnknown[writes[op]];
       previous[op] = none;
-      firstSpare[writes[op]] = op;
+      firstUnknown[writes[op]] = op;
     } else {
       next[op] = next[count];
       previous[next[op]] = next[count] = op;
     }
   }
-  return { next, previous, firstSpare };
+  return { next, previous, firstUnknown };
 }
 
 /**
@@ -40,11 +40,11 @@ function linked({ count, ret, writes, until }: Columns) {
  *
  * Each step places an operation that fits the value and was called before `now`, the earliest return of those left, or
  * takes the last one back. So what is placed is always the start of an order. It remembers only hashes of where it has
- * been, and passes spares over, so giving up proves nothing.
+ * been, and passes unknown operations over, so giving up proves nothing.
  */
-export function dive(columns: Columns, budget: Budget): number[] | undefined {
+export function greedySearch(columns: Columns, budget: Budget): number[] | undefined {
   const { count, source, call, ret, needs, refuses, writes, lastNeeder } = columns;
-  const { next, previous, firstSpare } = linked(columns);
+  const { next, previous, firstUnknown } = linked(columns);
   // By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer.
   const placed = new Int32Array(count);
   const before = new Int32Array(count);
@@ -56,10 +56,10 @@ export function dive(columns: Columns, budget: Budget): number[] | undefined {
   let tried = none;
   let furthest = none;
   let stalled = 0;
-  for (let steps = allowance * count + patience; next[count] !== count; steps--) {
+  for (let steps = stepsPerOperation * count + mostStalledSteps; next[count] !== count; steps--) {
     budget.spend(1);
-    if (steps <= 0 || ++stalled > patience) return undefined;
-    if (stalled === thrift) {
+    if (steps <= 0 || ++stalled > mostStalledSteps) return undefined;
+    if (stalled === stepsBeforeUnknowns) {
       // With more to choose from, the places where it has been are worth another visit.
       hash++;
       tried = none;
@@ -98,8 +98,8 @@ export function dive(columns: Columns, budget: Budget): number[] | undefined {
         const need = needs[op];
         let option = op;
         if (need !== none && need !== value) {
-          if (stalled < thrift && lastNeeder[need] === none) continue;
-          for (option = firstSpare[need]; option < end; option = next[option], steps--) {
+          if (stalled < stepsBeforeUnknowns && lastNeeder[need] === none) continue;
+          for (option = firstUnknown[need]; option < end; option = next[option], steps--) {
             if (previous[option] === none && (needs[option] === none ? !pinned : needs[option] === value)) break;
           }
           if (option >= end || call[option] >= now) continue;
@@ -128,7 +128,7 @@ export function dive(columns: Columns, budget: Budget): number[] | undefined {
       hash ^= scrambled(op);
       value = before[depth];
       tried = ranks[depth];
-    } else if (stalled < thrift) stalled = thrift - 1;
+    } else if (stalled < stepsBeforeUnknowns) stalled = stepsBeforeUnknowns - 1;
     else return undefined;
   }
   const order: number[] = [];

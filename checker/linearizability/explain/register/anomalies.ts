@@ -1,11 +1,12 @@
-import { duration } from '../../history/duration.ts';
-import type { Operation, Value } from '../../history/history.ts';
-import type { Register } from '../register/columns.ts';
-import { equal } from '../../history/values.ts';
-import { firstToEnd, is, isOther, lastToEnd, type Deed } from './deeds.ts';
-import type { Case } from './explain.ts';
-import { intentOf, valueText } from './register-wording.ts';
-import { named, sentence, who, type Account, type Wording } from './story.ts';
+import { duration } from '../../../history/duration.ts';
+import { clientName } from '../../../history/client-name.ts';
+import type { Operation, Value } from '../../../history/history.ts';
+import type { Register } from '../../register/columns.ts';
+import { equal } from '../../../history/values.ts';
+import { firstToEnd, is, isOther, lastToEnd, type RegisterAccess } from './accesses.ts';
+import type { Impossibility } from '../explain.ts';
+import { intentOf, valueText } from './wording.ts';
+import { named, sentence, type Account, type Wording } from '../story.ts';
 
 /**
  * The anomalies of a register that have names. Each account is a proof on its own: it is given only where the history
@@ -17,10 +18,10 @@ export class Anomalies {
   private readonly isRead: boolean;
 
   constructor(
-    private readonly facts: Case,
+    private readonly facts: Impossibility,
     private readonly register: Register,
     private readonly wording: Wording,
-    private readonly deeds: readonly Deed[],
+    private readonly accesses: readonly RegisterAccess[],
   ) {
     this.culprit = facts.culprit;
     this.subject = facts.subject;
@@ -31,13 +32,13 @@ export class Anomalies {
     const { needs, refuses, writes } = this.register.access(this.culprit)!;
     if (refuses !== undefined) return this.falseMismatch(refuses);
     if (needs === undefined) return undefined;
-    const written = equal(this.register.initial, needs) || this.deeds.some((deed) => is(deed.writes, needs));
+    const written = equal(this.register.initial, needs) || this.accesses.some((access) => is(access.writes, needs));
     return written ? this.unavailable(needs, writes, true) : this.unwritten(needs);
   }
 
   /** The culprit found a value that somebody wrote, but that cannot have been there. */
   private unavailable(needs: Value, writes: Value | undefined, traceBack: boolean): Account | undefined {
-    const sources = this.deeds.filter((deed) => is(deed.writes, needs));
+    const sources = this.accesses.filter((access) => is(access.writes, needs));
     const once = sources.length + (equal(this.register.initial, needs) ? 1 : 0) === 1;
     const source = lastToEnd(sources);
     const rivalled = isOther(writes, needs) ? this.twoWinners(needs, source, once) : undefined;
@@ -45,11 +46,11 @@ export class Anomalies {
     if (account !== undefined || !once || source?.needs === undefined || !traceBack) return account;
 
     // The value came from a CAS that had not answered yet, and the fault lies with that.
-    const rest = this.deeds.filter((deed) => deed !== source);
+    const rest = this.accesses.filter((access) => access !== source);
     const expected = source.needs;
     if (
       is(writes, expected) ||
-      !(equal(this.register.initial, expected) || rest.some((deed) => is(deed.writes, expected)))
+      !(equal(this.register.initial, expected) || rest.some((access) => is(access.writes, expected)))
     ) {
       return undefined;
     }
@@ -64,7 +65,7 @@ export class Anomalies {
     );
   }
 
-  private named({ operation }: Deed): string {
+  private named({ operation }: RegisterAccess): string {
     return named(this.wording, operation);
   }
 
@@ -100,7 +101,9 @@ export class Anomalies {
       return account('failed-write-read', 'the value of a write that failed', why, failed.slice(-3));
     }
     const later = writers.find(({ call, outcome }) => call > culprit.return! && outcome !== 'fail');
-    const previous = lastToEnd(this.deeds.filter(({ writes, ended }) => writes !== undefined && ended < culprit.call));
+    const previous = lastToEnd(
+      this.accesses.filter(({ writes, ended }) => writes !== undefined && ended < culprit.call),
+    );
     const context = previous ? [previous.operation] : [];
     const hint = previous ? '' : ' If the history starts with another value, say so with --initial.';
     if (later === undefined) {
@@ -111,16 +114,16 @@ export class Anomalies {
   }
 
   /** Why the value cannot have come back. */
-  private provenance(value: Value, source: Deed | undefined, once: boolean): string {
+  private provenance(value: Value, source: RegisterAccess | undefined, once: boolean): string {
     const text = valueText(value);
     if (source === undefined) return `${this.subject} was ${text} at the start, and nothing had made it so again`;
     if (once) return `only ${this.named(source)} could have set ${this.subject} to ${text}`;
     return `everything that could have set ${this.subject} to ${text} was over when ${this.named(source)} ended`;
   }
 
-  private twoWinners(value: Value, source: Deed | undefined, once: boolean): Account | undefined {
+  private twoWinners(value: Value, source: RegisterAccess | undefined, once: boolean): Account | undefined {
     const { culprit, subject } = this;
-    const rival = this.deeds.find(
+    const rival = this.accesses.find(
       ({ needs, writes, ended, operation }) =>
         ended < Infinity &&
         is(needs, value) &&
@@ -140,17 +143,17 @@ export class Anomalies {
     };
   }
 
-  private outdated(value: Value, source: Deed | undefined, once: boolean): Account | undefined {
-    const { culprit, deeds } = this;
+  private outdated(value: Value, source: RegisterAccess | undefined, once: boolean): Account | undefined {
+    const { culprit, accesses } = this;
     // A value that arises once has arisen by the time anybody has seen it.
-    const arrival = source && once ? firstToEnd([source, ...deeds.filter(({ needs }) => is(needs, value))]) : source;
-    const consumes = (deed: Deed) => once && is(deed.needs, value) && deed.writes !== undefined;
-    const proofs = deeds.filter(
-      (deed) =>
-        deed.ended < culprit.call &&
-        !is(deed.writes, value) &&
-        (deed.writes !== undefined || isOther(deed.needs, value) || is(deed.refuses, value)) &&
-        (deed.operation.call > (arrival?.ended ?? -1) || consumes(deed)),
+    const arrival = source && once ? firstToEnd([source, ...accesses.filter(({ needs }) => is(needs, value))]) : source;
+    const consumes = (access: RegisterAccess) => once && is(access.needs, value) && access.writes !== undefined;
+    const proofs = accesses.filter(
+      (access) =>
+        access.ended < culprit.call &&
+        !is(access.writes, value) &&
+        (access.writes !== undefined || isOther(access.needs, value) || is(access.refuses, value)) &&
+        (access.operation.call > (arrival?.ended ?? -1) || consumes(access)),
     );
     const proof = firstToEnd(proofs.filter(({ writes }) => writes !== undefined)) ?? firstToEnd(proofs);
     if (proof === undefined) return undefined;
@@ -159,27 +162,30 @@ export class Anomalies {
     const { needs, writes } = proof;
     const author =
       writes === undefined && needs !== undefined
-        ? deeds.findLast((deed) => is(deed.writes, needs) && deed.operation.call < proof.ended)
+        ? accesses.findLast((access) => is(access.writes, needs) && access.operation.call < proof.ended)
         : undefined;
     const gap = (culprit.calledAt ?? NaN) - (proof.operation.returnedAt ?? NaN);
     const showed =
       writes !== undefined ? 'succeeded' : needs !== undefined ? `found ${valueText(needs)}` : 'found something else';
-    const seenBy = witness ? `, and had done so by the time ${who(witness.operation)} saw it` : '';
+    const seenBy = witness ? `, and had done so by the time ${clientName(witness.operation)} saw it` : '';
     const before = `${gap >= 1e6 ? `${duration(gap)} ` : ''}before the ${this.isRead ? 'read' : 'compare-and-set'}`;
     return {
       anomaly: this.isRead ? 'stale-read' : 'lost-write',
       headline: `${this.clause(value)}, which ${gap >= 1e6 ? `had been out of date for ${duration(gap)}` : 'was already out of date'}`,
       explanation:
         `${this.seen(value)} But ${this.provenance(value, source, once)}${seenBy}. ` +
-        `After that, ${this.named(proof)} ${showed}, and it ended ${before} by ${who(culprit)} began.`,
-      operations: [...[source, witness, author, proof].flatMap((deed) => (deed ? [deed.operation] : [])), culprit],
+        `After that, ${this.named(proof)} ${showed}, and it ended ${before} by ${clientName(culprit)} began.`,
+      operations: [
+        ...[source, witness, author, proof].flatMap((access) => (access ? [access.operation] : [])),
+        culprit,
+      ],
     };
   }
 
   private falseMismatch(value: Value): Account | undefined {
-    const { culprit, subject, deeds } = this;
-    const changed = lastToEnd(deeds.filter(({ writes }) => isOther(writes, value)))?.ended ?? -1;
-    const proof = deeds.findLast(
+    const { culprit, subject, accesses } = this;
+    const changed = lastToEnd(accesses.filter(({ writes }) => isOther(writes, value)))?.ended ?? -1;
+    const proof = accesses.findLast(
       ({ needs, writes, ended, operation }) =>
         is(writes === undefined ? needs : writes, value) && ended < culprit.call && operation.call > changed,
     );

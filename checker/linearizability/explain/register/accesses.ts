@@ -1,10 +1,10 @@
-import type { Operation, Value } from '../../history/history.ts';
-import type { Access, Register } from '../register/columns.ts';
-import { equal } from '../../history/values.ts';
-import type { Case } from './explain.ts';
+import type { Operation, Value } from '../../../history/history.ts';
+import type { Access, Register } from '../../register/columns.ts';
+import { equal } from '../../../history/values.ts';
+import type { Impossibility } from '../explain.ts';
 
 /** An operation that was called before the culprit returned, and what it does to a register. */
-export interface Deed extends Access {
+export interface RegisterAccess extends Access {
   operation: Operation;
   /** Its return, if it is known to have taken effect by the time the culprit returned. Otherwise infinity. */
   ended: number;
@@ -13,15 +13,15 @@ export interface Deed extends Access {
 export const is = (value: Value | undefined, wanted: Value): boolean => value !== undefined && equal(value, wanted);
 export const isOther = (value: Value | undefined, than: Value): boolean => value !== undefined && !equal(value, than);
 
-export function deedsBefore({ operations, culprit }: Case, register: Register): Deed[] {
-  const deeds: Deed[] = [];
+export function accessesBefore({ operations, culprit }: Impossibility, register: Register): RegisterAccess[] {
+  const accesses: RegisterAccess[] = [];
   for (const operation of operations) {
     if (operation.call > culprit.return!) break;
     const access = register.access(operation);
     if (access === undefined || operation === culprit) continue;
     const ended = operation.outcome !== 'info' && operation.return! < culprit.return! ? operation.return! : Infinity;
     const { needs, refuses, writes } = access;
-    deeds.push({
+    accesses.push({
       needs,
       refuses,
       writes: needs !== undefined && is(writes, needs) ? undefined : writes,
@@ -29,13 +29,13 @@ export function deedsBefore({ operations, culprit }: Case, register: Register): 
       ended,
     });
   }
-  return deeds;
+  return accesses;
 }
 
-export function firstToEnd(deeds: readonly Deed[]): Deed | undefined {
-  return deeds.length === 0 ? undefined : deeds.reduce((a, b) => (b.ended < a.ended ? b : a));
+export function firstToEnd(accesses: readonly RegisterAccess[]): RegisterAccess | undefined {
+  return accesses.length === 0 ? undefined : accesses.reduce((a, b) => (b.ended < a.ended ? b : a));
 }
 
-export function lastToEnd(deeds: readonly Deed[]): Deed | undefined {
-  return deeds.length === 0 ? undefined : deeds.reduce((a, b) => (b.ended > a.ended ? b : a));
+export function lastToEnd(accesses: readonly RegisterAccess[]): RegisterAccess | undefined {
+  return accesses.length === 0 ? undefined : accesses.reduce((a, b) => (b.ended > a.ended ? b : a));
 }

@@ -1,4 +1,4 @@
-import { junk, none, type Columns } from './columns.ts';
+import { unneeded, none, type Columns } from './columns.ts';
 
 /** Unknown operations with one effect, in the order of their calls. */
 export interface Alike {
@@ -9,7 +9,7 @@ export interface Alike {
 const nothing: readonly Alike[] = [];
 
 /** The writes and CASes with unknown outcomes that have been called, and that some order has not used yet. */
-export class Spares {
+export class UnknownOperations {
   /** By the value that they need, which is `none` for writes. */
   private readonly groups = new Map<number, Alike[]>();
   private readonly needed: Uint8Array;
@@ -27,18 +27,18 @@ export class Spares {
     if (needs[op] !== none && until[needs[op]] < now) return;
     if (!this.any(needs[op])) this.groups.set(needs[op], []);
     this.needed[needs[op] + 1] = 1;
-    this.group(this.groups.get(needs[op])!, until[writes[op]] < now ? junk : writes[op]).ops.push(op);
+    this.group(this.groups.get(needs[op])!, until[writes[op]] < now ? unneeded : writes[op]).ops.push(op);
   }
 
-  /** Those that need a value. Groups whose own value has turned to junk by `now` become one. */
+  /** Those that need a value. Groups whose own value is no longer needed by `now` become one. */
   needing(needs: number, now: number): readonly Alike[] {
     if (!this.any(needs)) return nothing;
     const groups = this.groups.get(needs)!;
     for (let at = groups.length - 1; at >= 0; at--) {
       const { writes, ops } = groups[at];
-      if (writes === junk || this.columns.until[writes] >= now) continue;
+      if (writes === unneeded || this.columns.until[writes] >= now) continue;
       groups.splice(at, 1);
-      const heap = this.group(groups, junk);
+      const heap = this.group(groups, unneeded);
       heap.ops = heap.ops.concat(ops).sort((a, b) => a - b);
     }
     return groups;

@@ -1,0 +1,134 @@
+import { BadHistory, type History, type Operation } from '../history/history.ts';
+import { hasKeys, keyGroupsOf } from '../history/table-history.ts';
+import { shown } from '../history/values.ts';
+import type { CheckOptions, Judge, JudgeResult } from '../judgement.ts';
+import { advice } from './advice.ts';
+import { respelled, type BuiltIn } from './models/built-in.ts';
+import { pairingOf, unpaired } from './models/pairs.ts';
+import { allPartsPass, judgeParts, type Part } from './parts.ts';
+
+/** One check of a history against a built-in model. */
+class BuiltInCheck {
+  private readonly started = performance.now();
+  private readonly remarks = new Set<string>();
+
+  constructor(
+    private readonly builtIn: BuiltIn,
+    private readonly options: CheckOptions,
+  ) {}
+
+  async judge(history: History): Promise<JudgeResult> {
+    if (hasKeys(history)) return this.judgeKeys(history);
+    const operations = history.operations.map((operation) => respelled(operation, this.builtIn));
+    const pairing = pairingOf(operations, this.builtIn);
+    if (pairing === 'plain') return this.judgeKeys(history);
+
+    const keyed = { ...history, operations: operations.map(unpaired) };
+    const result = { ...(await this.judgeKeys(keyed)), understood: () => keyed };
+    if (pairing === 'keyed') return result;
+    const plain = await this.judgeKeys(history);
+    const statuses = [plain, result].map(({ guarantees }) => guarantees[0].status);
+    if (statuses[0] === statuses[1] || statuses[0] === 'inconclusive') return plain;
+    if (statuses[1] === 'inconclusive') return result;
+    throw new BadHistory(
+      "every value is a list of two, and the verdict depends on whether these are Jepsen's [key value] pairs; " +
+        'give each event a "key" field',
+      operations[0].line,
+    );
+  }
+
+  private async judgeKeys(history: History): Promise<JudgeResult> {
+    const { builtIn, options } = this;
+    const model = builtIn.model(options.initial);
+    const parts = keyGroupsOf(history).map((group): Part => ({
+      key: group.key,
+      size: group.size,
+      model,
+      load: () => this.load(group.operations()),
+    }));
+    let result;
+    try {
+      result = await judgeParts(parts, options, this.started);
+    } catch (error) {
+      // Keys are read one after another, but the message should name the first bad line of the file.
+      if (error instanceof BadHistory) for (const operation of history.operations) this.understand(operation);
+      throw error;
+    }
+    if (result.violations.length > 0) {
+      const before = performance.now();
+      await this.tryOtherReadings(parts, result);
+      result.explainMs! += performance.now() - before;
+    }
+    return this.remarks.size === 0 ? result : { ...result, remarks: [...(result.remarks ?? []), ...this.remarks] };
+  }
+
+  private understand(given: Operation): Operation {
+    const operation = respelled(given, this.builtIn);
+    this.builtIn.validate(operation);
+    return this.builtIn.isRefusal?.(operation) ? { ...operation, outcome: 'fail' } : operation;
+  }
+
+  private load(given: Operation[]): ReturnType<Part['load']> {
+    const { builtIn } = this;
+    for (let at = 0; at < given.length; at++) given[at] = this.understand(given[at]);
+    const operations = builtIn.expand?.(given) ?? given;
+    const remark = builtIn.remark?.(operations);
+    if (remark !== undefined) this.remarks.add(remark);
+    return { operations, procedure: builtIn.procedure(this.options.initial, operations) };
+  }
+
+  /** A violation may come of how the history was read. That is either an error in the file, or worth a remark. */
+  private async tryOtherReadings(parts: readonly Part[], { violations, findings }: JudgeResult): Promise<void> {
+    const { returnedInput, withoutNilReads } = this.builtIn;
+    const brokenKeys = new Set(violations.map(({ key }) => key));
+    if (findings.some(({ key }) => !brokenKeys.has(key))) return;
+    const broken = parts.filter(({ key }) => brokenKeys.has(key));
+
+    const byReturn = (operation: Operation) => {
+      const input = operation.outcome === 'ok' ? returnedInput?.(operation) : undefined;
+      return input === undefined ? operation : { ...operation, input };
+    };
+    const ambiguous = returnedInput && (await this.firstChangeIfPassing(broken, byReturn));
+    if (ambiguous !== undefined) {
+      const { f, input, output, line } = ambiguous;
+      throw new BadHistory(
+        `this ${f} is called with ${shown(input)} but returns ${shown(output)}. The history is not linearizable by ` +
+          "the calls' values, but it is by the returns'; give each call the value that it writes",
+        line,
+      );
+    }
+    const nilRead = withoutNilReads && (await this.firstChangeIfPassing(broken, withoutNilReads));
+    if (nilRead !== undefined) {
+      this.remarks.add(
+        'Knossos would pass this history, because it takes a read of nil for a read of any value. ' +
+          'Here a read of nil says that the key was absent; record a read whose answer is unknown as info.',
+      );
+    }
+  }
+
+  /** The first operation that `change` changes, if the parts all pass once it has been applied to them. */
+  private async firstChangeIfPassing(parts: readonly Part[], change: (operation: Operation) => Operation) {
+    let first: Operation | undefined;
+    const changedParts: Part[] = [];
+    for (const part of parts) {
+      const { operations } = part.load();
+      const changed = operations.map(change);
+      const differing = operations.find((operation, at) => operation !== changed[at]);
+      if (differing === undefined) return undefined;
+      if (first === undefined || differing.call < first.call) first = differing;
+      const procedure = this.builtIn.procedure(this.options.initial, changed);
+      changedParts.push({ ...part, load: () => ({ operations: changed, procedure }) });
+    }
+    const timeLimitMs = Math.min(this.options.timeLimitMs ?? Infinity, performance.now() - this.started + 5000);
+    return (await allPartsPass(changedParts, { ...this.options, timeLimitMs }, this.started)) ? first : undefined;
+  }
+}
+
+export function builtInJudge(builtIn: BuiltIn): Judge {
+  return {
+    name: builtIn.name,
+    guarantees: ['linearizable'],
+    advice,
+    judge: (history, options) => new BuiltInCheck(builtIn, options).judge(history),
+  };
+}

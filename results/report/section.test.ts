@@ -132,7 +132,7 @@ test('the processes of one client share a lane', async () => {
     { history, record: { ...savedRun().record, clients: 2, guarantees: [] } },
     Infinity,
   );
-  expect(legend.clients).toEqual(['c0', 'c0 watch', 'c1']);
+  expect(legend.clients).toEqual(['c0', 'c0 observer', 'c1']);
 });
 
 test('a history without times is laid out by its events', async () => {

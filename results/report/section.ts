@@ -1,4 +1,4 @@
-import { termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
+import { type DrawnKey, termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
 import { grantsOf } from '../../checker/guarantees/ownership/grants.ts';
 import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
@@ -7,7 +7,7 @@ import { assessRun } from '../gate/gate.ts';
 import { againOf, caveatsOf, groundsOf, storeOf, workloadOf } from '../render/run-text.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
 import type { RunRecord } from '../store/run-record.ts';
-import { figuresOf } from './charts/figures.ts';
+import { figuresOf, figuresOfLog } from './charts/figures.ts';
 import { holdsOf } from './charts/holds.ts';
 import { loadOf } from './charts/load.ts';
 import { grantsAmong, termsAmong } from './charts/possessions.ts';
@@ -37,6 +37,8 @@ export interface ReportedFile extends JudgedHistory {
   /** The arguments of `fencepost` that check it again, and the words that start Fencepost. */
   command?: string[];
   launcher?: string[];
+  /** Only a log of who led when has them. Its times are shown as dates. */
+  terms?: DrawnKey[];
 }
 
 export type ReportedHistory = ReportedRun | ReportedFile;
@@ -104,7 +106,8 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const judgement = isRun ? reported.record : reported.judgement;
   const { reasons, ...heading } = isRun ? headingOfRun(reported) : headingOfFile(reported);
   const judges = (guarantee: string): boolean => judgement.guarantees.some(({ name }) => name === guarantee);
-  const origin = originOf(reported.history);
+  const logged = isRun ? undefined : reported.terms;
+  const origin = logged ? 0 : originOf(reported.history);
   const history = historyFromOrigin(reported.history, origin);
   const { operations } = history;
   const [axis, keys, windows] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
@@ -112,7 +115,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const faults = drawnFaults(windows, axis, clients);
   const grants = axis.timed && judges('exclusive-grants') ? grantsOf(history) : undefined;
   const campaigned = axis.timed && judges('one-leader') && operations.some(({ f }) => f === 'campaign');
-  const elections = campaigned ? termsOf(history) : undefined;
+  const elections = logged ?? (campaigned ? termsOf(history) : undefined);
 
   // An owner's work and what a watch delivers go to no server, so they say nothing of its speed.
   const worksLocally = grants !== undefined || judges('fenced-effects');
@@ -161,7 +164,9 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
       explanation,
       last: involved.at(-1),
     })),
-    figures: figuresOf({ operations, calls, axis, keys, faults, grants, elections }),
+    figures: logged
+      ? figuresOfLog(logged, axis)
+      : figuresOf({ operations, calls, axis, keys, faults, grants, elections }),
     timed: axis.timed,
     whole: { from, to: Math.min(lastOverlap, to + 5 * (to - from)) },
     grain: axis.grain,

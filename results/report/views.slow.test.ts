@@ -1,5 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
 import { historyOf } from '../../checker/history/pairing.ts';
+import { fencepost, scratch } from '../../testing/cli.ts';
 import { printable } from '../render/printable.ts';
 import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
 import { call, checked, dualOwnership, historyFrom, twoLeaders, writes } from '../testing/histories.ts';
@@ -209,6 +212,23 @@ test('an election shows its terms, their overlap, the gap, the faults on a clien
   );
   await page.locator('.overlaps-and-gaps a').first().press('Enter');
   await textOf(page, '.selection').toMatch(/campaign[^]*by c1/);
+  await expectToFit(page);
+});
+
+test('a log of who led when is drawn by its dates', async () => {
+  const cwd = scratch();
+  const rows = [
+    'node,start,end',
+    'web-1,2026-03-01 23:00:00,2026-03-02 01:00:40',
+    'web-2,2026-03-02 01:00:00,2026-03-03 10:00:00',
+  ];
+  writeFileSync(join(cwd, 'log.csv'), rows.join('\n'));
+  await fencepost('check log.csv --model election --report log.html'.split(' '), { cwd });
+  const page = await open(join(cwd, 'log.html'), '', phoneAtNight);
+  await textOf(page, '.story').toMatch(/2026-03-01 23:00:00[^]*2026-03-02 01:00:40/);
+  await textOf(page, '.picture').toContain('two leaders, 40 s');
+  await textOf(page, 'output').toMatch(/^2026-03-01 23:00:00.* to 2026-03-03 10:00:00/);
+  await eventually(() => pixelsOf(page.getByRole('application', { name: 'Terms' }), 'broken')).toBeGreaterThan(0);
   await expectToFit(page);
 });
 

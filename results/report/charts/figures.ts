@@ -112,3 +112,18 @@ export function figuresOf({ operations, calls, axis, keys, faults, grants, elect
   const owners = elections ? electionFigures(elections) : grants && ownershipFigures(calls, keys, grants);
   return [work(operations, axis), ...(owners ?? [concurrency(calls, keys)]), landings(faults)];
 }
+
+/** A log of who led when has neither calls nor faults. */
+export function figuresOfLog(elections: readonly DrawnKey[], { whole }: Axis): Figure[] {
+  const terms = elections.flatMap((election) => election.terms);
+  const counted = (n: number, noun: string, detail = ''): Figure => ({
+    figure: number(n),
+    label: plural(n, noun),
+    detail,
+  });
+  return [
+    counted(terms.length, 'term', `in ${duration(whole.to - whole.from)}`),
+    counted(elections.length, 'key'),
+    counted(new Set(terms.map(({ client }) => client)).size, 'leader'),
+  ];
+}

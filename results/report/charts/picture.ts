@@ -39,14 +39,14 @@ function spread(moments: readonly Moment[]): { knots: Moment[]; x: Placer } {
   return { knots, x };
 }
 
-/** Labels as many moments as have room, with the decimals that tell them apart. */
+/** Labels as many moments as have room, with the decimals that tell them apart. The story has their days. */
 function ticksOf(knots: readonly Moment[], x: Placer): Picture['ticks'] {
-  const room = isDate(knots[0].time) ? 0.34 : 0.13;
+  const room = isDate(knots[0].time) ? 0.2 : 0.13;
   const spaced = [knots[0]];
   for (const knot of knots) if (x(knot) - x(spaced.at(-1)!) > room) spaced.push(knot);
   const distinct = (decimals: number): number => new Set(spaced.map(({ time }) => moment(time, decimals))).size;
   const decimals = distinct(3) < distinct(6) ? 6 : 3;
-  return spaced.map((knot) => ({ at: x(knot), text: moment(knot.time, decimals) }));
+  return spaced.map((knot) => ({ at: x(knot), text: moment(knot.time, decimals).replace(/^\d+-\d+-\d+ /, '') }));
 }
 
 /** Draws each lease or term in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count, moment } from '../../render/wording.ts';
+import { count, isDate, moment } from '../../render/wording.ts';
 import type { Evidence, Section } from '../content.ts';
 import { CycleView, PictureView } from './picture-view.tsx';
 import { linkTo, type Route } from './route.ts';
@@ -30,7 +30,7 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
         {story.map(({ step, time, who, text, operation, fault }) => (
           <tr class={fault ? 'of-fault' : ''}>
             <td>{step && <span class="pin">{step}</span>}</td>
-            <td class="quiet time">{time !== undefined && moment(time)}</td>
+            <td class={`quiet time ${isDate(time ?? 0) ? 'date' : ''}`}>{time !== undefined && moment(time)}</td>
             <td>
               <b>{fault ? 'fault' : who}</b>{' '}
               {operation === undefined ? text : <a href={linkTo({ run, op: operation })}>{text}</a>}

@@ -9,18 +9,18 @@ export interface Clients {
   laneOf: Map<Process, number>;
   /** The client that each lane belongs to, as a fault names its targets. */
   owners: string[];
-  /** The processes that only record what a watch delivers. */
+  /** The processes that only record what a client notices, such as what a watch delivers. */
   observers: Set<Process>;
 }
 
-/** In our own runs a process's number shows its client, and whether it only records what a watch delivers. */
+/** In our own runs a process's number shows its client, and whether it only observes. */
 export function clientsOfRun(operations: readonly Operation[], clients: number): Clients {
   const processes = [...new Set(operations.map(({ process }) => process))];
   if (!processes.every((process) => typeof process === 'number')) return clientsOfFile(operations);
   const slot = (process: number): number => process % (2 * clients);
   const slots = [...new Set(processes.map(slot))].sort((a, b) => (a % clients) - (b % clients) || a - b);
   return {
-    names: slots.map((n) => (n < clients ? `c${n}` : `c${n - clients} watch`)),
+    names: slots.map((n) => (n < clients ? `c${n}` : `c${n - clients} observer`)),
     owners: slots.map((n) => `c${n % clients}`),
     observers: new Set(processes.filter((process) => slot(process) >= clients)),
     laneOf: new Map(processes.map((process) => [process, slots.indexOf(slot(process))])),

@@ -12,7 +12,8 @@ function fieldsText(fields: Record<string, Value>, known: Value): string {
   const parts = [];
   for (const name in fields) {
     const [value, before] = [fields[name], fieldsOf(known)[name]];
-    if (before === value || (before !== undefined && spell(before) === spell(value))) continue;
+    // The lane names the client.
+    if (name === 'client' || before === value || (before !== undefined && spell(before) === spell(value))) continue;
     if (name === 'owner') parts.push(`by ${bare(value)}`);
     else if (name === 'ttlMs' && typeof value === 'number') parts.push(`for ${duration(value * 1e6)}`);
     else parts.push(`${name} ${spell(value)}`);

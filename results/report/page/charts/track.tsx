@@ -74,7 +74,7 @@ function drawFrame(brush: Brush, { section, view, lanes }: Props, top: number, b
     }
     context.fillStyle = ink.fault;
     const text = [name, ...clients].join(' ') + (landed === false ? ', never landed' : '');
-    writeWithin(brush, text, [x(from), x(to)], (row + 0.5) * faultRow);
+    writeWithin(brush, text, [x(from), x(to)], (row + 0.5) * faultRow, landed === false ? undefined : []);
   }
   context.fillStyle = ink.rule;
   for (const lane of lanes) if (lane.height > 8) context.fillRect(0, Math.round(top + lane.top), width, 1);

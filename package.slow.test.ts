@@ -21,7 +21,7 @@ const blocksOf = (page) =>
     ([, language, code]) => ({ language, code }),
   );
 
-const [install, ...steps] = blocksOf('tutorial.md');
+const [install, ...lockSteps] = blocksOf('tutorial.md');
 
 beforeAll(async () => {
   const { stdout } = await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', project], { cwd: checkout });
@@ -37,8 +37,8 @@ test('the packed command runs', async () => {
   expect(JSON.parse(stdout)).toMatchObject({ backend: 'memory', verdict: 'pass' });
 });
 
-test('the tutorial leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
-  needsRedis(context);
+/** Saves a tutorial's files and runs its commands. Answers what each command printed. */
+async function follow(steps) {
   const outputs = [];
   for (const { language, code } of steps) {
     if (language === 'ts') {
@@ -49,10 +49,30 @@ test('the tutorial leads to a red gate, and then to a green one', { timeout: 300
     expect(exitCode, all).toBe(Number(/# exits with (\d)/.exec(code)?.[1] ?? 0));
     outputs.push(all);
   }
-  const [red, green, tests] = outputs;
+  return outputs;
+}
+
+test('the tutorial on a lock leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
+  needsRedis(context);
+  const [red, green] = await follow(lockSteps);
+  expect(red).toMatch(/one-leader +broken[^]*Again +npx fencepost run/);
+  expect(green).toMatch(/one-leader +held/);
+});
+
+test('the tutorial on a store leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
+  needsRedis(context);
+  const [red, green, tests] = await follow(blocksOf('store-tutorial.md'));
   expect(red).toMatch(/linearizable +broken/);
   expect(green).toMatch(/linearizable +held +held/);
   expect(tests).toMatch(/1 passed/);
+});
+
+test('--library works from the installed package, and fetches only once', { timeout: 300_000 }, async (context) => {
+  needsRedis(context);
+  const command = 'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 3';
+  const [first, second] = [await shell(command), await shell(command)];
+  expect(first.all).toMatch(/fetching[^]*The library redis-semaphore [\d.]+ ran/);
+  expect(second.all).toMatch(/^(?![^]*fetching)[^]*The library redis-semaphore/);
 });
 
 test('the imports work, and their types check under strict', async () => {
@@ -89,5 +109,5 @@ test('under vitest, a broken guarantee fails its own test with the story, and an
     'ownership: fenced-effects failed',
     'ownership: recovers passed',
   ]);
-  expect(results[2].failureMessages[0]).toMatch(/froze[^]*Again +fencepost run/);
+  expect(results[2].failureMessages[0]).toMatch(/froze[^]*Again +npx fencepost run/);
 });

@@ -28,7 +28,20 @@ export type {
 } from './checker/judgement.ts';
 
 /** The built-in models. */
-export { casRegister, kv, multiRegister, mutex } from './checker/linearizability/linearizable.ts';
+export {
+  casRegister,
+  counter,
+  fencedMutex,
+  kv,
+  multiRegister,
+  mutex,
+  queue,
+  reentrantMutex,
+  semaphore,
+  set,
+  stack,
+  unorderedQueue,
+} from './checker/linearizability/linearizable.ts';
 export { ownership } from './checker/guarantees/ownership/judge.ts';
 
 /** Models of your own. */

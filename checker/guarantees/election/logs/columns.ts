@@ -53,6 +53,7 @@ const subjects = /^(the|leader|leadership|leading|lead|lock|lease|term|election|
 
 const wordsOf = (name: string): string[] =>
   name
+    .normalize('NFKC')
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu) ?? [];

@@ -46,6 +46,12 @@ test.for([
   ]);
 });
 
+test('a key that is spelled in two ways is one key, with a warning', async () => {
+  const { terms, history } = await read(`node,key,start,end\na,job,${first},\nb,JOB,${second},`);
+  expect(terms.map(({ key }) => key)).toEqual(['job', 'job']);
+  expect(history.warnings).toEqual(['"JOB" on line 3 was taken for "job"']);
+});
+
 test('--columns names other columns and events', async () => {
   const text = `wann,wer,node,was\n${first},a,n1,up\n${first},b,n1,boot\n${second},a,n1,down\n`;
   const columns = 'time=wann,who=wer,event=was,start=up,end=down,ignore=boot';

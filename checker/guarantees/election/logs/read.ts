@@ -1,9 +1,9 @@
 import type { Zone } from 'luxon';
-import { lostBytes } from '../../../history/formats/format.ts';
 import { BadHistory, type History, type Operation } from '../../../history/history.ts';
 import { shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
 import { eventKindOf, placesOf, type ColumnNames, type ColumnPlaces, type EventKind } from './columns.ts';
+import { LogNames } from './names.ts';
 import { rowsOf, type LogRow } from './rows.ts';
 import { LogTimes } from './times.ts';
 
@@ -46,25 +46,27 @@ export interface LeaderLog {
 /** How exports spell a missing value. */
 const missing = /^(|null|nil|none|n\/?a|nan|nat|-+|—|\\N|infinity)$/i;
 
-function entryOf({ line, cells }: LogRow, places: ColumnPlaces): LogEntry {
-  const name = (role: 'who' | 'key') => {
-    const text = cells[places[role]!] ?? '';
-    if (text === '') throw new BadHistory(`this row has no "${role}"`, line);
-    if (text.includes(lostBytes))
-      throw new BadHistory('this row has bytes that are not UTF-8; save the file as UTF-8', line);
-    return text;
-  };
+/** How to read the cells of one log. */
+interface CellReaders {
+  places: ColumnPlaces;
+  times: LogTimes;
+  nodes: LogNames;
+  keys: LogNames;
+}
+
+function entryOf({ line, cells }: LogRow, { places, nodes, keys }: CellReaders): LogEntry {
   const token = places.token === undefined ? '' : (cells[places.token] ?? '');
   return {
     line,
-    owner: name('who'),
-    key: places.key === undefined ? null : name('key'),
+    owner: nodes.of(cells[places.who!] ?? '', line),
+    key: places.key === undefined ? null : keys.of(cells[places.key] ?? '', line),
     token: missing.test(token) ? null : token,
   };
 }
 
-function termOfRow(row: LogRow, places: ColumnPlaces, times: LogTimes): LoggedTerm {
-  const { line, owner, key, token } = entryOf(row, places);
+function termOfRow(row: LogRow, readers: CellReaders): LoggedTerm {
+  const { places, times } = readers;
+  const { line, owner, key, token } = entryOf(row, readers);
   const [from, to] = [row.cells[places.start!] ?? '', row.cells[places.end!] ?? ''];
   const start = times.read(from, line);
   const end = missing.test(to) ? undefined : times.read(to, line);
@@ -105,19 +107,15 @@ function termsOfEvents(events: LogEvent[]): LoggedTerm[] {
   return terms;
 }
 
-function termsOfEventRows(
-  rows: readonly LogRow[],
-  places: ColumnPlaces,
-  times: LogTimes,
-  given: ColumnNames,
-): LoggedTerm[] {
+function termsOfEventRows(rows: readonly LogRow[], readers: CellReaders, given: ColumnNames): LoggedTerm[] {
+  const { places, times } = readers;
   const kinds = new Map<string, EventKind>();
   const byNodeAndKey = new Map<string, LogEvent[]>();
   for (const row of rows) {
     const word = row.cells[places.event!] ?? '';
     const kind = slot(kinds, word, () => eventKindOf(word, given, row.line));
     if (kind === 'ignore') continue;
-    const entry = entryOf(row, places);
+    const entry = entryOf(row, readers);
     const time = times.read(row.cells[places.time!] ?? '', row.line);
     slot(byNodeAndKey, `${entry.owner.length} ${entry.owner}${entry.key}`, () => []).push({ entry, time, kind });
   }
@@ -165,10 +163,9 @@ export async function readLeaderLog(
     for (const { cells } of rows)
       for (const place of [places.time, places.start, places.end]) yield cells[place!] ?? '';
   });
+  const readers = { places, times, nodes: new LogNames('who'), keys: new LogNames('key') };
   const terms =
-    places.event === undefined
-      ? rows.map((row) => termOfRow(row, places, times))
-      : termsOfEventRows(rows, places, times, columns);
+    places.event === undefined ? rows.map((row) => termOfRow(row, readers)) : termsOfEventRows(rows, readers, columns);
   // Ties are broken by content, so that the order of the rows changes nothing.
   terms.sort(
     (a, b) => a.start - b.start || a.lastSeen - b.lastSeen || (a.owner < b.owner ? -1 : Number(a.owner > b.owner)),
@@ -179,6 +176,14 @@ export async function readLeaderLog(
   return {
     terms,
     possibleKeys: places.key === undefined ? unused : [],
-    history: { operations: operationsOf(terms), marks: [], warnings: [...warnings, ...times.warnings] },
+    history: {
+      operations: operationsOf(terms),
+      marks: [],
+      warnings: [
+        ...warnings,
+        ...times.warnings,
+        ...[readers.nodes, readers.keys].flatMap(({ warning }) => warning ?? []),
+      ],
+    },
   };
 }

@@ -30,7 +30,7 @@ const csvOptions = { trim: true, relax_quotes: true, relax_column_count: true, r
 
 /** What databases and people put between and below the rows: rules, counts of rows, and comments. */
 const isDecoration = (cells: readonly string[]): boolean =>
-  cells.every((cell) => /^[-+=: ]*$/.test(cell)) || /^(#|\(\d+ rows?\)$|\d+ rows? in set)/.test(cells[0]);
+  cells.every((cell) => /^[-+=: ]*$/.test(cell)) || /^(#|```|\(\d+ rows?\)$|\d+ rows? in set)/.test(cells[0]);
 
 function cellsOf(line: string, delimiter: string): string[] {
   try {

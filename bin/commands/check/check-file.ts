@@ -11,6 +11,8 @@ import { ProgressLine } from './check-progress.ts';
 export interface CheckedHistory {
   history: History;
   judgement: Judgement;
+  /** The judge whose advice applies, where it is not the one that was asked for. */
+  judge?: Judge;
   /** What the report draws of a log of who led when. */
   terms?: DrawnKey[];
 }

@@ -93,7 +93,8 @@ export async function checkFiles(files: readonly string[], flags: CheckFlags): P
       for (const warning of history.warnings) console.error(printable(`fencepost: ${file}: warning: ${warning}`));
     // These two would keep every file's history in memory.
     judgements.push({ ...judgement, order: undefined, understood: undefined });
-    if (report !== undefined) reported.push({ ...checked, file, command: commandFor(file, flags), judge: one.judge });
+    if (report !== undefined)
+      reported.push({ ...checked, file, command: commandFor(file, flags), judge: checked.judge ?? one.judge });
   }
 
   const gate = decideCheckGate(judgements, required);

@@ -1,5 +1,6 @@
 // `--model election` takes the history of an election, or a log of who led when. This file tells which a file is.
 import { check } from '../../../checker/check.ts';
+import { logAdvice } from '../../../checker/guarantees/election/logs/advice.ts';
 import { parseColumnNames } from '../../../checker/guarantees/election/logs/columns.ts';
 import { drawLog } from '../../../checker/guarantees/election/logs/drawing.ts';
 import { judgeLeaderLog, type JudgedLogKey } from '../../../checker/guarantees/election/logs/judge.ts';
@@ -34,7 +35,9 @@ export async function checkIfLog(
   election: Judge,
   flags: CheckFlags,
   onProgress: (rows: number) => void,
-): Promise<{ history: History; judgement: Judgement; terms?: DrawnKey[] } | { bytes: AsyncIterable<Uint8Array> }> {
+): Promise<
+  { history: History; judgement: Judgement; judge: Judge; terms?: DrawnKey[] } | { bytes: AsyncIterable<Uint8Array> }
+> {
   const [source, chunks] = [bytesOf(path)[Symbol.asyncIterator](), [] as Uint8Array[]];
   let size = 0;
   const readUpTo = async (wanted: number) => {
@@ -65,6 +68,12 @@ export async function checkIfLog(
     keys = judged.keys;
     return judged.result;
   };
-  const judgement = await check(log.history, { ...election, judge });
-  return { history: log.history, judgement, terms: flags.report === undefined ? undefined : drawLog(keys) };
+  const logJudge = { ...election, advice: logAdvice, judge };
+  const judgement = await check(log.history, logJudge);
+  return {
+    history: log.history,
+    judgement,
+    judge: logJudge,
+    terms: flags.report === undefined ? undefined : drawLog(keys),
+  };
 }

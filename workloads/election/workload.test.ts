@@ -1,0 +1,70 @@
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
+import { faultWindows } from '../../checker/history/fault-windows.ts';
+import { recordsOf, summary } from '../../protocols/testing/seeds.ts';
+import { runWorkload } from '../../runner/testing/runs.ts';
+import { flaws } from './testing/flawed-elector.ts';
+import { election } from './workload.ts';
+
+const adapter = fileURLToPath(new URL('testing/flawed-elector.ts', import.meta.url));
+const request = { backend: 'memory', workload: 'election' };
+
+async function anomaliesOf(overrides) {
+  const found = new Set();
+  for await (const { violations } of recordsOf({ ...request, ...overrides })) {
+    for (const { guarantee, anomaly } of violations) found.add(`${guarantee}/${anomaly}`);
+  }
+  return [...found];
+}
+
+describe('a sound elector', () => {
+  test.each([
+    ['ours', {}],
+    ['ours, with stable names and no resign after a loss', { settings: { identity: 'stable', 'resign-after-loss': 'off' } }],
+    ['the one that the flaws are planted in', { adapter }],
+  ])('passes and tests every guarantee: %s', async (_, overrides) => {
+    const { troubles, held } = await summary({ ...request, ...overrides });
+    expect(troubles).toEqual([]);
+    expect(held).toEqual(new Set(election.judge.guarantees));
+  });
+
+  test('passes with two clients and one key', async () => {
+    const { troubles } = await summary({ ...request, clients: 2, settings: { keys: '1' } });
+    expect(troubles).toEqual([]);
+  });
+
+  test('fails on a store that forgets in a failover', async () => {
+    const overrides = { nemesis: ['partition'], settings: { store: 'async-failover' }, runs: 2 };
+    expect(await anomaliesOf(overrides)).toContain('one-leader/after-failover');
+  });
+});
+
+test.each(Object.entries(flaws))('the flaw %s is caught as %j', async (flaw, [guarantee, anomaly, fault]) => {
+  const found = await anomaliesOf({ adapter, settings: { flaw }, nemesis: fault === 'none' ? [] : [fault] });
+  expect(found).toContain(`${guarantee}/${anomaly}`);
+  const overlaps = found.filter((one) => one.startsWith('one-leader'));
+  if (guarantee === 'one-leader') expect(overlaps).toEqual([`${guarantee}/${anomaly}`]);
+});
+
+test('a run has what the bugs of real locks need', async () => {
+  const { history } = await runWorkload(election, { durationSeconds: 30, nemesis: ['client-cut', 'slow-reply'] });
+  const { operations, marks } = history;
+  const terms = termsOf(history).flatMap((key) => key.terms);
+  const lengths = terms.map(({ wonAt, endedAt }) => (endedAt - wonAt) / 1e6);
+  expect(Math.min(...lengths)).toBeLessThan(200);
+  expect(Math.max(...lengths)).toBeGreaterThan(2000);
+  expect(operations.some(({ f }) => f === 'cancel')).toBe(true);
+
+  const queuedAt = (time) => terms.filter(({ campaignedAt, wonAt }) => campaignedAt < time && time < wonAt).length;
+  expect(Math.max(...terms.map(({ wonAt }) => queuedAt(wonAt)))).toBeGreaterThanOrEqual(3);
+
+  const aimedAt = faultWindows(marks).map(({ start, targets }) => {
+    const { input } = operations.findLast((one) => one.call < start.index && one.input?.client === targets[0]);
+    return input.role;
+  });
+  expect(new Set(aimedAt)).toEqual(new Set(['leader', 'waiter', 'campaigner', 'resigner']));
+
+  const finalWinners = terms.filter(({ wonAt }) => wonAt >= 30e9).map(({ client }) => client);
+  expect(finalWinners.toSorted((a, b) => a.localeCompare(b))).toEqual(['c0', 'c1', 'c2', 'c3', 'c4']);
+});

@@ -29,6 +29,11 @@ interface PlannedHold {
   rest: number;
 }
 
+/** Each client's holds. A bare array is a plan of the first release, whose runs ended without trying every key. */
+type OwnershipPlan = { holds: PlannedHold[][] } | PlannedHold[][];
+
+const holdsOf = (plan: OwnershipPlan): PlannedHold[][] => (Array.isArray(plan) ? plan : plan.holds);
+
 /** A client that reaches the end of its holds starts over. */
 const holdsPerClient = 100;
 const shortestHold = 10;
@@ -45,6 +50,8 @@ class LeaseContest {
   readonly #resource = new Resource();
   /** When to stop trying for a lease after the faults have healed. */
   #deadline = Infinity;
+  /** Whether any lease has been acquired since the faults healed. */
+  #serving = false;
   /** The keys that nobody has acquired since the faults healed. */
   readonly #unrecovered: Set<string>;
   #grants = 0;
@@ -61,28 +68,32 @@ class LeaseContest {
     context.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
   }
 
+  /** Follows its plan until some client has acquired a lease after the healing, and then tries the remaining keys. */
   async contend(client: Client, holds: readonly PlannedHold[]): Promise<void> {
     const { clock, healed } = this.#context;
     let attempt = 0;
-    for (; !healed.aborted; attempt++) {
+    for (; !this.#serving && this.#hasTime(); attempt++) {
       const planned = holds[attempt % holds.length];
-      const calledAt = clock.now();
+      const [calledAt, afterHealing] = [clock.now(), healed.aborted];
       const grant = await acquire(client, planned.key, `c${client.id}-${attempt}`, this.#ttlMs);
+      if (grant && afterHealing) {
+        this.#serving = true;
+        this.#unrecovered.delete(grant.key);
+      }
       if (grant) await this.#own(client, grant, calledAt, planned);
       await clock.sleep(this.#share(planned.rest));
     }
-    await this.#finalRound(client, attempt);
+    await this.#tryEveryKey(client, attempt);
   }
 
-  /** Tries every key in turn until each has been acquired once. The clients start at different keys. */
-  async #finalRound(client: Client, attempt: number): Promise<void> {
-    const { clock, clients, hurried } = this.#context;
-    const goesOn = () => this.#unrecovered.size > 0 && !hurried.aborted && clock.now() < this.#deadline;
-    while (goesOn()) {
+  /** Tries the keys in turn until each has been acquired once. The clients start at different keys. */
+  async #tryEveryKey(client: Client, attempt: number): Promise<void> {
+    const { clock, clients } = this.#context;
+    while (this.#unrecovered.size > 0 && this.#hasTime()) {
       const keys = [...this.#unrecovered];
       const start = Math.floor((keys.length * client.id) / clients.length);
       for (const key of [...keys.slice(start), ...keys.slice(0, start)]) {
-        if (!goesOn() || !this.#unrecovered.has(key)) continue;
+        if (!this.#hasTime() || !this.#unrecovered.has(key)) continue;
         const grant = await acquire(client, key, `c${client.id}-${attempt++}`, this.#ttlMs);
         if (!grant) continue;
         this.#unrecovered.delete(key);
@@ -90,6 +101,10 @@ class LeaseContest {
       }
       await clock.sleep(this.#share(finalRest));
     }
+  }
+
+  #hasTime(): boolean {
+    return !this.#context.hurried.aborted && this.#context.clock.now() < this.#deadline;
   }
 
   async #own(client: Client, grant: OwnedLease, acquiredAt: number, planned: PlannedHold): Promise<void> {
@@ -146,7 +161,7 @@ class LeaseContest {
   }
 }
 
-export const ownership: Workload<z.infer<typeof options>, PlannedHold[][]> = {
+export const ownership: Workload<z.infer<typeof options>, OwnershipPlan> = {
   name: 'ownership',
   judge,
   options,
@@ -171,14 +186,15 @@ export const ownership: Workload<z.infer<typeof options>, PlannedHold[][]> = {
       rest: fc.integer({ min: 2, max: 12 }),
     });
     const holds = fc.array(planned, { minLength: holdsPerClient, maxLength: holdsPerClient });
-    return fc.array(holds, { minLength: clients, maxLength: clients });
+    return fc.array(holds, { minLength: clients, maxLength: clients }).map((all) => ({ holds: all }));
   },
-  simpler: (plan) => fc.tuple(...plan.map((holds) => fc.subarray(holds, { minLength: 1 }))),
+  simpler: (plan) =>
+    fc
+      .tuple(...holdsOf(plan).map((holds) => fc.subarray(holds, { minLength: 1 })))
+      .map((holds) => (Array.isArray(plan) ? holds : { holds })),
   async run(plan, context) {
-    const contest = new LeaseContest(
-      context,
-      plan.flat().map(({ key }) => key),
-    );
-    await Promise.all(context.clients.map((client) => contest.contend(client, plan[client.id])));
+    const finalKeys = Array.isArray(plan) ? [] : plan.holds.flat().map(({ key }) => key);
+    const contest = new LeaseContest(context, finalKeys);
+    await Promise.all(context.clients.map((client) => contest.contend(client, holdsOf(plan)[client.id])));
   },
 };

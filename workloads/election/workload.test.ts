@@ -21,7 +21,10 @@ async function anomaliesOf(overrides) {
 describe('a sound elector', () => {
   test.each([
     ['ours', {}],
-    ['ours, with stable names and no resign after a loss', { settings: { identity: 'stable', 'resign-after-loss': 'off' } }],
+    [
+      'ours, with stable names and no resign after a loss',
+      { settings: { identity: 'stable', 'resign-after-loss': 'off' } },
+    ],
     ['the one that the flaws are planted in', { adapter }],
   ])('passes and tests every guarantee: %s', async (_, overrides) => {
     const { troubles, held } = await summary({ ...request, ...overrides });

@@ -70,10 +70,9 @@ export class Candidate {
   /** Follows its plan until the faults have healed, and then until it has won once more. */
   async run(plan: readonly PlannedBid[]): Promise<void> {
     const { clock, healed } = this.#context;
-    const { keys } = this.#contest;
     for (let turn = 0; !this.#over.aborted; turn++) {
       const planned = plan[turn % plan.length];
-      await clock.sleep(this.#share(planned.rest), healed);
+      await clock.sleep(this.#share(planned.rest));
       await this.#client.paused();
       const process = this.#process;
       if (!process || process.ended.aborted) {
@@ -81,7 +80,7 @@ export class Candidate {
         await clock.sleep(this.#contest.leaseMs, this.#restarted.signal);
         continue;
       }
-      const key = healed.aborted ? keys[this.#client.id % keys.length] : this.#contest.chooseKey(planned.wanders);
+      const key = this.#contest.chooseKey(planned.wanders && !healed.aborted);
       if (key !== undefined && (await this.#bid(process, key, planned)) === 'won-final-round') return;
     }
   }

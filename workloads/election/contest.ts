@@ -43,7 +43,7 @@ export class Contest {
   leaseMs: number;
   /** When a client last led or a fault last ended. */
   activeAt = 0;
-  readonly keys: readonly string[];
+  readonly #keys: readonly string[];
   readonly #context: WorkloadContext;
   readonly #checked: boolean;
   readonly #bids = new Set<Bid>();
@@ -63,7 +63,7 @@ export class Contest {
   constructor(context: WorkloadContext, keys: readonly string[], checked: boolean) {
     const { ttlMs, takeoverMs = 0 } = context.timing;
     this.leaseMs = Math.max(ttlMs, takeoverMs);
-    this.keys = keys;
+    this.#keys = keys;
     this.#mainKey = keys[0];
     this.#context = context;
     this.#checked = checked;
@@ -214,8 +214,8 @@ export class Contest {
 
   /** The next key after the main one that nobody holds or waits for. */
   #freeKey(): string | undefined {
-    const main = this.keys.indexOf(this.#mainKey);
-    const others = [...this.keys.slice(main + 1), ...this.keys.slice(0, main)];
+    const main = this.#keys.indexOf(this.#mainKey);
+    const others = [...this.#keys.slice(main + 1), ...this.#keys.slice(0, main)];
     return others.find((key) => this.#on(key).length === 0 && !this.#isClosed(key));
   }
 

@@ -76,7 +76,7 @@ function describeStarved(fruitless: FruitlessWait, ofKey: KeyElection): Violatio
   return {
     headline: `${client} never won ${keyName(ofKey.key)}, although its rivals had left`,
     explanation:
-      `Others won the key while ${client} waited. Then it was free for ${duration(lengthOf(fruitless.span))} with no ` +
+      `Others won the key while ${client} waited. Then nobody led for ${duration(lengthOf(fruitless.span))} with no ` +
       `fault in force, and ${client} still did not win. ${allowance(fruitless)}`,
     story: storyOf(fruitless, ofKey),
   };

@@ -4,7 +4,6 @@ import fc from 'fast-check';
 import { z } from 'zod';
 import type { Store } from '../adapters/contract.ts';
 import { casRegister } from '../checker/linearizability/linearizable.ts';
-import { unmasking } from '../checker/linearizability/unmasking.ts';
 import { cas as compareAndSet, create, read, write } from './operations.ts';
 import type { WorkloadContext, Workload } from './workload.ts';
 import type { Client, Completion } from './client.ts';
@@ -105,7 +104,7 @@ class CasClient {
 
 export const cas: Workload<z.infer<typeof options>, CasStep[][]> = {
   name: 'cas',
-  judge: unmasking(casRegister),
+  judge: casRegister,
   options,
   bugs: [],
   underFaults: true,

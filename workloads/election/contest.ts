@@ -55,6 +55,7 @@ export class Contest {
   #healedAt = -Infinity;
   /** The first term on the main key, which no fault may cut short. */
   #opening: Bid | undefined;
+  #openings = 0;
   /** The one replaced leader that is asked until its time to notice is up. */
   #watched: Bid | undefined;
   readonly #leaderFaults = new Map<string, number>();
@@ -110,6 +111,9 @@ export class Contest {
   /** If the client has lost its lease, its resign may free a rival's, so the rival stays to show that. */
   resign(bid: Bid, lost: boolean): void {
     bid.resigning = true;
+    // A stall may have ended the first term, so it gets a second chance to outlast two TTLs.
+    if (lost && bid === this.#opening && this.#healedAt < 0 && this.#faults.length === 0 && this.#openings++ === 0)
+      this.#opening = undefined;
     if (lost || bid.staleSince !== undefined)
       for (const rival of this.#leaders(bid.key)) this.#hold(rival, rivalLeases);
   }

@@ -46,7 +46,7 @@ describe('a sound elector', () => {
 test.each(Object.entries(flaws))('the flaw %s is caught as %j', async (flaw, [guarantee, anomaly, fault]) => {
   const found = await anomaliesOf({
     adapter,
-    settings: { flaw },
+    settings: { flaw, keys: flaw === 'deaf-after-error' ? '1' : '3' },
     nemesis: fault === 'none' ? [] : [fault],
     durationSeconds: fault === 'lost-reply' ? 5 : 9,
   });

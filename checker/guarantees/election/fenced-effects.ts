@@ -6,7 +6,7 @@ import type { ElectorCall } from './terms/campaigns.ts';
 import type { ElectionLedger } from './guarantees.ts';
 import { hasToken } from './rising-tokens.ts';
 import { inOrder, keyName, lasted, won } from './story.ts';
-import { overlapBetween, stallsExplain } from './terms/term-overlaps.ts';
+import { overlapBetween, partOfStalls } from './terms/term-overlaps.ts';
 import type { Election, KeyElection, Term } from './terms/terms.ts';
 
 function accepted({ client }: Term, act: ElectorCall, how: string): StoryLine {
@@ -36,11 +36,8 @@ export function judgeActsWithTokens({ key, terms }: KeyElection, ledger: Electio
  * Broken when an act without a token is accepted inside another's certain term, unless its own term is excused.
  * Answers how many accepted acts were excused.
  */
-export function judgeActsWithoutTokens(
-  { key, terms }: KeyElection,
-  election: Election,
-  ledger: ElectionLedger,
-): number {
+export function judgeActsWithoutTokens(ofKey: KeyElection, election: Election, ledger: ElectionLedger): number {
+  const { key, terms } = ofKey;
   const activeTime = (term: Term) => ({
     from: term.returnedAt,
     to: Math.max(term.endedAt, term.acts.findLast(({ outcome }) => outcome !== 'info')?.returnedAt ?? -Infinity),
@@ -53,7 +50,7 @@ export function judgeActsWithoutTokens(
     if (inside.length > 0) ledger.exercised('fenced-effects');
     const taken = inside.filter(({ outcome }) => outcome === 'ok');
     const act = taken.findLast(({ returnedAt }) => returnedAt < (actor.freeze?.from ?? Infinity));
-    if (!act || stallsExplain(overlapBetween(actor, leader, election), act.returnedAt, election)) {
+    if (!act || partOfStalls(overlapBetween(actor, leader, ofKey, election), act.returnedAt, election) !== 'none') {
       excused += taken.length;
       return;
     }

@@ -13,3 +13,5 @@ export const untested = {
 export type ElectionLedger = Ledger<keyof typeof untested>;
 
 export const noRecoveryTime = 'the history records no recoveryMs to judge by';
+
+export const againstStalls = 'use a longer TTL or a quieter machine';

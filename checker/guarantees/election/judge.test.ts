@@ -77,9 +77,8 @@ describe('one-leader', () => {
     ['another key is no rival', term('c0', 100, { key: 'other', yes: [3000] }), []],
     ['a pause excuses the leader', a, fault('client-pause', 'c0', 500, 1900)],
     ['a pause during its campaign excuses the later term', a, fault('client-pause', 'c1', 500, 600)],
-    ['a long stall excuses', a, stall({ client: 'c0' }, 200, 500)],
-    ['a long stall of the runner excuses', a, stall({}, 200, 500)],
-    ['short stalls excuse an overlap that no fault explains', a, stall({ client: 'c0' }, 1500, 1650)],
+    ['a long stall excuses', a, stall({ client: 'c0' }, 200, 700)],
+    ['a long stall of the runner excuses', a, stall({}, 200, 700)],
   ])('%s', (_, earlier, faults) => {
     expect(anomalies('one-leader', earlier, b, faults)).toEqual([]);
   });
@@ -94,9 +93,22 @@ describe('one-leader', () => {
   });
 
   test("a short stall excuses a cut-off leader's overlap only up to its own length", () => {
-    const rest = [b, fault('client-cut', 'c0', 900, 3000), stall({ client: 'c0' }, 1800, 2000)];
+    const rest = [b, fault('client-cut', 'c0', 900, 3000), stall({ client: 'c0' }, 1950, 2150)];
     expect(anomalies('one-leader', term('c0', 100, { yes: [2150] }), ...rest)).toEqual([]);
     expect(anomalies('one-leader', term('c0', 100, { yes: [2250] }), ...rest)).toEqual(['cut-off-leader']);
+  });
+
+  test('an overlap that a short stall may have caused is inconclusive, unless a stray resign is to blame', () => {
+    const stalled = [a, b, stall({ client: 'c0' }, 1500, 1650)];
+    expect(statusOf('one-leader', ...stalled)).toBe('inconclusive');
+    expect(statusOf('one-leader', ...stalled, term('c2', 50, { resign: 1990 }))).toBe('broken');
+  });
+
+  test('a long stall that excuses a cut-off leader does not make the run a pass', () => {
+    const tested = [term('c2', 5000, { yes: [6500] }), waits('c1', 5100, 6500)];
+    const rest = [b, ...tested, fault('client-cut', 'c0', 900, 3000), stall({}, 1000, 1600)];
+    expect(statusOf('one-leader', a, ...rest)).toBe('inconclusive');
+    expect(statusOf('one-leader', term('c0', 100, { yes: [950], no: 1700 }), ...rest)).toBe('held');
   });
 
   test("a finding gives the length of an excused term's stale belief", () => {
@@ -114,7 +126,7 @@ describe('one-leader', () => {
     expect(statusOf('one-leader', a, waits('c1', 500, 1600))).toBe('held');
     expect(statusOf('one-leader', a, waits('c1', 500, 1400))).toBe('untested');
     expect((await check(script(a), election)).verdict).toBe('inconclusive');
-    const stalled = await check(script(a, waits('c1', 500, 2900), stall({}, 600, 1000)), election);
+    const stalled = await check(script(a, waits('c1', 500, 2900), stall({}, 600, 1100)), election);
     expect(stalled).toMatchObject({ verdict: 'inconclusive', remarks: [expect.stringContaining('1 of 1 terms')] });
   });
 });
@@ -153,8 +165,9 @@ describe('keeps-lead', () => {
     ['broken', "another client's fault", fault('client-cut', 'c1', 4000, 5000)],
     ['untested', 'a fault within the bound', fault('client-cut', 'c0', 1000, 2000)],
     ['untested', 'a fault of the store', fault('partition', 'n2', 1000, 2000)],
-    ['untested', 'a stall', stall({ client: 'c0' }, 4100, 4250)],
-    ['untested', 'a stall of the store', stall({ store: true }, 4100, 4800)],
+    ['inconclusive', 'a stall', stall({ client: 'c0' }, 4100, 4250)],
+    ['broken', 'a very short stall', stall({ client: 'c0' }, 4100, 4160)],
+    ['inconclusive', 'a stall of the store', stall({ store: true }, 4100, 4800)],
   ])('is %s by a no with %s', (status, _, faults) => {
     expect(statusOf('keeps-lead', loses, faults)).toBe(status);
   });

@@ -1,38 +1,34 @@
+import { duration } from '../../history/duration.ts';
 import type { Judge } from '../../judgement.ts';
 import { Ledger } from '../ledger.ts';
 import { advice } from './advice.ts';
 import { judgeActsWithoutTokens, judgeActsWithTokens } from './fenced-effects.ts';
-import { type ElectionLedger, untested } from './guarantees.ts';
+import { untested } from './guarantees.ts';
 import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
-import { contestedTime, judgeOneLeader } from './one-leader.ts';
+import { judgeOneLeader } from './one-leader.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
 import { termOverlaps } from './terms/term-overlaps.ts';
-import { type Election, electionOf } from './terms/terms.ts';
-import { ElectionTimings } from './timings.ts';
+import { electionOf, type Term } from './terms/terms.ts';
+import { timingsOf } from './timings.ts';
 import { waitsOf } from './terms/waits.ts';
 
-/** A history in which no leader ever had a rival says nothing about the election, so it must not pass. */
-function requireContest({ keys }: Election, contested: boolean, ledger: ElectionLedger): void {
-  const tested = ledger.result().guarantees[0].status !== 'untested';
-  if (tested) return;
-  const stalled = keys.some(({ terms }) => terms.some(({ freeze }) => freeze?.kind === 'stall'));
-  if (stalled) {
-    const reason = `${untested['one-leader']}, and stalls excused some terms; use a longer TTL or a quieter machine`;
-    ledger.unproven('one-leader', 'inconclusive', reason);
-  } else if (!contested) ledger.unproven('one-leader', 'inconclusive', 'no client waited while another led');
-}
-
-function remarksOn({ keys }: Election, excusedActs: number): string[] {
-  const terms = keys.flatMap((ofKey) => ofKey.terms);
-  const stalled = terms.filter(({ freeze }) => freeze?.kind === 'stall').length;
+function remarksOn(terms: readonly Term[], excusedActs: number): string[] {
   const remarks: string[] = [];
+  const stalled = terms.filter(({ freeze }) => freeze?.kind === 'stall').length;
   if (stalled > 0) {
     remarks.push(`Stalls of a client or of the runner excused ${stalled} of ${terms.length} terms from one-leader.`);
   }
+  const longer = terms.find(({ ttl, askedTtl }) => ttl >= 1.5 * askedTtl);
+  if (longer) {
+    remarks.push(
+      `The store kept a TTL of ${duration(longer.ttl)}, not ${duration(longer.askedTtl)}, so fewer faults fitted into ` +
+        `the run. With --set ttl-ms=${Math.ceil(longer.ttl / 1e6)} it lasts long enough for them.`,
+    );
+  }
   if (excusedActs > 0) {
     remarks.push(
-      'A leader that had been frozen worked while another led, and its work was accepted. This election gives no ' +
+      'A leader that had been frozen or stalled worked while another led, and its work was accepted. This election gives no ' +
         'fencing tokens, so a long pause can always cause that: the work must be safe to do twice.',
     );
   }
@@ -46,25 +42,23 @@ export const election: Judge = {
   advice,
   judge(history) {
     const whole = electionOf(history);
+    const keys = whole.keys.map((ofKey) => ({
+      ...ofKey,
+      waits: waitsOf(ofKey, whole),
+      overlaps: termOverlaps(ofKey, whole),
+    }));
+    const terms = keys.flatMap((ofKey) => ofKey.terms);
     const ledger = new Ledger(untested);
-    const timings = new ElectionTimings(whole);
-    let [contested, excusedActs] = [false, 0];
-    for (const ofKey of whole.keys) {
-      const waits = waitsOf(ofKey, whole);
-      const overlaps = termOverlaps(ofKey, whole);
-      judgeOneLeader(ofKey, waits, overlaps, ledger);
-      for (const term of ofKey.terms) {
-        judgeLossNoticed(term, whole, ledger);
-        judgeKeepsLead(term, whole, ledger);
-      }
-      judgeRecovers(ofKey, waits, whole, ledger);
+    judgeOneLeader(keys, whole, ledger);
+    for (const term of terms) judgeLossNoticed(term, whole, ledger);
+    judgeKeepsLead(terms, whole, ledger);
+    let excusedActs = 0;
+    for (const ofKey of keys) {
+      judgeRecovers(ofKey, ofKey.waits, whole, ledger);
       judgeRisingTokens(ofKey, ledger);
       judgeActsWithTokens(ofKey, ledger);
       excusedActs += judgeActsWithoutTokens(ofKey, whole, ledger);
-      timings.add(ofKey.terms, waits, overlaps);
-      contested ||= ofKey.terms.some((term) => term.unexcused && contestedTime(term, term.unexcused, waits) > 0);
     }
-    requireContest(whole, contested, ledger);
-    return { ...ledger.result(), remarks: remarksOn(whole, excusedActs), timings: timings.result() };
+    return { ...ledger.result(), remarks: remarksOn(terms, excusedActs), timings: timingsOf(keys, whole) };
   },
 };

@@ -1,9 +1,9 @@
 // The two guarantees about how a term ends: a leader hears of a real loss, and does not lose without a reason.
 import { duration } from '../../history/duration.ts';
+import type { ViolationText } from '../ledger.ts';
 import { isFault, lengthOf, uncovered } from './terms/disturbances.ts';
-import { type ElectionLedger, noRecoveryTime } from './guarantees.ts';
+import { againstStalls, type ElectionLedger, noRecoveryTime, untested } from './guarantees.ts';
 import { inOrder, keyName, lasted, won } from './story.ts';
-import { harmfulShare } from './terms/term-overlaps.ts';
 import { type Election, isLongStall, type Term } from './terms/terms.ts';
 
 /** Whether the term ended with a no, and its key passed on before a resign could have freed it. */
@@ -38,28 +38,49 @@ export function judgeLossNoticed(term: Term, { disturbances, recovery }: Electio
   }));
 }
 
-/** Broken when a term ends with a no, and no fault or stall can be the reason. */
-export function judgeKeepsLead(term: Term, { disturbances, recovery }: Election, ledger: ElectionLedger): void {
-  const { no, client, key, calledAt, returnedAt: wonAt, certainUntil = wonAt, lease, ttl } = term;
-  if (recovery === undefined) return ledger.unproven('keeps-lead', 'untested', noRecoveryTime);
-  const keptUntil = Math.min(certainUntil, term.successor?.returnedAt ?? Infinity);
-  if (term.lastYes && keptUntil - wonAt > 2 * ttl) ledger.exercised('keeps-lead');
-  if (!no) return;
-
-  const bound = lease + recovery;
+/** What may have ended a term that ended with a no, within the bound before. */
+function reasonForLoss(term: Term, bound: number, { disturbances }: Election): 'fault' | 'stall' | undefined {
+  const { client, calledAt, lease } = term;
+  const no = term.no!;
   const before = disturbances.touching(client, { from: no.calledAt - bound, to: no.returnedAt });
+  if (before.some(isFault)) return 'fault';
   // A stall that was over a whole lease before the campaign began cannot have cost this term.
-  if (before.some((one) => isFault(one) || (isLongStall(one, term) && one.to > calledAt - lease))) return;
-  const lately = { from: no.calledAt - 2 * lease, to: no.returnedAt };
-  if (disturbances.stalledTime([client], lately) >= harmfulShare * ttl) return;
+  const frozen = before.some((one) => isLongStall(one, term) && one.to > calledAt - lease);
+  const lately = { from: Math.max(no.calledAt - 2 * lease, calledAt), to: no.returnedAt };
+  return frozen || disturbances.couldCostLease(term, lately) ? 'stall' : undefined;
+}
 
+function outlastsTwoTtls({ lastYes, certainUntil = -Infinity, successor, returnedAt, ttl }: Term): boolean {
+  return !!lastYes && Math.min(certainUntil, successor?.returnedAt ?? Infinity) - returnedAt > 2 * ttl;
+}
+
+/** Broken when a term ends with a no, and no fault or stall can be the reason. */
+export function judgeKeepsLead(terms: readonly Term[], election: Election, ledger: ElectionLedger): void {
+  const { recovery } = election;
+  if (recovery === undefined) return ledger.unproven('keeps-lead', 'untested', noRecoveryTime);
+  const tested = terms.some(outlastsTwoTtls);
+  if (tested) ledger.exercised('keeps-lead');
+  for (const term of terms.filter(({ no }) => no)) {
+    const bound = term.lease + recovery;
+    const reason = reasonForLoss(term, bound, election);
+    if (!reason) ledger.broken('keeps-lead', 'lost-lead', term.key, () => describeLostLead(term, bound));
+    else if (reason === 'stall' && !tested) {
+      const why = `${untested['keeps-lead']}, and stalls may have been the cause; ${againstStalls}`;
+      ledger.unproven('keeps-lead', 'inconclusive', why);
+    }
+  }
+}
+
+function describeLostLead(term: Term, bound: number): ViolationText {
+  const { client, key, returnedAt: wonAt, ttl } = term;
+  const no = term.no!;
   const length = duration(no.returnedAt - wonAt);
-  ledger.broken('keeps-lead', 'lost-lead', key, () => ({
+  return {
     headline: `${client} lost the lead of ${keyName(key)} after ${length}, with nothing wrong`,
     explanation:
       `${client} had not resigned, and ${length} after its win it ` +
       `${no.outcome === 'fail' ? 'said that it no longer led' : 'threw when asked whether it led'}. Its TTL was ` +
       `${duration(ttl)}. No fault had touched it or the store in the ${duration(bound)} before, and no stall explains it.`,
     story: inOrder([won(term), ...lasted(term)]),
-  }));
+  };
 }

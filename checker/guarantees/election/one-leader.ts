@@ -1,33 +1,60 @@
 import { duration } from '../../history/duration.ts';
 import type { StoryLine } from '../../judgement.ts';
 import type { ViolationText } from '../ledger.ts';
-import { lengthOf, type TimeSpan, uncovered } from './terms/disturbances.ts';
-import type { ElectionLedger } from './guarantees.ts';
+import { coveredTime, isStall, lengthOf } from './terms/disturbances.ts';
+import { againstStalls, type ElectionLedger, untested } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
-import type { TermOverlap } from './terms/term-overlaps.ts';
-import type { KeyElection, Term } from './terms/terms.ts';
+import type { TermOverlap, termOverlaps } from './terms/term-overlaps.ts';
+import type { Election, KeyElection, Term } from './terms/terms.ts';
 import type { Wait } from './terms/waits.ts';
 
-/** For how much of a span some client other than the term's was waiting. */
-export function contestedTime({ client }: Term, span: TimeSpan, waits: readonly Wait[]): number {
-  const rivals = waits.filter((wait) => wait.client !== client && wait.from <= span.to && wait.to >= span.from);
-  return uncovered(span, rivals).reduce((rest, alone) => rest - lengthOf(alone), lengthOf(span));
+/** For how long some other client was waiting while the term was certain and not excused. */
+function contestedTime({ client, unexcused }: Term, waits: readonly Wait[]): number {
+  if (!unexcused) return 0;
+  const { from, to } = unexcused;
+  return coveredTime(
+    unexcused,
+    waits.filter((wait) => wait.client !== client && wait.from <= to && wait.to >= from),
+  );
+}
+
+/** Whether a stall excused a cut-off leader that was wrong for longer than it had stalled, so that the fault proved nothing. */
+function stallHidesOverlap({ client, freeze, successor, certainUntil }: Term, { disturbances }: Election): boolean {
+  if (freeze?.kind !== 'stall' || !successor || certainUntil === undefined) return false;
+  const stale = { from: successor.returnedAt, to: certainUntil };
+  const touched = disturbances.touching(client, { from: stale.from - successor.lease, to: stale.to });
+  if (touched.some(({ kind }) => kind === 'pause') || !touched.some(({ kind }) => kind === 'link')) return false;
+  return (
+    lengthOf(stale) >
+    lengthOf(freeze) + disturbances.stalledTime([client], stale, (one) => isStall(one) && one !== freeze)
+  );
+}
+
+/** One key, with what more than one guarantee needs to know of it. */
+export interface ExaminedKey extends KeyElection {
+  waits: readonly Wait[];
+  overlaps: ReturnType<typeof termOverlaps>;
 }
 
 /** Broken when two terms on one key are certain at once, and neither is excused. */
-export function judgeOneLeader(
-  election: KeyElection,
-  waits: readonly Wait[],
-  overlaps: readonly TermOverlap[],
-  ledger: ElectionLedger,
-): void {
-  const { key, terms } = election;
-  if (terms.some((term) => term.unexcused && contestedTime(term, term.unexcused, waits) > term.ttl)) {
-    ledger.exercised('one-leader');
+export function judgeOneLeader(keys: readonly ExaminedKey[], election: Election, ledger: ElectionLedger): void {
+  const terms = keys.flatMap((ofKey) => ofKey.terms);
+  const contests = keys.flatMap((ofKey) => ofKey.terms.map((term) => contestedTime(term, ofKey.waits) / term.ttl));
+  const doubt = (reason: string) => ledger.unproven('one-leader', 'inconclusive', reason);
+  if (contests.some((ttls) => ttls > 1)) ledger.exercised('one-leader');
+  else if (terms.some(({ freeze }) => freeze?.kind === 'stall')) {
+    doubt(`${untested['one-leader']}, because stalls excused some; ${againstStalls}`);
+  } else if (!contests.some((ttls) => ttls > 0)) doubt('no client waited while another led');
+  if (
+    keys.some(({ overlaps }) => overlaps.doubtful.length > 0) ||
+    terms.some((term) => stallHidesOverlap(term, election))
+  ) {
+    doubt(`two leaders overlapped, but a stall may have been the cause; ${againstStalls}`);
   }
+
   // Only the first few are told, and the longest say the most.
-  for (const overlap of overlaps.toSorted((a, b) => lengthOf(b) - lengthOf(a))) {
-    ledger.broken('one-leader', overlap.anomaly, key, () => describeOverlap(overlap, election));
+  for (const overlap of keys.flatMap(({ overlaps }) => overlaps.sure).sort((a, b) => lengthOf(b) - lengthOf(a))) {
+    ledger.broken('one-leader', overlap.anomaly, overlap.earlier.key, () => describeOverlap(overlap));
   }
   for (const term of terms) noteStaleBelief(term, ledger);
 }
@@ -41,27 +68,27 @@ function explainCause({ anomaly, earlier, later }: TermOverlap): string {
   }[anomaly];
 }
 
-/** A resign that was under way when the later term began may be what freed the key. */
-function strayResigns({ earlier, later }: TermOverlap, { terms }: KeyElection): StoryLine[] {
-  return terms.flatMap(({ client, resign, call }) => {
-    if (!resign || call === earlier.call || resign.call > later.return || resign.return < earlier.return) return [];
-    if (resign.returnedAt < later.returnedAt - later.ttl || resign.outcome !== 'ok') return [];
-    return { time: resign.calledAt, who: client, text: 'began to resign from an older term', operation: resign.call };
-  });
+function resignedLate({ client, resign }: Term): StoryLine {
+  return {
+    time: resign!.returnedAt,
+    who: client,
+    text: 'finished resigning from an older term',
+    operation: resign!.call,
+  };
 }
 
-function describeOverlap(overlap: TermOverlap, election: KeyElection): ViolationText {
+function describeOverlap(overlap: TermOverlap): ViolationText {
   const { earlier, later, anomaly } = overlap;
   const length = duration(lengthOf(overlap));
   return {
-    headline: `two leaders held ${keyName(election.key)} for ${length}`,
+    headline: `two leaders held ${keyName(earlier.key)} for ${length}`,
     explanation:
       `${earlier.client} and ${later.client} both believed that they led, for at least ${length}, and neither had ` +
       `been frozen. ${explainCause(overlap)}`,
     story: inOrder([
       won(earlier),
       ...(anomaly === 'late-grant' ? [campaigned(later)] : []),
-      ...(anomaly === 'two-leaders' ? strayResigns(overlap, election) : []),
+      ...(anomaly === 'two-leaders' ? overlap.strayResigners.map(resignedLate) : []),
       won(later),
       ...lasted(earlier),
       ...lasted(later),

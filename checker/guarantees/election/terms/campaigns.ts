@@ -19,6 +19,7 @@ export interface Campaign extends ElectorCall {
   owner: string;
   /** The TTL that the store answered, or else the one that was asked for. */
   ttl: number;
+  askedTtl: number;
   token?: TokenParts;
   /** The calls of `leads`. */
   checks: ElectorCall[];
@@ -87,7 +88,8 @@ function campaignOf(operation: Operation, client: string): Campaign {
     throw bad(operation, `has the token ${shown(given)}; a token is an exact integer or "epoch:counter"`);
   }
   const owner = nameOf(operation, 'owner') ?? client;
-  return { ...callOf(operation), key: operation.key, client, owner, ttl, token, checks: [], acts: [] };
+  const askedTtl = lengthOf({ ...operation, output: null }, 'ttlMs') ?? ttl;
+  return { ...callOf(operation), key: operation.key, client, owner, ttl, askedTtl, token, checks: [], acts: [] };
 }
 
 function stallOf(operation: Operation): MeasuredStall {

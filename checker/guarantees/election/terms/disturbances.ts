@@ -1,5 +1,5 @@
 import { type FaultWindow, timesOf } from '../../../history/fault-windows.ts';
-import type { ElectionEvents } from './campaigns.ts';
+import type { Campaign, ElectionEvents } from './campaigns.ts';
 
 /** A stretch of time, in nanoseconds. */
 export interface TimeSpan {
@@ -70,9 +70,19 @@ export class Disturbances {
   /** How much of the span one of these clients, or the store, spent stalled. */
   stalledTime(clients: readonly string[], span: TimeSpan, counts = isStall): number {
     const stalls = clients.flatMap((client) => this.touching(client, span)).filter(counts);
-    return uncovered(span, stalls).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));
+    return coveredTime(span, stalls);
+  }
+
+  /** Whether the stalls in a span could cost a leader its lease, if it renews at the last moment. */
+  couldCostLease({ client, ttl }: Campaign, span: TimeSpan, counts = isStall): boolean {
+    const stalls = this.touching(client, span).filter(counts);
+    return stalls.some((stall) => lengthOf(stall) >= 0.1 * ttl) || coveredTime(span, stalls) >= 0.3 * ttl;
   }
 }
+
+/** How much of `span` the `covers` reach. */
+export const coveredTime = (span: TimeSpan, covers: readonly TimeSpan[]): number =>
+  uncovered(span, covers).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));
 
 /** The parts of `span` that none of `covers` reaches. */
 export function uncovered(span: TimeSpan, covers: readonly TimeSpan[]): TimeSpan[] {

@@ -47,7 +47,7 @@ export function termsOf(history: History): DrawnKey[] {
     return {
       key: ofKey.key,
       terms: ofKey.terms.map(drawnTerm),
-      overlaps: termOverlaps(ofKey, election).map(({ from, to, earlier, later, anomaly }) => ({
+      overlaps: termOverlaps(ofKey, election).sure.map(({ from, to, earlier, later, anomaly }) => ({
         from,
         to,
         clients: [earlier.client, later.client],

@@ -12,6 +12,8 @@ export interface TermOverlap extends TimeSpan {
   anomaly: OverlapAnomaly;
   /** The fault that the anomaly is named after. */
   fault?: Disturbance;
+  /** The older terms whose resign was under way, and may have freed the key. */
+  strayResigners: Term[];
 }
 
 function faultOf(kind: Disturbance['kind'], { client }: Term, span: TimeSpan, disturbances: Disturbances) {
@@ -37,32 +39,48 @@ function causeOf(earlier: Term, later: Term, election: Election): Pick<TermOverl
   return { anomaly: askedFirst && older ? 'late-grant' : 'two-leaders' };
 }
 
-/** Stalls of this share of the TTL in all may cost a leader its lease, if it renews at the last moment. */
-export const harmfulShare = 0.1;
-
 /**
- * Whether stalls that are too short to be freezes may explain an overlap that lasts until `to`. They delay a leader's
- * stepping down by their own length at most, and they may be what lost it the key if no fault did.
+ * What stalls that are too short to be freezes have to do with an overlap that lasts until `to`. They `explain` it if
+ * they may have kept a leader from stepping down for that long. They `may-have-caused` it if they could have cost the
+ * earlier leader its lease, and nothing else can be blamed.
  */
-export function stallsExplain(overlap: TermOverlap, to: number, { disturbances }: Election): boolean {
-  const { earlier, later, from, fault } = overlap;
+export function partOfStalls(
+  { earlier, later, from, fault, strayResigners }: TermOverlap,
+  to: number,
+  { disturbances }: Election,
+): 'explain' | 'may-have-caused' | 'none' {
   const isMinor = (one: Disturbance) => isStall(one) && !isFreeze(one, earlier);
-  const stalledUntil = (end: number) =>
-    disturbances.stalledTime([earlier.client, later.client], { from: from - earlier.lease, to: end }, isMinor);
-  const stalled = stalledUntil(Math.max(from, to));
-  return (stalled > 0 && stalled >= to - from) || (!fault && stalledUntil(from) >= harmfulShare * earlier.ttl);
+  const margin = earlier.ttl / 10;
+  const during = { from: from - margin, to: Math.max(from, to) + margin };
+  const stalled = disturbances.stalledTime([earlier.client, later.client], during, isMinor);
+  if (stalled > 0 && stalled >= to - from) return 'explain';
+  if (fault || strayResigners.length > 0) return 'none';
+  const before = { from: from - earlier.lease, to: from };
+  return disturbances.couldCostLease(earlier, before, isMinor) ? 'may-have-caused' : 'none';
 }
 
-export function overlapBetween(one: Term, other: Term, election: Election): TermOverlap {
+export function overlapBetween(one: Term, other: Term, { terms }: KeyElection, election: Election): TermOverlap {
   const [earlier, later] = one.return < other.return ? [one, other] : [other, one];
+  const from = later.returnedAt;
   const to = Math.min(earlier.unexcused?.to ?? Infinity, later.unexcused?.to ?? Infinity);
-  return { earlier, later, from: later.returnedAt, to, ...causeOf(earlier, later, election) };
+  const strayResigners = terms.filter(
+    ({ resign, return: won }) =>
+      won < earlier.return &&
+      resign !== undefined &&
+      resign.call < later.return &&
+      resign.returnedAt > Math.max(earlier.returnedAt, from - later.ttl / 2) &&
+      resign.returnedAt < from + later.ttl / 2,
+  );
+  return { earlier, later, from, to, strayResigners, ...causeOf(earlier, later, election) };
 }
 
-/** The overlaps on a key, in the order of their starts. */
-export function termOverlaps({ terms }: KeyElection, election: Election): TermOverlap[] {
-  const certain = terms.filter(({ unexcused }) => unexcused);
-  return [...overlaps(certain, ({ unexcused }) => unexcused!)]
-    .map(([one, other]) => overlapBetween(one, other, election))
-    .filter((overlap) => !stallsExplain(overlap, overlap.to, election));
+/** The overlaps on a key, in the order of their starts. Those that stalls may have caused are `doubtful`. */
+export function termOverlaps(ofKey: KeyElection, election: Election): Record<'sure' | 'doubtful', TermOverlap[]> {
+  const certain = ofKey.terms.filter(({ unexcused }) => unexcused);
+  const found = { none: [] as TermOverlap[], 'may-have-caused': [] as TermOverlap[], explain: [] as TermOverlap[] };
+  for (const [one, other] of overlaps(certain, ({ unexcused }) => unexcused!)) {
+    const overlap = overlapBetween(one, other, ofKey, election);
+    found[partOfStalls(overlap, overlap.to, election)].push(overlap);
+  }
+  return { sure: found.none, doubtful: found['may-have-caused'] };
 }

@@ -53,8 +53,7 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
             at < no &&
             ((at > no - bound - tickMs && during(faults, client, at)) ||
               (at > Math.max(no - bound - tickMs, asked - ttlMs) && during(stalls, client, at))),
-        ) &&
-        ticks.filter((at) => at < no && at > no - 2 * ttlMs && during(stalls, client, at)).length * tickMs < ttlMs / 10,
+        ),
     ),
     recovers: bids.some((bid) =>
       lastsTheBound(

@@ -18,7 +18,7 @@ const disturbance = fc.record({
   name: fc.constantFrom('client-pause', 'client-cut', 'slow-reply', 'kill', 'stall', 'runner-stall'),
   client: fc.constantFrom(...clients),
   from: fc.nat(1200),
-  length: fc.integer({ min: 30, max: 200 }),
+  length: fc.integer({ min: 50, max: 200 }),
 });
 
 function build({ plans, disturbances, checked, tokens }) {

@@ -1,6 +1,5 @@
 import type { Judge } from '../../checker/judgement.ts';
 import { casRegister } from '../../checker/linearizability/linearizable.ts';
-import { unmasking } from '../../checker/linearizability/unmasking.ts';
 import { protocolJudge } from '../runtime/judging/judge.ts';
 import { advice } from './advice.ts';
 import { judgeDelivery } from './delivery.ts';
@@ -27,7 +26,7 @@ export const assignment: Judge = {
     const operations = history.operations.filter(
       ({ f, key }) => /^(read|write|cas)$/.test(f) && typeof key === 'string' && key.startsWith(recordsPrefix),
     );
-    const records = await unmasking(casRegister).judge({ ...history, operations }, options);
+    const records = await casRegister.judge({ ...history, operations }, options);
     const unused = { name: 'linearizable', status: 'untested', reason: 'no record was read or written' } as const;
     return {
       ...records,

@@ -26,3 +26,12 @@ test('an unknown language is refused, with the choices', async () => {
   const { exitCode, stderr } = await fencepost(['init', 'cobol'], { cwd });
   expect([exitCode, stderr, readdirSync(cwd)]).toEqual([2, expect.stringContaining('node, python, go, java'), []]);
 });
+
+test("a library's starter asks for the chosen version, and runs on the library's store", async () => {
+  const cwd = scratch();
+  const { exitCode, stdout } = await fencepost(['init', 'redis-semaphore@5.3.1'], { cwd });
+  expect(exitCode).toBe(0);
+  const { dependencies } = JSON.parse(readFileSync(join(cwd, 'fencepost-redis-semaphore/package.json'), 'utf8'));
+  expect(dependencies['redis-semaphore']).toBe('5.3.1');
+  expect(stdout).toMatch(/npm install .* run --backend redis .*--adapter fencepost-redis-semaphore\/adapter.ts/);
+});

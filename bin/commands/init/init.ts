@@ -1,13 +1,15 @@
-import { Argument, type Command } from 'commander';
-import { starters } from './starters.ts';
+import type { Command } from 'commander';
 
 export function addInit(program: Command): void {
   program
     .command('init')
     .description('write a starter adapter, its bridge and a script that runs it, into a new folder')
-    .addArgument(new Argument('<language>', "the adapter's language").choices(Object.keys(starters)))
+    .argument('<name>', 'node, python, go or java; or LIBRARY[@VERSION], to start from the adapter of a library')
     .action(async (name: string) => {
-      const { writeStarter } = await import('./write-starter.ts');
-      console.log(writeStarter(`fencepost-${name}`, starters[name]));
+      const [{ starterNamed }, { writeStarter }] = await Promise.all([
+        import('./starters.ts'),
+        import('./write-starter.ts'),
+      ]);
+      console.log(writeStarter(await starterNamed(name)));
     });
 }

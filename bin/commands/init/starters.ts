@@ -1,30 +1,72 @@
-/** An adapter that `fencepost init` can copy. Its commands run in the folder that holds `folder`. */
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { libraryNames, type Release, releaseNamed } from '../../../runner/libraries/manifest.ts';
+import { optionsOf } from '../../../runner/libraries/options.ts';
+import { adapterIn, projectOf, toolchainOf } from '../../../runner/libraries/project.ts';
+import { packageRoot } from '../../../runner/spec/launcher.ts';
+
+/** A small project that `fencepost init` writes. */
 export interface Starter {
-  /** Paths in the package. The first is the file that the user will edit. */
-  files: readonly string[];
-  /** The command that compiles it, if it needs one. */
-  build?(folder: string): string[];
-  /** The flags of `fencepost run` that select it. */
-  flags(folder: string): string[];
+  folder: string;
+  /** The text of each file, by its name. The adapter comes first. */
+  files: Record<string, string>;
+  /** The commands that build it. They run inside `folder`. */
+  build: readonly (readonly string[])[];
+  /** The flags of `fencepost run`, which runs in the folder above. */
+  flags: readonly string[];
 }
 
-export const starters: Readonly<Record<string, Starter>> = {
+const folderFor = (name: string): string => `fencepost-${name}`;
+
+/** The starters that need no library and no server. `sources` are paths in the package. */
+const languages: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: string[] }> = {
   node: {
-    files: ['starters/node/adapter.ts'],
-    flags: (folder) => ['--backend', 'memory', '--adapter', `${folder}/adapter.ts`],
+    sources: ['starters/node/adapter.ts'],
+    build: [],
+    flags: ['--backend', 'memory', '--adapter', `${folderFor('node')}/adapter.ts`],
   },
   python: {
-    files: ['starters/python/adapter.py', 'bridges/fencepost_bridge.py'],
-    flags: (folder) => ['--adapter-command', `python3 ${folder}/adapter.py`],
+    sources: ['starters/python/adapter.py', 'bridges/fencepost_bridge.py'],
+    build: [],
+    flags: ['--adapter-command', `python3 ${folderFor('python')}/adapter.py`],
   },
   go: {
-    files: ['starters/go/adapter.go', 'bridges/fencepost_bridge.go', 'starters/go/go.mod'],
-    build: (folder) => ['go', 'build', '-C', folder, '-o', 'adapter'],
-    flags: (folder) => ['--adapter-command', `${folder}/adapter`],
+    sources: ['starters/go/adapter.go', 'bridges/fencepost_bridge.go', 'starters/go/go.mod'],
+    build: [['go', 'build', '-buildvcs=false', '-o', 'adapter']],
+    flags: ['--adapter-command', `${folderFor('go')}/adapter`],
   },
   java: {
-    files: ['starters/java/Adapter.java', 'bridges/FencepostBridge.java'],
-    build: (folder) => ['javac', '-sourcepath', folder, `${folder}/Adapter.java`],
-    flags: (folder) => ['--adapter-command', `java -Xmx128m -XX:TieredStopAtLevel=1 -cp ${folder} Adapter`],
+    sources: ['starters/java/Adapter.java', 'bridges/FencepostBridge.java'],
+    build: [['javac', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java']],
+    flags: ['--adapter-command', `java -Xmx128m -XX:TieredStopAtLevel=1 -cp ${folderFor('java')}/classes Adapter`],
   },
 };
+
+function languageStarter(language: string): Starter {
+  const { sources, build, flags } = languages[language];
+  const files = sources.map((source) => [basename(source), readFileSync(join(packageRoot(), source), 'utf8')] as const);
+  return { folder: folderFor(language), files: Object.fromEntries(files), build, flags };
+}
+
+/** The project that `--library` builds, with the flags that it stands for. */
+function libraryStarter(release: Release): Starter {
+  const { library } = release;
+  const folder = folderFor(library.name);
+  const { backend, nodes, clients, set } = library.run;
+  const { adapter, adapterCommand } = adapterIn(folder, release);
+  const values = Object.entries({ backend, nodes, clients, adapter, 'adapter-command': adapterCommand });
+  const settings = Object.entries({ ...set, ...optionsOf(library).parse({}) });
+  const flags = [
+    ...values.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, String(value)])),
+    ...settings.flatMap(([key, value]) => ['--set', `${key}=${value}`]),
+  ];
+  return { folder, files: projectOf(release), build: toolchainOf(release).build, flags };
+}
+
+/** The starter of a language, or of `LIBRARY[@VERSION]`. */
+export async function starterNamed(name: string): Promise<Starter> {
+  if (Object.hasOwn(languages, name)) return languageStarter(name);
+  if (libraryNames().includes(name.split('@')[0])) return libraryStarter(await releaseNamed(name));
+  const choices = `a language (${Object.keys(languages).join(', ')}) or a library (${libraryNames().join(', ')})`;
+  throw new Error(`there is no starter "${name}"; choose ${choices}`);
+}

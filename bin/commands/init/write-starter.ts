@@ -1,42 +1,44 @@
-import { lstatSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { shellLine } from '../../../results/render/wording.ts';
 import { launcher } from '../../../runner/spec/launcher.ts';
 import type { Starter } from './starters.ts';
 
-/** Copies a starter into `folder`, and answers what to tell the user. If any of its files exists, it writes none. */
-export function writeStarter(folder: string, starter: Starter): string {
-  const run = [...launcher(), 'run', ...starter.flags(folder), '--workload', 'election'];
-  const commands = (starter.build ? [starter.build(folder), run] : [run]).map(shellLine);
-  const script = [
-    '#!/bin/sh',
-    '# Any arguments go to `fencepost run`.',
-    'set -e',
-    'cd "$(dirname "$0")/.."',
-    ...commands,
-  ];
-  const scriptPath = join(folder, 'run.sh');
-  const files = [
-    ...starter.files.map((source) => ({
-      path: join(folder, basename(source)),
-      text: readFileSync(new URL(source, import.meta.resolve('fencepost/package.json')), 'utf8'),
-      mode: 0o666,
-    })),
-    { path: scriptPath, text: `${script.join('\n')} "$@"\n`, mode: 0o777 },
-  ];
+const scriptName = 'run.sh';
 
+/** The shell commands that build and run a starter. The build prints to standard error, to keep `--json` clean. */
+function commandsOf({ folder, build, flags }: Starter): string[] {
+  const run = shellLine([...launcher(), 'run', ...flags, '--workload', 'election']);
+  return build.length === 0 ? [run] : [`(${[['cd', folder], ...build].map(shellLine).join(' && ')}) >&2`, run];
+}
+
+/** Writes a starter and its script, and answers what to tell the user. If any of the files exists, it writes none. */
+export function writeStarter(starter: Starter): string {
+  const { folder } = starter;
+  const commands = commandsOf(starter);
+  const script = `#!/bin/sh
+# Any arguments go to \`fencepost run\`.
+set -e
+cd "$(dirname "$0")/.."
+${commands.join('\n')} "$@"
+`;
+  const files = Object.entries({ ...starter.files, [scriptName]: script });
+  const paths = files.map(([name]) => join(folder, name));
+
+  const taken = paths.find((path) => lstatSync(path, { throwIfNoEntry: false }));
+  if (taken) throw new Error(`${taken} already exists, so nothing was written; move it away to start again`);
   mkdirSync(folder, { recursive: true });
-  const taken = files.find(({ path }) => lstatSync(path, { throwIfNoEntry: false }));
-  if (taken) throw new Error(`${taken.path} already exists, so nothing was written; move it away to start again`);
-  for (const { path, text, mode } of files) writeFileSync(path, text, { flag: 'wx', mode });
+  for (const [name, text] of files) {
+    writeFileSync(join(folder, name), text, { flag: 'wx', mode: name === scriptName ? 0o777 : 0o666 });
+  }
 
   return [
     'Wrote',
-    ...files.map(({ path }) => `  ${path}`),
+    ...paths.map((path) => `  ${path}`),
     '',
-    `It runs as it is, with ${scriptPath} or with`,
+    `It runs as it is, with ${join(folder, scriptName)} or with`,
     `  ${commands.join(' && ')}`,
     '',
-    `Then put your own lock into ${files[0].path}. Its comments say how.`,
+    `Then change ${paths[0]} so that it uses your lock as your application does.`,
   ].join('\n');
 }

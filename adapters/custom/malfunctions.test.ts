@@ -9,7 +9,7 @@ const command = ['--adapter-command', `"${process.execPath}" "${fixture('unruly-
 /** Only an adapter that is meant to hang gets little time, so that a slow machine makes no other look as if it did. */
 function runActing(adapter, act, ...more) {
   const limits = /hang|garbage|spin/i.test(act) ? ['--set', 'hang-ms=3000'] : [];
-  const cell = ['--workload', 'cas', '--nemesis', 'none', '--clients', '1', '--duration', '4', '--set', 'think=1'];
+  const cell = ['--workload', 'cas', '--nemesis', 'none', '--clients', '1', '--duration', '1.5', '--set', 'think=1'];
   return runCli(...adapter, '--set', `act=${act}`, ...limits, ...cell, ...more);
 }
 
@@ -74,6 +74,7 @@ describe.concurrent('an adapter that cannot start cannot run', () => {
     [['--adapter', fixture('mistakes.ts')], 'expected export default async'],
     [[...module, ...command], 'not both'],
     [[...module, '--backend', 'memory'], 'memory is a simulation'],
+    [[...command, '--backend', 'memory'], 'memory is a simulation'],
     [[...module, '--nemesis', 'lost-reply'], 'add --backend'],
   ])('case %#: $1', async ([args, message]) => {
     const { exitCode, stderr } = await runCli(...(args as string[]));
@@ -91,5 +92,22 @@ describe.concurrent('what an adapter prints goes to its log, and what it leaves 
     expect({ exitCode, stderr }).toEqual({ exitCode: 0, stderr: '' });
     for (const line of lines) expect(read(latest, 'logs', 'c0-adapter.log')).toContain(line);
     expect(JSON.parse(read(latest, 'run.json')).command).toEqual(expect.arrayContaining([...adapter, 'act=none']));
+  });
+});
+
+describe.concurrent('an elector that malfunctions proves nothing, and keeps its history', () => {
+  const elector = ['--adapter', fixture('unruly-elector.js'), '--workload', 'election', '--set', 'ttl-ms=200'];
+
+  test.for([
+    ['exit', /exited with code 0 during leads\(/],
+    ['campaignThrows', /threw from all \d+ calls of campaign, such as "not implemented"/],
+    ['leadsThrows', /threw from all \d+ calls of leads, such as "not implemented"/],
+    ['resignThrows', /threw from all \d+ calls of resign, such as "not implemented"/],
+  ])('%s', async ([act, message]) => {
+    const cell = ['--nemesis', 'none', '--clients', '1', '--duration', '2'];
+    const { exitCode, runs, latest } = await runCli(...elector, '--set', `act=${act}`, ...cell);
+    expect(runs[0].reasons[0]).toMatch(message);
+    expect(exitCode).toBe(3);
+    expect(read(latest, 'history.jsonl')).toContain('"f":"campaign"');
   });
 });

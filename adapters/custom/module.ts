@@ -79,8 +79,12 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
   };
 }
 
+/** The simulated instances of every adapter. The guard is in force while there are any. */
+const simulated = new Set<InstanceEvents>();
+let unguard = (): void => {};
+
 /**
- * Prepares an adapter for virtual time, where each instance has its own copy of the module. `events` gets what the module
+ * Prepares an adapter for virtual time, where each instance has its own copy of the module. `loading` gets what the module
  * does while it is loaded. The function that it answers takes the source of the instances' `Math.random`.
  */
 export async function inSimulation(
@@ -92,13 +96,18 @@ export async function inSimulation(
       ? await contained({ events: loading, call: startUp }, () => factoryCopies(adapter))
       : async () => adapter;
   const open = new OpenInstances();
-  guardSimulation();
   return (random) => (context, events, limits) => {
-    const dispose = open.add(events, limits);
+    const close = open.add(events, limits);
+    if (simulated.size === 0) unguard = guardSimulation();
+    simulated.add(events);
     const origin = { events, random, call: startUp };
     const store = contained({ ...origin, loading: true }, copy).then((make) =>
       contained(origin, async () => containedStore(await make(context), origin)),
     );
+    function dispose(): Promise<void> {
+      if (simulated.delete(events) && simulated.size === 0) unguard();
+      return close();
+    }
     return { store, dispose };
   };
 }

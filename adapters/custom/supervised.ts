@@ -11,7 +11,7 @@ export interface Malfunction {
 }
 
 /** How the calls of one method have ended. */
-export interface Tally {
+export interface CallTally {
   calls: number;
   answers: number;
   errors: number;
@@ -21,13 +21,13 @@ export interface Tally {
   unsentWrites: number;
 }
 
-export const emptyTallies = (): ReadonlyMap<Method, Tally> =>
+export const emptyTallies = (): ReadonlyMap<Method, CallTally> =>
   new Map(methods.map((method) => [method, { calls: 0, answers: 0, errors: 0, writes: 0, unsentWrites: 0 }]));
 
 /** What a run adds to the supervision of an instance. */
 export interface Supervision extends Pick<InstanceEvents, 'stalled'> {
   /** Shared by the successive instances of one client. */
-  tallies?: ReadonlyMap<Method, Tally>;
+  tallies?: ReadonlyMap<Method, CallTally>;
   /** How many messages the client's link has carried to the store so far. */
   sent?(this: void): number;
   /** Whether a fault was in force at any time in the last `ms`. */
@@ -51,13 +51,14 @@ export class Supervised {
   readonly #limits: Limits;
   readonly #log: (text: string) => void;
   readonly #supervision: Supervision;
-  readonly #tallies: ReadonlyMap<Method, Tally>;
+  readonly #tallies: ReadonlyMap<Method, CallTally>;
   readonly #malfunction = new AbortController();
   /** Each wait that is still going on: how to reject it, and whether it could yet turn out to be a hang. */
   readonly #waits = new Map<Promise<unknown>, { abandon(error: Error): void; mayHang(): boolean }>();
   #untrusted: Untrusted = {};
   #closing = false;
-  #killed = false;
+  /** Once it is set, nothing that the instance does is a malfunction. */
+  #excused = false;
 
   constructor(
     launch: Launcher,
@@ -108,7 +109,7 @@ export class Supervised {
 
   /** Ends it as a crash would. Its open calls reject, and nothing that it does from now on is a malfunction. */
   kill(): Promise<void> {
-    this.#killed = true;
+    this.#excused = true;
     this.instance.kill?.();
     this.#abandonWaits(new Error('the client crashed'));
     return this.instance.dispose();
@@ -119,19 +120,14 @@ export class Supervised {
     await Promise.allSettled([...this.#waits].flatMap(([wait, call]) => (call.mayHang() ? [wait] : [])));
     this.#closing = true;
     const closeMs = Math.min(longestCloseMs, this.#limits.hangMs);
-    // A library may wait for its lock before it lets go of its connection, and a campaign that waits is no malfunction.
-    const callsAreOpen = this.#waits.size > 0;
+    // A library may well hang or throw when it is closed under a campaign, and a campaign that waits is no malfunction.
+    this.#excused = this.#waits.size > 0;
     const late = () => `did not finish close() within ${closeMs / 1000} s`;
-    const closed = (async () => this.#untrusted.close?.())();
-    const excuse = (): undefined => {
-      this.#abandonWaits(new Error(late()));
-    };
-    await this.#within(closeMs, closed, callsAreOpen ? excuse : late).catch((error: unknown) =>
+    await this.#within(closeMs, (async () => this.#untrusted.close?.())(), late).catch((error: unknown) =>
       // A client that a fault left without a connection may well complain, and no answer depends on it.
       this.#log(`close() failed: ${messageOf(error)}\n`),
     );
     await this.instance.dispose();
-    this.#killed = true;
     this.#abandonWaits(new Error('the run is over'));
   }
 
@@ -142,7 +138,7 @@ export class Supervised {
     const sentBefore = sent?.();
     tally.calls++;
     const answer = await this.#answerTo(method, args).catch((error: unknown) => {
-      const gaveUp = this.#killed || this.#closing || (method === 'campaign' && (args[3] as AbortSignal).aborted);
+      const gaveUp = this.#excused || this.#closing || (method === 'campaign' && (args[3] as AbortSignal).aborted);
       if (!gaveUp) {
         tally.errors++;
         tally.lastError = messageOf(error).slice(0, 200);
@@ -183,7 +179,7 @@ export class Supervised {
   /** Waits for `work`, but not past a malfunction. After `ms` it asks `late`, and a complaint from that is one. */
   #within(ms: number, work: Promise<unknown>, late: () => string | undefined, mayHang = () => true): Promise<unknown> {
     let abandon!: (error: Error) => void;
-    let excused = false;
+    let overdue = false;
     const wait = new Promise((resolve, reject) => {
       abandon = reject;
       work.then(resolve, reject);
@@ -191,9 +187,9 @@ export class Supervised {
     const cancel = (this.#supervision.after ?? afterRealTime)(ms, () => {
       const complaint = late();
       if (complaint) this.#fail([complaint, this.instance.clue?.()].filter(Boolean).join('; '));
-      else excused = true;
+      else overdue = true;
     });
-    this.#waits.set(wait, { abandon, mayHang: () => !excused && mayHang() });
+    this.#waits.set(wait, { abandon, mayHang: () => !overdue && mayHang() });
     return wait.finally(() => {
       cancel();
       this.#waits.delete(wait);
@@ -210,9 +206,10 @@ export class Supervised {
       message: `the adapter ${what}`,
       leavesHistoryTrue: this.#closing,
     };
-    if (!this.#killed) this.#malfunction.abort(malfunction);
+    if (!this.#excused) this.#malfunction.abort(malfunction);
     const error = new Error(malfunction.message);
     this.#abandonWaits(error);
     return error;
   }
 }
+export type { CallTally as Tally };

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { answers, isElectorMethod, type Method, methods } from '../../adapters/custom/answers.ts';
-import type { Malfunction, Tally } from '../../adapters/custom/supervised.ts';
+import type { Malfunction, CallTally } from '../../adapters/custom/supervised.ts';
 import type { Judge } from '../../checker/judgement.ts';
 import type { RunConnection } from './adapter/connect-client.ts';
 
@@ -15,7 +15,7 @@ export function orMalfunction(signal: AbortSignal, connections: readonly RunConn
   return controller.signal;
 }
 
-const total = (tallies: readonly Tally[], field: Exclude<keyof Tally, 'lastError'>): number =>
+const total = (tallies: readonly CallTally[], field: Exclude<keyof CallTally, 'lastError'>): number =>
   tallies.reduce((sum, tally) => sum + tally[field], 0);
 
 /** Fewer failures than this, with no answer between them, may be a fault's doing. An elector gets far fewer calls. */

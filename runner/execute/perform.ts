@@ -4,7 +4,7 @@ import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
 import { closeAll, connectClients, type RunConnections } from './adapter/connections.ts';
-import { type Assignment, RecordedRun } from './recording/run.ts';
+import { type PlannedRun, RecordedRun } from './recording/run.ts';
 
 /** How long the final round may take once the user has interrupted the run. */
 const graceMs = 3000;
@@ -47,7 +47,7 @@ async function workUnderFaults(
     durationMs,
     interrupted: stop.signal,
     mark,
-    tripwire: triggers,
+    triggers,
     missed,
   }).then(async () => {
     healed.abort();
@@ -78,7 +78,7 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
 
 /** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
 export async function perform(
-  assignments: readonly Assignment[],
+  assignments: readonly PlannedRun[],
   faults: readonly string[],
   testbed: Testbed,
   context: Pick<RunContext, 'progress' | 'interrupted'>,

@@ -6,9 +6,10 @@ const useClock = 'with --backend memory time is virtual, so use now(), wallTime(
 const useStore =
   'memory is a simulation, which only context.store can reach; for your own client choose a real --backend';
 
-const sockets = /^(TCPWRAP|UDPWRAP|PIPEWRAP|GETADDRINFOREQWRAP)$/;
+const waitOnlyForUs = 'with --backend memory it may wait only for context.clock and context.store';
 
-let installed = false;
+const sockets = /^(TCPWRAP|UDPWRAP|PIPEWRAP|GETADDRINFOREQWRAP)$/;
+const otherWaits = /^(FSREQ|FILEHANDLE|PROCESSWRAP|WORKER)/;
 
 function refuse(what: string, advice: string): void {
   const origin = currentOrigin();
@@ -33,24 +34,44 @@ function reporting<Reader extends object>(name: string, reader: Reader): Reader 
   });
 }
 
-/** Reports a simulated adapter's use of real time or of the network, and seeds its `Math.random`. It stays in force. */
-export function guardSimulation(): void {
-  if (installed) return;
-  installed = true;
-  /* oxlint-disable typescript/unbound-method -- each proxy passes its receiver on */
-  Date.now = reporting('Date.now()', Date.now);
-  globalThis.Date = reporting('new Date()', Date);
-  performance.now = reporting('performance.now()', performance.now);
-  process.hrtime.bigint = reporting('process.hrtime.bigint()', process.hrtime.bigint);
-  process.hrtime = reporting('process.hrtime()', process.hrtime);
-  process.uptime = reporting('process.uptime()', process.uptime);
-  const { random } = Math;
-  Math.random = () => currentOrigin()?.random?.() ?? random();
-  createHook({
-    init(_, type) {
-      if (type === 'PROMISE') return;
-      if (type === 'Timeout' || type === 'Immediate') refuse('set a timer on the real clock', useClock);
-      else if (sockets.test(type)) refuse('opened a socket', useStore);
-    },
-  }).enable();
+const hook = createHook({
+  init(_, type) {
+    if (type === 'PROMISE') return;
+    if (type === 'Timeout' || type === 'Immediate') refuse('set a timer on the real clock', useClock);
+    else if (sockets.test(type)) refuse('opened a socket', useStore);
+    else if (otherWaits.test(type)) refuse('waited for a file, a process or a thread', waitOnlyForUs);
+  },
+});
+
+/** Replaces a method, and answers what puts it back. */
+function replace<Owner, Name extends keyof Owner>(
+  owner: Owner,
+  name: Name,
+  by: (old: Owner[Name]) => Owner[Name],
+): () => void {
+  const old = owner[name];
+  owner[name] = by(old);
+  return () => (owner[name] = old);
+}
+
+/**
+ * Reports a simulated adapter's use of real time or of the network, and seeds its `Math.random`, until the function that
+ * it returns is called. Other code in this process sees no difference.
+ */
+export function guardSimulation(): () => void {
+  const restorers = [
+    replace(Date, 'now', (now) => reporting('Date.now()', now)),
+    replace(globalThis, 'Date', (date) => reporting('new Date()', date)),
+    replace(Date.prototype, 'constructor', () => Date),
+    replace(performance, 'now', (now) => reporting('performance.now()', now)),
+    replace(process.hrtime, 'bigint', (bigint) => reporting('process.hrtime.bigint()', bigint)),
+    replace(process, 'hrtime', (hrtime) => reporting('process.hrtime()', hrtime)),
+    replace(process, 'uptime', (uptime) => reporting('process.uptime()', uptime)),
+    replace(Math, 'random', (random) => () => currentOrigin()?.random?.() ?? random()),
+  ];
+  hook.enable();
+  return () => {
+    hook.disable();
+    for (const restore of restorers.toReversed()) restore();
+  };
 }

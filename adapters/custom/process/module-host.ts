@@ -37,7 +37,7 @@ globalThis.Date = new Proxy(Date, {
 const clock: AdapterClock = {
   now: () => performance.now(),
   wallTime: () => Date.now(),
-  sleep: (ms, signal) => sleep(Math.max(1, Math.ceil(ms)), undefined, { signal }).catch(() => {}),
+  sleep: (ms, signal) => sleep(Math.min(Math.ceil(ms), 2 ** 31 - 1), undefined, { signal }).catch(() => {}),
 };
 
 const storeCalls = new Map<number, { resolve(result: unknown): void; reject(error: Error): void }>();

@@ -13,7 +13,7 @@ export const protocolLine = (message: object): string =>
 type Message = Record<string, unknown>;
 type Listener = (key: unknown, value: unknown) => void;
 
-interface Call {
+interface SentCall {
   method: string;
   args: unknown[];
   resolve(result: unknown): void;
@@ -30,8 +30,8 @@ const expectedOf = (method: string): string =>
 export class StdioClient {
   readonly #send: (line: string) => void;
   readonly #events: InstanceEvents;
-  readonly #open = new Map<unknown, Call>();
-  readonly #answered = new Map<unknown, Call>();
+  readonly #open = new Map<unknown, SentCall>();
+  readonly #answered = new Map<unknown, SentCall>();
   /** By the id of the call that began the watch. */
   readonly #listeners = new Map<unknown, Listener>();
   #nextId = 0;

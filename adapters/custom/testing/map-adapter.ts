@@ -1,4 +1,6 @@
 // A sound adapter with every method, on a store in this process. `--set mistake=NAME` makes it faulty.
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { mistakes } from './mistakes.ts';
 
@@ -37,4 +39,10 @@ const sound = Object.fromEntries(
   Object.entries<Function>(atomic).map(([name, step]) => [name, (...args) => sleep(1).then(() => step(...args))]),
 );
 
-export default async ({ options }) => ({ ...sound, ...mistakes[options.mistake]?.commit(sound, shared) });
+export default async ({ endpoints, options }) => {
+  if (options.dial === 'once') {
+    const [host, port] = endpoints[0].split(':');
+    await once(connect(Number(port), host).end('PING\r\n').resume(), 'close');
+  }
+  return { ...sound, ...mistakes[options.mistake]?.commit(sound, shared) };
+};

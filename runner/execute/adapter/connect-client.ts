@@ -6,7 +6,7 @@ import type { Method } from '../../../adapters/custom/answers.ts';
 import { messageOf } from '../../../adapters/custom/describe.ts';
 import type { Launcher } from '../../../adapters/custom/instance.ts';
 import { boundedLog } from '../../../adapters/custom/log.ts';
-import { emptyTallies, Supervised, type Tally } from '../../../adapters/custom/supervised.ts';
+import { emptyTallies, Supervised, type CallTally } from '../../../adapters/custom/supervised.ts';
 import { prefixed } from '../../../adapters/prefixed.ts';
 import type { ClientConnection } from '../../../cluster/testbed.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
@@ -30,7 +30,7 @@ export interface RunConnection {
   /** Aborts, with a `Malfunction`, when a user's adapter breaks its side of the contract. */
   malfunction?: AbortSignal;
   /** How the calls of each method of a user's adapter have ended. */
-  tallies?: ReadonlyMap<Method, Tally>;
+  tallies?: ReadonlyMap<Method, CallTally>;
   /** How much a user's adapter has sent through its link. Absent where it finds its own store. */
   sent?(this: void): number;
   close(): Promise<void>;

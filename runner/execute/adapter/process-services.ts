@@ -2,7 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import type { AdapterClock, MetaStore, Store } from '../../../adapters/contract.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 
-type Callable = (...args: unknown[]) => Promise<unknown>;
+type StoreMethod = (...args: unknown[]) => Promise<unknown>;
 
 /** Nothing refers to it, so the code that awaits it is collected. */
 const never = <Result>(): Promise<Result> => new Promise(() => {});
@@ -41,7 +41,7 @@ export class ProcessServices {
 
   /** The same store, as this life may use it. */
   storeOn(store: Store): Store {
-    const methods = Object.entries(store as Record<string, Callable | undefined>).flatMap(([name, method]) =>
+    const methods = Object.entries(store as Record<string, StoreMethod | undefined>).flatMap(([name, method]) =>
       method ? [[name, (...args: unknown[]) => this.#call(() => method(...args))]] : [],
     );
     const { watch } = store;

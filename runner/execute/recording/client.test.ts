@@ -6,12 +6,17 @@ import { Recorder } from './recorder.ts';
 
 const write = { f: 'write', key: 'k', value: 'v' };
 
-function recording() {
+function recording(electors) {
   const time = virtualTime();
   const events = [];
   const recorder = new Recorder(time.clock, (line) => events.push(JSON.parse(line)));
   const scrub = (message) => message.replace('prefix/', '');
-  const client = new RecordedClient(1, {}, { recorder, clock: time.clock, clients: 3, patienceMs: 100, scrub });
+  const client = new RecordedClient(
+    1,
+    {},
+    { recorder, clock: time.clock, clients: 3, patienceMs: 100, scrub },
+    electors,
+  );
   return { clock: time.clock, drive: (work) => time.drive(work), client, events };
 }
 
@@ -45,4 +50,36 @@ test('a paused client neither calls nor observes until it is resumed', async () 
 
 test('a pause of a client with nothing to do has not landed', async () => {
   expect(await recording().client.pause()()).toBe(false);
+});
+
+/** A client whose elector does nothing, and the list of what was done to that. */
+async function electing() {
+  const done = [];
+  const malfunction = new AbortController().signal;
+  const made = recording({ next: async () => ({}), kill: () => done.push('kill'), reportStall() {}, malfunction });
+  return { ...made, done, process: await made.client.startElector() };
+}
+
+test("an elector's calls have no time limit, may overlap, and name their client", async () => {
+  const { process, events, drive, clock } = await electing();
+  const slow = (ms) => process.call(write, () => clock.sleep(ms).then(() => ({ type: 'ok' })));
+  await drive(Promise.all([slow(9000), slow(5000)]));
+  expect(events).toMatchObject([
+    { process: 1, type: 'invoke', client: 'c1' },
+    { process: 7, type: 'invoke', client: 'c1' },
+    { process: 7, type: 'ok' },
+    { process: 1, type: 'ok' },
+  ]);
+});
+
+test('a crash ends an open call as info at once, even if a pause holds its answer back, and allows no other', async () => {
+  const { client, process, events, done, drive, clock } = await electing();
+  const open = process.call(write, () => clock.sleep(10).then(() => ({ type: 'ok' })));
+  client.pause();
+  const held = process.call(write, async () => ({ type: 'ok' }));
+  await drive(clock.sleep(20));
+  process.kill();
+  expect(events).toMatchObject([{ type: 'invoke' }, { type: 'info', error: 'the client crashed' }]);
+  expect(await Promise.all([open, held])).toMatchObject([{ type: 'info' }, { type: 'fail' }]);
+  expect({ events: events.length, done }).toEqual({ events: 2, done: ['kill'] });
 });

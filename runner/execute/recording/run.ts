@@ -16,7 +16,7 @@ import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
-export interface Assignment {
+export interface PlannedRun {
   workload: Workload;
   options: unknown;
   setup: RunSetup;
@@ -43,7 +43,7 @@ function handleOf(client: RecordedClient, { link, pause, electors }: RunConnecti
 
 /** One workload's clients, and the history that they write. */
 export class RecordedRun {
-  readonly assignment: Assignment;
+  readonly assignment: PlannedRun;
   readonly connections: readonly RunConnection[];
   readonly setup: RunSetup;
   readonly recorder: Recorder;
@@ -61,7 +61,7 @@ export class RecordedRun {
   #runnerStalls: RunnerStalls | undefined;
 
   constructor(
-    assignment: Assignment,
+    assignment: PlannedRun,
     { all: connections, prefix, faults }: RunConnections,
     testbed: Testbed,
     clock: Clock,
@@ -138,3 +138,5 @@ export class RecordedRun {
     };
   }
 }
+
+export type { PlannedRun as Assignment };

@@ -3,7 +3,7 @@ import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
-import { closeAll, connectClients, type RunConnections } from './adapter/connections.ts';
+import { connectClients, type RunConnections } from './adapter/connections.ts';
 import { type PlannedRun, RecordedRun } from './recording/run.ts';
 
 /** How long the final round may take once the user has interrupted the run. */
@@ -96,6 +96,6 @@ export async function perform(
     });
   } finally {
     clearInterval(ticker);
-    await closeAll(connections.flatMap(({ all }) => all));
+    await Promise.all(connections.map((ofOneRun) => ofOneRun.close()));
   }
 }

@@ -15,12 +15,14 @@ const command = [
   `"${process.execPath}" "${fixture('unruly-process.js')}"; true`,
   '--workload',
   'cas',
+  '--clients',
+  '1',
 ];
-const elector = ['--adapter', fixture('unruly-elector.js'), '--workload', 'election'];
+const elector = ['--adapter', fixture('unruly-elector.js'), '--workload', 'election', '--clients', '2'];
 
 function pausingRun(adapter, seconds) {
   const trace = scratch();
-  const cell = ['--nemesis', 'client-pause', '--clients', '1', '--duration', seconds, '--set', 'ttl-ms=400'];
+  const cell = ['--nemesis', 'client-pause', '--duration', seconds, '--set', 'ttl-ms=400'];
   const runner = fencepost(['run', ...adapter, '--set', `trace=${trace}`, ...cell, '--out', scratch()]);
   onTestFinished(() => void runner.kill('SIGKILL'));
   return { runner, states: () => readdirSync(trace).map(stateOf) };

@@ -108,7 +108,7 @@ function workloadStore(store: Store, { prefix, clock }: ClientSetting): Pick<Run
 export function connectStore(id: number, setting: ClientSetting): Promise<RunConnection> {
   const { testbed, clock } = setting;
   const { adapter } = testbed;
-  return onConnection((adapter ?? testbed).connect(id), async (connection) => {
+  return onConnection(testbed.connect(id), async (connection) => {
     if (!adapter) return { ...workloadStore(connection.store, setting), close: async () => {} };
     const { log, tallies, sent } = monitoringOf(id, connection, setting);
     const services = new ProcessServices(clock, () => Date.now());
@@ -142,7 +142,7 @@ export function connectElector(id: number, setting: ClientSetting, election: Ele
   const { testbed, clock, prefix, faults } = setting;
   const { adapter } = testbed;
   const simulated = testbed.host === 'simulation';
-  return onConnection((adapter ?? testbed).connect(id, election.timeoutMs), async (connection) => {
+  return onConnection(testbed.connect(id, election.timeoutMs), async (connection) => {
     const { log, ...monitoring } = adapter ? monitoringOf(id, connection, setting) : { log: () => {} };
     const launcher: Launcher | undefined =
       adapter &&

@@ -20,10 +20,10 @@ async function settingOn(testbed: AdapterTestbed): Promise<ClientSetting> {
 /** The clients of one run. */
 export interface RunConnections extends Pick<ClientSetting, 'prefix' | 'faults'> {
   all: readonly RunConnection[];
+  /** In an election on real servers, one more client of ours, which no fault of clients touches. */
+  observer?: RunConnection;
+  close(): Promise<unknown>;
 }
-
-export const closeAll = (connections: readonly RunConnection[]): Promise<unknown> =>
-  Promise.all(connections.map((connection) => connection.close()));
 
 /** Connects the clients of a run, as many at a time as there are cores, since a client may be a JVM. */
 export async function connectClients(
@@ -39,14 +39,19 @@ export async function connectClients(
   };
   const connect = (id: number) => (election ? connectElector(id, setting, election) : connectStore(id, setting));
   const all: RunConnection[] = [];
+  const observed = election && testbed.host !== 'simulation';
+  const observer = observed
+    ? await connectStore(setup.clients, { ...setting, testbed: { ...testbed, adapter: undefined } })
+    : undefined;
+  const close = () => Promise.all([...all, observer].map(async (connection) => connection?.close()));
   while (all.length < setup.clients) {
     const length = Math.min(availableParallelism(), setup.clients - all.length);
     const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => connect(all.length + at)));
     all.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
     const failed = outcomes.find((outcome) => outcome.status === 'rejected');
-    if (failed) throw await closeAll(all).then(() => failed.reason);
+    if (failed) throw await close().then(() => failed.reason);
   }
-  return { ...setting, all };
+  return { ...setting, all, observer, close };
 }
 
 async function methodsOfElector(setting: ClientSetting): Promise<Store> {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -19,6 +20,7 @@ beforeEach(needs('/proc', existsSync('/proc/self/stat')));
 
 const patiently = { timeout: 60_000, interval: 20 };
 const never = new AbortController().signal;
+setMaxListeners(0, never);
 const hourMs = 3_600_000;
 
 /** One client of an elector, with no run around it. It is closed when the test of `context` ends. */
@@ -31,10 +33,10 @@ async function startClient(context, settings, { hangMs = 60_000, store = {}, com
     log: (_, text) => (output.text += text),
     progress() {},
     interrupted: never,
-    connect: async () => ({ store, link: noLink, close: async () => {} }),
   };
-  const [testbed, clock] = [{ host: 'external', adapter }, realClock()];
-  const faults = new FaultTimes(clock.now);
+  const connect = async () => ({ store, link: noLink, close: async () => {} });
+  const [testbed, clock] = [{ host: 'external', adapter, connect }, realClock()];
+  const faults = new FaultTimes(() => clock.now());
   const connection = await connectElector(
     0,
     { testbed, clock, faults, prefix: newKeyPrefix(testbed) },

@@ -12,13 +12,7 @@ import { runWorkload } from '../../testing/runs.ts';
 function runChanged(change, overrides = {}) {
   async function adapter(context) {
     const sound = await election.elector(context);
-    const { campaign, leads, resign } = sound;
-    return {
-      campaign: campaign.bind(sound),
-      leads: leads.bind(sound),
-      resign: resign.bind(sound),
-      ...(await change(context, sound)),
-    };
+    return { ...sound, ...(await change(context, sound)) };
   }
   return runWorkload(election, { backend: 'memory', adapter, nemesis: [], duration: 5, clients: 3, ...overrides });
 }
@@ -103,7 +97,7 @@ test('one that sets a real timer while it starts cannot run', async () => {
 
 test('one that never uses its store cannot pass', async () => {
   const alone = { campaign: async () => ({}), leads: () => true, resign: async () => {} };
-  const { record } = await runChanged(() => alone, { clients: 1 });
+  const { record } = await runChanged(() => alone);
   expect(record.reasons[0]).toContain('never sent anything');
 });
 
@@ -133,7 +127,8 @@ export default async ({ store, clock }) => {
 test.for(['elector.ts', 'elector.mjs'])('%s has its own variables in each life, and replays exactly', async (name) => {
   const cwd = scratch();
   writeFileSync(join(cwd, name), moduleWithState);
-  const cell = '--backend memory --workload election --nemesis client-crash,client-pause --duration 10 --clients 3';
+  const cell =
+    '--backend memory --workload election --nemesis client-crash,client-pause --duration 10 --clients 3 --seed 1 --write-expect unshrunk.yaml';
   const first = await fencepost(['run', '--adapter', name, ...cell.split(' '), '--out', 'first'], { cwd });
   expect(first.stdout).toMatch(/keeps-lead +broken/);
   await fencepost(['replay', 'first/latest', '--out', 'again'], { cwd });

@@ -120,10 +120,14 @@ export class RecordedClient implements Client {
     };
   }
 
-  /** Records a stall of this client's process, or else of the runner, that lay within the last `ms`. */
-  logStall(of: 'client' | 'runner', ms: number): void {
+  /** Records a stall of this client's process, of the runner or of the store, that lay within the last `ms`. */
+  logStall(of: 'client' | 'runner' | 'store', ms: number): void {
     const process = this.id + this.#recording.clients;
-    const value = { ...(of === 'client' && { client: this.name }), ms: Math.ceil(ms) };
+    const value = {
+      ...(of === 'client' && { client: this.name }),
+      ...(of === 'store' && { store: true }),
+      ms: Math.ceil(ms),
+    };
     this.#recording.recorder.record({ process, client: value.client, type: 'invoke', f: 'stall', value });
     this.#recording.recorder.record({ process, type: 'ok', f: 'stall', value });
   }

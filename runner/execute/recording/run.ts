@@ -1,5 +1,4 @@
 import type { Timing } from '../../../adapters/backend.ts';
-import type { Testbed } from '../../../cluster/testbed.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 import type { ClientHandle } from '../../../nemesis/cluster.ts';
 import type { Mark } from '../../../nemesis/nemesis.ts';
@@ -9,11 +8,13 @@ import type { RunSetup } from '../../../results/store/run-record.ts';
 import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
 import type { RunConnection } from '../adapter/connect-client.ts';
 import type { RunConnections } from '../adapter/connections.ts';
+import type { AdapterTestbed } from '../adapter/user-adapter.ts';
 import { orMalfunction } from '../malfunction.ts';
 import type { Plan } from '../plan.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
+import { probeStore } from './store-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
 export interface PlannedRun {
@@ -58,12 +59,13 @@ export class RecordedRun {
   readonly #context: Omit<WorkloadContext, 'healed' | 'hurried'>;
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
   readonly #measuresStalls: boolean;
+  readonly #observer: RunConnection | undefined;
   #runnerStalls: RunnerStalls | undefined;
 
   constructor(
     assignment: PlannedRun,
-    { all: connections, prefix, faults }: RunConnections,
-    testbed: Testbed,
+    { all: connections, observer, prefix, faults }: RunConnections,
+    testbed: AdapterTestbed,
     clock: Clock,
   ) {
     const { redact = (message) => message } = testbed;
@@ -71,6 +73,9 @@ export class RecordedRun {
     this.assignment = assignment;
     this.connections = connections;
     this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
+    const remark = workload.elector && testbed.adapter?.electorRemark;
+    if (remark) this.setup.remarks = [...(setup.remarks ?? []), remark];
+    this.#observer = observer;
     this.#measuresStalls = workload.elector !== undefined && testbed.host !== 'simulation';
     this.#faultListeners.push(({ edge }) => faults.mark(edge));
     saveRecord(dir, this.setup);
@@ -126,12 +131,15 @@ export class RecordedRun {
     }
   }
 
-  /** Records the stalls of the runner and of the clients' processes, until the function that it returns is called. */
+  /** Records the stalls of the runner, the store and the clients' processes, until the function that it returns is called. */
   #measureStalls(): () => void {
     const runner = (this.#runnerStalls = new RunnerStalls((ms) => this.#clients[0].logStall('runner', ms)));
     const supervisors = this.connections.map(({ electors }) => electors!);
     supervisors.forEach((electors, id) => (electors.onStall = (ms) => this.#clients[id].logStall('client', ms)));
+    const put = this.#observer?.store.put;
+    const stopProbing = put && probeStore(put, this.#context.clock, (ms) => this.#clients[0].logStall('store', ms));
     return () => {
+      stopProbing?.();
       runner.stop();
       this.#runnerStalls = undefined;
       for (const electors of supervisors) electors.onStall = undefined;

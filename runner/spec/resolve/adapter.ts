@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { commandLaunchers, moduleLaunchers } from '../../../adapters/custom/launchers.ts';
 import { pastFailover } from '../../../nemesis/fault.ts';
-import { withAdapter } from '../../execute/adapter-testbed.ts';
 import type { RunRequest } from '../request.ts';
 import type { AdapterSpec } from '../run-spec.ts';
 import { keysOf, parseSettings, type Settings } from './settings.ts';
@@ -21,11 +20,19 @@ function sourceOf({ adapter, adapterCommand }: RunRequest): Pick<AdapterSpec, 'k
   return typeof adapter === 'string' ? { kind: 'module', source: adapter } : { kind: 'function' };
 }
 
-/** The user's adapter, and the store with that adapter as its client. */
+/** The faults that need an elector to be a process, or to be in the simulation. */
+const processFaults = ['client-pause', 'client-crash', 'clock-jump'];
+
+const noProcess =
+  "an elector that is given as a function runs in the caller's process, where it cannot be frozen, killed or given " +
+  'another clock; give the path of its module instead';
+
+/** The user's adapter, and the store with that adapter as its client. `adapterKeys` are the settings that it may read. */
 export function resolveAdapter(
   request: RunRequest,
   settings: Settings,
   store: ResolvedStore,
+  adapterKeys: readonly string[] = Object.keys(settings),
 ): { adapter: AdapterSpec; store: ResolvedStore } {
   const source = sourceOf(request);
   if (source.kind === 'command' && store.spec.host === 'simulation') {
@@ -38,15 +45,20 @@ export function resolveAdapter(
   // A schedule stretches a fault to less than twice its length.
   const hangMs = options['hang-ms'] ?? 2 * pastFailover(timing) + timing.failoverMs;
   const adapter = { ...source, startupMs: options['startup-ms'], hangMs };
+  const inCallersProcess = source.kind === 'function' && store.spec.host !== 'simulation';
+  const cannotApplyToElectors = Object.fromEntries(processFaults.map((fault) => [fault, noProcess]));
+  const electorRemark = inCallersProcess ? `Clients were not paused or crashed: ${noProcess}.` : undefined;
   return {
     adapter,
     store: {
       ...store,
       spec: { ...store.spec, timing },
-      // Any key may mean something to the adapter.
-      settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...Object.keys(settings)],
-      open: async (context, ...rest) =>
-        withAdapter(await store.open(context, ...rest), { launchers, limits: adapter, settings }, context),
+      faultFacts: { ...store.faultFacts, ...(inCallersProcess && { cannotApplyToElectors }) },
+      settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...adapterKeys],
+      open: async (context, ...rest) => ({
+        ...(await store.open(context, ...rest)),
+        adapter: { launchers, limits: adapter, settings, electorRemark, ...context },
+      }),
     },
   };
 }

@@ -1,0 +1,27 @@
+import { expect, test } from 'vitest';
+import { virtualTime } from '../../../cluster/clock.ts';
+import { probeStore } from './store-stalls.ts';
+
+/** Each write takes the next of these times, and fails after it if that is negative. */
+async function stallsOf(times) {
+  const time = virtualTime();
+  const { clock } = time;
+  const stalls = [];
+  async function put() {
+    const ms = times.shift() ?? 1;
+    await clock.sleep(Math.abs(ms));
+    if (ms < 0) throw new Error('refused');
+  }
+  const stop = probeStore(put, clock, (ms) => stalls.push(ms));
+  await time.drive(clock.sleep(2000));
+  stop();
+  return stalls;
+}
+
+test('a slow write, a failed one and one that is still open at the end are stalls, but not the first', async () => {
+  expect(await stallsOf([200, 5, 300, -5, 9000])).toEqual([300, 5, 1090]);
+});
+
+test('a store that never takes a write has not stalled', async () => {
+  expect(await stallsOf(Array(100).fill(-5))).toEqual([]);
+});

@@ -5,7 +5,10 @@ const printFirstNewerFile = `
   marker=$1
   search() {
     for path in "$1"/*; do
-      if [ -d "$path" ]; then search "$path"; elif [ "$path" -nt "$marker" ]; then echo "$path"; exit; fi
+      if [ -L "$path" ]; then continue
+      elif [ -d "$path" ]; then search "$path"
+      elif [ "$path" -nt "$marker" ]; then echo "$path"; exit
+      fi
     done
   }
   search .`;

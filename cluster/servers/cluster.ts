@@ -60,13 +60,17 @@ export class LiveCluster implements Servers {
 
   /**
    * Starts the servers afresh with libfaketime, so that `clocks` can move their wall clocks. Call it before any client
-   * connects. If that does not work, it leaves them running without the library, and answers why.
+   * connects. If that does not work, it leaves them running with true clocks, and answers why.
    */
   async enableClockJumps(interrupted: AbortSignal): Promise<string | undefined> {
     this.clocks = await ServerClocks.find(this.#machines);
     if (!this.clocks) return 'libfaketime is not installed where they run';
     const problem = await this.#startAfresh(interrupted).catch((error: Error) => error.message);
-    if (problem === undefined) return undefined;
+    if (problem === undefined) {
+      if (await this.#noticesJump(this.clocks)) return undefined;
+      this.clocks = undefined;
+      return 'they do not read the time through the C library, which is what libfaketime changes';
+    }
     this.clocks = undefined;
     const stillWrong = await this.#startAfresh(interrupted);
     if (stillWrong !== undefined) throw new Error(`the cluster did not start: ${stillWrong}`);
@@ -165,6 +169,14 @@ export class LiveCluster implements Servers {
       await this.#awaitBoot(node);
       return landed;
     };
+  }
+
+  /** Tries a jump of no length, and gives the server a request and a moment in which to look at its clock. */
+  async #noticesJump(clocks: ServerClocks): Promise<boolean> {
+    const heal = await clocks.jump(this.nodes[0], 0);
+    await sleep(5 * pollMs);
+    await this.#checkReady().catch(() => {});
+    return heal();
   }
 
   async #startAfresh(interrupted: AbortSignal): Promise<string | undefined> {

@@ -104,11 +104,10 @@ describe('on Redis', async () => {
 describe('on etcd', async () => {
   beforeEach(await needsServers(etcd));
 
-  test('a jump that a Go server never sees has not landed', async (context) => {
-    const { testbed } = await withClockJumps(context, etcd);
-    const heal = await testbed.servers.clocks.jump('n1', 10_000);
-    await sleep(300);
-    expect(await heal()).toBe(false);
+  test('a Go server is found to ignore libfaketime, and the run says so', async (context) => {
+    const { testbed, notes } = await withClockJumps(context, etcd);
+    expect(testbed.servers.clocks).toBeUndefined();
+    expect(notes).toEqual([expect.stringContaining('they do not read the time through the C library')]);
   });
 
   test('overlapping faults and the faults of links all land, and it stays linearizable', async () => {

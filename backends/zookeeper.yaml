@@ -30,7 +30,7 @@ setup: |
   dataDir=$NODE_DIR/data
   clientPort=2181
   tickTime=200
-  initLimit=50
+  initLimit=100
   syncLimit=10
   maxSessionTimeout=3600000
   maxClientCnxns=0

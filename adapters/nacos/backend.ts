@@ -31,15 +31,18 @@ export const nacos: Backend<NacosOptions> = {
     electionMs: nodes === 1 ? 2000 : 10_000,
     failoverMs: nodes === 1 ? 15_000 : 30_000,
   }),
-  recipe: ({ namespace }) => recipe(namespace),
+  recipe,
   connect: async (connection, chosen) => (await import('./store.ts')).nacosStore(connection, chosen),
   remote: {
     port,
     schemes: ['http', 'https'],
     path: /^\/nacos$/,
     portOffsets: [grpcOffset],
-    inspect: async (cluster, { namespace }, prefix) =>
-      (await import('./remote.ts')).inspect(cluster, namespace, prefix),
+    async inspect(cluster, { namespace, client }, prefix) {
+      const found = await (await import('./remote.ts')).inspect(cluster, namespace, prefix);
+      if (client === 'sdk') await (await import('./status.ts')).requireV1(cluster, namespace);
+      return found;
+    },
     removeKeys: async (cluster, { namespace }, prefix) =>
       (await import('./remote.ts')).removeKeys(cluster, namespace, prefix),
   },

@@ -89,7 +89,7 @@ function server(node: Node, nodes: readonly Node[], directory: string): Server {
   };
 }
 
-export function recipe(namespace: string): Recipe {
+export function recipe({ namespace, client }: { namespace: string; client: string }): Recipe {
   const status = () => import('./status.ts');
   return {
     async missing() {
@@ -105,6 +105,9 @@ export function recipe(namespace: string): Recipe {
     startupMs: 180_000,
     ready: async (cluster) => (await status()).ready(cluster, namespace),
     leader: async (cluster) => (await status()).leader(cluster),
-    version: async (cluster) => (await status()).version(cluster),
+    async version(cluster) {
+      if (client === 'sdk') await (await status()).requireV1(cluster, namespace);
+      return (await status()).version(cluster);
+    },
   };
 }

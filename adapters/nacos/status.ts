@@ -1,5 +1,5 @@
 import type { Connection } from '../backend.ts';
-import { configApi } from './config-api.ts';
+import { configApi, group, tenantOf } from './config-api.ts';
 import { json } from './http.ts';
 import { type Session, session } from './session.ts';
 
@@ -28,6 +28,17 @@ async function member(node: Session): Promise<Member> {
 /** A read of the database needs a leader, and the user's rights. Nacos's own readiness check needs neither. */
 export async function ready(cluster: Connection, namespace: string): Promise<void> {
   await Promise.all(ask(cluster, async (node) => (await configApi(node, namespace)).read('ready')));
+}
+
+/** Without the v1 API the SDK would take every 404 for an absent key, and the run would blame Nacos for it. */
+export async function requireV1(cluster: Connection, namespace: string): Promise<void> {
+  const form = { dataId: 'absent', group, tenant: tenantOf(namespace) };
+  const [{ status, body }] = await Promise.all(
+    ask(cluster, (node) => node.send({ method: 'GET', path: '/v1/cs/configs', form })),
+  );
+  if (status === 410 || (status === 404 && !body.includes('config data not exist'))) {
+    throw new Error('--set client=sdk needs the v1 API, which this Nacos does not serve; 3.2 no longer has it');
+  }
 }
 
 export async function leader(cluster: Connection): Promise<string | undefined> {

@@ -1,20 +1,18 @@
 // fencepost run --backend zookeeper --adapter examples/zookeeper/adapter.ts
 // For a server of your own, give --endpoint 127.0.0.1:2181 too. --set catch-up=off shows why reads must catch up.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type { AdapterFactory } from 'fencepost';
-import zookeeper, { type Exception } from 'node-zookeeper-client';
+import type { AdapterFactory, MetaStore } from 'fencepost';
+import zookeeper, { type Client, type Exception } from 'node-zookeeper-client';
 
 const root = '/fencepost';
+const timeoutMs = 2000;
 const { NO_NODE, NODE_EXISTS, BAD_VERSION } = zookeeper.Exception;
 
 const hasCode = (error: unknown, ...codes: number[]): boolean => codes.includes((error as Exception).code);
 const pathOf = (key: string): string => `${root}/k${encodeURIComponent(key)}`;
 
-const adapter: AdapterFactory = async ({ endpoints, options }) => {
-  const client = zookeeper.createClient(options.servers ?? endpoints[0] ?? '127.0.0.1:2181', { spinDelay: 100 });
-  client.connect();
-  await promisify<string, string>(client.mkdirp.bind(client))(root);
-
+function metaStore(client: Client, options: Record<string, string>): MetaStore {
   /** A server answers reads from its own copy. A transaction goes through the leader, and brings that copy up to date. */
   async function catchUp(): Promise<unknown> {
     if (options['catch-up'] === 'off') return undefined;
@@ -71,6 +69,42 @@ const adapter: AdapterFactory = async ({ endpoints, options }) => {
       }
       return found;
     },
+  };
+}
+
+const adapter: AdapterFactory = async ({ endpoints, options }) => {
+  function connect(): Client {
+    const opened = zookeeper.createClient(options.servers ?? endpoints[0] ?? '127.0.0.1:2181', { spinDelay: 100 });
+    opened.connect();
+    return opened;
+  }
+  let client = connect();
+  await promisify<string, string>(client.mkdirp.bind(client))(root);
+
+  /** The client queues calls for as long as its server is down, and never replaces a session that has expired. */
+  async function call<Result>(operation: (store: MetaStore) => Promise<Result>): Promise<Result> {
+    const used = client;
+    const timeout = sleep(timeoutMs, undefined, { ref: false }).then(() =>
+      Promise.reject(new Error('no reply in time')),
+    );
+    try {
+      return await Promise.race([operation(metaStore(used, options)), timeout]);
+    } catch (error) {
+      if (client === used) {
+        used.close();
+        client = connect();
+      }
+      throw error;
+    }
+  }
+
+  return {
+    get: (key) => call((store) => store.get(key)),
+    put: (key, value) => call((store) => store.put(key, value)),
+    putIfAbsent: (key, value) => call((store) => store.putIfAbsent(key, value)),
+    tryAcquire: (key, expected, next) => call((store) => store.tryAcquire(key, expected, next)),
+    delete: (key) => call((store) => store.delete(key)),
+    getWithPrefix: (prefix) => call((store) => store.getWithPrefix(prefix)),
     close: () => client.close(),
   };
 };

@@ -1,8 +1,8 @@
-// Prints CI's closing line from vitest's JSON report. Usage: count.js REPORT VITEST_EXIT_CODE
+// Prints CI's closing line from vitest's JSON reports. Usage: count.js VITEST_EXIT_CODE REPORT...
 import { readFileSync } from 'node:fs';
 
-const [report, exitCode] = process.argv.slice(2);
-const files = JSON.parse(readFileSync(report, 'utf8')).testResults;
+const [exitCode, ...reports] = process.argv.slice(2);
+const files = reports.flatMap((report) => JSON.parse(readFileSync(report, 'utf8')).testResults);
 const tests = files.flatMap((file) => file.assertionResults);
 const unpassed = tests.filter(({ status }) => status !== 'passed');
 const unloaded = files.filter(({ status, assertionResults }) => status === 'failed' && assertionResults.length === 0);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Backend } from '../backend.ts';
-import { grpcOffset, port, recipe } from './recipe.ts';
+import { grpcOffset, port, recipe } from './servers/recipe.ts';
 
 const options = z.object({
   reads: z
@@ -39,11 +39,11 @@ export const nacos: Backend<NacosOptions> = {
     path: /^\/nacos$/,
     portOffsets: [grpcOffset],
     async inspect(cluster, { namespace, client }, prefix) {
-      const found = await (await import('./remote.ts')).inspect(cluster, namespace, prefix);
-      if (client === 'sdk') await (await import('./status.ts')).requireV1(cluster, namespace);
+      const found = await (await import('./servers/remote.ts')).inspect(cluster, namespace, prefix);
+      if (client === 'sdk') await (await import('./servers/status.ts')).requireV1(cluster, namespace);
       return found;
     },
     removeKeys: async (cluster, { namespace }, prefix) =>
-      (await import('./remote.ts')).removeKeys(cluster, namespace, prefix),
+      (await import('./servers/remote.ts')).removeKeys(cluster, namespace, prefix),
   },
 };

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { nacos2 } from '../../adapters/nacos/testing/builds.ts';
@@ -55,6 +55,34 @@ test('etcd, from an image without a shell, keeps its data and its mapped port ov
   expect(events.slice(restart).some(({ type }) => type === 'ok')).toBe(true);
 });
 
+test('a backend file runs its commands in its image without root, and pause and kill reach a forked child', async () => {
+  const programs = { '/bin/busybox': 'busybox', '/bin/redis-server': 'redis-server' };
+  await importImage(engine, { name: 'own-store:1', programs, applets: ['sh', 'cat', 'id', 'setsid', 'sleep'] });
+  const file = join(engine.root, 'home/store.yaml');
+  writeFileSync(
+    file,
+    `name: own
+ports: [6379]
+image: own-store:1
+setup: id -u > user
+start: |
+  echo "node $NODE_ID as $(cat user) and $(id -u), $WORD"
+  (setsid redis-server --protected-mode no --appendonly yes --appendfsync always &)
+  sleep 1000
+ready: test -d appendonlydir
+timing: { ttl-ms: 500, election-ms: 500 }`,
+  );
+  const adapter = join(engine.root, 'checkout/adapters/custom/testing/redis-adapter.ts');
+  const flags = `--backend ${file} --adapter ${adapter} --set word=$(id) --workload cas --nemesis pause,kill,data-loss`;
+  const { child, read } = run(`${flags} --duration 9`);
+  const { exitCode, stderr } = await child;
+  expect(exitCode, stderr).toBe(1);
+  expect(Object.keys(JSON.parse(read('run.json')).landed).sort()).toEqual(['data-loss', 'kill', 'pause']);
+  expect(read('logs/n1-own.log')).toContain('node 1 as 65534 and 65534, $(id)');
+  // A child that outlived the kill would still hold the port.
+  expect(read('logs/n1-own.log').match(/Ready to accept/g).length).toBeGreaterThanOrEqual(3);
+});
+
 test('Nacos serves through its mapped port, before and after a pause', { timeout: 300_000 }, async (context) => {
   nacos2.needed(context);
   await importImage(engine, await nacosStandIn(nacos2.home));
@@ -95,13 +123,14 @@ test('if the sweeper is killed too, the servers stop at once and the next run re
   expect(await run(brief).child).toMatchObject({ exitCode: 0 });
 });
 
-test('a first pull shows its progress, the image may run without root, and an image that does not exist is named', async () => {
+test('a first pull from a mirror shows its progress, the image may have its own user, and an image that does not exist is named', async () => {
   const program = join(engine.root, 'checkout/cluster/containers/testing/registry.js');
   const registry = engine.node([program, '1'], { input: await archive(standIns.redis) });
   onTestFinished(() => void registry.kill());
   const address = String(await once(registry.stdout, 'data')).trim();
 
-  const pulled = await run(brief, { env: { FENCEPOST_REDIS_IMAGE: `${address}/slow/server:1` } }).child;
+  const mirrored = { TESTCONTAINERS_HUB_IMAGE_NAME_PREFIX: `${address}/slow`, FENCEPOST_REDIS_IMAGE: 'server:1' };
+  const pulled = await run(brief, { env: mirrored }).child;
   expect(pulled.stderr).toMatch(/pulling \S+slow\/server:1: [\d.]+ of [\d.]+ MB/);
   expect(pulled.exitCode).toBe(0);
 

@@ -3,6 +3,8 @@ import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { dial } from '../../adapters/etcd/client.ts';
 import { missingPrograms } from '../../adapters/programs.ts';
 import { needs } from '../../testing/needs.ts';
+import { etcd } from '../../adapters/etcd/backend.ts';
+import { measureTiming } from './testbed.ts';
 import { authority } from './testing/certificates.ts';
 import { freePort, useServers } from './testing/servers.ts';
 import { password, refusal, runDiscreetly } from './testing/visits.ts';
@@ -142,4 +144,11 @@ test('the client itself holds the server to its name', async () => {
     onTestFinished(() => client.close());
     await expect(client.get('key').string()).rejects.toThrow("does not match certificate's altnames");
   }
+});
+
+test('a run asks for no shorter a lease than the cluster grants', async () => {
+  const timingAt = (port) => measureTiming(etcd, etcd.options.parse({}), { endpoints: [{ host: '127.0.0.1', port }] });
+  const slowToElect = await servers.etcd(undefined, ['--election-timeout=4000']);
+  expect(await timingAt(slowToElect)).toMatchObject({ ttlMs: 6000, takeoverMs: 6000 });
+  expect((await timingAt(plain)).takeoverMs).toBeUndefined();
 });

@@ -17,7 +17,7 @@ beforeEach(needs('redis-server and openssl', present));
 
 const servers = useServers();
 const locked = [`requirepass "${password}"`, `masterauth "${password}"`, 'repl-diskless-sync-delay 0'];
-/** The rights that docs/backends.md lists. */
+/** The rights that docs/endpoints.md lists. */
 const rights = '~fencepost/* &* +@read +@write +@scripting +@pubsub +@connection +info';
 const patiently = { timeout: 60_000, interval: 100 };
 let tls, files, pem, secure, sentinel, three, open;
@@ -192,4 +192,36 @@ test('the client itself holds a server and a sentinel to their names', async () 
     onTestFinished(() => store.close());
     await expect(store.get('key')).rejects.toThrow(message);
   }
+});
+
+test('on a crowded database, the run says so, scans only to clean up, and still tests watches and prefix reads', async () => {
+  const port = await servers.redis(['enable-debug-command yes']);
+  const client = admin(port);
+  await client.call('debug', 'populate', 50_000);
+  const target = ['--backend', 'redis', '--endpoint', `127.0.0.1:${port}`, '--nemesis', 'none', '--duration', '2'];
+  for (const workload of ['watch', 'contract']) {
+    await client.config('RESETSTAT');
+    const { stderr, stdout, exitCode } = await runDiscreetly([...target, '--workload', workload]);
+    expect(exitCode, stdout).toBe(0);
+    expect(stderr).toContain('this database has 50,000 other keys');
+    expect(Number(/cmdstat_scan:calls=(\d+)/.exec(await client.info('commandstats'))[1])).toBeLessThan(50);
+    expect(await client.dbsize()).toBe(50_000);
+  }
+});
+
+test('without --backend, an adapter reaches any service through the proxy, and only faults of clients apply', async () => {
+  const port = await servers.redis();
+  const adapter = join(import.meta.dirname, '../../examples/backends/redis-elector.ts');
+  const target = ['--endpoint', `127.0.0.1:${port}`, '--adapter', adapter, '--workload', 'election'];
+  const { exitCode, stdout, record } = await runDiscreetly([
+    ...target,
+    '--nemesis',
+    'client-cut',
+    '--set',
+    'ttl-ms=1000',
+  ]);
+  expect(exitCode, stdout).toBe(0);
+  expect(record().landed['client-cut']).toBeGreaterThan(0);
+  expect((await runDiscreetly([...target, '--nemesis', 'kill'])).stderr).toContain('never disturbs the servers');
+  expect(await refusal({ endpoint: ['127.0.0.1'], adapter })).toContain('is not HOST:PORT');
 });

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
@@ -6,29 +6,11 @@ import { etcd } from '../../adapters/etcd/backend.ts';
 import { fencepost, jsonLines, program, scratch } from '../../testing/cli.ts';
 import { needsServers } from '../../runner/testing/runs.ts';
 import { Sandbox } from './sandbox.ts';
+import { descendants, isAlive } from './testing/processes.ts';
 
 beforeEach(await needsServers(etcd));
 
 const onEtcd = ['run', '--backend', 'etcd', '--host', 'namespaces', '--workload', 'cas', '--json'];
-
-function descendants(pid) {
-  try {
-    const children = readdirSync(`/proc/${pid}/task`).flatMap((task) =>
-      readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').split(' ').filter(Boolean),
-    );
-    return children.flatMap((child) => [child, ...descendants(child)]);
-  } catch {
-    return [];
-  }
-}
-
-function isAlive(pid) {
-  try {
-    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 const network = async () => (await execa('ip', ['-brief', 'link'])).stdout;
 
@@ -95,7 +77,7 @@ test('a missing binary is named with the command that installs it, by run and by
   const bare = execa({ cwd: scratch(), env: { PATH: scratch() }, reject: false });
   const { exitCode, stderr } = await bare(process.execPath, [program, ...onEtcd]);
   expect(exitCode).toBe(2);
-  expect(stderr).toContain('the program etcd (sudo apt-get install etcd-server)');
+  expect(stderr).toContain('the program etcd (sudo apt-get install etcd-server, or sudo dnf install etcd');
   expect((await bare(process.execPath, [program, 'doctor'])).stdout).toContain(
     'the program etcd: sudo apt-get install etcd-server',
   );

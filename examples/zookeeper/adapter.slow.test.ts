@@ -1,41 +1,26 @@
-import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { execa } from 'execa';
-import { beforeEach, expect, onTestFinished, test } from 'vitest';
-import { scratch } from '../../testing/cli.ts';
-import { needs } from '../../testing/needs.ts';
+import { beforeEach, expect, test } from 'vitest';
+import { resolveBackend } from '../../runner/spec/resolve/backend.ts';
+import { needsServers } from '../../runner/testing/runs.ts';
 import { gate, withStatus } from '../testing/gate.ts';
 
-const jar = '/usr/share/java/zookeeper.jar';
+beforeEach(await needsServers((await resolveBackend('zookeeper', {})).backend));
 
-beforeEach(needs("Debian's package zookeeper", existsSync(jar)));
+const onZooKeeper = (flags) =>
+  gate(['--backend', 'zookeeper', '--adapter', join(import.meta.dirname, 'adapter.ts'), ...flags.split(' ')]);
 
-/** Answers the address at once, since the client waits for the server. */
-async function startZooKeeper() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-
-  const config = join(scratch(), 'zoo.cfg');
-  const settings = [`dataDir=${scratch()}`, 'clientPortAddress=127.0.0.1', `clientPort=${port}`];
-  writeFileSync(config, [...settings, 'admin.enableServer=false', 'forceSync=no'].join('\n'));
-  const main = 'org.apache.zookeeper.server.ZooKeeperServerMain';
-  const server = execa('java', ['-Xmx128m', '-XX:TieredStopAtLevel=1', '-cp', jar, main, config], { reject: false });
-  onTestFinished(async () => {
-    server.kill('SIGKILL');
-    await server;
-  });
-  return `127.0.0.1:${port}`;
-}
-
-test('the ZooKeeper adapter passes the suite', async () => {
-  const adapter = ['--adapter', join(import.meta.dirname, 'adapter.ts'), '--set', `servers=${await startZooKeeper()}`];
-  const { exitCode, runs, output } = await gate([...adapter, '--clients', '5', '--duration', '3']);
+test('the ZooKeeper adapter keeps the contract', async () => {
+  const { exitCode, runs, output } = await onZooKeeper('--nodes 1 --workload contract --clients 5');
   expect(exitCode, output).toBe(0);
   expect(withStatus('held', runs['contract none'])).toHaveLength(11);
-  expect(runs['cas client-pause'].verdict).toBe('pass');
-  expect(runs['ownership client-pause'].verdict).toBe('pass');
+});
+
+test('on an ensemble it is linearizable under partitions and kills', async () => {
+  const { exitCode, output } = await onZooKeeper('--workload cas --nemesis partition,kill --seed 1');
+  expect(exitCode, output).toBe(0);
+});
+
+test('without its catch-up, it reads what is out of date', async () => {
+  const { exitCode, output } = await onZooKeeper('--workload cas --nemesis partition --seed 1 --set catch-up=off');
+  expect(exitCode, output).toBe(1);
 });

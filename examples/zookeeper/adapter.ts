@@ -75,27 +75,19 @@ function metaStore(client: Client, options: Record<string, string>): MetaStore {
 const adapter: AdapterFactory = async ({ endpoints, options }) => {
   function connect(): Client {
     const opened = zookeeper.createClient(options.servers ?? endpoints[0] ?? '127.0.0.1:2181', { spinDelay: 100 });
-    opened.connect();
+    // The client reconnects by itself, but never replaces a session that has expired.
+    opened.once('expired', () => (client = connect())).connect();
     return opened;
   }
   let client = connect();
   await promisify<string, string>(client.mkdirp.bind(client))(root);
 
-  /** The client queues calls for as long as its server is down, and never replaces a session that has expired. */
-  async function call<Result>(operation: (store: MetaStore) => Promise<Result>): Promise<Result> {
-    const used = client;
+  /** The client queues calls for as long as its server is down. One that times out may still take effect later. */
+  function call<Result>(operation: (store: MetaStore) => Promise<Result>): Promise<Result> {
     const timeout = sleep(timeoutMs, undefined, { ref: false }).then(() =>
       Promise.reject(new Error('no reply in time')),
     );
-    try {
-      return await Promise.race([operation(metaStore(used, options)), timeout]);
-    } catch (error) {
-      if (client === used) {
-        used.close();
-        client = connect();
-      }
-      throw error;
-    }
+    return Promise.race([operation(metaStore(client, options)), timeout]);
   }
 
   return {

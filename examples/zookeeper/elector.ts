@@ -29,7 +29,11 @@ const adapter: AdapterFactory = ({ endpoints }) =>
         await promisify(transaction.commit.bind(transaction))();
         return (await ourNode()) !== undefined;
       },
-      close: async () => client.close(),
+      // A client that is closed during its handshake misreads the server's answer, and throws.
+      async close() {
+        if (client.getState() === zookeeper.State.SYNC_CONNECTED) client.close();
+        else client.once('connected', () => client.close());
+      },
     };
   });
 

@@ -53,7 +53,7 @@ export function useServers() {
     return port;
   }
 
-  async function etcd(tls) {
+  async function etcd(tls, flags = []) {
     const [port, peer] = [await freePort(), `http://127.0.0.1:${await freePort()}`];
     const url = `${tls ? 'https' : 'http'}://127.0.0.1:${port}`;
     const args = [
@@ -62,6 +62,7 @@ export function useServers() {
       `--initial-cluster=default=${peer}`,
       '--enable-grpc-gateway=false',
       '--bcrypt-cost=4',
+      ...flags,
       ...(tls
         ? [`--cert-file=${tls.cert}`, `--key-file=${tls.key}`, `--trusted-ca-file=${tls.ca}`, '--client-cert-auth']
         : []),

@@ -1,4 +1,4 @@
-import type { Image } from '../backend.ts';
+import type { Image } from '../../backend.ts';
 
 /** Up to 2.2.0 only the slim images exist for arm64. */
 export const image: Image = {

@@ -1,8 +1,8 @@
-import { spell } from '../address.ts';
-import type { Address, Connection, RemoteCluster } from '../backend.ts';
-import { type ConfigApi, configApi } from './config-api.ts';
-import { toDataId } from './data-id.ts';
-import { session } from './session.ts';
+import { spell } from '../../address.ts';
+import type { Address, Connection, RemoteCluster } from '../../backend.ts';
+import { type ConfigApi, configApi } from '../config-api.ts';
+import { toDataId } from '../data-id.ts';
+import { session } from '../session.ts';
 import { version } from './status.ts';
 
 /** Works through one node, and names it in a failure. */

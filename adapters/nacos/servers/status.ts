@@ -1,7 +1,7 @@
-import type { Connection } from '../backend.ts';
-import { configApi, group, tenantOf } from './config-api.ts';
-import { json } from './http.ts';
-import { type Session, session } from './session.ts';
+import type { Connection } from '../../backend.ts';
+import { configApi, group, tenantOf } from '../config-api.ts';
+import { json } from '../http.ts';
+import { type Session, session } from '../session.ts';
 
 interface Member {
   extendInfo: {

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { Node, Recipe, Server } from '../backend.ts';
-import { unmet } from '../programs.ts';
+import type { Node, Recipe, Server } from '../../backend.ts';
+import { unmet } from '../../programs.ts';
 import { image } from './image.ts';
 
 export const port = 8848;
@@ -73,7 +73,7 @@ function server(node: Node, nodes: readonly Node[], directory: string): Server {
       '-Dnacos.deployment.type=server',
       `-Dnacos.server.ip=${node.host}`,
       // As in a release's own start script. The plugins of the database may lie outside the jar.
-      `-Dloader.path=${resolve(serverJar(), '../../plugins')}`,
+      `-Dloader.path=${resolve(serverJar(), '../../../plugins')}`,
       // Nothing is written to NACOS_HOME.
       ...['nacos.home', 'user.home', 'java.io.tmpdir', 'derby.system.home'].map((name) => `-D${name}=${directory}`),
       '-jar',
@@ -95,7 +95,7 @@ export function recipe({ namespace, client }: { namespace: string; client: strin
     async missing() {
       const missing = await unmet(java);
       if (process.env.NACOS_HOME && existsSync(serverJar())) return missing;
-      const script = fileURLToPath(new URL('../../../scripts/fetch-nacos.sh', import.meta.url));
+      const script = fileURLToPath(new URL('../../../../scripts/fetch-nacos.sh', import.meta.url));
       const what = process.env.NACOS_HOME ? `the Nacos server ${serverJar()}` : 'a Nacos release in NACOS_HOME';
       return [...missing, { what, install: `export NACOS_HOME=$(${script} 2)` }];
     },

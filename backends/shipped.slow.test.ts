@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { needsServers } from '../runner/testing/runs.ts';
+import { resolveBackend } from '../runner/spec/resolve/backend.ts';
+import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
+
+const examples = join(import.meta.dirname, '../examples');
+
+/** Runs an election through the backend's example client, and answers the verdict on each guarantee. */
+async function elect(context, name, flags) {
+  (await needsServers((await resolveBackend(name, {})).backend))(context);
+  const target = ['--backend', name, '--adapter', join(examples, name, 'elector.ts'), '--workload', 'election'];
+  const args = ['run', ...target, ...flags.split(' '), '--clients', '3', '--seed', '1', '--json', '--out', scratch()];
+  const { stdout, stderr } = await fencepost(args);
+  const [run] = jsonLines(stdout);
+  expect(run, stderr).toBeDefined();
+  return { ...run, status: Object.fromEntries(run.guarantees.map(({ name, status }) => [name, status])) };
+}
+
+// docs/stores.md has the commands that run each under every fault, which takes minutes.
+test.for([
+  ['zookeeper', '--nemesis kill'],
+  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000'],
+  ['consul', '--nemesis kill --set takeover-ms=4000'],
+  ['kubernetes', '--nemesis kill --set ttl-ms=2000'],
+])('%s keeps one leader under %s', { timeout: 240_000 }, async ([name, flags], context) => {
+  const { verdict, status } = await elect(context, name, flags);
+  expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });
+});
+
+test('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
+  const flags = '--nemesis none --duration 5 --set ttl-ms=500 --set pgbouncer=transaction --set pool-size=1';
+  expect((await elect(context, 'postgres', flags)).status['one-leader']).toBe('broken');
+});

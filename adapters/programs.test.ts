@@ -13,7 +13,7 @@ afterEach(() => vi.unstubAllEnvs());
 function install(programs) {
   const folder = scratch();
   for (const [name, text] of Object.entries(programs)) {
-    writeFileSync(join(folder, name), `#!/bin/sh\necho '${text}'\n`, { mode: 0o755 });
+    writeFileSync(join(folder, name), `#!/bin/sh\necho '${String(text)}'\n`, { mode: 0o755 });
   }
   vi.stubEnv('PATH', folder);
 }

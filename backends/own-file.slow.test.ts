@@ -105,10 +105,18 @@ test.for([
 });
 
 test.for([
-  ['passes with its log on disk', ['--nemesis', 'kill+client-cut'], 'pass'],
-  ['fails without it', ['--nemesis', 'kill', '--set', 'appendonly=no'], 'violation'],
+  ['passes with its log on disk', '--nemesis kill+client-cut', 'pass'],
+  ['fails without it', '--nemesis kill --set appendonly=no', 'violation'],
 ])('an election on the five-line Redis %s', async ([, flags, verdict]) => {
   const backend = ['--backend', join(examples, 'redis.yaml'), '--clients', '3', '--seed', '1'];
-  const { stdout, stderr } = await fencepost(['run', ...backend, ...election, ...flags, '--json', '--out', scratch()]);
+  const { stdout, stderr } = await fencepost([
+    'run',
+    ...backend,
+    ...election,
+    ...flags.split(' '),
+    '--json',
+    '--out',
+    scratch(),
+  ]);
   expect(jsonLines(stdout), stderr).toMatchObject([{ verdict }]);
 });

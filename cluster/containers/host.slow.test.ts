@@ -164,3 +164,14 @@ test('doctor tells of the memory and the image', async () => {
     /✓ etcd on the containers host\n.*for 5 nodes, where the engine has .* GiB\n.*other:1, which the first run pulls/,
   );
 });
+
+test('overlapping partitions, an outage, lost data and reset connections all land in containers', async () => {
+  const nemesis = 'partition+partition,outage,data-loss,connection-reset';
+  const { child, read } = run(
+    `--backend redis --host containers --workload cas --nemesis ${nemesis} --clients 3 --duration 12`,
+  );
+  // Redis loses writes under these, so either verdict is right.
+  expect([0, 1]).toContain((await child).exitCode);
+  const { landed, reasons } = JSON.parse(read('run.json'));
+  expect([landed, reasons]).toEqual([{ partition: 2, outage: 1, 'data-loss': 1, 'connection-reset': 1 }, []]);
+});

@@ -89,4 +89,6 @@ export interface WorkloadContext {
   hurried: AbortSignal;
   /** Calls the listener right after each mark is recorded. */
   onFault?(listener: (notice: FaultNotice) => void): void;
+  /** Calls the listener after each measured stall, which lay within the last `ms`. `of` is a client's name, `runner` or `store`. */
+  onStall?(listener: (of: string, ms: number) => void): void;
 }

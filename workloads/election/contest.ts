@@ -1,5 +1,6 @@
 // What the candidates of one run know of each other, and the rules by which they choose a key and end a term. The rules
 // arrange the situations in which locks fail. The judge relies on none of them.
+import { freezingShare } from '../../checker/guarantees/election/terms/terms.ts';
 import type { FaultNotice, WorkloadContext } from '../workload.ts';
 import { aftermathLeases, openingLeases, restLeases, type Role } from './schedule.ts';
 
@@ -15,7 +16,9 @@ export interface Bid {
   heldUntil: number;
   /** Whether a fault has touched its client or the servers since it began. */
   touched: boolean;
-  /** Since when it has been both replaced and free of faults. */
+  /** Whether a pause or a stall has excused it, so that it can show no overlap. */
+  frozen?: boolean;
+  /** Since when it has been both replaced and free of faults, by `Contest.runningTime`. */
   staleSince?: number;
   /** Whether faults must leave this term alone. */
   spared?: boolean;
@@ -41,7 +44,7 @@ const isLeading = ({ wonAt, resigning }: Bid): boolean => wonAt !== undefined &&
 export class Contest {
   /** How long the store takes to pass on a dead leader's key, as far as is known yet. */
   leaseMs: number;
-  /** When a client last led or a fault last ended. */
+  /** When a client last led or a fault last ended, by `runningTime`. */
   activeAt = 0;
   readonly #keys: readonly string[];
   readonly #context: WorkloadContext;
@@ -56,6 +59,8 @@ export class Contest {
   /** The first term on the main key, which no fault may cut short. */
   #opening: Bid | undefined;
   #openings = 0;
+  /** How long some client, the runner or the store has been stalled, and when the last stall ended. */
+  readonly #stalls = { ms: 0, until: 0 };
   /** The one replaced leader that is asked until its time to notice is up. */
   #watched: Bid | undefined;
   readonly #leaderFaults = new Map<string, number>();
@@ -69,11 +74,18 @@ export class Contest {
     this.#context = context;
     this.#checked = checked;
     context.onFault?.((notice) => (notice.edge === 'start' ? this.#faultBegan(notice) : this.#faultEnded(notice)));
+    context.onStall?.((of, ms) => this.#stalled(of, ms));
   }
 
-  /** Safely longer than the judge's bound, which is a lease plus the recovery time, not counting stalls. */
+  /** A clock that stands still during stalls, as the judge's bounds do. It runs at a third of the speed at the least. */
+  get runningTime(): number {
+    const now = this.#context.clock.now();
+    return now - Math.min(this.#stalls.ms, (2 * now) / 3);
+  }
+
+  /** A little longer than the judge's bound, which is a lease plus the recovery time. */
   get patienceMs(): number {
-    return 1.15 * (this.leaseMs + this.#context.recoveryMs) + this.leaseMs;
+    return 2 * this.leaseMs + this.#context.recoveryMs;
   }
 
   /** The main key or, for a client that `wanders` from a full queue, a free one. Nothing while the main key is closed. */
@@ -94,7 +106,7 @@ export class Contest {
   win(bid: Bid, leases: { usual: number; whenQuiet: number }, ttlMs = 0): void {
     this.leaseMs = Math.max(this.leaseMs, ttlMs);
     const now = (bid.wonAt = this.#context.clock.now());
-    if (bid.key === this.#mainKey) this.#opening ??= bid;
+    if (bid.key === this.#mainKey && !bid.frozen) this.#opening ??= bid;
     const quiet = this.#faults.length === 0 && now > Math.max(this.#healedAt, 0) + 6 * this.leaseMs;
     if (this.#isClosed(bid.key)) this.#hold(bid, 0.05);
     else this.#hold(bid, bid === this.#opening ? openingLeases : quiet ? leases.whenQuiet : leases.usual);
@@ -102,7 +114,7 @@ export class Contest {
 
   /** Notes that the client believes that it leads. That replaces any other leader, unless this win may be the stale one. */
   lead(bid: Bid): void {
-    const now = (this.activeAt = this.#context.clock.now());
+    const now = (this.activeAt = this.runningTime);
     for (const other of this.#leaders(bid.key)) {
       if (other.wonAt! < bid.wonAt! && (other.touched || !bid.touched)) other.staleSince ??= now;
     }
@@ -111,9 +123,7 @@ export class Contest {
   /** If the client has lost its lease, its resign may free a rival's, so the rival stays to show that. */
   resign(bid: Bid, lost: boolean): void {
     bid.resigning = true;
-    // A stall may have ended the first term, so it gets a second chance to outlast two TTLs.
-    if (lost && bid === this.#opening && this.#healedAt < 0 && this.#faults.length === 0 && this.#openings++ === 0)
-      this.#opening = undefined;
+    if (lost) this.#reopen(bid);
     if (lost || bid.staleSince !== undefined)
       for (const rival of this.#leaders(bid.key)) this.#hold(rival, rivalLeases);
   }
@@ -126,7 +136,8 @@ export class Contest {
   mustStay(bid: Bid): boolean {
     const now = this.#context.clock.now();
     if (now < bid.heldUntil || this.#underFault(bid.client)) return true;
-    if (bid.staleSince === undefined) return this.#faults.some(({ guarded }) => guarded.includes(bid.key));
+    if (bid.staleSince === undefined)
+      return !bid.frozen && this.#faults.some(({ guarded }) => guarded.includes(bid.key));
     if (!this.#checked) return false;
     // One is enough to show that a loss goes unnoticed, and more would leave no clients for the other faults.
     this.#watched ??= bid;
@@ -138,11 +149,11 @@ export class Contest {
     const now = this.#context.clock.now();
     const opened = this.#opening && (now >= this.#opening.heldUntil || !this.#bids.has(this.#opening));
     if (!opened || now < this.#healedAt + restLeases * this.leaseMs) return {};
-    if (bid.spared || bid.staleSince !== undefined || (bid.touched && now < bid.heldUntil)) return {};
+    if (bid.spared || bid.frozen || bid.staleSince !== undefined || (bid.touched && now < bid.heldUntil)) return {};
     const rivals = this.#on(bid.key).filter((other) => other !== bid && other.staleSince === undefined);
     const waiters = rivals.filter(({ wonAt }) => wonAt === undefined);
     const fits = {
-      leader: waiters.length > 0,
+      leader: waiters.length >= Math.min(2, this.#context.clients.length - 1),
       resigner: waiters.length > 0,
       waiter: waiters.length < rivals.length,
       campaigner: this.#on(bid.key).length === 1,
@@ -151,7 +162,27 @@ export class Contest {
   }
 
   #isOverdue({ staleSince }: Bid): boolean {
-    return staleSince! + this.patienceMs <= this.#context.clock.now();
+    return staleSince! + this.patienceMs <= this.runningTime;
+  }
+
+  /** The first term gets a second chance to outlast two TTLs if it is lost or excused before any fault. */
+  #reopen(bid: Bid): void {
+    if (bid !== this.#opening || this.#healedAt > 0 || this.#faults.length > 0 || this.#openings++ > 0) return;
+    if (this.#context.clock.now() >= bid.heldUntil) return;
+    this.#opening = undefined;
+    bid.heldUntil = -Infinity;
+  }
+
+  #stalled(of: string, ms: number): void {
+    const now = this.#context.clock.now();
+    this.#stalls.ms += Math.min(ms, now - this.#stalls.until);
+    this.#stalls.until = now;
+    if (ms < freezingShare * this.leaseMs) return;
+    for (const bid of this.#bids) {
+      if (of !== 'runner' && of !== bid.client) continue;
+      bid.frozen = true;
+      this.#reopen(bid);
+    }
   }
 
   #faultBegan(notice: FaultNotice): void {
@@ -160,7 +191,10 @@ export class Contest {
     const fault: FaultInForce = { notice, clients, vacated: [], guarded: [] };
     this.#faults.push(fault);
     const victims = [...this.#bids].filter(({ client }) => clients?.includes(client) ?? true);
-    for (const bid of victims) bid.touched = true;
+    for (const bid of victims) {
+      bid.touched = true;
+      bid.frozen ||= notice.fault === 'client-pause';
+    }
     if (!clients) return;
 
     const leader = victims.find(isLeading);
@@ -177,6 +211,10 @@ export class Contest {
     fault.guarded.push(key);
     if (!leader && this.#on(key).length === 1) this.#close(key, headStartLeases);
     this.#mainKey = key;
+    // The victim needs rivals. A key that has no leader keeps its waiters, who may be showing that it is stuck.
+    for (const other of this.#bids) {
+      if (other.key !== key && other.wonAt === undefined && this.#leaders(other.key).length > 0) other.leave();
+    }
   }
 
   /** A paused or cut-off leader comes back to a rival and to a free key in turn. A careless renewal revives the latter. */
@@ -192,13 +230,14 @@ export class Contest {
     );
     if (!fault) return;
     this.#faults = this.#faults.filter((other) => other !== fault);
-    const now = (this.activeAt = this.#healedAt = this.#context.clock.now());
+    this.#healedAt = this.#context.clock.now();
+    this.activeAt = this.runningTime;
     for (const key of fault.vacated) this.#close(key, 1);
     for (const bid of this.#bids) {
       if (fault.clients?.includes(bid.client) ?? true) {
         // A renewal that the fault stopped for good lets the lease run out within one more TTL.
         this.#hold(bid, aftermathLeases);
-        if (bid.staleSince !== undefined) bid.staleSince = now;
+        if (bid.staleSince !== undefined) bid.staleSince = this.activeAt;
       } else if (bid.wonAt !== undefined && fault.guarded.includes(bid.key)) this.#hold(bid, rivalLeases);
     }
   }

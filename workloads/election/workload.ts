@@ -46,9 +46,9 @@ const plannedBid: fc.Arbitrary<PlannedBid> = fc.record({
 async function finalRoundEnds({ clock, healed, hurried }: WorkloadContext, contest: Contest, over: AbortSignal) {
   const stop = AbortSignal.any([over, hurried]);
   let beganAt = Infinity;
-  while (!stop.aborted && clock.now() < Math.max(beganAt, contest.activeAt) + contest.patienceMs) {
+  while (!stop.aborted && contest.runningTime < Math.max(beganAt, contest.activeAt) + contest.patienceMs) {
     await clock.sleep(200, stop);
-    if (healed.aborted) beganAt = Math.min(beganAt, clock.now());
+    if (healed.aborted) beganAt = Math.min(beganAt, contest.runningTime);
   }
 }
 

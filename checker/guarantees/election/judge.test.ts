@@ -142,7 +142,7 @@ describe('loss-noticed', () => {
     ['untested', 'a yes within the bound, and no more questions', believes(5400), []],
     ['untested', 'a later fault of its link', believes(5600), fault('client-cut', 'c0', 3000, 3100)],
     ['untested', 'a later fault of the store', believes(5600), fault('pause', 'n1', 3000, 3100)],
-    ['untested', 'stalls that use up the difference', believes(5600), stall({}, 3000, 3200)],
+    ['inconclusive', 'stalls that use up the difference', believes(5600), stall({}, 3000, 3200)],
     ['broken', "another client's fault", believes(5600), fault('client-cut', 'c1', 3000, 3100)],
     ['untested', 'a longer TTL from the store', term('c0', 100, { yes: [5600], ttlMs: 2000 }), []],
     ['untested', "a backend's takeover time", believes(5600), bounds({ recoveryMs: 2000, takeoverMs: 2000 })],
@@ -200,6 +200,12 @@ describe('recovers', () => {
     ],
   ])('after a crash it finds %j with %s', (expected, _, rest) => {
     expect(anomalies('recovers', ...crashed, rest)).toEqual(expected);
+  });
+
+  test('it is inconclusive if stalls use up the bound of a waiter that never wins', () => {
+    expect(statusOf('recovers', ...crashed, waits('c1', 200), stall({}, 3000, 3500), endsAt(4600))).toBe(
+      'inconclusive',
+    );
   });
 
   test('it is tested once a key has passed to a waiter', () => {

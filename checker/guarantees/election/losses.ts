@@ -20,10 +20,13 @@ export function judgeLossNoticed(term: Term, { disturbances, recovery }: Electio
 
   const bound = term.lease + recovery;
   const stale = { from: successor.returnedAt, to: certainUntil };
-  const chance = uncovered(stale, disturbances.touching(client, stale).filter(isFault)).find(
-    (span) => lengthOf(span) - disturbances.stalledTime([client], span) >= bound,
-  );
-  if (!chance) return;
+  const chances = uncovered(stale, disturbances.touching(client, stale).filter(isFault));
+  const chance = chances.find((span) => lengthOf(span) - disturbances.stalledTime([client], span) >= bound);
+  if (!chance) {
+    if (term.no || !chances.some((span) => lengthOf(span) >= bound)) return;
+    const reason = `${client} never noticed its loss, but stalls took up too much of its time; ${againstStalls}`;
+    return ledger.unproven('loss-noticed', 'inconclusive', reason);
+  }
   ledger.broken('loss-noticed', 'unnoticed-loss', key, () => ({
     headline: `${client} still claimed to lead ${keyName(key)} ${duration(lengthOf(stale))} after it was replaced`,
     explanation:

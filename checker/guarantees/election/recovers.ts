@@ -1,7 +1,7 @@
 import { duration } from '../../history/duration.ts';
 import type { ViolationText } from '../ledger.ts';
 import { isFault, lengthOf, type TimeSpan, uncovered } from './terms/disturbances.ts';
-import { type ElectionLedger, noRecoveryTime } from './guarantees.ts';
+import { againstStalls, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import type { Election, KeyElection } from './terms/terms.ts';
 import { leaderless, type Wait } from './terms/waits.ts';
@@ -35,9 +35,12 @@ export function judgeRecovers(
   const healedAt = faults.reduce((latest, { to }) => Math.max(latest, to), -Infinity);
   const told = new Set<number>();
   for (const wait of waits.filter((one) => lengthOf(one) >= bound)) {
-    const span = leaderless(ofKey, wait)
-      .flatMap((gap) => uncovered(gap, faults))
-      .find((gap) => lengthOf(gap) - disturbances.stalledTime([wait.client], gap) >= bound);
+    const gaps = leaderless(ofKey, wait).flatMap((gap) => uncovered(gap, faults));
+    const span = gaps.find((gap) => lengthOf(gap) - disturbances.stalledTime([wait.client], gap) >= bound);
+    if (!span && wait.last.outcome !== 'ok' && gaps.some((gap) => lengthOf(gap) >= bound)) {
+      const reason = `${wait.client} waited in vain, but stalls took up too much of that time; ${againstStalls}`;
+      ledger.unproven('recovers', 'inconclusive', reason);
+    }
     if (!span || told.has(span.from)) continue;
     told.add(span.from);
     const neverWon = wait.last.outcome !== 'ok' && span.to >= Math.min(wait.to, end);

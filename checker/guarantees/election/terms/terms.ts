@@ -40,7 +40,7 @@ export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 
 }
 
 /** A stall of this share of the TTL is a freeze. A shorter one excuses only what it can explain. */
-const freezingShare = 0.5;
+export const freezingShare = 0.5;
 
 export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
   isStall(stall) && lengthOf(stall) >= freezingShare * ttl;

@@ -7,7 +7,7 @@ import type { RunRecord, SavedRun } from '../store/run-record.ts';
 import { loadYaml, readYaml } from '../store/yaml-file.ts';
 import { didLand, singleFaultsOf } from './gate.ts';
 
-const text = z.string().trim().min(1, 'it is empty');
+const text = z.string('give a text').trim().min(1, 'it is empty');
 const oneOrMore = z.union([text.transform((name) => [name]), z.array(text).min(1)], 'give a name or a list of names');
 
 const entries = z.array(

@@ -66,6 +66,18 @@ test('a shrunk protocol failure shows who did what, and what it was shrunk from'
   await eventually(inView).toBeLessThan(all);
 });
 
+test('a shrunk run keeps its accepted violation beside the new one, and the partition that caused them', async () => {
+  const known = join(scratch(), 'known.yaml');
+  writeFileSync(known, 'accept: [{workload: ownership, fault: partition, guarantee: rising-tokens, reason: We know.}]');
+  const flags = '--workload ownership --nemesis partition --set store=async-failover --duration 4 --seed 1';
+  const page = await open((await run(`${flags} --expect ${known}`)).report);
+  await textOf(page, '.grounds').toContain('Shrunk from');
+  await textOf(page, '.violation.new .of-fault').toContain('was cut off');
+  await textOf(page, '.violation.accepted').toMatch(/rising-tokens[^]*Accepted: We know./);
+  await textOf(page, '.figures').toMatch(/1\s+fault landed\s+partition ×1/);
+  expect(await page.locator('main').innerText()).not.toMatch(/never landed|not seen/);
+});
+
 test('a protocol that passes says under which rules, and with whose leases', async () => {
   const pageOf = async (workload) => open((await run(`--workload ${workload} --nemesis kill --seed 1`)).report);
   await textOf(await pageOf('assignment'), '.remarks').toMatch(

@@ -232,6 +232,24 @@ test('a log of who led when is drawn by its dates', async () => {
   await expectToFit(page);
 });
 
+test("the checker's own circle is drawn", async () => {
+  const txn = (from, to, process, steps) => call(from, to, process, 'txn', null, steps);
+  // Each of two transactions read what the other then overwrote.
+  const history = historyFrom(
+    txn(0, 10, 0, [
+      ['r', 'x', null],
+      ['w', 'y', 1],
+    ]),
+    txn(1, 11, 1, [
+      ['r', 'y', null],
+      ['w', 'x', 2],
+    ]),
+  );
+  const page = await open(await reportOn(history, 'multi-register'));
+  await textOf(page, '.cycle').toMatch(/process 0[^]*must come before/);
+  expect(await page.locator('.cycle li').count()).toBe(2);
+});
+
 test('a circle is drawn edge by edge, and each operation leads to the timeline', async () => {
   const file = await checked(historyFrom(...writes(3)));
   const cycle = [0, 2, 4].map((from) => ({ from, to: (from + 2) % 6, reason: `because of ${from} ${hostile}` }));

@@ -40,10 +40,10 @@ export async function readYaml<Content>(
   file: string,
   schema: z.ZodType<Content>,
   hint = '',
-): Promise<{ content: Content } & Pick<YamlFile, 'errorAt'> & { objection: YamlFile['errorAt'] }> {
+): Promise<{ content: Content } & Pick<YamlFile, 'errorAt'>> {
   const { document, errorAt } = await loadYaml(file, hint);
   const parsed = schema.safeParse(document.toJS());
-  if (parsed.success) return { content: parsed.data, errorAt, objection: errorAt };
+  if (parsed.success) return { content: parsed.data, errorAt };
   // A misspelt field also shows as a missing one, and the spelling is the cause.
   const { issues } = parsed.error;
   const misspelt = issues.find((issue) => issue.code === 'unrecognized_keys');

@@ -2,6 +2,11 @@
 // table's id and the row's "workload guarantee" counts. A cell without one gets the report's general advice.
 export const remedies = [
   {
+    stores: /^redis-wait-overlap/,
+    rows: /^cas/,
+    text: 'A write that `WAIT` confirmed can be lost. With `wait=1`, Sentinel can promote the one replica that lacks it, such as one that was paused while the primary restarted. With `wait=2`, a primary that restarts on empty or earlier data before a failover makes its replicas forget the write too. `WAIT` only makes a loss less likely, so keep what must not be lost in a store with a quorum.',
+  },
+  {
     stores: /^redis-wait/,
     rows: /^cas/,
     text: '`WAIT` confirms writes and not reads, so a primary that is cut off still answers with what is out of date. Decide nothing from a read or a refused CAS.',

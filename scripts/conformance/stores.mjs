@@ -20,6 +20,16 @@ export const stores = [
   { id: 'redis', title: 'Redis alone', runs: ['--backend redis --nodes 1'] },
   { id: 'redis-sentinel', title: 'Redis with Sentinel', runs: ['--backend redis'] },
   { id: 'redis-wait', title: 'Redis with Sentinel and WAIT', runs: ['--backend redis --set wait=1'] },
+  {
+    id: 'redis-wait-overlap',
+    title: 'Redis with Sentinel and WAIT, under overlapping faults and lost data',
+    note: 'Under `kill+pause` timing decides, so one run may hold where another loses a write.',
+    runs: [
+      '--backend redis --set wait=1 --workload cas --nemesis kill+pause --duration 40 --clients 3',
+      '--backend redis --set wait=1 --workload cas --nemesis outage --clients 3',
+      '--backend redis --set wait=2 --workload cas --nemesis data-loss --clients 3',
+    ],
+  },
   { id: 'redlock', title: 'Redis as Redlock', runs: ['--backend redis --set lock=redlock'] },
   { id: 'nacos-2', title: 'Nacos 2, one node', environment: nacos('2'), runs: ['--backend nacos'] },
   {

@@ -10,6 +10,8 @@ export interface RunResult {
   /** Where the servers ran: `simulation`, `namespaces`, `containers` or `external`. */
   host: string;
   workload: string;
+  /** The lock library that ran, with its version, such as `redisson@3.52.0`. */
+  library?: string;
   seed: number;
   /** What the history shows. */
   verdict: Verdict;
@@ -39,6 +41,7 @@ export function resultOf({ record, dir }: SavedRun): RunResult {
     backend,
     host: record.host,
     workload,
+    ...(record.library && { library: record.library }),
     seed,
     verdict,
     gate,

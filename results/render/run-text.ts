@@ -6,11 +6,14 @@ import { count, number, shellLine } from './wording.ts';
 export const storeOf = ({ server, nodes }: RunRecord): string =>
   nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
 
-/** The workload with the options that were set. */
-export const workloadOf = ({ workload, bug, settings }: RunRecord): string =>
-  [workload, ...Object.entries({ ...(bug && { bug }), ...settings }).map(([key, value]) => `${key}=${value}`)].join(
-    ' ',
-  );
+/** The workload with its library and the options that were set. */
+export const workloadOf = ({ workload, library, bug, settings }: RunRecord): string =>
+  [
+    workload,
+    ...Object.entries({ ...(library && { library }), ...(bug && { bug }), ...settings }).map(
+      ([key, value]) => `${key}=${value}`,
+    ),
+  ].join(' ');
 
 /** The workload with its faults, such as `cas under partition`. */
 export function circumstancesOf(record: RunRecord): string {

@@ -82,6 +82,11 @@ test('the table shows the worst run of a cell, and no held cell for a fault that
   expect(text).toContain('✗ violation  ownership under partition');
 });
 
+test('each library has rows of its own', () => {
+  const runs = [savedRun({ library: 'sound@1.0' }), broken([twoOwners], { library: 'flawed@2.0' })];
+  expect(renderSuite(runs, [])).toMatch(/library=sound@1.0 +exclusive-grants +held\n.*library=flawed@2.0 .* broken/);
+});
+
 test('hostile text cannot steer the terminal', () => {
   const run = { ...hostileRun(), dir: hostile };
   const marks = { ...history(fault(1, 900, hostile)), warnings: [hostile] };

@@ -14,9 +14,9 @@ export const statuses: Record<Status, { sign: string; word: string }> = {
 
 export const statusOf: Record<Verdict, Status> = { pass: 'held', violation: 'broken', inconclusive: 'inconclusive' };
 
-const grouped = new Intl.NumberFormat('en-US');
-
-export const number = (n: number): string => grouped.format(n);
+/** With commas between thousands. `Intl` would do the same, but loading it slows the start of every command. */
+export const number = (n: number): string =>
+  String(Number(n.toFixed(3))).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
 
 export const plural = (n: number, noun: string): string => (n === 1 ? noun : `${noun}s`);
 

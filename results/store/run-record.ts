@@ -14,6 +14,8 @@ export interface RunSetup {
   server: string;
   host: string;
   workload: string;
+  /** The lock library that `--library` chose, with its version, such as `redisson@3.52.0`. */
+  library?: string;
   /** The faulty variant that `--bug` chose. */
   bug?: string;
   /** The judge of `history.jsonl`. */

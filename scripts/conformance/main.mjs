@@ -14,6 +14,10 @@ import { stores } from './stores.mjs';
 
 const dataFile = 'docs/conformance.json';
 
+/** The command that repeats a run, without the folder that this script chose for it. */
+const commandOf = ({ command }) =>
+  againOf({ command: command.filter((word, at) => word !== '--out' && command[at - 1] !== '--out') });
+
 function cellOf({ status, run }, fault, guarantee, records) {
   const record = records[run];
   if (!record) return { fault, status };
@@ -22,7 +26,7 @@ function cellOf({ status, run }, fault, guarantee, records) {
   const shown = violations.length > 0 && {
     anomalies,
     headline: violations[0].headline,
-    command: againOf({ ...record, launcher: undefined }),
+    command: commandOf(record),
   };
   return { fault, status, seconds: Math.floor(record.elapsedSeconds), faults: record.faults, ...shown };
 }

@@ -53,7 +53,7 @@ function whyNotOne({ name, actsOn }: Fault, facts: FaultFacts): string | undefin
       if (processFaults.includes(name)) return undefined;
       return processFaults.length > 0
         ? `of the faults of client processes, this workload takes only ${listed(processFaults)}`
-        : 'only a protocol has processes for it to strike';
+        : "this workload's clients are not processes of their own, as those of a protocol or an election are";
     case 'clocks':
       if (processFaults.includes(name) || !whyNoServerClocks(facts)) return undefined;
       return `this workload's clients have no wall clock to move, and the servers' cannot be moved (${whyNoServerClocks(facts)})`;

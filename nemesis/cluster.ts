@@ -8,7 +8,7 @@ export const healAll =
     (await Promise.all(heals.map((heal) => heal()))).includes(true);
 
 /** One direction between two nodes. */
-export type Route = readonly [from: string, to: string];
+export type NodeRoute = readonly [from: string, to: string];
 
 /** The servers that Fencepost started. Partitions may overlap, but only one fault at a time stops a given node. */
 export interface Servers {
@@ -16,7 +16,7 @@ export interface Servers {
   /** The node that takes writes now, if one does. */
   leader(): Promise<string | undefined>;
   /** Drops every packet on these routes. A client reaches no node that its own node cannot. */
-  block(routes: readonly Route[]): Promise<Heal>;
+  block(routes: readonly NodeRoute[]): Promise<Heal>;
   pause(node: string): Promise<Heal>;
   /** SIGKILL. Healing restarts the node on its data. */
   kill(node: string): Promise<Heal>;

@@ -8,12 +8,12 @@ export interface Fault {
   /** What it needs for itself on each target. An overlapping fault that needs the same must choose other targets. */
   occupies?: 'process' | 'clock';
   /** How long it must last to matter. */
-  holdMs(timing: Timing): number;
+  holdMs(timing: FaultTiming): number;
   /** Chooses the targets, without touching them yet, or says why there are none. */
   aim(context: FaultContext, choice: Choice): Promise<Injection | { whyNot: string }>;
 }
 
-export interface Timing {
+export interface FaultTiming {
   ttlMs: number;
   electionMs: number;
 }
@@ -50,7 +50,7 @@ export interface Injection {
 }
 
 /** Long enough for a new leader to be elected and to hand out a lease that the old one granted. */
-export const pastFailover = ({ electionMs, ttlMs }: Timing): number => electionMs + 1.5 * ttlMs;
+export const pastFailover = ({ electionMs, ttlMs }: FaultTiming): number => electionMs + 1.5 * ttlMs;
 
 const conjunction = new Intl.ListFormat('en-GB');
 

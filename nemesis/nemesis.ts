@@ -204,11 +204,7 @@ class SchedulePlayer {
  * Plays a schedule, and returns when the time is up and all is healed. If a fault cannot be injected or healed, or a
  * server dies, the other faults are healed and `missed` is told why.
  */
-export async function play(
-  schedule: readonly ScheduledFault[],
-  given: Nemesis | (Omit<Nemesis, 'triggers'> & { tripwire: Triggers }),
-): Promise<void> {
-  const nemesis = 'tripwire' in given ? { ...given, triggers: given.tripwire } : given;
+export async function play(schedule: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
   try {
     await new SchedulePlayer(nemesis).play(schedule);
   } catch (error) {

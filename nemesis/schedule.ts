@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Choice, Timing } from './fault.ts';
+import type { Choice, FaultTiming } from './fault.ts';
 import { faultNamed, partsOf } from './faults.ts';
 import type { Pattern } from './trigger.ts';
 
@@ -38,7 +38,7 @@ export const lengthOf = (schedule: readonly ScheduledFault[]): number =>
   Math.max(0, ...plannedStartsOf(schedule).map((startMs, at) => startMs + schedule[at].holdMs));
 
 /** The parts of `a+b` start within half of the shortest one's length, so that all of them are in force together. */
-function lengthsOf(name: string, timing: Timing) {
+function lengthsOf(name: string, timing: FaultTiming) {
   const parts = partsOf(name).map((fault) => ({ fault, holdMs: faultNamed(fault).holdMs(timing) }));
   const holds = parts.map(({ holdMs }) => holdMs);
   const spreadMs = parts.length > 1 ? Math.min(...holds) / 2 : 0;
@@ -52,7 +52,7 @@ function lengthsOf(name: string, timing: Timing) {
 export function randomSchedules(
   names: readonly string[],
   durationMs: number,
-  timing: Timing,
+  timing: FaultTiming,
 ): fc.Arbitrary<ScheduledFault[]> {
   if (names.length === 0) return fc.constant([]);
   const faults = names.map((name) => lengthsOf(name, timing));

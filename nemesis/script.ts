@@ -1,4 +1,4 @@
-import { type Choice, takesClients, takesNodes, type Timing } from './fault.ts';
+import { type Choice, takesClients, takesNodes, type FaultTiming } from './fault.ts';
 import { faultNamed, partsOf } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Pattern } from './trigger.ts';
@@ -81,7 +81,7 @@ export function scheduleOf(script: readonly ScriptedFault[], ttlMs: number): Sch
 }
 
 /** Like `scheduleOf`, but each fault varies its shape and its targets from one time to the next, starting at `offset`. */
-export function scheduleOfDrawn(drawn: readonly DrawnFault[], timing: Timing, offset: number): ScheduledFault[] {
+export function scheduleOfDrawn(drawn: readonly DrawnFault[], timing: FaultTiming, offset: number): ScheduledFault[] {
   const rounds = new Map<string, number>();
   return drawn.flatMap((one, position) => {
     const round = rounds.get(one.fault) ?? 0;

@@ -46,5 +46,3 @@ export class Triggers {
     return undefined;
   }
 }
-
-export { Triggers as Tripwire };

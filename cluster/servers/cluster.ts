@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
-import { type Heal, healAll, type Route, type Servers } from '../../nemesis/cluster.ts';
+import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
 import { rotated } from '../../nemesis/fault.ts';
 import { ProxyLink } from '../proxy/link.ts';
 import { ServerClocks } from './fault-clocks.ts';
@@ -103,7 +103,7 @@ export class LiveCluster implements Servers {
     return node ?? (attempts > 1 ? this.leader(attempts - 1) : undefined);
   }
 
-  async block(routes: readonly Route[]): Promise<Heal> {
+  async block(routes: readonly NodeRoute[]): Promise<Heal> {
     const heals = [await dropPackets(this.#machines, routes)];
     for (const [link, home] of this.#homes) {
       const lost = routes.filter((route) => route.includes(home)).map(([from, to]) => (from === home ? to : from));

@@ -1,5 +1,5 @@
 import type { Node } from '../../adapters/backend.ts';
-import type { Heal, Route } from '../../nemesis/cluster.ts';
+import type { Heal, NodeRoute } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
 
 let tables = 0;
@@ -8,7 +8,7 @@ let tables = 0;
  * Has each node drop what arrives by the routes. It has landed if the rules counted a packet. Each call has tables of
  * its own, so partitions can overlap. They count before any of them drops, so that one does not hide a packet from another.
  */
-export async function dropPackets(machines: Machines, routes: readonly Route[]): Promise<Heal> {
+export async function dropPackets(machines: Machines, routes: readonly NodeRoute[]): Promise<Heal> {
   const table = `ip fencepost${++tables}`;
   const sendersTo = (receiver: Node): string[] =>
     machines.nodes

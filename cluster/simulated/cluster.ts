@@ -1,4 +1,4 @@
-import type { Heal, Route, Servers } from '../../nemesis/cluster.ts';
+import type { Heal, NodeRoute, Servers } from '../../nemesis/cluster.ts';
 import { Data, longestLagMs } from './data.ts';
 import { Conditions, type Environment } from './environment.ts';
 
@@ -32,7 +32,7 @@ export class SimulatedCluster implements Servers {
   /** The data of former leaders that have not heard of their successor. */
   readonly #forks = new Map<string, Data>();
   readonly #stopped = new Map<string, 'paused' | 'dead'>();
-  readonly #partitions = new Set<{ routes: readonly Route[] }>();
+  readonly #partitions = new Set<{ routes: readonly NodeRoute[] }>();
   /** The nodes that have lost their data and have not yet copied the leader's, each with what it has left. */
   readonly #behind = new Map<string, Data>();
   #leader: string | undefined;
@@ -74,7 +74,7 @@ export class SimulatedCluster implements Servers {
     return this.#leader;
   }
 
-  async block(routes: readonly Route[]): Promise<Heal> {
+  async block(routes: readonly NodeRoute[]): Promise<Heal> {
     const partition = { routes };
     this.#partitions.add(partition);
     return this.#until(() => this.#partitions.delete(partition));
@@ -140,7 +140,7 @@ export class SimulatedCluster implements Servers {
 
   #inTouch(a: string, b: string): boolean {
     if (this.#stopped.has(a) || this.#stopped.has(b)) return false;
-    const joins = ([from, to]: Route): boolean => (from === a && to === b) || (from === b && to === a);
+    const joins = ([from, to]: NodeRoute): boolean => (from === a && to === b) || (from === b && to === a);
     for (const { routes } of this.#partitions) if (routes.some(joins)) return false;
     return true;
   }

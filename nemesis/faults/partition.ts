@@ -1,11 +1,11 @@
-import type { Route } from '../cluster.ts';
+import type { NodeRoute } from '../cluster.ts';
 import { type Fault, listed, pastFailover, rotated, serversOf } from '../fault.ts';
 
 /** Splits the nodes, which come in a random order. */
-type Shape = (nodes: string[], leader: string) => { description: string; targets: string[]; routes: Route[] };
+type Shape = (nodes: string[], leader: string) => { description: string; targets: string[]; routes: NodeRoute[] };
 
-const from = (senders: string[], receivers: string[]): Route[] =>
-  senders.flatMap((sender) => receivers.map((receiver): Route => [sender, receiver]));
+const from = (senders: string[], receivers: string[]): NodeRoute[] =>
+  senders.flatMap((sender) => receivers.map((receiver): NodeRoute => [sender, receiver]));
 
 function apart(some: string[], others: string[], note = ''): ReturnType<Shape> {
   return {

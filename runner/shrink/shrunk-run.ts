@@ -5,7 +5,7 @@ import { setAside } from '../../results/store/run-folder.ts';
 import type { RunViolation } from '../../results/store/run-record.ts';
 import type { JudgedRun } from '../execute/conclude.ts';
 import type { Plan } from '../execute/plan.ts';
-import type { Assignment } from '../execute/recording/run.ts';
+import type { PlannedRun } from '../execute/recording/run.ts';
 import { type PlanOutcome, shrink } from './shrink.ts';
 
 /** Makes the failed run again in a folder, on a fresh simulation, with another plan. */
@@ -38,7 +38,7 @@ function outcomeOf({ run: { record }, history }: JudgedRun, toKeep: readonly Run
  */
 export async function shrunk(
   failed: JudgedRun,
-  { workload, plan, setup, dir }: Assignment,
+  { workload, plan, setup, dir }: PlannedRun,
   rerun: Rerun,
   interrupted: AbortSignal,
 ): Promise<JudgedRun> {

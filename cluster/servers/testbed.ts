@@ -1,4 +1,4 @@
-import type { Backend } from '../../adapters/backend.ts';
+import type { Backend, Recipe } from '../../adapters/backend.ts';
 import { partsOf } from '../../nemesis/faults.ts';
 import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
@@ -32,7 +32,9 @@ export async function launch({
   const recipe = backend.recipe(options, nodes);
   const timing = backend.timing(options, nodes);
   const machines = await host.open(recipe, nodes, observer);
-  const cluster = new LiveCluster(machines, recipe, timing);
+  // The version is asked for only once, so a busy machine gets more time than a client would.
+  const version: Recipe['version'] = (connection) => recipe.version({ ...connection, timeoutMs: 10_000 }, machines);
+  const cluster = new LiveCluster(machines, { ...recipe, version }, timing);
   const tails = new LogTails(log);
   try {
     await prepareNodes(machines, recipe, tails.log, observer.interrupted);

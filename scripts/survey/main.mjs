@@ -1,0 +1,59 @@
+// Runs each lock library under each fault, and each known bug's command, and writes docs/libraries.md and
+// docs/library-bugs.md. Every result is saved at once in docs/libraries/NAME.json, so it goes on where it stopped.
+//
+//   npm run survey -- [NAME...] [--only table|bugs] [--jobs 2] [--again] [--runs 5] [--pages]
+//
+// --again also repeats the runs that have a result. --runs is how often each bug's command is tried. With names, it leaves
+// the pages as they are. --pages runs
+// nothing, and only writes the pages.
+import { parseArgs } from 'node:util';
+import { libraryNames } from '../../dist/runner/libraries/manifest.js';
+import { writePages } from './pages.mjs';
+import { readSurvey, saveResult } from './data.mjs';
+import { runOnce } from './run.mjs';
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    only: { type: 'string' },
+    jobs: { type: 'string', default: '2' },
+    runs: { type: 'string', default: '5' },
+    again: { type: 'boolean' },
+    pages: { type: 'boolean' },
+  },
+});
+
+/** The runs of a library that have no result yet. A command that is tried several times takes the seeds 1, 2, 3 and so on. */
+async function missingRuns(name) {
+  const { rows, bugs, results } = await readSurvey(name);
+  const table = rows.flatMap((row) => row.cells.map(({ flags }) => ({ flags, times: 1 })));
+  const sides = bugs.flatMap(({ sides }) => sides.map(({ flags }) => ({ flags, times: Number(values.runs) })));
+  return [...(values.only === 'bugs' ? [] : table), ...(values.only === 'table' ? [] : sides)].flatMap(
+    ({ flags, times }) =>
+      Array.from({ length: times }, (_, at) => ({ name, flags, seed: at + 1 })).filter(
+        ({ seed }) => values.again || !results[flags]?.some((result) => result.seed === seed),
+      ),
+  );
+}
+
+async function work(queue) {
+  for (let next; (next = queue.shift());) {
+    const { name, flags, seed } = next;
+    try {
+      const result = await runOnce(flags, seed);
+      await saveResult(name, flags, result);
+      const anomalies = result.guarantees.flatMap((guarantee) => guarantee.anomalies ?? []);
+      console.log(`${flags} --seed ${seed}: ${[result.verdict, ...anomalies, ...result.reasons].join(', ')}`);
+    } catch (error) {
+      console.error(`${flags} --seed ${seed}: ${error.message}`);
+      process.exitCode = 2;
+    }
+  }
+}
+
+if (!values.pages) {
+  const all = (await Promise.all((positionals.length > 0 ? positionals : libraryNames()).map(missingRuns))).flat();
+  const queue = [...new Map(all.map((run) => [`${run.flags} ${run.seed}`, run])).values()];
+  await Promise.all(Array.from({ length: Number(values.jobs) }, () => work(queue)));
+}
+if (values.pages || positionals.length === 0) await writePages();

@@ -12,7 +12,7 @@ import { conclude, type JudgedRun } from './conclude.ts';
 import { malfunctionsOf } from './malfunction.ts';
 import { perform } from './perform.ts';
 import { drawn, type Plan, plansOf } from './plan.ts';
-import type { Assignment } from './recording/run.ts';
+import type { PlannedRun } from './recording/run.ts';
 import { setupOf } from './setup.ts';
 import type { Trial } from './trials.ts';
 
@@ -69,14 +69,14 @@ export class TrialRunner {
     if (workloads.length === 0) return [];
     const { progress, note, interrupted } = this.#context;
     const testbed = await this.#testbedFor(trial.seed);
-    const assignments = workloads.map((workload) => this.#assign(workload, trial, testbed, dirOf(workload)));
-    for (const { setup, dir } of assignments) {
+    const plannedRuns = workloads.map((workload) => this.#plan(workload, trial, testbed, dirOf(workload)));
+    for (const { setup, dir } of plannedRuns) {
       if (attempt > 1) setup.attempt = attempt;
       mkdirSync(dir, { recursive: true });
     }
-    this.#logDirs = assignments.map(({ dir }) => dir);
+    this.#logDirs = plannedRuns.map(({ dir }) => dir);
 
-    const performed = await perform(assignments, trial.round.faults, testbed, this.#context);
+    const performed = await perform(plannedRuns, trial.round.faults, testbed, this.#context);
     const cutShort = interrupted.aborted;
     const judged: JudgedRun[] = [];
     const again: ResolvedWorkload[] = [];
@@ -112,26 +112,26 @@ export class TrialRunner {
     return (this.#testbed ??= await this.#resolved.open(this.#context, seed));
   }
 
-  #shrunk(judged: JudgedRun, assignment: Assignment, workload: ResolvedWorkload, trial: Trial): Promise<JudgedRun> {
+  #shrunk(judged: JudgedRun, planned: PlannedRun, workload: ResolvedWorkload, trial: Trial): Promise<JudgedRun> {
     const { progress, interrupted } = this.#context;
     // Each try runs to its end, since one that was cut short would not repeat.
     const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };
     const rerun = async (plan: Plan, dir: string): Promise<JudgedRun> => {
       const testbed = await this.#testbedFor(trial.seed);
-      const again = this.#assign(workload, trial, testbed, dir, plan);
+      const again = this.#plan(workload, trial, testbed, dir, plan);
       const [recorded] = await perform([again], trial.round.faults, testbed, unwatched);
       return conclude(recorded, false, this.#annotate);
     };
-    return shrunk(judged, assignment, rerun, interrupted);
+    return shrunk(judged, planned, rerun, interrupted);
   }
 
-  #assign(
+  #plan(
     workload: ResolvedWorkload,
     trial: Trial,
     testbed: Testbed,
     dir: string,
     given = this.#resolved.plan,
-  ): Assignment {
+  ): PlannedRun {
     const { spec } = this.#resolved;
     const { options, ttlMs } = workload.spec;
     const setup = setupOf(spec, workload, trial.seed, testbed, given);

@@ -32,10 +32,14 @@ async function runWith(programs, flags) {
   const [bin, cache] = [join(cwd, 'bin'), join(cwd, 'cache/libraries')];
   mkdirSync(bin);
   for (const [name, script] of Object.entries(programs)) {
-    writeFileSync(join(bin, name), `#!/bin/sh\n${script}`, { mode: 0o755 });
+    writeFileSync(join(bin, name), `#!/bin/sh\n${String(script)}`, { mode: 0o755 });
   }
   const env = { PATH: bin, FENCEPOST_CACHE: 'cache' };
-  const { exitCode, stderr } = await execa(process.execPath, [program, 'run', ...flags.split(' ')], { cwd, env, reject: false });
+  const { exitCode, stderr } = await execa(process.execPath, [program, 'run', ...flags.split(' ')], {
+    cwd,
+    env,
+    reject: false,
+  });
   return { exitCode, stderr, cached: existsSync(cache) ? readdirSync(cache) : [] };
 }
 

@@ -129,7 +129,9 @@ export async function resolve(typed: RunRequest, observer = unobserved, saved?: 
   );
 
   const bare = await resolveStore(request, settings, saved?.spec?.store.file);
-  const { adapter, store } = hasAdapter(request) ? resolveAdapter(request, settings, bare) : { store: bare };
+  const { adapter, store } = hasAdapter(request)
+    ? resolveAdapter(request, settings, bare, library && Object.keys(library.settings))
+    : { store: bare };
   rejectUnknownSettings([...store.settingKeys, ...definitions.flatMap(({ options }) => keysOf(options))], settings);
   const isSuite = (request.workload ?? scenario) === undefined;
   const inputs = { request, settings, store, scenario };

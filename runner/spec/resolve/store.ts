@@ -22,7 +22,7 @@ export interface ResolvedStore {
   /** The `--set` keys that it reads. */
   settingKeys: string[];
   /** What faults can reach here, and what the store claims to survive. */
-  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply'>;
+  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply' | 'cannotApplyToElectors'>;
   /** `faults` are all that its runs will meet, since some must be prepared before the servers start. */
   open(this: void, context: RunContext, seed: number, faults?: readonly string[]): Promise<Testbed>;
 }

@@ -34,6 +34,7 @@ export function canonical(value: unknown): string {
 
 export function equal(a: Value, b: Value): boolean {
   if (a === b) return true;
+  if (typeof a === 'number' && typeof b === 'number' && !Number.isNaN(a)) return false;
   if (typeof a === 'string' || typeof b === 'string' || a === null || b === null) return false;
   return canonical(a) === canonical(b);
 }

@@ -1,18 +1,11 @@
 import { BadHistory, type Event, type FaultMark, type History, type Value } from './history.ts';
 import { tableHistory } from './table-history.ts';
-import {
-  absentCode,
-  calledAtCell,
-  cell,
-  cellsPerRow,
-  isScalarPair,
-  nullCode,
-  OperationTable,
-  outcomes,
-  returnedAtCell,
-  timesPerRow,
-} from './table.ts';
-import { equal, shown } from './values.ts';
+import * as layout from './table.ts';
+import { isScalarPair, OperationTable, outcomes } from './table.ts';
+import { equal, Numbering, shown } from './values.ts';
+
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { absentCode, calledAtCell, cell, cellsPerRow, nullCode, returnedAtCell, timesPerRow } = layout;
 
 /** `:ok` and `OK` are `ok`. */
 export function plainWord(word: string): string {
@@ -55,9 +48,9 @@ export class Pairing {
   readonly table = new OperationTable();
   readonly warnings: string[] = [];
   private readonly marks: FaultMark[] = [];
-  /** For each process, the row of its open call plus 1, or 0. The first are the processes with the lowest numbers. */
-  private readonly openRows: number[] = Array.from({ length: 64 }, () => 0);
-  private readonly laterProcesses = new Map<Value | undefined, number>();
+  private readonly processes = new Numbering();
+  /** For each process, the row of its open call, or -1. */
+  private readonly openRows: number[] = [];
   private readonly coded = new CodedEvent();
   private index = 0;
 
@@ -103,8 +96,9 @@ export class Pairing {
   /** Takes an event whose fields are known to be of the right kinds. */
   addCoded(event: CodedEvent, line: number): void {
     const { table, openRows } = this;
-    const slot = event.process >= 0 && event.process < 64 ? event.process : this.slotOf(table.decode(event.process));
-    const open = openRows[slot] - 1;
+    const slot = this.processes.of(table.decode(event.process)!);
+    if (slot === openRows.length) openRows.push(-1);
+    const open = openRows[slot];
     if (event.outcome < 0) {
       if (open >= 0) throw this.busy(event, open, line);
       const client = table.decode(event.client);
@@ -125,7 +119,7 @@ export class Pairing {
       cells[at + cell.outputSecond] = absentCode;
       times[row * timesPerRow + calledAtCell] = event.time;
       times[row * timesPerRow + returnedAtCell] = NaN;
-      openRows[slot] = row + 1;
+      openRows[slot] = row;
       return;
     }
     const { cells, times } = table;
@@ -138,13 +132,8 @@ export class Pairing {
     cells[at + cell.output] = event.value;
     cells[at + cell.outputSecond] = event.valueSecond;
     times[open * timesPerRow + returnedAtCell] = event.time;
-    openRows[slot] = 0;
-  }
-
-  private slotOf(process: Value | undefined): number {
-    let slot = this.laterProcesses.get(process);
-    if (slot === undefined) this.laterProcesses.set(process, (slot = this.openRows.push(0) - 1));
-    return slot;
+    table.returns[event.outcome]++;
+    openRows[slot] = -1;
   }
 
   private busy({ process }: CodedEvent, open: number, line: number): BadHistory {

@@ -1,7 +1,5 @@
-import { createReadStream } from 'node:fs';
-import { pipeline } from 'node:stream';
-import { createGunzip, constants } from 'node:zlib';
 import type { ByteReader } from './formats/byte-reader.ts';
+import { bytesOf } from './formats/bytes.ts';
 import { Edn } from './formats/edn.ts';
 import { longestEvent, refuseOtherEncodings } from './formats/format.ts';
 import { JepsenLog } from './formats/jepsen-log.ts';
@@ -57,27 +55,6 @@ class AnyFormat implements ByteReader {
     this.reader = readerFor(text, this.pairing);
     this.reader.push(bytes);
   }
-}
-
-async function* unzipped(source: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  const chunks = source[Symbol.asyncIterator]();
-  const first = await chunks.next();
-  if (first.done) return;
-  const whole = (async function* () {
-    yield first.value;
-    yield* { [Symbol.asyncIterator]: () => chunks };
-  })();
-  // No text starts with gzip's first byte. Errors reach the reader through the stream that it iterates.
-  yield* first.value[0] === 0x1f
-    ? pipeline(whole, createGunzip({ chunkSize: 16 * constants.Z_DEFAULT_CHUNK }), () => {})
-    : whole;
-}
-
-/** The bytes of a file, of standard input (`-`) or of a stream, unpacked if they are gzipped. */
-export function bytesOf(file: string | AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
-  return unzipped(
-    typeof file !== 'string' ? file : file === '-' ? process.stdin : createReadStream(file, { highWaterMark: 2 ** 18 }),
-  );
 }
 
 /**

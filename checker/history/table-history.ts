@@ -1,8 +1,12 @@
 // A history that was read keeps its operations in a table, and builds their objects when `operations` is first used.
 // The functions here answer the common questions without that, and work on any other history too.
 import type { FaultMark, History, Operation, Outcome, Value } from './history.ts';
-import { cell, cellsPerRow, outcomes, type OperationTable } from './table.ts';
+import * as layout from './table.ts';
+import type { OperationTable } from './table.ts';
 import { Numbering } from './values.ts';
+
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { cell, cellsPerRow } = layout;
 
 const tables = new WeakMap<History, OperationTable>();
 
@@ -31,11 +35,13 @@ export const tableOf = (history: History): OperationTable | undefined => tables.
 
 export function outcomeCounts(history: History): Record<Outcome, number> {
   const table = tableOf(history);
-  const counts = [0, 0, 0];
-  if (table) for (let row = 0; row < table.count; row++) counts[table.cells[row * cellsPerRow + cell.outcome]]++;
-  else for (const { outcome } of history.operations) counts[outcomes.indexOf(outcome)]++;
-  const [info, ok, fail] = counts;
-  return { ok, fail, info };
+  if (table) {
+    const [, ok, fail] = table.returns;
+    return { ok, fail, info: table.count - ok - fail };
+  }
+  const counts = { ok: 0, fail: 0, info: 0 };
+  for (const { outcome } of history.operations) counts[outcome]++;
+  return counts;
 }
 
 export const operationCount = (history: History): number => tableOf(history)?.count ?? history.operations.length;

@@ -5,8 +5,8 @@ import { isPair } from './values.ts';
  * A value is stored as a 32-bit code. An integer from 0 up is its own code, and any other value has a negative one.
  * Values with one code are equal, but equal values may have different codes.
  */
-export const absentCode = -1;
-export const nullCode = -2;
+export const absentCode: number = -1;
+export const nullCode: number = -2;
 
 /** Where each field of an operation lies in its row. A pair of scalars takes two cells, and any other value the first. */
 export const cell = {
@@ -45,6 +45,8 @@ export const isScalarPair = (value: Value): value is readonly [Value, Value] => 
 /** The operations of a history in typed arrays, a row each, in the order of their calls. */
 export class OperationTable {
   count = 0;
+  /** How many calls have returned with each of `outcomes`. */
+  readonly returns = [0, 0, 0];
   cells = new Int32Array(16 * cellsPerRow);
   /** The same memory as `cells`. `NaN` stands for a missing time. */
   times = new Float64Array(this.cells.buffer);

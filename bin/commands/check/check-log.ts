@@ -8,7 +8,7 @@ import { readLeaderLog, type LogFormat } from '../../../checker/guarantees/elect
 import { zoneNamed } from '../../../checker/guarantees/election/logs/times.ts';
 import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
 import type { History } from '../../../checker/history/history.ts';
-import { bytesOf } from '../../../checker/history/read.ts';
+import { bytesOf } from '../../../checker/history/formats/bytes.ts';
 import type { Judge, Judgement } from '../../../checker/judgement.ts';
 import { defaultSkewMs, logArguments, type CheckFlags } from './check-flags.ts';
 
@@ -42,7 +42,7 @@ export async function checkIfLog(
   let size = 0;
   const readUpTo = async (wanted: number) => {
     for (let next; size < wanted && !(next = await source.next()).done; size += next.value.length)
-      chunks.push(next.value);
+      chunks.push(Buffer.from(next.value));
     return Buffer.concat(chunks);
   };
   const opening = await readUpTo(openingBytes);

@@ -1,5 +1,9 @@
 import { CodedEvent, isNemesis } from '../pairing.ts';
-import { absentCode, nullCode, outcomes, type OperationTable } from '../table.ts';
+import * as layout from '../table.ts';
+import { outcomes, type OperationTable } from '../table.ts';
+
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { absentCode, nullCode } = layout;
 
 const [space, quote, comma, minus, zero, backslash, openList, closeList] = [32, 34, 44, 45, 48, 92, 91, 93];
 /** The four bytes of `null`, as `getInt32` reads them. */
@@ -18,23 +22,46 @@ const longestSeparator = 48;
 /** Lines that share no layout gain nothing from having theirs remembered. */
 const mostSeparatorsAfterOne = 6;
 
+/** Which of a word's four bytes is the first quote, or 4 if none is. */
+function firstQuoteIn(word: number): number {
+  const zeroed = word ^ 0x22222222;
+  const flags = (zeroed - 0x01010101) & ~zeroed & 0x80808080;
+  return flags === 0 ? 4 : (31 - Math.clz32(flags & (~flags + 1))) >> 3;
+}
+
 /** The fixed text between two values, such as `,"type":`, and the separators that have been seen to follow it. */
 class Separator {
-  readonly length: number;
-  /** Its bytes, four at a time. `lastMask` covers the bytes of the last word that belong to it. */
-  readonly words: Int32Array;
-  readonly lastMask: number;
-  readonly next: Separator[] = [];
+  readonly length: number = 0;
+  /** Its first twelve bytes as three words, with masks that cover those bytes which it has. */
+  private readonly word0: number = 0;
+  private readonly word1: number = 0;
+  private readonly word2: number = 0;
+  private readonly mask0: number = 0;
+  private readonly mask1: number = 0;
+  private readonly mask2: number = 0;
+  /** The first separator that was seen to follow it, and the next that was seen in its own place. */
+  next: Separator | undefined = undefined;
+  alternative: Separator | undefined = undefined;
 
   constructor(
-    text: string,
+    private readonly text: string,
     readonly field: number,
   ) {
-    const padded = Buffer.alloc(4 * Math.ceil(text.length / 4));
-    padded.write(text, 'latin1');
+    const wordsOf = (bytes: Buffer) => [0, 4, 8].map((at) => Buffer.concat([bytes], 12).readInt32LE(at));
     this.length = text.length;
-    this.words = Int32Array.from({ length: padded.length / 4 }, (_, word) => padded.readInt32LE(4 * word));
-    this.lastMask = (-1 >>> (8 * (padded.length - text.length))) | 0;
+    [this.word0, this.word1, this.word2] = wordsOf(Buffer.from(text, 'latin1'));
+    [this.mask0, this.mask1, this.mask2] = wordsOf(Buffer.alloc(text.length, 255));
+  }
+
+  standsAt(view: DataView, at: number): boolean {
+    const difference =
+      ((view.getInt32(at, true) & this.mask0) ^ this.word0) |
+      ((view.getInt32(at + 4, true) & this.mask1) ^ this.word1) |
+      ((view.getInt32(at + 8, true) & this.mask2) ^ this.word2);
+    if (difference !== 0) return false;
+    for (let nth = 12; nth < this.length; nth++)
+      if (view.getUint8(at + nth) !== this.text.charCodeAt(nth)) return false;
+    return true;
   }
 }
 
@@ -53,9 +80,8 @@ export class PlainLines {
   /** Where the value that was read last ends. */
   private at = 0;
   private readonly lineStart = new Separator('', otherField);
-  /** Short strings seen lately: their characters packed into a number, and their codes. */
-  private readonly spellings = new Float64Array(1024).fill(-1);
-  private readonly codes = new Int32Array(1024);
+  /** Short strings seen lately, in four cells each: two words of bytes, the code, and padding. */
+  private readonly wordCache = new Int32Array(4 * 4096);
   private readonly invokeCode: number;
   private readonly outcomeCodes: number[];
   /** The codes of strings that need more care as a `process` or an `f` than this reader gives. */
@@ -82,16 +108,9 @@ export class PlainLines {
     let at = start;
     for (let separator: Separator | undefined = this.lineStart; ;) {
       if (at > lastSafe) return -1;
-      const known: Separator[] = separator.next;
       const previous: Separator = separator;
-      separator = undefined;
-      for (let nth = 0; nth < known.length && !separator; nth++) {
-        const { words, lastMask } = known[nth];
-        const last = words.length - 1;
-        let word = 0;
-        while (word < last && view.getInt32(at + 4 * word, true) === words[word]) word++;
-        if (word === last && (view.getInt32(at + 4 * last, true) & lastMask) === words[last]) separator = known[nth];
-      }
+      separator = previous.next;
+      while (separator !== undefined && !separator.standsAt(view, at)) separator = separator.alternative;
       separator ??= this.learn(previous, at);
       if (!separator) return -1;
       at += separator.length;
@@ -143,12 +162,15 @@ export class PlainLines {
   }
 
   private learn(previous: Separator, at: number): Separator | undefined {
-    if (previous.next.length === mostSeparatorsAfterOne) return undefined;
+    const known: Separator[] = [];
+    for (let one = previous.next; one; one = one.alternative) known.push(one);
+    if (known.length === mostSeparatorsAfterOne) return undefined;
     const ahead = this.bytes.toString('latin1', at, at + longestSeparator);
     const match = (previous === this.lineStart ? opening : following).exec(ahead);
     if (!match) return undefined;
     const separator = new Separator(match[0], match[1] === undefined ? lineEnd : fields.indexOf(match[1]));
-    previous.next.push(separator);
+    if (known.length > 0) known.at(-1)!.alternative = separator;
+    else previous.next = separator;
     return separator;
   }
 
@@ -179,23 +201,38 @@ export class PlainLines {
     return digits === start && at <= start + 9 ? number | 0 : this.table.encode(digits > start ? -number : number);
   }
 
+  /** A short string is looked up by its bytes and its closing quote, which fill two words at most. */
   private string(start: number): number {
+    const { view, wordCache } = this;
+    if (start + 8 > this.bytes.length) return this.anyString(start);
+    let low = view.getInt32(start, true);
+    let high = 0;
+    let length = firstQuoteIn(low);
+    if (length < 4) low &= -1 >>> (24 - 8 * length);
+    else {
+      high = view.getInt32(start + 4, true);
+      length += firstQuoteIn(high);
+      if (length === 8) return this.anyString(start);
+      high &= -1 >>> (56 - 8 * length);
+    }
+    const slot = 4 * (Math.imul(low ^ Math.imul(high, 0x85ebca6b), 0x9e3779b1) >>> 20);
+    if (wordCache[slot] !== low || wordCache[slot + 1] !== high) {
+      const code = this.anyString(start);
+      if (code === declined) return declined;
+      [wordCache[slot], wordCache[slot + 1], wordCache[slot + 2]] = [low, high, code];
+    }
+    this.at = start + length + 1;
+    return wordCache[slot + 2];
+  }
+
+  private anyString(start: number): number {
     const { bytes } = this;
     let at = start;
-    let spelling = 0;
     for (let byte; (byte = bytes[at]) !== quote; at++) {
       if (byte < space || byte > 127 || byte === backslash) return declined;
-      spelling = 128 * spelling + byte;
     }
     this.at = at + 1;
-    // A double holds seven characters exactly.
-    if (at > start + 7) return this.encodeString(start, at);
-    const slot = Math.imul(spelling | 0, 0x9e3779b1) >>> 22;
-    if (this.spellings[slot] !== spelling) {
-      this.spellings[slot] = spelling;
-      this.codes[slot] = this.encodeString(start, at);
-    }
-    return this.codes[slot];
+    return this.encodeString(start, at);
   }
 
   private encodeString(start: number, end: number): number {

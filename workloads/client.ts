@@ -17,7 +17,7 @@ export interface Completion {
 
 /** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
 export interface Client {
-  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …, and `id + clients` observes. */
+  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …; `id + clients` observes, and `id + 3 × clients` stalls. */
   id: number;
   /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
   store: Store;

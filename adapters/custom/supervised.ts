@@ -212,4 +212,3 @@ export class Supervised {
     return error;
   }
 }
-export type { CallTally as Tally };

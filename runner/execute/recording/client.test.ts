@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { NotApplied } from '../../../adapters/contract.ts';
+import { historyOf } from '../../../checker/history/pairing.ts';
 import { virtualTime } from '../../../cluster/clock.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
@@ -82,4 +83,17 @@ test('a crash ends an open call as info at once, even if a pause holds its answe
   expect(events).toMatchObject([{ type: 'invoke' }, { type: 'info', error: 'the client crashed' }]);
   expect(await Promise.all([open, held])).toMatchObject([{ type: 'info' }, { type: 'fail' }]);
   expect({ events: events.length, done }).toEqual({ events: 2, done: ['kill'] });
+});
+
+test('a stall that is noticed in the middle of an observation leaves a history that can be read', () => {
+  const { clock } = virtualTime();
+  const events = [];
+  const recorder = new Recorder(clock, (line) => events.push(JSON.parse(line)));
+  const client = new RecordedClient(
+    0,
+    {},
+    { recorder, clock, clients: 2, beforeEvent: () => client.logStall('runner', 70) },
+  );
+  client.log(write);
+  expect(historyOf(events).operations.map(({ f }) => f)).toEqual(['stall', 'write', 'stall']);
 });

@@ -122,7 +122,8 @@ export class RecordedClient implements Client {
 
   /** Records a stall of this client's process, of the runner or of the store, that lay within the last `ms`. */
   logStall(of: 'client' | 'runner' | 'store', ms: number): void {
-    const process = this.id + this.#recording.clients;
+    // A stall can be noticed between the two events of a `log`, so it needs a process of its own.
+    const process = this.id + 3 * this.#recording.clients;
     const value = {
       ...(of === 'client' && { client: this.name }),
       ...(of === 'store' && { store: true }),

@@ -57,6 +57,7 @@ export class RecordedRun {
   elapsedMs = 0;
   readonly #clients: RecordedClient[];
   readonly #context: Omit<WorkloadContext, 'healed' | 'hurried'>;
+  readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
   readonly #measuresStalls: boolean;
   readonly #observer: RunConnection | undefined;
@@ -94,13 +95,17 @@ export class RecordedRun {
     };
     this.#clients = connections.map(({ store, electors }, id) => new RecordedClient(id, store, recording, electors));
     this.handles = this.#clients.map((client, id) => handleOf(client, connections[id]));
+    const subscriptions = {
+      onStall: (listener: (of: string, ms: number) => void) => this.#stallListeners.push(listener),
+      onFault: (listener: (notice: FaultNotice) => void) => this.#faultListeners.push(listener),
+    };
     this.#context = {
       clients: this.#clients,
       clock,
       timing,
       bug: setup.bug,
       recoveryMs: timing.ttlMs + timing.failoverMs,
-      onFault: (listener) => this.#faultListeners.push(listener),
+      ...subscriptions,
     };
   }
 
@@ -133,11 +138,15 @@ export class RecordedRun {
 
   /** Records the stalls of the runner, the store and the clients' processes, until the function that it returns is called. */
   #measureStalls(): () => void {
-    const runner = (this.#runnerStalls = new RunnerStalls((ms) => this.#clients[0].logStall('runner', ms)));
+    const stalled = (of: 'client' | 'runner' | 'store', ms: number, client = this.#clients[0]): void => {
+      client.logStall(of, ms);
+      for (const listener of this.#stallListeners) listener(of === 'client' ? client.name : of, ms);
+    };
+    const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
     const supervisors = this.connections.map(({ electors }) => electors!);
-    supervisors.forEach((electors, id) => (electors.onStall = (ms) => this.#clients[id].logStall('client', ms)));
+    supervisors.forEach((electors, id) => (electors.onStall = (ms) => stalled('client', ms, this.#clients[id])));
     const put = this.#observer?.store.put;
-    const stopProbing = put && probeStore(put, this.#context.clock, (ms) => this.#clients[0].logStall('store', ms));
+    const stopProbing = put && probeStore(put, this.#context.clock, (ms) => stalled('store', ms));
     return () => {
       stopProbing?.();
       runner.stop();

@@ -1,6 +1,7 @@
 // Measures the checker, and prints the tables of docs/performance.md. Exits 1 if a verdict is wrong.
 //
-//   checker.mjs [porcupine] [etcd] [reading] [scaling] [cas] [--seed N] [--logs DIR]
+//   checker.mjs [porcupine] [general] [models] [etcd] [reading] [scaling] [cas]
+//               [--seed N] [--seeds N] [--only REGEX] [--logs DIR] [--recordings DIR]
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
@@ -9,6 +10,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { readHistory } from '../dist/index.js';
 import { makeCasHistory } from './make-cas-history.mjs';
+import { makeCollectionHistory } from './make-collection-history.mjs';
 import { families, familyNamed, makeHistory } from './make-history.mjs';
 
 const porcupineSeconds = 20;
@@ -19,12 +21,16 @@ const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     seed: { type: 'string', default: '1' },
+    seeds: { type: 'string', default: '5' },
+    only: { type: 'string', default: '' },
+    recordings: { type: 'string' },
     logs: { type: 'string', default: here('../../shared/histories/etcd') },
   },
 });
 const seed = Number(flags.seed);
 const scratch = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
+process.on('SIGTERM', () => process.exit(143));
 process.on('SIGINT', () => process.exit(130));
 
 function saved(name, events) {
@@ -43,7 +49,10 @@ function saved(name, events) {
   return path;
 }
 
-const family = (name, scale = 1) => saved(`${name}-x${scale}`, makeHistory(familyNamed(name, scale), seed));
+const seeds = Array.from({ length: Number(flags.seeds) }, (_, nth) => seed + nth);
+const chosen = (name) => new RegExp(flags.only).test(name);
+const family = (name, scale = 1, from = seed) =>
+  saved(`${name}-x${scale}-${from}`, makeHistory(familyNamed(name, scale), from));
 const jsonLines = (text) =>
   text
     .split('\n')
@@ -56,7 +65,10 @@ const median = (runs, field) => runs.map((run) => run[field]).sort((a, b) => a -
 function node(...args) {
   const peak = "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
   const started = performance.now();
-  const { stdout, stderr } = spawnSync(process.execPath, ['--import', peak, ...args], { encoding: 'utf8' });
+  const { stdout, stderr } = spawnSync(process.execPath, ['--import', peak, ...args], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  });
   const seconds = (performance.now() - started) / 1000;
   return { seconds, megabytes: Number(stderr.trim().split('\n').at(-1)) / 1024, lines: jsonLines(stdout) };
 }
@@ -82,19 +94,69 @@ function ours(file, violates) {
 
 const ourFamily = (name, scale) => ours(family(name, scale), name.endsWith('-stale'));
 
-function porcupine(...files) {
-  const binary = join(scratch, 'porcupine');
-  if (!existsSync(binary)) {
-    const { status } = spawnSync('go', ['build', '-o', binary, '.'], { cwd: here('porcupine'), stdio: 'inherit' });
-    if (status !== 0) throw new Error('building the Porcupine baseline needs Go 1.22 or later');
+/** For each peer: the command that builds it, and where that leaves it. Builds are kept between runs. */
+const builds = here('../.cache/bench');
+const peers = {
+  porcupine: { build: ['go', 'build', '-o', join(builds, 'porcupine'), '.'], binary: join(builds, 'porcupine') },
+  'porcupine-rs': {
+    build: ['cargo', 'build', '--release', '--quiet', '--target-dir', builds],
+    binary: join(builds, 'release/baseline'),
+  },
+};
+const built = new Set();
+
+function peer(name, model, ...files) {
+  const { build, binary } = peers[name];
+  if (!built.has(name)) {
+    const { status } = spawnSync(build[0], build.slice(1), { cwd: here(name), stdio: 'inherit' });
+    if (status !== 0) throw new Error(`building ${name} needs ${build[0]}`);
+    built.add(name);
   }
   // Left alone it takes all the memory that there is.
   const capped = `ulimit -v ${porcupineGigabytes * 2 ** 20} && exec "$@"`;
-  const args = ['-c', capped, 'sh', binary, String(porcupineSeconds), ...files];
+  const args = ['-c', capped, 'sh', binary, model, String(porcupineSeconds), ...files];
+  const started = performance.now();
   const { stdout, stderr } = spawnSync('sh', args, { encoding: 'utf8' });
-  if (stdout === '' && !/memory/.test(stderr)) throw new Error(`Porcupine failed: ${stderr}`);
-  return jsonLines(stdout);
+  if (stdout === '' && !/memory/.test(stderr)) throw new Error(`${name} failed: ${stderr}`);
+  return { seconds: (performance.now() - started) / 1000, lines: jsonLines(stdout) };
 }
+
+/** One row that compares us with each peer, by the medians over some files. Returns how many times faster we are. */
+function compare(name, files, model, expected, ...ourFlags) {
+  const undecided = { checkMs: Infinity, seconds: Infinity };
+  const runs = { ours: [], porcupine: [], 'porcupine-rs': [] };
+  for (const file of files) {
+    const our = fencepost(file, ...ourFlags);
+    expectVerdict(file, our.lines[0]?.verdict, expected);
+    runs.ours.push({ ...our, ...our.lines[0] });
+    for (const other of Object.keys(peers)) {
+      // A peer that has decided neither of two files is not kept waiting for on the rest.
+      const hopeless = runs[other].length >= 2 && runs[other].every((run) => run === undecided);
+      const { seconds, lines: [line] = [] } = hopeless ? {} : peer(other, model, file);
+      const decided = line !== undefined && line.verdict !== 'inconclusive';
+      if (decided) expectVerdict(`${other} on ${file}`, line.verdict, expected);
+      runs[other].push(decided ? { seconds, ...line } : undecided);
+    }
+  }
+  const cell = (list) =>
+    median(list, 'checkMs') === Infinity
+      ? 'undecided'
+      : `${ms(median(list, 'checkMs'))} (${median(list, 'seconds').toFixed(2)} s)`;
+  const ratio =
+    Math.min(...Object.keys(peers).map((other) => median(runs[other], 'checkMs'))) / median(runs.ours, 'checkMs');
+  const slower = runs.ours.filter(({ checkMs }, nth) =>
+    Object.keys(peers).some((other) => checkMs > Math.max(50, runs[other][nth].checkMs)),
+  );
+  row(
+    name,
+    ...Object.values(runs).map(cell),
+    ratio === Infinity ? '' : times(ratio),
+    `${slower.length} of ${files.length}`,
+  );
+  return { ratio, overGo: median(runs.porcupine, 'checkMs') / median(runs.ours, 'checkMs') };
+}
+
+const comparison = ['History', 'Fencepost', 'Porcupine', '`porcupine-rs`', 'Faster by', 'Slower, and over 50 ms'];
 
 const row = (...cells) => console.log(`| ${cells.join(' | ')} |`);
 const ms = (value) => `${Math.round(value)} ms`;
@@ -118,22 +180,56 @@ function* eventsOf({ operations }) {
 
 const sections = {
   porcupine() {
-    table('History', 'Whole command', '`checkMs`', 'Porcupine', 'Faster by');
-    const ratios = [];
-    for (const name of Object.keys(families).flatMap((name) => [name, `${name}-stale`])) {
-      const our = ourFamily(name);
-      const [their] = porcupine(family(name));
-      const answered = their !== undefined && their.verdict !== 'inconclusive';
-      if (answered) ratios.push(their.checkMs / our.checkMs);
-      const theirs = answered
-        ? ms(their.checkMs)
-        : their
-          ? `over ${porcupineSeconds} s`
-          : `over ${porcupineGigabytes} GB`;
-      row(`\`${name}\``, whole(our), ms(our.checkMs), theirs, answered ? times(ratios.at(-1)) : '');
+    table(...comparison);
+    const names = Object.keys(families).flatMap((name) => [name, `${name}-stale`]);
+    const results = names.filter(chosen).map((name) => {
+      const files = seeds.map((from) => family(name, 1, from));
+      const result = compare(`\`${name}\``, files, 'register', name.endsWith('-stale') ? 'violation' : 'pass');
+      for (const file of files) rmSync(file);
+      return result;
+    });
+    console.log();
+    for (const [field, who] of [
+      ['overGo', 'Porcupine'],
+      ['ratio', 'The faster peer'],
+    ]) {
+      const ratios = results.map((result) => result[field]).filter(Number.isFinite);
+      const mean = Math.exp(sum(ratios.map(Math.log)) / ratios.length);
+      console.log(
+        `${who} decides ${ratios.length} of ${results.length}. The geometric mean over those is ${times(mean)}.`,
+      );
     }
-    const mean = Math.exp(sum(ratios.map(Math.log)) / ratios.length);
-    console.log(`\nPorcupine decides ${ratios.length} of 12. The geometric mean over those is ${times(mean)}.`);
+  },
+
+  general() {
+    table(...comparison);
+    const model = ['--model', here('checker-queue-model.mjs')];
+    for (const effect of ['early', 'late'].filter(chosen)) {
+      const files = seeds.map((from) =>
+        saved(`queue-${effect}-${from}`, makeCollectionHistory('queue', { ops: 10_000, effect }, from)),
+      );
+      compare(`10,000 operations, \`${effect}\``, files, 'queue', 'pass', ...model);
+    }
+    if (flags.recordings === undefined) return;
+    const files = readdirSync(flags.recordings).map((name) => join(flags.recordings, name));
+    compare(`${files.length} recordings`, files, 'queue', 'pass', ...model);
+  },
+
+  models() {
+    const shapes = [{ effect: 'early' }, { effect: 'late' }, {}, { unknown: 0.01 }, { swap: true }];
+    table('Model', '`early`', '`late`', '`anywhere`', '1% unanswered', 'Two answers swapped');
+    for (const model of ['queue', 'unordered-queue', 'stack', 'set', 'counter'].filter(chosen)) {
+      const cells = shapes.map((shape, nth) => {
+        const run = fencepost(
+          saved(`${model}-${nth}`, makeCollectionHistory(model, { ops: 100_000, ...shape }, seed)),
+          '--model',
+          model,
+        );
+        expectVerdict(`${model} ${JSON.stringify(shape)}`, run.lines[0]?.verdict, shape.swap ? 'violation' : 'pass');
+        return whole(run);
+      });
+      row(`\`${model}\``, ...cells);
+    }
   },
 
   async etcd() {
@@ -143,15 +239,21 @@ const sections = {
     const converted = [];
     for (const name of names) converted.push(saved(name, eventsOf(await readHistory(join(folder, name)))));
     const our = fencepost(...names.map((name) => join(folder, name))).lines;
-    const their = porcupine(...converted);
+    const [their, rust] = Object.keys(peers).map((name) => peer(name, 'register', ...converted).lines);
     names.forEach((name, nth) => expectVerdict(name, our[nth].verdict, their[nth].verdict));
-    const [ourMs, theirMs] = [our, their].map((lines) => sum(lines.map(({ checkMs }) => checkMs)));
+    const [ourMs, theirMs, rustMs] = [our, their, rust].map((lines) => sum(lines.map(({ checkMs }) => checkMs)));
     const violations = our.flatMap(({ violations }) => violations);
     const short = violations.filter(
       ({ operations, explanation }) => operations.length <= 10 && !/last few|not be narrowed/.test(explanation),
     ).length;
-    table('Histories, in one process', '`checkMs`', 'Porcupine', 'Explained with at most ten operations');
-    row(`${names.length} Jepsen logs of etcd`, ms(ourMs), ms(theirMs), `${short} of ${violations.length}`);
+    table(
+      'Histories, in one process',
+      '`checkMs`',
+      'Porcupine',
+      '`porcupine-rs`',
+      'Explained with at most ten operations',
+    );
+    row(`${names.length} Jepsen logs of etcd`, ms(ourMs), ms(theirMs), ms(rustMs), `${short} of ${violations.length}`);
   },
 
   reading() {

@@ -1,8 +1,13 @@
 import type { Budget } from '../search/budget.ts';
 import { never, none, type Columns } from './columns.ts';
 
-/** In steps without getting further: when it turns to unknown operations that it might do without, and when it gives up. */
-const stepsBeforeUnknowns = 150;
+/**
+ * After this many steps without getting further, the search uses unknown operations that it might do without. At first
+ * it uses them only for the operation that returns next, and after eight times as many steps for any. Using them early
+ * is quicker, but may leave too few for later, so a second try waits longer.
+ */
+const patiences = [40, 400];
+/** The search gives up after this many. */
 const mostStalledSteps = 20_000;
 /** Steps in all, for each operation. */
 const stepsPerOperation = 6;
@@ -43,6 +48,11 @@ function linked({ count, ret, writes, until }: Columns) {
  * been, and passes unknown operations over, so giving up proves nothing.
  */
 export function greedySearch(columns: Columns, budget: Budget): number[] | undefined {
+  const order = tryGreedily(columns, patiences[0], budget);
+  return order ?? (columns.ret.includes(never) ? tryGreedily(columns, patiences[1], budget) : undefined);
+}
+
+function tryGreedily(columns: Columns, stepsBeforeUnknowns: number, budget: Budget): number[] | undefined {
   const { count, source, call, ret, needs, refuses, writes, lastNeeder } = columns;
   const { next, previous, firstUnknown } = linked(columns);
   // By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer.
@@ -59,7 +69,7 @@ export function greedySearch(columns: Columns, budget: Budget): number[] | undef
   for (let steps = stepsPerOperation * count + mostStalledSteps; next[count] !== count; steps--) {
     budget.spend(1);
     if (steps <= 0 || ++stalled > mostStalledSteps) return undefined;
-    if (stalled === stepsBeforeUnknowns) {
+    if (stalled === stepsBeforeUnknowns || stalled === 8 * stepsBeforeUnknowns) {
       // With more to choose from, the places where it has been are worth another visit.
       hash++;
       tried = none;
@@ -98,7 +108,7 @@ export function greedySearch(columns: Columns, budget: Budget): number[] | undef
         const need = needs[op];
         let option = op;
         if (need !== none && need !== value) {
-          if (stalled < stepsBeforeUnknowns && lastNeeder[need] === none) continue;
+          if (stalled < (op === due ? 1 : 8) * stepsBeforeUnknowns && lastNeeder[need] === none) continue;
           for (option = firstUnknown[need]; option < end; option = next[option], steps--) {
             if (previous[option] === none && (needs[option] === none ? !pinned : needs[option] === value)) break;
           }
@@ -129,6 +139,7 @@ export function greedySearch(columns: Columns, budget: Budget): number[] | undef
       value = before[depth];
       tried = ranks[depth];
     } else if (stalled < stepsBeforeUnknowns) stalled = stepsBeforeUnknowns - 1;
+    else if (stalled < 8 * stepsBeforeUnknowns) stalled = 8 * stepsBeforeUnknowns - 1;
     else return undefined;
   }
   const order: number[] = [];

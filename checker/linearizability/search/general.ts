@@ -20,6 +20,8 @@ interface SearchNode extends SearchPosition {
   /** The rank of the last pending operation that was tried from here. */
   tried: number;
   cached: boolean;
+  /** The operation whose step leads here from the node below on the stack, or -1 if it is not that simple. */
+  via: number;
 }
 
 /** One depth-first walk, which tries the pending operations in an order of its own. */
@@ -35,6 +37,9 @@ interface Walk {
 /** The walk that is ahead may meet this many dead ends for each one of the other. */
 const leadersShare = 4;
 const deadEndsInATurn = 16;
+/** Deeper down a stack than this, only one node in this many keeps its state. Keeping all makes garbage collection slow. */
+const statesKept = 32;
+const forgotten = Symbol('forgotten');
 const comparedFields = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
 
 /**
@@ -108,6 +113,7 @@ class GeneralSearch {
       if (this.toldApart || this.work + (this.cache.comparisons >> 4) > mostWork) return 'gave-up';
       if (node.pending.length === 0) return orderOf(node.trail);
       if (node.now > walk.reached) this.fitsUntil = Math.max(this.fitsUntil, (walk.reached = node.now));
+      if (node.state === forgotten) this.recallStates(walk.stack);
       if (this.tryKnown(node, walk)) continue;
       walk.stack.pop();
       walk.waste += walk.reached >= other.reached ? 1 : leadersShare;
@@ -120,7 +126,8 @@ class GeneralSearch {
   private tryKnown(node: SearchNode, { byReturn, stack }: Walk): boolean {
     const { operations } = this;
     const { pending } = node;
-    let [next, rank] = [-1, Infinity];
+    let next = -1;
+    let rank = Infinity;
     for (let at = 0; at < pending.length; at++) {
       const op = pending[at];
       const own = byReturn ? this.returnRank(op) : op;
@@ -134,14 +141,27 @@ class GeneralSearch {
     if (this.kinds && this.hasEarlierTwin(op, pending)) return true;
     const result = this.step(node.state, operations[op], pending.length);
     if (result === illegal) return true;
-    const [rest, trail] = [pending.toSpliced(next, 1), { op, previous: node.trail }];
-    if (!isOneOf(result)) this.pushIfNew(this.nodeAfter(result, node.called, rest, node.spent, trail), stack);
-    else {
+    const rest = pending.toSpliced(next, 1);
+    const trail = { op, previous: node.trail };
+    if (isOneOf(result)) {
       for (const state of statesOf(result)) {
         this.pushIfNew(this.nodeAfter(state, node.called, rest.slice(), node.spent, trail), stack);
       }
+      return true;
     }
+    const child = this.nodeAfter(result, node.called, rest, node.spent, trail);
+    child.via = op;
+    this.pushIfNew(child, stack);
+    const deep = stack.length - statesKept;
+    if (deep > 0 && deep % statesKept !== 0 && stack[deep].via >= 0) stack[deep].state = forgotten;
     return true;
+  }
+
+  /** Computes again the states at the top of a stack. */
+  private recallStates(stack: readonly SearchNode[]): void {
+    for (let at = stack.findLastIndex(({ state }) => state !== forgotten) + 1; at < stack.length; at++) {
+      stack[at].state = this.step(stack[at - 1].state, this.operations[stack[at].via], 0);
+    }
   }
 
   /** The parts of one call that was split share their return, and must still have different ranks. */
@@ -206,7 +226,8 @@ class GeneralSearch {
   ): SearchNode {
     const { operations, known, readOnly } = this;
     const open = pending.length;
-    let [now, kept] = [Infinity, 0];
+    let now = Infinity;
+    let kept = 0;
     for (let at = 0; at < open || (called < known.length && operations[known[called]].call < now); at++) {
       const op = at < open ? pending[at] : known[called++];
       if (readOnly[op] && this.fits(state, op)) trail = { op, previous: trail };
@@ -216,7 +237,7 @@ class GeneralSearch {
       }
     }
     if (kept < pending.length) pending.length = kept;
-    return { state, called, pending, spent, trail, now, tried: -1, cached: false };
+    return { state, called, pending, spent, trail, now, tried: -1, cached: false, via: -1 };
   }
 }
 

@@ -108,7 +108,7 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
     for (const { seed, history, passes } of cases('cas-register')) {
       const { operations } = history;
       const budget = new Budget();
-      const columns = new Columns(operations, register);
+      const columns = Columns.of(operations, register);
       const order = greedySearch(columns, budget);
       if (order) expect(flawIn(order, operations, model), seed).toBeUndefined();
       if (passes) greedy[order ? 'found' : 'missed']++;

@@ -1,5 +1,5 @@
 import { BadHistory, type History, type Operation } from '../history/history.ts';
-import { hasKeys, keyGroupsOf } from '../history/table-history.ts';
+import { hasKeys, keyGroupsOf, tableOf } from '../history/table-history.ts';
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Judge, JudgeResult } from '../judgement.ts';
 import { advice } from './advice.ts';
@@ -40,11 +40,14 @@ class BuiltInCheck {
   private async judgeKeys(history: History): Promise<JudgeResult> {
     const { builtIn, options } = this;
     const model = builtIn.model(options.initial);
+    const table = tableOf(history);
+    const quickSearch = table && builtIn.quickSearch?.(options.initial, table);
     const parts = keyGroupsOf(history).map((group): Part => ({
       key: group.key,
       size: group.size,
       model,
       load: () => this.load(group.operations()),
+      quickSearch: quickSearch && ((budget) => quickSearch(group.rows, budget)),
     }));
     let result;
     try {
@@ -117,7 +120,7 @@ class BuiltInCheck {
       if (differing === undefined) return undefined;
       if (first === undefined || differing.call < first.call) first = differing;
       const procedure = this.builtIn.procedure(this.options.initial, changed);
-      changedParts.push({ ...part, load: () => ({ operations: changed, procedure }) });
+      changedParts.push({ ...part, quickSearch: undefined, load: () => ({ operations: changed, procedure }) });
     }
     const timeLimitMs = Math.min(this.options.timeLimitMs ?? Infinity, performance.now() - this.started + 5000);
     return (await allPartsPass(changedParts, { ...this.options, timeLimitMs }, this.started)) ? first : undefined;

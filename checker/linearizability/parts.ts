@@ -6,7 +6,7 @@ import { handful } from './evidence.ts';
 import type { FailedSearch } from './explain/explain.ts';
 import type { AnyModel } from './model.ts';
 import { countObservations, passResult } from './observations.ts';
-import type { Procedure } from './procedure.ts';
+import type { Procedure, QuickSearch } from './procedure.ts';
 import { Budget, LimitReached, TimeSliceOver } from './search/budget.ts';
 import { flawIn } from './verify.ts';
 
@@ -18,6 +18,8 @@ export interface Part {
   model: AnyModel;
   /** Builds the operations, which are kept only until the key has passed. Throws `BadHistory`. */
   load(): LoadedPart;
+  /** Tried before `load`. */
+  quickSearch?(budget: Budget): ReturnType<QuickSearch>;
 }
 
 export interface LoadedPart {
@@ -144,8 +146,15 @@ class PartsSearch {
     this.current = part;
     budget.startTimeSlice(effort === 0 && undecided.size > 1 ? 0.5 : Infinity);
     try {
+      const quick = effort === 0 ? part.quickSearch?.(budget) : undefined;
+      if (typeof quick === 'object') {
+        undecided.delete(part);
+        this.orders.set(part, quick.calls);
+        this.observations += quick.observations;
+        return;
+      }
       const { operations, procedure } = this.load(part);
-      const attempt = procedure.search(operations, effort, budget);
+      const attempt = procedure.search(operations, effort, budget, quick === 'no-order-found');
       if (attempt.verdict === 'inconclusive') {
         undecided.set(part, Math.max(attempt.fitsUntil, undecided.get(part)!));
         return;

@@ -1,6 +1,7 @@
 import type { Violation } from '../judgement.ts';
 import { explain, type Explainer, type FailedSearch } from './explain/explain.ts';
 import type { Search } from './search/attempt.ts';
+import type { Budget } from './search/budget.ts';
 
 /** How to decide the operations of one key, and how to explain it if they have no order. */
 export interface Procedure {
@@ -13,6 +14,16 @@ export interface Procedure {
    */
   findHidden?(failure: FailedSearch, found: readonly Violation[]): Iterable<Violation>;
 }
+
+/** An order that was found and verified without building the objects of its operations. */
+export interface QuickPass {
+  calls: Int32Array;
+  /** How many of the operations saw the state. */
+  observations: number;
+}
+
+/** Tries to pass the operations in these rows of a table. It answers nothing if they are not of a kind that it takes. */
+export type QuickSearch = (rows: Int32Array, budget: Budget) => QuickPass | 'no-order-found' | undefined;
 
 /** A procedure that explains a violation by the first operation whose answer shows it. */
 export function explainedSearch(search: Search, explainer: () => Explainer): Procedure {

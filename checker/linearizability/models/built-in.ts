@@ -1,8 +1,9 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { plainWord } from '../../history/pairing.ts';
 import { equal, isList, isPair, shown } from '../../history/values.ts';
+import type { OperationTable } from '../../history/table.ts';
 import type { AnyModel } from '../model.ts';
-import type { Procedure } from '../procedure.ts';
+import type { Procedure, QuickSearch } from '../procedure.ts';
 
 /** What an operation's values say about Jepsen's `[key value]` pairs. */
 export type PairEvidence = 'keyed' | 'keyed-if-all-are' | 'plain' | 'either';
@@ -31,6 +32,8 @@ export interface BuiltIn {
   model(initial: Value | undefined): AnyModel;
   /** How to decide these operations of one key. */
   procedure(initial: Value | undefined, operations: readonly Operation[]): Procedure;
+  /** A way to pass most keys straight from a history's table. */
+  quickSearch?(initial: Value | undefined, table: OperationTable): QuickSearch;
 }
 
 export const elleAdvice = 'for transactions and their isolation levels use Elle, https://github.com/jepsen-io/elle';

@@ -6,12 +6,14 @@ import { registerProcedure } from '../register/procedure.ts';
 import { weakened } from '../search/attempt.ts';
 import { equal, isList, isPair, shown } from '../../history/values.ts';
 import { otherOutput, pairingOfQuery, type BuiltIn } from './built-in.ts';
+import { RegisterTable } from './cas-register-table.ts';
 
 type Swap = readonly [expected: Value, next: Value];
 
-function mismatched({ f, error }: Operation): boolean {
-  return f === 'cas' && typeof error === 'string' && (error === 'mismatch' || plainWord(error) === 'mismatch');
-}
+const isMismatch = (error: Value | undefined): boolean =>
+  typeof error === 'string' && (error === 'mismatch' || plainWord(error) === 'mismatch');
+
+const mismatched = ({ f, error }: Operation): boolean => f === 'cas' && isMismatch(error);
 
 function step(value: Value, { f, input, output, outcome }: Operation): Value | typeof illegal {
   if (f === 'write') return input;
@@ -79,4 +81,9 @@ export const casRegister: BuiltIn = {
     operation.f === 'read' && operation.outcome === 'ok' && operation.output === null ? weakened(operation) : operation,
 
   procedure: (initial = null) => registerProcedure({ initial, access }),
+
+  quickSearch(initial = null, table) {
+    const register = new RegisterTable(table, initial, isMismatch);
+    return (rows, budget) => register.pass(rows, budget);
+  },
 };

@@ -1,5 +1,5 @@
 import type { Operation, Value } from '../../history/history.ts';
-import { isList, Numbering } from '../../history/values.ts';
+import { Numbering } from '../../history/values.ts';
 
 /** What an operation does to a register. A read needs a value, a write writes one, a CAS does both. */
 export interface Access {
@@ -23,21 +23,6 @@ export const unneeded = 0;
 /** The return of an operation with an unknown outcome. */
 export const never = 2 ** 31 - 1;
 
-/**
- * The operations of one key lie scattered among those of all the others. A loop that does nothing but touch them lets
- * the processor fetch many at once, where one that works on them waits for each in turn. On a thousand keys that
- * halves the time of the whole check.
- */
-function prefetch(operations: readonly Operation[]): number {
-  let sum = 0;
-  for (let at = 0; at < operations.length; at++) sum += operations[at].call + operations[at].outcome.length;
-  for (let at = 0; at < operations.length; at++) {
-    const { input } = operations[at];
-    if (isList(input) && input[0] === null) sum++;
-  }
-  return sum;
-}
-
 /** The operations that matter, numbered in the order of their calls, with values as small integers. */
 export class Columns {
   count = 0;
@@ -49,62 +34,71 @@ export class Columns {
   readonly refuses: Int32Array;
   readonly writes: Int32Array;
   /** The values that the register may hold at first. */
-  readonly starts: number[];
+  starts: number[] = [];
   /** By value: the position after which it is unneeded. */
-  readonly until: Int32Array;
+  until: Int32Array;
   /** By value: the last known operation that needs it, if the value can arise only once. Otherwise `none`. */
-  readonly lastNeeder: Int32Array;
+  lastNeeder: Int32Array;
+
+  /** Empty columns with room for `size` operations. Fill them with `add`, and then call `complete`. */
+  constructor(size: number) {
+    const cells = new Int32Array(6 * size);
+    const column = (nth: number) => cells.subarray(nth * size, (nth + 1) * size);
+    [this.source, this.call, this.ret] = [column(0), column(1), column(2)];
+    [this.needs, this.refuses, this.writes] = [column(3), column(4), column(5)];
+    this.until = this.lastNeeder = cells;
+  }
 
   /**
    * With `from`, forgets what was called before that position, in a way that can only add orders: the register starts
    * with any value written by then, and operations open across it have unknown outcomes.
    */
-  constructor(operations: readonly Operation[], register: Register, from = 0) {
-    const size = operations.length;
-    const cells = new Int32Array(6 * size);
-    const column = (nth: number) => cells.subarray(nth * size, (nth + 1) * size);
-    [this.source, this.call, this.ret] = [column(0), column(1), column(2)];
-    [this.needs, this.refuses, this.writes] = [column(3), column(4), column(5)];
-
-    const numbering = new Numbering();
-    const starts = new Set([numbering.of(register.initial) + 1]);
-    prefetch(operations);
-    this.fill(operations, register, from, numbering, starts);
-    this.until = new Int32Array(numbering.values.length + 1).fill(none);
-    this.lastNeeder = this.until.slice();
-    this.survey(starts);
-    this.starts = [...new Set([...starts].map((value) => (this.until[value] === none ? unneeded : value)))];
-  }
-
-  private fill(
-    operations: readonly Operation[],
-    register: Register,
-    from: number,
-    values: Numbering,
-    starts: Set<number>,
-  ) {
+  static of(operations: readonly Operation[], register: Register, from = 0): Columns {
+    const columns = new Columns(operations.length);
+    const values = new Numbering();
+    const numberOf = (value: Value | undefined) => (value === undefined ? none : values.of(value) + 1);
+    const starts = new Set([numberOf(register.initial)]);
     for (let index = 0; index < operations.length; index++) {
       const operation = operations[index];
       const access = register.access(operation);
       if (access === undefined) continue;
-      const needs = access.needs === undefined ? none : values.of(access.needs) + 1;
-      let writes = access.writes === undefined ? none : values.of(access.writes) + 1;
-      if (writes === needs) writes = none;
-      let ret = operation.outcome === 'info' ? never : operation.return!;
-      if (ret < from) {
-        if (writes !== none) starts.add(writes);
-        continue;
-      }
-      if (operation.call < from) ret = never;
-      if (ret === never && writes === none) continue;
-      const op = this.count++;
-      this.source[op] = index;
-      this.call[op] = operation.call;
-      this.ret[op] = ret;
-      this.needs[op] = needs;
-      this.refuses[op] = access.refuses === undefined ? none : values.of(access.refuses) + 1;
-      this.writes[op] = writes;
+      const needs = numberOf(access.needs);
+      const writes = numberOf(access.writes);
+      const ret = operation.outcome === 'info' ? never : operation.return!;
+      if (ret >= from) {
+        columns.add(
+          index,
+          operation.call,
+          operation.call < from ? never : ret,
+          needs,
+          numberOf(access.refuses),
+          writes,
+        );
+      } else if (writes !== none && writes !== needs) starts.add(writes);
     }
+    return columns.complete(values.values.length, starts);
+  }
+
+  /** Values are numbered from 1. An operation with an unknown outcome that changes nothing is left out. */
+  add(source: number, call: number, ret: number, needs: number, refuses: number, writes: number): void {
+    if (writes === needs) writes = none;
+    if (ret === never && writes === none) return;
+    const op = this.count++;
+    this.source[op] = source;
+    this.call[op] = call;
+    this.ret[op] = ret;
+    this.needs[op] = needs;
+    this.refuses[op] = refuses;
+    this.writes[op] = writes;
+  }
+
+  /** `values`: how many there are. `starts`: those that the register may hold at first. */
+  complete(values: number, starts: Set<number>): this {
+    this.until = new Int32Array(values + 1).fill(none);
+    this.lastNeeder = this.until.slice();
+    this.survey(starts);
+    this.starts = [...new Set([...starts].map((value) => (this.until[value] === none ? unneeded : value)))];
+    return this;
   }
 
   private survey(starts: Set<number>): void {

@@ -19,7 +19,7 @@ export function refuted(
   budget: Budget,
 ): boolean | 'too-wide' {
   budget.spend(operations.length >> 2);
-  const ending = new Sweep(new Columns(operations, register, from), boundsAt(effort, 'merge'), budget).run();
+  const ending = new Sweep(Columns.of(operations, register, from), boundsAt(effort, 'merge'), budget).run();
   return ending === 'too-wide' ? ending : ending === 'stuck';
 }
 
@@ -28,10 +28,10 @@ export function refuted(
  * spot for a proof.
  */
 export function registerSearch(register: Register): Search {
-  return (operations, effort, budget) => {
+  return (operations, effort, budget, greedyFailed) => {
     budget.spend(operations.length >> 2);
-    const columns = new Columns(operations, register);
-    const order = effort === 0 ? greedySearch(columns, budget) : undefined;
+    const columns = Columns.of(operations, register);
+    const order = effort === 0 && !greedyFailed ? greedySearch(columns, budget) : undefined;
     if (order) return { verdict: 'pass', order: () => order };
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);
     const ending = sweep.run();

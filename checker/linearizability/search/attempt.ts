@@ -9,7 +9,13 @@ export type Attempt =
   | { verdict: 'violation' | 'inconclusive'; fitsUntil: number };
 
 /** Each step of `effort`, from 0, allows several times the work, and a large enough one decides any history. */
-export type Search = (operations: readonly Operation[], effort: number, budget: Budget) => Attempt;
+export type Search = (
+  operations: readonly Operation[],
+  effort: number,
+  budget: Budget,
+  /** A quick pass has tried a greedy search of these operations already. */
+  greedyFailed?: boolean,
+) => Attempt;
 
 /** Raises the effort until the search decides, or the budget throws. */
 export function decide(search: Search, operations: readonly Operation[], budget: Budget): Attempt {

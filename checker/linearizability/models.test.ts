@@ -55,7 +55,7 @@ test.for([
   ],
   [reentrantMutex, [done(0, 'acquire'), done(1, 'release')], 'release-by-non-holder', /process 1, which did not/],
 ])('a violation is told in the words of its model (%#)', async ([judge, operations, anomaly, headline]) => {
-  const { violations } = await judged(judge, ...operations);
+  const { violations } = await judged(judge, operations.flat());
   expect(violations).toMatchObject([{ anomaly, headline: expect.stringMatching(headline) }]);
   expect(violations[0].operations.every(Number.isInteger)).toBe(true);
 });

@@ -19,7 +19,12 @@ export const stores = [
   { id: 'etcd-3.6', title: 'etcd 3.6', environment: etcd36, runs: ['--backend etcd'] },
   { id: 'redis', title: 'Redis alone', runs: ['--backend redis --nodes 1'] },
   { id: 'redis-sentinel', title: 'Redis with Sentinel', runs: ['--backend redis'] },
-  { id: 'redis-wait', title: 'Redis with Sentinel and WAIT', runs: ['--backend redis --set wait=1'] },
+  {
+    id: 'redis-wait',
+    title: 'Redis with Sentinel and WAIT',
+    note: 'A write that `WAIT` confirmed can be lost. With `wait=2`, both replicas copy a primary that restarts on empty data before the sentinels miss it, and two owners then get the same token (`rising-tokens`): `fencepost run --backend redis --scenario examples/backends/redis-wait-data-loss.yaml --seed 1`.',
+    runs: ['--backend redis --set wait=1'],
+  },
   {
     id: 'redis-wait-overlap',
     title: 'Redis with Sentinel and WAIT, under overlapping faults and lost data',

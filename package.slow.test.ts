@@ -71,8 +71,8 @@ test('--library works from the installed package, and fetches only once', { time
   needsRedis(context);
   const command = 'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 3';
   const [first, second] = [await shell(command), await shell(command)];
-  expect(first.all).toMatch(/fetching[^]*The library redis-semaphore [\d.]+ ran/);
-  expect(second.all).toMatch(/^(?![^]*fetching)[^]*The library redis-semaphore/);
+  expect(first.all).toMatch(/fetching[^]*library=redis-semaphore@/);
+  expect(second.all).toMatch(/^(?![^]*fetching)[^]*library=redis-semaphore@/);
 });
 
 test('the imports work, and their types check under strict', async () => {

@@ -47,9 +47,8 @@ export function setupOf(
     clients: plan?.clients ?? workload.clients,
     durationSeconds: plan?.durationSeconds ?? workload.durationSeconds,
     settings: spec.settings,
-    remarks: library
-      ? [`The library ${library.name} ${library.version} ran, unmodified.`]
-      : definition.remarks?.(workload.options),
+    library: library && `${library.name}@${library.version}`,
+    remarks: definition.remarks?.(workload.options),
     shrunkFrom: plan?.shrunkFrom,
     nemesis: nemesisOf(spec, plan),
     required: isSingle(whole) && spec.require.length > 0 ? spec.require : undefined,

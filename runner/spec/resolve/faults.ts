@@ -25,9 +25,9 @@ export function faultFactsOf({ faultFacts }: ResolvedStore, workload: Workload, 
 export function scenarioFaults(scenario: Scenario, facts: FaultFacts): string[] {
   for (const [position, scripted] of scenario.faults.entries()) {
     const unusable = whyUnusable(scripted.fault, facts);
-    if (unusable) throw scenario.objection(['faults', position, 'fault'], unusable);
+    if (unusable) throw scenario.errorAt(['faults', position, 'fault'], unusable);
     const misaimed = whyMisaimed(scripted, facts);
-    if (misaimed) throw scenario.objection(['faults', position, 'on'], misaimed);
+    if (misaimed) throw scenario.errorAt(['faults', position, 'on'], misaimed);
   }
   return [...new Set(scenario.faults.map(({ fault }) => fault))];
 }

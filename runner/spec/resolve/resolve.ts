@@ -55,7 +55,7 @@ const numbers = z.object({
 /** A replay has the scenario's faults in its plan, and must work when the file is gone. */
 function scenarioIn({ turns }: Plan, { workload }: RunRequest): Scenario {
   const scripted = turns.map(({ fault, holdMs }) => ({ fault, hold: { ms: holdMs } }));
-  return { workload: workload!, set: {}, faults: scripted, objection: (_, problem) => new Error(problem) };
+  return { workload: workload!, set: {}, faults: scripted, errorAt: (_, problem) => new Error(problem) };
 }
 
 async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | undefined> {
@@ -64,7 +64,7 @@ async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | 
   const scenario = plan ? scenarioIn(plan, request) : await readScenario(request.scenario);
   if ((request.workload ?? scenario.workload) !== scenario.workload) {
     const problem = `the scenario is for ${scenario.workload}, not for --workload ${request.workload}`;
-    throw scenario.objection(['workload'], problem);
+    throw scenario.errorAt(['workload'], problem);
   }
   return scenario;
 }

@@ -15,7 +15,7 @@ export interface Scenario {
   set: Record<string, string>;
   faults: ScriptedFault[];
   /** An error about one place in the file, with its line. */
-  objection(this: void, path: readonly PropertyKey[], problem: string): Error;
+  errorAt(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
 
 const lengthHint = 'give a time such as 1.5ttl, 20s or 500ms';
@@ -93,5 +93,5 @@ const schema = z.strictObject(
 /** Reads a scenario file. What is wrong with it is thrown with its line. */
 export async function readScenario(file: string): Promise<Scenario> {
   const { content, errorAt } = await readYaml(file, schema);
-  return { ...content, objection: errorAt };
+  return { ...content, errorAt };
 }

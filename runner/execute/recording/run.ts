@@ -155,5 +155,3 @@ export class RecordedRun {
     };
   }
 }
-
-export type { PlannedRun as Assignment };

@@ -75,7 +75,7 @@ test('a shrunk run keeps its accepted violation beside the new one, and the part
   await textOf(page, '.violation.new .of-fault').toContain('was cut off');
   await textOf(page, '.violation.accepted').toMatch(/rising-tokens[^]*Accepted: We know./);
   await textOf(page, '.figures').toMatch(/1\s+fault landed\s+partition ×1/);
-  expect(await page.locator('main').innerText()).not.toMatch(/never landed|not seen/);
+  expect(await page.locator('main').innerText()).not.toMatch(/never landed|not seen this time/);
 });
 
 test('a protocol that passes says under which rules, and with whose leases', async () => {

@@ -4,7 +4,7 @@ import { linearizable, modelJudges as judges } from './linearizable.ts';
 import { illegal } from './model.ts';
 import { access, casRegister } from './models/cas-register.ts';
 import { historyOf } from '../history/pairing.ts';
-import { Columns } from './register/columns.ts';
+import { RegisterColumns } from './register/columns.ts';
 import { greedySearch } from './register/greedy-search.ts';
 import { orderOf } from './register/order.ts';
 import { refuted } from './register/search.ts';
@@ -108,7 +108,7 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
     for (const { seed, history, passes } of cases('cas-register')) {
       const { operations } = history;
       const budget = new Budget();
-      const columns = Columns.of(operations, register);
+      const columns = RegisterColumns.of(operations, register);
       const order = greedySearch(columns, budget);
       if (order) expect(flawIn(order, operations, model), seed).toBeUndefined();
       if (passes) greedy[order ? 'found' : 'missed']++;

@@ -28,7 +28,9 @@ export const kv: Judge = builtInJudge(kvs.kv);
 export const mutex: Judge = builtInJudge(mutexes.mutex);
 /** Registers that the operation `txn` reads and writes at one instant. */
 export const multiRegister: Judge = builtInJudge(multiRegisters.multiRegister);
-/** Each key is a first-in, first-out queue, with `enqueue`, `dequeue` and `drain`. A dequeue of `null` found it empty. */
+/**
+ * Each key is a first-in, first-out queue, with `enqueue`, `dequeue` and `drain`. A dequeue of `null` found it empty.
+ */
 export const queue: Judge = builtInJudge(collections.queue);
 /** Like `queue`, but a dequeue may take any of the values. */
 export const unorderedQueue: Judge = builtInJudge(collections.unorderedQueue);

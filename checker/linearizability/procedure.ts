@@ -22,7 +22,9 @@ export interface QuickPass {
   observations: number;
 }
 
-/** Tries to pass the operations in these rows of a table. It answers nothing if they are not of a kind that it takes. */
+/**
+ * Tries to pass the operations in these rows of a table. It answers nothing if they are not of a kind that it takes.
+ */
 export type QuickSearch = (rows: Int32Array, budget: Budget) => QuickPass | 'no-order-found' | undefined;
 
 /** A procedure that explains a violation by the first operation whose answer shows it. */

@@ -18,7 +18,9 @@ export interface Discipline {
   arrange: Arrangement;
 }
 
-/** The removal by whose return an item must have left, because it found nothing or took a value that was to go later. */
+/**
+ * The removal by whose return an item must have left, because it found nothing or took a value that was to go later.
+ */
 interface Deadline {
   item: Item;
   at: number;

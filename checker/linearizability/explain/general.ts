@@ -71,7 +71,9 @@ function otherAnswers({ operations, culprit }: Impossibility, model: AnyModel, s
   return answers.size > 3 || fits(culprit.output) ? [] : [...answers.values()];
 }
 
-/** For each of these values, the latest operation before the culprit's return that was given it, and that answered it. */
+/**
+ * For each of these values, the latest operation before the culprit's return that was given it, and that answered it.
+ */
 function carriersOf({ operations, culprit }: Impossibility, values: readonly Value[]): Operation[] {
   const earlier = operations.filter((other) => other !== culprit && other.call < culprit.return!);
   return values

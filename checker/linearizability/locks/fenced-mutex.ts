@@ -43,7 +43,9 @@ function model(initial: Value | undefined): AnyModel {
 const spelled = (acquire: Operation) => spellToken(tokenOf(acquire)!);
 const wording = lockWording('it', (operation) => (tokenOf(operation) ? `, with the token ${spelled(operation)}` : ''));
 
-/** The first acquire whose token is below that of one that had ended before it began, and the first to repeat a token. */
+/**
+ * The first acquire whose token is below that of one that had ended before it began, and the first to repeat a token.
+ */
 function badTokens(operations: readonly Operation[]): [earlier: Operation, culprit: Operation][] {
   const acquires = operations.filter(tokenOf);
   const byReturn = answersFrom(acquires, 0);

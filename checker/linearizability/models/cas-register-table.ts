@@ -1,10 +1,10 @@
-// The quick way to a pass for the model cas-register: from the rows of a history's table to a verified order, without an
-// object for any operation. It never refuses anything. A key that it cannot pass is judged in the usual way.
+// The quick way to a pass for the model cas-register: from the rows of a history's table to a verified order, without
+// an object for any operation. It never refuses anything. A key that it cannot pass is judged in the usual way.
 import type { Value } from '../../history/history.ts';
 import { absentCode, cell, cellsPerRow, nullCode, outcomes, type OperationTable } from '../../history/table.ts';
 import { equal, Numbering } from '../../history/values.ts';
 import type { QuickPass } from '../procedure.ts';
-import { Columns, never, none } from '../register/columns.ts';
+import { RegisterColumns, never, none } from '../register/columns.ts';
 import { greedySearch } from '../register/greedy-search.ts';
 import type { Budget } from '../search/budget.ts';
 
@@ -28,7 +28,7 @@ export class RegisterTable {
   pass(rows: Int32Array, budget: Budget): QuickPass | 'no-order-found' | undefined {
     budget.spend(rows.length >> 3);
     this.prefetch(rows);
-    const columns = new Columns(rows.length);
+    const columns = new RegisterColumns(rows.length);
     const values = new Numbering();
     const start = values.of(this.initial) + 1;
     if (!this.fill(columns, rows, values)) return undefined;
@@ -53,7 +53,7 @@ export class RegisterTable {
   }
 
   /** Returns false at an operation that is not a plain read, write or CAS, which the model may want to refuse. */
-  private fill(columns: Columns, rows: Int32Array, values: Numbering): boolean {
+  private fill(columns: RegisterColumns, rows: Int32Array, values: Numbering): boolean {
     const { table, read, write, cas } = this;
     const { cells } = table;
     const nullNumber = values.of(null) + 1;

@@ -1,7 +1,7 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { illegal } from '../model.ts';
 import { plainWord } from '../../history/pairing.ts';
-import type { Access } from '../register/columns.ts';
+import type { RegisterEffect } from '../register/columns.ts';
 import { registerProcedure } from '../register/procedure.ts';
 import { weakened } from '../search/attempt.ts';
 import { equal, isList, isPair, shown } from '../../history/values.ts';
@@ -23,7 +23,7 @@ function step(value: Value, { f, input, output, outcome }: Operation): Value | t
   return matches ? (input as Swap)[1] : illegal;
 }
 
-export function access(operation: Operation): Access | undefined {
+export function access(operation: Operation): RegisterEffect | undefined {
   const { f, input, output, outcome } = operation;
   if (outcome === 'fail') {
     return mismatched(operation) ? { needs: undefined, refuses: (input as Swap)[0], writes: undefined } : undefined;

@@ -1,6 +1,6 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { illegal, type AnyModel } from '../model.ts';
-import type { Access } from '../register/columns.ts';
+import type { RegisterEffect } from '../register/columns.ts';
 import { canonical, equal, isPair, shown } from '../../history/values.ts';
 import { countWhile } from '../../count-while.ts';
 import { generalExplainer } from '../explain/general.ts';
@@ -30,7 +30,7 @@ function model(initial: Value | undefined): AnyModel {
   return { initial: stored(initial), step, describe, readOnly: isGet, observes: isGet };
 }
 
-function access({ f, input, output, outcome }: Operation): Access | undefined {
+function access({ f, input, output, outcome }: Operation): RegisterEffect | undefined {
   if (f === 'put')
     return outcome === 'fail' ? undefined : { needs: undefined, refuses: undefined, writes: stored(input) };
   return outcome === 'ok' ? { needs: stored(output), refuses: undefined, writes: undefined } : undefined;

@@ -2,7 +2,7 @@ import type { Operation, Value } from '../../history/history.ts';
 import { Numbering } from '../../history/values.ts';
 
 /** What an operation does to a register. A read needs a value, a write writes one, a CAS does both. */
-export interface Access {
+export interface RegisterEffect {
   needs: Value | undefined;
   /** A mismatch saw any value but this one. */
   refuses: Value | undefined;
@@ -13,7 +13,7 @@ export interface Access {
 export interface Register {
   initial: Value;
   /** What the operation does if it takes effect; nothing for a plain failure or an unanswered read. */
-  access(operation: Operation): Access | undefined;
+  access(operation: Operation): RegisterEffect | undefined;
 }
 
 /** In a column of values: the operation has none. */
@@ -24,7 +24,7 @@ export const unneeded = 0;
 export const never = 2 ** 31 - 1;
 
 /** The operations that matter, numbered in the order of their calls, with values as small integers. */
-export class Columns {
+export class RegisterColumns {
   count = 0;
   /** The index among the given operations. */
   readonly source: Int32Array;
@@ -53,8 +53,8 @@ export class Columns {
    * With `from`, forgets what was called before that position, in a way that can only add orders: the register starts
    * with any value written by then, and operations open across it have unknown outcomes.
    */
-  static of(operations: readonly Operation[], register: Register, from = 0): Columns {
-    const columns = new Columns(operations.length);
+  static of(operations: readonly Operation[], register: Register, from = 0): RegisterColumns {
+    const columns = new RegisterColumns(operations.length);
     const values = new Numbering();
     const numberOf = (value: Value | undefined) => (value === undefined ? none : values.of(value) + 1);
     const starts = new Set([numberOf(register.initial)]);

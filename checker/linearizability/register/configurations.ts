@@ -1,5 +1,5 @@
 import { isSubset } from '../search/ascending.ts';
-import { none, type Columns } from './columns.ts';
+import { none, type RegisterColumns } from './columns.ts';
 import type { Bits, OpenCalls } from './open-calls.ts';
 
 /** The writes and CASes of an order, latest first. */
@@ -14,7 +14,10 @@ export interface WriteTrail {
 
 /** A configuration's `stage` at a return, and for as long as only CASes have followed. */
 export const beforeWrite = -1;
-/** Its `stage` after a blind write. Any other stage is a hidden run, and is the value to which the configuration comes back. */
+/**
+ * Its `stage` after a blind write. Any other stage is a hidden run, and is the value to which the configuration comes
+ * back.
+ */
 export const afterWrite = -2;
 
 /** One way in which the history so far may have gone, reduced to what its future depends on. */
@@ -42,8 +45,8 @@ const noBuckets: undefined[] = Array.from({ length: 16 });
 export type Overflow = 'drop' | 'merge';
 
 /**
- * Configurations of which none beats another. Dropping one can only lose orders, so a pass still stands. Merging two into one
- * that beats both can only add orders, so a violation still stands.
+ * Configurations of which none beats another. Dropping one can only lose orders, so a pass still stands. Merging two
+ * into one that beats both can only add orders, so a violation still stands.
  */
 export class ConfigurationSet {
   configurations: Configuration[] = [];
@@ -52,7 +55,7 @@ export class ConfigurationSet {
   private buckets: (Configuration | undefined)[] = noBuckets.slice();
 
   constructor(
-    private readonly columns: Columns,
+    private readonly columns: RegisterColumns,
     private readonly open: OpenCalls,
     private readonly overflow: Overflow,
     private readonly mostVariants: number,
@@ -103,7 +106,9 @@ export class ConfigurationSet {
     return configurations;
   }
 
-  /** A guess at how much of its future a configuration has used up. An unknown write can do all that an unknown CAS can. */
+  /**
+   * A guess at how much of its future a configuration has used up. An unknown write can do all that an unknown CAS can.
+   */
   cost(configuration: Configuration): number {
     let cost = 0;
     for (const op of configuration.spent) cost += this.columns.needs[op] === none ? 3 : 2;

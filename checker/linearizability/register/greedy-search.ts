@@ -1,5 +1,5 @@
 import type { Budget } from '../search/budget.ts';
-import { never, none, type Columns } from './columns.ts';
+import { never, none, type RegisterColumns } from './columns.ts';
 
 /**
  * After this many steps without getting further, the search uses unknown operations that it might do without. At first
@@ -19,10 +19,11 @@ function scrambled(number: number): number {
 }
 
 /**
- * Links the operations in the order of their calls. The known ones form a ring through `count`. The unknown operations that write
- * one value form a chain from `firstUnknown`, and have `none` as their `previous` for as long as they are free.
+ * Links the operations in the order of their calls. The known ones form a ring through `count`. The unknown operations
+ * that write one value form a chain from `firstUnknown`, and have `none` as their `previous` for as long as they are
+ * free.
  */
-function linked({ count, ret, writes, until }: Columns) {
+function linked({ count, ret, writes, until }: RegisterColumns) {
   const next = new Int32Array(count + 1).fill(count);
   const previous = next.slice();
   const firstUnknown = new Int32Array(until.length).fill(count);
@@ -47,12 +48,12 @@ function linked({ count, ret, writes, until }: Columns) {
  * takes the last one back. So what is placed is always the start of an order. It remembers only hashes of where it has
  * been, and passes unknown operations over, so giving up proves nothing.
  */
-export function greedySearch(columns: Columns, budget: Budget): number[] | undefined {
+export function greedySearch(columns: RegisterColumns, budget: Budget): number[] | undefined {
   const order = tryGreedily(columns, patiences[0], budget);
   return order ?? (columns.ret.includes(never) ? tryGreedily(columns, patiences[1], budget) : undefined);
 }
 
-function tryGreedily(columns: Columns, stepsBeforeUnknowns: number, budget: Budget): number[] | undefined {
+function tryGreedily(columns: RegisterColumns, stepsBeforeUnknowns: number, budget: Budget): number[] | undefined {
   const { count, source, call, ret, needs, refuses, writes, lastNeeder } = columns;
   const { next, previous, firstUnknown } = linked(columns);
   // By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer.

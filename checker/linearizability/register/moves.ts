@@ -1,6 +1,6 @@
 import { withMember } from '../search/ascending.ts';
 import type { Budget } from '../search/budget.ts';
-import { unneeded, never, none, type Columns } from './columns.ts';
+import { unneeded, never, none, type RegisterColumns } from './columns.ts';
 import type { OpenCalls } from './open-calls.ts';
 import type { UnknownOperations } from './unknown-operations.ts';
 import { afterWrite, beforeWrite, Configuration, type ConfigurationSet } from './configurations.ts';
@@ -9,9 +9,9 @@ import { afterWrite, beforeWrite, Configuration, type ConfigurationSet } from '.
  * Finds the configurations in which the operation that is due, the one that returns now, can have taken effect.
  *
  * Call a *run* a blind write with the CASes and observers that follow it. An order is some CASes, then runs. Since a
- * blind write erases whatever came before it, a run that is overwritten by now need not be placed until one of its
- * own operations is due: it then *hides* just before the latest blind write. So from each configuration only two kinds of move
- * are needed, and neither holds more than one blind write:
+ * blind write erases whatever came before it, a run that is overwritten by now need not be placed until one of its own
+ * operations is due: it then *hides* just before the latest blind write. So from each configuration only two kinds of
+ * move are needed, and neither holds more than one blind write:
  *
  * - live: some CASes, then perhaps one run, ending as soon as the due operation has taken effect;
  * - hidden: one whole run that holds the due operation, made of operations called before the latest blind write.
@@ -27,7 +27,7 @@ export class Moves {
   private choice = 0;
 
   constructor(
-    private readonly columns: Columns,
+    private readonly columns: RegisterColumns,
     private readonly open: OpenCalls,
     private readonly unknown: UnknownOperations,
     /** Configurations in the middle of a move. */
@@ -39,7 +39,9 @@ export class Moves {
     this.tried = new Float64Array(columns.until.length);
   }
 
-  /** Fills `arrived`. Returns false if it stopped early, with more than `most` configurations in the middle of a move. */
+  /**
+   * Fills `arrived`. Returns false if it stopped early, with more than `most` configurations in the middle of a move.
+   */
   run(configurations: readonly Configuration[], called: number, most: number): boolean {
     const { open, midMove } = this;
     const due = (this.due = open.ops[0]);

@@ -1,4 +1,4 @@
-import { none, type Columns } from './columns.ts';
+import { none, type RegisterColumns } from './columns.ts';
 
 /** Thirty bits make a small integer in every build of V8. */
 const wordSize = 30;
@@ -21,7 +21,7 @@ export class OpenCalls {
   readonly word: Int32Array;
   readonly bit: Int32Array;
 
-  constructor(private readonly columns: Columns) {
+  constructor(private readonly columns: RegisterColumns) {
     this.casFrom = new Int32Array(columns.until.length);
     this.word = new Int32Array(columns.count);
     this.bit = new Int32Array(columns.count);

@@ -1,8 +1,8 @@
-import { none, type Columns } from './columns.ts';
+import { none, type RegisterColumns } from './columns.ts';
 import type { WriteTrail } from './configurations.ts';
 
 /** The writes and CASes of a trail in the order of their effects, each hidden run in its place. */
-function writersOf({ needs }: Columns, last: WriteTrail | undefined): WriteTrail[] {
+function writersOf({ needs }: RegisterColumns, last: WriteTrail | undefined): WriteTrail[] {
   const backwards: WriteTrail[] = [];
   const hiding: WriteTrail[] = [];
   for (let step = last; step !== undefined; step = step.previous) {
@@ -14,7 +14,7 @@ function writersOf({ needs }: Columns, last: WriteTrail | undefined): WriteTrail
 }
 
 /** The whole order: each observer goes at the first point after its call at which the register's value suits it. */
-export function orderOf(columns: Columns, last: WriteTrail | undefined): number[] {
+export function orderOf(columns: RegisterColumns, last: WriteTrail | undefined): number[] {
   const { count, source, needs, refuses, writes } = columns;
   const writers = writersOf(columns, last);
   const order: number[] = [];

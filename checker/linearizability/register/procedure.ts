@@ -9,7 +9,7 @@ import { registerWording } from '../explain/register/wording.ts';
 import { explainedSearch, type Procedure } from '../procedure.ts';
 import { decide } from '../search/attempt.ts';
 import { LimitReached } from '../search/budget.ts';
-import type { Access, Register } from './columns.ts';
+import type { RegisterEffect, Register } from './columns.ts';
 import { registerSearch } from './search.ts';
 
 /** What an operation claims to have seen. */
@@ -25,7 +25,7 @@ const discredited: Record<string, Claim | undefined> = {
 
 const suspectsTriedOfAKind = 5;
 
-function claimOf({ refuses, writes }: Access): Claim {
+function claimOf({ refuses, writes }: RegisterEffect): Claim {
   return refuses !== undefined ? 'mismatch' : writes === undefined ? 'read' : 'comparison';
 }
 

@@ -1,7 +1,7 @@
 import type { Operation } from '../../history/history.ts';
 import { cutAfter, type Search } from '../search/attempt.ts';
 import type { Budget } from '../search/budget.ts';
-import { Columns, type Register } from './columns.ts';
+import { RegisterColumns, type Register } from './columns.ts';
 import { greedySearch } from './greedy-search.ts';
 import { orderOf } from './order.ts';
 import { Sweep, type SweepBounds } from './sweep.ts';
@@ -19,18 +19,18 @@ export function refuted(
   budget: Budget,
 ): boolean | 'too-wide' {
   budget.spend(operations.length >> 2);
-  const ending = new Sweep(Columns.of(operations, register, from), boundsAt(effort, 'merge'), budget).run();
+  const ending = new Sweep(RegisterColumns.of(operations, register, from), boundsAt(effort, 'merge'), budget).run();
   return ending === 'too-wide' ? ending : ending === 'stuck';
 }
 
 /**
- * Looks for an order by a greedy search, and then among the most promising configurations. Where none is left, looks around that
- * spot for a proof.
+ * Looks for an order by a greedy search, and then among the most promising configurations. Where none is left, looks
+ * around that spot for a proof.
  */
 export function registerSearch(register: Register): Search {
   return (operations, effort, budget, greedyFailed) => {
     budget.spend(operations.length >> 2);
-    const columns = Columns.of(operations, register);
+    const columns = RegisterColumns.of(operations, register);
     const order = effort === 0 && !greedyFailed ? greedySearch(columns, budget) : undefined;
     if (order) return { verdict: 'pass', order: () => order };
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);

@@ -1,5 +1,5 @@
 import type { Budget } from '../search/budget.ts';
-import { never, none, type Columns } from './columns.ts';
+import { never, none, type RegisterColumns } from './columns.ts';
 import { Moves } from './moves.ts';
 import { OpenCalls } from './open-calls.ts';
 import { UnknownOperations } from './unknown-operations.ts';
@@ -9,13 +9,17 @@ export interface SweepBounds {
   overflow: Overflow;
   /** How many configurations may differ only in their unknown operations and their cover. */
   variants: number;
-  /** How many configurations there may be. Past that a sweep that drops keeps the most promising, and one that merges stops. */
+  /**
+   * How many configurations there may be. Past that a sweep that drops keeps the most promising, and one that merges
+   * stops.
+   */
   width: number;
 }
 
 /**
- * Goes through the history once, return by return, and keeps the configurations in which it may have gone so far. It remembers
- * nothing behind that frontier, so its time is linear in the length of the history and its memory is in the width.
+ * Goes through the history once, return by return, and keeps the configurations in which it may have gone so far. It
+ * remembers nothing behind that frontier, so its time is linear in the length of the history and its memory is in the
+ * width.
  */
 export class Sweep {
   /** The position of the return at which it ended. */
@@ -30,7 +34,7 @@ export class Sweep {
   private readonly moves: Moves;
 
   constructor(
-    private readonly columns: Columns,
+    private readonly columns: RegisterColumns,
     private readonly bounds: SweepBounds,
     private readonly budget: Budget,
   ) {
@@ -125,7 +129,10 @@ export class Sweep {
     this.configurations = ranked.slice(0, this.bounds.width).map(({ configuration }) => configuration);
   }
 
-  /** Keeps `spent` short: forgets the unknown operations that every configuration has used, and those that no configuration could use again. */
+  /**
+   * Keeps `spent` short: forgets the unknown operations that every configuration has used, and those that no
+   * configuration could use again.
+   */
   private settle(): void {
     const { configurations } = this;
     const { needs, until } = this.columns;

@@ -1,4 +1,4 @@
-import { unneeded, none, type Columns } from './columns.ts';
+import { unneeded, none, type RegisterColumns } from './columns.ts';
 
 /** Unknown operations with one effect, in the order of their calls. */
 export interface Alike {
@@ -14,7 +14,7 @@ export class UnknownOperations {
   private readonly groups = new Map<number, Alike[]>();
   private readonly needed: Uint8Array;
 
-  constructor(private readonly columns: Columns) {
+  constructor(private readonly columns: RegisterColumns) {
     this.needed = new Uint8Array(columns.until.length + 1);
   }
 

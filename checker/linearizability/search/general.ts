@@ -37,7 +37,9 @@ interface Walk {
 /** The walk that is ahead may meet this many dead ends for each one of the other. */
 const leadersShare = 4;
 const deadEndsInATurn = 16;
-/** Deeper down a stack than this, only one node in this many keeps its state. Keeping all makes garbage collection slow. */
+/**
+ * Deeper down a stack than this, only one node in this many keeps its state. Keeping all makes garbage collection slow.
+ */
 const statesKept = 32;
 const forgotten = Symbol('forgotten');
 const comparedFields = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);

@@ -1,6 +1,6 @@
 import type { Operation, Value } from '../../history/history.ts';
 import { isList, Numbering } from '../../history/values.ts';
-import type { Access, Register } from '../register/columns.ts';
+import type { RegisterEffect, Register } from '../register/columns.ts';
 
 /** The answer of an operation on one element, if it has one: whether it found the element, or changed the set. */
 export function answerOf({ f, input, output, outcome }: Operation): boolean | undefined {
@@ -10,7 +10,7 @@ export function answerOf({ f, input, output, outcome }: Operation): boolean | un
 }
 
 /** What an `add`, a `remove` or a `contains` does to its element, which is a register of `true` and `false`. */
-export function elementAccess(operation: Operation): Access | undefined {
+export function elementAccess(operation: Operation): RegisterEffect | undefined {
   const { f, outcome } = operation;
   const answer = answerOf(operation);
   if (outcome === 'fail' || (f === 'contains' && answer === undefined)) return undefined;
@@ -46,8 +46,8 @@ export class SetIndex {
   }
 
   /**
-   * One element as a register, with the indexes of its operations. A read that lacks the element is left out if it ended
-   * before the first of them or, where the element was removed, began after the last. That can only add orders.
+   * One element as a register, with the indexes of its operations. A read that lacks the element is left out if it
+   * ended before the first of them or, where the element was removed, began after the last. That can only add orders.
    */
   project(element: number): { ops: number[]; register: Register } {
     const { operations } = this;
@@ -61,7 +61,7 @@ export class SetIndex {
       ({ op, members }) => members.has(element) || (operations[op].return! > from && operations[op].call < until),
     );
     const found = new Map(reads.map(({ op, members }) => [operations[op].call, members.has(element)]));
-    const access = (operation: Operation): Access | undefined => {
+    const access = (operation: Operation): RegisterEffect | undefined => {
       if (operation.f !== 'read') return elementAccess(operation);
       if (operation.outcome !== 'ok') return undefined;
       return { needs: found.get(operation.call), refuses: undefined, writes: undefined };

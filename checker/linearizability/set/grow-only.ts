@@ -28,9 +28,9 @@ function historyOf({ operations, direct, initial }: SetIndex, element: number): 
 }
 
 /**
- * Decides a set from which nothing is removed. Its reads can only come in the order of their sizes, and each add belongs
- * just before the first read that has its element. Every operation is placed as early as that allows, so one that is
- * then too late proves a violation, which the operations on at most two elements show.
+ * Decides a set from which nothing is removed. Its reads can only come in the order of their sizes, and each add
+ * belongs just before the first read that has its element. Every operation is placed as early as that allows, so one
+ * that is then too late proves a violation, which the operations on at most two elements show.
  */
 export function decideGrowOnly(index: SetIndex): { order: number[] } | { suspects: number[] } {
   const { operations, initial } = index;

@@ -1,10 +1,10 @@
 import type { Operation, Value } from '../../../history/history.ts';
-import type { Access, Register } from '../../register/columns.ts';
+import type { RegisterEffect, Register } from '../../register/columns.ts';
 import { equal } from '../../../history/values.ts';
 import type { Impossibility } from '../explain.ts';
 
 /** An operation that was called before the culprit returned, and what it does to a register. */
-export interface RegisterAccess extends Access {
+export interface RegisterAccess extends RegisterEffect {
   operation: Operation;
   /** Its return, if it is known to have taken effect by the time the culprit returned. Otherwise infinity. */
   ended: number;

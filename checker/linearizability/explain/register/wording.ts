@@ -1,13 +1,13 @@
 import type { Operation, Value } from '../../../history/history.ts';
-import type { Access, Register } from '../../register/columns.ts';
+import type { RegisterEffect, Register } from '../../register/columns.ts';
 import { weakened } from '../../search/attempt.ts';
 import { shown } from '../../../history/values.ts';
 import type { Wording } from '../story.ts';
 
-const idle: Access = { needs: undefined, refuses: undefined, writes: undefined };
+const idle: RegisterEffect = { needs: undefined, refuses: undefined, writes: undefined };
 
 /** What the operation did, or would have done had it not failed. */
-export function intentOf(register: Register, operation: Operation): Access {
+export function intentOf(register: Register, operation: Operation): RegisterEffect {
   return register.access(operation.outcome === 'fail' ? weakened(operation) : operation) ?? idle;
 }
 

@@ -1,13 +1,16 @@
 // The quick way to a pass for the model cas-register: from the rows of a history's table to a verified order, without
 // an object for any operation. It never refuses anything. A key that it cannot pass is judged in the usual way.
 import type { Value } from '../../history/history.ts';
-import { absentCode, cell, cellsPerRow, nullCode, outcomes, type OperationTable } from '../../history/table.ts';
+import * as layout from '../../history/table.ts';
+import { outcomes, type OperationTable } from '../../history/table.ts';
 import { equal, Numbering } from '../../history/values.ts';
 import type { QuickPass } from '../procedure.ts';
 import { RegisterColumns, never, none } from '../register/columns.ts';
 import { greedySearch } from '../register/greedy-search.ts';
 import type { Budget } from '../search/budget.ts';
 
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { absentCode, cell, cellsPerRow, nullCode } = layout;
 const [infoCode, okCode] = [outcomes.indexOf('info'), outcomes.indexOf('ok')];
 
 export class RegisterTable {

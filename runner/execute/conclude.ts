@@ -35,10 +35,10 @@ export async function conclude(
   interrupted: boolean,
   annotate: (record: RunRecord) => RunRecord,
 ): Promise<JudgedRun> {
-  const { assignment, setup, landed, runErrors } = recorded;
+  const { planned, setup, landed, runErrors } = recorded;
   const history = await readHistory(recorded.history.path);
   const malfunctions = malfunctionsOf(recorded.connections);
-  const judge = distrusting(malfunctions, assignment.workload.judge);
+  const judge = distrusting(malfunctions, planned.workload.judge);
   const judgement = await check(history, withUnsupported(recorded.unsupported, judge));
 
   const record = annotate(
@@ -50,6 +50,6 @@ export async function conclude(
       errors: [...malfunctions.slice(0, 1).map(({ message }) => message), ...runErrors],
     }),
   );
-  saveRecord(assignment.dir, record);
-  return { run: { record, dir: assignment.dir }, history };
+  saveRecord(planned.dir, record);
+  return { run: { record, dir: planned.dir }, history };
 }

@@ -28,7 +28,7 @@ async function workUnderFaults(
   clock: Clock,
   interrupted: AbortSignal,
 ): Promise<void> {
-  const { plan, setup, timing } = runs[0].assignment;
+  const { plan, setup, timing } = runs[0].planned;
   const durationMs = 1000 * setup.durationSeconds;
   const [stop, healed, hurried] = [sharedController(), sharedController(), sharedController()];
   const stopEarly = (): void => stop.abort();
@@ -78,7 +78,7 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
 
 /** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
 export async function perform(
-  assignments: readonly PlannedRun[],
+  planneds: readonly PlannedRun[],
   faults: readonly string[],
   testbed: Testbed,
   context: Pick<RunContext, 'progress' | 'interrupted'>,
@@ -86,9 +86,9 @@ export async function perform(
   const connections: RunConnections[] = [];
   let ticker: NodeJS.Timeout | undefined;
   try {
-    for (const assignment of assignments) connections.push(await connectClients(testbed, assignment));
+    for (const planned of planneds) connections.push(await connectClients(testbed, planned));
     return await testbed.time(async (clock) => {
-      const runs = assignments.map((assignment, at) => new RecordedRun(assignment, connections[at], testbed, clock));
+      const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], testbed, clock));
       ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
       const groups = underOneNemesis(runs, faults);
       await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));

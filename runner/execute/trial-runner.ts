@@ -81,14 +81,14 @@ export class TrialRunner {
     const judged: JudgedRun[] = [];
     const again: ResolvedWorkload[] = [];
     for (const [position, recorded] of performed.entries()) {
-      const { dir, setup } = recorded.assignment;
+      const { dir, setup } = recorded.planned;
       progress(`checking ${setup.workload}`);
       const one = await conclude(recorded, cutShort, this.#annotate);
       // A malfunction ends a run before its fault can land, and another attempt must not hide it.
       const final = attempt === mostAttempts || malfunctionsOf(recorded.connections).length > 0;
       if (final || !deservesAnotherAttempt(one.run.record)) {
         const { shrink } = this.#resolved.spec;
-        judged.push(shrink ? await this.#shrunk(one, recorded.assignment, workloads[position], trial) : one);
+        judged.push(shrink ? await this.#shrunk(one, recorded.planned, workloads[position], trial) : one);
         continue;
       }
       const missed = neverLanded(setup.nemesis.used, recorded.landed).join(', ');

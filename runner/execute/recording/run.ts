@@ -14,6 +14,7 @@ import type { Plan } from '../plan.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
+import { watchForStarvation } from './starvation.ts';
 import { probeStore } from './store-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
@@ -44,7 +45,7 @@ function handleOf(client: RecordedClient, { link, pause, electors }: RunConnecti
 
 /** One workload's clients, and the history that they write. */
 export class RecordedRun {
-  readonly assignment: PlannedRun;
+  readonly planned: PlannedRun;
   readonly connections: readonly RunConnection[];
   readonly setup: RunSetup;
   readonly recorder: Recorder;
@@ -59,28 +60,28 @@ export class RecordedRun {
   readonly #context: Omit<WorkloadContext, 'healed' | 'hurried'>;
   readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
-  readonly #measuresStalls: boolean;
+  readonly #inRealTime: boolean;
   readonly #observer: RunConnection | undefined;
   #runnerStalls: RunnerStalls | undefined;
 
   constructor(
-    assignment: PlannedRun,
+    planned: PlannedRun,
     { all: connections, observer, prefix, faults }: RunConnections,
     testbed: AdapterTestbed,
     clock: Clock,
   ) {
     const { redact = (message) => message } = testbed;
-    const { workload, setup, dir, timing } = assignment;
-    this.assignment = assignment;
+    const { workload, setup, dir, timing } = planned;
+    this.planned = planned;
     this.connections = connections;
     this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
     const remark = workload.elector && testbed.adapter?.electorRemark;
     if (remark) this.setup.remarks = [...(setup.remarks ?? []), remark];
     this.#observer = observer;
-    this.#measuresStalls = workload.elector !== undefined && testbed.host !== 'simulation';
+    this.#inRealTime = testbed.host !== 'simulation';
     this.#faultListeners.push(({ edge }) => faults.mark(edge));
     saveRecord(dir, this.setup);
-    savePlan(dir, assignment.plan);
+    savePlan(dir, planned.plan);
 
     this.history = new HistoryWriter(dir);
     this.recorder = new Recorder(clock, (line) => this.history.write(line));
@@ -112,7 +113,7 @@ export class RecordedRun {
   /** The guarantees that the adapter has no methods for. A simulated elector shows its methods only during the run. */
   get unsupported(): string[] {
     const [{ store, electors }] = this.connections;
-    return this.assignment.workload.unsupported(electors?.latest ?? store);
+    return this.planned.workload.unsupported(electors?.latest ?? store);
   }
 
   mark({ f, ...mark }: Mark): void {
@@ -123,8 +124,9 @@ export class RecordedRun {
   }
 
   async work(healed: AbortSignal, hurried: AbortSignal): Promise<void> {
-    const { workload, options, plan } = this.assignment;
-    const stopMeasuring = this.#measuresStalls ? this.#measureStalls() : undefined;
+    const { workload, options, plan } = this.planned;
+    const measure = workload.elector ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
+    const stopMeasuring = this.#inRealTime ? measure() : undefined;
     try {
       [healed, hurried] = [healed, hurried].map((signal) => orMalfunction(signal, this.connections));
       await workload.run(plan.workload, { ...this.#context, healed, hurried }, options);
@@ -134,6 +136,21 @@ export class RecordedRun {
       this.elapsedMs = this.#context.clock.now();
       this.history.close();
     }
+  }
+
+  /** An election's judge allows for each stall. Other judges hear only of a final round that stalls made worthless. */
+  #measureFinalRound(healed: AbortSignal): () => void {
+    let stop: (() => string | undefined) | undefined;
+    const start = (): void => void (stop = watchForStarvation(this.#context.clock, this.#context.recoveryMs));
+    healed.addEventListener('abort', start);
+    return () => {
+      healed.removeEventListener('abort', start);
+      const description = stop?.();
+      if (description === undefined) return;
+      this.runErrors.push(description);
+      // To a judge this is a fault that never heals, so it leaves the recovery unjudged.
+      this.mark({ f: 'start', id: -1, fault: 'starvation', description, targets: [] });
+    };
   }
 
   /** Records the stalls of the runner, the store and the clients' processes, until the function that it returns is called. */

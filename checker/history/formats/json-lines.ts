@@ -9,6 +9,9 @@ const lineFeed = 10;
 /** UTF-8 takes up to three bytes for what JavaScript counts as a character. */
 const longestLineBytes = 3 * longestEvent;
 
+/** A buffer gives its positions as doubles, at which V8 would throw away the compiled loop again and again. */
+const afterLineFeed = (position: number): number => (position + 1) | 0;
+
 /** One JSON object a line. */
 export class JsonLines implements ByteReader {
   line = 1;
@@ -24,10 +27,10 @@ export class JsonLines implements ByteReader {
   }
 
   push(bytes: Buffer): void {
-    const end = bytes.lastIndexOf(lineFeed) + 1;
+    const end = afterLineFeed(bytes.lastIndexOf(lineFeed));
     let at = 0;
     if (end > 0 && this.partial.length > 0) {
-      at = bytes.indexOf(lineFeed) + 1;
+      at = afterLineFeed(bytes.indexOf(lineFeed));
       this.takePartial(bytes.subarray(0, at));
     }
     const { plain, pairing } = this;
@@ -35,7 +38,7 @@ export class JsonLines implements ByteReader {
     while (at < end) {
       let next = this.unclosed ? -1 : plain.read(at);
       if (next >= 0 && next - at <= longestEvent) pairing.addCoded(plain.event, this.line++);
-      else this.take(bytes.toString('utf8', at, (next = bytes.indexOf(lineFeed, at) + 1)));
+      else this.take(bytes.toString('utf8', at, (next = afterLineFeed(bytes.indexOf(lineFeed, at)))));
       at = next;
     }
     if (end === bytes.length) return;

@@ -19,10 +19,10 @@ async function elect(context, name, flags) {
 
 // docs/stores.md has the commands that run each under every fault, which takes minutes.
 test.for([
-  ['zookeeper', '--nemesis kill'],
-  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000'],
-  ['consul', '--nemesis kill --set takeover-ms=4000'],
-  ['kubernetes', '--nemesis kill --set ttl-ms=2000'],
+  ['zookeeper', '--nemesis kill --duration 14'],
+  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000 --duration 10'],
+  ['consul', '--nemesis kill --set takeover-ms=3000 --set ttl-ms=1500 --duration 16'],
+  ['kubernetes', '--nemesis kill --set ttl-ms=2000 --duration 14'],
 ])('%s keeps one leader under %s', { timeout: 240_000 }, async ([name, flags], context) => {
   const { verdict, status } = await elect(context, name, flags);
   expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });

@@ -20,7 +20,9 @@ test('on an ensemble it is linearizable under partitions and kills', async () =>
   expect(exitCode, output).toBe(0);
 });
 
-test('without its catch-up, it reads what is out of date', async () => {
-  const { exitCode, output } = await onZooKeeper('--workload cas --nemesis partition --seed 1 --set catch-up=off');
+test('without its catch-up, it reads what is out of date', { timeout: 300_000 }, async () => {
+  const { exitCode, output } = await onZooKeeper(
+    '--workload cas --nemesis partition,kill --seed 1 --runs 4 --set catch-up=off',
+  );
   expect(exitCode, output).toBe(1);
 });

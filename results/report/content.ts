@@ -59,7 +59,7 @@ export interface Section {
   grain: number;
   /** Only a sample of the operations is packed. */
   sampled: boolean;
-  faults: DrawnFault[];
+  faults: ShownFault[];
   load?: Load;
   /** What the page leaves out to stay small. */
   omissions: string[];
@@ -71,7 +71,7 @@ export interface Figure {
   detail: string;
 }
 
-export interface DrawnFault extends Stretch {
+export interface ShownFault extends Stretch {
   name: string;
   description: string;
   /** The clients that it acted on. It has none if it acted on servers. */
@@ -173,11 +173,11 @@ export interface Load {
   medianMs: (number | null)[];
   p99Ms: (number | null)[];
   /** One for each of the section's faults. */
-  recoveries: Recovery[];
+  recoveries: RecoveryFigures[];
 }
 
 /** How the clients fared from the start of a fault to the start of the next. Lengths are in nanoseconds. */
-export interface Recovery {
+export interface RecoveryFigures {
   errors: number;
   /** The longest time in which no call succeeded. */
   outage: number;

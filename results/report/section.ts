@@ -13,7 +13,7 @@ import { loadOf } from './charts/load.ts';
 import { grantsAmong, termsAmong } from './charts/possessions.ts';
 import { RowPacker } from './charts/rows.ts';
 import { chartTerms } from './charts/terms.ts';
-import type { DrawnFault, Evidence, Legend, Section } from './content.ts';
+import type { ShownFault, Evidence, Legend, Section } from './content.ts';
 import { evidenceOf, type EvidenceSource } from './evidence.ts';
 import { type Axis, axisOf } from './timeline/axis.ts';
 import { type Clients, clientsOfFile, clientsOfRun } from './timeline/clients.ts';
@@ -84,7 +84,7 @@ function headingOfRun({ record }: ReportedRun) {
   };
 }
 
-function drawnFaults(windows: readonly FaultWindow[], axis: Axis, { owners }: Clients): DrawnFault[] {
+function shownFaults(windows: readonly FaultWindow[], axis: Axis, { owners }: Clients): ShownFault[] {
   const rows = new RowPacker(mostFaultRows);
   return windows.map(({ name, description, landed, targets = [], start, stop }) => {
     const [from, to] = [axis.mark(start), stop ? axis.mark(stop) : axis.whole.to];
@@ -112,7 +112,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const { operations } = history;
   const [axis, keys, windows] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
   const clients = isRun ? clientsOfRun(operations, reported.record.clients) : clientsOfFile(operations);
-  const faults = drawnFaults(windows, axis, clients);
+  const faults = shownFaults(windows, axis, clients);
   const grants = axis.timed && judges('exclusive-grants') ? grantsOf(history) : undefined;
   const campaigned = axis.timed && judges('one-leader') && operations.some(({ f }) => f === 'campaign');
   const elections = logged ?? (campaigned ? termsOf(history) : undefined);

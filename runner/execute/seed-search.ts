@@ -1,3 +1,4 @@
+import { newKinds } from '../../results/gate/expectations.ts';
 import { assessRun } from '../../results/gate/gate.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
 import type { Round } from '../spec/resolve/rounds.ts';
@@ -33,10 +34,9 @@ function untilNoNewKind(): SeedSearch {
         ? seedIndex <= known.lastNewAt + quietSeeds.withViolations
         : seedIndex < quietSeeds.withoutViolations;
     },
-    saw({ round, seedIndex }, { workload, violations }) {
-      for (const { guarantee, anomaly } of violations) {
+    saw({ round, seedIndex }, record) {
+      for (const kind of newKinds(record)) {
         const kinds = found.get(round)?.kinds ?? new Set();
-        const kind = `${workload} ${guarantee} ${anomaly}`;
         if (!kinds.has(kind)) found.set(round, { kinds: kinds.add(kind), lastNewAt: seedIndex });
       }
     },

@@ -4,7 +4,7 @@ import type { Grant } from '../../../checker/guarantees/ownership/grants.ts';
 import { equal } from '../../../checker/history/values.ts';
 import { count, duration, number, plural } from '../../render/wording.ts';
 import type { Axis } from '../timeline/axis.ts';
-import type { DrawnFault, Figure } from '../content.ts';
+import type { ShownFault, Figure } from '../content.ts';
 import type { Keys } from '../timeline/keys.ts';
 import { isRefusal } from '../timeline/refusal.ts';
 
@@ -80,7 +80,7 @@ function electionFigures(elections: readonly DrawnKey[]): Figure[] {
   ];
 }
 
-function landings(faults: readonly DrawnFault[]): Figure {
+function landings(faults: readonly ShownFault[]): Figure {
   if (faults.every(({ landed }) => landed === undefined)) {
     const detail = faults.length > 0 ? 'the history does not say what effect each had' : '';
     return { figure: number(faults.length), label: plural(faults.length, 'fault'), detail };
@@ -101,7 +101,7 @@ interface FigureSource {
   calls: readonly Operation[];
   axis: Axis;
   keys: Keys;
-  faults: readonly DrawnFault[];
+  faults: readonly ShownFault[];
   /** Only an ownership history has them. */
   grants?: readonly Grant[];
   elections?: readonly DrawnKey[];

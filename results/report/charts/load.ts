@@ -1,11 +1,11 @@
 import type { Operation } from '../../../checker/history/history.ts';
-import type { DrawnFault, Load, Recovery, Stretch } from '../content.ts';
+import type { ShownFault, Load, RecoveryFigures, Stretch } from '../content.ts';
 import { isError } from '../timeline/refusal.ts';
 
 const fewestCharted = 50;
 
 /** Throughput, latency and recovery, from the timed calls that went to the store. */
-export function loadOf(calls: readonly Operation[], whole: Stretch, faults: readonly DrawnFault[]): Load | undefined {
+export function loadOf(calls: readonly Operation[], whole: Stretch, faults: readonly ShownFault[]): Load | undefined {
   const ended = calls.filter(({ returnedAt }) => returnedAt !== undefined);
   if (ended.length < fewestCharted) return undefined;
   const slices = Math.max(10, Math.min(160, Math.floor(ended.length / 25)));
@@ -31,13 +31,13 @@ export function loadOf(calls: readonly Operation[], whole: Stretch, faults: read
   };
 }
 
-function recoveriesOf(ended: readonly Operation[], whole: Stretch, faults: readonly DrawnFault[]): Recovery[] {
+function recoveriesOf(ended: readonly Operation[], whole: Stretch, faults: readonly ShownFault[]): RecoveryFigures[] {
   const byReturn = faults.length > 0 ? ended.toSorted((a, b) => a.returnedAt! - b.returnedAt!) : [];
   let first = 0;
   return faults.map(({ from, to, healed }, position) => {
     const next = faults.find((fault, other) => other > position && fault.from >= to)?.from ?? whole.to;
     while (first < byReturn.length && byReturn[first].returnedAt! < from) first++;
-    const recovery: Recovery = { errors: 0, outage: 0 };
+    const recovery: RecoveryFigures = { errors: 0, outage: 0 };
     let lastSuccess = from;
     for (let i = first; i < byReturn.length && byReturn[i].returnedAt! <= next; i++) {
       const operation = byReturn[i];

@@ -7,7 +7,7 @@ import { linkTo } from './route.ts';
 import { Accepted, Heading, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Violations } from './violations.tsx';
 
-interface Props {
+interface OverviewViewProps {
   sections: Section[];
 }
 
@@ -18,7 +18,7 @@ function linkToGuarantee(sections: Section[], run: number, name: string): string
   return linkTo({ run, guarantee: guarantees.findIndex((result) => result.name === name) });
 }
 
-function GuaranteeTable({ matrix: { store, faults, rows }, sections }: Props & { matrix: Matrix }) {
+function GuaranteeTable({ matrix: { store, faults, rows }, sections }: OverviewViewProps & { matrix: Matrix }) {
   const columns = faults.map((fault) => (fault === 'none' ? 'no faults' : fault));
   const promiseOf = (guarantee: string, cells: (Cell | undefined)[]): string | undefined =>
     sections[cells.find(Boolean)?.run ?? -1]?.guarantees.find(({ name }) => name === guarantee)?.promise;
@@ -69,7 +69,7 @@ function GuaranteeTable({ matrix: { store, faults, rows }, sections }: Props & {
 }
 
 /** The first violation of each guarantee, whichever run it is in. */
-function Headlines({ sections }: Props) {
+function Headlines({ sections }: OverviewViewProps) {
   const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
   if (all.length === 0) return null;
   all.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
@@ -120,7 +120,7 @@ function SectionLine({ run, section }: { run: number; section: Section }) {
 }
 
 /** The front of a page that holds several runs or files. On paper, where links lead nowhere, their violations follow. */
-export function OverviewView({ overview, sections }: Props & { overview: Overview }) {
+export function OverviewView({ overview, sections }: OverviewViewProps & { overview: Overview }) {
   const { gate, matrices, noun, omission } = overview;
   const listed = [...sections.entries()].sort(([, a], [, b]) => rank(a) - rank(b));
   const printed = usePrinting() ? listed.filter(([, { violations }]) => violations.length > 0) : [];

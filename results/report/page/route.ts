@@ -3,7 +3,7 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 const fields = ['run', 'op', 'violation', 'guarantee'] as const;
 
 /** Where an address's fragment points: a run, and in it an operation, a violation or a guarantee, each by its number. */
-export type Address = Partial<Record<(typeof fields)[number], number>>;
+export type PageLocation = Partial<Record<(typeof fields)[number], number>>;
 
 /** Where the reader was when they followed a link: how far down, and on which of the page's links. */
 export interface Place {
@@ -11,7 +11,7 @@ export interface Place {
   link: number;
 }
 
-export interface Route extends Address {
+export interface Route extends PageLocation {
   /** A part of the fragment that should be a number and is not, such as `op=abc`. */
   malformed?: string;
   /** Set when the reader came back to this address. */
@@ -20,7 +20,7 @@ export interface Route extends Address {
 
 export const overviewLink = '#all';
 
-export function linkTo(address: Address): string {
+export function linkTo(address: PageLocation): string {
   return `#${Object.entries(address)
     .map(([name, n]) => `${name}=${n}`)
     .join('&')}`;

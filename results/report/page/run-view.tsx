@@ -10,7 +10,7 @@ import { linkTo, type Route } from './route.ts';
 import { Accepted, Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Again, Violations } from './violations.tsx';
 
-interface Props {
+interface RunViewProps {
   run: number;
   section: Section;
   route: Route;
@@ -21,7 +21,7 @@ function GuaranteeStatus({ section, name, status }: { section: Section; name: st
 }
 
 /** Above a violation the guarantees take one line, and are spelled out further down. */
-function GuaranteeChips({ section }: Props) {
+function GuaranteeChips({ section }: RunViewProps) {
   const brokenFirst = section.guarantees.toSorted(
     (a, b) => Number(b.status === 'broken') - Number(a.status === 'broken'),
   );
@@ -36,7 +36,7 @@ function GuaranteeChips({ section }: Props) {
   );
 }
 
-function Guarantees({ section }: Props) {
+function Guarantees({ section }: RunViewProps) {
   return (
     <section>
       <h2>Guarantees</h2>
@@ -130,7 +130,7 @@ function Timings({ rows }: { rows: string[][] }) {
 }
 
 /** Says so if the address names an operation, a violation or a guarantee that this history does not have. */
-function MissingTarget({ run, section, route, operations }: Props & { operations?: Operations }) {
+function MissingTarget({ run, section, route, operations }: RunViewProps & { operations?: Operations }) {
   const { op } = route;
   for (const [field, { length }] of [
     ['violation', section.violations],
@@ -153,7 +153,7 @@ function MissingTarget({ run, section, route, operations }: Props & { operations
   );
 }
 
-export function RunView(props: Props) {
+export function RunView(props: RunViewProps) {
   const { run, section, route } = props;
   const [operations, setOperations] = useState<Operations>();
   useLayoutEffect(() => void unpackOperations(run, section).then(setOperations), []);

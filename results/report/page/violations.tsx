@@ -16,7 +16,7 @@ export function Again({ command }: { command: string }) {
   );
 }
 
-interface Props {
+interface ViolationBodyProps {
   run: number;
   section: Section;
   /** The violation's position among the section's. */
@@ -42,7 +42,7 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
   );
 }
 
-function ViolationBody({ run, section, n }: Props) {
+function ViolationBody({ run, section, n }: ViolationBodyProps) {
   const { explanation, likelyCause, story, picture, cycle, advice } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
@@ -85,7 +85,7 @@ function ViolationBody({ run, section, n }: Props) {
   );
 }
 
-interface CardProps extends Props {
+interface CardProps extends ViolationBodyProps {
   startsOpen: boolean;
   printing: boolean;
   /** The route that points at this violation, if one does. */
@@ -128,7 +128,12 @@ function ViolationCard({ startsOpen, printing, pointedAt, ...props }: CardProps)
 const listedAtFirst = 3;
 
 /** The first violation of each guarantee is always listed, and stands open unless it is accepted. The rest are a line each. */
-export function Violations({ run, section, route, printing }: Omit<Props, 'n'> & { route: Route; printing: boolean }) {
+export function Violations({
+  run,
+  section,
+  route,
+  printing,
+}: Omit<ViolationBodyProps, 'n'> & { route: Route; printing: boolean }) {
   const [asked, setListed] = useState(listedAtFirst);
   const listed = printing ? Infinity : asked;
   const { violations, guarantees } = section;

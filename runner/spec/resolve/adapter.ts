@@ -3,7 +3,7 @@ import { commandLaunchers, moduleLaunchers } from '../../../adapters/custom/laun
 import { pastFailover } from '../../../nemesis/fault.ts';
 import type { RunRequest } from '../request.ts';
 import type { AdapterSpec } from '../run-spec.ts';
-import { keysOf, parseSettings, type Settings } from './settings.ts';
+import { keysOf, parseSettings, type Settings } from '../settings.ts';
 import type { ResolvedStore } from './store.ts';
 
 const milliseconds = z.coerce.number().int().min(100).max(3_600_000);

@@ -6,8 +6,8 @@ import { type BackendFile, backendFile } from '../../../adapters/file/schema.ts'
 import { backendFilePath, shippedBackends } from '../../../adapters/file/shipped.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
-import { anyOf } from './names.ts';
-import type { Settings } from './settings.ts';
+import { anyOf } from '../names.ts';
+import type { Settings } from '../settings.ts';
 
 /** Every name that `--backend` takes. */
 export const backendNames = [memory.name, ...backends.map(({ name }) => name), ...shippedBackends];

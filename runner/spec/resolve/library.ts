@@ -6,7 +6,7 @@ import { adapterIn } from '../../libraries/project.ts';
 import type { RunRequest } from '../request.ts';
 import type { LibrarySpec } from '../run-spec.ts';
 import type { Scenario } from './scenario.ts';
-import { parseSettings, settingsIn } from './settings.ts';
+import { parseSettings, settingsIn } from '../settings.ts';
 import { hasAdapter } from './store.ts';
 
 /** Builds the library if need be, and answers the request with the flags that `--library` stands for. */

@@ -6,9 +6,9 @@ import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
 import { faultFactsOf, scenarioFaults } from './faults.ts';
-import { anyOf } from './names.ts';
+import { anyOf } from '../names.ts';
 import type { Scenario } from './scenario.ts';
-import { keysOf, parseSettings, type Settings } from './settings.ts';
+import { keysOf, parseSettings, type Settings } from '../settings.ts';
 import type { ResolvedStore } from './store.ts';
 
 /** A workload's part of the spec, with the code that its names stand for. */

@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import type { DrawnFault, Stretch } from '../../content.ts';
+import type { ShownFault, Stretch } from '../../content.ts';
 import { partsOf } from '../name.tsx';
 import { usePrinting } from '../printing.ts';
 
@@ -106,7 +106,7 @@ export function drawOverlap(brush: Brush, { from, to }: Stretch, top: number, he
 /** Faults as bands from `top` to `bottom`. One that never landed gets only its edges. */
 export function drawFaults(
   { context, ink, x }: Brush,
-  faults: readonly DrawnFault[],
+  faults: readonly ShownFault[],
   top: number,
   bottom: number,
 ): void {

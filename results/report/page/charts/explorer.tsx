@@ -10,7 +10,7 @@ import { linkTo, type Route } from '../route.ts';
 import { TermsChart } from './terms-chart.tsx';
 import { moved, placeText, viewAround } from './view.ts';
 
-interface Props {
+interface ExplorerProps {
   run: number;
   section: Section;
   operations: Operations;
@@ -62,7 +62,7 @@ function ChartTitle({ title, legend }: { title: string; legend: Record<string, s
 }
 
 /** The ownership chart, the timeline and the table, which share one view, one filter and one selection. */
-export function Explorer({ run, section, operations, route }: Props) {
+export function Explorer({ run, section, operations, route }: ExplorerProps) {
   const element = useRef<HTMLElement>(null);
   const [view, onView] = useState(section.whole);
   const [filter, setFilter] = useState<Filter>({});

@@ -2,16 +2,16 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import uPlot from 'uplot';
 import { duration, moment, number } from '../../../render/wording.ts';
 import { outcomes } from '../../timeline/columns.ts';
-import type { DrawnFault, Load, Recovery, Section } from '../../content.ts';
+import type { ShownFault, Load, RecoveryFigures, Section } from '../../content.ts';
 import { drawFaults, type Palette, useSurface } from './canvas.ts';
 import { outcomeWords } from './operation-table.tsx';
 
-interface Props {
+interface LoadViewProps {
   section: Section;
   load: Load;
 }
 
-interface PlotProps extends Props {
+interface PlotProps extends LoadViewProps {
   title: string;
   series: { label: string; values: (number | null)[]; ink: keyof Palette; dash?: number[] }[];
   scale: uPlot.Scale;
@@ -72,13 +72,13 @@ function Plot({ section, load, title, series, scale, format }: PlotProps) {
   );
 }
 
-const recoveryTexts = ({ errors, outage, firstSuccess, lastError }: Recovery): string[] => [
+const recoveryTexts = ({ errors, outage, firstSuccess, lastError }: RecoveryFigures): string[] => [
   number(errors),
   ...[outage, firstSuccess, lastError].map((length) => (length === undefined ? 'none' : duration(length))),
 ];
 
 /** A row for each fault and, where the history has calls enough, how the clients fared under it. */
-export function FaultTable({ faults, recoveries }: { faults: DrawnFault[]; recoveries?: Recovery[] }) {
+export function FaultTable({ faults, recoveries }: { faults: ShownFault[]; recoveries?: RecoveryFigures[] }) {
   return (
     <div class="scrolls">
       <table class="recoveries">
@@ -115,7 +115,7 @@ export function FaultTable({ faults, recoveries }: { faults: DrawnFault[]; recov
 
 const dashes = { ok: undefined, fail: [6, 3], info: [2, 2] };
 
-export function LoadView(props: Props) {
+export function LoadView(props: LoadViewProps) {
   const { section, load } = props;
   return (
     <section>

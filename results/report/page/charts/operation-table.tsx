@@ -37,7 +37,7 @@ export function OperationDetails({ section, operations, row }: Shown & { row: nu
   );
 }
 
-interface Props extends Shown {
+interface OperationTableProps extends Shown {
   run: number;
   rows: Uint32Array;
   culprits: ReadonlySet<number>;
@@ -47,7 +47,7 @@ interface Props extends Shown {
 const pageLength = 12;
 
 /** The operations in view as text, which is also how a keyboard reaches each of them. */
-export function OperationTable({ run, section, operations, rows, culprits, selected }: Props) {
+export function OperationTable({ run, section, operations, rows, culprits, selected }: OperationTableProps) {
   const { call, start, end, key, keys, client, clients, outcome, rank } = operations;
   const ranked = useMemo(() => rank.some((place) => place > 0), []);
   const [byRank, setByRank] = useState(false);

@@ -7,7 +7,7 @@ import { type Order, orderOf } from './order.ts';
 import type { Operations } from '../parcels.ts';
 import { type PointedAt, Track, type Viewing } from './track.tsx';
 
-interface Props extends Viewing {
+interface OperationsChartProps extends Viewing {
   operations: Operations;
   /** The rows to draw. */
   rows: Uint32Array;
@@ -28,7 +28,7 @@ const column = 3;
 
 const inset = ({ laneHeight }: Layout): number => laneHeight * 0.16;
 
-function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layout): void {
+function drawOperations(brush: Brush, { operations, rows }: OperationsChartProps, layout: Layout): void {
   const { context, ink, width, x } = brush;
   const { start, end, outcome } = operations;
   const { laneHeight, lanes, laneOf } = layout;
@@ -68,7 +68,12 @@ function drawOperations(brush: Brush, { operations, rows }: Props, layout: Layou
   }
 }
 
-function drawOrder({ context, ink, width, x }: Brush, { view, filter }: Props, order: Order, layout: Layout): void {
+function drawOrder(
+  { context, ink, width, x }: Brush,
+  { view, filter }: OperationsChartProps,
+  order: Order,
+  layout: Layout,
+): void {
   const first = order.moments.findIndex((at) => at >= view.from);
   const last = order.moments.findLastIndex((at) => at <= view.to);
   if (first < 0 || last - first > width / 8 || filter.client !== undefined) return;
@@ -91,7 +96,7 @@ function drawOrder({ context, ink, width, x }: Brush, { view, filter }: Props, o
 
 function drawMarked(
   { context, ink, x }: Brush,
-  { operations, filter, culprits, selected }: Props,
+  { operations, filter, culprits, selected }: OperationsChartProps,
   layout: Layout,
 ): void {
   for (const row of selected < 0 ? culprits : [...culprits, selected]) {
@@ -109,7 +114,7 @@ function drawMarked(
 }
 
 /** Every call as a bar in its client's lane. */
-export function OperationsChart(props: Props) {
+export function OperationsChart(props: OperationsChartProps) {
   const { section, operations, rows, filter, selected, culprits } = props;
   const names = filter.client === undefined ? operations.clients : [operations.clients[filter.client]];
   const layout: Layout = {

@@ -5,7 +5,7 @@ import { type Brush, drawOverlap, holderLabel, namesToCompare, writeWithin } fro
 import { type Lane, type PointedAt, Track, type Viewing } from './track.tsx';
 import { stretchText } from './view.ts';
 
-interface Props extends Viewing {
+interface OwnershipChartProps extends Viewing {
   legend: Legend;
   onlyKey?: number;
 }
@@ -40,7 +40,7 @@ function HoldDetails({ hold: { owner, token, certain, believed } }: { hold: Hold
 }
 
 /** Who certainly held each key and who believed so, with the times when two did. */
-export function OwnershipChart(props: Props) {
+export function OwnershipChart(props: OwnershipChartProps) {
   const { legend, onlyKey, view } = props;
   const lanes = useMemo(() => lanesOf(legend, onlyKey), [onlyKey]);
   const owners = useMemo(() => namesToCompare(legend.holds.map(({ owner }) => owner)), []);

@@ -6,7 +6,7 @@ import { type Brush, drawOverlap, holderLabel, namesToCompare, writeWithin } fro
 import { type Lane, type PointedAt, Track, type Viewing } from './track.tsx';
 import { stretchText } from './view.ts';
 
-interface Props extends Viewing {
+interface TermsChartProps extends Viewing {
   run: number;
   legend: Legend;
   onlyKey?: number;
@@ -105,7 +105,7 @@ function TermDetails({ term }: { term: ChartedTerm }) {
 }
 
 /** The chart's overlaps and its longest gaps as text, which a keyboard can reach. */
-function OverlapsAndGaps({ run, legend, blocks }: Pick<Props, 'run' | 'legend'> & { blocks: KeyBlock[] }) {
+function OverlapsAndGaps({ run, legend, blocks }: Pick<TermsChartProps, 'run' | 'legend'> & { blocks: KeyBlock[] }) {
   const elections = blocks.map(({ election }) => election);
   const overlaps = elections.flatMap((election) => election.overlaps.map((overlap) => ({ ...overlap, election })));
   const gaps = elections.flatMap((election) => election.gaps.map((gap) => ({ ...gap, text: 'no leader', election })));
@@ -134,7 +134,7 @@ function OverlapsAndGaps({ run, legend, blocks }: Pick<Props, 'run' | 'legend'> 
 }
 
 /** Who led each key and when, with the times in which two did or nobody did, and the faults on each client. */
-export function TermsChart(props: Props) {
+export function TermsChart(props: TermsChartProps) {
   const { run, legend, onlyKey, view } = props;
   const blocks = useMemo(() => blocksOf(legend, onlyKey), [onlyKey]);
   const names = useMemo(

@@ -34,7 +34,7 @@ export interface Viewing {
   onSelect(this: void, call: number): void;
 }
 
-interface Props extends Viewing {
+interface TrackProps extends Viewing {
   label: string;
   lanes: Lane[];
   /** Draws the lanes, from the top of the first. The canvas is drawn again when this function changes. */
@@ -60,7 +60,7 @@ function ticksOf({ from, to }: Stretch, width: number): number[] {
   return dates.map((date) => date.getTime() * 1e6);
 }
 
-function drawFrame(brush: Brush, { section, view, lanes }: Props, top: number, bottom: number): void {
+function drawFrame(brush: Brush, { section, view, lanes }: TrackProps, top: number, bottom: number): void {
   const { context, ink, width, x } = brush;
   const byClient = lanes.some(({ client }) => client !== undefined);
   for (const fault of section.faults) {
@@ -96,7 +96,7 @@ function drawFrame(brush: Brush, { section, view, lanes }: Props, top: number, b
 }
 
 /** Lanes over a history's axis and under its faults, which zoom and pan by pointer and by keyboard. */
-export function Track(props: Props) {
+export function Track(props: TrackProps) {
   const { section, view, lanes, label, draw, find, onView, onSelect } = props;
   const [frame, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const { width, ink } = useSurface(frame);

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { RunRequest } from '../request.ts';
+import type { RunRequest } from './request.ts';
 import { anyOf } from './names.ts';
 
 /** The `--set` pairs. */

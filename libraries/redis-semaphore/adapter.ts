@@ -1,4 +1,4 @@
-// fencepost run --backend redis --adapter examples/locks/redis-semaphore.ts --workload election
+// redis-semaphore's Mutex, which refreshes itself. The leader checks `isAcquired`, as the README's example does.
 import type { AdapterFactory } from 'fencepost';
 import { Redis } from 'ioredis';
 import { Mutex } from 'redis-semaphore';
@@ -6,16 +6,14 @@ import { Mutex } from 'redis-semaphore';
 const adapter: AdapterFactory = ({ endpoints }) => {
   const redis = new Redis(`redis://${endpoints[0]}`).on('error', () => {});
   let mutex: Mutex | undefined;
-  let lost = false;
   return {
     async campaign(key, _owner, ttlMs, signal) {
-      lost = false;
-      mutex = new Mutex(redis, key, { lockTimeout: ttlMs, acquireTimeout: Infinity, onLockLost: () => (lost = true) });
-      return (await mutex.tryAcquire(signal).catch((error) => (signal.aborted ? false : Promise.reject(error))))
-        ? {}
-        : null;
+      // Without an onLockLost, a loss is an unhandled error.
+      mutex = new Mutex(redis, key, { lockTimeout: ttlMs, acquireTimeout: Infinity, onLockLost: console.error });
+      const won = await mutex.tryAcquire(signal).catch((error) => (signal.aborted ? false : Promise.reject(error)));
+      return won ? {} : null;
     },
-    leads: () => !lost,
+    leads: () => mutex!.isAcquired,
     resign: async () => mutex?.release(),
     close: () => redis.disconnect(),
   };

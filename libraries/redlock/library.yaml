@@ -1,0 +1,13 @@
+description: Redlock over three independent servers, with the signal of using()
+language: node
+version: 5.0.0-beta.2
+dependencies: { redlock: $VERSION, ioredis: 5.8.2 }
+run: { backend: redis, nodes: 3, clients: 4, set: { lock: redlock } }
+options:
+  renewal:
+    default: using
+    values: [using, extend]
+    description: whether using() extends the lock, or the leader calls extend() between steps, as it must before version 5
+  retry-count:
+    default: 0
+    description: the retryCount. The library's own default of 10 needs a TTL of several seconds

@@ -1,0 +1,15 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+variants:
+  - flags: --set renewal=extend
+    about: The leader calls extend() between steps of its work.
+    faults: [none, client-cut, slow-reply]
+  - flags: --set retry-count=10
+    about: The library's default retries, which can last longer than this TTL.
+    faults: [none]
+bugs:
+  - title: acquire() returns a lock that has already run out
+    report: https://github.com/mike-marcacci/node-redlock/issues/296
+    symptom: [late-grant]
+    shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply --duration 8
+    fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
+    note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.

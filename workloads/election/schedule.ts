@@ -23,6 +23,8 @@ const aimed = (fault: string, role: Role, hold: number, promptReplies?: number):
 const pastLease = 2.2;
 /** Long enough for the lease to run out and pass on. */
 const justPastLease = 1.7;
+/** Just under the two TTLs for which `slow-reply` holds a reply. */
+const longestDelay = 1.9;
 /** Long enough to cost a renewal, but not the lease. */
 const brief = 0.45;
 
@@ -34,9 +36,11 @@ const ofClients: readonly AimedFault[] = [
   aimed('client-cut', 'leader', pastLease),
   aimed('client-pause', 'leader', pastLease),
   aimed('client-pause', 'leader', pastLease),
-  aimed('slow-reply', 'campaigner', justPastLease),
+  aimed('slow-reply', 'campaigner', longestDelay),
   aimed('client-crash', 'leader', 1.3),
-  aimed('slow-reply', 'campaigner', justPastLease, 1),
+  // A campaign may take several requests, and it is the reply to the deciding one that must be late.
+  aimed('slow-reply', 'campaigner', longestDelay, 1),
+  aimed('slow-reply', 'campaigner', longestDelay, 2),
   aimed('client-cut', 'waiter', justPastLease),
   aimed('slow-reply', 'resigner', justPastLease),
   aimed('lost-reply', 'leader', 1),
@@ -44,7 +48,6 @@ const ofClients: readonly AimedFault[] = [
   aimed('client-cut', 'resigner', justPastLease),
   aimed('client-cut', 'leader', pastLease),
   aimed('slow-reply', 'leader', justPastLease),
-  aimed('slow-reply', 'campaigner', justPastLease, 2),
   aimed('client-pause', 'waiter', justPastLease),
   aimed('client-crash', 'waiter', brief),
   aimed('lost-reply', 'campaigner', 1),

@@ -98,6 +98,12 @@ describe('one-leader', () => {
     expect(anomalies('one-leader', term('c0', 100, { yes: [2250] }), ...rest)).toEqual(['cut-off-leader']);
   });
 
+  test('stalls do not excuse an overlap during which both leaders said yes again and again', () => {
+    const yes = [2010, 2050, 2100];
+    const both = [term('c0', 100, { yes }), term('c1', 2000, { yes }), fault('client-cut', 'c0', 900, 3000)];
+    expect(anomalies('one-leader', ...both, stall({}, 1900, 2200))).toEqual(['cut-off-leader']);
+  });
+
   test('an overlap that a short stall may have caused is inconclusive, unless a stray resign is to blame', () => {
     const stalled = [a, b, stall({ client: 'c0' }, 1500, 1650)];
     expect(statusOf('one-leader', ...stalled)).toBe('inconclusive');

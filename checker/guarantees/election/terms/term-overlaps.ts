@@ -53,7 +53,10 @@ export function partOfStalls(
   const margin = earlier.ttl / 10;
   const during = { from: from - margin, to: Math.max(from, to) + margin };
   const stalled = disturbances.stalledTime([earlier.client, later.client], during, isMinor);
-  if (stalled > 0 && stalled >= to - from) return 'explain';
+  // A timer that a stall has delayed fires as soon as its process runs again, so it lets at most a yes or two through.
+  const wasBrief = ({ checks }: Term) =>
+    checks.filter(({ calledAt }) => calledAt >= from && calledAt <= to).length <= 2;
+  if (stalled > 0 && stalled >= to - from && [earlier, later].some(wasBrief)) return 'explain';
   if (fault || strayResigners.length > 0) return 'none';
   const before = { from: from - earlier.lease, to: from };
   return disturbances.couldCostLease(earlier, before, isMinor) ? 'may-have-caused' : 'none';

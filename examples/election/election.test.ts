@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
+import { gate } from '../testing/gate.ts';
+
+const adapter = join(import.meta.dirname, 'election.ts');
+const flags = ['--backend', 'memory', '--adapter', adapter, '--workload', 'election', '--seed', '1'];
+const faults = ['--nemesis', 'slow-reply,client-crash', '--duration', '9'];
+const historyOf = ({ dir }) => readFileSync(join(dir, 'history.jsonl'), 'utf8');
+
+test('the planted bug is found, shrunk to one fault and replayed exactly', async () => {
+  const { exitCode, runs, output } = await gate([...flags, ...faults]);
+  expect(exitCode, output).toBe(1);
+  const [found] = Object.values(runs);
+  expect(found).toMatchObject({ faults: 1, nemesis: ['slow-reply'] });
+  expect(found.violations[0]).toMatchObject({ guarantee: 'one-leader', anomaly: 'late-grant' });
+
+  const { stdout } = await fencepost(['replay', found.dir, '--json', '--out', scratch()]);
+  expect(historyOf(jsonLines(stdout)[0])).toBe(historyOf(found));
+});
+
+test('it passes once the bug is fixed', async () => {
+  const { exitCode, output } = await gate([...flags, ...faults, '--set', 'fixed=yes']);
+  expect(exitCode, output).toBe(0);
+});

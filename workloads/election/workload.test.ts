@@ -57,7 +57,7 @@ test.each(Object.entries(flaws))('the flaw %s is caught as %j', async (flaw, [gu
 });
 
 test('a run has what the bugs of real locks need', async () => {
-  const { history } = await runWorkload(election, { durationSeconds: 20, nemesis: ['client-cut', 'slow-reply'] });
+  const { history } = await runWorkload(election, { durationSeconds: 24, nemesis: ['client-cut', 'slow-reply'] });
   const { operations, marks } = history;
   const terms = termsOf(history).flatMap((key) => key.terms);
   const lengths = terms.map(({ wonAt, endedAt }) => (endedAt - wonAt) / 1e6);
@@ -74,6 +74,6 @@ test('a run has what the bugs of real locks need', async () => {
   });
   expect(new Set(aimedAt)).toEqual(new Set(['leader', 'waiter', 'campaigner', 'resigner']));
 
-  const finalWinners = terms.filter(({ wonAt }) => wonAt >= 20e9).map(({ client }) => client);
+  const finalWinners = terms.filter(({ wonAt }) => wonAt >= 24e9).map(({ client }) => client);
   expect(finalWinners.toSorted((a, b) => a.localeCompare(b))).toEqual(['c0', 'c1', 'c2', 'c3', 'c4']);
 });

@@ -26,7 +26,7 @@ async function call(_, perform) {
 export async function bareRate(connect, seconds) {
   const clients = await Promise.all(plan.map(async (_, id) => ({ id, ...(await connect(id)), call })));
   const [clock, before] = [realClock(), answered];
-  const signals = { healed: AbortSignal.timeout(1000 * seconds), hurried: new AbortController().signal };
+  const signals = { healed: AbortSignal.timeout(1000 * seconds), stopNow: new AbortController().signal };
   await cas.run(plan, { clients, clock, timing, recoveryMs: timing.failoverMs, ...signals }, options);
   const rate = (answered - before) / (clock.now() / 1000);
   for (const client of clients) await client.close();

@@ -67,10 +67,10 @@ class CasClient {
 
   /** Reads every key once more, so that a write which a fault lost cannot go unseen. */
   async readAll(keys: Iterable<string>): Promise<void> {
-    const { clock, recoveryMs, hurried } = this.#context;
+    const { clock, recoveryMs, stopNow } = this.#context;
     const deadline = clock.now() + recoveryMs;
     for (const key of keys) {
-      while (!hurried.aborted && clock.now() < deadline && !(await this.#take('read', key)));
+      while (!stopNow.aborted && clock.now() < deadline && !(await this.#take('read', key)));
     }
   }
 

@@ -104,7 +104,7 @@ class LeaseContest {
   }
 
   #hasTime(): boolean {
-    return !this.#context.hurried.aborted && this.#context.clock.now() < this.#deadline;
+    return !this.#context.stopNow.aborted && this.#context.clock.now() < this.#deadline;
   }
 
   async #own(client: Client, grant: OwnedLease, acquiredAt: number, planned: PlannedHold): Promise<void> {

@@ -81,7 +81,7 @@ class Watcher {
   }
 }
 
-async function run(plan: WatchPlan, { clients, clock, healed, hurried, recoveryMs }: WorkloadContext): Promise<void> {
+async function run(plan: WatchPlan, { clients, clock, healed, stopNow, recoveryMs }: WorkloadContext): Promise<void> {
   const watchers = clients.slice(0, mostWatchers).map((client) => new Watcher(client, recoveryMs));
   const finalValues: FinalValues = new Map();
   let written = 0;
@@ -113,7 +113,7 @@ async function run(plan: WatchPlan, { clients, clock, healed, hurried, recoveryM
   }
 
   async function until(deadline: number, done: () => boolean | Promise<boolean>): Promise<void> {
-    while (!hurried.aborted && !(await done()) && clock.now() <= deadline) await clock.sleep(retryMs, hurried);
+    while (!stopNow.aborted && !(await done()) && clock.now() <= deadline) await clock.sleep(retryMs, stopNow);
   }
 
   await Promise.all(clients.map(keepChanging));

@@ -86,7 +86,7 @@ export interface WorkloadContext {
   /** How long after `healed` the store may take to serve again: the TTL plus the failover time. */
   recoveryMs: number;
   /** Aborts when the final round should give up early, because the user is waiting. */
-  hurried: AbortSignal;
+  stopNow: AbortSignal;
   /** Calls the listener right after each mark is recorded. */
   onFault?(listener: (notice: FaultNotice) => void): void;
   /** Calls the listener after each measured stall, which lay within the last `ms`. `of` is a client's name, `runner` or `store`. */

@@ -46,13 +46,13 @@ export class Participants implements ActorSupervisor {
 
   /** Waits until `done` is true, or until the system has been stable for so long that the judge can blame it. */
   async settle(done = (): boolean => false): Promise<void> {
-    const { clock, hurried, recoveryMs } = this.context;
+    const { clock, stopNow, recoveryMs } = this.context;
     const stableMs = (recoveryTtls + 0.5) * this.ttlMs;
     const deadline = clock.now() + recoveryMs + 2 * stableMs;
     this.markUnstable();
-    while (!done() && !hurried.aborted && !this.#failed.signal.aborted) {
+    while (!done() && !stopNow.aborted && !this.#failed.signal.aborted) {
       if (clock.now() >= Math.min(deadline, this.#stableSince + stableMs)) return;
-      await clock.sleep(this.ttlMs / 4, hurried);
+      await clock.sleep(this.ttlMs / 4, stopNow);
     }
   }
 

@@ -30,7 +30,7 @@ async function workUnderFaults(
 ): Promise<void> {
   const { plan, setup, timing } = runs[0].planned;
   const durationMs = 1000 * setup.durationSeconds;
-  const [stop, healed, hurried] = [sharedController(), sharedController(), sharedController()];
+  const [stop, healed, stopNow] = [sharedController(), sharedController(), sharedController()];
   const stopEarly = (): void => stop.abort();
   interrupted.addEventListener('abort', stopEarly);
   if (interrupted.aborted) stopEarly();
@@ -53,11 +53,11 @@ async function workUnderFaults(
     healed.abort();
     while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
     await clock.sleep(graceMs, over.signal);
-    hurried.abort();
+    stopNow.abort();
   });
 
   // A workload that runs once through, or fails, ends before its time.
-  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, hurried.signal)));
+  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, stopNow.signal)));
   stopEarly();
   over.abort();
   await nemesis;

@@ -1,7 +1,7 @@
 import type { MetaStore } from '../../adapters/contract.ts';
 import type { Rule } from '../../checker/guarantees/contract/rules.ts';
 import type { Client } from '../client.ts';
-import type { RuleAttempt } from './rule-attempt.ts';
+import type { RuleCalls } from './rule-calls.ts';
 
 /** Two clients, which are the same one if the run has no other, and all of them. */
 export interface RuleClients {
@@ -15,7 +15,7 @@ export interface RuleTest {
   needs: readonly (keyof MetaStore)[];
   /** How often it runs, if more than once. A race or a stale read shows only some of the time. */
   rounds?: number;
-  run(calls: RuleAttempt, clients: RuleClients): Promise<void>;
+  run(calls: RuleCalls, clients: RuleClients): Promise<void>;
 }
 
 /** Keys that differ only in `/`, `#` or `.`, and what adapters commonly turn those into. */
@@ -31,7 +31,7 @@ const unicodeText = ' ключ 键 \u00e9 e\u0301 🔑 "%20+&=\\\r\n\t ';
 const large = Array.from({ length: 10_000 }, (_, n) => `${n},`.padStart(10, '0')).join('');
 
 /** Writes each key its own value, and only then reads them, so that two keys stored as one show. */
-async function keepsApart(calls: RuleAttempt, { a, b }: RuleClients, names: readonly string[]): Promise<void> {
+async function keepsApart(calls: RuleCalls, { a, b }: RuleClients, names: readonly string[]): Promise<void> {
   await calls.put(a, 'plain', 'plain');
   for (const [n, name] of names.entries()) await calls.put(a, name, `v${n}`);
   for (const name of names) await calls.get(b, name);

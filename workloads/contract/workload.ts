@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Store } from '../../adapters/contract.ts';
 import { contract as judge } from '../../checker/guarantees/contract/judge.ts';
 import { keyPrefix, type Rule } from '../../checker/guarantees/contract/rules.ts';
-import { RuleAttempt, Unanswered } from './rule-attempt.ts';
+import { RuleCalls, Unanswered } from './rule-calls.ts';
 import { ruleTests, type RuleClients, type RuleTest } from './rule-tests.ts';
 import type { WorkloadContext, Workload } from '../workload.ts';
 
@@ -20,7 +20,7 @@ function unsupported(store: Store): Rule[] {
   return rules.filter((rule) => !store.get || ruleTests[rule].needs.some((method) => !store[method]));
 }
 
-async function completes(test: RuleTest, calls: RuleAttempt, clients: RuleClients): Promise<boolean> {
+async function completes(test: RuleTest, calls: RuleCalls, clients: RuleClients): Promise<boolean> {
   try {
     await test.run(calls, clients);
     return true;
@@ -31,23 +31,23 @@ async function completes(test: RuleTest, calls: RuleAttempt, clients: RuleClient
 }
 
 async function run(order: number[], context: WorkloadContext): Promise<void> {
-  const { clients, clock, hurried } = context;
+  const { clients, clock, stopNow } = context;
   const lacking = unsupported(clients[0].store);
   const waitBudget = { ms: waitBudgetMs };
   let [turn, lostMs] = [0, 0];
   for (const rule of rules.filter((name) => !lacking.includes(name))) {
     const test = ruleTests[rule];
     for (let round = 0, attempt = 0; round < (test.rounds ?? 1) && attempt < attempts; turn++) {
-      if (hurried.aborted || lostMs > errorBudgetMs) return;
+      if (stopNow.aborted || lostMs > errorBudgetMs) return;
       const all = order.map((_, place) => clients[order[(turn + place) % order.length]]);
-      const calls = new RuleAttempt(context, keyPrefix(rule, round, attempt), waitBudget);
+      const calls = new RuleCalls(context, keyPrefix(rule, round, attempt), waitBudget);
       const began = clock.now();
       if (await completes(test, calls, { a: all[0], b: all[1] ?? all[0], all })) {
         [round, attempt] = [round + 1, 0];
       } else {
         attempt++;
         lostMs += clock.now() - began;
-        await clock.sleep(100 * attempt, hurried);
+        await clock.sleep(100 * attempt, stopNow);
       }
     }
   }

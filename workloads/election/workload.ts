@@ -43,8 +43,8 @@ const plannedBid: fc.Arbitrary<PlannedBid> = fc.record({
 });
 
 /** Resolves when the final round has gone on for the whole bound with nobody leading, or must end for another reason. */
-async function finalRoundEnds({ clock, healed, hurried }: WorkloadContext, contest: Contest, over: AbortSignal) {
-  const stop = AbortSignal.any([over, hurried]);
+async function finalRoundEnds({ clock, healed, stopNow }: WorkloadContext, contest: Contest, over: AbortSignal) {
+  const stop = AbortSignal.any([over, stopNow]);
   let beganAt = Infinity;
   while (!stop.aborted && contest.runningTime < Math.max(beganAt, contest.activeAt) + contest.patienceMs) {
     await clock.sleep(200, stop);
@@ -86,8 +86,8 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
   },
   simpler: (plan) => fc.tuple(...plan.map((bids) => fc.subarray(bids, { minLength: 1 }))),
   async run(plan, context, chosen) {
-    const { clients, recoveryMs, timing, hurried } = context;
-    const started = await Promise.all(clients.map((client) => client.startElector(hurried)));
+    const { clients, recoveryMs, timing, stopNow } = context;
+    const started = await Promise.all(clients.map((client) => client.startElector(stopNow)));
     const processes = started.filter((process) => process !== undefined);
     if (processes.length < clients.length) return processes.forEach((process) => process.abandon());
 

@@ -57,7 +57,7 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
     clock,
     recoveryMs: 2000,
     healed: healed.signal,
-    hurried: new AbortController().signal,
+    stopNow: new AbortController().signal,
   };
   await time.drive(workload.run(drawn(workload.plan(clients, {}), 1), context, {}));
   const judgement = await check(historyOf(lines.map((line) => JSON.parse(line))), workload.judge);

@@ -57,7 +57,7 @@ export class RecordedRun {
   readonly runErrors: string[] = [];
   elapsedMs = 0;
   readonly #clients: RecordedClient[];
-  readonly #context: Omit<WorkloadContext, 'healed' | 'hurried'>;
+  readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow'>;
   readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
   readonly #inRealTime: boolean;
@@ -123,13 +123,13 @@ export class RecordedRun {
     for (const listener of this.#faultListeners) listener({ edge: f, fault: mark.fault, targets: mark.targets ?? [] });
   }
 
-  async work(healed: AbortSignal, hurried: AbortSignal): Promise<void> {
+  async work(healed: AbortSignal, stopNow: AbortSignal): Promise<void> {
     const { workload, options, plan } = this.planned;
     const measure = workload.elector ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
     const stopMeasuring = this.#inRealTime ? measure() : undefined;
     try {
-      [healed, hurried] = [healed, hurried].map((signal) => orMalfunction(signal, this.connections));
-      await workload.run(plan.workload, { ...this.#context, healed, hurried }, options);
+      [healed, stopNow] = [healed, stopNow].map((signal) => orMalfunction(signal, this.connections));
+      await workload.run(plan.workload, { ...this.#context, healed, stopNow }, options);
     } finally {
       for (const client of this.#clients) client.abandonElector?.();
       stopMeasuring?.();

@@ -30,7 +30,7 @@ function recorded(value: string | null): Value {
  * The calls of one attempt at a test, on keys of its own. It expects nothing, which is the judge's job, and tracks
  * values only to know a stale answer and ask again. A call whose method the store lacks is left out.
  */
-export class RuleAttempt {
+export class RuleCalls {
   readonly #context: WorkloadContext;
   readonly #prefix: string;
   readonly #waitBudget: WaitBudget;

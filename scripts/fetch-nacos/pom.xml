@@ -58,6 +58,12 @@
           <artifactId>nacos-server</artifactId>
           <version>${nacos.version}</version>
         </dependency>
+        <!-- A release has the lock service through its console, which this build leaves out. -->
+        <dependency>
+          <groupId>${nacos.group}</groupId>
+          <artifactId>nacos-lock</artifactId>
+          <version>${nacos.version}</version>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

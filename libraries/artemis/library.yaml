@@ -1,0 +1,9 @@
+description: CuratorDistributedLockManager of ActiveMQ Artemis, with UnavailableLockListener
+language: java
+version: 2.43.0
+dependencies: { 'org.apache.activemq:artemis-lockmanager-ri': $VERSION }
+run: { backend: zookeeper, nodes: 1, clients: 4, set: { ttl-ms: 2000, startup-ms: 90000 } }
+options:
+  session-percent:
+    default: 33
+    description: for how much of the session's timeout a suspended connection still counts as alive

@@ -1,0 +1,62 @@
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.recipes.leader.LeaderLatch;
+import org.apache.curator.framework.recipes.leader.LeaderLatchListener;
+import org.apache.curator.retry.ExponentialBackoffRetry;
+
+/** Curator's LeaderLatch, with the default policy: a leader steps down as soon as its connection is suspended. */
+public class Adapter {
+  private final CuratorFramework client;
+  private LeaderLatch latch;
+  private String latchKey;
+  /** A latch can win again by itself, so a loss is remembered until the next campaign. */
+  private final AtomicBoolean lost = new AtomicBoolean();
+
+  Adapter(FencepostBridge.Context context) throws InterruptedException {
+    int sessionMs = Integer.parseInt(context.options.get("ttl-ms"));
+    client = CuratorFrameworkFactory.builder()
+        .connectString(String.join(",", context.endpoints))
+        .ensembleTracker(false) // It would find the servers' own addresses, and bypass the proxy.
+        .sessionTimeoutMs(sessionMs)
+        .connectionTimeoutMs(sessionMs)
+        .retryPolicy(new ExponentialBackoffRetry(1000, 3))
+        .build();
+    client.start();
+    client.blockUntilConnected();
+  }
+
+  /** A client that has not resigned keeps its latch, and waits for it to lead again. */
+  public void campaign(String key, String owner, long ttlMs) throws Exception {
+    if (!key.equals(latchKey)) {
+      resign(latchKey, owner);
+      latch = new LeaderLatch(client, "/" + key, owner);
+      latchKey = key;
+      latch.addListener(new LeaderLatchListener() {
+        public void isLeader() {}
+
+        public void notLeader() {
+          lost.set(true);
+        }
+      });
+      latch.start();
+    }
+    latch.await();
+    lost.set(false);
+  }
+
+  public boolean leads(String key, String owner) {
+    return latch.hasLeadership() && !lost.get();
+  }
+
+  public void resign(String key, String owner) throws IOException {
+    if (latchKey == null) return;
+    latchKey = null;
+    latch.close();
+  }
+
+  public static void main(String[] args) throws Exception {
+    FencepostBridge.serve(Adapter::new);
+  }
+}

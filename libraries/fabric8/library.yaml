@@ -1,0 +1,16 @@
+description: LeaderElector on a Lease, with onStopLeading
+language: java
+version: 8.0.0
+dependencies: { 'io.fabric8:kubernetes-client': $VERSION }
+run: { backend: kubernetes, nodes: 1, clients: 3, set: { ttl-ms: 2000, startup-ms: 90000 } }
+options:
+  release-on-cancel:
+    default: 'off'
+    values: ['on', 'off']
+    description: whether a leader that stops gives up its Lease at once
+  request-timeout-ms:
+    default: ''
+    description: the client's requestTimeout, if not its default
+  request-retries:
+    default: ''
+    description: the client's requestRetryBackoffLimit, if not its default

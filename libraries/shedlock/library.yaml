@@ -1,0 +1,17 @@
+description: RedisLockProvider for Spring, with SimpleLock.extend
+language: java
+version: 7.10.1
+dependencies:
+  net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
+  io.lettuce:lettuce-core: 7.7.0.RELEASE
+older:
+  - below: 7.0.0
+    dependencies:
+      net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
+      io.lettuce:lettuce-core: 6.6.0.RELEASE
+run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+options:
+  safe-update:
+    default: 'off'
+    values: ['on', 'off']
+    description: the builder's safeUpdate, which needs 6.7.0 or later

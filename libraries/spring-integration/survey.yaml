@@ -1,0 +1,1 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]

@@ -39,9 +39,9 @@ case ${1:-} in
     ;;
   libraries)
     for fault in client-cut none; do
-      survey "${2:-10}" --backend redis --adapter examples/locks/redis-semaphore.ts --nemesis $fault
-      survey "${2:-10}" --backend redis --adapter examples/locks/redlock.ts --nemesis $fault
-      survey "${2:-10}" --backend etcd --adapter examples/locks/etcd3.ts --nemesis $fault
+      survey "${2:-10}" --library redis-semaphore --nemesis $fault
+      survey "${2:-10}" --library redlock --nemesis $fault
+      survey "${2:-10}" --library etcd3 --nemesis $fault
     done
     ;;
   *)

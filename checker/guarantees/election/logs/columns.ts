@@ -142,9 +142,12 @@ export function placesOf(header: readonly string[], given: ColumnNames, line: nu
 
 /** What the word in an `event` column means. */
 export function eventKindOf(word: string, given: ColumnNames, line: number): EventKind {
+  // An election that starts or ends does not say who leads, as one that is won or lost does.
+  const words = wordsOf(word);
+  const isVague = words.includes('election') && !words.some((one) => one === 'won' || one === 'lost');
   const meanings = [
     given.find(([, name]) => sameName(name, word))?.[0],
-    ...spellingsOf(word).map((spelling) => eventWords.get(spelling) ?? clearNames.get(spelling)),
+    ...(isVague ? [] : spellingsOf(word)).map((spelling) => eventWords.get(spelling) ?? clearNames.get(spelling)),
   ];
   const kind = meanings.find((it) => it === 'start' || it === 'end' || it === 'renew' || it === 'ignore');
   if (kind !== undefined) return kind;

@@ -23,7 +23,8 @@ test.for([
   ['broken', 'an overlap of more', [['a', 0, 1101], ['b', 1000, 2000]]],
   ['broken', 'a long term over short ones', [['a', 0, 9000], ['a', 10, 20], ['b', 1000, 2000]]],
   ['inconclusive', 'two terms with no end', [['a', 0], ['b', 1000]]],
-  ['held', 'two terms with no end, after a crash', [['a', 0], ['b', 1000]], 'crashed'],
+  ['held', 'a term with no end, after a crash', [['a', 0], ['b', 1000, 2000]], 'crashed'],
+  ['inconclusive', 'nothing but starts, which cannot overlap', [['a', 0], ['b', 1000]], 'crashed'],
   ['broken', 'two terms with no end, both leading', [['a', 0], ['b', 1000]], 'leading'],
   ['broken', 'a win inside another term, even if it then crashed', [['a', 0, 9000], ['b', 1000], ['c', 9500]], 'crashed'],
 ])('one-leader is %s with %s', async ([status, , terms, openTerms]) => {
@@ -34,6 +35,8 @@ test.for([
 test.for([
   ['held', 'a log that starts with the end of a term', [[0, 'a', 'lost'], [10, 'b', 'gained']]],
   ['inconclusive', 'an end without a start, after another has won', [[0, 'b', 'gained'], [5000, 'a', 'lost']]],
+  ['inconclusive', 'an end after a loss and a win at one time', [[0, 'a', 'follower'], [0, 'a', 'leader'], [1000, 'b', 'leader'], [2000, 'b', 'follower'], [5000, 'a', 'follower']]],
+  ['held', 'a renewal before another has won', [[0, 'a', 'gained'], [500, 'a', 'renewed'], [1000, 'b', 'won election']]],
   ['broken', 'a renewal after another has won', [[0, 'a', 'gained'], [1000, 'b', 'gained'], [5000, 'a', 'renewed']]],
 ])('one-leader is %s with %s', async ([status, , events]) => {
   expect(await statusOf(eventsOf(events), { openTerms: 'crashed' })).toBe(status);

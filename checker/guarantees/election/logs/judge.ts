@@ -60,6 +60,13 @@ class LogJudge {
       longest = keepLongest(longest, later, ({ until }) => until);
     }
     this.#noteFallingToken(terms);
+    const onlyStarts = terms.every(({ start, end, lastSeen }) => end === undefined && lastSeen === start);
+    if (onlyStarts && this.rules.openTerms === 'crashed' && bounded.some(({ followedBy }) => followedBy)) {
+      this.#noteDoubt(
+        () =>
+          `the log has no end and no renewal of a term${terms[0].key === null ? '' : ' on'}${keyName(terms[0])}, so it cannot show an overlap`,
+      );
+    }
   }
 
   result(): JudgeResult {

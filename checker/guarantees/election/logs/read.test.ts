@@ -25,6 +25,7 @@ test.for([
   ['with a title and empty rows', `sep=,\n"Leaders" of node 1, März,,\n\n${clean.replaceAll('\n', '\n,,\n\n')}`],
   ['with other names', clean.replace('node,start,end', 'Host Name,acquiredAt,RELEASED_AT')],
   ['with NULL, and a row that is short', clean.replace(/,\n$/, ',NULL\n').replace('end', 'end,note')],
+  ['with comments', clean.replace('\nb', '\n#note\n# c,1,2\nb')],
   ['joined from two files', clean.replace('\nb', '\nnode,start,end\nb')],
   [
     'as psql prints it',
@@ -75,6 +76,7 @@ test.for([
   ['2026-03-25 09:05:06.500000000 -0500 EST m=+0.1'],
   ['2026-03-25 15:05:06.5+01'],
   ['2026-03-25T15:05:06.5[Europe/Berlin]'],
+  ['2026-03-25 10:05:06.5 America/New_York'],
   ['20260325T140506.5Z'],
   ['2026/03/25 14:05:06.5 UTC'],
   ['3/25/26 2:05:06.5 PM'],
@@ -117,6 +119,7 @@ test.for([
   [`c,${second},${first}`, /before it starts/],
   [`,${first},`, /no "who"/],
   [`c\ufffd,${first},`, /not UTF-8/],
+  [`#general,${first},${second}`, /a comment or data/],
   [`c,${first},,more`, /4 fields/],
   [`"c,${first},`, /never closed/],
 ])('the row %s is refused with its line', async ([row, message, zone]) => {
@@ -129,6 +132,7 @@ test.for([
   ['node,start,bis\n', 1, /--columns end=NAME/],
   ['title\nnode,pod,start,end\n', 2, /both "node" and "pod"/],
   [`time,node,event\n${first},a,not leader\n`, 2, /"not leader" is not known/],
+  [`time,node,event\n${first},a,election started\n`, 2, /"election started" is not known/],
 ])('%j is refused', async ([text, line, message]) => {
   await expect(read(text)).rejects.toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
 });

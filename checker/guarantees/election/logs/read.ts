@@ -89,8 +89,11 @@ function termsOfEvents(events: LogEvent[]): LoggedTerm[] {
   const apply = ({ entry: { line, owner, key, token }, time, kind }: LogEvent) => {
     const begun = (): LoggedTerm => ({ line, owner, key, token, start: time, end: undefined, lastSeen: time, call: 0 });
     if (kind === 'end') {
-      // Libraries report a loss more than once, so only a node's first event can end a term from before the log.
-      if (terms.length === 0) terms.push({ ...begun(), end: time, startUnknown: true });
+      // Libraries report a loss more than once, so a second end says nothing. But if a start and an end had the same
+      // time, the start may have come last, and then this is its end.
+      const last = terms.at(-1);
+      const mayHaveLed = !last || (!last.startUnknown && last.start === last.end && last.start < time);
+      if (mayHaveLed) terms.push({ ...begun(), end: time, startUnknown: true });
       if (open) open.end = open.lastSeen = time;
       open = undefined;
     } else if (open && (kind === 'renew' || open.start === time)) open.lastSeen = time;

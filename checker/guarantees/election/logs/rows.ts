@@ -62,7 +62,15 @@ async function csvRows(
   const rows: LogRow[] = [];
   const take = (cells: string[], line: number) => {
     // Files that were joined repeat their header.
-    if (isDecoration(cells) || cells.every((cell, at) => cell === header.cells[at])) return;
+    if (cells.every((cell, at) => cell === header.cells[at])) return;
+    if (cells.length > 2 && /^#[^\s#]/.test(cells[0])) {
+      throw new BadHistory(
+        'this row starts with "#", so it could be a comment or data; put a space after the "#" of a comment, or ' +
+          'put another column first',
+        line,
+      );
+    }
+    if (isDecoration(cells)) return;
     if (cells.length > header.cells.length && cells.slice(header.cells.length).some((cell) => cell !== '')) {
       throw new BadHistory(`this row has ${cells.length} fields, but the header has ${header.cells.length}`, line);
     }

@@ -6,7 +6,7 @@ const [secondUs, dayMs] = [1e6, 86_400_000];
 
 /** A date, then perhaps a time of day, and then whatever follows that, such as a zone. */
 const dateAndTime =
-  /^(.*?\d)(?:(?:[T_:]|,? +(?:at +)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: *([ap])\.?m\.?)? *(.*))?$/i;
+  /^(.*?\d)(?:(?:[T_:]|,? +(?:at +)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: *([ap])\.?m\b\.?)? *(.*))?$/i;
 const compactIso = /^(\d{8})T(\d\d)(\d\d)(\d\d)?(?:[.,](\d+))?()(.*)$/i;
 const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b/;
 const otherDates = [

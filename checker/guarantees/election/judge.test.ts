@@ -104,6 +104,25 @@ describe('one-leader', () => {
     expect(anomalies('one-leader', ...both, stall({}, 1900, 2200))).toEqual(['cut-off-leader']);
   });
 
+  test('a stall of the store, which any fault of its servers brings, does not excuse an overlap', () => {
+    const unchecked = [term('c0', 100, { resign: 2600 }), term('c1', 2000, { resign: 2700 })];
+    const outage = [fault('partition', 'n1', 500, 3000), stall({ store: true }, 500, 3000)];
+    expect(anomalies('one-leader', ...unchecked, ...outage)).toEqual(['after-failover']);
+  });
+
+  test('an overlap that a stall may have caused stays in doubt beside a violation of another kind', () => {
+    const cutOff = [a, b, fault('client-cut', 'c0', 900, 3000)];
+    const later = [term('c2', 5000, { yes: [7000], resign: 7001 }), term('c3', 6500, { yes: [7000], resign: 7001 })];
+    const { violations, findings } = judged(...cutOff, ...later, stall({ client: 'c2' }, 6000, 6150));
+    expect(violations).toMatchObject([{ anomaly: 'cut-off-leader' }]);
+    expect(findings).toMatchObject([{ kind: 'undecided-key' }]);
+  });
+
+  test('a leads that ends in ok with the value false is refused, not taken for a yes', () => {
+    const saysNo = a.map((event) => (event.f === 'leads' && event.type === 'ok' ? { ...event, value: false } : event));
+    expect(() => judged(saysNo, b)).toThrow(/record a no or a refusal as fail/);
+  });
+
   test('an overlap that a short stall may have caused is inconclusive, unless a stray resign is to blame', () => {
     const stalled = [a, b, stall({ client: 'c0' }, 1500, 1650)];
     expect(statusOf('one-leader', ...stalled)).toBe('inconclusive');

@@ -45,15 +45,22 @@ export function judgeOneLeader(keys: readonly ExaminedKey[], election: Election,
   else if (terms.some(({ freeze }) => freeze?.kind === 'stall')) {
     doubt(`${untested['one-leader']}, because stalls excused some; ${againstStalls}`);
   } else if (!contests.some((ttls) => ttls > 0)) doubt('no client waited while another led');
-  if (
-    keys.some(({ overlaps }) => overlaps.doubtful.length > 0) ||
-    terms.some((term) => stallHidesOverlap(term, election))
-  ) {
-    doubt(`two leaders overlapped, but a stall may have been the cause; ${againstStalls}`);
+
+  const sure = keys.flatMap(({ overlaps }) => overlaps.sure);
+  const doubtful = [
+    ...keys.flatMap(({ overlaps }) => overlaps.doubtful),
+    ...terms.flatMap((earlier) => (stallHidesOverlap(earlier, election) ? { earlier, anomaly: 'cut-off-leader' } : [])),
+  ];
+  const unsure = doubtful.find(({ anomaly }) => !sure.some((overlap) => overlap.anomaly === anomaly));
+  if (unsure) {
+    const explanation = `two leaders overlapped, but a stall may have been the cause; ${againstStalls}`;
+    if (sure.length === 0) doubt(explanation);
+    // The doubt must outlive a violation of another kind, since that one may be accepted.
+    else ledger.found('undecided-key', unsure.earlier.key, () => ({ explanation, operations: [unsure.earlier.call] }));
   }
 
   // Only the first few are told, and the longest say the most.
-  for (const overlap of keys.flatMap(({ overlaps }) => overlaps.sure).sort((a, b) => lengthOf(b) - lengthOf(a))) {
+  for (const overlap of sure.sort((a, b) => lengthOf(b) - lengthOf(a))) {
     ledger.broken('one-leader', overlap.anomaly, overlap.earlier.key, () => describeOverlap(overlap));
   }
   for (const term of terms) noteStaleBelief(term, ledger);

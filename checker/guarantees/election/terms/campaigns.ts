@@ -141,6 +141,9 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     if (!known.includes(f)) {
       throw new BadHistory(`the model election knows ${known.join(', ')}, but not ${shown(f)}`, line);
     }
+    if (operation.outcome === 'ok' && operation.output === false) {
+      throw bad(operation, 'ends in ok with the value false; record a no or a refusal as fail');
+    }
     const call = callOf(operation);
     events.end = Math.max(events.end, operation.returnedAt ?? call.calledAt);
     events.checked ||= f === 'leads';

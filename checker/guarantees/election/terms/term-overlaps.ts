@@ -52,7 +52,9 @@ export function partOfStalls(
   const isMinor = (one: Disturbance) => isStall(one) && !isFreeze(one, earlier);
   const margin = earlier.ttl / 10;
   const during = { from: from - margin, to: Math.max(from, to) + margin };
-  const stalled = disturbances.stalledTime([earlier.client, later.client], during, isMinor);
+  // A stall of the store holds up no client's timer, and every fault of the servers brings one.
+  const delaysTimers = (one: Disturbance) => one.kind === 'stall' && isMinor(one);
+  const stalled = disturbances.stalledTime([earlier.client, later.client], during, delaysTimers);
   // A timer that a stall has delayed fires as soon as its process runs again, so it lets at most a yes or two through.
   const wasBrief = ({ checks }: Term) =>
     checks.filter(({ calledAt }) => calledAt >= from && calledAt <= to).length <= 2;

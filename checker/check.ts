@@ -1,6 +1,6 @@
 import type { History } from './history/history.ts';
 import { outcomeCounts } from './history/table-history.ts';
-import type { CheckOptions, GuaranteeResult, Judge, Judgement } from './judgement.ts';
+import type { CheckOptions, GuaranteeResult, Judge, Judgement, JudgeResult } from './judgement.ts';
 import { isVeryFew } from './linearizability/evidence.ts';
 
 /** Why guarantees of which none is broken do not amount to a pass. */
@@ -13,12 +13,20 @@ function doubtsAbout(guarantees: readonly GuaranteeResult[]): string[] {
   return [`no guarantee was tested${shared ? `: ${shared}` : ''}`];
 }
 
+/** The verdict that a judge's result amounts to. */
+export function judgementOf(result: Omit<JudgeResult, 'explainMs'>, checkMs: number): Judgement {
+  if (result.violations.length > 0) return { verdict: 'violation', ...result, reasons: [], checkMs };
+  const reasons = doubtsAbout(result.guarantees);
+  return { verdict: reasons.length > 0 ? 'inconclusive' : 'pass', ...result, reasons, checkMs };
+}
+
 /** Judges a history. One that proves nothing is `inconclusive`, never a pass. */
 export async function check(history: History, judge: Judge, options: CheckOptions = {}): Promise<Judgement> {
   const started = performance.now();
   const { explainMs = 0, ...result } = await judge.judge(history, options);
   const checkMs = performance.now() - started - explainMs;
-  if (result.violations.length > 0) return { verdict: 'violation', ...result, reasons: [], checkMs };
+  const judgement = judgementOf(result, checkMs);
+  if (judgement.verdict === 'violation') return judgement;
 
   const { ok: successes, fail, info } = outcomeCounts(history);
   const total = successes + fail + info;
@@ -27,11 +35,7 @@ export async function check(history: History, judge: Judge, options: CheckOption
     const guarantees = result.guarantees.map(({ name }) => ({ name, status: 'inconclusive' as const, reason }));
     return { verdict: 'inconclusive', ...result, guarantees, reasons: [reason], checkMs };
   }
-  const reasons = doubtsAbout(result.guarantees);
-  if (reasons.length > 0) return { verdict: 'inconclusive', ...result, reasons, checkMs };
-  if (isVeryFew(successes, total)) {
-    const remark = `This pass rests on very little: only ${successes} of ${total} operations succeeded.`;
-    result.remarks = [remark, ...(result.remarks ?? [])];
-  }
-  return { verdict: 'pass', ...result, reasons, checkMs };
+  if (judgement.verdict !== 'pass' || !isVeryFew(successes, total)) return judgement;
+  const remark = `This pass rests on very little: only ${successes} of ${total} operations succeeded.`;
+  return { ...judgement, remarks: [remark, ...(result.remarks ?? [])] };
 }

@@ -6,8 +6,8 @@ import { Worker } from 'node:worker_threads';
 import { collectGarbage } from './garbage.ts';
 
 const megabyte = 2 ** 20;
-/** The part of V8's limit that is set aside for new objects, and so is of no use to what stays alive. */
-const youngGeneration = 48 * megabyte;
+/** The most of V8's limit that any Node sets aside for new objects. That part is of no use to what stays alive. */
+const youngGeneration = 192 * megabyte;
 /**
  * Shares of the room for old objects: where the second thread starts, where a collection is forced, and where we give
  * up. V8 itself may give up from 0.8.
@@ -30,9 +30,16 @@ const oldObjects = (): number =>
     0,
   );
 
+function roomForOldObjects(): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const chosenMb = Number([...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1]);
+  const limit = getHeapStatistics().heap_size_limit;
+  return chosenMb * megabyte || Math.max(limit - youngGeneration, limit / 2);
+}
+
 /** Calls `full`, which must end the process, shortly before the heap would overflow. */
 export function guardHeap(full: (limitMb: number) => void): void {
-  const room = getHeapStatistics().heap_size_limit - youngGeneration;
+  const room = roomForOldObjects();
   function checkHeap(): void {
     if (oldObjects() < share.collect * room) return;
     collectGarbage();

@@ -5,3 +5,9 @@ bugs:
     symptom: [unnoticed-loss]
     shows: --library redis-semaphore@5.3.0 --nemesis client-pause --duration 10
     fixed: --library redis-semaphore@5.3.1 --nemesis client-pause --duration 10
+causes:
+  - anomalies: [cut-off-leader, unfenced-act]
+    origin: library
+    why: >-
+      `_processRefresh` in src/Lock.ts reports a loss only when Redis answers that the key is gone. It has no deadline, and
+      skips further refreshes while one is open, so a holder that gets no answer stays acquired past its `lockTimeout`.

@@ -13,3 +13,9 @@ bugs:
     shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply --duration 8
     fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
+causes:
+  - anomalies: [cut-off-leader, unfenced-act]
+    origin: library
+    why: >-
+      `using` in src/index.ts aborts its signal only after an extension has failed. Nothing aborts it when the lock's
+      `expiration` passes, so it stays clear for as long as the extension waits for the servers.

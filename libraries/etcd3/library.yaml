@@ -1,0 +1,5 @@
+description: Election, with the campaign's error event
+language: node
+version: 1.1.2
+dependencies: { etcd3: $VERSION }
+run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }

@@ -1,0 +1,15 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+variants:
+  - flags: --set pgbouncer=session
+    about: Behind PgBouncer, which gives each client a server connection of its own.
+    faults: [none, client-cut, client-crash]
+  - flags: --set pgbouncer=transaction
+    about: Behind PgBouncer, which lends a server connection for one transaction at a time.
+    faults: [none]
+bugs:
+  - title: Behind PgBouncer in transaction mode, every client gets the same session lock
+    report: https://github.com/golang-migrate/migrate/issues/1001
+    symptom: [two-leaders]
+    shows: --library postgres-advisory --set pgbouncer=transaction --set pool-size=1 --nemesis none --duration 4
+    fixed: --library postgres-advisory --set pgbouncer=session --nemesis none --duration 4
+    note: This is by design, and PgBouncer's list of features says so. The sound side is session mode, not another release.

@@ -1,0 +1,34 @@
+"""python-redis-lock's Lock. It has no signal of loss, so the leader asks `get_owner_id` before each step of its work."""
+
+import contextlib
+import math
+import threading
+import traceback
+
+import redis
+import redis_lock
+from fencepost_bridge import Grant, serve
+
+
+class Elector:
+    def __init__(self, context):
+        host, port = context.endpoints[0].rsplit(":", 1)
+        self.redis = redis.StrictRedis(host, int(port))
+        self.expires = context.options["expire"] == "on"
+        # A failed renewal ends the library's thread with an exception. An application only logs that, and lives on.
+        threading.excepthook = lambda uncaught: traceback.print_exception(*uncaught[:3])
+
+    def campaign(self, key, owner, ttl_ms):
+        seconds = math.ceil(ttl_ms / 1000) if self.expires else None
+        self.lock = redis_lock.Lock(self.redis, key, expire=seconds, auto_renewal=self.expires)
+        return self.lock.acquire() and Grant(ttl_ms=seconds and 1000 * seconds)
+
+    def leads(self, key, owner):
+        return self.lock.get_owner_id() == self.lock.id
+
+    def resign(self, key, owner):
+        with contextlib.suppress(redis_lock.NotAcquired):
+            self.lock.release()
+
+
+serve(Elector)

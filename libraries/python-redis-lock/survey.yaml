@@ -1,0 +1,8 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+bugs:
+  - title: A release deletes its wake-up signal, so a waiter that is not yet listening sleeps on a free lock
+    report: https://github.com/ionelmc/python-redis-lock/issues/71
+    symptom: [no-leader, starved-waiter]
+    shows: --library python-redis-lock@3.3.1 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
+    fixed: --library python-redis-lock@3.4.0 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
+    note: It needs a scenario, because any later release of the same key wakes the waiter.

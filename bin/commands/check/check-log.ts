@@ -1,9 +1,9 @@
 // `--model election` takes the history of an election, or a log of who led when. This file tells which a file is.
-import { check } from '../../../checker/check.ts';
+import { judgementOf } from '../../../checker/check.ts';
 import { logAdvice } from '../../../checker/guarantees/election/logs/advice.ts';
 import { parseColumnNames } from '../../../checker/guarantees/election/logs/columns.ts';
 import { drawLog } from '../../../checker/guarantees/election/logs/drawing.ts';
-import { judgeLeaderLog, type JudgedLogKey } from '../../../checker/guarantees/election/logs/judge.ts';
+import { judgeLeaderLog } from '../../../checker/guarantees/election/logs/judge.ts';
 import { readLeaderLog, type LogFormat } from '../../../checker/guarantees/election/logs/read.ts';
 import { zoneNamed } from '../../../checker/guarantees/election/logs/times.ts';
 import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
@@ -62,18 +62,12 @@ export async function checkIfLog(
   const format = logFormatOf(flags);
   const log = await readLeaderLog(bytes, format, onProgress);
   const rules = { skewMs: flags.skew ?? defaultSkewMs, openTerms: flags.openTerms, zone: format.zone };
-  let keys: JudgedLogKey[] = [];
-  const judge = () => {
-    const judged = judgeLeaderLog(log, rules);
-    keys = judged.keys;
-    return judged.result;
-  };
-  const logJudge = { ...election, advice: logAdvice, judge };
-  const judgement = await check(log.history, logJudge);
+  const started = performance.now();
+  const { result, keys } = judgeLeaderLog(log, rules);
   return {
     history: log.history,
-    judgement,
-    judge: logJudge,
+    judgement: judgementOf(result, performance.now() - started),
+    judge: { ...election, advice: logAdvice },
     terms: flags.report === undefined ? undefined : drawLog(keys),
   };
 }

@@ -93,6 +93,13 @@ test('--model election takes a log on standard input, and a history too', async 
   expect(ofHistory).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/loss-noticed/) });
 });
 
+test('a log in which no term ends is judged by its renewals', async () => {
+  const input = 'time,node,event\n1772359200,a,elected\n1772359210,a,renewed\n1772359220,b,elected\n';
+  const checked = (...flags) => fencepost(['check', '-', '--model', 'election', ...flags], { input });
+  expect(await checked()).toMatchObject({ exitCode: 3, stdout: expect.stringMatching(/--open-terms/) });
+  expect(await checked('--open-terms', 'crashed')).toMatchObject({ exitCode: 0 });
+});
+
 test("a model of the user's own in TypeScript, and --initial", async () => {
   const model = `export default {
     initial: 0,

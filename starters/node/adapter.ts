@@ -1,6 +1,7 @@
 // A starter elector. It takes a lease through Fencepost's own client, so it runs in the simulation with no server.
-// Replace the three methods with calls to your lock library, and connect that to `endpoints[0]`, a "host:port".
-// Then run it with --backend redis, etcd or whichever store the library uses.
+// To test your own lock, take `{ endpoints }` in the place of `{ store, clock }` and connect to `endpoints[0]`, a
+// "host:port". Delete `renew`, and make the three methods call your library. Then run it with --backend redis, etcd or
+// whichever store the library uses.
 import type { ElectorFactory } from 'fencepost';
 
 const adapter: ElectorFactory = ({ store, clock }) => {
@@ -19,7 +20,7 @@ const adapter: ElectorFactory = ({ store, clock }) => {
   }
 
   return {
-    /** Waits until this client leads. Answers null if it gave up because `signal` aborted. */
+    /** Waits until this client leads, and answers `{}` or `{ token }`. Answers null if it gave up on `signal`. */
     async campaign(key, owner, ttlMs, signal) {
       while (!signal.aborted) {
         const term = { until: clock.now() + 0.8 * ttlMs };

@@ -197,6 +197,11 @@ describe('keeps-lead', () => {
     expect(statusOf('keeps-lead', loses, faults)).toBe(status);
   });
 
+  test('a leads that the end of the run cuts off is no throw', () => {
+    const [asked, answered] = term('c0', 100, { threw: 200 }).slice(-2);
+    expect(statusOf('keeps-lead', term('c0', 100), asked, endsAt(210), { ...answered, ms: 211 })).toBe('untested');
+  });
+
   test('it is broken by a throw, and held by a term that outlasts two TTLs', () => {
     expect(statusOf('keeps-lead', term('c0', 100, { threw: 200 }))).toBe('broken');
     expect(statusOf('keeps-lead', term('c0', 100, { yes: [2200] }))).toBe('held');

@@ -136,7 +136,11 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     campaign[f === 'act' ? 'acts' : 'checks'].push(call);
   }
 
-  for (const operation of operations) {
+  const endCall = operations.findLast(({ f }) => f === 'end')?.call ?? Infinity;
+  for (const recorded of operations) {
+    // The end of a run closes every open call as `info`. A `leads` that was cut off in that way did not throw.
+    const isCutOff = recorded.outcome === 'info' && recorded.return! > endCall;
+    const operation = isCutOff ? { ...recorded, return: undefined, returnedAt: undefined } : recorded;
     const { f, line } = operation;
     if (!known.includes(f)) {
       throw new BadHistory(`the model election knows ${known.join(', ')}, but not ${shown(f)}`, line);

@@ -74,7 +74,7 @@ class BuiltInCheck {
   private load(given: Operation[]): ReturnType<Part['load']> {
     const { builtIn } = this;
     for (let at = 0; at < given.length; at++) given[at] = this.understand(given[at]);
-    const operations = builtIn.expand?.(given) ?? given;
+    const operations = builtIn.expand?.(given, this.options.initial) ?? given;
     const remark = builtIn.remark?.(operations);
     if (remark !== undefined) this.remarks.add(remark);
     return { operations, procedure: builtIn.procedure(this.options.initial, operations) };

@@ -83,6 +83,11 @@ test.for([
   expect((await judged(judge, ...operations)).verdict).toBe('pass');
 });
 
+test('a drain without an answer may have taken the initial values too', async () => {
+  const history = inTurn(answers(1, 'drain', null, { type: 'info' }), answers(2, 'dequeue', null));
+  expect((await check(history, queue, { initial: [1, 2] })).verdict).toBe('pass');
+});
+
 test('the initial value gives a semaphore its permits, and a queue its values', async () => {
   const three = inTurn(done(0, 'acquire'), done(1, 'acquire'), done(2, 'acquire'));
   expect((await check(three, semaphore, { initial: 3 })).verdict).toBe('pass');

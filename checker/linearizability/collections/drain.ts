@@ -5,14 +5,18 @@ import { BadHistory, type Operation, type Value } from '../../history/history.ts
  * dequeues. Where their order matters they follow each other, at fractions between the call and the next event. That is
  * exact only if no other answered call overlaps the drain.
  */
-export function withoutDrains(operations: readonly Operation[], ordered: boolean): readonly Operation[] {
+export function withoutDrains(
+  operations: readonly Operation[],
+  ordered: boolean,
+  initialSize: number,
+): readonly Operation[] {
   if (!operations.some(({ f }) => f === 'drain')) return operations;
-  const adds = operations.filter(({ f }) => f === 'enqueue').length;
+  const mostValues = initialSize + operations.filter(({ f }) => f === 'enqueue').length;
   return operations.flatMap((drain) => {
     if (drain.f !== 'drain') return drain;
     const dequeue = { ...drain, f: 'dequeue', input: null, output: null };
     if (drain.outcome !== 'ok')
-      return Array.from({ length: drain.outcome === 'info' ? adds : 1 }, () => ({ ...dequeue }));
+      return Array.from({ length: drain.outcome === 'info' ? mostValues : 1 }, () => ({ ...dequeue }));
     const answers = [...(drain.output as Value[]), null];
     if (!ordered || answers.length === 1) return answers.map((output) => ({ ...dequeue, output }));
     const overlapping = operations.find(

@@ -184,7 +184,10 @@ function anyQueue(name: string, contents: (initial: readonly Value[]) => Content
     ...collection(name, words, contents, discipline),
     functions: ['enqueue', 'dequeue', 'drain'],
     aliases: { enq: 'enqueue', offer: 'enqueue', deq: 'dequeue', poll: 'dequeue' },
-    expand: (operations) => withoutDrains(operations, discipline.takes !== 'any').toSorted((a, b) => a.call - b.call),
+    expand: (operations, initial) =>
+      withoutDrains(operations, discipline.takes !== 'any', initialValues(initial).length).toSorted(
+        (a, b) => a.call - b.call,
+      ),
   };
 }
 

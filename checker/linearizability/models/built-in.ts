@@ -22,7 +22,7 @@ export interface BuiltIn {
   /** Whether an operation's values make sense only as `[key value]` pairs, only as plain values, or either way. */
   pairing: (operation: Operation) => PairEvidence;
   /** One key's operations, with each call that stands for several replaced by those. */
-  expand?: (operations: readonly Operation[]) => readonly Operation[];
+  expand?: (operations: readonly Operation[], initial: Value | undefined) => readonly Operation[];
   /** What a user should know about judging these operations by this model. */
   remark?: (operations: readonly Operation[]) => string | undefined;
   /** What a successful write wrote according to its return, if that is not what its call says. */

@@ -141,6 +141,15 @@ describe('one-leader', () => {
     expect(finding).toMatchObject({ kind: 'stale-belief', explanation: expect.stringContaining('another 400 ms') });
   });
 
+  test('the stall that a paused client measures is the pause, and excuses no later term', () => {
+    const paused = (to) => [fault('client-pause', 'c0', 500, to), stall({ client: 'c0' }, 495, to + 5)];
+    const { findings, remarks } = judged(a, b, ...paused(2600));
+    expect(findings).toMatchObject([{ explanation: expect.stringContaining('c0 was paused') }]);
+    expect(remarks).toEqual([]);
+    const next = term('c0', 1210, { asked: 1201, yes: [3000] });
+    expect(anomalies('one-leader', next, b, ...paused(1200))).toEqual(['two-leaders']);
+  });
+
   test('without leads a term is certain until its resign is called', () => {
     const next = term('c1', 2000, { resign: 2500 });
     expect(anomalies('one-leader', term('c0', 100, { resign: 2100 }), next)).toEqual(['two-leaders']);
@@ -200,6 +209,14 @@ describe('keeps-lead', () => {
   test('a leads that the end of the run cuts off is no throw', () => {
     const [asked, answered] = term('c0', 100, { threw: 200 }).slice(-2);
     expect(statusOf('keeps-lead', term('c0', 100), asked, endsAt(210), { ...answered, ms: 211 })).toBe('untested');
+  });
+
+  test('its story shows a late resign that may have freed the key', () => {
+    const [{ headline, story }] = judged(loses, term('c1', 3000, { resign: 3100, resigned: 4700 })).violations;
+    expect(headline).toMatch(/a late resign of c1/);
+    expect(story[1]).toMatchObject({ who: 'c1', text: expect.stringContaining('resigning') });
+    const handover = term('c1', 3000, { resign: 3990, resigned: 4005 });
+    expect(judged(loses, handover).violations[0].headline).toMatch(/with nothing wrong/);
   });
 
   test('it is broken by a throw, and held by a term that outlasts two TTLs', () => {

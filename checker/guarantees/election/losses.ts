@@ -1,9 +1,10 @@
 // The two guarantees about how a term ends: a leader hears of a real loss, and does not lose without a reason.
 import { duration } from '../../history/duration.ts';
+import { equal } from '../../history/values.ts';
 import type { ViolationText } from '../ledger.ts';
 import { isFault, lengthOf, uncovered } from './terms/disturbances.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime, untested } from './guarantees.ts';
-import { inOrder, keyName, lasted, won } from './story.ts';
+import { inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import { type Election, isLongStall, type Term } from './terms/terms.ts';
 
 /** Whether the term ended with a no, and its key passed on before a resign could have freed it. */
@@ -66,7 +67,7 @@ export function judgeKeepsLead(terms: readonly Term[], election: Election, ledge
   for (const term of terms.filter(({ no }) => no)) {
     const bound = term.lease + recovery;
     const reason = reasonForLoss(term, bound, election);
-    if (!reason) ledger.broken('keeps-lead', 'lost-lead', term.key, () => describeLostLead(term, bound));
+    if (!reason) ledger.broken('keeps-lead', 'lost-lead', term.key, () => describeLostLead(term, bound, terms));
     else if (reason === 'stall' && !tested) {
       const why = `${untested['keeps-lead']}, and stalls may have been the cause; ${againstStalls}`;
       ledger.unproven('keeps-lead', 'inconclusive', why);
@@ -74,16 +75,31 @@ export function judgeKeepsLead(terms: readonly Term[], election: Election, ledge
   }
 }
 
-function describeLostLead(term: Term, bound: number): ViolationText {
+/** The last older term whose resign ended during this one. One that ends just after the win is the usual handover. */
+function strayResignerOf(term: Term, terms: readonly Term[]): Term | undefined {
+  return terms.findLast(
+    ({ key, resign, return: won }) =>
+      won < term.return &&
+      resign !== undefined &&
+      resign.returnedAt > term.returnedAt + term.ttl / 10 &&
+      resign.return < term.no!.return &&
+      equal(key, term.key),
+  );
+}
+
+function describeLostLead(term: Term, bound: number, terms: readonly Term[]): ViolationText {
   const { client, key, returnedAt: wonAt, ttl } = term;
   const no = term.no!;
   const length = duration(no.returnedAt - wonAt);
+  const stray = strayResignerOf(term, terms);
+  const circumstance = stray ? `following a late resign of ${stray.client}` : 'with nothing wrong';
   return {
-    headline: `${client} lost the lead of ${keyName(key)} after ${length}, with nothing wrong`,
+    headline: `${client} lost the lead of ${keyName(key)} after ${length}, ${circumstance}`,
     explanation:
       `${client} had not resigned, and ${length} after its win it ` +
       `${no.outcome === 'fail' ? 'said that it no longer led' : 'threw when asked whether it led'}. Its TTL was ` +
-      `${duration(ttl)}. No fault had touched it or the store in the ${duration(bound)} before, and no stall explains it.`,
-    story: inOrder([won(term), ...lasted(term)]),
+      `${duration(ttl)}. No fault had touched it or the store in the ${duration(bound)} before, and no stall explains it.` +
+      (stray ? ` ${stray.client} was still resigning from an older term, which may have freed the key.` : ''),
+    story: inOrder([won(term), ...(stray ? [resignedLate(stray)] : []), ...lasted(term)]),
   };
 }

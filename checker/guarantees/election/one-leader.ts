@@ -1,9 +1,8 @@
 import { duration } from '../../history/duration.ts';
-import type { StoryLine } from '../../judgement.ts';
 import type { ViolationText } from '../ledger.ts';
 import { coveredTime, isStall, lengthOf } from './terms/disturbances.ts';
 import { againstStalls, type ElectionLedger, untested } from './guarantees.ts';
-import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
+import { campaigned, inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import type { TermOverlap, termOverlaps } from './terms/term-overlaps.ts';
 import type { Election, KeyElection, Term } from './terms/terms.ts';
 import type { Wait } from './terms/waits.ts';
@@ -73,15 +72,6 @@ function explainCause({ anomaly, earlier, later }: TermOverlap): string {
     'after-failover': `The servers were under a fault, or had just been, and the store gave the key away without ${earlier.client} stepping down.`,
     'two-leaders': `No fault of the servers or of ${earlier.client}'s link explains it.`,
   }[anomaly];
-}
-
-function resignedLate({ client, resign }: Term): StoryLine {
-  return {
-    time: resign!.returnedAt,
-    who: client,
-    text: 'finished resigning from an older term',
-    operation: resign!.call,
-  };
 }
 
 function describeOverlap(overlap: TermOverlap): ViolationText {

@@ -28,4 +28,13 @@ export function lasted({ client, lastYes, no, resign, ending, endedAt }: Term): 
   return lines;
 }
 
+export function resignedLate({ client, resign }: Term): StoryLine {
+  return {
+    time: resign!.returnedAt,
+    who: client,
+    text: 'finished resigning from an older term',
+    operation: resign!.call,
+  };
+}
+
 export const inOrder = (lines: readonly StoryLine[]): StoryLine[] => lines.toSorted((a, b) => a.time! - b.time!);

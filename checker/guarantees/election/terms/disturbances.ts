@@ -1,5 +1,5 @@
 import { type FaultWindow, timesOf } from '../../../history/fault-windows.ts';
-import type { Campaign, ElectionEvents } from './campaigns.ts';
+import type { Campaign, ElectionEvents, MeasuredStall } from './campaigns.ts';
 
 /** A stretch of time, in nanoseconds. */
 export interface TimeSpan {
@@ -41,25 +41,31 @@ function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>): Distu
   return { ...timesOf(window), kind, description, ending: healing, clients: kind === 'servers' ? undefined : targets };
 }
 
+/** A client cannot tell that it was paused on purpose, and measures that as a stall. Only the rest of it is one. */
+function disturbancesOfStall(stall: MeasuredStall, faults: readonly Disturbance[]): Disturbance[] {
+  const { client, ofStore } = stall;
+  const pauses = faults.filter(
+    ({ kind, clients }) => kind === 'pause' && client && (clients?.includes(client) ?? true),
+  );
+  const description = `${ofStore ? 'the store' : (client ?? 'the runner')} stalled`;
+  return uncovered(stall, pauses).map((span) => ({
+    ...span,
+    kind: ofStore ? 'store-stall' : 'stall',
+    clients: client ? [client] : undefined,
+    description,
+  }));
+}
+
 /** The faults and stalls of a history, to be asked which of them touched a client at some time. */
 export class Disturbances {
   readonly all: readonly Disturbance[];
 
   constructor(windows: readonly FaultWindow[], { campaigns, stalls }: ElectionEvents) {
     const clients = new Set(campaigns.map(({ client }) => client));
-    this.all = [
-      ...windows.map((window) => disturbanceOf(window, clients)),
-      ...stalls.map(({ from, to, client, ofStore }): Disturbance => {
-        const description = `${ofStore ? 'the store' : (client ?? 'the runner')} stalled`;
-        return {
-          from,
-          to,
-          kind: ofStore ? 'store-stall' : 'stall',
-          clients: client ? [client] : undefined,
-          description,
-        };
-      }),
-    ].sort((a, b) => a.from - b.from || 0);
+    const faults = windows.map((window) => disturbanceOf(window, clients));
+    this.all = [...faults, ...stalls.flatMap((stall) => disturbancesOfStall(stall, faults))].sort(
+      (a, b) => a.from - b.from || 0,
+    );
   }
 
   /** Those that touched the client, or the store, at some time in the span. They come in the order of their starts. */

@@ -1,0 +1,5 @@
+# The leader is cut off once, for longer than its lease.
+workload: election
+set: { keys: 1 }
+faults:
+  - { fault: client-cut, when: { f: leads, value: { role: leader } }, hold: 2ttl }

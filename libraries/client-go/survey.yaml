@@ -1,0 +1,20 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+disclaimer: >
+  The comment at the head of the leaderelection package says that it does not fence, so more than one client may act as the leader.
+variants:
+  - flags: --set release-on-cancel=on
+    about: with ReleaseOnCancel
+    faults: [none, client-cut]
+bugs:
+  - title: With ReleaseOnCancel, a leader that is cut off is told only after its lease has passed on
+    report: none found
+    symptom: [cut-off-leader]
+    shows: --library client-go@0.37.4 --set release-on-cancel=on --scenario libraries/client-go/leader-cut.yaml
+    fixed: --library client-go@0.37.4 --set release-on-cancel=off --scenario libraries/client-go/leader-cut.yaml
+    note: Unfixed. See [the finding](findings/go-client-go.md).
+  - title: A late release blanks the successor's lease
+    report: none found
+    symptom: [two-leaders]
+    shows: --library client-go@0.37.4 --scenario libraries/client-go/late-release.yaml
+    fixed: --library client-go@0.33.13 --scenario libraries/client-go/late-release.yaml
+    note: It came in with 0.34.0, so the other side is an older release. The cut-off leader overlaps its successor on both.

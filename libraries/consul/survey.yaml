@@ -1,0 +1,18 @@
+faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
+disclaimer: >
+  The comment on Lock says that sessions prefer liveness over safety, and that the lock may be lost at any time. It also says
+  that the channel is closed when that happens.
+causes:
+  - anomalies: [cut-off-leader, unfenced-act]
+    faults: [client-cut, slow-reply]
+    origin: library
+    why: >
+      Lock in api/lock.go starts RenewPeriodic and throws its result away, so a failed renewal tells nobody. Only monitorLock
+      closes the channel, when its long poll returns, and that request has no deadline. A holder that hears nothing from
+      its server therefore leads on until the link is back.
+bugs:
+  - title: A holder that is cut off is not told that it has lost the lock
+    report: https://github.com/hashicorp/consul/issues/18271
+    symptom: [cut-off-leader]
+    shows: --library consul@1.34.5 --nodes 1 --nemesis client-cut --duration 20
+    note: Unfixed. The channel stays open for as long as the cut lasts, and closes once it heals.

@@ -1,0 +1,17 @@
+description: concurrency.Mutex or Election, with Session.Done
+language: go
+version: 3.7.5
+dependencies: { go.etcd.io/etcd/client/v3: $VERSION }
+older:
+  # Go knows these releases only by pseudo-versions. 3.4.13 is 0.5.0-alpha.5.0.20200910180754-dd1b699fc489.
+  - { below: '1', adapter: adapter-3.4.go, dependencies: { go.etcd.io/etcd: $VERSION } }
+run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }
+options:
+  recipe:
+    {
+      default: mutex,
+      values: [mutex, election],
+      description: Whether it uses concurrency.Mutex or concurrency.Election.,
+    }
+  watch-session:
+    { default: 'on', values: ['on', 'off'], description: Whether a leader steps down when Session.Done closes. }

@@ -6,3 +6,10 @@ bugs:
     shows: --library python-redis-lock@3.3.1 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
     fixed: --library python-redis-lock@3.4.0 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
     note: It needs a scenario, because any later release of the same key wakes the waiter.
+causes:
+  - anomalies: [unfenced-act]
+    faults: [slow-reply]
+    origin: design
+    why: >-
+      `get_owner_id` in redis_lock/__init__.py says who held the lock when Redis read it, and the lock gives no fencing token.
+      An answer that took longer than the TTL is acted on after the lock has passed on.

@@ -6,3 +6,10 @@ bugs:
     shows: --library redis-py@7.1.1 --set cancel-release=on --set ttl-ms=500 --nemesis none --duration 3
     fixed: --library redis-py@7.2.0 --set cancel-release=on --set ttl-ms=500 --nemesis none --duration 3
     note: The workload never cancels a resign, so with this option the adapter does.
+causes:
+  - anomalies: [unfenced-act]
+    faults: [slow-reply]
+    origin: design
+    why: >-
+      `reacquire` in redis/lock.py answers true however late the reply comes, and the lock gives no fencing token. A yes that
+      took longer than the TTL is acted on after the lock has passed on.

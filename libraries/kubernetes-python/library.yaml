@@ -1,0 +1,5 @@
+description: LeaderElection on a Lease, with onstopped_leading
+language: python
+version: 37.0.3
+dependencies: { kubernetes: $VERSION }
+run: { backend: kubernetes, clients: 4, set: { ttl-ms: 3000 } }

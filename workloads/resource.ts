@@ -1,4 +1,4 @@
-import { compareTokens, parseToken, type TokenParts } from '../checker/guarantees/ownership/token.ts';
+import { compareTokens, parseToken, type TokenParts } from '../checker/guarantees/ownership/grants/token.ts';
 import { type OwnedLease, naming } from './lease-operations.ts';
 import type { Caller, Completion } from './client.ts';
 

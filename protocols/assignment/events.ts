@@ -1,6 +1,6 @@
 import type { Ledger } from '../../checker/guarantees/ledger.ts';
 import { BadHistory, type Value } from '../../checker/history/history.ts';
-import { parseToken, type TokenParts } from '../../checker/guarantees/ownership/token.ts';
+import { parseToken, type TokenParts } from '../../checker/guarantees/ownership/grants/token.ts';
 import { slot } from '../../checker/slot.ts';
 import { isPair, shown } from '../../checker/history/values.ts';
 import { type ProtocolEvent, name, names, optional, type TimedEvent } from '../runtime/judging/fields.ts';

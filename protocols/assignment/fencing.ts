@@ -1,9 +1,9 @@
 import { countWhile } from '../../checker/count-while.ts';
 import { duration } from '../../checker/history/duration.ts';
 import { judgeFencedEffects } from '../../checker/guarantees/ownership/fenced-effects.ts';
-import { Holders } from '../../checker/guarantees/ownership/holders.ts';
+import { Holders } from '../../checker/guarantees/ownership/grants/holders.ts';
 import { judgeRisingTokens } from '../../checker/guarantees/ownership/rising-tokens.ts';
-import { type Step, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
+import { type Step, stepsByKey } from '../../checker/guarantees/ownership/grants/steps.ts';
 import { slot } from '../../checker/slot.ts';
 import { shown } from '../../checker/history/values.ts';
 import type { TimedEvent } from '../runtime/judging/fields.ts';

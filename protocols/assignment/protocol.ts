@@ -2,7 +2,7 @@
 // the TTL share the partitions by index. A partition's record holds `<token>|<owner>`, and changes by CAS.
 import fc from 'fast-check';
 import { z } from 'zod';
-import { compareTokens, parseToken, spellToken } from '../../checker/guarantees/ownership/token.ts';
+import { compareTokens, parseToken, spellToken } from '../../checker/guarantees/ownership/grants/token.ts';
 import { instancesPrefix, parseRecord, recordsPrefix, rightfulOwner } from './events.ts';
 import { assignment as judge } from './judge.ts';
 import { cas, read, write } from '../../workloads/operations.ts';

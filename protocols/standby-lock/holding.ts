@@ -1,9 +1,9 @@
 import { duration } from '../../checker/history/duration.ts';
 import { judgeExclusiveGrants } from '../../checker/guarantees/ownership/exclusive-grants.ts';
-import { grantsOfKey, leaseEnd } from '../../checker/guarantees/ownership/grants.ts';
-import { Holders } from '../../checker/guarantees/ownership/holders.ts';
-import { isLeaseCall, stepOf, stepsByKey } from '../../checker/guarantees/ownership/steps.ts';
-import { timelineOf } from '../../checker/guarantees/ownership/timeline.ts';
+import { grantsOfKey, leaseEnd } from '../../checker/guarantees/ownership/grants/grants.ts';
+import { Holders } from '../../checker/guarantees/ownership/grants/holders.ts';
+import { isLeaseCall, stepOf, stepsByKey } from '../../checker/guarantees/ownership/grants/steps.ts';
+import { timelineOf } from '../../checker/guarantees/ownership/grants/timeline.ts';
 import { slot } from '../../checker/slot.ts';
 import { name } from '../runtime/judging/fields.ts';
 import { inTimeOrder, storyLine } from '../runtime/judging/story.ts';

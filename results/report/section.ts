@@ -1,5 +1,5 @@
 import { type DrawnKey, termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
-import { grantsOf } from '../../checker/guarantees/ownership/grants.ts';
+import { grantsOf } from '../../checker/guarantees/ownership/grants/grants.ts';
 import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';

@@ -1,7 +1,7 @@
 import type { StoryLine } from '../../judgement.ts';
 import { overlaps } from '../overlaps.ts';
 import { higherBefore } from '../ownership/rising-tokens.ts';
-import { spellToken } from '../ownership/token.ts';
+import { spellToken } from '../ownership/grants/token.ts';
 import type { ElectorCall } from './terms/campaigns.ts';
 import type { ElectionLedger } from './guarantees.ts';
 import { hasToken } from './rising-tokens.ts';

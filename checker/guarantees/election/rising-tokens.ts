@@ -1,5 +1,5 @@
 import { higherBefore } from '../ownership/rising-tokens.ts';
-import { spellToken, type TokenParts } from '../ownership/token.ts';
+import { spellToken, type TokenParts } from '../ownership/grants/token.ts';
 import type { ElectionLedger } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import type { KeyElection, Term } from './terms/terms.ts';

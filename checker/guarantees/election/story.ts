@@ -2,7 +2,7 @@ import { duration } from '../../history/duration.ts';
 import type { Value } from '../../history/history.ts';
 import { shown } from '../../history/values.ts';
 import type { StoryLine } from '../../judgement.ts';
-import { spellToken } from '../ownership/token.ts';
+import { spellToken } from '../ownership/grants/token.ts';
 import type { Campaign } from './terms/campaigns.ts';
 import type { Term } from './terms/terms.ts';
 

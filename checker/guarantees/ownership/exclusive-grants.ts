@@ -2,9 +2,9 @@ import { countWhile } from '../../count-while.ts';
 import type { ViolationText, Ledger } from '../ledger.ts';
 import { duration } from '../../history/duration.ts';
 import { storyLine, heldThrough, storyOf } from './story.ts';
-import { leaseEnd, type HeldGrant } from './grants.ts';
-import type { Holders } from './holders.ts';
-import { claims, keyName, type Step } from './steps.ts';
+import { leaseEnd, type HeldGrant } from './grants/grants.ts';
+import type { Holders } from './grants/holders.ts';
+import { claims, keyName, type Step } from './grants/steps.ts';
 
 /** Broken when two owners certainly hold one key at once. */
 export function judgeExclusiveGrants(

@@ -2,12 +2,12 @@ import { countWhile } from '../../count-while.ts';
 import type { ViolationText, Ledger } from '../ledger.ts';
 import { duration } from '../../history/duration.ts';
 import { storyLine, confirmed, heldThrough, storyOf } from './story.ts';
-import { leaseEnd, type Grant, type HeldGrant } from './grants.ts';
-import type { Holders } from './holders.ts';
+import { leaseEnd, type Grant, type HeldGrant } from './grants/grants.ts';
+import type { Holders } from './grants/holders.ts';
 import { higherBefore, type TokenStep } from './rising-tokens.ts';
-import { keyName, type Step } from './steps.ts';
-import { callOf } from './timeline.ts';
-import { spellToken } from './token.ts';
+import { keyName, type Step } from './grants/steps.ts';
+import { callOf } from './grants/timeline.ts';
+import { spellToken } from './grants/token.ts';
 
 const hasToken = (step: Step): step is TokenStep => step.token !== undefined;
 

@@ -3,13 +3,13 @@ import type { Judge } from '../../judgement.ts';
 import { advice } from './advice.ts';
 import { judgeExclusiveGrants } from './exclusive-grants.ts';
 import { judgeFencedEffects } from './fenced-effects.ts';
-import { grantsOfKey } from './grants.ts';
+import { grantsOfKey } from './grants/grants.ts';
 import { untested } from './guarantees.ts';
-import { Holders } from './holders.ts';
+import { Holders } from './grants/holders.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
-import { stepOf, stepsByKey } from './steps.ts';
-import { timelineOf } from './timeline.ts';
+import { stepOf, stepsByKey } from './grants/steps.ts';
+import { timelineOf } from './grants/timeline.ts';
 
 /** Leases: `acquire`, `heartbeat`, `release` and `act`, each with the value `{owner, ttlMs?, token?}`. */
 export const ownership: Judge = {

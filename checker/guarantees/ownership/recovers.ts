@@ -4,7 +4,7 @@ import { shown } from '../../history/values.ts';
 import type { ViolationText } from '../ledger.ts';
 import type { OwnershipLedger } from './guarantees.ts';
 import { healingOf, type Healing } from './healing.ts';
-import { claims, keyName, type Step } from './steps.ts';
+import { claims, keyName, type Step } from './grants/steps.ts';
 import { storyLine, storyOf } from './story.ts';
 
 /** What the attempts to get or renew a lease show about the time after the last fault healed. */

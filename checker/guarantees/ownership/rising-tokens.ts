@@ -1,9 +1,9 @@
 import { countWhile } from '../../count-while.ts';
 import type { Ledger } from '../ledger.ts';
 import { storyLine, confirmed, storyOf } from './story.ts';
-import { keyName, type Step } from './steps.ts';
-import { callOf } from './timeline.ts';
-import { compareTokens, spellToken, type TokenParts } from './token.ts';
+import { keyName, type Step } from './grants/steps.ts';
+import { callOf } from './grants/timeline.ts';
+import { compareTokens, spellToken, type TokenParts } from './grants/token.ts';
 
 export type TokenStep = Step & { token: TokenParts };
 

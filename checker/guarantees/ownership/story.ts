@@ -1,9 +1,9 @@
 import { duration } from '../../history/duration.ts';
 import type { StoryLine } from '../../judgement.ts';
-import type { HeldGrant } from './grants.ts';
-import type { Step } from './steps.ts';
-import { returnOf, type Moment } from './timeline.ts';
-import { spellToken } from './token.ts';
+import type { HeldGrant } from './grants/grants.ts';
+import type { Step } from './grants/steps.ts';
+import { returnOf, type Moment } from './grants/timeline.ts';
+import { spellToken } from './grants/token.ts';
 
 export interface PlacedLine extends StoryLine {
   position: number;

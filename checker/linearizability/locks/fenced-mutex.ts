@@ -1,4 +1,4 @@
-import { compareTokens, parseToken, spellToken, type TokenParts } from '../../guarantees/ownership/token.ts';
+import { compareTokens, parseToken, spellToken, type TokenParts } from '../../guarantees/ownership/grants/token.ts';
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { shown } from '../../history/values.ts';
 import { answersFrom } from '../explain/culprit.ts';

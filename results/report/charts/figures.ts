@@ -1,6 +1,6 @@
 import type { Operation, Value } from '../../../checker/history/history.ts';
 import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
-import type { Grant } from '../../../checker/guarantees/ownership/grants.ts';
+import type { Grant } from '../../../checker/guarantees/ownership/grants/grants.ts';
 import { equal } from '../../../checker/history/values.ts';
 import { count, duration, number, plural } from '../../render/wording.ts';
 import type { Axis } from '../timeline/axis.ts';

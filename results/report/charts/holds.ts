@@ -1,5 +1,5 @@
-import type { Grant, HeldGrant, Interval } from '../../../checker/guarantees/ownership/grants.ts';
-import type { Moment } from '../../../checker/guarantees/ownership/timeline.ts';
+import type { Grant, HeldGrant, Interval } from '../../../checker/guarantees/ownership/grants/grants.ts';
+import type { Moment } from '../../../checker/guarantees/ownership/grants/timeline.ts';
 import { equal } from '../../../checker/history/values.ts';
 import { number } from '../../render/wording.ts';
 import type { Hold, Legend, Stretch } from '../content.ts';

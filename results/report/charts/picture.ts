@@ -1,6 +1,6 @@
 import type { FaultMark, Operation } from '../../../checker/history/history.ts';
 import { clientName } from '../../../checker/history/client-name.ts';
-import type { Moment } from '../../../checker/guarantees/ownership/timeline.ts';
+import type { Moment } from '../../../checker/guarantees/ownership/grants/timeline.ts';
 import type { FaultWindow } from '../../../checker/history/fault-windows.ts';
 import type { NarratedLine } from '../../render/story.ts';
 import { duration, isDate, moment } from '../../render/wording.ts';

@@ -1,7 +1,7 @@
 // A violation's picture draws a lease and a term alike: as a time in which somebody held a key.
 import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
-import type { Grant, Interval } from '../../../checker/guarantees/ownership/grants.ts';
-import type { Moment } from '../../../checker/guarantees/ownership/timeline.ts';
+import type { Grant, Interval } from '../../../checker/guarantees/ownership/grants/grants.ts';
+import type { Moment } from '../../../checker/guarantees/ownership/grants/timeline.ts';
 import { clientName } from '../../../checker/history/client-name.ts';
 import type { FaultMark, Operation } from '../../../checker/history/history.ts';
 import { equal, fieldsOf } from '../../../checker/history/values.ts';

@@ -6,7 +6,7 @@ import { slot } from '../../../slot.ts';
 import { Ledger, type ViolationText } from '../../ledger.ts';
 import { measuredTimings } from '../../measured-timing.ts';
 import { keepLongest } from '../../overlaps.ts';
-import { compareTokens, parseToken } from '../../ownership/token.ts';
+import { compareTokens, parseToken } from '../../ownership/grants/token.ts';
 import { withEnds, type BoundedTerm, type OpenTermMeaning } from './ends.ts';
 import type { LeaderLog, LoggedTerm } from './read.ts';
 import { dateOf } from './times.ts';

@@ -1,7 +1,7 @@
 // Reads the events of an election history, which docs/elections.md describes, into campaigns.
 import { BadHistory, type Operation, type Outcome, type Value } from '../../../history/history.ts';
 import { canonical, fieldsOf, shown } from '../../../history/values.ts';
-import { parseToken, spellToken, type TokenParts } from '../../ownership/token.ts';
+import { parseToken, spellToken, type TokenParts } from '../../ownership/grants/token.ts';
 
 /** A call to an elector, or an act. Times are nanoseconds. A call that never ended returns at infinity. */
 export interface ElectorCall {

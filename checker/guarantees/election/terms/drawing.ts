@@ -1,6 +1,6 @@
 // What a picture of an election shows. Times are nanoseconds on the history's clock.
 import type { History, Value } from '../../../history/history.ts';
-import { spellToken } from '../../ownership/token.ts';
+import { spellToken } from '../../ownership/grants/token.ts';
 import { type TimeSpan, uncovered } from './disturbances.ts';
 import { type OverlapAnomaly, termOverlaps } from './term-overlaps.ts';
 import { electionOf, type Term } from './terms.ts';

@@ -1,5 +1,5 @@
 import { overlaps } from '../../overlaps.ts';
-import { compareTokens } from '../../ownership/token.ts';
+import { compareTokens } from '../../ownership/grants/token.ts';
 import { type Disturbance, type Disturbances, isStall, type TimeSpan } from './disturbances.ts';
 import { type Election, isFreeze, type KeyElection, type Term } from './terms.ts';
 

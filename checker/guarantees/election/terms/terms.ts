@@ -2,7 +2,7 @@ import { faultWindows } from '../../../history/fault-windows.ts';
 import type { History, Value } from '../../../history/history.ts';
 import { canonical } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
-import { compareTokens } from '../../ownership/token.ts';
+import { compareTokens } from '../../ownership/grants/token.ts';
 import { type Campaign, type ElectionEvents, type ElectorCall, readElection } from './campaigns.ts';
 import { type Disturbance, Disturbances, isStall, lengthOf, type TimeSpan } from './disturbances.ts';
 

@@ -1,5 +1,5 @@
-import { countWhile } from '../../count-while.ts';
-import { BadHistory } from '../../history/history.ts';
+import { countWhile } from '../../../count-while.ts';
+import { BadHistory } from '../../../history/history.ts';
 import type { Step } from './steps.ts';
 
 /** A point of a history. The position decides what came first, since many events can share one time. */

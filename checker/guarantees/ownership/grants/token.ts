@@ -1,4 +1,4 @@
-import type { Value } from '../../history/history.ts';
+import type { Value } from '../../../history/history.ts';
 
 /** A fencing token's parts: one for an integer, two for `epoch:counter`. */
 export type TokenParts = readonly bigint[];

@@ -1,6 +1,6 @@
-import { BadHistory, type Operation } from '../../history/history.ts';
-import { slot } from '../../slot.ts';
-import { canonical, equal, fieldsOf, shown } from '../../history/values.ts';
+import { BadHistory, type Operation } from '../../../history/history.ts';
+import { slot } from '../../../slot.ts';
+import { canonical, equal, fieldsOf, shown } from '../../../history/values.ts';
 import { parseToken, spellToken, type TokenParts } from './token.ts';
 
 /** An operation of an ownership history, validated. A call that never ended returns at infinity. */

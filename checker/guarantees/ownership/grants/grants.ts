@@ -1,5 +1,5 @@
-import { BadHistory, type History, type Value } from '../../history/history.ts';
-import { slot } from '../../slot.ts';
+import { BadHistory, type History, type Value } from '../../../history/history.ts';
+import { slot } from '../../../slot.ts';
 import { claims, isLeaseCall, stepOf, stepsByKey, type Step } from './steps.ts';
 import { callOf, returnOf, timelineOf, type Moment, type Timeline } from './timeline.ts';
 import { spellToken } from './token.ts';

@@ -1,5 +1,5 @@
-import { countWhile } from '../../count-while.ts';
-import { keepLongest } from '../overlaps.ts';
+import { countWhile } from '../../../count-while.ts';
+import { keepLongest } from '../../overlaps.ts';
 import type { Grant, HeldGrant } from './grants.ts';
 
 /** Answers who else certainly held one key, in logarithmic time. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { grantsOf } from './grants.ts';
-import { script, step } from './testing/script.ts';
+import { script, step } from '../testing/script.ts';
 
 const spans = (...steps) =>
   grantsOf(script(...steps)).map(({ owner, token, certain, believed }) => ({

@@ -11,3 +11,8 @@ causes:
     why: >-
       `_processRefresh` in src/Lock.ts reports a loss only when Redis answers that the key is gone. It has no deadline, and
       skips further refreshes while one is open, so a holder that gets no answer stays acquired past its `lockTimeout`.
+  - anomalies: [late-grant]
+    origin: library
+    why: >-
+      `acquireMutex` in src/mutex/acquire.ts takes Redis's OK for a fresh lock, however long the reply took. The holder
+      finds out only at its first refresh, 0.8 TTLs later.

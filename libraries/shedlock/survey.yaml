@@ -1,1 +1,23 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+variants:
+  - flags: --set safe-update=on
+    about: with the builder's safeUpdate(true)
+    faults: [client-cut, client-pause]
+disclaimer: >
+  The README says that more than one process holds the lock if a task outlasts lockAtMostFor, and that the Redis provider may not
+  be reliable when a primary fails.
+causes:
+  - anomalies: [cut-off-leader, late-grant, two-leaders, lost-lead, unnoticed-loss, unfenced-act]
+    faults: [client-cut, client-pause, slow-reply]
+    origin: library
+    why: >
+      By default neither extend nor unlock checks who holds the key. In InternalRedisLockProvider, setKeyExpiration sends SET XX, so
+      a holder whose lock has expired overwrites its successor's and is told that it still holds. deleteLock sends a plain DEL, so
+      a late unlock frees the successor's lock.
+bugs:
+  - title: A late unlock frees somebody else's lock
+    report: lukas-krecan/ShedLock#2583
+    symptom: [two-leaders, lost-lead, unfenced-act]
+    shows: --library shedlock@6.6.1 --scenario libraries/shedlock/late-unlock.yaml --clients 3
+    fixed: --library shedlock@6.7.0 --scenario libraries/shedlock/late-unlock.yaml --clients 3 --set safe-update=on
+    note: The check of the owner is still off by default in 7.10.1.

@@ -1,1 +1,21 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+causes:
+  - anomalies: [unfenced-act]
+    faults: [slow-reply]
+    origin: design
+    why: >
+      RedisLock.renew in RedisLockRegistry reports what the server answered, however long the reply took. A success can thus arrive
+      after the lock has expired and passed on, and the registry has no token with which the work could be refused.
+bugs:
+  - title: Unlock checks the owner in one request and deletes in another
+    report: spring-projects/spring-integration#8699
+    symptom: [two-leaders, lost-lead]
+    shows: --library spring-integration@6.1.2 --scenario libraries/spring-integration/slow-unlock.yaml --clients 3
+    fixed: --library spring-integration@6.1.3 --scenario libraries/spring-integration/slow-unlock.yaml --clients 3
+    note: >
+      These releases have no renewLock, so the adapter renews by entering the lock again. A third client must take the freed lock in
+      time: of two runs of 6.1.2 with the seed 1 on a busy machine, one showed it.
+not-reproduced:
+  - title: JdbcLockRegistry compares local times of different zones
+    report: spring-projects/spring-integration#3885
+    why: Not tried. The adapter uses only the Redis registry, and all clients of a run have the same time zone.

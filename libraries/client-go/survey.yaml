@@ -1,6 +1,20 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
 disclaimer: >
   The comment at the head of the leaderelection package says that it does not fence, so more than one client may act as the leader.
+causes:
+  - anomalies: [late-grant, unfenced-act]
+    faults: [slow-reply]
+    origin: library
+    why: >
+      acquire in leaderelection.go gives its requests no deadline, and takes a successful reply for a fresh lease however late
+      it comes. renew then keeps trying for a whole RenewDeadline, even after it has read that another client holds the lease.
+  - anomalies: [cut-off-leader, unfenced-act]
+    faults: [client-cut]
+    origin: library
+    why: >
+      With ReleaseOnCancel, renew in leaderelection.go calls release before Run cancels the leader's context. On a dead link
+      that takes a second RenewDeadline, by when the lease has passed on.
+    remedy: Leave ReleaseOnCancel off.
 variants:
   - flags: --set release-on-cancel=on
     about: with ReleaseOnCancel

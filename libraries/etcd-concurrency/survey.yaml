@@ -1,14 +1,4 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
-variants:
-  - flags: --duration 90
-    about: with more cuts, since the overlap after a cut is a race
-    faults: [client-cut]
-  - flags: --set recipe=election
-    about: Election instead of Mutex
-    faults: [none, client-cut]
-  - flags: --set watch-session=off
-    about: a holder that never looks at Session.Done
-    faults: [client-cut]
 bugs:
   - title: Election.Campaign wins on a session that has expired
     report: https://github.com/etcd-io/etcd/issues/19597

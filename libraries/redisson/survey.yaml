@@ -1,20 +1,8 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
-variants:
-  - flags: --set interrupt=on
-    about: with lockInterruptibly, and waiters that are interrupted
-    faults: [none]
 disclaimer: >
   The page "Locks and synchronizers" says that a holder can be delayed and not know that it has lost the lock, and offers
   RFencedLock for that.
 causes:
-  - anomalies: [no-leader, starved-waiter]
-    faults: [none]
-    origin: library
-    why: >
-      If a thread is interrupted while its request is under way, RedissonLock.lock throws, but the server may grant the lock all the
-      same. The callback in tryAcquireAsync then starts the watchdog, which renews for ever a lock that nobody will unlock. See
-      redisson/redisson#5358 and #7272.
-    remedy: Use lock(), and do not interrupt the waiting thread, as in the first row.
   - anomalies: [unfenced-act]
     faults: [slow-reply]
     origin: design
@@ -38,3 +26,8 @@ not-reproduced:
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994
     why: Not tried, for lack of time. It needs a primary with replicas.
+  - title: An interrupted waiter leaves a lock that is renewed for ever
+    report: redisson/redisson#5358 and redisson/redisson#7272
+    why: >
+      It is not reliable. On 4.8.0 without faults, a key was never granted again in one of two runs whose waiters were interrupted,
+      as with interrupt=on. The interrupt must arrive while the request that wins is under way.

@@ -14,6 +14,7 @@ causes:
       By default neither extend nor unlock checks who holds the key. In InternalRedisLockProvider, setKeyExpiration sends SET XX, so
       a holder whose lock has expired overwrites its successor's and is told that it still holds. deleteLock sends a plain DEL, so
       a late unlock frees the successor's lock.
+    remedy: Build the provider with safeUpdate(true). The run under client-cut then passes.
 bugs:
   - title: A late unlock frees somebody else's lock
     report: lukas-krecan/ShedLock#2583

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { json, type Reply, unexpected } from './http.ts';
-import type { Session } from './session.ts';
+import type { NacosSession } from './session.ts';
 
 export const group = 'fencepost';
 
@@ -51,7 +51,7 @@ function acknowledged(answer: unknown): true {
 }
 
 /** The v1 API: the only one of 2.x that has a CAS, a search and a read of the database. */
-function v1(session: Session, namespace: string): ConfigApi {
+function v1(session: NacosSession, namespace: string): ConfigApi {
   const path = '/v1/cs/configs';
   const tenant = tenantOf(namespace);
   const send = (method: string, form: Record<string, string>, headers?: Record<string, string>) =>
@@ -94,7 +94,7 @@ function v1(session: Session, namespace: string): ConfigApi {
   };
 }
 
-function v3(session: Session, namespaceId: string): ConfigApi {
+function v3(session: NacosSession, namespaceId: string): ConfigApi {
   const admin = '/v3/admin/cs/config';
   const send = (method: string, path: string, form: Record<string, string>, headers?: Record<string, string>) =>
     session.send({ method, path, form: { namespaceId, groupName: group, ...form }, headers });
@@ -120,6 +120,6 @@ function v3(session: Session, namespaceId: string): ConfigApi {
   };
 }
 
-export async function configApi(session: Session, namespace: string): Promise<ConfigApi> {
+export async function configApi(session: NacosSession, namespace: string): Promise<ConfigApi> {
   return ((await session.line()) === 3 ? v3 : v1)(session, namespace);
 }

@@ -5,7 +5,7 @@ import { identity, spell } from '../address.ts';
 import type { Address, Connection } from '../backend.ts';
 import { NotApplied } from '../contract.ts';
 
-export interface Request {
+export interface HttpRequest {
   method: string;
   /** What follows `/nacos`. */
   path: string;
@@ -22,20 +22,20 @@ export interface Reply {
   body: string;
 }
 
-export interface Link {
+export interface HttpLink {
   /** Sends the request once. It throws `NotApplied` if there never was a connection to send it on. */
-  send(request: Request): Promise<Reply>;
+  send(request: HttpRequest): Promise<Reply>;
   close(): void;
 }
 
 /** HTTP to one node. */
-export function link(connection: Connection, node: Address): Link {
+export function link(connection: Connection, node: Address): HttpLink {
   const { tls } = connection;
   const protocol = tls ? https : http;
   const agent = new protocol.Agent({ keepAlive: true, ...tls, ...identity(node.host) });
   let closed = false;
 
-  const send: Link['send'] = ({ method, path, form, headers, timeoutMs = connection.timeoutMs, signal }) =>
+  const send: HttpLink['send'] = ({ method, path, form, headers, timeoutMs = connection.timeoutMs, signal }) =>
     new Promise((resolve, reject) => {
       if (closed) throw new NotApplied('the client is closed');
       const fields = new URLSearchParams(form).toString();

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { DataClient } from 'nacos-config';
 import { group, tenantOf } from './config-api.ts';
-import type { Session } from './session.ts';
+import type { NacosSession } from './session.ts';
 import type { Follower } from './watch.ts';
 
 /** What the SDK passes to its HTTP client. */
-interface Call {
+interface SdkCall {
   method: string;
   data: string | Record<string, string>;
   headers: Record<string, string>;
@@ -35,12 +35,12 @@ export interface Sdk {
  * The npm `nacos` client as a subject under test, with its retries and its snapshots on disk. Only its sockets are
  * ours: left to itself it checks no certificate, quotes the password in its errors, and cannot end a long poll.
  */
-export function sdk(session: Session, namespace: string, timeoutMs: number, closed: AbortSignal): Sdk {
+export function sdk(session: NacosSession, namespace: string, timeoutMs: number, closed: AbortSignal): Sdk {
   const cacheDir = mkdtempSync(join(tmpdir(), 'fencepost-nacos-'));
   closed.addEventListener('abort', () => rmSync(cacheDir, { recursive: true, force: true, maxRetries: 3 }));
 
   function open(signal: AbortSignal): DataClient {
-    async function request(url: string, { method, data, headers, timeout }: Call) {
+    async function request(url: string, { method, data, headers, timeout }: SdkCall) {
       // The SDK retries without a pause, and would starve everything else in the process.
       await setImmediate();
       // This is the one error after which it gives up.

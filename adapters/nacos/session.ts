@@ -1,8 +1,8 @@
 import type { Address, Connection } from '../backend.ts';
 import { NotApplied, preliminary } from '../contract.ts';
-import { type Link, link, type Reply } from './http.ts';
+import { type HttpLink, link, type Reply } from './http.ts';
 
-export interface Session extends Link {
+export interface NacosSession extends HttpLink {
   /** Which line of Nacos the node is, asked once. */
   line(): Promise<2 | 3>;
 }
@@ -10,7 +10,7 @@ export interface Session extends Link {
 const denied = ({ status }: Reply): boolean => status === 401 || status === 403;
 
 /** A link to one node that logs in when the node asks for it. */
-export function session(connection: Connection, node: Address): Session {
+export function session(connection: Connection, node: Address): NacosSession {
   const bare = link(connection, node);
   let known: 2 | 3 | undefined;
   let authorization: Record<string, string> = {};

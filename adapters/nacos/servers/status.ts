@@ -1,7 +1,7 @@
 import type { Connection } from '../../backend.ts';
 import { configApi, group, tenantOf } from '../config-api.ts';
 import { json } from '../http.ts';
-import { type Session, session } from '../session.ts';
+import { type NacosSession, session } from '../session.ts';
 
 interface Member {
   extendInfo: {
@@ -11,16 +11,16 @@ interface Member {
 }
 
 /** Puts a question to every node. */
-function ask<Answer>(cluster: Connection, question: (node: Session) => Promise<Answer>): Promise<Answer>[] {
+function ask<Answer>(cluster: Connection, question: (node: NacosSession) => Promise<Answer>): Promise<Answer>[] {
   return cluster.endpoints.map((address) => {
     const node = session(cluster, address);
     return question(node).finally(() => node.close());
   });
 }
 
-const get = async <Body>(node: Session, path: string) => json<Body>(await node.send({ method: 'GET', path }));
+const get = async <Body>(node: NacosSession, path: string) => json<Body>(await node.send({ method: 'GET', path }));
 
-async function member(node: Session): Promise<Member> {
+async function member(node: NacosSession): Promise<Member> {
   const path = (await node.line()) === 3 ? '/v3/admin/core/cluster/node/self' : '/v1/core/cluster/self';
   return (await get<{ data: Member }>(node, path)).data;
 }

@@ -14,6 +14,13 @@ bugs:
     fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
 causes:
+  - anomalies: [after-failover, unfenced-act]
+    faults: [kill, pause]
+    origin: library
+    why: >-
+      A lock that was won on two servers of three is never extended to the third. If one of the two goes down, the votes on an
+      extension are one to one, and `_attemptOperation` in src/index.ts waits for the last without a deadline. The lock runs
+      out meanwhile, and `using` does not abort its signal. [The details](findings/node-redlock.md).
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library
     why: >-

@@ -31,4 +31,6 @@ bugs:
     symptom: [two-leaders]
     shows: --library client-go@0.37.4 --scenario libraries/client-go/late-release.yaml
     fixed: --library client-go@0.33.13 --scenario libraries/client-go/late-release.yaml
-    note: It came in with 0.34.0, so the other side is an older release. The cut-off leader overlaps its successor on both.
+    note: >
+      It came in with 0.34.0, so the other side is an older release. The cut-off leader overlaps its successor on both. The
+      symptom is a race: a waiter must take the blank lease before the successor's next renewal.

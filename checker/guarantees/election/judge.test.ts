@@ -26,6 +26,7 @@ describe('one-leader', () => {
     ['two-leaders', 'a cut of a third client', fault('client-cut', 'c2', 900, 3000)],
     ['late-grant', 'slow replies to the later campaign', fault('slow-reply', 'c1', 40, 1999)],
     ['two-leaders', 'slow replies that began after the earlier win', fault('slow-reply', 'c1', 500, 1999)],
+    ['two-leaders', "a jump of the earlier leader's clock", fault('clock-jump', 'c0', 900, 3000)],
     ['after-failover', 'a killed server', fault('kill', 'n1', 500, 1500)],
     [
       'cut-off-leader',

@@ -33,11 +33,12 @@ const clientFaults: Readonly<Record<string, Disturbance['kind'] | undefined>> = 
   'clock-drift': 'clock',
 };
 
-/** A fault that we do not know by name is one of links if it is aimed at clients alone, and otherwise one of servers. */
+/** Any other fault is one of servers, unless it is aimed at clients alone. Then it is one of their clocks or their links. */
 function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>): Disturbance {
   const { name, description, targets, healing = `the ${name} ended` } = window;
   const aimedAtClients = !!targets?.length && targets.every((target) => clients.has(target));
-  const kind = Object.hasOwn(clientFaults, name) ? clientFaults[name]! : aimedAtClients ? 'link' : 'servers';
+  const ofClients = name === 'clock-jump' ? 'clock' : 'link';
+  const kind = Object.hasOwn(clientFaults, name) ? clientFaults[name]! : aimedAtClients ? ofClients : 'servers';
   return { ...timesOf(window), kind, description, ending: healing, clients: kind === 'servers' ? undefined : targets };
 }
 

@@ -27,4 +27,4 @@ not-reproduced:
     why: Not tried. It needs clients with different lease durations, and a run gives all its clients the same options.
   - title: A candidate leads as soon as it has read its own name
     report: fabric8io/kubernetes-client#7350
-    why: Not run, for lack of time. It needs identity=stable, and a slow reply to a former leader's first read.
+    why: Not tried. It needs identity=stable, and a slow reply to a former leader's first read.

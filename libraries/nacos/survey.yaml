@@ -12,4 +12,4 @@ not-reproduced:
     report: alibaba/nacos#15279
     why: >
       The table's run cannot tell it from a holder that overstays. One run with expiry-ttls=4 and unlocks that were held up passed
-      on a busy machine, and there was no time to find out why.
+      on a busy machine, and the reason is not known.

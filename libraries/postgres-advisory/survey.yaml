@@ -13,3 +13,12 @@ bugs:
     shows: --library postgres-advisory --set pgbouncer=transaction --set pool-size=1 --nemesis none --duration 4
     fixed: --library postgres-advisory --set pgbouncer=session --nemesis none --duration 4
     note: This is by design, and PgBouncer's list of features says so. The sound side is session mode, not another release.
+causes:
+  - anomalies: [two-leaders, unnoticed-loss, unfenced-act, no-leader, starved-waiter]
+    faults: [none]
+    origin: design
+    why: >
+      A session lock belongs to a server connection, and a connection may take its own lock again. In transaction mode PgBouncer
+      lends that connection to other clients, who then get the lock too, while an unlock may go to a connection that does not hold it.
+      PgBouncer's list of features says that session locks do not work in this mode.
+    remedy: Pool by session, or connect directly.

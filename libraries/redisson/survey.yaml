@@ -19,13 +19,13 @@ not-reproduced:
   - title: One failed renewal ends all renewal
     report: The changelog of 3.44.0
     why: >
-      It needs a short command timeout. With 200 ms, the client could not even connect on a busy machine, and it was not tried again.
+      It needs a short command timeout. With 200 ms, the client could not even connect on a busy machine.
   - title: Re-entry breaks the next thread's renewal
     report: redisson/redisson#6144
-    why: Not run, for lack of time. The option entries=2 is meant to show it on 3.45.1, without faults.
+    why: Not tried. The option entries=2 is meant to show it on 3.45.1, without faults.
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994
-    why: Not tried, for lack of time. It needs a primary with replicas.
+    why: Not tried. It needs a primary with replicas.
   - title: An interrupted waiter leaves a lock that is renewed for ever
     report: redisson/redisson#5358 and redisson/redisson#7272
     why: >

@@ -1,10 +1,10 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
 causes:
-  - anomalies: [cut-off-leader, unfenced-act]
+  - anomalies: [cut-off-leader, after-failover, unfenced-act]
     origin: library
     why: >-
       `Lease.keepalive` in src/lease.ts gives a lease up only when etcd says that it has expired, or after two TTLs without
-      an answer. etcd elects the next candidate after one.
+      an answer. etcd elects the next candidate after one. A partition that cuts off the leader's member has the same effect.
   - anomalies: [no-leader]
     faults: [lost-reply]
     origin: library

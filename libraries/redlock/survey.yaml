@@ -14,6 +14,18 @@ bugs:
     fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
 causes:
+  - anomalies: [late-grant]
+    origin: library
+    why: >-
+      `acquire` in src/index.ts returns the lock without checking that any of its time is left, so a late reply grants one that
+      has already passed on.
+  - anomalies: [lost-lead]
+    faults: [none]
+    origin: library
+    why: >-
+      `acquire` in src/index.ts counts the lock's `expiration` from its first attempt, and not from the one that won. After long
+      retries a fresh lock thus looks expired, and `using` aborts its signal.
+    remedy: Keep the retries shorter than the TTL. The first table is such a run.
   - anomalies: [after-failover, unfenced-act]
     faults: [kill, pause]
     origin: library
@@ -25,4 +37,6 @@ causes:
     origin: library
     why: >-
       `using` in src/index.ts aborts its signal only after an extension has failed. Nothing aborts it when the lock's
-      `expiration` passes, so it stays clear for as long as the extension waits for the servers.
+      `expiration` passes, so it stays clear for as long as the extension waits for the servers. A late reply to `extend` is taken for a
+      success in the same way.
+    remedy: Call extend() yourself between steps of the work. The run under client-cut then passes.

@@ -7,14 +7,14 @@ disclaimer: >
   The README says that more than one process holds the lock if a task outlasts lockAtMostFor, and that the Redis provider may not
   be reliable when a primary fails.
 causes:
-  - anomalies: [cut-off-leader, late-grant, two-leaders, lost-lead, unnoticed-loss, unfenced-act]
-    faults: [client-cut, client-pause, slow-reply]
+  - anomalies: [cut-off-leader, late-grant, after-failover, two-leaders, lost-lead, unnoticed-loss, unfenced-act]
+    faults: [client-cut, client-pause, slow-reply, lost-reply, pause, kill]
     origin: library
     why: >
       By default neither extend nor unlock checks who holds the key. In InternalRedisLockProvider, setKeyExpiration sends SET XX, so
       a holder whose lock has expired overwrites its successor's and is told that it still holds. deleteLock sends a plain DEL, so
-      a late unlock frees the successor's lock.
-    remedy: Build the provider with safeUpdate(true). The run under client-cut then passes.
+      a late unlock frees the successor's lock. So does one that Lettuce sends again after a lost reply.
+    remedy: Build the provider with safeUpdate(true). The runs under client-cut and client-pause then pass.
 bugs:
   - title: A late unlock frees somebody else's lock
     report: lukas-krecan/ShedLock#2583

@@ -41,7 +41,9 @@ function overviewRow({ library, rows: [usual], results }) {
     `[${library.name}](#${library.name}) ${library.version}`,
     library.language,
     library.run.backend,
-    faultsWhere(({ name, status }) => name === 'one-leader' && status === 'broken').join(', ') || 'not seen',
+    faultsWhere(({ name, status }) => name === 'one-leader' && status === 'broken')
+      .map((fault) => (fault === 'none' ? 'no fault at all' : fault))
+      .join(', ') || 'not seen',
     [...others].join(', '),
     `${faultsWhere(({ name, status }) => name === 'one-leader' && ['held', 'broken'].includes(status)).length} of ${usual.cells.length}`,
   ];

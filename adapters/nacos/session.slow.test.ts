@@ -19,7 +19,7 @@ const certify = (address) =>
 describe.each(builds(nacos2, nacos3))('$name with passwords and TLS', (build) => {
   const tls = { ca: '' };
   const server = useNacos(build, {
-    files: ({ host }) => ({ 'server.pem': (tls.ca = certify(host)) }),
+    files: ({ host }) => ({ 'server.pem': (tls.ca ||= certify(host)) }),
     settings: {
       'nacos.core.auth.enabled': true,
       'nacos.core.auth.admin.enabled': true,

@@ -6,8 +6,8 @@ import { gate, withStatus } from '../testing/gate.ts';
 
 beforeEach(await needsServers((await resolveBackend('zookeeper', {})).backend));
 
-const onZooKeeper = (flags) =>
-  gate(['--backend', 'zookeeper', '--adapter', join(import.meta.dirname, 'adapter.ts'), ...flags.split(' ')]);
+const onZooKeeper = (flags, ...more) =>
+  gate(['--backend', 'zookeeper', '--adapter', join(import.meta.dirname, 'adapter.ts'), ...flags.split(' '), ...more]);
 
 test('the ZooKeeper adapter keeps the contract', async () => {
   const { exitCode, runs, output } = await onZooKeeper('--nodes 1 --workload contract --clients 5');
@@ -21,8 +21,8 @@ test('on an ensemble it is linearizable under partitions and kills', async () =>
 });
 
 test('without its catch-up, it reads what is out of date', { timeout: 300_000 }, async () => {
-  const { exitCode, output } = await onZooKeeper(
-    '--workload cas --nemesis partition,kill --seed 1 --runs 4 --set catch-up=off',
-  );
-  expect(exitCode, output).toBe(1);
+  // Under random partitions and kills a stale read is rare, because clients soon wait for a write.
+  const scenario = join(import.meta.dirname, 'brief-partitions.yaml');
+  const { runs, output } = await onZooKeeper('--seed 1 --runs 4 --set catch-up=off --scenario', scenario);
+  expect(runs['cas partition'].violations, output).toContainEqual(expect.objectContaining({ anomaly: 'stale-read' }));
 });

@@ -1,5 +1,6 @@
 // fencepost run --backend zookeeper --adapter examples/zookeeper/adapter.ts
-// For a server of your own, give --endpoint 127.0.0.1:2181 too. --set catch-up=off shows why reads must catch up.
+// For a server of your own, give --endpoint 127.0.0.1:2181 too. With --scenario brief-partitions.yaml,
+// --set catch-up=off shows why reads must catch up.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { AdapterFactory, MetaStore } from 'fencepost';

@@ -18,7 +18,7 @@ causes:
 bugs:
   - title: A late unlock frees somebody else's lock
     report: lukas-krecan/ShedLock#2583
-    symptom: [two-leaders, lost-lead, unfenced-act]
+    symptom: [two-leaders, lost-lead]
     shows: --library shedlock@6.6.1 --scenario libraries/shedlock/late-unlock.yaml --clients 3
     fixed: --library shedlock@6.7.0 --scenario libraries/shedlock/late-unlock.yaml --clients 3 --set safe-update=on
     note: The check of the owner is still off by default in 7.10.1.

@@ -31,7 +31,10 @@ test('after Ctrl-C the run heals, reads once more, checks what it has and cleans
   const { running, history, processes } = await midFault('partition');
   running.kill('SIGINT');
   const { exitCode, stdout } = await running;
-  expect({ exitCode, results: jsonLines(stdout) }).toMatchObject({ exitCode: 0, results: [{ verdict: 'pass' }] });
+  expect({ exitCode, results: jsonLines(stdout) }).toMatchObject({
+    exitCode: 3,
+    results: [{ verdict: 'inconclusive', violations: [], reasons: [expect.stringContaining('interrupted')] }],
+  });
   const events = jsonLines(readFileSync(history, 'utf8'));
   expect(events.findLast(({ process }) => process === 'nemesis').f).toBe('stop');
   expect(events.findLast(({ type }) => type === 'invoke').f).toBe('read');
@@ -45,7 +48,9 @@ test('after kill -9 the history opens and nothing is left, not even a paused ser
   running.kill('SIGKILL');
   await running;
   await vi.waitFor(() => expect(processes.filter(isAlive)).toEqual([]), 20_000);
-  expect(jsonLines((await fencepost(['check', history, '--json'])).stdout)).toMatchObject([{ verdict: 'pass' }]);
+  expect(jsonLines((await fencepost(['check', history, '--json'])).stdout)).toMatchObject([
+    { verdict: 'inconclusive', violations: [], reasons: ['the run never ended'] },
+  ]);
 });
 
 test("two runs at once don't disturb each other", async () => {

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { appendFileSync, closeSync, writeSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { CommanderError } from 'commander';
 import { standings } from '../results/gate/gate.ts';
 import { plain } from '../results/render/markdown.ts';
@@ -36,15 +36,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-// Taken now, because an adapter's code is later forbidden to exit, and it may be that code which fills the heap.
-const exit = process.exit.bind(process);
-guardHeap((limitMb) => {
-  const advice = 'Make the run or the history shorter, or raise the limit with NODE_OPTIONS=--max-old-space-size=MB.';
-  writeSync(2, `fencepost: inconclusive: it ran out of memory, with a heap of ${limitMb} MB. ${advice}\n`);
-  // Node would add a line about the inspector, through which this was called.
-  closeSync(2);
-  exit(exitCode(['inconclusive']));
-});
+guardHeap();
 
 try {
   await program.parseAsync();

@@ -6,7 +6,7 @@ import type { OperationTable } from './table.ts';
 import { Numbering } from './values.ts';
 
 // V8 compiles a module's own constants into the code, but loads an import at every use.
-const { cell, cellsPerRow } = layout;
+const { absentCode, cell, cellsPerRow, nullCode } = layout;
 
 const tables = new WeakMap<History, OperationTable>();
 
@@ -56,6 +56,30 @@ export function hasKeys(history: History): boolean {
   return false;
 }
 
+/**
+ * The history's operations, but of those that differ only in which scalars they carry, just the first. That is enough
+ * to tell the shapes of its values.
+ */
+export function operationsOfEachShape(history: History): readonly Operation[] {
+  const table = tableOf(history);
+  if (!table) return history.operations;
+  const { cells, count } = table;
+  const seen = new Set<number>();
+  const kept: Operation[] = [];
+  for (let row = 0; row < count; row++) {
+    const at = row * cellsPerRow;
+    let shape = 4 * -cells[at + cell.f] + cells[at + cell.outcome];
+    for (let nth = cell.input; nth <= cell.outputSecond; nth++) {
+      const code = cells[at + nth];
+      const isCompound = code < nullCode && typeof table.decode(code) === 'object';
+      shape = isCompound ? NaN : 3 * shape + (code === absentCode ? 0 : code === nullCode ? 1 : 2);
+    }
+    if (Number.isNaN(shape) || !seen.has(shape)) kept.push(table.operationAt(row));
+    seen.add(shape);
+  }
+  return kept;
+}
+
 /** The operations of one key. */
 export interface KeyGroup {
   key: Value;
@@ -66,26 +90,35 @@ export interface KeyGroup {
   operations(): Operation[];
 }
 
+/** For each row, the number that `keys` gives its key. */
+function keysOfRows(table: OperationTable, keys: Numbering): Int32Array {
+  const { cells, count } = table;
+  const keyOfRow = new Int32Array(count);
+  for (let row = 0, at = cell.key, key = -1, code = 0; row < count; row++, at += cellsPerRow) {
+    if (cells[at] !== code || row === 0) key = keys.of(table.decodeBoth((code = cells[at]), absentCode));
+    keyOfRow[row] = key;
+  }
+  return keyOfRow;
+}
+
+/** The rows of each key, by a counting sort. */
+function rowsByKey(keyOfRow: Int32Array, keys: number): Int32Array[] {
+  const sorted = new Int32Array(keyOfRow.length);
+  const ends = new Int32Array(keys + 1);
+  if (keys > 1) for (let row = 0; row < keyOfRow.length; row++) ends[keyOfRow[row] + 1]++;
+  for (let key = 1; key < keys; key++) ends[key] += ends[key - 1];
+  for (let row = 0; row < keyOfRow.length; row++) sorted[ends[keyOfRow[row]]++] = row;
+  return Array.from({ length: keys }, (_, key) => sorted.subarray(key === 0 ? 0 : ends[key - 1], ends[key]));
+}
+
 /** Splits a history by key. The groups come in the order in which their keys first appear. */
 export function keyGroupsOf(history: History): KeyGroup[] {
   const table = tableOf(history);
   const given = table ? [] : history.operations;
   const keys = new Numbering();
-  const keyOfRow = new Int32Array(operationCount(history));
-  const sizes: number[] = [];
-  for (let row = 0; row < keyOfRow.length; row++) {
-    const key = keys.of(table ? (table.decode(table.cells[row * cellsPerRow + cell.key]) ?? null) : given[row].key);
-    keyOfRow[row] = key;
-    sizes[key] = key < sizes.length ? sizes[key] + 1 : 1;
-  }
-
-  const sorted = new Int32Array(keyOfRow.length);
-  const ends = new Int32Array(sizes.length);
-  for (let key = 1; key < sizes.length; key++) ends[key] = ends[key - 1] + sizes[key - 1];
-  for (let row = 0; row < keyOfRow.length; row++) sorted[ends[keyOfRow[row]]++] = row;
-
-  return sizes.map((size, key) => {
-    const rows = sorted.subarray(ends[key] - size, ends[key]);
+  const keyOfRow = table ? keysOfRows(table, keys) : Int32Array.from(given, ({ key }) => keys.of(key));
+  return rowsByKey(keyOfRow, keys.values.length).map((rows, key) => {
+    const size = rows.length;
     const operations = () => {
       const group: Operation[] = [];
       for (let at = 0; at < size; at++) group.push(table ? table.operationAt(rows[at]) : given[rows[at]]);

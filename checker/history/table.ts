@@ -74,7 +74,8 @@ export class OperationTable {
 
   /** The value in two cells. */
   decodeBoth(first: number, second: number): Value {
-    return second === absentCode ? (this.decode(first) ?? null) : [this.decode(first)!, this.decode(second)!];
+    if (second !== absentCode) return [this.decode(first)!, this.decode(second)!];
+    return first >= 0 ? first : (this.values[~first] ?? null);
   }
 
   /** Adds a row of zeros, and returns its number. `cells` and `times` may be new arrays afterwards. */

@@ -5,7 +5,7 @@ import { illegal } from './model.ts';
 import { access, casRegister } from './models/cas-register.ts';
 import { historyOf } from '../history/pairing.ts';
 import { RegisterColumns } from './register/columns.ts';
-import { greedySearch } from './register/greedy-search.ts';
+import { GreedySearch } from './register/greedy-search.ts';
 import { orderOf } from './register/order.ts';
 import { refuted } from './register/search.ts';
 import { Sweep } from './register/sweep.ts';
@@ -109,7 +109,8 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
       const { operations } = history;
       const budget = new Budget();
       const columns = RegisterColumns.of(operations, register);
-      const order = greedySearch(columns, budget);
+      const found = new GreedySearch(columns).run(budget);
+      const order = found && Array.from(found, (op) => columns.source[op]);
       if (order) expect(flawIn(order, operations, model), seed).toBeUndefined();
       if (passes) greedy[order ? 'found' : 'missed']++;
       for (const [overflow, variants, width] of [

@@ -1,5 +1,5 @@
 import { BadHistory, type History, type Operation } from '../history/history.ts';
-import { hasKeys, keyGroupsOf, tableOf } from '../history/table-history.ts';
+import { hasKeys, keyGroupsOf, operationsOfEachShape, tableOf } from '../history/table-history.ts';
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Judge, JudgeResult } from '../judgement.ts';
 import { advice } from './advice.ts';
@@ -19,10 +19,11 @@ class BuiltInCheck {
 
   async judge(history: History): Promise<JudgeResult> {
     if (hasKeys(history)) return this.judgeKeys(history);
-    const operations = history.operations.map((operation) => respelled(operation, this.builtIn));
-    const pairing = pairingOf(operations, this.builtIn);
+    const respell = (operation: Operation) => respelled(operation, this.builtIn);
+    const pairing = pairingOf(operationsOfEachShape(history).map(respell), this.builtIn);
     if (pairing === 'plain') return this.judgeKeys(history);
 
+    const operations = history.operations.map(respell);
     const keyed = { ...history, operations: operations.map(unpaired) };
     const result = { ...(await this.judgeKeys(keyed)), understood: () => keyed };
     if (pairing === 'keyed') return result;

@@ -19,7 +19,10 @@ export interface BuiltIn {
   validate(operation: Operation): void;
   /** Whether an operation ends in `ok` only to say that it was refused, as a `tryLock` does. It counts as failed. */
   isRefusal?: (operation: Operation) => boolean;
-  /** Whether an operation's values make sense only as `[key value]` pairs, only as plain values, or either way. */
+  /**
+   * Whether an operation's values make sense only as `[key value]` pairs, only as plain values, or either way.
+   * It may depend on their shapes and on which are null, but not on which other scalars they hold.
+   */
   pairing: (operation: Operation) => PairEvidence;
   /** One key's operations, with each call that stands for several replaced by those. */
   expand?: (operations: readonly Operation[], initial: Value | undefined) => readonly Operation[];

@@ -5,11 +5,17 @@ import { historyOf } from '../../history/pairing.ts';
 import { keyGroupsOf, tableOf } from '../../history/table-history.ts';
 import { done, inTurn } from '../../testing/script.ts';
 import { casRegister as judge } from '../linearizable.ts';
-import { greedySearch } from '../register/greedy-search.ts';
+import { GreedySearch } from '../register/greedy-search.ts';
 import { Budget } from '../search/budget.ts';
 import { casRegister } from './cas-register.ts';
 
-vi.mock('../register/greedy-search.ts', { spy: true });
+/** Has the next search answer with these rows. */
+function nextOrderIs(rows) {
+  vi.spyOn(GreedySearch.prototype, 'run').mockImplementationOnce(function () {
+    this.columns.source.set(rows);
+    return Int32Array.from(rows.keys());
+  });
+}
 
 const quickly = (history) =>
   casRegister.quickSearch(undefined, tableOf(history))(keyGroupsOf(history)[0].rows, new Budget());
@@ -43,13 +49,19 @@ test('the verifier takes a right order', () => {
   expect(quickly(script())).toEqual({ calls: Int32Array.of(0, 2, 4, 6, 8), observations: 3 });
 });
 
+test('the verifier takes a right order that it is handed', () => {
+  nextOrderIs([0, 1, 2, 3, 4, 6]);
+  expect(quickly(script()).calls).toHaveLength(6);
+});
+
 test.for([
-  ['leaves out an operation', [0, 1, 2, 3]],
+  ['leaves out a write', [0, 1, 4]],
+  ['leaves out a mismatch', [0, 1, 2, 3]],
   ['has an operation twice', [0, 1, 2, 3, 4, 4]],
   ['has a failed write', [0, 1, 2, 3, 4, 5]],
   ['goes against real time', [2, 3, 4, 0, 1]],
 ])('the verifier refuses an order that %s', ([, order]) => {
-  vi.mocked(greedySearch).mockReturnValueOnce(order);
+  nextOrderIs(order);
   expect(quickly(script())).toBeUndefined();
 });
 
@@ -58,6 +70,6 @@ test.for([
   ['cas', done(0, 'cas', [2, 3])],
   ['mismatch', done(0, 'cas', [1, 3], { type: 'fail', error: 'mismatch' })],
 ])('the verifier refuses a %s that saw another value', ([, wrong]) => {
-  vi.mocked(greedySearch).mockReturnValueOnce([0, 1]);
+  nextOrderIs([0, 1]);
   expect(quickly(inTurn(done(0, 'write', 1), wrong))).toBeUndefined();
 });

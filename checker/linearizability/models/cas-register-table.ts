@@ -5,20 +5,32 @@ import * as layout from '../../history/table.ts';
 import { outcomes, type OperationTable } from '../../history/table.ts';
 import { equal, Numbering } from '../../history/values.ts';
 import type { QuickPass } from '../procedure.ts';
-import { RegisterColumns, never, none } from '../register/columns.ts';
-import { greedySearch } from '../register/greedy-search.ts';
+import * as register from '../register/columns.ts';
+import { RegisterColumns } from '../register/columns.ts';
+import { GreedySearch } from '../register/greedy-search.ts';
 import type { Budget } from '../search/budget.ts';
 
 // V8 compiles a module's own constants into the code, but loads an import at every use.
-const { absentCode, cell, cellsPerRow, nullCode } = layout;
+const { never, none } = register;
+const { absentCode, cellsPerRow } = layout;
+const { call: callCell, return: returnCell, outcome: outcomeCell, f: fCell, error: errorCell } = layout.cell;
+const {
+  input: inputCell,
+  inputSecond: inputSecondCell,
+  output: outputCell,
+  outputSecond: outputSecondCell,
+} = layout.cell;
 const [infoCode, okCode] = [outcomes.indexOf('info'), outcomes.indexOf('ok')];
+const oneIfOk = outcomes.map((outcome) => Number(outcome === 'ok'));
 
 export class RegisterTable {
   private readonly read: number;
   private readonly write: number;
   private readonly cas: number;
-  /** Only written, so that the compiler keeps the reads of `prefetch`. */
-  fetched = 0;
+  /** These three are made for the largest key so far, and used again for each other. */
+  private columns = new RegisterColumns(0);
+  private search = new GreedySearch(this.columns);
+  private placed = new Uint8Array(0);
 
   constructor(
     private readonly table: OperationTable,
@@ -30,116 +42,143 @@ export class RegisterTable {
 
   pass(rows: Int32Array, budget: Budget): QuickPass | 'no-order-found' | undefined {
     budget.spend(rows.length >> 3);
-    this.prefetch(rows);
-    const columns = new RegisterColumns(rows.length);
+    const successes = this.countSuccesses(rows);
+    this.makeRoom(rows.length);
+    const { columns } = this;
     const values = new Numbering();
-    const start = values.of(this.initial) + 1;
-    if (!this.fill(columns, rows, values)) return undefined;
-    const order = greedySearch(columns.complete(values.values.length, new Set([start])), budget);
+    columns.startWith(values.of(this.initial) + 1);
+    const filled = this.fill(rows, values);
+    columns.values = values.values.length;
+    if (!filled) return undefined;
+    const order = this.search.run(budget);
     if (order === undefined) return 'no-order-found';
     const calls = new Int32Array(order.length);
-    const observations = this.replay(order, rows, calls);
-    return observations >= 0 && this.hasAllRequired(order, rows) ? { calls, observations } : undefined;
+    const observations = this.replay(order, rows, calls, successes + this.countMismatches(rows));
+    return observations >= 0 ? { calls, observations } : undefined;
+  }
+
+  private makeRoom(size: number): void {
+    if (size > this.columns.capacity) {
+      // Keys come from the smallest to the largest.
+      this.columns = new RegisterColumns(Math.max(size, 2 * this.columns.capacity));
+      this.search = new GreedySearch(this.columns);
+      this.placed = new Uint8Array(this.columns.capacity);
+    } else {
+      this.columns.clear();
+      this.placed.fill(0, 0, size);
+    }
   }
 
   /**
-   * The rows of one key lie scattered among those of all the others. A loop that does nothing but touch them lets the
-   * processor fetch many at once, where one that works on them waits for each in turn.
+   * This comes first and has no branch, because the rows of one key lie scattered among those of all the others. The
+   * processor can then fetch many at once, where a loop that works on them would wait for each in turn.
    */
-  private prefetch(rows: Int32Array): void {
+  private countSuccesses(rows: Int32Array): number {
     const { cells } = this.table;
-    let sum = 0;
+    let count = 0;
+    for (let nth = 0; nth < rows.length; nth++) count += oneIfOk[cells[rows[nth] * cellsPerRow + outcomeCell]];
+    return count;
+  }
+
+  private countMismatches(rows: Int32Array): number {
+    const { cells } = this.table;
+    let count = 0;
     for (let nth = 0; nth < rows.length; nth++) {
-      sum ^= cells[rows[nth] * cellsPerRow] ^ cells[rows[nth] * cellsPerRow + cell.outputSecond];
+      const at = rows[nth] * cellsPerRow;
+      if (cells[at + errorCell] !== absentCode && this.mismatched(at)) count++;
     }
-    this.fetched = sum;
+    return count;
+  }
+
+  /** Whether the row is a CAS that failed because it saw another value. */
+  private mismatched(at: number): boolean {
+    const { cells } = this.table;
+    const outcome = cells[at + outcomeCell];
+    if (outcome === okCode || outcome === infoCode || cells[at + fCell] !== this.cas) return false;
+    return this.isMismatch(this.table.decode(cells[at + errorCell]));
   }
 
   /** Returns false at an operation that is not a plain read, write or CAS, which the model may want to refuse. */
-  private fill(columns: RegisterColumns, rows: Int32Array, values: Numbering): boolean {
-    const { table, read, write, cas } = this;
+  private fill(rows: Int32Array, values: Numbering): boolean {
+    const { table, columns, read, write, cas } = this;
     const { cells } = table;
-    const nullNumber = values.of(null) + 1;
-    const numberOf = (first: number, second: number) =>
-      first === nullCode && second === absentCode ? nullNumber : values.of(table.decodeBoth(first, second)) + 1;
     for (let nth = 0; nth < rows.length; nth++) {
       const at = rows[nth] * cellsPerRow;
-      const f = cells[at + cell.f];
-      const outcome = cells[at + cell.outcome];
-      const input = cells[at + cell.input];
-      const second = cells[at + cell.inputSecond];
-      const output = cells[at + cell.output];
+      const f = cells[at + fCell];
+      const outcome = cells[at + outcomeCell];
+      const output = cells[at + outputCell];
       let needs = none;
       let refuses = none;
       let writes = none;
       if (f === read) {
         if (outcome !== okCode) continue;
-        needs = numberOf(output, cells[at + cell.outputSecond]);
-      } else if (f === write) {
-        if (input < 0 && output !== input && (table.decode(input) ?? null) === null) return false;
-        if (outcome !== okCode && outcome !== infoCode) continue;
-        writes = numberOf(input, second);
-      } else if (f !== cas || second === absentCode || table.decode(output) === false) {
-        return false;
-      } else if (outcome === okCode || outcome === infoCode) {
-        needs = numberOf(input, absentCode);
-        writes = numberOf(second, absentCode);
-      } else if (this.isMismatch(table.decode(cells[at + cell.error]))) {
-        refuses = numberOf(input, absentCode);
-      } else continue;
-      const end = outcome === infoCode ? never : cells[at + cell.return];
-      columns.add(nth, cells[at + cell.call], end, needs, refuses, writes);
+        needs = values.of(table.decodeBoth(output, cells[at + outputSecondCell])) + 1;
+      } else {
+        const input = cells[at + inputCell];
+        const second = cells[at + inputSecondCell];
+        const mayHaveHappened = outcome === okCode || outcome === infoCode;
+        if (f === write) {
+          if (input < 0 && output !== input && (table.decode(input) ?? null) === null) return false;
+          if (!mayHaveHappened) continue;
+          writes = values.of(table.decodeBoth(input, second)) + 1;
+        } else if (f !== cas || second === absentCode || (output < 0 && table.decode(output) === false)) {
+          return false;
+        } else if (mayHaveHappened) {
+          needs = values.of(table.decodeBoth(input, absentCode)) + 1;
+          writes = values.of(table.decodeBoth(second, absentCode)) + 1;
+        } else if (cells[at + errorCell] !== absentCode && this.mismatched(at)) {
+          refuses = values.of(table.decodeBoth(input, absentCode)) + 1;
+        } else continue;
+      }
+      columns.add(
+        nth,
+        cells[at + callCell],
+        outcome === infoCode ? never : cells[at + returnCell],
+        needs,
+        refuses,
+        writes,
+      );
     }
     return true;
   }
 
-  /** Whether the operation certainly happened, and so must have a place in every order. */
-  private isRequired(at: number): boolean {
-    const { cells } = this.table;
-    const outcome = cells[at + cell.outcome];
-    if (outcome === okCode || outcome === infoCode) return outcome === okCode;
-    return cells[at + cell.f] === this.cas && this.isMismatch(this.table.decode(cells[at + cell.error]));
-  }
-
   /**
-   * The verifier: replays the order on the values themselves, sharing nothing with the search or its columns. Fills
-   * `calls`, and returns how many operations saw the state, or -1 if the order is wrong.
+   * The verifier: replays the order on the values themselves, and takes from the search only the rows that it names.
+   * `required` operations certainly happened, and each must be there once. Fills `calls`, and returns how many
+   * operations saw the state, or -1 if the order is wrong.
    */
-  private replay(order: readonly number[], rows: Int32Array, calls: Int32Array): number {
-    const { table, read, write } = this;
+  private replay(order: Int32Array, rows: Int32Array, calls: Int32Array, required: number): number {
+    const { table, placed, read, write } = this;
     const { cells } = table;
+    const { source } = this.columns;
     let value = this.initial;
     let latestCall = -1;
     let observations = 0;
     for (let step = 0; step < order.length; step++) {
-      const at = rows[order[step]] * cellsPerRow;
-      const f = cells[at + cell.f];
-      const outcome = cells[at + cell.outcome];
+      const nth = source[order[step]];
+      if (placed[nth]++ !== 0) return -1;
+      const at = rows[nth] * cellsPerRow;
+      const f = cells[at + fCell];
+      const outcome = cells[at + outcomeCell];
+      const failed = outcome !== okCode && outcome !== infoCode;
       if (outcome !== infoCode) {
-        if (!this.isRequired(at) || cells[at + cell.return] < latestCall) return -1;
+        if (cells[at + returnCell] < latestCall || (failed && !this.mismatched(at))) return -1;
+        required--;
         if (f !== write) observations++;
       }
-      latestCall = Math.max(latestCall, (calls[step] = cells[at + cell.call]));
+      const call = (calls[step] = cells[at + callCell]);
+      if (call > latestCall) latestCall = call;
       if (f === write) {
-        value = table.decodeBoth(cells[at + cell.input], cells[at + cell.inputSecond]);
-      } else if (f === read) {
-        if (!equal(value, table.decodeBoth(cells[at + cell.output], cells[at + cell.outputSecond]))) return -1;
-      } else {
-        const swapped = outcome === okCode || outcome === infoCode;
-        if (equal(value, table.decode(cells[at + cell.input])!) !== swapped) return -1;
-        if (swapped) value = table.decode(cells[at + cell.inputSecond])!;
+        value = table.decodeBoth(cells[at + inputCell], cells[at + inputSecondCell]);
+        continue;
       }
+      const seen =
+        f === read
+          ? table.decodeBoth(cells[at + outputCell], cells[at + outputSecondCell])
+          : table.decodeBoth(cells[at + inputCell], absentCode);
+      if ((seen === value || equal(seen, value)) === failed) return -1;
+      if (f !== read && !failed) value = table.decodeBoth(cells[at + inputSecondCell], absentCode);
     }
-    return observations;
-  }
-
-  /** The rest of the verifier: no operation happens twice, and none that is required is left out. */
-  private hasAllRequired(order: readonly number[], rows: Int32Array): boolean {
-    const placed = new Uint8Array(rows.length);
-    for (let step = 0; step < order.length; step++) if (placed[order[step]]++) return false;
-    for (let nth = 0; nth < rows.length; nth++) {
-      if (!placed[nth] && this.isRequired(rows[nth] * cellsPerRow)) return false;
-    }
-    return true;
+    return required === 0 ? observations : -1;
   }
 }

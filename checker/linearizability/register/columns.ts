@@ -23,9 +23,13 @@ export const unneeded = 0;
 /** The return of an operation with an unknown outcome. */
 export const never = 2 ** 31 - 1;
 
-/** The operations that matter, numbered in the order of their calls, with values as small integers. */
+/** The operations that matter, numbered in the order of their calls, with values as integers from 1. */
 export class RegisterColumns {
   count = 0;
+  /** The highest value. */
+  values = 0;
+  /** The values that the register may hold at first. */
+  starts: number[] = [];
   /** The index among the given operations. */
   readonly source: Int32Array;
   readonly call: Int32Array;
@@ -33,20 +37,19 @@ export class RegisterColumns {
   readonly needs: Int32Array;
   readonly refuses: Int32Array;
   readonly writes: Int32Array;
-  /** The values that the register may hold at first. */
-  starts: number[] = [];
-  /** By value: the position after which it is unneeded. */
-  until: Int32Array;
   /** By value: the last known operation that needs it, if the value can arise only once. Otherwise `none`. */
-  lastNeeder: Int32Array;
+  readonly lastNeeder: Int32Array;
+  /** By value: whether it can arise never (0), once (1) or more often (2). */
+  private readonly origins: Uint8Array;
 
-  /** Empty columns with room for `size` operations. Fill them with `add`, and then call `complete`. */
-  constructor(size: number) {
-    const cells = new Int32Array(6 * size);
-    const column = (nth: number) => cells.subarray(nth * size, (nth + 1) * size);
+  /** Empty columns with room for `capacity` operations. Fill them with `startWith` and `add`, and then set `values`. */
+  constructor(readonly capacity: number) {
+    const cells = new Int32Array(6 * (capacity + 1));
+    const column = (nth: number) => cells.subarray(nth * (capacity + 1), (nth + 1) * (capacity + 1));
     [this.source, this.call, this.ret] = [column(0), column(1), column(2)];
     [this.needs, this.refuses, this.writes] = [column(3), column(4), column(5)];
-    this.until = this.lastNeeder = cells;
+    this.origins = new Uint8Array(2 * capacity + 3);
+    this.lastNeeder = new Int32Array(this.origins.length).fill(none);
   }
 
   /**
@@ -76,13 +79,29 @@ export class RegisterColumns {
         );
       } else if (writes !== none && writes !== needs) starts.add(writes);
     }
-    return columns.complete(values.values.length, starts);
+    for (const value of starts) columns.startWith(value);
+    columns.values = values.values.length;
+    return columns;
   }
 
-  /** Values are numbered from 1. An operation with an unknown outcome that changes nothing is left out. */
+  /** Makes room for the operations of another key. */
+  clear(): void {
+    this.origins.fill(0, 0, this.values + 1);
+    this.lastNeeder.fill(none, 0, this.values + 1);
+    this.count = this.values = 0;
+    this.starts = [];
+  }
+
+  startWith(value: number): void {
+    this.starts.push(value);
+    this.mayArise(value);
+  }
+
+  /** An operation with an unknown outcome that changes nothing is left out. */
   add(source: number, call: number, ret: number, needs: number, refuses: number, writes: number): void {
     if (writes === needs) writes = none;
-    if (ret === never && writes === none) return;
+    if (writes !== none) this.mayArise(writes);
+    else if (ret === never) return;
     const op = this.count++;
     this.source[op] = source;
     this.call[op] = call;
@@ -90,44 +109,34 @@ export class RegisterColumns {
     this.needs[op] = needs;
     this.refuses[op] = refuses;
     this.writes[op] = writes;
+    if (needs !== none && ret !== never && this.origins[needs] < 2) this.lastNeeder[needs] = op;
   }
 
-  /** `values`: how many there are. `starts`: those that the register may hold at first. */
-  complete(values: number, starts: Set<number>): this {
-    this.until = new Int32Array(values + 1).fill(none);
-    this.lastNeeder = this.until.slice();
-    this.survey(starts);
-    this.starts = [...new Set([...starts].map((value) => (this.until[value] === none ? unneeded : value)))];
-    return this;
+  private mayArise(value: number): void {
+    if (this.origins[value] < 2 && ++this.origins[value] === 2) this.lastNeeder[value] = none;
+  }
+}
+
+/** By value: the position after which it is unneeded. */
+export function neededUntil({ count, values, ret, needs, refuses, writes }: RegisterColumns): Int32Array {
+  const until = new Int32Array(values + 1).fill(none);
+  const leadsTo = new Map<number, number[]>();
+  for (let op = 0; op < count; op++) {
+    const seen = needs[op] === none ? refuses[op] : needs[op];
+    if (seen === none) continue;
+    if (ret[op] !== never) until[seen] = Math.max(until[seen], ret[op]);
+    else if (!leadsTo.get(writes[op])?.push(seen)) leadsTo.set(writes[op], [seen]);
   }
 
-  private survey(starts: Set<number>): void {
-    const { ret, needs, refuses, writes, until, lastNeeder } = this;
-    const origins = new Int32Array(until.length);
-    const leadsTo = new Map<number, number[]>();
-    for (const value of starts) origins[value]++;
-    for (let op = 0; op < this.count; op++) {
-      if (writes[op] !== none) origins[writes[op]]++;
-      const seen = needs[op] === none ? refuses[op] : needs[op];
-      if (seen === none) continue;
-      if (ret[op] !== never) {
-        until[seen] = Math.max(until[seen], ret[op]);
-        if (needs[op] !== none) lastNeeder[seen] = op;
-      } else if (!leadsTo.get(writes[op])?.push(seen)) {
-        leadsTo.set(writes[op], [seen]);
-      }
+  // A value matters for as long as any to which an unknown CAS leads from it. Latest first, each is raised once.
+  const rising = [...leadsTo.keys()].sort((a, b) => until[a] - until[b]);
+  for (let value; (value = rising.pop()) !== undefined;) {
+    for (const earlier of leadsTo.get(value) ?? []) {
+      if (until[earlier] >= until[value]) continue;
+      until[earlier] = until[value];
+      rising.push(earlier);
     }
-    for (let value = 0; value < origins.length; value++) if (origins[value] > 1) lastNeeder[value] = none;
-
-    // A value matters for as long as any to which an unknown CAS leads from it. Latest first, each is raised once.
-    const rising = [...leadsTo.keys()].sort((a, b) => until[a] - until[b]);
-    for (let value; (value = rising.pop()) !== undefined;) {
-      for (const earlier of leadsTo.get(value) ?? []) {
-        if (until[earlier] >= until[value]) continue;
-        until[earlier] = until[value];
-        rising.push(earlier);
-      }
-      leadsTo.delete(value);
-    }
+    leadsTo.delete(value);
   }
+  return until;
 }

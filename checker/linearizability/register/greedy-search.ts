@@ -1,5 +1,9 @@
 import type { Budget } from '../search/budget.ts';
-import { never, none, type RegisterColumns } from './columns.ts';
+import * as layout from './columns.ts';
+import type { RegisterColumns } from './columns.ts';
+
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { never, none } = layout;
 
 /**
  * After this many steps without getting further, the search uses unknown operations that it might do without. At first
@@ -11,34 +15,14 @@ const patiences = [40, 400];
 const mostStalledSteps = 20_000;
 /** Steps in all, for each operation. */
 const stepsPerOperation = 6;
+const stepsBetweenReports = 256;
 
 function scrambled(number: number): number {
-  const mixed = Math.imul(number + 1, 0x9e3779b1);
-  const again = Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b);
-  return again ^ (again >>> 13);
+  const mixed = Math.imul(number + 1, 0x1b873593);
+  return Math.imul(mixed ^ (mixed >> 15), 0x2c1b3c6d);
 }
 
-/**
- * Links the operations in the order of their calls. The known ones form a ring through `count`. The unknown operations
- * that write one value form a chain from `firstUnknown`, and have `none` as their `previous` for as long as they are
- * free.
- */
-function linked({ count, ret, writes, until }: RegisterColumns) {
-  const next = new Int32Array(count + 1).fill(count);
-  const previous = next.slice();
-  const firstUnknown = new Int32Array(until.length).fill(count);
-  for (let op = count - 1; op >= 0; op--) {
-    if (ret[op] === never) {
-      next[op] = firstUnknown[writes[op]];
-      previous[op] = none;
-      firstUnknown[writes[op]] = op;
-    } else {
-      next[op] = next[count];
-      previous[next[op]] = next[count] = op;
-    }
-  }
-  return { next, previous, firstUnknown };
-}
+const slotsToRemember = (count: number): number => 1 << Math.min(14, 33 - Math.clz32(count));
 
 /**
  * Looks for an order depth first, after Wing and Gong, for a number of steps that is linear in the history. Most
@@ -47,103 +31,214 @@ function linked({ count, ret, writes, until }: RegisterColumns) {
  * Each step places an operation that fits the value and was called before `now`, the earliest return of those left, or
  * takes the last one back. So what is placed is always the start of an order. It remembers only hashes of where it has
  * been, and passes unknown operations over, so giving up proves nothing.
+ *
+ * It may be run again when the columns hold another key.
  */
-export function greedySearch(columns: RegisterColumns, budget: Budget): number[] | undefined {
-  const order = tryGreedily(columns, patiences[0], budget);
-  return order ?? (columns.ret.includes(never) ? tryGreedily(columns, patiences[1], budget) : undefined);
-}
+export class GreedySearch {
+  /**
+   * The operations that are not placed, in the order of their calls. The known ones form a ring through `count`. The
+   * unknown ones that write one value form a chain from `firstUnknown`, and have `none` as their `previous` while free.
+   */
+  private readonly next: Int32Array;
+  private readonly previous: Int32Array;
+  private readonly firstUnknown: Int32Array;
+  /** By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer. */
+  private readonly placed: Int32Array;
+  private readonly before: Int32Array;
+  private readonly ranks: Int32Array;
+  private readonly visited: Int32Array;
+  private depth = 0;
+  private value = 0;
+  /** Of the set of operations that are placed. */
+  private hash = 0;
+  /** The rank of the choice that was just taken back, or `none`. */
+  private tried = none;
+  private furthest = none;
+  private stalled = 0;
+  private stepsLeft = 0;
 
-function tryGreedily(columns: RegisterColumns, stepsBeforeUnknowns: number, budget: Budget): number[] | undefined {
-  const { count, source, call, ret, needs, refuses, writes, lastNeeder } = columns;
-  const { next, previous, firstUnknown } = linked(columns);
-  // By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer.
-  const placed = new Int32Array(count);
-  const before = new Int32Array(count);
-  const ranks = new Int32Array(count);
-  const visited = new Int32Array(2 ** Math.min(14, Math.ceil(Math.log2(count + 1)) + 1));
-  let value = columns.starts[0];
-  let depth = 0;
-  let hash = 1;
-  let tried = none;
-  let furthest = none;
-  let stalled = 0;
-  for (let steps = stepsPerOperation * count + mostStalledSteps; next[count] !== count; steps--) {
-    budget.spend(1);
-    if (steps <= 0 || ++stalled > mostStalledSteps) return undefined;
-    if (stalled === stepsBeforeUnknowns || stalled === 8 * stepsBeforeUnknowns) {
-      // With more to choose from, the places where it has been are worth another visit.
-      hash++;
-      tried = none;
-    }
+  constructor(private readonly columns: RegisterColumns) {
+    const column = () => new Int32Array(columns.capacity + 1);
+    [this.next, this.previous] = [column(), column()];
+    [this.placed, this.before, this.ranks] = [column(), column(), column()];
+    this.firstUnknown = new Int32Array(columns.lastNeeder.length);
+    this.visited = new Int32Array(slotsToRemember(columns.capacity));
+  }
 
-    let now = never;
-    let due = none;
-    let choice = none;
-    let rank = never;
-    let wanted = false;
-    let end = next[count];
-    for (; end !== count && call[end] < now; end = next[end]) {
-      if (
-        tried === none &&
-        writes[end] === none &&
-        (needs[end] === none ? refuses[end] !== value : needs[end] === value)
-      ) {
-        choice = end;
-        break;
+  /** An order of the columns' operations, which is good until the next run. */
+  run(budget: Budget): Int32Array | undefined {
+    const { count, ret } = this.columns;
+    for (const patience of patiences) {
+      this.reset();
+      this.link();
+      while (this.next[count] !== count && this.stepsLeft > 0) {
+        budget.spend(this.placeLoneOperations() >> 3);
+        budget.spend(this.takeSteps(patience));
       }
-      if (needs[end] === value) wanted = true;
-      if (ret[end] < now) now = ret[(due = end)];
+      if (this.next[count] === count) return this.placed.subarray(0, this.depth);
+      if (!ret.subarray(0, count).includes(never)) break;
     }
+    return undefined;
+  }
 
-    if (choice === none && tried !== never) {
-      if (now > furthest) {
-        furthest = now;
-        stalled = 0;
+  private reset(): void {
+    const { count, values, starts, call } = this.columns;
+    this.firstUnknown.fill(count, 0, values + 1);
+    this.visited.fill(0, 0, slotsToRemember(count));
+    // Every scan of the ring ends here.
+    call[count] = never;
+    this.value = starts[0];
+    this.hash = 1;
+    this.depth = this.stalled = 0;
+    this.tried = this.furthest = none;
+    this.stepsLeft = stepsPerOperation * count + mostStalledSteps;
+  }
+
+  private link(): void {
+    const { next, previous, firstUnknown } = this;
+    const { count, ret, writes } = this.columns;
+    let later = count;
+    for (let op = count - 1; op >= 0; op--) {
+      if (ret[op] === never) {
+        next[op] = firstUnknown[writes[op]];
+        previous[op] = none;
+        firstUnknown[writes[op]] = op;
+      } else {
+        next[op] = later;
+        later = previous[later] = op;
       }
-      const mark = hash ^ Math.imul(value, 0x7feb352d);
-      const fresh = tried !== none || visited[mark & (visited.length - 1)] !== mark;
-      visited[mark & (visited.length - 1)] = mark;
-      // A value that cannot come back stays until all that needs it is placed. What helps the due operation goes first.
-      const pinned = wanted && lastNeeder[value] !== none;
-      for (let op = fresh && lastNeeder[value] < end ? next[count] : end; op !== end; op = next[op]) {
-        const need = needs[op];
-        let option = op;
-        if (need !== none && need !== value) {
-          if (stalled < (op === due ? 1 : 8) * stepsBeforeUnknowns && lastNeeder[need] === none) continue;
-          for (option = firstUnknown[need]; option < end; option = next[option], steps--) {
-            if (previous[option] === none && (needs[option] === none ? !pinned : needs[option] === value)) break;
+    }
+    next[count] = later;
+    previous[later] = count;
+  }
+
+  /** An operation that overlaps no other that is left, and fits, leaves nothing to choose. Returns how many there were. */
+  private placeLoneOperations(): number {
+    if (this.tried !== none) return 0;
+    const { next, previous, placed, before, ranks, depth: first } = this;
+    const { count, call, ret, needs, refuses, writes, lastNeeder } = this.columns;
+    let { depth, value, hash } = this;
+    let op = next[count];
+    for (; op !== count && ret[op] < call[next[op]]; op = next[op]) {
+      const need = needs[op];
+      const written = writes[op];
+      if (need === none ? refuses[op] === value : need !== value) break;
+      if (written !== none && lastNeeder[value] > op) break;
+      previous[op] = count;
+      hash ^= scrambled(op);
+      placed[depth] = op;
+      before[depth] = value;
+      ranks[depth++] = written === none ? never : 0;
+      if (written !== none) value = written;
+    }
+    next[count] = op;
+    previous[op] = count;
+    this.depth = depth;
+    this.value = value;
+    this.hash = hash;
+    return depth - first;
+  }
+
+  /** Goes on for a short while, or until the next operation overlaps no other. Returns how many steps it took. */
+  private takeSteps(patience: number): number {
+    const { next, previous, firstUnknown, placed, before, ranks, visited } = this;
+    const { count, call, ret, needs, refuses, writes, lastNeeder } = this.columns;
+    const lastSlot = slotsToRemember(count) - 1;
+    let { depth, value, hash, tried, furthest, stalled } = this;
+    let steps = 0;
+    while (next[count] !== count && steps++ < stepsBetweenReports && ++stalled <= mostStalledSteps) {
+      if (stalled === patience || stalled === 8 * patience) {
+        // With more to choose from, the places where it has been are worth another visit.
+        hash = (hash + 1) | 0;
+        tried = none;
+      }
+
+      let now = never;
+      let due = none;
+      let choice = none;
+      let rank = never;
+      let wanted = false;
+      let end = next[count];
+      for (; call[end] < now; end = next[end]) {
+        const need = needs[end];
+        if (need === value || need === none) {
+          if (tried === none && writes[end] === none && refuses[end] !== value) {
+            choice = end;
+            break;
           }
-          if (option >= end || call[option] >= now) continue;
-        } else if (writes[op] === none || (need === none && pinned)) continue;
-        const own = option === due ? 0 : writes[option] === needs[due] ? 1 + option : 1 + count + option;
-        if (own > tried && own < rank) {
-          rank = own;
-          choice = option;
+          if (need === value) wanted = true;
+        }
+        if (ret[end] < now) now = ret[(due = end)];
+      }
+
+      if (choice === none && tried !== never) {
+        if (now > furthest) {
+          furthest = now;
+          stalled = 0;
+        }
+        const mark = hash ^ Math.imul(value, 0x7feb352d);
+        const slot = (mark ^ (mark >> 15)) & lastSlot;
+        const fresh = tried !== none || visited[slot] !== mark;
+        visited[slot] = mark;
+        // A value that cannot come back stays until all that needs it is placed.
+        const pinned = wanted && lastNeeder[value] !== none;
+        const dueNeeds = needs[due];
+        let op = fresh && lastNeeder[value] < end ? next[count] : end;
+        // The due operation goes first, and then what helps it.
+        if (
+          op !== end &&
+          tried === none &&
+          writes[due] !== none &&
+          (dueNeeds === none ? !pinned : dueNeeds === value)
+        ) {
+          choice = due;
+          rank = 0;
+          op = end;
+        }
+        for (; op !== end; op = next[op]) {
+          const need = needs[op];
+          let option = op;
+          if (need !== none && need !== value) {
+            if (stalled < (op === due ? 1 : 8) * patience && lastNeeder[need] === none) continue;
+            for (option = firstUnknown[need]; option < end; option = next[option], steps++) {
+              if (previous[option] === none && (needs[option] === none ? !pinned : needs[option] === value)) break;
+            }
+            if (option >= end || call[option] >= now) continue;
+          } else if (op === due || writes[op] === none || (need === none && pinned)) continue;
+          const own = writes[option] === dueNeeds ? 1 + option : 1 + count + option;
+          if (own > tried && own < rank) {
+            rank = own;
+            choice = option;
+          }
         }
       }
-    }
 
-    if (choice !== none) {
-      if (ret[choice] === never) previous[choice] = choice;
-      else previous[(next[previous[choice]] = next[choice])] = previous[choice];
-      hash ^= scrambled(choice);
-      placed[depth] = choice;
-      before[depth] = value;
-      ranks[depth++] = rank;
-      if (writes[choice] !== none) value = writes[choice];
-      tried = none;
-    } else if (depth > 0) {
-      const op = placed[--depth];
-      if (ret[op] === never) previous[op] = none;
-      else next[previous[op]] = previous[next[op]] = op;
-      hash ^= scrambled(op);
-      value = before[depth];
-      tried = ranks[depth];
-    } else if (stalled < stepsBeforeUnknowns) stalled = stepsBeforeUnknowns - 1;
-    else if (stalled < 8 * stepsBeforeUnknowns) stalled = 8 * stepsBeforeUnknowns - 1;
-    else return undefined;
+      if (choice !== none) {
+        if (ret[choice] === never) previous[choice] = choice;
+        else previous[(next[previous[choice]] = next[choice])] = previous[choice];
+        hash ^= scrambled(choice);
+        placed[depth] = choice;
+        before[depth] = value;
+        ranks[depth++] = rank;
+        if (writes[choice] !== none) value = writes[choice];
+        tried = none;
+        if (ret[next[count]] < call[next[next[count]]]) break;
+      } else if (depth > 0) {
+        const op = placed[--depth];
+        if (ret[op] === never) previous[op] = none;
+        else next[previous[op]] = previous[next[op]] = op;
+        hash ^= scrambled(op);
+        value = before[depth];
+        tried = ranks[depth];
+      } else stalled = stalled < patience ? patience - 1 : stalled < 8 * patience ? 8 * patience - 1 : mostStalledSteps;
+    }
+    this.depth = depth;
+    this.value = value;
+    this.hash = hash;
+    this.tried = tried;
+    this.furthest = furthest;
+    this.stalled = stalled;
+    this.stepsLeft = stalled > mostStalledSteps ? 0 : this.stepsLeft - steps;
+    return steps;
   }
-  const order: number[] = [];
-  for (let at = 0; at < depth; at++) order.push(source[placed[at]]);
-  return order;
 }

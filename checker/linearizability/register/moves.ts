@@ -28,6 +28,7 @@ export class Moves {
 
   constructor(
     private readonly columns: RegisterColumns,
+    private readonly until: Int32Array,
     private readonly open: OpenCalls,
     private readonly unknown: UnknownOperations,
     /** Configurations in the middle of a move. */
@@ -36,7 +37,7 @@ export class Moves {
     private readonly arrived: ConfigurationSet,
     private readonly budget: Budget,
   ) {
-    this.tried = new Float64Array(columns.until.length);
+    this.tried = new Float64Array(until.length);
   }
 
   /**
@@ -87,7 +88,7 @@ export class Moves {
 
   private effect(op: number): number {
     const value = this.columns.writes[op];
-    return this.columns.until[value] < this.now ? unneeded : value;
+    return this.until[value] < this.now ? unneeded : value;
   }
 
   /** Of writes with one effect it tries only the first to return: any order can swap that one for the others. */
@@ -185,7 +186,7 @@ export class Moves {
   /** Drops the differences that no longer matter, so that more configurations can beat each other. */
   private arrive(configuration: Configuration): void {
     const { open } = this;
-    if (this.columns.until[configuration.value] <= this.now) configuration.value = unneeded;
+    if (this.until[configuration.value] <= this.now) configuration.value = unneeded;
     let oldest = this.called;
     for (const op of open.ops) if (op < oldest && open.has(configuration.pending, op)) oldest = op;
     configuration.cover = Math.max(configuration.cover, oldest);

@@ -22,7 +22,7 @@ export class OpenCalls {
   readonly bit: Int32Array;
 
   constructor(private readonly columns: RegisterColumns) {
-    this.casFrom = new Int32Array(columns.until.length);
+    this.casFrom = new Int32Array(columns.values + 1);
     this.word = new Int32Array(columns.count);
     this.bit = new Int32Array(columns.count);
   }

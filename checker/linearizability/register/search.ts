@@ -2,7 +2,7 @@ import type { Operation } from '../../history/history.ts';
 import { cutAfter, type Search } from '../search/attempt.ts';
 import type { Budget } from '../search/budget.ts';
 import { RegisterColumns, type Register } from './columns.ts';
-import { greedySearch } from './greedy-search.ts';
+import { GreedySearch } from './greedy-search.ts';
 import { orderOf } from './order.ts';
 import { Sweep, type SweepBounds } from './sweep.ts';
 
@@ -31,8 +31,8 @@ export function registerSearch(register: Register): Search {
   return (operations, effort, budget, greedyFailed) => {
     budget.spend(operations.length >> 2);
     const columns = RegisterColumns.of(operations, register);
-    const order = effort === 0 && !greedyFailed ? greedySearch(columns, budget) : undefined;
-    if (order) return { verdict: 'pass', order: () => order };
+    const order = effort === 0 && !greedyFailed ? new GreedySearch(columns).run(budget) : undefined;
+    if (order) return { verdict: 'pass', order: () => Array.from(order, (op) => columns.source[op]) };
     const sweep = new Sweep(columns, boundsAt(effort, 'drop'), budget);
     const ending = sweep.run();
     if (typeof ending !== 'string') return { verdict: 'pass', order: () => orderOf(columns, ending.trail) };

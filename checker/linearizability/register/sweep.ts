@@ -1,5 +1,5 @@
 import type { Budget } from '../search/budget.ts';
-import { never, none, type RegisterColumns } from './columns.ts';
+import { neededUntil, never, none, unneeded, type RegisterColumns } from './columns.ts';
 import { Moves } from './moves.ts';
 import { OpenCalls } from './open-calls.ts';
 import { UnknownOperations } from './unknown-operations.ts';
@@ -27,6 +27,7 @@ export class Sweep {
   private configurations: Configuration[];
   private called = 0;
   private narrowed = false;
+  private readonly until: Int32Array;
   private readonly open: OpenCalls;
   private readonly unknown: UnknownOperations;
   private readonly midMove: ConfigurationSet;
@@ -38,12 +39,14 @@ export class Sweep {
     private readonly bounds: SweepBounds,
     private readonly budget: Budget,
   ) {
-    this.configurations = columns.starts.map((value) => new Configuration(value, [0], 0, [], undefined, beforeWrite));
+    const until = (this.until = neededUntil(columns));
+    const starts = new Set(columns.starts.map((value) => (until[value] === none ? unneeded : value)));
+    this.configurations = [...starts].map((value) => new Configuration(value, [0], 0, [], undefined, beforeWrite));
     this.open = new OpenCalls(columns);
-    this.unknown = new UnknownOperations(columns);
+    this.unknown = new UnknownOperations(columns, until);
     this.midMove = new ConfigurationSet(columns, this.open, bounds.overflow, bounds.variants);
     this.arrived = new ConfigurationSet(columns, this.open, bounds.overflow, bounds.variants);
-    this.moves = new Moves(columns, this.open, this.unknown, this.midMove, this.arrived, budget);
+    this.moves = new Moves(columns, until, this.open, this.unknown, this.midMove, this.arrived, budget);
   }
 
   /** Whether it has kept within its bounds, so that its answer holds either way. */
@@ -134,8 +137,8 @@ export class Sweep {
    * configuration could use again.
    */
   private settle(): void {
-    const { configurations } = this;
-    const { needs, until } = this.columns;
+    const { configurations, until } = this;
+    const { needs } = this.columns;
     let users: Map<number, number> | undefined;
     for (const { spent } of configurations)
       for (const op of spent) (users ??= new Map()).set(op, (users.get(op) ?? 0) + 1);

@@ -14,8 +14,11 @@ export class UnknownOperations {
   private readonly groups = new Map<number, Alike[]>();
   private readonly needed: Uint8Array;
 
-  constructor(private readonly columns: RegisterColumns) {
-    this.needed = new Uint8Array(columns.until.length + 1);
+  constructor(
+    private readonly columns: RegisterColumns,
+    private readonly until: Int32Array,
+  ) {
+    this.needed = new Uint8Array(until.length + 1);
   }
 
   any(needs: number): boolean {
@@ -23,7 +26,8 @@ export class UnknownOperations {
   }
 
   add(op: number, now: number): void {
-    const { needs, writes, until } = this.columns;
+    const { until } = this;
+    const { needs, writes } = this.columns;
     if (needs[op] !== none && until[needs[op]] < now) return;
     if (!this.any(needs[op])) this.groups.set(needs[op], []);
     this.needed[needs[op] + 1] = 1;
@@ -36,7 +40,7 @@ export class UnknownOperations {
     const groups = this.groups.get(needs)!;
     for (let at = groups.length - 1; at >= 0; at--) {
       const { writes, ops } = groups[at];
-      if (writes === unneeded || this.columns.until[writes] >= now) continue;
+      if (writes === unneeded || this.until[writes] >= now) continue;
       groups.splice(at, 1);
       const heap = this.group(groups, unneeded);
       heap.ops = heap.ops.concat(ops).sort((a, b) => a - b);

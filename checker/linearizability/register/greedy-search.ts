@@ -8,11 +8,11 @@ const { never, none } = layout;
 /**
  * After this many steps without getting further, the search uses unknown operations that it might do without. At first
  * it uses them only for the operation that returns next, and after eight times as many steps for any. Using them early
- * is quicker, but may leave too few for later, so a second try waits longer.
+ * is quicker, but may leave too few for later, so each new try waits longer.
  */
-const patiences = [40, 400];
-/** The search gives up after this many. */
-const mostStalledSteps = 20_000;
+const patiences = [100, 400, 1500];
+/** A try ends after this many times its patience without getting further. */
+const givesUpAt = 16;
 /** Steps in all, for each operation. */
 const stepsPerOperation = 6;
 const stepsBetweenReports = 256;
@@ -68,15 +68,15 @@ export class GreedySearch {
   /** An order of the columns' operations, which is good until the next run. */
   run(budget: Budget): Int32Array | undefined {
     const { count, ret } = this.columns;
-    for (const patience of patiences) {
+    for (const patience of ret.subarray(0, count).includes(never) ? patiences : patiences.slice(-1)) {
       this.reset();
+      this.stepsLeft = stepsPerOperation * count + 2 * givesUpAt * patience;
       this.link();
       while (this.next[count] !== count && this.stepsLeft > 0) {
         budget.spend(this.placeLoneOperations() >> 3);
         budget.spend(this.takeSteps(patience));
       }
       if (this.next[count] === count) return this.placed.subarray(0, this.depth);
-      if (!ret.subarray(0, count).includes(never)) break;
     }
     return undefined;
   }
@@ -91,7 +91,6 @@ export class GreedySearch {
     this.hash = 1;
     this.depth = this.stalled = 0;
     this.tried = this.furthest = none;
-    this.stepsLeft = stepsPerOperation * count + mostStalledSteps;
   }
 
   private link(): void {
@@ -143,6 +142,7 @@ export class GreedySearch {
   private takeSteps(patience: number): number {
     const { next, previous, firstUnknown, placed, before, ranks, visited } = this;
     const { count, call, ret, needs, refuses, writes, lastNeeder } = this.columns;
+    const mostStalledSteps = givesUpAt * patience;
     const lastSlot = slotsToRemember(count) - 1;
     let { depth, value, hash, tried, furthest, stalled } = this;
     let steps = 0;

@@ -83,10 +83,10 @@ export function linearizable<State, Input = Value, Output = Value>(
       for (const recorded of history.operations) {
         // An answer that did not come is no answer, whatever the event carried in its place.
         const operation = recorded.outcome === 'info' ? { ...recorded, output: null } : recorded;
-        (groups[keys.of(model.partition?.(operation) ?? null)] ??= []).push(operation);
+        (groups[model.partition ? keys.of(model.partition(operation) ?? null) : 0] ??= []).push(operation);
       }
       const parts = groups.map((operations, nth): Part => ({
-        key: keys.values[nth],
+        key: keys.values[nth] ?? null,
         size: operations.length,
         model,
         load: () => ({ operations, procedure }),

@@ -17,7 +17,7 @@ interface SearchNode extends SearchPosition {
   trail: OrderTrail | undefined;
   /** The earliest return among the pending operations. */
   now: number;
-  /** The rank of the last pending operation that was tried from here. */
+  /** The last pending operation that was tried from here, or -1. */
   tried: number;
   cached: boolean;
   /** The operation whose step leads here from the node below on the stack, or -1 if it is not that simple. */
@@ -41,6 +41,8 @@ const deadEndsInATurn = 16;
  * Deeper down a stack than this, only one node in this many keeps its state. Keeping all makes garbage collection slow.
  */
 const statesKept = 32;
+/** A small integer, because one `Infinity` would make V8 keep every node's `now` as a number on the heap. */
+const afterEverything = 2 ** 31 - 1;
 const forgotten = Symbol('forgotten');
 const comparedFields = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
 
@@ -62,6 +64,8 @@ class GeneralSearch {
   /** Unknown operations that are alike, in the order of their calls, and each as the model is shown it. */
   private readonly unknown: { ops: number[]; shown: Operation }[] = [];
   private readonly readOnly: Uint8Array;
+  /** Where `nodeAfter` gathers a node's operations, so that the node keeps no spare room. */
+  private readonly gathered: number[] = [];
   private readonly kinds: (string | undefined)[] | undefined;
   private readonly cache: PositionCache;
 
@@ -128,30 +132,25 @@ class GeneralSearch {
   private tryKnown(node: SearchNode, { byReturn, stack }: Walk): boolean {
     const { operations } = this;
     const { pending } = node;
-    let next = -1;
-    let rank = Infinity;
-    for (let at = 0; at < pending.length; at++) {
-      const op = pending[at];
-      const own = byReturn ? this.returnRank(op) : op;
-      if (own <= node.tried || own >= rank || this.readOnly[op]) continue;
-      next = at;
-      rank = own;
+    let op = -1;
+    for (let at = 0; at < pending.length && (byReturn || op < 0); at++) {
+      const other = pending[at];
+      const untried = node.tried < 0 || (byReturn ? this.returnsFirst(node.tried, other) : node.tried < other);
+      if (untried && this.readOnly[other] === 0 && (op < 0 || this.returnsFirst(other, op))) op = other;
     }
-    if (next < 0) return false;
-    node.tried = rank;
-    const op = pending[next];
+    if (op < 0) return false;
+    node.tried = op;
     if (this.kinds && this.hasEarlierTwin(op, pending)) return true;
     const result = this.step(node.state, operations[op], pending.length);
     if (result === illegal) return true;
-    const rest = pending.toSpliced(next, 1);
     const trail = { op, previous: node.trail };
     if (isOneOf(result)) {
       for (const state of statesOf(result)) {
-        this.pushIfNew(this.nodeAfter(state, node.called, rest.slice(), node.spent, trail), stack);
+        this.pushIfNew(this.nodeAfter(state, node.called, pending, node.spent, trail), stack);
       }
       return true;
     }
-    const child = this.nodeAfter(result, node.called, rest, node.spent, trail);
+    const child = this.nodeAfter(result, node.called, pending, node.spent, trail);
     child.via = op;
     this.pushIfNew(child, stack);
     const deep = stack.length - statesKept;
@@ -166,16 +165,16 @@ class GeneralSearch {
     }
   }
 
-  /** The parts of one call that was split share their return, and must still have different ranks. */
-  private returnRank(op: number): number {
-    return this.operations[op].return! + op / (1024 * this.operations.length);
+  /** The parts of one call that was split share their return, and must still be in an order. */
+  private returnsFirst(op: number, other: number): boolean {
+    const difference = this.operations[op].return! - this.operations[other].return!;
+    return difference === 0 ? op < other : difference < 0;
   }
 
   /** Of operations with one effect, any order can use the first to return in place of another. */
   private hasEarlierTwin(op: number, pending: readonly number[]): boolean {
     const kind = this.kinds![op];
-    const rank = this.returnRank(op);
-    return kind !== undefined && pending.some((other) => this.kinds![other] === kind && this.returnRank(other) < rank);
+    return kind !== undefined && pending.some((other) => this.kinds![other] === kind && this.returnsFirst(other, op));
   }
 
   private pushIfNew(node: SearchNode, stack: SearchNode[]): void {
@@ -198,7 +197,7 @@ class GeneralSearch {
       const compared = cache.comparisons;
       for (const next of statesOf(this.step(state, shown, pending.length + spent.length * ops.length))) {
         const more = this.unknowns === 'reusable' ? spent : withMember(spent, op);
-        const node = this.nodeAfter(next, called, pending.slice(), more, { op, previous: trail });
+        const node = this.nodeAfter(next, called, pending, more, { op, previous: trail });
         node.cached = true;
         if (!this.isDoomed(node) && cache.add(node)) stack.push(node);
       }
@@ -218,28 +217,30 @@ class GeneralSearch {
     return isOneOf(result) ? statesOf(result).length > 0 : result !== illegal;
   }
 
-  /** Takes every read that fits, and admits the calls that precede the next return. It changes `pending`. */
+  /** Leaves out the trail's last operation, takes every read that fits, and admits the calls that precede the next return. */
   private nodeAfter(
     state: unknown,
     called: number,
-    pending: number[],
+    pending: readonly number[],
     spent: readonly number[],
     trail: OrderTrail | undefined,
   ): SearchNode {
-    const { operations, known, readOnly } = this;
+    const { operations, known, readOnly, gathered } = this;
+    const taken = trail === undefined ? -1 : trail.op;
     const open = pending.length;
-    let now = Infinity;
+    let now = afterEverything;
     let kept = 0;
     for (let at = 0; at < open || (called < known.length && operations[known[called]].call < now); at++) {
       const op = at < open ? pending[at] : known[called++];
-      if (readOnly[op] && this.fits(state, op)) trail = { op, previous: trail };
+      if (op === taken) continue;
+      if (readOnly[op] === 1 && this.fits(state, op)) trail = { op, previous: trail };
       else {
-        pending[kept++] = op;
-        now = Math.min(now, operations[op].return!);
+        gathered[kept++] = op;
+        const end = operations[op].return!;
+        if (end < now) now = end;
       }
     }
-    if (kept < pending.length) pending.length = kept;
-    return { state, called, pending, spent, trail, now, tried: -1, cached: false, via: -1 };
+    return { state, called, pending: gathered.slice(0, kept), spent, trail, now, tried: -1, cached: false, via: -1 };
   }
 }
 

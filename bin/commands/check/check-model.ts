@@ -1,14 +1,19 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Judge } from '../../../checker/judgement.ts';
-import { casRegister, linearizable, modelJudges } from '../../../checker/linearizability/linearizable.ts';
+import { builtInJudge } from '../../../checker/linearizability/built-in-judge.ts';
+import { casRegister } from '../../../checker/linearizability/models/cas-register.ts';
 
-/** The catalogue brings the workloads and the protocols, which take longer to load than a small file takes to judge. */
+const defaultJudge = builtInJudge(casRegister);
+
+// The other models, and the workloads and protocols of the catalogue, take longer to load than a small file to judge.
+const models = () => import('../../../checker/linearizability/linearizable.ts');
 const allJudges = async () => (await import('../../../runner/catalogue.ts')).judges;
 
 async function builtIn(name: unknown): Promise<Judge | undefined> {
   const isNamed = (judge: Judge) => judge.name === name;
-  return modelJudges.find(isNamed) ?? (await allJudges()).find(isNamed);
+  if (isNamed(defaultJudge)) return defaultJudge;
+  return (await models()).modelJudges.find(isNamed) ?? (await allJudges()).find(isNamed);
 }
 
 /** What `--model` names: a built-in model, or a module that exports one. */
@@ -23,6 +28,7 @@ export async function judgeNamed(name: string): Promise<Judge> {
   try {
     const { loadModule } = await import('../../../adapters/custom/load-module.ts');
     const module = await loadModule(name);
+    const { linearizable } = await models();
     return linearizable((module.default ?? module.model ?? module) as Parameters<typeof linearizable>[0], name);
   } catch (error) {
     throw new Error(`cannot use the model in ${name}: ${error instanceof Error ? error.message : String(error)}`);
@@ -47,7 +53,7 @@ export function recordBeside(file: string): string | undefined {
 /** The model of the run that saved this history, or the default. It is only ever a built-in one, never code to load. */
 export async function judgeOf(file: string): Promise<Judge> {
   const record = recordBeside(file);
-  if (record === undefined) return casRegister;
+  if (record === undefined) return defaultJudge;
   let model;
   try {
     model = JSON.parse(readFileSync(record, 'utf8')).model;

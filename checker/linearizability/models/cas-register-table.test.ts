@@ -73,3 +73,21 @@ test.for([
   nextOrderIs([0, 1]);
   expect(quickly(inTurn(done(0, 'write', 1), wrong))).toBeUndefined();
 });
+
+test('a history without keys passes from its table too', async () => {
+  const history = inTurn(done(0, 'write', 1), done(0, 'cas', [1, 2]), done(0, 'read', 2));
+  expect((await check(history, judge)).verdict).toBe('pass');
+  expect(tableOf(history)).toBeDefined();
+});
+
+test('one [key value] pair among many plain values is noticed', async () => {
+  const keyed = [
+    { process: 0, type: 'invoke', f: 'read', value: ['k', null] },
+    { process: 0, type: 'ok', f: 'read', value: ['k', 1] },
+  ];
+  const events = [...Array(20).keys()].flatMap((value) => [
+    { process: 0, type: 'invoke', f: 'read', value: null },
+    { process: 0, type: 'ok', f: 'read', value },
+  ]);
+  await expect(check(historyOf([...events, ...keyed]), judge)).rejects.toThrow(/although line 41 has one/);
+});

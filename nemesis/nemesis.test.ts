@@ -115,6 +115,21 @@ test('an optional trigger that never fires is no error, and leaves out only its 
   expect(marks.filter((mark) => mark.includes('start'))).toEqual(['30 start #3 pause n2']);
 });
 
+test('a fault whose optional trigger did not fire is tried again at the end, unless its like took place', async () => {
+  const aimed = (fault, f) => ({ fault, when: { f }, within: ms(30), optional: true, hold: ms(10) });
+  const script = [aimed('client-pause', 'late'), aimed('client-cut', 'late'), aimed('client-pause', 'early')];
+  const events = [
+    [65, 'c1', { f: 'early' }],
+    [80, 'c2', { f: 'late' }],
+    [100, 'c3', { f: 'late' }],
+  ];
+  const { marks } = await played(script, { events });
+  expect(marks.filter((mark) => mark.includes('start'))).toEqual([
+    '65 start #3 client-pause c1',
+    '80 start #2 client-cut c2',
+  ]);
+});
+
 test('a length in leases grows with the lease that the store grants', async () => {
   const script = [{ fault: 'client-cut', when: { f: 'campaign' }, hold: { leases: 2 } }];
   const { marks } = await played(script, { events: [[1, 'c0', { type: 'ok', f: 'campaign', value: { ttlMs: 400 } }]] });

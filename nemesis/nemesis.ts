@@ -56,6 +56,8 @@ function splitBefore<Item>(items: readonly Item[], begins: (item: Item) => boole
 class SchedulePlayer {
   readonly #nemesis: Nemesis;
   readonly #inForce = new Set<{ fault: Fault; targets: readonly string[] }>();
+  /** The names of the faults that have been injected so far. */
+  readonly #injected = new Set<string>();
   readonly #failed = new AbortController();
   /** Aborts on an interrupt, and when a fault cannot be injected or healed. */
   readonly #stopped: AbortSignal;
@@ -79,10 +81,19 @@ class SchedulePlayer {
   readonly #fail = (error: unknown): void => this.#failed.abort(error);
 
   async #playSequence(sequence: readonly NumberedFault[]): Promise<void> {
-    const { cluster, clock, durationMs } = this.#nemesis;
     const groups = splitBefore(sequence, ({ from }) => from !== 'previous-start');
+    await this.#playInTurn(groups);
+    // A few seconds of trouble can keep a trigger from firing, so a fault that never took place gets a second try.
+    const isMissing = ({ fault, round, trigger }: NumberedFault) =>
+      round === 0 && trigger?.optional && !this.#injected.has(fault);
+    const missing = groups.filter(([first]) => isMissing(first));
+    if (missing.length > 0) await this.#playInTurn(missing);
+  }
+
+  async #playInTurn(groups: readonly NumberedFault[][]): Promise<void> {
+    const { cluster, clock, durationMs } = this.#nemesis;
     let timeIsUp = false;
-    let rested = clock.sleep(this.#restMs(sequence[0]), this.#stopped);
+    let rested = clock.sleep(this.#restMs(groups[0][0]), this.#stopped);
     for (const [position, group] of groups.entries()) {
       await rested;
       const [{ round, holdMs }] = group;
@@ -120,6 +131,7 @@ class SchedulePlayer {
       const active = { fault, targets };
       const marked = { id, fault: fault.name, description, targets };
       this.#inForce.add(active);
+      this.#injected.add(fault.name);
       this.#nemesis.mark({ f: 'start', ...marked });
       const heal = await injection.inject();
 

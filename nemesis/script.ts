@@ -22,7 +22,7 @@ export interface ScriptedFault extends Pick<Choice, 'promptReplies' | 'data'> {
   when?: Pattern;
   /** How long the trigger may take to fire. */
   within?: LengthOrLeases;
-  /** If the trigger does not fire, the fault is left out, and the run can still pass. */
+  /** If the trigger does not fire, the run can still pass. The fault is tried once more at the end, or left out. */
   optional?: boolean;
   /** The clients or nodes to aim at. By default, the client that fired the trigger, or else the fault's own choice. */
   on?: string[];

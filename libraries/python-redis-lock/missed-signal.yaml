@@ -8,7 +8,7 @@ faults:
   # c1 has just begun to campaign. Each of its replies now takes 600 ms, and the second one is the refusal.
   - fault: slow-reply
     after: 1s
-    when: { f: wait, value: { client: c1, role: waiter } }
+    when: { f: wait, value: { client: c1, role: waiter, queued: false } }
     within: 10s
     hold: 1300ms
   # c0 resigns about 800 ms after this begins.

@@ -29,6 +29,8 @@ type Naming = { client: string; owner: string; token?: number | string };
 const longTermLeases = 3.2;
 /** The term that follows a loss must outlast its first lease, to show whether the elector still renews. */
 const termAfterLossLeases = 1.3;
+/** How often a waiter says that it waits, in hundredths of a lease. By the second time, it has had time to queue. */
+const announceEvery = 20;
 
 /** One client of an election. It bids for one key at a time, so an adapter may keep the state of a single term. */
 export class Candidate {
@@ -165,8 +167,9 @@ export class Candidate {
     const announce = (): void => {
       if (process.ended.aborted || left.aborted) return;
       const role = this.#contest.roleOf(bid, 'waiter');
-      if (role.role && !this.#client.paused()) this.#client.log({ f: 'wait', key, value: { ...naming, ...role } });
-      stopTimer = clock.after(this.#share(40), announce);
+      const value = { ...naming, ...role, queued: clock.now() - bid.enteredAt >= this.#share(announceEvery) };
+      if (role.role && !this.#client.paused()) this.#client.log({ f: 'wait', key, value });
+      stopTimer = clock.after(this.#share(announceEvery), announce);
     };
     let stopTimer = clock.after(0, announce);
     left.addEventListener('abort', cancel);

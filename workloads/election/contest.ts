@@ -10,6 +10,7 @@ export interface Bid {
   key: string;
   /** Makes it give up its wait. */
   leave: () => void;
+  enteredAt: number;
   wonAt?: number;
   resigning?: boolean;
   /** When it may resign, if no fault keeps it. */
@@ -63,6 +64,10 @@ export class Contest {
   readonly #stalls = { ms: 0, until: 0 };
   /** The one replaced leader that is asked until its time to notice is up. */
   #watched: Bid | undefined;
+  /** When a client last led, by `runningTime`. */
+  #ledAt = 0;
+  /** Whether, since then, clients have waited for the whole bound with no fault in force. */
+  #stuck = false;
   readonly #leaderFaults = new Map<string, number>();
 
   /** `checked`: whether the elector has `leads`. */
@@ -88,6 +93,16 @@ export class Contest {
     return 2 * this.leaseMs + this.#context.recoveryMs;
   }
 
+  /**
+   * Whether the run may as well end, because `recovers` is broken and there will be no leader to aim a fault at. The
+   * lock gets twice the bound, so that one which is only slow is tested further. Ask several times in a lease.
+   */
+  isDeadlocked(): boolean {
+    if (this.#faults.length > 0 || ![...this.#bids].some(({ wonAt }) => wonAt === undefined)) return false;
+    this.#stuck ||= this.runningTime >= this.activeAt + this.patienceMs;
+    return this.#stuck && this.runningTime >= this.#ledAt + 2 * this.patienceMs;
+  }
+
   /** The main key or, for a client that `wanders` from a full queue, a free one. Nothing while the main key is closed. */
   chooseKey(wanders: boolean): string | undefined {
     const crowd = Math.min(3, this.#context.clients.length - 1);
@@ -97,7 +112,8 @@ export class Contest {
   }
 
   enter(client: string, key: string, leave: () => void): Bid {
-    const bid = { client, key, leave, heldUntil: -Infinity, touched: this.#underFault(client) };
+    const enteredAt = this.#context.clock.now();
+    const bid = { client, key, leave, enteredAt, heldUntil: -Infinity, touched: this.#underFault(client) };
     this.#bids.add(bid);
     return bid;
   }
@@ -114,7 +130,8 @@ export class Contest {
 
   /** Notes that the client believes that it leads. That replaces any other leader, unless this win may be the stale one. */
   lead(bid: Bid): void {
-    const now = (this.activeAt = this.runningTime);
+    const now = (this.#ledAt = this.activeAt = this.runningTime);
+    this.#stuck = false;
     for (const other of this.#leaders(bid.key)) {
       if (other.wonAt! < bid.wonAt! && (other.touched || !bid.touched)) other.staleSince ??= now;
     }

@@ -3,6 +3,7 @@
 import fc from 'fast-check';
 import type { Timing } from '../../adapters/backend.ts';
 import type { DrawnFault } from '../../nemesis/script.ts';
+import type { Pattern } from '../../nemesis/trigger.ts';
 import type { FaultRequest } from '../workload.ts';
 
 /** A leader with rivals, a client that queues, one about to campaign for a free key, and one about to resign. */
@@ -100,6 +101,21 @@ function fitted({ faults, durationMs, timing }: FaultRequest): AimedFault[] {
   return chosen;
 }
 
+/** The event which says that a client is in this role. */
+function eventOf(role: Role, keys: number): Pattern {
+  switch (role) {
+    case 'leader':
+      return { type: 'ok', value: { role } };
+    case 'waiter':
+      return { type: 'ok', value: { role, queued: true } };
+    case 'campaigner':
+      // A single key is seldom free, so any campaign must do.
+      return keys === 1 ? { type: 'invoke', f: 'campaign' } : { type: 'invoke', value: { role } };
+    case 'resigner':
+      return { type: 'invoke', value: { role } };
+  }
+}
+
 export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrary<DrawnFault[]> {
   const { timing } = request;
   const length = (leases: number) => ({ leases: (leases * leaseMsOf(timing)) / timing.ttlMs });
@@ -111,9 +127,7 @@ export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrar
       const after = length(rest + hundredths[at] / 100);
       if (!aim) return { fault, after };
       const { role, hold, promptReplies } = aim;
-      const type = role === 'campaigner' || role === 'resigner' ? 'invoke' : 'ok';
-      // A single key is seldom free, so any campaign must do.
-      const when = role === 'campaigner' && keys === 1 ? { type, f: 'campaign' } : { type, value: { role } };
+      const when = eventOf(role, keys);
       return { fault, after, when, within: length(longestWait), optional: true, hold: length(hold), promptReplies };
     }),
   );

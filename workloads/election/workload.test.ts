@@ -56,6 +56,14 @@ test.each(Object.entries(flaws))('the flaw %s is caught as %j', async (flaw, [gu
   if (guarantee === 'one-leader' && flaw !== 'blind-release') expect(overlaps).toEqual([`${guarantee}/${anomaly}`]);
 });
 
+test('a run ends early once nobody has led for twice the bound', async () => {
+  const overrides = { adapter, settings: { flaw: 'never-expires' }, nemesis: ['client-crash'], durationSeconds: 300 };
+  const records = [];
+  for await (const record of recordsOf({ ...request, ...overrides })) records.push(record);
+  expect(records[0].violations).toContainEqual(expect.objectContaining({ anomaly: 'no-leader' }));
+  expect(records[0].elapsedSeconds).toBeLessThan(40);
+});
+
 test('a run has what the bugs of real locks need', async () => {
   const { history } = await runWorkload(election, { durationSeconds: 24, nemesis: ['client-cut', 'slow-reply'] });
   const { operations, marks } = history;
@@ -68,11 +76,15 @@ test('a run has what the bugs of real locks need', async () => {
   const queuedAt = (time) => terms.filter(({ campaignedAt, wonAt }) => campaignedAt < time && time < wonAt).length;
   expect(Math.max(...terms.map(({ wonAt }) => queuedAt(wonAt)))).toBeGreaterThanOrEqual(3);
 
-  const aimedAt = faultWindows(marks).map(({ start, targets }) => {
-    const { input } = operations.findLast((one) => one.call < start.index && one.input?.client === targets[0]);
-    return input.role;
-  });
-  expect(new Set(aimedAt)).toEqual(new Set(['leader', 'waiter', 'campaigner', 'resigner']));
+  const aimedAt = faultWindows(marks).map(({ start, targets }) =>
+    operations.findLast((one) => one.call < start.index && one.input?.client === targets[0]),
+  );
+  const roles = new Set(aimedAt.map(({ input }) => input.role));
+  expect(roles).toEqual(new Set(['leader', 'waiter', 'campaigner', 'resigner']));
+  for (const { input, calledAt } of aimedAt.filter(({ f }) => f === 'wait')) {
+    const campaign = operations.find((one) => one.f === 'campaign' && one.input.owner === input.owner);
+    expect(calledAt - campaign.calledAt).toBeGreaterThan(100e6);
+  }
 
   const finalWinners = terms.filter(({ wonAt }) => wonAt >= 24e9).map(({ client }) => client);
   expect(finalWinners.toSorted((a, b) => a.localeCompare(b))).toEqual(['c0', 'c1', 'c2', 'c3', 'c4']);

@@ -42,12 +42,13 @@ const plannedBid: fc.Arbitrary<PlannedBid> = fc.record({
   askEveryMs: fc.integer({ min: 10, max: 18 }),
 });
 
-/** Resolves when the final round has gone on for the whole bound with nobody leading, or must end for another reason. */
-async function finalRoundEnds({ clock, healed, stopNow }: WorkloadContext, contest: Contest, over: AbortSignal) {
+/** Resolves when the final round has gone on for the whole bound with nobody leading, or the run must end sooner. */
+async function runEnds({ clock, healed, stopNow }: WorkloadContext, contest: Contest, over: AbortSignal) {
   const stop = AbortSignal.any([over, stopNow]);
   let beganAt = Infinity;
   while (!stop.aborted && contest.runningTime < Math.max(beganAt, contest.activeAt) + contest.patienceMs) {
     await clock.sleep(200, stop);
+    if (contest.isDeadlocked()) return;
     if (healed.aborted) beganAt = Math.min(beganAt, contest.runningTime);
   }
 }
@@ -103,7 +104,7 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
     clients[0].log({ f: 'bounds', key: keys[0], value: { recoveryMs, ...(takeoverMs && { takeoverMs }) } });
     const running = Promise.all(candidates.map((candidate, at) => candidate.run(plan[at])));
     try {
-      await Promise.race([running, finalRoundEnds(context, contest, over.signal)]);
+      await Promise.race([running, runEnds(context, contest, over.signal)]);
     } finally {
       clients[0].log({ f: 'end', key: keys[0], value: null });
       over.abort();

@@ -25,11 +25,11 @@ survey() {
 batch=1
 case ${1:-} in
   sound)
-    survey "${2:-30}" --backend redis --nodes 1
-    survey "${2:-30}" --backend etcd
+    survey "${2:-30}" --backend redis --nodes 1 --nemesis all
+    survey "${2:-30}" --backend etcd --nemesis all
     ;;
   seeds)
-    batch=100
+    batch=1000
     survey "${2:-5000}" --backend memory
     ;;
   flaws)

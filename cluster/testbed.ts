@@ -24,6 +24,8 @@ export interface Testbed {
   prefix?: string;
   /** Values, and paths of files, that a user's adapter needs in order to log in. `--set` overrides them. */
   adapterOptions?: Record<string, string>;
+  /** Asks the servers something that they answer late if they are stalled. For a store with no client of ours. */
+  probe?: () => Promise<unknown>;
   /** Takes secrets out of an error's message. */
   redact?: (message: string) => string;
   /** Makes a client, at home on the node that its number gives it. `timeoutMs` replaces that of `timing`. */

@@ -40,6 +40,13 @@ function imageOf(file: BackendFile): Image | undefined {
   return name ? { name, variable, memoryMb: file['memory-mb'] } : undefined;
 }
 
+/** It fails only once every attempt has ended, or slow commands would pile up. */
+async function onEveryNode(machines: NodeAccess, attempt: (machines: NodeAccess, node: Node) => Promise<void>) {
+  const attempts = machines.nodes.map((node) => attempt(machines, node));
+  await Promise.allSettled(attempts);
+  await Promise.all(attempts);
+}
+
 const lastLine = (output: string): string => output.trim().split('\n').at(-1)!.slice(0, 200);
 
 export function fileRecipe(file: BackendFile, options: Readonly<Record<string, string | number>>): Recipe {
@@ -65,12 +72,16 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
     throw new Error(`${field} on ${node.name} ${failure}${printed}`);
   }
 
+  async function runReady(machines: NodeAccess, node: Node): Promise<void> {
+    if (file.ready) await outputOf('ready', machines, node, file.ready);
+  }
+
   async function nodeReady(machines: NodeAccess, node: Node): Promise<void> {
     const [port] = file.ports;
     if (!(await accepts(machines, node, port))) {
       throw new Error(`nothing listens on ${node.name} at port ${port} of NODE_HOST (${node.host})`);
     }
-    if (file.ready) await outputOf('ready', machines, node, file.ready);
+    await runReady(machines, node);
   }
 
   return {
@@ -81,12 +92,8 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
     setup: file.setup === undefined ? undefined : onNode(file.setup),
     servers: (...where) => [{ name: file.name, ...onNode(file.start)(...where) }],
     startupMs,
-    async ready(_, machines) {
-      // All must end before the next attempt, or slow commands would pile up.
-      const attempts = machines.nodes.map((node) => nodeReady(machines, node));
-      await Promise.allSettled(attempts);
-      await Promise.all(attempts);
-    },
+    ready: (_, machines) => onEveryNode(machines, nodeReady),
+    probe: file.ready ? (machines) => onEveryNode(machines, runReady) : undefined,
     async leader(_, machines) {
       const { nodes } = machines;
       if (nodes.length === 1 || !file.leader) return nodes.length === 1 ? nodes[0].host : undefined;

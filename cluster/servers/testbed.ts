@@ -51,6 +51,7 @@ export async function launch({
       adapterOptions: await recipe.adapterOptions?.(machines),
       timing,
       servers: cluster,
+      probe: recipe.probe?.bind(recipe, machines),
       async connect(client, timeoutMs = timing.timeoutMs) {
         const opened = await cluster.connect(client);
         return clientThrough({ ...opened, connection: { ...opened.connection, timeoutMs } }, backend, options);

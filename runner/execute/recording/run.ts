@@ -15,7 +15,7 @@ import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
 import { watchForStarvation } from './starvation.ts';
-import { probeStore } from './store-stalls.ts';
+import { commandProbe, probeStore, type StoreProbe, writeProbe } from './store-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
 export interface PlannedRun {
@@ -61,7 +61,7 @@ export class RecordedRun {
   readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
   readonly #inRealTime: boolean;
-  readonly #observer: RunConnection | undefined;
+  readonly #storeProbe: StoreProbe | undefined;
   #runnerStalls: RunnerStalls | undefined;
 
   constructor(
@@ -77,7 +77,8 @@ export class RecordedRun {
     this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
     const remark = workload.elector && testbed.adapter?.electorRemark;
     if (remark) this.setup.remarks = [...(setup.remarks ?? []), remark];
-    this.#observer = observer;
+    const put = observer?.store.put;
+    this.#storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
     this.#inRealTime = testbed.host !== 'simulation';
     this.#faultListeners.push(({ edge }) => faults.mark(edge));
     saveRecord(dir, this.setup);
@@ -162,8 +163,8 @@ export class RecordedRun {
     const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
     const supervisors = this.connections.map(({ electors }) => electors!);
     supervisors.forEach((electors, id) => (electors.onStall = (ms) => stalled('client', ms, this.#clients[id])));
-    const put = this.#observer?.store.put;
-    const stopProbing = put && probeStore(put, this.#context.clock, (ms) => stalled('store', ms));
+    const probe = this.#storeProbe;
+    const stopProbing = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
     return () => {
       stopProbing?.();
       runner.stop();

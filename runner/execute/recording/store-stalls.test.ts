@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { virtualTime } from '../../../cluster/clock.ts';
-import { probeStore } from './store-stalls.ts';
+import { commandProbe, probeStore, writeProbe } from './store-stalls.ts';
 
 /** Each write takes the next of these times, and fails after it if that is negative. */
-async function stallsOf(times) {
+async function stallsOf(times, probeOf = writeProbe) {
   const time = virtualTime();
   const { clock } = time;
   const stalls = [];
@@ -12,7 +12,7 @@ async function stallsOf(times) {
     await clock.sleep(Math.abs(ms));
     if (ms < 0) throw new Error('refused');
   }
-  const stop = probeStore(put, clock, (ms) => stalls.push(ms));
+  const stop = probeStore(probeOf(put), clock, (ms) => stalls.push(ms));
   await time.drive(clock.sleep(2000));
   stop();
   return stalls;
@@ -20,6 +20,10 @@ async function stallsOf(times) {
 
 test('a slow write, a failed one and one that is still open at the end are stalls, but not the first', async () => {
   expect(await stallsOf([200, 5, 300, -5, 9000])).toEqual([300, 5, 1090]);
+});
+
+test('a command shows a stall only if it takes a quarter of the TTL longer than at its fastest', async () => {
+  expect(await stallsOf([20, 270, 350], (send) => commandProbe(send, 1200))).toEqual([350]);
 });
 
 test('a store that never takes a write has not stalled', async () => {

@@ -1,38 +1,54 @@
 import type { MetaStore } from '../../../adapters/contract.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 
-const everyMs = 100;
-const slowMs = 100;
+/** A request that a stalled store answers late. `fastestMs` is the least time that it has taken so far. */
+export interface StoreProbe {
+  send(): Promise<unknown>;
+  restMs(fastestMs: number): number;
+  /** From what length it shows a stall. */
+  slowMs(fastestMs: number): number;
+}
+
+export function writeProbe(put: MetaStore['put']): StoreProbe {
+  let writes = 0;
+  return { send: () => put('probe', String(writes++)), restMs: () => 100, slowMs: () => 100 };
+}
+
+/** A command is costly and takes an uneven time to start, so it is run seldom and shows only long stalls. */
+export function commandProbe(send: () => Promise<unknown>, ttlMs: number): StoreProbe {
+  const longMs = Math.max(250, ttlMs / 4);
+  return { send, restMs: (fastestMs) => Math.max(longMs, 10 * fastestMs), slowMs: (fastestMs) => fastestMs + longMs };
+}
 
 /**
- * Writes a key again and again, to notice when the store itself stalls, as etcd does on a busy disk. `stalled` is told
- * how long a write took if it was slow or failed. It goes on until the function that it returns is called.
+ * Probes the store again and again, to notice when it stalls, as etcd does on a busy disk. `stalled` is told how long a
+ * probe took if it was slow or failed. It goes on until the function that it returns is called.
  */
-export function probeStore(put: MetaStore['put'], clock: Clock, stalled: (ms: number) => void): () => void {
+export function probeStore(probe: StoreProbe, clock: Clock, stalled: (ms: number) => void): () => void {
   const stopped = new AbortController();
   let sentAt: number | undefined;
-  let writes = 0;
+  let fastestMs: number | undefined;
 
   function finish(failed: boolean): void {
     const ms = clock.now() - (sentAt ?? clock.now());
     sentAt = undefined;
-    // The first write also opens the connection, and a store that never takes one has not stalled.
-    if (writes > 0 && !stopped.signal.aborted && (failed || ms >= slowMs)) stalled(ms);
-    if (!failed) writes++;
+    // The first probe also opens the connection, and a store that never answers one has not stalled.
+    if (fastestMs !== undefined && !stopped.signal.aborted && (failed || ms >= probe.slowMs(fastestMs))) stalled(ms);
+    if (!failed) fastestMs = Math.min(ms, fastestMs ?? ms);
   }
 
-  async function probe(): Promise<void> {
+  async function repeat(): Promise<void> {
     while (!stopped.signal.aborted) {
       sentAt = clock.now();
-      await put('probe', String(writes)).then(
+      await probe.send().then(
         () => finish(false),
         () => finish(true),
       );
-      await clock.sleep(everyMs, stopped.signal);
+      await clock.sleep(probe.restMs(fastestMs ?? 0), stopped.signal);
     }
   }
 
-  void probe();
+  void repeat();
   return () => {
     finish(false);
     stopped.abort();

@@ -11,6 +11,10 @@ export interface Bid {
   /** Makes it give up its wait. */
   leave: () => void;
   enteredAt: number;
+  /** Since when it has seen nobody lead its key, by `Contest.runningTime`. */
+  leaderlessSince: number;
+  /** Whether, since then, it has waited for the whole bound with no fault in force. */
+  stuck?: boolean;
   wonAt?: number;
   resigning?: boolean;
   /** When it may resign, if no fault keeps it. */
@@ -57,6 +61,8 @@ export class Contest {
   readonly #closedUntil = new Map<string, number>();
   /** When the last fault ended. */
   #healedAt = -Infinity;
+  /** The same moment by `runningTime`. */
+  #faultFreeSince = 0;
   /** The first term on the main key, which no fault may cut short. */
   #opening: Bid | undefined;
   #openings = 0;
@@ -64,10 +70,6 @@ export class Contest {
   readonly #stalls = { ms: 0, until: 0 };
   /** The one replaced leader that is asked until its time to notice is up. */
   #watched: Bid | undefined;
-  /** When a client last led, by `runningTime`. */
-  #ledAt = 0;
-  /** Whether, since then, clients have waited for the whole bound with no fault in force. */
-  #stuck = false;
   readonly #leaderFaults = new Map<string, number>();
 
   /** `checked`: whether the elector has `leads`. */
@@ -94,13 +96,19 @@ export class Contest {
   }
 
   /**
-   * Whether the run may as well end, because `recovers` is broken and there will be no leader to aim a fault at. The
-   * lock gets twice the bound, so that one which is only slow is tested further. Ask several times in a lease.
+   * Whether most clients wait for keys that nobody leads any more, so that `recovers` is broken and nothing else can be
+   * tested. The lock gets twice the bound, so that one which is only slow is tested further. Ask several times in a lease.
    */
   isDeadlocked(): boolean {
-    if (this.#faults.length > 0 || ![...this.#bids].some(({ wonAt }) => wonAt === undefined)) return false;
-    this.#stuck ||= this.runningTime >= this.activeAt + this.patienceMs;
-    return this.#stuck && this.runningTime >= this.#ledAt + 2 * this.patienceMs;
+    if (this.#faults.length > 0) return false;
+    const now = this.runningTime;
+    const waiters = [...this.#bids].filter(({ wonAt }) => wonAt === undefined);
+    for (const bid of waiters)
+      bid.stuck ||= now >= Math.max(bid.leaderlessSince, this.#faultFreeSince) + this.patienceMs;
+    const hopeless = waiters.filter(
+      ({ stuck, leaderlessSince }) => stuck && now >= leaderlessSince + 2 * this.patienceMs,
+    );
+    return hopeless.length > this.#context.clients.length / 2;
   }
 
   /** The main key or, for a client that `wanders` from a full queue, a free one. Nothing while the main key is closed. */
@@ -112,8 +120,8 @@ export class Contest {
   }
 
   enter(client: string, key: string, leave: () => void): Bid {
-    const enteredAt = this.#context.clock.now();
-    const bid = { client, key, leave, enteredAt, heldUntil: -Infinity, touched: this.#underFault(client) };
+    const since = { enteredAt: this.#context.clock.now(), leaderlessSince: this.runningTime };
+    const bid = { client, key, leave, ...since, heldUntil: -Infinity, touched: this.#underFault(client) };
     this.#bids.add(bid);
     return bid;
   }
@@ -130,8 +138,8 @@ export class Contest {
 
   /** Notes that the client believes that it leads. That replaces any other leader, unless this win may be the stale one. */
   lead(bid: Bid): void {
-    const now = (this.#ledAt = this.activeAt = this.runningTime);
-    this.#stuck = false;
+    const now = (this.activeAt = this.runningTime);
+    for (const other of this.#on(bid.key)) Object.assign(other, { leaderlessSince: now, stuck: false });
     for (const other of this.#leaders(bid.key)) {
       if (other.wonAt! < bid.wonAt! && (other.touched || !bid.touched)) other.staleSince ??= now;
     }
@@ -248,7 +256,7 @@ export class Contest {
     if (!fault) return;
     this.#faults = this.#faults.filter((other) => other !== fault);
     this.#healedAt = this.#context.clock.now();
-    this.activeAt = this.runningTime;
+    this.#faultFreeSince = this.activeAt = this.runningTime;
     for (const key of fault.vacated) this.#close(key, 1);
     for (const bid of this.#bids) {
       if (fault.clients?.includes(bid.client) ?? true) {

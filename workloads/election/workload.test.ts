@@ -56,12 +56,12 @@ test.each(Object.entries(flaws))('the flaw %s is caught as %j', async (flaw, [gu
   if (guarantee === 'one-leader' && flaw !== 'blind-release') expect(overlaps).toEqual([`${guarantee}/${anomaly}`]);
 });
 
-test('a run ends early once nobody has led for twice the bound', async () => {
-  const overrides = { adapter, settings: { flaw: 'never-expires' }, nemesis: ['client-crash'], durationSeconds: 300 };
-  const records = [];
-  for await (const record of recordsOf({ ...request, ...overrides })) records.push(record);
-  expect(records[0].violations).toContainEqual(expect.objectContaining({ anomaly: 'no-leader' }));
-  expect(records[0].elapsedSeconds).toBeLessThan(40);
+test('a run ends early once most clients have waited in vain for twice the bound', async () => {
+  const overrides = { adapter, settings: { flaw: 'never-expires' }, durationSeconds: 300, runs: 3 };
+  for await (const { violations, elapsedSeconds } of recordsOf({ ...request, ...overrides })) {
+    expect(violations).toContainEqual(expect.objectContaining({ anomaly: 'no-leader' }));
+    expect(elapsedSeconds).toBeLessThan(60);
+  }
 });
 
 test('a run has what the bugs of real locks need', async () => {

@@ -126,7 +126,7 @@ export interface Recipe {
   /** One attempt to see that the whole cluster serves; throws what is wrong. It is repeated after every restart. */
   ready(cluster: Connection, machines: NodeAccess): Promise<void>;
   /** For a store with no client of ours: asks every server something that it answers late if it is stalled. */
-  probe?(machines: NodeAccess): Promise<void>;
+  probe?(machines: NodeAccess): Promise<unknown>;
   /** The `host` of the node that takes writes now, if one does. */
   leader(cluster: Connection, machines: NodeAccess): Promise<string | undefined>;
   /** What the running server calls itself, such as `etcd 3.4.23`. */

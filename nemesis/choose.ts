@@ -1,5 +1,6 @@
-import { type Fault, listed, actsOnServers, takesClients, takesNodes } from './fault.ts';
+import { type Fault, actsOnServers, takesClients, takesNodes } from './fault.ts';
 import { allFaults, defaultFaults, faultNamed, partsOf } from './faults.ts';
+import { anyOf, listed } from './lists.ts';
 import { type ScriptedFault, targetsOfPart } from './script.ts';
 
 /** What a backend says of faults. */
@@ -31,8 +32,6 @@ export interface FaultFacts extends StoreFaults {
   /** A fault that the workload adds to any that the user names. */
   needs?: string;
 }
-
-const disjunction = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
 const whyNoServerClocks = ({ outOfReach, cannotApply }: FaultFacts): string | undefined =>
   outOfReach?.servers ?? cannotApply?.['server-clocks'];
@@ -84,7 +83,7 @@ export function whyUnknown(name: string): string | undefined {
   if (unknown === '' && name.includes('+'))
     return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
   if (unknown === 'all') return '"all" cannot be part of a+b or of a scenario; name the faults';
-  return unknown === undefined ? undefined : `there is no fault "${unknown}"; choose ${disjunction.format(known)}`;
+  return unknown === undefined ? undefined : `there is no fault "${unknown}"; choose ${anyOf(known)}`;
 }
 
 /** Why a fault, or `a+b`, is unknown or cannot be injected into this run. It is a whole message for the user. */
@@ -137,8 +136,7 @@ export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string 
     ),
   ];
   const stranger = scripted.on?.find((target) => !choices.includes(target));
-  if (stranger !== undefined)
-    return `${scripted.fault} cannot strike "${stranger}"; choose ${disjunction.format(choices)}`;
+  if (stranger !== undefined) return `${scripted.fault} cannot strike "${stranger}"; choose ${anyOf(choices)}`;
   const claims = parts.flatMap(({ name, occupies }) =>
     occupies ? [...new Set(targetsOfPart(scripted, name))].map((target) => `${occupies} of ${target}`) : [],
   );

@@ -1,5 +1,6 @@
 import type { Clock } from './clock.ts';
 import { type ActorHandle, type ClientHandle, type Cluster, type Heal, healAll, type Servers } from './cluster.ts';
+import { listed } from './lists.ts';
 
 export interface Fault {
   name: string;
@@ -51,10 +52,6 @@ export interface Injection {
 
 /** Long enough for a new leader to be elected and to hand out a lease that the old one granted. */
 export const pastFailover = ({ electionMs, ttlMs }: FaultTiming): number => electionMs + 1.5 * ttlMs;
-
-const conjunction = new Intl.ListFormat('en-GB');
-
-export const listed = (names: readonly string[]): string => conjunction.format(names);
 
 export function rotated<Item>(items: readonly Item[], by: number): Item[] {
   const start = by % items.length;

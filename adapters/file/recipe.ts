@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { allDone } from '../all-done.ts';
 import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
 import { installHint, searchPath } from '../programs.ts';
 import type { BackendFile } from './schema.ts';
@@ -38,13 +39,6 @@ function imageOf(file: BackendFile): Image | undefined {
   const variable = `FENCEPOST_${file.name.toUpperCase().replace(/\W/g, '_')}_IMAGE`;
   const name = file.image ?? process.env[variable]?.trim();
   return name ? { name, variable, memoryMb: file['memory-mb'] } : undefined;
-}
-
-/** It fails only once every attempt has ended, or slow commands would pile up. */
-async function onEveryNode(machines: NodeAccess, attempt: (machines: NodeAccess, node: Node) => Promise<void>) {
-  const attempts = machines.nodes.map((node) => attempt(machines, node));
-  await Promise.allSettled(attempts);
-  await Promise.all(attempts);
 }
 
 const lastLine = (output: string): string => output.trim().split('\n').at(-1)!.slice(0, 200);
@@ -92,8 +86,10 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
     setup: file.setup === undefined ? undefined : onNode(file.setup),
     servers: (...where) => [{ name: file.name, ...onNode(file.start)(...where) }],
     startupMs,
-    ready: (_, machines) => onEveryNode(machines, nodeReady),
-    probe: file.ready ? (machines) => onEveryNode(machines, runReady) : undefined,
+    async ready(_, machines) {
+      await allDone(machines.nodes.map((node) => nodeReady(machines, node)));
+    },
+    probe: file.ready ? (machines) => allDone(machines.nodes.map((node) => runReady(machines, node))) : undefined,
     async leader(_, machines) {
       const { nodes } = machines;
       if (nodes.length === 1 || !file.leader) return nodes.length === 1 ? nodes[0].host : undefined;

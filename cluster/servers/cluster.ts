@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { allDone } from '../../adapters/all-done.ts';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
 import { rotated } from '../../nemesis/fault.ts';
@@ -13,12 +14,6 @@ const pollMs = 100;
 
 /** Takes what a server prints. `name` is such as `n1-etcd`. */
 export type Log = (name: string, text: string) => void;
-
-/** `Promise.all` that fails only once all have ended, so that no server appears after the cleaning up. */
-async function allDone<Result>(steps: Promise<Result>[]): Promise<Result[]> {
-  await Promise.allSettled(steps);
-  return Promise.all(steps);
-}
 
 /** Real servers on a host's machines, and the faults that can be injected into them. */
 export class LiveCluster implements Servers {

@@ -1,5 +1,6 @@
 import type { NodeRoute } from '../cluster.ts';
-import { type Fault, listed, pastFailover, rotated, serversOf } from '../fault.ts';
+import { type Fault, pastFailover, rotated, serversOf } from '../fault.ts';
+import { listed } from '../lists.ts';
 
 /** Splits the nodes, which come in a random order. */
 type Shape = (nodes: string[], leader: string) => { description: string; targets: string[]; routes: NodeRoute[] };

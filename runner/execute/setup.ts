@@ -3,7 +3,6 @@ import { touchOnlyServers } from '../../nemesis/choose.ts';
 import { partsOf } from '../../nemesis/faults.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
 import { argumentsOf } from '../spec/again.ts';
-import { launcher } from '../spec/launcher.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
 import { isSingle, type RunSpec, specOfRun } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
@@ -27,6 +26,7 @@ export function setupOf(
   seed: number,
   { server }: Testbed,
   plan: Plan | undefined,
+  launcher: string[],
 ): RunSetup {
   const spec = specOfRun(whole, workload, seed, definition.judge.guarantees);
   const {
@@ -52,7 +52,7 @@ export function setupOf(
     shrunkFrom: plan?.shrunkFrom,
     nemesis: nemesisOf(spec, plan),
     required: isSingle(whole) && spec.require.length > 0 ? spec.require : undefined,
-    launcher: launcher(),
+    launcher,
     command: argumentsOf(spec, definition.underFaults),
     spec,
   };

@@ -5,6 +5,7 @@ import { neverLanded } from '../../nemesis/choose.ts';
 import { appendLog, setAside } from '../../results/store/run-folder.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
 import { shrunk } from '../shrink/shrunk-run.ts';
+import { launcher } from '../spec/launcher.ts';
 import type { ResolvedRun } from '../spec/resolve/resolve.ts';
 import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
 import { offeredMethods } from './adapter/connections.ts';
@@ -36,6 +37,7 @@ export class TrialRunner {
   readonly #resolved: ResolvedRun;
   readonly #annotate: (record: RunRecord) => RunRecord;
   readonly #context: RunContext;
+  readonly #launcher = launcher();
   /** Where the servers' output goes now. */
   #logDirs: string[];
   #testbed: Testbed | undefined;
@@ -134,7 +136,7 @@ export class TrialRunner {
   ): PlannedRun {
     const { spec } = this.#resolved;
     const { options, ttlMs } = workload.spec;
-    const setup = setupOf(spec, workload, trial.seed, testbed, given);
+    const setup = setupOf(spec, workload, trial.seed, testbed, given, this.#launcher);
     const timing = { ...spec.store.timing, ttlMs };
     const plans = () => plansOf(workload.definition, options, trial.round.faults, setup, timing, spec.scenario?.faults);
     return { workload: workload.definition, options, setup, plan: given ?? drawn(plans(), trial.seed), timing, dir };

@@ -1,5 +1,4 @@
-export const anyOf = (choices: readonly (string | number)[]): string =>
-  new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(choices.map(String));
+import { anyOf } from '../../nemesis/lists.ts';
 
 /** Looks up a name that the user typed. */
 export function named<Item extends { name: string }>(kind: string, items: readonly Item[], name: string): Item {

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { RunRequest } from './request.ts';
-import { anyOf } from './names.ts';
+import { anyOf } from '../../nemesis/lists.ts';
 
 /** The `--set` pairs. */
 export type Settings = Readonly<Record<string, string>>;

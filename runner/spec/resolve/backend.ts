@@ -6,7 +6,7 @@ import { type BackendFile, backendFile } from '../../../adapters/file/schema.ts'
 import { backendFilePath, shippedBackends } from '../../../adapters/file/shipped.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
-import { anyOf } from '../names.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
 import type { Settings } from '../settings.ts';
 
 /** Every name that `--backend` takes. */

@@ -5,7 +5,7 @@ import type { ScriptedFault, Length } from '../../../nemesis/script.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
 import { limits } from '../defaults.ts';
-import { anyOf } from '../names.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
 
 /** A workload with a fixed schedule of faults, from a file. */
 export interface Scenario {

@@ -13,7 +13,8 @@ import { defaults } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { StoreSpec } from '../run-spec.ts';
 import { resolveBackend } from './backend.ts';
-import { anyOf, named } from '../names.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
+import { named } from '../names.ts';
 import { keysOf, parseSettings, type Settings } from '../settings.ts';
 
 /** The store under test, and the means to start or reach it. */

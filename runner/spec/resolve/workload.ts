@@ -6,7 +6,7 @@ import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
 import { faultFactsOf, scenarioFaults } from './faults.ts';
-import { anyOf } from '../names.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
 import type { Scenario } from './scenario.ts';
 import { keysOf, parseSettings, type Settings } from '../settings.ts';
 import type { ResolvedStore } from './store.ts';

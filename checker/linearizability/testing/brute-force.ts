@@ -52,7 +52,15 @@ export const steps = {
   },
 };
 
-export function hasOrder(events, step) {
+/** Values that never come out of a queue or a stack are all alike. Trying each order of a dozen would fill the memory. */
+function withUnseenAlike(events) {
+  const isAddition = ({ f }) => f === 'enqueue' || f === 'push';
+  const seen = new Set(events.filter((event) => !isAddition(event)).map(({ value }) => value));
+  return events.map((event) => (isAddition(event) && !seen.has(event.value) ? { ...event, value: -1 } : event));
+}
+
+export function hasOrder(given, step) {
+  const events = withUnseenAlike(given);
   const operations = events.flatMap((call, called) => {
     if (call.type !== 'invoke') return [];
     const returned = events.findIndex((event, at) => at > called && event.process === call.process);

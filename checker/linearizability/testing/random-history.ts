@@ -114,8 +114,6 @@ export function randomHistory(model, seed, longest = 14) {
 
   const slots = Array.from({ length: pick([1, 2, 3, 3, 4, 6]) }, (_, process) => ({ process, call: null, end: null }));
   const [events, late] = [[], []];
-  // Brute force tries every order of the unknown additions to a queue or a stack, and ten of those fill the memory.
-  let unknownsLeft = ['queue', 'stack'].includes(model) ? 7 : Infinity;
   for (let left = 3 + Math.floor(random() * (longest - 2)); left > 0 || slots.some(({ call }) => call);) {
     if (late.length > 0 && random() < 0.15) apply(late.shift());
     const slot = pick(slots);
@@ -124,7 +122,7 @@ export function randomHistory(model, seed, longest = 14) {
       if (slot.end.type === 'info') slot.process += slots.length;
       slot.call = slot.end = null;
     } else if (slot.call) {
-      const unknown = random() < unknowns && unknownsLeft-- > 0;
+      const unknown = random() < unknowns;
       if (unknown && random() < 0.8) late.push(slot.call);
       slot.end = unknown ? { ...slot.call, type: 'info' } : apply(slot.call);
     } else if (left-- > 0) {

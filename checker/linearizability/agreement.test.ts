@@ -20,13 +20,9 @@ import { flawIn } from './verify.ts';
 const count = Number(process.env.HISTORIES ?? 2400);
 const firstSeed = Number(process.env.FIRST_SEED ?? 1);
 
-function* cases(model, share = 1) {
+function* cases(model, share = 1, longest = { kv: 11, 'multi-register': 11, 'cas-register': 18 }[model] ?? 15) {
   for (let seed = firstSeed; seed < firstSeed + count * (process.env.HISTORIES ? 1 : share); seed++) {
-    const events = randomHistory(
-      model,
-      seed,
-      ['kv', 'multi-register'].includes(model) ? 11 : model === 'cas-register' ? 18 : 15,
-    );
+    const events = randomHistory(model, seed, longest);
     yield { seed: `seed ${seed}`, events, history: historyOf(events), passes: hasOrder(events, steps[model]) };
   }
 }
@@ -94,7 +90,8 @@ describe('against brute force', { timeout: 120_000 + 20 * count }, () => {
         steps[model](state ?? undefined, { f, value: input }, outcome === 'ok' ? { value: output } : undefined) ??
         illegal,
     });
-    for (const { seed, history, passes } of cases(model, 0.1)) {
+    // To refute a queue or a stack, the general search must try every order of its unknown additions.
+    for (const { seed, history, passes } of cases(model, 0.1, ['queue', 'stack'].includes(model) ? 10 : 15)) {
       const { verdict, reasons } = await check(history, judge);
       expect(verdict === 'violation', seed).toBe(!passes);
       if (verdict === 'inconclusive') expect(reasons[0], seed).toMatch(/no operation|is empty/);

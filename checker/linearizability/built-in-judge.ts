@@ -3,6 +3,7 @@ import { hasKeys, keyGroupsOf, operationsOfEachShape, tableOf } from '../history
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Judge, JudgeResult } from '../judgement.ts';
 import { advice } from './advice.ts';
+import type { AnyModel } from './model.ts';
 import { respelled, type BuiltIn } from './models/built-in.ts';
 import { pairingOf, unpaired } from './models/pairs.ts';
 import { allPartsPass, judgeParts, type Part } from './parts.ts';
@@ -47,7 +48,7 @@ class BuiltInCheck {
       key: group.key,
       size: group.size,
       model,
-      load: () => this.load(group.operations()),
+      load: () => this.load(group.operations(), model),
       quickSearch: quickSearch && ((budget) => quickSearch(group.rows, budget)),
     }));
     let result;
@@ -72,13 +73,13 @@ class BuiltInCheck {
     return this.builtIn.isRefusal?.(operation) ? { ...operation, outcome: 'fail' } : operation;
   }
 
-  private load(given: Operation[]): ReturnType<Part['load']> {
+  private load(given: Operation[], model: AnyModel): ReturnType<Part['load']> {
     const { builtIn } = this;
     for (let at = 0; at < given.length; at++) given[at] = this.understand(given[at]);
     const operations = builtIn.expand?.(given, this.options.initial) ?? given;
     const remark = builtIn.remark?.(operations);
     if (remark !== undefined) this.remarks.add(remark);
-    return { operations, procedure: builtIn.procedure(this.options.initial, operations) };
+    return { operations, procedure: builtIn.procedure(this.options.initial, operations, model) };
   }
 
   /** A violation may come of how the history was read. That is either an error in the file, or worth a remark. */
@@ -120,7 +121,7 @@ class BuiltInCheck {
       const differing = operations.find((operation, at) => operation !== changed[at]);
       if (differing === undefined) return undefined;
       if (first === undefined || differing.call < first.call) first = differing;
-      const procedure = this.builtIn.procedure(this.options.initial, changed);
+      const procedure = this.builtIn.procedure(this.options.initial, changed, part.model);
       changedParts.push({ ...part, quickSearch: undefined, load: () => ({ operations: changed, procedure }) });
     }
     const timeLimitMs = Math.min(this.options.timeLimitMs ?? Infinity, performance.now() - this.started + 5000);

@@ -6,6 +6,7 @@ import { historyOf } from '../history/pairing.ts';
 import { done, inTurn } from '../testing/script.ts';
 import * as models from './linearizable.ts';
 import { illegal } from './model.ts';
+import { randomHistory } from './testing/random-history.ts';
 
 const { casRegister, counter, fencedMutex, kv, linearizable, multiRegister, mutex } = models;
 const { queue, reentrantMutex, semaphore, set, stack, unorderedQueue } = models;
@@ -27,6 +28,15 @@ describe('long histories', () => {
     const history = historyOf(makeCollectionHistory('queue', { ops: 3000, effect }, 3));
     expect((await check(history, linearizable(queueModel))).verdict).toBe('pass');
   });
+
+  test("are decided by a user's model where answers were lost", async () => {
+    const history = historyOf(makeCollectionHistory('queue', { ops: 500, effect: 'early', unknown: 0.03 }, 3));
+    expect((await check(history, linearizable(queueModel))).verdict).toBe('pass');
+  });
+});
+
+test('an unordered queue passes where the order rests on which value an unanswered dequeue took', async () => {
+  expect((await check(historyOf(randomHistory('unordered-queue', 12265, 15)), unorderedQueue)).verdict).toBe('pass');
 });
 
 test.for([

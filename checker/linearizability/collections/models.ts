@@ -73,6 +73,7 @@ function bagContents(initial: readonly Value[]): Contents {
     step(bag: Bag, { f, input, output, outcome }) {
       if (f === 'enqueue') return bag.with(values.of(input), 1);
       // A dequeue without an answer helps only to empty the queue, and can wait until then. So it may take any value.
+      // Which one depends on this numbering, so a search and its verifier must share it.
       if (outcome === 'info') return bag.size === 0 ? bag : bag.with(bag.members()[0], -1);
       if (output === null) return bag.size === 0 ? bag : illegal;
       return bag.has(values.of(output)) ? bag.with(values.of(output), -1) : illegal;
@@ -150,7 +151,6 @@ function collection(
   contents: (initial: readonly Value[]) => Contents,
   discipline: Discipline,
 ): BuiltIn {
-  const model = (initial: Value | undefined) => modelOf(contents(initialValues(initial)), words);
   return {
     name,
     functions: [words.add, words.remove],
@@ -173,8 +173,8 @@ function collection(
     },
 
     returnedInput: (operation) => (operation.f === words.add ? otherOutput(operation) : undefined),
-    model,
-    procedure: (initial) => procedureOf(model(initial), initialValues(initial).length === 0, discipline, words),
+    model: (initial) => modelOf(contents(initialValues(initial)), words),
+    procedure: (initial, _, model) => procedureOf(model, initialValues(initial).length === 0, discipline, words),
   };
 }
 

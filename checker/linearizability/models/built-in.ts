@@ -33,8 +33,8 @@ export interface BuiltIn {
   /** The operation as Knossos takes it, to which a read of `null` says nothing. */
   withoutNilReads?: (operation: Operation) => Operation;
   model(initial: Value | undefined): AnyModel;
-  /** How to decide these operations of one key. */
-  procedure(initial: Value | undefined, operations: readonly Operation[]): Procedure;
+  /** How to decide these operations of one key. `model` is the one against which its order will be verified. */
+  procedure(initial: Value | undefined, operations: readonly Operation[], model: AnyModel): Procedure;
   /** A way to pass most keys straight from a history's table. */
   quickSearch?(initial: Value | undefined, table: OperationTable): QuickSearch;
 }

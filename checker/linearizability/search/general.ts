@@ -72,8 +72,11 @@ class GeneralSearch {
   constructor(
     private readonly operations: readonly Operation[],
     private readonly model: AnyModel,
-    /** `reusable` lets an unknown operation take effect any number of times, which can only add orders. */
-    private readonly unknowns: 'alike' | 'distinct' | 'reusable',
+    /**
+     * `reusable` lets an unknown operation take effect any number of times, which can only add orders. `timely` has
+     * it take effect before its client gave up, which can only lose orders.
+     */
+    private readonly unknowns: 'alike' | 'distinct' | 'reusable' | 'timely',
     states: StateComparison,
     private readonly budget: Budget,
   ) {
@@ -84,8 +87,10 @@ class GeneralSearch {
     for (let op = 0; op < operations.length; op++) {
       const operation = operations[op];
       if (model.readOnly?.(operation)) this.readOnly[op] = 1;
-      if (required(model, operation)) this.known.push(op);
-      if (operation.outcome !== 'info' || this.readOnly[op]) continue;
+      const isUnknown = operation.outcome === 'info' && !this.readOnly[op];
+      const assumed = isUnknown && unknowns === 'timely' && operation.return !== undefined;
+      if (assumed || required(model, operation)) this.known.push(op);
+      if (assumed || !isUnknown) continue;
       const name = unknowns === 'distinct' ? op : (this.kinds?.[op] ?? nameOf(operation) ?? op);
       if (!groups.get(name)?.push(op)) groups.set(name, [op]);
     }
@@ -272,6 +277,9 @@ export function generalSearch(model: AnyModel): Search {
     }
     const { fitsUntil, hasUnknowns, work } = search;
     if (ending === 'gave-up' && hasUnknowns) {
+      // A missing enqueue shows only long after its call, too far for backtracking. Often only the answer was lost.
+      const found = new GeneralSearch(operations, model, 'timely', states, budget).run(mostWork / 2);
+      if (typeof found !== 'string') return { verdict: 'pass', order: () => found };
       const relaxed = new GeneralSearch(operations, model, 'reusable', states, budget);
       if (relaxed.run(mostWork / 2) === 'stuck') ending = 'stuck';
     }

@@ -143,7 +143,7 @@ export const fencedMutex: BuiltIn = {
         const attempt = turns(failure.operations, 0, new Budget(Infinity, Infinity));
         const violations = tokenViolations(failure);
         if (attempt.verdict !== 'pass') {
-          const plain = mutex.procedure(initial, failure.operations);
+          const plain = mutex.procedure(initial, failure.operations, mutex.model(initial));
           violations.push(...plain.explain({ ...failure, fitsUntil: attempt.fitsUntil }));
         }
         return violations.length > 0 ? violations : [explain(failure, search, turnsExplainer)];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { virtualTime } from '../cluster/clock.ts';
+import { faultNamed } from './faults.ts';
 import { play } from './nemesis.ts';
 import { scheduleOf, scheduleOfDrawn } from './script.ts';
 import { Triggers } from './trigger.ts';
@@ -128,6 +129,17 @@ test('a fault whose optional trigger did not fire is tried again at the end, unl
     '65 start #3 client-pause c1',
     '80 start #2 client-cut c2',
   ]);
+});
+
+test('connection-reset waits for a client that is connected only for moments, and then leaves it time', async () => {
+  const time = virtualTime();
+  const { clock } = time;
+  const resets = [];
+  const reset = () => clock.now() % 100 >= 70 && clock.now() % 100 < 80 && resets.push(clock.now()) > 0;
+  const context = { clients: [{ name: 'c0', link: { reset } }], clock, ttlMs: 1000, isOccupied: () => false };
+  const stop = await (await faultNamed('connection-reset').aim(context, { pick: 0 })).inject();
+  await time.drive(clock.sleep(1000));
+  expect([await stop(), resets]).toEqual([true, [70, 570]]);
 });
 
 test('a length in leases grows with the lease that the store grants', async () => {

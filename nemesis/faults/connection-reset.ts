@@ -1,13 +1,16 @@
 import type { Heal, Link } from '../cluster.ts';
 import { aimAtClients, type Fault, type FaultContext } from '../fault.ts';
 
+/** A client that opens a connection for each request seldom has one, so the first reset is tried this often. */
+const retryMs = 5;
+
 /** Resets a link's connections now, and again every half TTL, which leaves a client time to connect in between. */
 function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
   let landed = false;
   let cancel: () => void;
   function reset(): void {
     if (link.reset()) landed = true;
-    cancel = clock.after(ttlMs / 2, reset);
+    cancel = clock.after(landed ? ttlMs / 2 : retryMs, reset);
   }
   reset();
   return async () => {

@@ -1,9 +1,9 @@
 import { table } from '../../dist/results/render/markdown.js';
+import { anomaliesOf } from './data.mjs';
 
 function sideOf({ flags }, symptom, results) {
   const runs = results[flags] ?? [];
-  const shows = ({ guarantees }) =>
-    guarantees.some(({ anomalies = [] }) => anomalies.some((it) => symptom.includes(it)));
+  const shows = (run) => anomaliesOf(run).some((anomaly) => symptom.includes(anomaly));
   return {
     command: `fencepost run ${flags}`,
     score: runs.length > 0 ? `${runs.filter(shows).length} of ${runs.length}` : 'not run',

@@ -11,6 +11,8 @@ const names = z.array(z.string());
 const schema = z.strictObject({
   /** The faults of the table's columns, each tried in a run of its own. */
   faults: names,
+  /** Rarer faults and overlapping ones, which not every library has been run under. They get a table of their own. */
+  'further-faults': names.default([]),
   /** Further rows: the library with a setting or a habit that is meant to mend a broken cell, or to show another. */
   variants: z.array(z.strictObject({ flags: z.string(), about: z.string(), faults: names })).default([]),
   /** What the library's own docs say that it does not guarantee, in our words and with the place. */
@@ -27,6 +29,8 @@ const schema = z.strictObject({
       }),
     )
     .default([]),
+  /** Faults under which a run outside the saved results had two leaders, each with what was seen and its cause. */
+  rarely: z.record(z.string(), z.string()).default({}),
   /** Each with the flags of a run that shows it and, for a pair, of one that does not. Both start with `--library`. */
   bugs: z
     .array(
@@ -50,10 +54,14 @@ const resultsFile = (name) => join(import.meta.dirname, '../../docs/libraries', 
 const readResults = (name) =>
   existsSync(resultsFile(name)) ? JSON.parse(readFileSync(resultsFile(name), 'utf8')) : {};
 
+export const anomaliesOf = ({ guarantees }) => guarantees.flatMap(({ anomalies = [] }) => anomalies);
+
 export async function readSurvey(name) {
   const library = await readLibrary(name);
   const { content } = await readYaml(join(library.folder, 'survey.yaml'), schema);
-  const rows = [{ flags: '', faults: content.faults }, ...content.variants].map((row) => ({
+  const further = { flags: '', about: 'Under further faults:', faults: content['further-faults'] };
+  const variants = content.variants.map((row) => ({ ...row, about: `With \`${row.flags}\`: ${row.about.trim()}` }));
+  const rows = [{ flags: '', faults: content.faults }, further, ...variants].map((row) => ({
     ...row,
     cells: row.faults.map((fault) => ({
       fault,

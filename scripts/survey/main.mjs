@@ -1,21 +1,23 @@
 // Runs each lock library under each fault, and each known bug's command, and writes docs/libraries.md and
 // docs/library-bugs.md. Every result is saved at once in docs/libraries/NAME.json, so it goes on where it stopped.
 //
-//   npm run survey -- [NAME...] [--only table|bugs] [--jobs 2] [--again] [--runs 5] [--pages]
+//   npm run survey -- [NAME...] [--only table|bugs] [--match REGEX] [--jobs 2] [--again] [--seeds 1] [--runs 5] [--pages]
 //
-// --again also repeats the runs that have a result. --runs is how often each bug's command is tried. With names, it leaves
-// the pages as they are. --pages runs
-// nothing, and only writes the pages.
+// --match keeps only the runs whose flags, with their --seed, match. --again also repeats the runs that have a result. --seeds is how often each
+// cell of the table is tried, and --runs how often each bug's command is. With names, it leaves the pages as they are.
+// --pages runs nothing, and only writes the pages.
 import { parseArgs } from 'node:util';
 import { libraryNames } from '../../dist/runner/libraries/manifest.js';
 import { writePages } from './pages.mjs';
-import { readSurvey, saveResult } from './data.mjs';
+import { anomaliesOf, readSurvey, saveResult } from './data.mjs';
 import { runOnce } from './run.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     only: { type: 'string' },
+    match: { type: 'string', default: '' },
+    seeds: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '2' },
     runs: { type: 'string', default: '5' },
     again: { type: 'boolean' },
@@ -26,7 +28,7 @@ const { values, positionals } = parseArgs({
 /** The runs of a library that have no result yet. A command that is tried several times takes the seeds 1, 2, 3 and so on. */
 async function missingRuns(name) {
   const { rows, bugs, results } = await readSurvey(name);
-  const table = rows.flatMap((row) => row.cells.map(({ flags }) => ({ flags, times: 1 })));
+  const table = rows.flatMap((row) => row.cells.map(({ flags }) => ({ flags, times: Number(values.seeds) })));
   const sides = bugs.flatMap(({ sides }) => sides.map(({ flags }) => ({ flags, times: Number(values.runs) })));
   return [...(values.only === 'bugs' ? [] : table), ...(values.only === 'table' ? [] : sides)].flatMap(
     ({ flags, times }) =>
@@ -42,8 +44,7 @@ async function work(queue) {
     try {
       const result = await runOnce(flags, seed);
       await saveResult(name, flags, result);
-      const anomalies = result.guarantees.flatMap((guarantee) => guarantee.anomalies ?? []);
-      console.log(`${flags} --seed ${seed}: ${[result.verdict, ...anomalies, ...result.reasons].join(', ')}`);
+      console.log(`${flags} --seed ${seed}: ${[result.verdict, ...anomaliesOf(result), ...result.reasons].join(', ')}`);
     } catch (error) {
       console.error(`${flags} --seed ${seed}: ${error.message}`);
       process.exitCode = 2;
@@ -53,7 +54,8 @@ async function work(queue) {
 
 if (!values.pages) {
   const all = (await Promise.all((positionals.length > 0 ? positionals : libraryNames()).map(missingRuns))).flat();
-  const queue = [...new Map(all.map((run) => [`${run.flags} ${run.seed}`, run])).values()];
+  const byCommand = new Map(all.map((run) => [`${run.flags} --seed ${run.seed}`, run]));
+  const queue = [...byCommand].filter(([command]) => new RegExp(values.match).test(command)).map(([, run]) => run);
   await Promise.all(Array.from({ length: Number(values.jobs) }, () => work(queue)));
 }
 if (values.pages || positionals.length === 0) await writePages();

@@ -1,14 +1,19 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
+further-faults: [latency, connection-reset]
+rarely:
+  partition: >-
+    One run on a busy machine had them for 126 ms, and the three in the table did not. A leader whose member is cut off gets no
+    answer to its renewals, as under `client-cut`.
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
     origin: library
     why: >-
       `Lease.keepalive` in src/lease.ts gives a lease up only when etcd says that it has expired, or after two TTLs without
-      an answer. etcd elects the next candidate after one. A partition that cuts off the leader's member has the same effect.
-  - anomalies: [no-leader]
+      an answer. etcd elects the next candidate after one.
+  - anomalies: [no-leader, starved-waiter]
     faults: [lost-reply]
     origin: library
     why: >-
-      By the source, a campaign whose first transaction is retried can wait for its own key. `Campaign.start` in
+      A campaign whose first transaction is retried can wait for its own key. `Campaign.start` in
       src/election.ts finds that key, but passes the store's revision to `waitForElected` and not the key's.
       [The details](findings/node-etcd3.md#a-second-bug-a-campaign-can-wait-for-itself).

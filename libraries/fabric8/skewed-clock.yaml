@@ -1,4 +1,4 @@
-# The leader's wall clock is moved while a rival waits. The seed decides the direction, and only a jump back shows the bug.
+# The leader's wall clock is set back while a rival waits, so the renewals that it writes look old.
 workload: election
 clients: 2
 set: { keys: 1, ttl-ms: 6000 }

@@ -3,9 +3,14 @@ variants:
   - flags: --set release-on-cancel=on
     about: with withReleaseOnCancel(true)
     faults: [none, client-cut]
+rarely:
+  kill: >-
+    The client retries a refused connection within one attempt, so the leader passes its renew deadline unchecked. When the API
+    server is back, a rival takes the expired Lease if its retry comes first. The runs in the table missed that race, and
+    [a scenario with more restarts and waiters](findings/java-fabric8.md#the-renew-deadline-does-not-end-a-blocked-renewal) shows it.
 causes:
-  - anomalies: [cut-off-leader, unfenced-act]
-    faults: [client-cut, slow-reply]
+  - anomalies: [cut-off-leader, after-failover, unfenced-act]
+    faults: [client-cut, slow-reply, kill]
     origin: library
     why: >
       LeaderElector.renewWithTimeout looks at the renew deadline only between attempts. An attempt blocks for as long as the client's
@@ -18,9 +23,16 @@ causes:
       Lease is left.
 bugs:
   - title: A candidate compares the leader's wall clock with its own
-    report: None found; see findings/java-fabric8.md
+    report: none found
     symptom: [two-leaders, cut-off-leader]
     shows: --library fabric8@8.0.0 --scenario libraries/fabric8/skewed-clock.yaml
+    note: Unfixed. See [the finding](findings/java-fabric8.md).
+  - title: While the client retries a request to a dead API server, the leader ignores its renew deadline
+    report: none found
+    symptom: [after-failover]
+    shows: --library fabric8@8.0.0 --scenario libraries/fabric8/server-restarts.yaml
+    fixed: --library fabric8@8.0.0 --set request-retries=0 --scenario libraries/fabric8/server-restarts.yaml
+    note: Unfixed. See [the finding](findings/java-fabric8.md). The other side turns the client's retries off.
 not-reproduced:
   - title: A candidate judges expiry by its own lease duration
     report: fabric8io/kubernetes-client#7160

@@ -1,4 +1,5 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
+further-faults: [latency, connection-reset]
 bugs:
   - title: A reader waits for writers that queued after it, and they wait for the reader
     report: https://github.com/python-zk/kazoo/issues/649

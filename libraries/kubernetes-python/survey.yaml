@@ -5,3 +5,9 @@ causes:
     why: >-
       The lock's requests have no timeout, and `renew_loop` in leaderelection.py looks at `renew_deadline` only between
       them. A leader whose request gets no answer is therefore not stopped. [The details](findings/python-kubernetes.md).
+bugs:
+  - title: A leader whose request gets no answer ignores its renew deadline
+    report: none found
+    symptom: [cut-off-leader]
+    shows: --library kubernetes-python@37.0.3 --scenario libraries/kubernetes-python/leader-cut.yaml
+    note: Unfixed. See [the finding](findings/python-kubernetes.md).

@@ -1,4 +1,5 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+further-faults: [latency, connection-reset]
 variants:
   - flags: --set pgbouncer=session
     about: Behind PgBouncer, which gives each client a server connection of its own.

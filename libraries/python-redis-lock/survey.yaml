@@ -1,4 +1,5 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+further-faults: [latency, connection-reset]
 bugs:
   - title: A release deletes its wake-up signal, so a waiter that is not yet listening sleeps on a free lock
     report: https://github.com/ionelmc/python-redis-lock/issues/71

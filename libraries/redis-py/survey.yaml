@@ -1,4 +1,5 @@
 faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+further-faults: [latency, connection-reset]
 bugs:
   - title: The asyncio lock forgets its token before it releases, so a cancelled release cannot be repeated
     report: https://github.com/redis/redis-py/issues/3847

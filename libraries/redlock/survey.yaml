@@ -13,6 +13,10 @@ bugs:
     shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply --duration 8
     fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
+rarely:
+  kill: >-
+    One run on a busy machine had them, and the seven in the table did not. By the source, it takes a lock that was won on only two
+    servers, one of which then goes down. [The details](findings/node-redlock.md).
 causes:
   - anomalies: [late-grant]
     origin: library

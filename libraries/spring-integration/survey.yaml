@@ -10,11 +10,10 @@ bugs:
   - title: Unlock checks the owner in one request and deletes in another
     report: spring-projects/spring-integration#8699
     symptom: [two-leaders, lost-lead]
-    shows: --library spring-integration@6.1.2 --scenario libraries/spring-integration/slow-unlock.yaml --clients 3
-    fixed: --library spring-integration@6.1.3 --scenario libraries/spring-integration/slow-unlock.yaml --clients 3
+    shows: --library spring-integration@6.1.2 --scenario libraries/spring-integration/slow-unlock.yaml
+    fixed: --library spring-integration@6.1.3 --scenario libraries/spring-integration/slow-unlock.yaml
     note: >
-      These releases have no renewLock, so the adapter renews by entering the lock again. A third client must take the freed lock in
-      time: of two runs of 6.1.2 with the seed 1 on a busy machine, one showed it.
+      These releases have no renewLock, so the adapter renews by entering the lock again.
 not-reproduced:
   - title: JdbcLockRegistry compares local times of different zones
     report: spring-projects/spring-integration#3885

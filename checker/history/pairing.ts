@@ -103,7 +103,7 @@ export class Pairing {
       if (open >= 0) throw this.busy(event, open, line);
       const client = table.decode(event.client);
       if (typeof client === 'string') table.clients.set(table.decode(event.process), client);
-      const row = table.addRow();
+      const row = table.addRow(event.key);
       const { cells, times } = table;
       const at = row * cellsPerRow;
       cells[at + cell.call] = this.index++;
@@ -111,7 +111,6 @@ export class Pairing {
       cells[at + cell.line] = line;
       cells[at + cell.process] = event.process;
       cells[at + cell.f] = event.f;
-      cells[at + cell.key] = event.key;
       cells[at + cell.error] = absentCode;
       cells[at + cell.input] = event.value;
       cells[at + cell.inputSecond] = event.valueSecond;
@@ -124,7 +123,7 @@ export class Pairing {
     }
     const { cells, times } = table;
     const at = open * cellsPerRow;
-    if (open < 0 || event.f !== cells[at + cell.f] || (event.key !== cells[at + cell.key] && event.key !== absentCode))
+    if (open < 0 || event.f !== cells[at + cell.f] || (event.key !== table.keys[open] && event.key !== absentCode))
       this.refuseStrayReturn(event, open, line);
     cells[at + cell.return] = this.index++;
     cells[at + cell.outcome] = event.outcome;

@@ -15,7 +15,7 @@ export function tableHistory(table: OperationTable, marks: readonly FaultMark[],
   const history = {
     get operations(): readonly Operation[] {
       const rows = tables.get(history);
-      if (rows) history.operations = Array.from({ length: rows.count }, (_, row) => rows.operationAt(row));
+      if (rows) history.operations = rows.operations();
       return built!;
     },
     // From here on the objects are the history, since their user may change them.
@@ -51,7 +51,7 @@ export function hasKeys(history: History): boolean {
   const table = tableOf(history);
   if (!table) return history.operations.some(({ key }) => key !== null);
   for (let row = 0; row < table.count; row++) {
-    if ((table.decode(table.cells[row * cellsPerRow + cell.key]) ?? null) !== null) return true;
+    if ((table.decode(table.keys[row]) ?? null) !== null) return true;
   }
   return false;
 }
@@ -92,19 +92,18 @@ export interface KeyGroup {
 
 /** For each row, the number that `keys` gives its key. */
 function keysOfRows(table: OperationTable, keys: Numbering): Int32Array {
-  const { cells, count } = table;
+  const { count, keys: codes } = table;
   const keyOfRow = new Int32Array(count);
-  for (let row = 0, at = cell.key, key = -1, code = 0; row < count; row++, at += cellsPerRow) {
-    if (cells[at] !== code || row === 0) key = keys.of(table.decodeBoth((code = cells[at]), absentCode));
-    keyOfRow[row] = key;
-  }
+  // Where all rows have one key, the first is enough to give it the number 0.
+  const rows = table.hasSeveralKeys ? count : Math.min(1, count);
+  for (let row = 0; row < rows; row++) keyOfRow[row] = keys.of(table.decodeBoth(codes[row], absentCode));
   return keyOfRow;
 }
 
 /** The rows of each key, by a counting sort. */
 function rowsByKey(keyOfRow: Int32Array, keys: number): Int32Array[] {
-  const sorted = new Int32Array(keyOfRow.length);
   const ends = new Int32Array(keys + 1);
+  const sorted = new Int32Array(keyOfRow.length);
   if (keys > 1) for (let row = 0; row < keyOfRow.length; row++) ends[keyOfRow[row] + 1]++;
   for (let key = 1; key < keys; key++) ends[key] += ends[key - 1];
   for (let row = 0; row < keyOfRow.length; row++) sorted[ends[keyOfRow[row]]++] = row;

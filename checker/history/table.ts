@@ -18,15 +18,14 @@ export const cell = {
   outcome: 3,
   process: 4,
   f: 5,
-  key: 6,
-  error: 7,
-  input: 8,
-  inputSecond: 9,
-  output: 10,
-  outputSecond: 11,
+  error: 6,
+  input: 7,
+  inputSecond: 8,
+  output: 9,
+  outputSecond: 10,
 } as const;
 
-/** Twelve cells and two times make 64 bytes, so fetching a row from anywhere in the table touches little memory. */
+/** A row with its two times takes 64 bytes, so fetching a row from anywhere in the table touches little memory. */
 export const cellsPerRow = 16;
 export const timesPerRow = 8;
 export const calledAtCell = 6;
@@ -50,6 +49,10 @@ export class OperationTable {
   cells = new Int32Array(16 * cellsPerRow);
   /** The same memory as `cells`. `NaN` stands for a missing time. */
   times = new Float64Array(this.cells.buffer);
+  /** Each row's key. It has a column of its own, so that sorting the rows by key reads little memory. */
+  keys = new Int32Array(16);
+  /** Whether `keys` holds more than one code. */
+  hasSeveralKeys = false;
   /** The name of each process's client, where the history gives one. */
   readonly clients = new Map<Value | undefined, string>();
   private readonly values: (Value | undefined)[] = [undefined, null];
@@ -78,16 +81,28 @@ export class OperationTable {
     return first >= 0 ? first : (this.values[~first] ?? null);
   }
 
-  /** Adds a row of zeros, and returns its number. `cells` and `times` may be new arrays afterwards. */
-  addRow(): number {
+  /** Adds a row of zeros with this key, and returns its number. The table's arrays may be new ones afterwards. */
+  addRow(key: number): number {
     if (this.count * cellsPerRow === this.cells.length) {
       // Pages that are never written cost no memory, so growing by a large step only saves copying.
       const grown = new Int32Array(this.cells.length * (this.count < 2 ** 22 ? 4 : 2));
       grown.set(this.cells);
       this.cells = grown;
       this.times = new Float64Array(grown.buffer);
+      const { keys } = this;
+      this.keys = new Int32Array(grown.length / cellsPerRow);
+      this.keys.set(keys);
     }
+    this.keys[this.count] = key;
+    if (key !== this.keys[0]) this.hasSeveralKeys = true;
     return this.count++;
+  }
+
+  /** New objects for all the operations. */
+  operations(): Operation[] {
+    const operations: Operation[] = [];
+    for (let row = 0; row < this.count; row++) operations.push(this.operationAt(row));
+    return operations;
   }
 
   /** A new object for the operation in a row. */
@@ -110,7 +125,7 @@ export class OperationTable {
       line: cells[at + cell.line],
       process: this.decode(cells[at + cell.process]) as number | string,
       f: this.decode(cells[at + cell.f]) as string,
-      key: this.decode(cells[at + cell.key]) ?? null,
+      key: this.decode(this.keys[row]) ?? null,
       input,
       output: repeats ? input : this.decodeBoth(cells[at + cell.output], cells[at + cell.outputSecond]),
       outcome: outcomes[cells[at + cell.outcome]],

@@ -42,7 +42,7 @@ export class RegisterTable {
 
   pass(rows: Int32Array, budget: Budget): QuickPass | 'no-order-found' | undefined {
     budget.spend(rows.length >> 3);
-    const successes = this.countSuccesses(rows);
+    const required = this.countSuccesses(rows) + this.countMismatches(rows);
     this.makeRoom(rows.length);
     const { columns } = this;
     const values = new Numbering();
@@ -53,7 +53,7 @@ export class RegisterTable {
     const order = this.search.run(budget);
     if (order === undefined) return 'no-order-found';
     const calls = new Int32Array(order.length);
-    const observations = this.replay(order, rows, calls, successes + this.countMismatches(rows));
+    const observations = this.replay(order, rows, calls, required);
     return observations >= 0 ? { calls, observations } : undefined;
   }
 

@@ -74,7 +74,14 @@ export class GreedySearch {
       this.link();
       while (this.next[count] !== count && this.stepsLeft > 0) {
         budget.spend(this.placeLoneOperations() >> 3);
-        budget.spend(this.takeSteps(patience));
+        const { stalled } = this;
+        const limit = patience * (stalled < patience ? 1 : stalled < 8 * patience ? 8 : givesUpAt);
+        budget.spend(this.takeSteps(patience, limit));
+        if (this.stalled >= givesUpAt * patience) break;
+        if (this.stalled < limit) continue;
+        // With more to choose from, the places where it has been are worth another visit.
+        this.hash = (this.hash + 1) | 0;
+        this.tried = none;
       }
       if (this.next[count] === count) return this.placed.subarray(0, this.depth);
     }
@@ -138,21 +145,19 @@ export class GreedySearch {
     return depth - first;
   }
 
-  /** Goes on for a short while, or until the next operation overlaps no other. Returns how many steps it took. */
-  private takeSteps(patience: number): number {
+  /**
+   * Goes on for a short while, or until the next operation overlaps no other, or until it has been stalled for `limit`
+   * steps. Returns how many steps it took.
+   */
+  private takeSteps(patience: number, limit: number): number {
     const { next, previous, firstUnknown, placed, before, ranks, visited } = this;
     const { count, call, ret, needs, refuses, writes, lastNeeder } = this.columns;
-    const mostStalledSteps = givesUpAt * patience;
     const lastSlot = slotsToRemember(count) - 1;
     let { depth, value, hash, tried, furthest, stalled } = this;
     let steps = 0;
-    while (next[count] !== count && steps++ < stepsBetweenReports && ++stalled <= mostStalledSteps) {
-      if (stalled === patience || stalled === 8 * patience) {
-        // With more to choose from, the places where it has been are worth another visit.
-        hash = (hash + 1) | 0;
-        tried = none;
-      }
-
+    while (next[count] !== count && steps < stepsBetweenReports && stalled < limit) {
+      steps++;
+      stalled++;
       let now = never;
       let due = none;
       let choice = none;
@@ -199,8 +204,9 @@ export class GreedySearch {
           const need = needs[op];
           let option = op;
           if (need !== none && need !== value) {
-            if (stalled < (op === due ? 1 : 8) * patience && lastNeeder[need] === none) continue;
-            for (option = firstUnknown[need]; option < end; option = next[option], steps++) {
+            option = firstUnknown[need];
+            if (option >= end || (stalled < (op === due ? 1 : 8) * patience && lastNeeder[need] === none)) continue;
+            for (; option < end; option = next[option], steps++) {
               if (previous[option] === none && (needs[option] === none ? !pinned : needs[option] === value)) break;
             }
             if (option >= end || call[option] >= now) continue;
@@ -230,7 +236,7 @@ export class GreedySearch {
         hash ^= scrambled(op);
         value = before[depth];
         tried = ranks[depth];
-      } else stalled = stalled < patience ? patience - 1 : stalled < 8 * patience ? 8 * patience - 1 : mostStalledSteps;
+      } else stalled = limit;
     }
     this.depth = depth;
     this.value = value;
@@ -238,7 +244,7 @@ export class GreedySearch {
     this.tried = tried;
     this.furthest = furthest;
     this.stalled = stalled;
-    this.stepsLeft = stalled > mostStalledSteps ? 0 : this.stepsLeft - steps;
+    this.stepsLeft -= steps;
     return steps;
   }
 }

@@ -33,7 +33,7 @@ async function throughput(seconds, rounds) {
     const kept = { ...resolved, open: async () => ({ ...testbed, close: async () => {} }) };
     async function recorded() {
       const [{ record }] = (await execute(kept, quiet)).runs;
-      return (record.operations.ok + record.operations.fail) / record.esamplesedSeconds;
+      return (record.operations.ok + record.operations.fail) / record.elapsedSeconds;
     }
     const proxied = () => bareRate((id) => testbed.connect(id), seconds);
     const bare = async () =>

@@ -2,22 +2,25 @@ import type { FaultMark } from '../../checker/history/history.ts';
 import type { StoryLine, Violation } from '../../checker/judgement.ts';
 import type { FaultWindow } from '../../checker/history/fault-windows.ts';
 import { printable } from './printable.ts';
-import { moment } from './wording.ts';
+import { count, moment } from './wording.ts';
 
 /** A line of a story as people read it: the judge's own, or the start or the end of a fault. */
 export interface NarratedLine extends StoryLine {
   fault?: string;
 }
 
-/** A story that spans many faults shows the last ones, which are nearest to what went wrong. */
-const faultsShown = 3;
+/** A story with up to this many faults tells them all. */
+const fewFaults = 3;
 
 /** Stories are ordered by time where every line has one, and otherwise by position in the file. */
 const isTimed = ({ story }: Violation, faults: readonly FaultWindow[]): boolean =>
   story.length > 0 && [...story, ...faults.map(({ start }) => start)].every(({ time }) => time !== undefined);
 
+const momentsOf = ({ story, operations }: Violation, timed: boolean): readonly number[] =>
+  timed ? story.map(({ time }) => time!) : operations;
+
 function extent(violation: Violation, timed: boolean): [from: number, to: number] {
-  const places = timed ? violation.story.map(({ time }) => time!) : violation.operations;
+  const places = momentsOf(violation, timed);
   return [places.reduce((a, b) => Math.min(a, b), Infinity), places.reduce((a, b) => Math.max(a, b), -Infinity)];
 }
 
@@ -32,19 +35,43 @@ export function faultsDuring(violation: Violation, faults: readonly FaultWindow[
   );
 }
 
+/**
+ * Of many faults, those that can have caused a line of the story: the last to begin before it, and the one before that
+ * if it was still in force.
+ */
+function faultsToTell(faults: readonly FaultWindow[], moments: readonly number[], timed: boolean): Set<FaultWindow> {
+  if (faults.length <= fewFaults) return new Set(faults);
+  return new Set(
+    moments.flatMap((at) => {
+      const begun = faults.filter(({ start }) => place(start, timed) <= at);
+      const alongside = begun.slice(0, -1).findLast(({ stop }) => place(stop, timed) >= at);
+      return [alongside ?? [], begun.slice(-1)].flat();
+    }),
+  );
+}
+
+/** The lines of the faults that are told, and one in the place of each series of those that are not. */
+function faultLines(faults: readonly FaultWindow[], told: ReadonlySet<FaultWindow>, timed: boolean) {
+  const lineAt = (mark: FaultMark | undefined, text: string, fault: string) => ({
+    at: place(mark, timed),
+    line: { time: mark?.time, who: '', text, fault },
+  });
+  return faults.flatMap((fault, nth) => {
+    const { name, description, healing, start, stop } = fault;
+    if (told.has(fault)) return [lineAt(start, description, name), lineAt(stop, healing ?? `the ${name} ended`, name)];
+    if (nth > 0 && !told.has(faults[nth - 1])) return [];
+    const nextTold = faults.findIndex((other, at) => at > nth && told.has(other));
+    const untold = (nextTold < 0 ? faults.length : nextTold) - nth;
+    return lineAt(start, `(${count(untold, 'more fault')}, not listed here)`, name);
+  });
+}
+
 /** The violation's story, with the faults that were active in their places. */
 export function storyOf(violation: Violation, faults: readonly FaultWindow[]): NarratedLine[] {
   const timed = isTimed(violation, faults);
   const [, to] = extent(violation, timed);
-  const pending = faultsDuring(violation, faults)
-    .slice(-faultsShown)
-    .flatMap(({ name, description, healing, start, stop }) => [
-      { at: place(start, timed), line: { time: start.time, who: '', text: description, fault: name } },
-      {
-        at: place(stop, timed),
-        line: { time: stop?.time, who: '', text: healing ?? `the ${name} ended`, fault: name },
-      },
-    ])
+  const during = faultsDuring(violation, faults);
+  const pending = faultLines(during, faultsToTell(during, momentsOf(violation, timed), timed), timed)
     .filter(({ at }) => at <= to)
     .sort((a, b) => a.at - b.at);
 

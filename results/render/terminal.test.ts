@@ -28,6 +28,29 @@ test('a story includes the faults that were active, and no others', () => {
   expect(text).toContain('  Report  fencepost-runs/1/report.html\n  Again   fencepost run --backend redis --seed 7');
 });
 
+test('of many faults, a story tells those that came just before its lines, and counts the others', () => {
+  const later = [560, 580, 600, 620].map((from) => fault(from, from + 5, `fault at ${from}`));
+  const marks = history(
+    fault(420, 425, 'harmless'),
+    fault(430, 555, 'the cause'),
+    fault(500, 510, 'beside it'),
+    ...later,
+  );
+  expect(renderRun(broken([twoOwners]), marks)).toContain(`
+   4.112 s  a  acquired it, for 3 s
+   4.200 s     (1 more fault, not listed here)
+   4.300 s     the cause
+   5.000 s     beside it
+   5.100 s     the partition ended
+   5.507 s  b  acquired it
+   5.550 s     the partition ended
+   5.600 s     (3 more faults, not listed here)
+   6.200 s     fault at 620
+   6.250 s     the partition ended
+   7.080 s  a  earliest moment at which its lease could end
+`);
+});
+
 test("without times, Jepsen's doubled marks take their place in the file's order", () => {
   const story = twoOwners.story.slice(0, 2).map((line) => ({ ...line, time: undefined }));
   const marks = [null, 'Cut off n1'].map((value, i) => ({ index: 1 + i, f: 'start', value }));

@@ -87,7 +87,13 @@ class BuiltInCheck {
     const { returnedInput, withoutNilReads } = this.builtIn;
     const brokenKeys = new Set(violations.map(({ key }) => key));
     if (findings.some(({ key }) => !brokenKeys.has(key))) return;
-    const broken = parts.filter(({ key }) => brokenKeys.has(key));
+    if (!returnedInput && !withoutNilReads) return;
+    const broken = parts
+      .filter(({ key }) => brokenKeys.has(key))
+      .map((part): Part => {
+        const loaded = part.load();
+        return { ...part, load: () => loaded };
+      });
 
     const byReturn = (operation: Operation) => {
       const input = operation.outcome === 'ok' ? returnedInput?.(operation) : undefined;

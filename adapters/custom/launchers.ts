@@ -1,8 +1,8 @@
 import type { AdapterFactory } from '../contract.ts';
 import { asCommand, asCommandWithFakeTime } from './command.ts';
 import { findFakeTime } from './faketime.ts';
-import type { InstanceEvents, Launcher } from './instance.ts';
-import { inProcess, inSimulation } from './module.ts';
+import type { Launcher } from './instance.ts';
+import { inProcess, inSimulation, type Loading } from './module.ts';
 import { inOwnProcess } from './process/module-process.ts';
 
 /** The ways to start one user's adapter. */
@@ -11,8 +11,8 @@ export interface Launchers {
   store: Launcher;
   /** As an elector on a real store. */
   elector(needs: { movableClock: boolean }): Launcher;
-  /** As an elector in the simulation. `loading` gets what its module does while it is first loaded. */
-  simulated?(loading: InstanceEvents): ReturnType<typeof inSimulation>;
+  /** As an elector in the simulation. */
+  simulated?(loading: Loading): ReturnType<typeof inSimulation>;
 }
 
 export function commandLaunchers(command: string): Launchers {

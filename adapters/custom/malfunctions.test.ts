@@ -42,6 +42,7 @@ describe.concurrent('an adapter that malfunctions proves nothing, and keeps its 
     expect(runs[0].reasons[0]).toMatch(message);
     expect(exitCode).toBe(3);
     expect(read(latest, 'history.jsonl')).toContain('"type":"invoke"');
+    expect('distrusted' in JSON.parse(read(latest, 'run.json'))).toBe(!/^(alwaysThrow|hangInClose)$/.test(act));
   });
 
   test('a loop that blocks the process', async () => {
@@ -55,6 +56,12 @@ describe.concurrent('an adapter that malfunctions proves nothing, and keeps its 
     const { exitCode, stderr } = await runCli(...module, '--set', 'act=number', ...cell);
     expect(exitCode).toBe(3);
     expect(stderr).not.toContain('attempt');
+  });
+
+  test("but its shutdown hooks cannot turn a cancelled run's violation into exit 0", async () => {
+    const { exitCode, runs } = await runActing(module, 'hookAndCancel', '--duration', '60');
+    expect(runs).toMatchObject([{ verdict: 'violation', reasons: [expect.stringContaining('interrupted')] }]);
+    expect(exitCode).toBe(1);
   });
 
   test('but a violation stands if only close hangs', async () => {
@@ -74,6 +81,7 @@ describe.concurrent('an adapter that cannot start cannot run', () => {
     [['--adapter', fixture('map-adapter.ts'), '--backend', 'memory'], 'memory is a simulation'],
     [[...command, '--backend', 'memory'], 'memory is a simulation'],
     [[...module, '--nemesis', 'lost-reply'], 'add --backend'],
+    [[...module, '--nemesis', 'client-crash', '--clients', '1'], 'election runs with 2 to 100 clients'],
   ])('case %#: $1', async ([args, message]) => {
     const { exitCode, stderr } = await runCli(...(args as string[]));
     expect(stderr).toContain(message);

@@ -23,3 +23,11 @@ test.concurrent.for([
   expect(stderr).toBe('');
   expect(readFileSync(join(latest, 'history.jsonl'), 'utf8')).toMatch(/"type":"fail".*"error":"refused"/);
 });
+
+test('a module that never finishes loading for the simulation cannot run', async () => {
+  const file = join(newFolder(), 'elector.mjs');
+  writeFileSync(file, 'await new Promise(() => {}); export default () => ({});');
+  const flags = ['--backend', 'memory', '--workload', 'election', '--set', 'startup-ms=3000'];
+  const { exitCode, stderr } = await runCli('--adapter', file, ...flags);
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('its module did not load within 3 s')]);
+});

@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { AdapterFactory } from '../contract.ts';
 import { methods } from './answers.ts';
 import { describeCall } from './describe.ts';
@@ -79,22 +80,43 @@ export function inProcess(adapter: string | AdapterFactory): Launcher {
   };
 }
 
+/** The circumstances in which a module is first loaded for the simulation. `events` gets what it does meanwhile. */
+export interface Loading {
+  events: InstanceEvents;
+  limits: Limits;
+  interrupted: AbortSignal;
+}
+
 /** The simulated instances of every adapter. The guard is in force while there are any. */
 const simulated = new Set<InstanceEvents>();
 let unguard = (): void => {};
 
+/** Loads a module for the first time. No instance is supervised yet, so the limits are kept here. */
+async function firstLoad(path: string, { events, limits, interrupted }: Loading): ReturnType<typeof factoryCopies> {
+  const { startupMs } = limits;
+  const loaded = new AbortController();
+  const unwatch = watchEventLoop(startupMs, () => quitIfBlocking(startupMs));
+  async function giveUp(): Promise<never> {
+    await sleep(startupMs, undefined, { signal: AbortSignal.any([loaded.signal, interrupted]) });
+    throw new Error(`its module did not load within ${startupMs / 1000} s, which --set startup-ms=N changes`);
+  }
+  try {
+    return await Promise.race([contained({ events, call: startUp }, () => factoryCopies(path)), giveUp()]);
+  } finally {
+    loaded.abort();
+    unwatch();
+  }
+}
+
 /**
- * Prepares an adapter for virtual time, where each instance has its own copy of the module. `loading` gets what the module
- * does while it is loaded. The function that it answers takes the source of the instances' `Math.random`.
+ * Prepares an adapter for virtual time, where each instance has its own copy of the module. The function that it answers
+ * takes the source of the instances' `Math.random`.
  */
 export async function inSimulation(
   adapter: string | AdapterFactory,
-  loading: InstanceEvents,
+  loading: Loading,
 ): Promise<(random: () => number) => Launcher> {
-  const copy =
-    typeof adapter === 'string'
-      ? await contained({ events: loading, call: startUp }, () => factoryCopies(adapter))
-      : async () => adapter;
+  const copy = typeof adapter === 'string' ? await firstLoad(adapter, loading) : async () => adapter;
   const open = new OpenInstances();
   return (random) => (context, events, limits) => {
     const close = open.add(events, limits);

@@ -22,8 +22,8 @@ public class Adapter {
         .withMasterUrl("https://" + context.endpoints.get(0))
         .withCaCertData(options.get("ca"))
         .withOauthToken(options.get("token").trim());
-    if (!options.get("request-timeout-ms").isEmpty()) config.withRequestTimeout(Integer.parseInt(options.get("request-timeout-ms")));
-    if (!options.get("request-retries").isEmpty()) config.withRequestRetryBackoffLimit(Integer.parseInt(options.get("request-retries")));
+    if (!options.getOrDefault("request-timeout-ms", "").isEmpty()) config.withRequestTimeout(Integer.parseInt(options.get("request-timeout-ms")));
+    if (!options.getOrDefault("request-retries", "").isEmpty()) config.withRequestRetryBackoffLimit(Integer.parseInt(options.get("request-retries")));
     client = new KubernetesClientBuilder().withConfig(config.build()).build();
     // The first request loads so many classes that it can outlast a short lease.
     client.leases().inNamespace("kube-system").list();

@@ -8,7 +8,7 @@ from kazoo.retry import KazooRetry
 
 class Elector:
     def __init__(self, context):
-        self.reader = context.options["reader"]
+        self.reader = context.options.get("reader", "")
         self.lost = False
         self.zk = KazooClient(
             ",".join(context.endpoints),

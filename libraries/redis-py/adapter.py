@@ -53,7 +53,7 @@ def elector(context):
     host, port = context.endpoints[0].rsplit(":", 1)
     if context.options["cancel-release"] == "on":
         return CancelledElector(host, int(port))
-    return Elector(host, int(port), context.options["socket-timeout-ms"])
+    return Elector(host, int(port), context.options.get("socket-timeout-ms", ""))
 
 
 serve(elector)

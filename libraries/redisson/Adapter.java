@@ -22,8 +22,8 @@ public class Adapter {
     interrupts = options.get("interrupt").equals("on");
     Config config = new Config().setLockWatchdogTimeout(watchdogMs).setThreads(2).setNettyThreads(2);
     BaseConfig<?> servers = context.endpoints.size() == 1 ? oneServer(config, context) : sentinels(config, context);
-    if (!options.get("command-timeout-ms").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
-    if (!options.get("retry-attempts").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));
+    if (!options.getOrDefault("command-timeout-ms", "").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
+    if (!options.getOrDefault("retry-attempts", "").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));
     redisson = Redisson.create(config);
   }
 

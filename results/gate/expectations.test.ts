@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { allFaults } from '../../nemesis/faults.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../../runner/catalogue.ts';
-import { accept, draftExpectations, readExpectations } from './expectations.ts';
+import { accept, draftExpectations, readExpectations, rejectUndraftable } from './expectations.ts';
 import { assessRun } from './gate.ts';
 
 const clean = `accept:
@@ -91,4 +91,11 @@ test.each([
   ['#'.repeat(2 ** 20 + 1), /larger than 1 MiB/],
 ])('a wrong file is refused with its line: %#', async (text, message) => {
   await expect(read(text)).rejects.toThrow(message);
+});
+
+test('a file that is not UTF-8 can be read, but is not rewritten', async () => {
+  const file = join(scratch(), 'known.yaml');
+  writeFileSync(file, 'accept: []\n# André agreed', 'latin1');
+  expect(await readExpectations(file, { workloads, faults: allFaults })).toEqual([]);
+  await expect(rejectUndraftable(file, { workloads, faults: allFaults })).rejects.toThrow(':2: this line is not UTF-8');
 });

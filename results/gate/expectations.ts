@@ -1,9 +1,10 @@
-import { existsSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync } from 'node:fs';
 import { Document, isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import type { Violation } from '../../checker/judgement.ts';
 import { replaceFile } from '../store/replace-file.ts';
-import type { RunRecord, SavedRun } from '../store/run-record.ts';
+import type { Expectation, RunRecord, SavedRun } from '../store/run-record.ts';
 import { loadYaml, readYaml } from '../store/yaml-file.ts';
 import { didLand, singleFaultsOf } from './gate.ts';
 
@@ -18,9 +19,6 @@ const schema = z
   .strictObject({ accept: entries.nullable() }, 'the file must be a map with the list "accept"')
   .nullable();
 
-/** A kind of violation that a team knows and accepts. Without `anomaly`, it is every violation of the guarantee. */
-export type Expectation = z.infer<typeof entries>[number];
-
 /** The names that a file may use. */
 export interface KnownNames {
   workloads: readonly { name: string; judge: { guarantees: readonly string[] } }[];
@@ -28,7 +26,7 @@ export interface KnownNames {
 }
 
 export async function readExpectations(file: string, { workloads, faults }: KnownNames): Promise<Expectation[]> {
-  const { content, errorAt } = await readYaml(file, schema, '--write-expect drafts such a file');
+  const { content, errorAt } = await readYaml(file, schema, { hint: '--write-expect drafts such a file' });
   const expectations = content?.accept ?? [];
   for (const [position, expectation] of expectations.entries()) {
     const choices = {
@@ -101,6 +99,14 @@ function draftsOf(record: RunRecord): [kind: string, draft: object][] {
 
 /** A text for each kind of new violation in a run. Two runs that give the same text need only one entry. */
 export const newKinds = (record: RunRecord): string[] => [...new Map(draftsOf(record)).keys()];
+
+/** Throws at a file to which no entry can be added without loss. */
+export async function rejectUndraftable(file: string, names: KnownNames): Promise<void> {
+  await readExpectations(file, names);
+  if (isUtf8(readFileSync(file))) return;
+  const line = readFileSync(file, 'utf8').split('\uFFFD')[0].split('\n').length;
+  throw new Error(`${file}:${line}: this line is not UTF-8, and rewriting the file would spoil it; save it as UTF-8`);
+}
 
 /** Adds an entry for each kind of new violation to the file, whose own entries and comments stay. Answers how many. */
 export async function draftExpectations(file: string, runs: readonly SavedRun[]): Promise<number> {

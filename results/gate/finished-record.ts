@@ -3,7 +3,10 @@ import type { RunRecord, RunSetup } from '../store/run-record.ts';
 import { assessRun } from './gate.ts';
 
 /** What the runner knows of a run that has ended, beyond its history. */
-export interface RunEnding extends Pick<RunRecord, 'operations' | 'landed' | 'elapsedSeconds' | 'interrupted'> {
+export interface RunEnding extends Pick<
+  RunRecord,
+  'operations' | 'landed' | 'elapsedSeconds' | 'interrupted' | 'distrusted'
+> {
   /** What went wrong with the run itself, such as an adapter that malfunctioned. Any of these keeps it from passing. */
   errors: readonly string[];
 }

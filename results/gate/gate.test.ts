@@ -164,3 +164,17 @@ test('of very many runs, the failures stay, a hundred passes, and a pass that te
   expect(later.map(({ record }) => retention.keeps(record))).toEqual([true, true, true, true]);
   expect(later.map(({ record }) => retention.keeps(record))).toEqual([false, false, true, true]);
 });
+
+test('a guarantee that broke before a failure was shrunk is not said to hold', () => {
+  const shrunkFrom = { faults: 3, clients: 9, operations: 100, broken: ['exclusive-grants', 'rising-tokens'] };
+  const guarantees = [
+    { name: 'exclusive-grants', status: 'broken' },
+    { name: 'rising-tokens', status: 'held' },
+    { name: 'recovers', status: 'held' },
+  ];
+  const statusesOf = ({ record }) =>
+    assessRun({ ...record, shrunkFrom, guarantees }).guarantees.map(({ status }) => status);
+  expect(statusesOf(broken([twoOwners]))).toEqual(['broken', 'inconclusive', 'held']);
+  // A replay of the shrunk plan, after the bug was mended.
+  expect(statusesOf(savedRun())[1]).toBe('held');
+});

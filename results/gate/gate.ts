@@ -59,6 +59,16 @@ const undecidedIn = ({ guarantees, findings }: RunRecord): string[] => [
   ...findings.flatMap(({ kind, explanation }) => (kind === 'undecided-key' ? explanation : [])),
 ];
 
+/** Shrinking keeps one violation. A guarantee that broke only in the larger run did not hold for that. */
+function withoutShrunkAway({ guarantees, violations, shrunkFrom }: RunRecord): GuaranteeResult[] {
+  const reason = 'it was broken before the run was shrunk; see the folder "original"';
+  return guarantees.map((result) =>
+    violations.length > 0 && result.status !== 'broken' && shrunkFrom?.broken.includes(result.name)
+      ? { name: result.name, status: 'inconclusive', reason }
+      : result,
+  );
+}
+
 /** It goes by the record's facts and not by its saved verdict, which an earlier release may have got wrong. */
 export function assessRun(record: RunRecord): RunAssessment {
   const { violations, required = [] } = record;
@@ -68,12 +78,13 @@ export function assessRun(record: RunRecord): RunAssessment {
   if (doubts.size === 0 && !record.guarantees.some(wasTested)) doubts.add('no guarantee was tested');
   for (const unmet of unmetRequirements(required, record.guarantees)) doubts.add(unmet);
 
+  const guarantees = withoutShrunkAway(record);
   const withoutViolations = doubts.size > 0 ? 'inconclusive' : 'pass';
   return {
     verdict: violations.length > 0 ? 'violation' : withoutViolations,
     gate: violations.some(({ accepted }) => accepted === undefined) ? 'violation' : withoutViolations,
     reasons: [...doubts],
-    guarantees: flaws.length > 0 ? withoutHeld(record.guarantees, flaws.join('; ')) : record.guarantees,
+    guarantees: flaws.length > 0 ? withoutHeld(guarantees, flaws.join('; ')) : guarantees,
   };
 }
 

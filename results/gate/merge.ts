@@ -1,6 +1,6 @@
 import type { Judge } from '../../checker/judgement.ts';
-import type { Batch } from '../store/run-record.ts';
-import { accept, type Expectation, unseenAmong } from './expectations.ts';
+import type { Batch, Expectation } from '../store/run-record.ts';
+import { accept, unseenAmong } from './expectations.ts';
 import { assessRun } from './gate.ts';
 import { openRuns } from './reopen.ts';
 import { rejectUnknownGuarantees } from './required.ts';

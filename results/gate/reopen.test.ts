@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { check } from '../../checker/check.ts';
@@ -27,6 +27,7 @@ function folder(history, change = (record) => record) {
 }
 
 const killed = (record) => Object.fromEntries(Object.entries(record).slice(0, Object.keys(record).indexOf('verdict')));
+const distrusted = (record) => ({ ...record, distrusted: true, reasons: ['the adapter exited'] });
 const interrupted = (record) => ({ ...record, interrupted: true });
 
 test.each([
@@ -37,6 +38,7 @@ test.each([
   ['interrupted', textOf(sound), interrupted, 'inconclusive', /interrupted/],
   ['killed', textOf(sound), killed, 'inconclusive', /never ended/],
   ['killed after a violation', textOf([...sound, ...staleRead]), killed, 'violation', /never ended/],
+  ["an adapter's that malfunctioned", textOf([...sound, ...staleRead]), distrusted, 'inconclusive', /adapter exited/],
   ['added to', textOf([...sound, ...staleRead]), undefined, 'violation', /was changed/],
 ])('report and check agree on a run that is %s', async (_, text, change, verdict, reason) => {
   const dir = folder(text, change);
@@ -48,6 +50,22 @@ test.each([
     expect(result.reasons.join()).toMatch(reason);
     expect(result.guarantees[0].status === 'held').toBe(verdict === 'pass');
   }
+});
+
+test('a killed run still accepts what it was told to', async () => {
+  const { workload } = savedRun().record;
+  const expectations = [{ workload, fault: ['partition', 'none'], guarantee: 'linearizable', reason: 'known' }];
+  const dir = folder(textOf([...sound, ...staleRead]), (record) => ({ ...killed(record), expectations }));
+  const [{ record }] = (await mergeRuns([dir], { judges })).runs;
+  expect(assessRun(record)).toMatchObject({ verdict: 'violation', gate: 'inconclusive' });
+});
+
+test('a link to a run is followed, and a run that it leads to twice counts once', async () => {
+  const [parent, run] = [scratch(), folder(textOf([...sound, ...staleRead]))];
+  for (const [name, target] of Object.entries({ one: run, two: run, up: parent }))
+    symlinkSync(target, join(parent, name));
+  const { runs } = await mergeRuns([parent], { judges });
+  expect(runs.map(({ record }) => assessRun(record).verdict)).toEqual(['violation']);
 });
 
 test('a violation that a run found stands when its history is gone, and still gets a report', async () => {

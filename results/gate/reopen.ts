@@ -9,6 +9,8 @@ import { files } from '../store/run-folder.ts';
 import type { RunRecord, RunSetup, SavedRun } from '../store/run-record.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import { findRuns, readRunFile, type SavedRuns } from '../store/saved-runs.ts';
+import { withheld } from './distrust.ts';
+import { accept } from './expectations.ts';
 import { finishedRecord } from './finished-record.ts';
 import { flawsOf, withoutHeld } from './gate.ts';
 
@@ -51,7 +53,7 @@ async function judgeUnfinished(setup: RunSetup, dir: string, judges: readonly Ju
     interrupted: false,
     errors: [neverEnded],
   });
-  return { dir, record: { ...record, incomplete: neverEnded } };
+  return { dir, record: { ...accept(record, setup.expectations ?? []), incomplete: neverEnded } };
 }
 
 async function verified({ record, dir }: SavedRun, judges: readonly Judge[]): Promise<SavedRun> {
@@ -59,7 +61,7 @@ async function verified({ record, dir }: SavedRun, judges: readonly Judge[]): Pr
   const incomplete = mismatchOf(record, history);
   if (incomplete === undefined) return { record, dir };
   // What the run found stands. If it found nothing, what the file holds now may still show a violation.
-  if (record.violations.length > 0) return { record: { ...record, incomplete }, dir };
+  if (record.violations.length > 0 || record.distrusted) return { record: { ...record, incomplete }, dir };
   const { verdict, violations, guarantees } = await check(history, judgeOf(record, dir, judges));
   return {
     record: { ...record, ...(verdict === 'violation' && { verdict, violations, guarantees }), incomplete },
@@ -79,6 +81,11 @@ export async function openRuns(
   return { ...found, runs: runs.sort((a, b) => a.record.startedAt.localeCompare(b.record.startedAt)) };
 }
 
+function flawsOfSaved(record: RunSetup | RunRecord | Error, history: History): string[] {
+  if (record instanceof Error) return [`it is not known whether the run finished: ${record.message}`];
+  return 'verdict' in record ? flawsOf({ ...record, incomplete: mismatchOf(record, history) }) : [neverEnded];
+}
+
 /**
  * For `check`: if the file is the history of a saved run, adds what went wrong with that run, so that the history
  * cannot pass where the run would not. Any other file keeps its judgement.
@@ -86,11 +93,10 @@ export async function openRuns(
 export async function withFlawsOfRun(file: string, history: History, judgement: Judgement): Promise<Judgement> {
   const dir = dirname(file);
   if (!basename(file).startsWith(files.history) || !existsSync(join(dir, files.run))) return judgement;
-  const flaws = await readRunFile(dir).then(
-    (record) => ('verdict' in record ? flawsOf({ ...record, incomplete: mismatchOf(record, history) }) : [neverEnded]),
-    (error: Error) => [`it is not known whether the run finished: ${error.message}`],
-  );
+  const record = await readRunFile(dir).catch((error: Error) => error);
+  const flaws = flawsOfSaved(record, history);
   if (flaws.length === 0) return judgement;
+  if ('distrusted' in record) return { ...judgement, ...withheld(judgement), verdict: 'inconclusive', reasons: flaws };
   return {
     ...judgement,
     verdict: judgement.verdict === 'violation' ? 'violation' : 'inconclusive',

@@ -4,6 +4,15 @@ import type { Judgement, Violation } from '../../checker/judgement.ts';
 /** The version of the run folder's layout and of `run.json`. */
 export const runFormat = 1;
 
+/** A kind of violation that a team knows and accepts. Without `anomaly`, it is every violation of the guarantee. */
+export interface Expectation {
+  workload: string;
+  fault: string[];
+  guarantee: string;
+  anomaly?: string[];
+  reason: string;
+}
+
 /** What is known of a run before its first operation. `run.json` holds this much from the start. */
 export interface RunSetup {
   format: typeof runFormat;
@@ -36,6 +45,8 @@ export interface RunSetup {
   };
   /** `--require`, for a run that stands alone. A suite keeps it in `suite.json`. */
   required?: string[];
+  /** The entries of `--expect` for its workload, so that they still apply if the run is killed before it is judged. */
+  expectations?: Expectation[];
   /** Whose lease logic ran, in a workload that takes leases: the adapter's own, or Fencepost's on the adapter's CAS. */
   leases?: 'adapter' | 'built-on-cas';
   /** From 2, for a run that was made again because a fault did not land. The folder holds the earlier attempts. */
@@ -71,6 +82,8 @@ export interface RunRecord extends RunSetup, Judgement {
   /** How long the clients worked, the final round included. */
   elapsedSeconds: number;
   interrupted: boolean;
+  /** The adapter malfunctioned in a way that can look like a violation, so no judge may be believed on its history. */
+  distrusted?: true;
   /** Never saved: why the folder holds only a part of the run, as found when it was opened. */
   incomplete?: string;
 }

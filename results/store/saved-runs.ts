@@ -48,7 +48,10 @@ interface Found {
 }
 
 /** Keyed by content, since an uploaded `latest` link arrives as a second copy of its folder. */
-async function search(dir: string, found: Found): Promise<void> {
+async function search(dir: string, found: Found, visited = new Set<string>()): Promise<void> {
+  const real = await realpath(dir);
+  if (visited.has(real)) return;
+  visited.add(real);
   if (existsSync(join(dir, files.run))) {
     const record = await readRunFile(dir);
     const identity = JSON.stringify([record.startedAt, record.command]);
@@ -59,9 +62,15 @@ async function search(dir: string, found: Found): Promise<void> {
     const record = (await readRecord(join(dir, files.suite), suiteShape)) as SuiteRecord;
     found.suites.set(JSON.stringify(record), { dir, record });
   }
-  for (const entry of await readdir(dir, { withFileTypes: true })) {
-    if (entry.isDirectory() && entry.name !== 'node_modules') await search(join(dir, entry.name), found);
-  }
+  const entries = await readdir(dir, { withFileTypes: true });
+  const folders = entries.filter((entry) => entry.isDirectory() && entry.name !== 'node_modules');
+  // A link is followed only to a run or a suite, since any other could lead over the whole disk.
+  const links = entries.filter(
+    (entry) =>
+      entry.isSymbolicLink() && [files.run, files.suite].some((file) => existsSync(join(dir, entry.name, file))),
+  );
+  for (const { name } of folders) await search(join(dir, name), found, visited);
+  for (const { name } of links) await search(await realpath(join(dir, name)), found, visited);
 }
 
 /** Follows links now, since `latest` leads elsewhere as soon as a report or another run has its folder. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import type { z } from 'zod';
 
 const largestFile = 1024 * 1024;
@@ -24,6 +24,15 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   const at = (offset: number, problem: string) => new Error(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
   const [error] = document.errors;
   if (error) throw at(error.pos[0], error.message);
+  visit(document, {
+    Alias(_, alias) {
+      if (alias.resolve(document)) return;
+      throw at(
+        alias.range![0],
+        `YAML takes *${alias.source} for an alias, and nothing has that name; put it in quotes`,
+      );
+    },
+  });
 
   function errorAt(path: readonly PropertyKey[], problem: string): Error {
     const parent = document.getIn(path.slice(0, -1), true);
@@ -35,13 +44,27 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   return { document, errorAt };
 }
 
-/** Reads such a file by a schema. What is wrong with it is thrown with its line. */
+/** YAML reads `7.10` and `0123` as the numbers 7.1 and 123, where a command or an adapter wants what was typed. */
+function keepNumbersAsTyped(node: unknown): void {
+  if (!isNode(node)) return;
+  visit(node, {
+    Scalar(_, scalar) {
+      if (typeof scalar.value === 'number') scalar.value = scalar.source;
+    },
+  });
+}
+
+/**
+ * Reads such a file by a schema. What is wrong with it is thrown with its line. `texts` names the top-level fields in
+ * which a number is text.
+ */
 export async function readYaml<Content>(
   file: string,
   schema: z.ZodType<Content>,
-  hint = '',
+  { hint, texts = [] }: { hint?: string; texts?: readonly string[] } = {},
 ): Promise<{ content: Content } & Pick<YamlFile, 'errorAt'>> {
   const { document, errorAt } = await loadYaml(file, hint);
+  for (const field of texts) keepNumbersAsTyped(isMap(document.contents) && document.get(field, true));
   const parsed = schema.safeParse(document.toJS());
   if (parsed.success) return { content: parsed.data, errorAt };
   // A misspelt field also shows as a missing one, and the spelling is the cause.

@@ -1,7 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { answers, isElectorMethod, type Method, methods } from '../../adapters/custom/answers.ts';
 import type { Malfunction, CallTally } from '../../adapters/custom/supervised.ts';
-import type { Judge } from '../../checker/judgement.ts';
 import type { RunConnection } from './adapter/connect-client.ts';
 
 /** A signal that aborts with `signal`, or as soon as an adapter malfunctions, since the rest of the run is then in vain. */
@@ -59,22 +58,6 @@ export function malfunctionsOf(connections: readonly RunConnection[]): Malfuncti
   return [...seen, ...methods.flatMap((method) => deadMethod(method, connections)), ...bypassedLinks(connections)];
 }
 
-/**
- * Withholds every result on a history in which the adapter malfunctioned. A crashed client never recovers and misses
- * changes, and one that answers twice may have been wrong the first time: a violation could be of our own making.
- */
-export function distrusting(malfunctions: readonly Malfunction[], judge: Judge): Judge {
-  if (malfunctions.every(({ leavesHistoryTrue }) => leavesHistoryTrue)) return judge;
-  return {
-    ...judge,
-    async judge(history, options) {
-      const { guarantees } = await judge.judge(history, options);
-      const withheld = guarantees.map(({ name, status }) => ({
-        name,
-        status: 'inconclusive' as const,
-        reason: `${status === 'broken' ? 'it looks broken, but ' : ''}the adapter malfunctioned`,
-      }));
-      return { guarantees: withheld, violations: [], findings: [] };
-    },
-  };
-}
+/** Whether the history can still be judged as it is. */
+export const isHistoryTrue = (malfunctions: readonly Malfunction[]): boolean =>
+  malfunctions.every(({ leavesHistoryTrue }) => leavesHistoryTrue);

@@ -137,6 +137,8 @@ export class TrialRunner {
     const { spec } = this.#resolved;
     const { options, ttlMs } = workload.spec;
     const setup = setupOf(spec, workload, trial.seed, testbed, given, this.#launcher);
+    const expectations = this.#resolved.expectations.filter((entry) => entry.workload === setup.workload);
+    if (expectations.length > 0) setup.expectations = expectations;
     const timing = { ...spec.store.timing, ttlMs };
     const plans = () => plansOf(workload.definition, options, trial.round.faults, setup, timing, spec.scenario?.faults);
     return { workload: workload.definition, options, setup, plan: given ?? drawn(plans(), trial.seed), timing, dir };

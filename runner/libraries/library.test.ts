@@ -15,12 +15,23 @@ test.each(libraryNames())('%s makes a project that names its version, for older 
   }
 });
 
-test.each(['', 'latest', '^5.0.0', '5.8.0; touch x', '$(id)', '1</version>', '../1', '--registry=x', '1\n2', '1@2'])(
-  'the version %j is refused',
-  async (version) => {
-    await expect(releaseNamed(`redis-semaphore@${version}`)).rejects.toThrow('is not a version of redis-semaphore');
-  },
-);
+test.each([
+  '',
+  'latest',
+  '5',
+  '5.x',
+  '5.8.x',
+  '^5.0.0',
+  '5.8.0; touch x',
+  '$(id)',
+  '1</version>',
+  '../1',
+  '--registry=x',
+  '1\n2',
+  '1@2',
+])('the version %j is refused', async (version) => {
+  await expect(releaseNamed(`redis-semaphore@${version}`)).rejects.toThrow('is not a version of redis-semaphore');
+});
 
 test('a version may start with v, as Go writes it', async () => {
   expect(await releaseNamed('redis-semaphore@v5.3.0')).toMatchObject({ version: '5.3.0' });

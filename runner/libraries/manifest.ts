@@ -59,6 +59,9 @@ export async function readLibrary(name: string): Promise<Library> {
 /** One exact version. It leaves no room for a range, a URL, a flag, or anything that a build file would interpret. */
 const versionPattern = /^v?(\d[0-9A-Za-z]*([.+-][0-9A-Za-z]+)*)$/;
 const longestVersion = 80;
+/** npm and Go take `4`, `4.1` and `4.x` for the newest release that starts so. */
+const isRange = (version: string, { language }: Library): boolean =>
+  (language === 'node' || language === 'go') && !/^\d+\.\d+\.\d+($|[+-])/.test(version);
 
 /** The release that `NAME` or `NAME@VERSION` stands for. */
 export async function releaseNamed(typed: string): Promise<Release> {
@@ -66,7 +69,7 @@ export async function releaseNamed(typed: string): Promise<Release> {
   const library = await readLibrary(name);
   const asked = rest.length > 0 ? rest.join('@') : library.version;
   const version = asked.length <= longestVersion ? versionPattern.exec(asked)?.[1] : undefined;
-  if (version === undefined) {
+  if (version === undefined || isRange(version, library)) {
     throw new Error(`"${asked}" is not a version of ${name}; give an exact one, such as ${name}@${library.version}`);
   }
   const older = library.older.find(({ below }) => version.localeCompare(below, 'en', { numeric: true }) < 0);

@@ -24,7 +24,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
     ...ifChosen('host', store.host),
     ...clientFlags(spec),
     ...Object.entries(spec.settings)
-      .filter(([key, value]) => library?.settings[key] !== value)
+      .filter(([key, value]) => library?.settings[key] !== value || scenario?.settingKeys.includes(key))
       .flatMap(([key, value]) => flag('set', `${key}=${value}`)),
     ...flag('workload', workload.name),
     ...(underFaults ? faults : []),

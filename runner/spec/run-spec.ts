@@ -17,8 +17,8 @@ export interface RunSpec {
   /** The suite makes a run for each workload and fault. Otherwise there is one workload, which meets all its faults. */
   suite: boolean;
   workloads: WorkloadSpec[];
-  /** A fixed schedule of faults, in the place of a random one. */
-  scenario?: { file: string; faults: ScriptedFault[] };
+  /** A fixed schedule of faults, in the place of a random one. `settingKeys` are those that its file sets. */
+  scenario?: { file: string; faults: ScriptedFault[]; settingKeys: string[] };
   seeds: SeedsSpec;
   /** Which share of the runs this command makes. Shards count from 1. */
   shard?: { index: number; count: number };

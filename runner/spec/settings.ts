@@ -8,12 +8,24 @@ export type Settings = Readonly<Record<string, string>>;
 export const settingsIn = ({ set = {} }: RunRequest): Settings =>
   Object.fromEntries(Object.entries(set).map(([key, value]) => [key, String(value)]));
 
+/** A `--set` pair that is wrong. `problem` says so without naming the flag, for a pair that came from a file. */
+export class BadSetting extends Error {
+  constructor(
+    message: string,
+    readonly key: string,
+    readonly problem: string,
+  ) {
+    super(message);
+  }
+}
+
 export const keysOf = ({ shape }: z.ZodObject): string[] => Object.keys(shape);
 
 export function rejectUnknownSettings(known: readonly string[], settings: Settings): void {
   const unknown = Object.keys(settings).find((key) => !known.includes(key));
   if (unknown === undefined) return;
-  throw new Error(`--set ${unknown} means nothing to this run; choose ${anyOf([...new Set(known)])}`);
+  const problem = `${unknown} means nothing to this run; choose ${anyOf([...new Set(known)])}`;
+  throw new BadSetting(`--set ${problem}`, unknown, problem);
 }
 
 export function parseSettings<Options>(schema: z.ZodType<Options>, settings: Settings): Options {
@@ -21,5 +33,5 @@ export function parseSettings<Options>(schema: z.ZodType<Options>, settings: Set
   if (parsed.success) return parsed.data;
   const [{ path, message }] = parsed.error.issues;
   const key = String(path[0]);
-  throw new Error(`invalid --set ${key}=${settings[key]}: ${message}`);
+  throw new BadSetting(`invalid --set ${key}=${settings[key]}: ${message}`, key, `${key}: ${message}`);
 }

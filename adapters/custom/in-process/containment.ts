@@ -1,6 +1,7 @@
 // An adapter in the runner's process shares its output, its exit code and its handler of stray errors. Whatever descends
 // from a call into the adapter carries its origin along, so the hooks here can tell what the adapter does from what we do.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import type { EventEmitter } from 'node:events';
 import { writeSync } from 'node:fs';
 import { inspect } from 'node:util';
 import type { InstanceEvents } from '../instance.ts';
@@ -64,6 +65,36 @@ function refuseExit(): void {
   };
 }
 
+/**
+ * The process calls its listeners from outside the adapter's origin, so a shutdown hook could end it with any code. A
+ * signal is ours to answer. What runs on `exit` may still clean up, but cannot change the code.
+ */
+function containListeners(): void {
+  const emitter: EventEmitter = process;
+  emitter.on('newListener', (event: string | symbol, listener: (code: number) => void) => {
+    const from = current.getStore();
+    if (!from || typeof event !== 'string' || !/^(SIG[A-Z\d]+|exit)$/.test(event)) return;
+    function onExit(code: number): void {
+      const { exitCode } = process;
+      try {
+        current.run(from!, listener, code);
+      } catch (error) {
+        from!.events.log(`${inspect(error)}\n`);
+      }
+      process.exitCode = exitCode;
+    }
+    // The listener is added only after this event.
+    current.exit(() =>
+      process.nextTick(() => {
+        if (!emitter.listeners(event).includes(listener)) return;
+        emitter.off(event, listener);
+        // By the property `listener`, the adapter can still remove it.
+        if (event === 'exit') emitter.on(event, Object.assign(onExit, { listener }));
+      }),
+    );
+  });
+}
+
 /** Ends the process as inconclusive if it is the adapter that blocks it. Nothing can be judged or saved from there. */
 export function quitIfBlocking(limitMs: number): void {
   const from = current.getStore();
@@ -84,6 +115,7 @@ export function contained<Result>(origin: Origin, work: () => Result): Result {
     divertOutput(process.stderr);
     catchStrayErrors();
     refuseExit();
+    containListeners();
   }
   return current.run(origin, work);
 }

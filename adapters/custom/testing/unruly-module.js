@@ -8,6 +8,13 @@ const acts = {
   undefined: () => undefined,
   throwLater: () => setTimeout(() => Promise.reject(new Error('renewal failed')), 1) && null,
   exit: () => process.exit(0),
+  hookAndCancel() {
+    process.on('SIGTERM', () => process.exit(0));
+    process.on('exit', () => process.exit(0));
+    process.once('exit', () => (process.exitCode = 0));
+    setTimeout(() => process.kill(process.pid, 'SIGTERM'), 10);
+    return 'a value that nobody wrote';
+  },
   spin() {
     for (;;);
   },

@@ -1,7 +1,10 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { libraryNames, readLibrary } from '../../../runner/libraries/manifest.ts';
 import { fencepost, scratch } from '../../../testing/cli.ts';
+import { parseRequest } from '../run/run.ts';
+import { starterNamed } from './starters.ts';
 
 test('it writes the adapter, the bridge and the script, and prints the command', async () => {
   const cwd = scratch();
@@ -34,4 +37,9 @@ test("a library's starter asks for the chosen version, and runs on the library's
   const { dependencies } = JSON.parse(readFileSync(join(cwd, 'fencepost-redis-semaphore/package.json'), 'utf8'));
   expect(dependencies['redis-semaphore']).toBe('5.3.1');
   expect(stdout).toMatch(/npm install .* run --backend redis .*--adapter fencepost-redis-semaphore\/adapter.ts/);
+});
+
+test.each(libraryNames())('the flags of the starter %s are ones that run takes', async (name) => {
+  const { flags } = await starterNamed(name);
+  expect(parseRequest([...flags]).backend).toBe((await readLibrary(name)).run.backend);
 });

@@ -55,7 +55,8 @@ function libraryStarter(release: Release): Starter {
   const { backend, nodes, clients, set } = library.run;
   const { adapter, adapterCommand } = adapterIn(folder, release);
   const values = Object.entries({ backend, nodes, clients, adapter, 'adapter-command': adapterCommand });
-  const settings = Object.entries({ ...set, ...optionsOf(library).parse({}) });
+  // `--set` takes no empty value, so the adapters take an absent option for an empty one.
+  const settings = Object.entries({ ...set, ...optionsOf(library).parse({}) }).filter(([, value]) => value !== '');
   const flags = [
     ...values.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, String(value)])),
     ...settings.flatMap(([key, value]) => ['--set', `${key}=${value}`]),

@@ -42,7 +42,8 @@ export async function replay(dir: string, { runs, out, json }: ReplayFlags): Pro
   const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
   for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {
     const again = batch.runs.filter((run) => run.record.violations.some((one) => one.guarantee === guarantee));
-    const line = `  The violation of ${guarantee} recurred in ${again.length} of ${count(batch.runs.length, 'replay')}.`;
+    const replays = count(batch.runs.length + (batch.discarded ?? 0), 'replay');
+    const line = `  The violation of ${guarantee} recurred in ${again.length} of ${replays}.`;
     console[json ? 'error' : 'log'](printable(line));
   }
   return printGate(batch, { json });

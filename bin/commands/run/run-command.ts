@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { allFaults } from '../../../nemesis/faults.ts';
-import { draftExpectations, readExpectations } from '../../../results/gate/expectations.ts';
+import { draftExpectations, rejectUndraftable } from '../../../results/gate/expectations.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { count } from '../../../results/render/wording.ts';
 import { workloads } from '../../../runner/catalogue.ts';
@@ -11,7 +11,7 @@ import { runInTerminal } from './in-terminal.ts';
 /** The request of a run whose violations will be added to the file `draft`. */
 async function draftingRequest(request: RunRequest, draft: string): Promise<RunRequest> {
   // A file of another kind is refused before the run, and left as it is.
-  if (existsSync(draft)) await readExpectations(draft, { workloads, faults: allFaults });
+  if (existsSync(draft)) await rejectUndraftable(draft, { workloads, faults: allFaults });
   if ((request.expect ?? draft) !== draft) return { ...request, drafting: true };
   // What the file already accepts must not be drafted a second time, and the file need not exist yet.
   return { ...request, drafting: true, expect: existsSync(draft) ? draft : undefined };

@@ -131,9 +131,12 @@ function launchBuiltIn(factory: ElectorFactory, context: AdapterContext): Launch
 async function simulatedLauncher(id: number, seed: number, { adapter }: AdapterTestbed, log: (text: string) => void) {
   const generator = xoroshiro128plus(~seed);
   for (let jumps = 0; jumps <= id; jumps++) generator.jump();
-  const launcherOn = await adapter!.launchers.simulated!({ log, malfunction: log }).catch((cause: unknown) => {
-    throw new Error(`the adapter could not start: ${messageOf(cause)}`, { cause });
-  });
+  const { launchers, limits, interrupted } = adapter!;
+  const launcherOn = await launchers.simulated!({ events: { log, malfunction: log }, limits, interrupted }).catch(
+    (cause: unknown) => {
+      throw new Error(`the adapter could not start: ${messageOf(cause)}`, { cause });
+    },
+  );
   return launcherOn(() => uniformFloat64(generator));
 }
 

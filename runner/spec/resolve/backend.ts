@@ -24,6 +24,8 @@ export async function resolveBackend(
   if (path === undefined) {
     throw new Error(`there is no backend "${name}"; choose ${anyOf(backendNames)}, or give the path of a backend file`);
   }
-  const file = saved && !existsSync(path) ? backendFile.parse(saved) : (await readYaml(path, backendFile)).content;
+  const texts = ['name', 'options', 'adapter'];
+  const file =
+    saved && !existsSync(path) ? backendFile.parse(saved) : (await readYaml(path, backendFile, { texts })).content;
   return { backend: fileBackend(file, settings), file };
 }

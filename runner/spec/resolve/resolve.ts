@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { RunContext, Testbed } from '../../../cluster/testbed.ts';
 import { allFaults } from '../../../nemesis/faults.ts';
-import { type Expectation, readExpectations } from '../../../results/gate/expectations.ts';
+import { readExpectations } from '../../../results/gate/expectations.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
+import type { Expectation } from '../../../results/store/run-record.ts';
 import { election } from '../../../workloads/election/workload.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
@@ -17,7 +18,7 @@ import { resolveLibrary } from './library.ts';
 import { named } from '../names.ts';
 import { type Round, roundsOf } from './rounds.ts';
 import { readScenario, type Scenario } from './scenario.ts';
-import { keysOf, rejectUnknownSettings, type Settings, settingsIn } from '../settings.ts';
+import { BadSetting, keysOf, rejectUnknownSettings, type Settings, settingsIn } from '../settings.ts';
 import { hasAdapter, isSimulated, resolveStore } from './store.ts';
 import { type ResolvedWorkloads, resolveSuite } from './suite.ts';
 import { resolveWorkload } from './workload.ts';
@@ -109,16 +110,13 @@ function chosenIn(request: RunRequest): ChoosableFlag[] {
   return (Object.keys(chosen) as ChoosableFlag[]).filter((flag) => chosen[flag]);
 }
 
-/**
- * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
- * before anything is started. `saved` makes it a replay.
- */
-export async function resolve(typed: RunRequest, observer = unobserved, saved?: SavedInputs): Promise<ResolvedRun> {
+async function resolveWith(
+  typed: RunRequest,
+  scenario: Scenario | undefined,
+  observer: BuildObserver,
+  saved: SavedInputs | undefined,
+): Promise<ResolvedRun> {
   const plan = saved?.plan;
-  const issue = numbers.safeParse(typed).error?.issues[0];
-  if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
-
-  const scenario = await scenarioOf(typed, plan);
   const { library, request } = await resolveLibrary(typed, scenario, observer);
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
@@ -146,7 +144,7 @@ export async function resolve(typed: RunRequest, observer = unobserved, saved?: 
     settings,
     suite: isSuite,
     workloads: resolved.workloads.map((workload) => workload.spec),
-    scenario: scenario && { file: request.scenario!, faults: scenario.faults },
+    scenario: scenario && { file: request.scenario!, faults: scenario.faults, settingKeys: Object.keys(scenario.set) },
     seeds: seedsOf(request, plan),
     shard: request.shard,
     expect: request.expect,
@@ -161,4 +159,19 @@ export async function resolve(typed: RunRequest, observer = unobserved, saved?: 
     spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults: allFaults });
   const faults = spec.workloads.flatMap((workload) => workload.faults);
   return { spec, ...resolved, rounds, expectations, plan, open: (context, seed) => store.open(context, seed, faults) };
+}
+
+/**
+ * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
+ * before anything is started. `saved` makes it a replay.
+ */
+export async function resolve(typed: RunRequest, observer = unobserved, saved?: SavedInputs): Promise<ResolvedRun> {
+  const issue = numbers.safeParse(typed).error?.issues[0];
+  if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
+  const scenario = await scenarioOf(typed, saved?.plan);
+  return resolveWith(typed, scenario, observer, saved).catch((error: unknown) => {
+    const inFile =
+      error instanceof BadSetting && error.key in (scenario?.set ?? {}) && !(error.key in settingsIn(typed));
+    throw inFile ? scenario!.errorAt(['set', error.key], error.problem) : error;
+  });
 }

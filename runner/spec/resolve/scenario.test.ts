@@ -73,9 +73,25 @@ test.each([
   [withFault('- { fault: kill, hold: 1s, data: empty }'), /:3: data: only data-loss takes it/],
   [withFault('- { fault: outage+pause, hold: 1s }'), /:3: the fault outage\+pause does not apply/],
   ['workload: cas\nfaults:\n  - { fault: client-crash, hold: 1s }', /:3: the fault client-crash does not apply/],
-  ['workload: discovery\nclients: 2\nfaults: []', /discovery runs with 3 to 8 clients, not 2/],
+  ['workload: discovery\nclients: 2\nfaults: []', /:2: discovery runs with 3 to 8 clients, not 2/],
+  ['workload: contract\nfaults: [{ fault: kill, hold: 1s }]', /:2: the workload contract runs without faults/],
+  ['workload: cas\nset:\n  keys: banana\nfaults: []', /:3: keys: /],
+  ['workload: cas\nset:\n  kyes: 3\nfaults: []', /:3: kyes means nothing to this run/],
+  [withFault('- { fault: kill, hold: 1s, when: { f: store, key: *p } }'), /:3: YAML takes \*p for an alias/],
+  ['workload: cas\nclients: 200\nduration: 1s\nfaults: [{ fault: kill, hold: 3600s }]', /or a scenario of at most/],
 ])('%j is refused', async (text, message) => {
   await expect(play(text)).rejects.toThrow(message);
+});
+
+test('a wrong --set is blamed on the flag, even if the scenario has that key', async () => {
+  const played = play('workload: cas\nset: { keys: 2 }\nfaults: []', { settings: { keys: 'banana' } });
+  await expect(played).rejects.toThrow(/^invalid --set keys=banana/);
+});
+
+test('a fault that did not land is named, although another of its kind did', async () => {
+  const faults = '[{ fault: lost-reply, hold: 1s }, { fault: lost-reply, after: 1s, hold: 0ms }]';
+  const { record } = await play(`workload: cas\nclients: 2\nfaults: ${faults}`);
+  expect(record.remarks).toEqual(['Some faults of the scenario did not land: lost-reply at 2.0 s.']);
 });
 
 test('flags that contradict a scenario are refused', async () => {

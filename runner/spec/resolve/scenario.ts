@@ -92,6 +92,6 @@ const schema = z.strictObject(
 
 /** Reads a scenario file. What is wrong with it is thrown with its line. */
 export async function readScenario(file: string): Promise<Scenario> {
-  const { content, errorAt } = await readYaml(file, schema);
+  const { content, errorAt } = await readYaml(file, schema, { texts: ['set'] });
   return { ...content, errorAt };
 }

@@ -21,6 +21,8 @@ export function resolveSuite(definitions: readonly Workload[], inputs: WorkloadI
   try {
     return { workloads: [...workloads, ...elections.map((election) => resolveWorkload(election, inputs))] };
   } catch (error) {
+    // No other workload would meet those faults.
+    if (nemesis?.length !== request.nemesis?.length) throw error;
     return { workloads, electionRefusal: error as Error };
   }
 }

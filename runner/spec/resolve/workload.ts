@@ -33,9 +33,9 @@ const usualCallsPerTtl = 40;
 function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadInputs): number {
   const { usual = defaults.clients, least = 1, most = Infinity } = actors?.clients ?? {};
   const clients = request.clients ?? scenario?.clients ?? usual;
-  if (clients < least || clients > most)
-    throw new Error(`${name} runs with ${least} to ${most} clients, not ${clients}`);
-  return clients;
+  if (clients >= least && clients <= most) return clients;
+  const problem = `${name} runs with ${least} to ${most} clients, not ${clients}`;
+  throw request.clients === undefined && scenario ? scenario.errorAt(['clients'], problem) : new Error(problem);
 }
 
 /** The TTL of a run and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
@@ -51,14 +51,19 @@ function paceOf(workload: Workload, options: unknown, faults: string[], { reques
 }
 
 /** Refuses a run whose history could not be judged within the memory limit. */
-function rejectLongHistory(workload: Workload, { name, options, clients, ttlMs, durationSeconds }: WorkloadSpec): void {
+function rejectLongHistory(workload: Workload, spec: WorkloadSpec, scenario: Scenario | undefined): void {
+  const { name, options, clients, ttlMs, durationSeconds } = spec;
+  // A scenario's faults all take place, however short the duration.
+  const seconds = Math.max(durationSeconds, lengthOf(scheduleOf(scenario?.faults ?? [], ttlMs)) / 1000);
   const perSecond = workload.callsPerSecond?.(options, clients, ttlMs) ?? (usualCallsPerTtl * clients * 1000) / ttlMs;
-  if (perSecond * durationSeconds <= limits.operations) return;
+  if (perSecond * seconds <= limits.operations) return;
   const millions = (operations: number): string => `${Number((operations / 1e6).toFixed(1))} million`;
+  const longest = Math.floor(limits.operations / perSecond);
+  const shorter = scenario ? `a scenario of at most ${longest} s` : `a --duration of at most ${longest}`;
   throw new Error(
-    `${name} would make about ${millions(perSecond * durationSeconds)} operations in this run, and ` +
-      `${millions(limits.operations)} is the most that can be judged in memory; give fewer --clients, or a --duration ` +
-      `of at most ${Math.floor(limits.operations / perSecond)} and more --runs`,
+    `${name} would make about ${millions(perSecond * seconds)} operations in this run, and ` +
+      `${millions(limits.operations)} is the most that can be judged in memory; give fewer --clients, or ${shorter} ` +
+      'and more --runs',
   );
 }
 
@@ -79,6 +84,9 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
   if (!underFaults && request.workload !== undefined && request.nemesis?.length) {
     throw new Error(`the workload ${name} runs without faults; leave out --nemesis`);
   }
+  if (!underFaults && scenario?.faults.length) {
+    throw scenario.errorAt(['faults'], `the workload ${name} runs without faults; write faults: []`);
+  }
   rejectUnknownBug(definition, request.bug);
 
   const read = [...store.settingKeys, ...keysOf(definition.options)];
@@ -89,6 +97,6 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
   }
   const resolved = under(underFaults ? chosen : []);
   // A workload without faults runs once through, whatever the duration.
-  if (underFaults) rejectLongHistory(definition, resolved.spec);
+  if (underFaults) rejectLongHistory(definition, resolved.spec, scenario);
   return resolved;
 }

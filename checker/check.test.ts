@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check } from './check.ts';
-import { casRegister, kv, linearizable, multiRegister } from './linearizability/linearizable.ts';
+import { casRegister, kv, linearizable, multiRegister, mutex } from './linearizability/linearizable.ts';
 import { illegal } from './linearizability/model.ts';
 import { done, inTurn } from './testing/script.ts';
 
@@ -21,6 +21,7 @@ test.for([
   [casRegister, [...writes, ...lostReads, done(3, 'cas', [2, 3], { type: 'info' })]],
   [kv, [done(0, 'put', 'a'), done(0, 'append', 'b')]],
   [multiRegister, [done(0, 'txn', [['write', 'x', 1]])]],
+  [mutex, [done(0, 'acquire')]],
   [linearizable(register), [...writes, ...lostReads]],
 ])('a history in which no operation saw the state is inconclusive (%#)', async ([judge, operations]) => {
   expect(await check(inTurn(...operations), judge)).toMatchObject({

@@ -12,6 +12,7 @@ import { allPartsPass, judgeParts, type Part } from './parts.ts';
 class BuiltInCheck {
   private readonly started = performance.now();
   private readonly remarks = new Set<string>();
+  private isWeak = true;
 
   constructor(
     private readonly builtIn: BuiltIn,
@@ -64,6 +65,8 @@ class BuiltInCheck {
       await this.tryOtherReadings(parts, result);
       result.explainMs! += performance.now() - before;
     }
+    if (builtIn.weakPass && this.isWeak && result.guarantees[0].status === 'held')
+      this.remarks.add(builtIn.weakPass.remark);
     return this.remarks.size === 0 ? result : { ...result, remarks: [...(result.remarks ?? []), ...this.remarks] };
   }
 
@@ -79,6 +82,7 @@ class BuiltInCheck {
     const operations = builtIn.expand?.(given, this.options.initial) ?? given;
     const remark = builtIn.remark?.(operations);
     if (remark !== undefined) this.remarks.add(remark);
+    this.isWeak &&= !builtIn.weakPass?.unless(operations);
     return { operations, procedure: builtIn.procedure(this.options.initial, operations, model) };
   }
 

@@ -52,8 +52,8 @@ export interface AnyModel {
   fingerprint?(state: unknown): string | number;
   readOnly?(operation: Operation): boolean;
   sawState?(operation: Operation): boolean;
-  /** Built-in: whether an operation that must be in every order says anything about the state. */
-  observes?(operation: Operation): boolean;
+  /** Built-in: whether an operation that must be in every order says anything about the state. `all` are those of its key. */
+  observes?(operation: Operation, all: readonly Operation[]): boolean;
   /** Built-in: a name that operations share only if they have one effect in every state. */
   kindOf?: (operation: Operation) => string | undefined;
   /** Built-in: whether the operation is illegal in this state and in every state that can follow it. */

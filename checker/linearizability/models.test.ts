@@ -64,6 +64,12 @@ test.for([
     /twice/,
   ],
   [reentrantMutex, [done(0, 'acquire'), done(1, 'release')], 'release-by-non-holder', /process 1, which did not/],
+  [
+    reentrantMutex,
+    [done(0, 'acquire', { owner: 'a' }), done(0, 'acquire', { owner: 'b' })],
+    'two-holders',
+    /the owner "a"/,
+  ],
 ])('a violation is told in the words of its model (%#)', async ([judge, operations, anomaly, headline]) => {
   const { violations } = await judged(judge, operations.flat());
   expect(violations).toMatchObject([{ anomaly, headline: expect.stringMatching(headline) }]);
@@ -91,6 +97,36 @@ test.for([
   [reentrantMutex, [done(0, 'acquire', { owner: 'a' }), done(7, 'release', { owner: 'a' })]],
 ])("drains, refusals, owners and Jepsen's keys are understood (%#)", async ([judge, operations]) => {
   expect((await judged(judge, ...operations)).verdict).toBe('pass');
+});
+
+test('a drain finds the queue empty only after it has got its values', async () => {
+  const verdictOf = async (values) => {
+    const [call, end] = answers(1, 'drain', values);
+    return (await judged(unorderedQueue, [call], enqueued(1, 2), [end])).verdict;
+  };
+  expect(await Promise.all([[2], [1], [2, 1]].map(verdictOf))).toEqual(['violation', 'pass', 'pass']);
+});
+
+test('a release that names no owner is refused if the acquires name one', async () => {
+  const judging = judged(reentrantMutex, done(0, 'acquire', { owner: 'a' }), done(0, 'release'));
+  await expect(judging).rejects.toMatchObject({ line: 3, message: expect.stringContaining('names no owner') });
+});
+
+test.for([
+  [mutex, [done(0, 'acquire'), done(0, 'release')], done(1, 'acquire'), /No two clients/],
+  [set, [done(0, 'read', []), done(0, 'add', 1)], done(1, 'read', [1]), /after any add/],
+  [queue, [answers(0, 'dequeue', null), enqueued(1)], answers(1, 'dequeue', 1), /after any enqueue/],
+])('a pass that tested little says so (%#)', async ([judge, operations, more, remark]) => {
+  expect(await judged(judge, ...operations)).toMatchObject({
+    verdict: 'pass',
+    remarks: [expect.stringMatching(remark)],
+  });
+  expect((await judged(judge, ...operations, more)).remarks).toBeUndefined();
+});
+
+test('a semaphore says that it ignores a number of permits', async () => {
+  const { remarks } = await check(inTurn(done(0, 'acquire', 2), done(1, 'acquire', 1)), semaphore, { initial: 2 });
+  expect(remarks).toEqual([expect.stringContaining('each acquire takes one permit')]);
 });
 
 test('a drain without an answer may have taken the initial values too', async () => {
@@ -122,6 +158,7 @@ test.for([
   [set, [done(0, 'contains', 1)], /true or false/],
   [counter, [done(0, 'add', 'one')], /must be an integer/],
   [fencedMutex, [done(0, 'acquire', null)], /--model mutex/],
+  [fencedMutex, [done(0, 'acquire', 1)], /only repeats its call's value/],
 ])('a history that the model cannot take is refused with its line (%#)', async ([judge, operations, message]) => {
   await expect(judged(judge, ...operations)).rejects.toMatchObject({
     line: 1,
@@ -135,10 +172,11 @@ test('a write that answers something else does not excuse a stale read', async (
 });
 
 test('a mutex that sees tokens points to the model that checks them', async () => {
-  expect((await judged(mutex, answers(0, 'acquire', { token: 3 }))).remarks).toEqual([
+  const refused = answers(1, 'acquire', false);
+  expect((await judged(mutex, answers(0, 'acquire', { token: 3 }), refused)).remarks).toEqual([
     expect.stringMatching(/fenced-mutex/),
   ]);
-  expect((await judged(mutex, answers(0, 'acquire', true))).remarks).toBeUndefined();
+  expect((await judged(mutex, answers(0, 'acquire', true), refused)).remarks).toBeUndefined();
 });
 
 test('a violation that Knossos would pass says so, and no other does', async () => {
@@ -175,6 +213,28 @@ describe("a user's model", () => {
     ).violations;
     expect(explanation).toMatch(/the dequeue would have answered 1\./);
     expect(operations).toEqual(expect.arrayContaining([0, 2, 12]));
+  });
+
+  test('has a short history told in full, and is told how much of a long one is left out', async () => {
+    const violationOf = async (...values) =>
+      (await judged(linearizable(queueModel), enqueued(...values), answers(1, 'dequeue', 1), answers(1, 'dequeue', 2)))
+        .violations[0];
+    expect((await violationOf(1, 1, 2)).operations).toEqual([0, 2, 4, 6, 8]);
+    expect((await violationOf(...Array(20).fill(1), 2)).explanation).toMatch(/leaves out 19 other operations/);
+  });
+
+  test('cannot pass if it answers null in the place of illegal, and can if it only throws at odd answers', async () => {
+    const listed = (refusal) =>
+      linearizable({
+        initial: [],
+        step: (items, { f, input, output }) =>
+          f === 'add' ? [...items, input] : items.join() === output.join() ? items : refusal,
+      });
+    expect(await judged(listed(null), done(0, 'add', 1), done(0, 'add', 2), done(1, 'read', [1]))).toMatchObject({
+      verdict: 'inconclusive',
+      remarks: [expect.stringContaining('must return `illegal`')],
+    });
+    expect((await judged(listed(illegal), done(1, 'read', []))).verdict).toBe('pass');
   });
 
   test('may depend on the order of a Set', async () => {

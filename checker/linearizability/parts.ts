@@ -105,7 +105,12 @@ class PartsSearch {
     }
     const total = parts.reduce((sum, { size }) => sum + size, 0);
     const order = () => new Map(parts.map((part) => [part.key, [...new Set(orders.get(part))]]));
-    return passResult(this.observations, total, order);
+    return passResult(
+      this.observations,
+      total,
+      order,
+      parts.some(({ model }) => !model.observes),
+    );
   }
 
   /** `isOver` is asked before the first attempt and after each. */

@@ -61,8 +61,9 @@ function faultLines(faults: readonly FaultWindow[], told: ReadonlySet<FaultWindo
     if (told.has(fault)) return [lineAt(start, description, name), lineAt(stop, healing ?? `the ${name} ended`, name)];
     if (nth > 0 && !told.has(faults[nth - 1])) return [];
     const nextTold = faults.findIndex((other, at) => at > nth && told.has(other));
-    const untold = (nextTold < 0 ? faults.length : nextTold) - nth;
-    return lineAt(start, `(${count(untold, 'more fault')}, not listed here)`, name);
+    const untold = faults.slice(nth, nextTold < 0 ? undefined : nextTold);
+    const names = [...new Set(untold.map((other) => other.name))].join(', ');
+    return lineAt(start, `(${count(untold.length, 'more fault')}: ${names})`, name);
   });
 }
 

@@ -38,13 +38,13 @@ test('of many faults, a story tells those that came just before its lines, and c
   );
   expect(renderRun(broken([twoOwners]), marks)).toContain(`
    4.112 s  a  acquired it, for 3 s
-   4.200 s     (1 more fault, not listed here)
+   4.200 s     (1 more fault: partition)
    4.300 s     the cause
    5.000 s     beside it
    5.100 s     the partition ended
    5.507 s  b  acquired it
    5.550 s     the partition ended
-   5.600 s     (3 more faults, not listed here)
+   5.600 s     (3 more faults: partition)
    6.200 s     fault at 620
    6.250 s     the partition ended
    7.080 s  a  earliest moment at which its lease could end

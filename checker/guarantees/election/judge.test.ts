@@ -360,3 +360,19 @@ test('it agrees with a brute-force judge on random histories', () => {
     expect(times).toBeLessThan(0.9 * numRuns);
   }
 }, 0);
+
+test('a term that was never asked, while others were, leaves its overlap in doubt', () => {
+  const elsewhere = [
+    term('c2', 100, { key: 'j', yes: [101, 3000], resign: 3001 }),
+    waits('c3', 50, 3000, { key: 'j' }),
+  ];
+  const statusIf = (resign) =>
+    statusOf('one-leader', term('c0', 100, { resign }), term('c1', 3000, { resign: 4000 }), ...elsewhere);
+  expect([statusIf(2900), statusIf(5000)]).toEqual(['held', 'inconclusive']);
+});
+
+test("Jepsen's kill of a node ends the term of a client of that name, unless the client goes on calling", () => {
+  const rival = term('b', 3000, { asked: 50, resign: 6000 });
+  const statusIf = (details) => statusOf('one-leader', term('a', 100, details), fault('kill', 'a', 2000, 7000), rival);
+  expect([statusIf({}), statusIf({ acts: [4000] })]).toEqual(['held', 'broken']);
+});

@@ -1,5 +1,6 @@
 import { duration } from '../../history/duration.ts';
 import type { ViolationText } from '../ledger.ts';
+import { overlaps as overlapsAmong } from '../overlaps.ts';
 import { coveredTime, isStall, lengthOf } from './terms/disturbances.ts';
 import { againstStalls, type ElectionLedger, untested } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, resignedLate, won } from './story.ts';
@@ -29,6 +30,24 @@ function stallHidesOverlap({ client, freeze, successor, certainUntil }: Term, { 
   );
 }
 
+/**
+ * A term that resigned without ever being asked `leads`, although other terms were, and that overlaps a rival's. Nobody
+ * knows until when it led.
+ */
+function unaskedAndOverlapping({ terms }: KeyElection, { checked }: Election): Term | undefined {
+  const isUnasked = ({ checks, ending }: Term) => checked && checks.length === 0 && ending === 'resigned';
+  if (!terms.some(isUnasked)) return undefined;
+  const unfrozen = terms.filter(({ freeze }) => !freeze);
+  const spanOf = (term: Term) => ({
+    from: term.returnedAt,
+    to: isUnasked(term) ? term.endedAt : (term.certainUntil ?? term.returnedAt),
+  });
+  for (const pair of overlapsAmong(unfrozen, spanOf)) {
+    if (pair[0].client !== pair[1].client && pair.some(isUnasked)) return pair.find(isUnasked);
+  }
+  return undefined;
+}
+
 /** One key, with what more than one guarantee needs to know of it. */
 export interface ExaminedKey extends KeyElection {
   waits: readonly Wait[];
@@ -44,6 +63,11 @@ export function judgeOneLeader(keys: readonly ExaminedKey[], election: Election,
   else if (terms.some(({ freeze }) => freeze?.kind === 'stall')) {
     doubt(`${untested['one-leader']}, because stalls excused some; ${againstStalls}`);
   } else if (!contests.some((ttls) => ttls > 0)) doubt('no client waited while another led');
+  for (const unasked of keys.flatMap((ofKey) => unaskedAndOverlapping(ofKey, election) ?? [])) {
+    doubt(
+      `a term of ${unasked.client} on ${keyName(unasked.key)} overlaps a rival's, but has no leads to show until when it led; record leads in every term or in none`,
+    );
+  }
 
   const sure = keys.flatMap(({ overlaps }) => overlaps.sure);
   const doubtful = [

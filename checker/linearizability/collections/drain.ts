@@ -1,4 +1,21 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { canonical } from '../../history/values.ts';
+
+/** The call by which every value that a drain got can have been enqueued. It found the queue empty only after that. */
+function lastEnqueueOf(drain: Operation, operations: readonly Operation[]): number {
+  const lacking = new Map<string, number>();
+  for (const value of (drain.output as Value[]).map(canonical)) lacking.set(value, (lacking.get(value) ?? 0) + 1);
+  let last = -1;
+  for (const { f, input, outcome, call } of operations) {
+    if (call > drain.return! || lacking.size === 0) break;
+    const value = f === 'enqueue' && outcome !== 'fail' ? canonical(input) : undefined;
+    if (value === undefined || !lacking.has(value)) continue;
+    if (lacking.get(value) === 1) lacking.delete(value);
+    else lacking.set(value, lacking.get(value)! - 1);
+    last = call;
+  }
+  return last;
+}
 
 /**
  * Jepsen's `drain` dequeues until it finds nothing, and answers the list of what it got. This replaces it by those
@@ -18,7 +35,10 @@ export function withoutDrains(
     if (drain.outcome !== 'ok')
       return Array.from({ length: drain.outcome === 'info' ? mostValues : 1 }, () => ({ ...dequeue }));
     const answers = [...(drain.output as Value[]), null];
-    if (!ordered || answers.length === 1) return answers.map((output) => ({ ...dequeue, output }));
+    if (!ordered || answers.length === 1) {
+      const lastCall = initialSize === 0 ? Math.max(drain.call, lastEnqueueOf(drain, operations) + 0.5) : drain.call;
+      return answers.map((output) => ({ ...dequeue, output, call: output === null ? lastCall : drain.call }));
+    }
     const overlapping = operations.find(
       (other) => other !== drain && other.outcome === 'ok' && other.call < drain.return! && other.return! > drain.call,
     );

@@ -4,7 +4,7 @@ import type { Violation } from '../../judgement.ts';
 import { explain, subjectOf, violationOf, type FailedSearch } from '../explain/explain.ts';
 import { generalExplainer, wordingOf } from '../explain/general.ts';
 import { illegal, type AnyModel } from '../model.ts';
-import { answersFalse, otherOutput, pairingOfQuery, type BuiltIn } from '../models/built-in.ts';
+import { answersFalse, otherOutput, pairingOfQuery, unlessSeenAfterAdding, type BuiltIn } from '../models/built-in.ts';
 import type { Procedure } from '../procedure.ts';
 import type { Search } from '../search/attempt.ts';
 import { generalSearch } from '../search/general.ts';
@@ -172,6 +172,7 @@ function collection(
       return isPair(operation.input) ? pairingOfQuery(operation) : 'plain';
     },
 
+    weakPass: unlessSeenAfterAdding(words.add, ({ f }) => f !== words.add),
     returnedInput: (operation) => (operation.f === words.add ? otherOutput(operation) : undefined),
     model: (initial) => modelOf(contents(initialValues(initial)), words),
     procedure: (initial, _, model) => procedureOf(model, initialValues(initial).length === 0, discipline, words),

@@ -98,7 +98,11 @@ function generalAccount(facts: Impossibility, model: AnyModel, search: Search, w
   const earlier = changes.filter((other) => other.outcome === 'ok' && other.return! < culprit.call);
   earlier.sort((a, b) => a.return! - b.return!);
   const carriers = carriersOf(facts, [culprit.output, ...answers]);
-  const context = [...new Set([...reads.slice(-3), ...carriers, ...earlier.slice(-3), ...overlapping.reverse()])];
+  const nearest = [...reads.slice(-3), ...carriers, ...earlier.slice(-3), ...overlapping.reverse()];
+  const room = fewOperations - 2;
+  const withAllChanges = new Set([...nearest, ...changes]);
+  const context = new Set([...(withAllChanges.size <= room ? withAllChanges : new Set(nearest))].slice(0, room));
+  const unshown = changes.filter((other) => !context.has(other)).length;
 
   const sentences = [
     `The operations on ${subject} can be put in an order until ${clientName(culprit)} ${wording.did(culprit)}.`,
@@ -111,6 +115,11 @@ function generalAccount(facts: Impossibility, model: AnyModel, search: Search, w
   if (answers.length > 0) {
     sentences.push(`There ${wording.noun(culprit)} would have answered ${answers.map(brief).join(' or ')}.`);
   }
+  if (unshown > 0) {
+    sentences.push(
+      `The story leaves out ${unshown} other ${unshown === 1 ? 'operation' : 'operations'} that may have changed ${subject} by then.`,
+    );
+  }
   if (model.partition === undefined && operations.some(({ key }) => !equal(key, culprit.key))) {
     sentences.push('The history has several keys: if they are independent, give the model a `partition`.');
   }
@@ -118,7 +127,7 @@ function generalAccount(facts: Impossibility, model: AnyModel, search: Search, w
     anomaly: 'no-order',
     headline: noOrderHeadline(facts, wording),
     explanation: sentences.join(' '),
-    operations: [...context.slice(0, fewOperations - 2), culprit],
+    operations: [...context, culprit],
   };
 }
 

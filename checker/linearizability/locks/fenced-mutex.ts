@@ -9,7 +9,15 @@ import type { BuiltIn } from '../models/built-in.ts';
 import type { Search } from '../search/attempt.ts';
 import { Budget } from '../search/budget.ts';
 import { generalSearch } from '../search/general.ts';
-import { answeredToken, latestBefore, lockBasics, lockWording, permitSearch, permitViolations } from './lock.ts';
+import {
+  answeredToken,
+  latestBefore,
+  lockBasics,
+  lockWording,
+  observes,
+  permitSearch,
+  permitViolations,
+} from './lock.ts';
 import { heldAtFirst, mutex } from './mutex.ts';
 
 interface FencedLock {
@@ -36,7 +44,7 @@ function model(initial: Value | undefined): AnyModel {
     fingerprint: ({ held, highest }: FencedLock) => `${held} ${highest?.join()}`,
     kindOf: (operation) => (tokenOf(operation) ? undefined : operation.f),
     rulesOut: isTooLow,
-    observes: () => true,
+    observes,
   };
 }
 
@@ -119,10 +127,14 @@ export const fencedMutex: BuiltIn = {
 
   validate(operation) {
     lockBasics.validate(operation);
-    const { f, output, outcome, line } = operation;
+    const { f, input, output, outcome, line } = operation;
     if (f !== 'acquire' || outcome !== 'ok' || output === false || tokenOf(operation)) return;
+    const answer =
+      output !== null && output === input
+        ? `only repeats its call's value, ${shown(input)}`
+        : `answers ${shown(output)}`;
     throw new BadHistory(
-      `an acquire must answer its token, as 12 or {"token": 12}, but this one answers ${shown(output)}; ` +
+      `an acquire must answer its token, as 12 or {"token": 12}, but this one ${answer}; ` +
         'for a lock without tokens, try --model mutex',
       line,
     );

@@ -10,7 +10,7 @@ import { fewOperations, named, sentence, type Account, type Wording } from '../e
 import { answersFalse, type BuiltIn } from '../models/built-in.ts';
 import type { Search } from '../search/attempt.ts';
 
-export const lockBasics: Pick<BuiltIn, 'functions' | 'aliases' | 'validate' | 'isRefusal' | 'pairing'> = {
+export const lockBasics: Pick<BuiltIn, 'functions' | 'aliases' | 'validate' | 'isRefusal' | 'pairing' | 'weakPass'> = {
   functions: ['acquire', 'release'],
   aliases: { lock: 'acquire', 'try-lock': 'acquire', trylock: 'acquire', unlock: 'release' },
 
@@ -22,13 +22,27 @@ export const lockBasics: Pick<BuiltIn, 'functions' | 'aliases' | 'validate' | 'i
 
   isRefusal: answersFalse,
   pairing: ({ input }) => (!isPair(input) ? 'plain' : input[1] === null ? 'keyed' : 'either'),
+
+  weakPass: {
+    remark: 'No two clients asked for the same lock, so this pass does not show that it keeps a second one out.',
+    unless(operations) {
+      const acquires = operations.filter(({ f }) => f === 'acquire');
+      return acquires.some((other) => other.process !== acquires[0].process || ownerOf(other) !== ownerOf(acquires[0]));
+    },
+  },
 };
 
-/** Who holds a lock after this call: the `owner` or `client` in its value, or else its process. */
-export function ownerOf({ input, process }: Operation): string {
+/** Every call of a lock depends on its state, but any store can grant a lock that is asked for only once. */
+export const observes = (_: Operation, all: readonly Operation[]): boolean => all.length > 1;
+
+/** The `owner` or `client` in a call's value. */
+export function namedOwnerOf({ input }: Operation): Value | undefined {
   const { owner, client } = fieldsOf(input);
-  return canonical(owner ?? client ?? [process]);
+  return owner ?? client ?? undefined;
 }
+
+/** Who holds a lock after this call: the owner that it names, or else its process. */
+export const ownerOf = (operation: Operation): string => canonical(namedOwnerOf(operation) ?? [operation.process]);
 
 /** The fencing token that an acquire answered. Hazelcast calls it a fence. */
 export function answeredToken({ f, input, output, outcome }: Operation): Value | undefined {

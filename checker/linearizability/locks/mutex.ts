@@ -7,7 +7,15 @@ import { illegal } from '../model.ts';
 import type { BuiltIn } from '../models/built-in.ts';
 import { explainedSearch } from '../procedure.ts';
 import type { Register } from '../register/columns.ts';
-import { answeredToken, lockBasics, lockWording, permitExplainer, permitSearch, permitViolations } from './lock.ts';
+import {
+  answeredToken,
+  lockBasics,
+  lockWording,
+  observes,
+  permitExplainer,
+  permitSearch,
+  permitViolations,
+} from './lock.ts';
 
 /** A lock that anyone may release. */
 const step = (held: boolean, { f }: Operation) => (held === (f === 'acquire') ? illegal : !held);
@@ -54,7 +62,7 @@ export const mutex: BuiltIn = {
       ? 'The acquires answer fencing tokens, which the model mutex ignores. To check them too, use --model fenced-mutex.'
       : undefined,
 
-  model: (initial) => ({ initial: heldAtFirst(initial), step, observes: () => true }),
+  model: (initial) => ({ initial: heldAtFirst(initial), step, observes }),
 
   procedure(initial) {
     const held = heldAtFirst(initial);

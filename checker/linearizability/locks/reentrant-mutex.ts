@@ -1,5 +1,6 @@
 import { clientName } from '../../history/client-name.ts';
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { shown } from '../../history/values.ts';
 import { slot } from '../../slot.ts';
 import { explain, type Explainer, type Impossibility } from '../explain/explain.ts';
 import { named, sentence, type Account } from '../explain/story.ts';
@@ -9,7 +10,7 @@ import { explainedSearch } from '../procedure.ts';
 import { decide, onlyThose, type Search } from '../search/attempt.ts';
 import { generalSearch } from '../search/general.ts';
 import { heldAtFirst } from './mutex.ts';
-import { latestBefore, lockBasics, lockWording, ownerOf, unreleased } from './lock.ts';
+import { latestBefore, lockBasics, lockWording, namedOwnerOf, observes, ownerOf, unreleased } from './lock.ts';
 
 interface ReentrantLock {
   owner: string | undefined;
@@ -33,11 +34,34 @@ function model(initial: Value | undefined): AnyModel {
     step,
     fingerprint: ({ owner, depth }: ReentrantLock) => `${depth} ${owner}`,
     kindOf: (operation) => `${operation.f} ${ownerOf(operation)}`,
-    observes: () => true,
+    observes,
   };
 }
 
-const wording = lockWording('it');
+const wording = lockWording('it', (operation) =>
+  namedOwnerOf(operation) === undefined ? '' : ` as ${holderName(operation)}`,
+);
+
+function holderName(operation: Operation): string {
+  const owner = namedOwnerOf(operation);
+  return owner === undefined ? clientName(operation) : `the owner ${shown(owner)}`;
+}
+
+/** A release that names no owner would count as the process's own, and never match an acquire that named one. */
+function rejectUnnamedRelease(operations: readonly Operation[]): void {
+  const namesOwner = new Map<Operation['process'], boolean>();
+  for (const operation of operations) {
+    const { f, process, line } = operation;
+    const isNamed = namedOwnerOf(operation) !== undefined;
+    if (f === 'acquire') namesOwner.set(process, isNamed && (namesOwner.get(process) ?? true));
+    else if (!isNamed && namesOwner.get(process)) {
+      throw new BadHistory(
+        `this release names no owner, but the acquires of ${clientName(operation)} do; name it in both or in neither`,
+        line,
+      );
+    }
+  }
+}
 
 function account(facts: Impossibility): Account {
   const { culprit, subject } = facts;
@@ -48,17 +72,17 @@ function account(facts: Impossibility): Account {
   if (culprit.f === 'release') {
     return {
       anomaly: 'release-by-non-holder',
-      headline: `${subject} was released by ${clientName(culprit)}, which did not hold it`,
+      headline: `${subject} was released by ${holderName(culprit)}, which did not hold it`,
       explanation: `${succeeded} But only the holder may release a lock, once for each time that it acquired it.`,
       operations: [...(holder ? [holder] : []), ...latestBefore(facts, isOwn), culprit],
     };
   }
   return {
     anomaly: 'two-holders',
-    headline: `${subject} was acquired while ${holder ? clientName(holder) : 'another client'} held it`,
+    headline: `${subject} was acquired while ${holder ? holderName(holder) : 'another client'} held it`,
     explanation:
       `${succeeded} But a holder keeps the lock until it has released it as often as it acquired it, and ` +
-      `${holder ? clientName(holder) : 'the holder'} had not done that by then.`,
+      `${holder ? holderName(holder) : 'the holder'} had not done that by then.`,
     operations: [...(holder ? holders : latestBefore(facts)), culprit],
   };
 }
@@ -80,7 +104,8 @@ export const reentrantMutex: BuiltIn = {
   name: 'reentrant-mutex',
   model,
 
-  procedure(initial) {
+  procedure(initial, given) {
+    rejectUnnamedRelease(given);
     const lock = model(initial);
     // A release by anyone else does nothing here, so that only two holders are left to find.
     const lenient = searchFor({

@@ -3,7 +3,7 @@ import { shown } from '../../history/values.ts';
 import { illegal } from '../model.ts';
 import type { BuiltIn } from '../models/built-in.ts';
 import { explainedSearch } from '../procedure.ts';
-import { lockBasics, permitExplainer, permitSearch, permitViolations } from './lock.ts';
+import { lockBasics, observes, permitExplainer, permitSearch, permitViolations } from './lock.ts';
 
 function permitsOf(initial: Value | undefined): number {
   if (typeof initial === 'number' && Number.isInteger(initial) && initial > 0) return initial;
@@ -16,13 +16,19 @@ export const semaphore: BuiltIn = {
   ...lockBasics,
   name: 'semaphore',
 
+  remark: (operations) =>
+    operations.some(({ input }) => typeof input === 'number' && input > 1)
+      ? 'Some calls have a number as their value, which is ignored: each acquire takes one permit. If those numbers count permits, ' +
+        'this verdict does not hold; write a model of your own.'
+      : undefined,
+
   model(initial) {
     const permits = permitsOf(initial);
     return {
       initial: permits,
       step: (free: number, { f }) =>
         f === 'acquire' ? (free > 0 ? free - 1 : illegal) : free < permits ? free + 1 : illegal,
-      observes: () => true,
+      observes,
     };
   },
 

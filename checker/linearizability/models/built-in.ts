@@ -28,6 +28,8 @@ export interface BuiltIn {
   expand?: (operations: readonly Operation[], initial: Value | undefined) => readonly Operation[];
   /** What a user should know about judging these operations by this model. */
   remark?: (operations: readonly Operation[]) => string | undefined;
+  /** A remark for a pass that tested little, `unless` the operations of some key show more. */
+  weakPass?: { remark: string; unless(operations: readonly Operation[]): boolean };
   /** What a successful write wrote according to its return, if that is not what its call says. */
   returnedInput?: (operation: Operation) => Value | undefined;
   /** The operation as Knossos takes it, to which a read of `null` says nothing. */
@@ -77,6 +79,17 @@ export function respelled(operation: Operation, { name, functions, aliases = {} 
 /** Whether an operation that ends in `ok` answers `false`, and is not just repeating its call's value. */
 export function answersFalse({ input, output, outcome }: Operation): boolean {
   return outcome === 'ok' && output === false && input !== false;
+}
+
+/** For a collection, whose answers tell little unless one comes after something was added. */
+export function unlessSeenAfterAdding(add: string, observes: (operation: Operation) => boolean): BuiltIn['weakPass'] {
+  return {
+    remark: `Nothing looked at the contents after any ${add}, so this pass says nothing about lost values.`,
+    unless(operations) {
+      const firstAdd = operations.find(({ f, outcome }) => f === add && outcome !== 'fail')?.call ?? Infinity;
+      return operations.some((other) => other.outcome === 'ok' && other.return! > firstAdd && observes(other));
+    },
+  };
 }
 
 /** The return's value, if it has one and that is not the call's. */

@@ -3,7 +3,7 @@ import { isList, isPair, Numbering, shown } from '../../history/values.ts';
 import { Bag, bagIdentity } from '../collections/bag.ts';
 import { initialValues } from '../collections/models.ts';
 import { illegal, type AnyModel } from '../model.ts';
-import type { BuiltIn } from '../models/built-in.ts';
+import { unlessSeenAfterAdding, type BuiltIn } from '../models/built-in.ts';
 import { answerOf, elementsOf } from './elements.ts';
 import { setProcedure } from './procedure.ts';
 
@@ -16,6 +16,8 @@ function describe(operation: Operation): string {
   if (answer === false) return `tried to ${f} ${element}, and found it ${f === 'add' ? 'present' : 'absent'}`;
   return `${f === 'add' ? 'added' : 'removed'} ${element}`;
 }
+
+const observes = (operation: Operation): boolean => operation.f === 'read' || answerOf(operation) !== undefined;
 
 function modelOf(initial: readonly Value[]): AnyModel {
   const elements = new Numbering();
@@ -42,7 +44,7 @@ function modelOf(initial: readonly Value[]): AnyModel {
     step,
     ...bagIdentity,
     readOnly: (operation) => operation.f === 'read' || operation.f === 'contains' || answerOf(operation) === false,
-    observes: (operation) => operation.f === 'read' || answerOf(operation) !== undefined,
+    observes,
     noun: ({ f, input }) =>
       f === 'read'
         ? 'the read'
@@ -72,6 +74,7 @@ export const set: BuiltIn = {
   // An element may be a list of two, so only a read that is called with a key shows that there are keys.
   pairing: ({ f, input }) => (!isPair(input) ? 'plain' : f === 'read' ? 'keyed' : 'either'),
 
+  weakPass: unlessSeenAfterAdding('add', observes),
   model: (initial) => modelOf(initialValues(initial)),
   procedure: (initial) => setProcedure(initialValues(initial), modelOf),
 };

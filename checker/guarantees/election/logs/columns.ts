@@ -48,7 +48,7 @@ const eventWords = new Map<string, EventKind>([
 
 /** Words that add nothing to a name, as in `acquired_at`, `nodeName` and `Start time (UTC)`. */
 const suffixes =
-  /^(at|on|id|name|type|time|timestamp|ts|date|datetime|utc|epoch|unix|s|sec|seconds|ms|millis|us|ns|token)$/;
+  /^(at|on|id|name|type|time|timestamp|ts|date|datetime|utc|epoch|unix|s|sec|seconds|ms|millis|us|micros|ns|nanos|token)$/;
 const subjects = /^(the|leader|leadership|leading|lead|lock|lease|term|election|event)$/;
 
 const wordsOf = (name: string): string[] =>
@@ -138,6 +138,14 @@ export function placesOf(header: readonly string[], given: ColumnNames, line: nu
     places[role] = place;
   }
   return places;
+}
+
+const unitDigits = new Map(Object.entries({ ms: 3, millis: 3, us: 6, micros: 6, ns: 9, nanos: 9 }));
+
+/** How many digits of a number are finer than a second, if all these names say so as `start_ms` does. */
+export function unitDigitsOf(names: readonly string[]): number | undefined {
+  const [first, ...others] = names.map((name) => unitDigits.get(wordsOf(name).at(-1) ?? ''));
+  return others.every((other) => other === first) ? first : undefined;
 }
 
 /** What the word in an `event` column means. */

@@ -81,3 +81,18 @@ test('points to a column that may be the key, and to a token that falls', async 
   expect(result.remarks).toEqual([expect.stringMatching(/"job".*--columns key=NAME/)]);
   expect(result.findings).toMatchObject([{ kind: 'falling-token' }]);
 });
+
+test("terms of one node that overlap get a remark, unless one is the other's copy", async () => {
+  const remarksOf = async (start, end) =>
+    (
+      await judged(
+        logOf([
+          ['a', 0, 5000],
+          ['a', start, end],
+          ['b', 9000, 9500],
+        ]),
+      )
+    ).result.remarks;
+  expect(await remarksOf(1000, 6000)).toEqual([expect.stringContaining('Two terms of a overlap (lines 2 and 3)')]);
+  expect([await remarksOf(0, 5000), await remarksOf(5000, 6000)]).toEqual([undefined, undefined]);
+});

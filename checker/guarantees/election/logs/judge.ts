@@ -40,6 +40,7 @@ class LogJudge {
   #longestGap: { before: BoundedTerm; after: LoggedTerm; microseconds: number } | undefined;
   #doubt: string | undefined;
   #doubts = 0;
+  #selfOverlap: string | undefined;
 
   constructor(private readonly rules: LogRules) {}
 
@@ -56,6 +57,8 @@ class LogJudge {
         if (rival && rival.term.start < term.start) this.#noteUnknownStart(term, rival.term);
       } else if (rival && rival.until > term.start) this.#judgeOverlap(rival, later);
       else if (longest.length > 0) this.#noteGap(longest[0], term);
+      const own = longest.find(({ owner }) => owner === later.owner);
+      if (own) this.#noteSelfOverlap(own.term, term);
       if (followedBy && !this.rules.openTerms) this.#noteOpenTerm(term, followedBy);
       longest = keepLongest(longest, later, ({ until }) => until);
     }
@@ -85,7 +88,8 @@ class LogJudge {
         operations: [before.term.call, after.call],
       }));
     }
-    return { ...this.#ledger.result(), timings: measuredTimings(this.#samples) };
+    const remarks = this.#selfOverlap && { remarks: [this.#selfOverlap] };
+    return { ...this.#ledger.result(), timings: measuredTimings(this.#samples), ...remarks };
   }
 
   #date(microseconds: number): string {
@@ -145,6 +149,15 @@ class LogJudge {
     };
   }
 
+  /** That is right in a log with a row for each renewal, but may also be two processes under one name. */
+  #noteSelfOverlap(earlier: LoggedTerm, later: LoggedTerm): void {
+    const isCopy = earlier.start === later.start && earlier.end === later.end;
+    if (isCopy || earlier.end === undefined || earlier.end - later.start <= this.rules.skewMs * 1000) return;
+    this.#selfOverlap ??=
+      `Two terms of ${later.owner} overlap (lines ${earlier.line} and ${later.line}), and were taken for one leader's. ` +
+      'If they are two processes, give the column that tells them apart with --columns who=NAME.';
+  }
+
   /** After a term with no end, nobody knows when the gap began. */
   #noteGap(before: BoundedTerm, after: LoggedTerm): void {
     const microseconds = after.start - before.until;
@@ -202,5 +215,5 @@ export function judgeLeaderLog(
   if (possibleKeys.length === 0 || ['held', 'untested'].includes(result.guarantees[0].status))
     return { result, keys: judge.keys };
   const remark = `All rows were taken for one election. If one of ${shown(possibleKeys, 200)} tells elections apart, give --columns key=NAME.`;
-  return { result: { ...result, remarks: [remark] }, keys: judge.keys };
+  return { result: { ...result, remarks: [...(result.remarks ?? []), remark] }, keys: judge.keys };
 }

@@ -86,6 +86,8 @@ test.for([
   ['Wed, 25 Mar 2026 14:05:06.5 GMT'],
   ['Wed Mar 25 14:05:06.5 UTC 2026'],
   ['March 25th, 2026 at 2:05:06.5 pm'],
+  ['Mar 25, 2026, 2:05:06.5\u202fPM'],
+  ['Mar 25, 2026 @ 14:05:06.500'],
   ['1774447506.5'],
   ['1774447506500'],
   ['1774447506500000'],
@@ -99,6 +101,25 @@ test.for([
 test('a day on which the clocks change is read by the offset of each time', async () => {
   const terms = await termsIn('node,start,end\na,2026-10-25 01:30,2026-10-25 03:30', { zone: 'Europe/Berlin' });
   expect(terms).toEqual([['a', us('2026-10-24T23:30Z'), us('2026-10-25T02:30Z')]]);
+});
+
+test('two-digit years are refused where they seem to come first', async () => {
+  await expect(read('node,start,end\na,26-03-01,26-04-05')).rejects.toThrow('the year could come first or last');
+  expect(await termsIn('node,start,end\na,31/12/25,01/01/26')).toEqual([['a', us('2025-12-31'), us('2026-01-01')]]);
+});
+
+test('a header that names the unit of its numbers is believed', async () => {
+  expect(await termsIn('node,start_ms,endMs\na,5,45000.5')).toEqual([['a', 5000, 45_000_500]]);
+});
+
+test('a row whose first field is only "#" is data', async () => {
+  expect(await termsIn(`ticket,node,start,end\n#,a,${first},`)).toEqual([['a', us(first), undefined]]);
+});
+
+test('a stray quote that swallows a row gets a warning, and a note of two lines gets none', async () => {
+  const warningsOf = async (rows) => (await read(`node,start,note,end\n${rows}`)).history.warnings;
+  expect(await warningsOf(`a,${first},"oops,${second}\nb,${third},5",`)).toEqual([expect.stringContaining('line 2')]);
+  expect(await warningsOf(`a,${first},"one,\ntwo",`)).toEqual([]);
 });
 
 test('one date that is not ambiguous settles the others', async () => {
@@ -115,6 +136,8 @@ test.for([
   ['c,2026-03-25T25:00Z,', /not a time/],
   ['c,1.77445E+12,', /not a time/],
   ['c,,', /not a time/],
+  ['######,######,######', /not a time/],
+  ['c,202603251000,', /a date or a number/],
   ['c,46106.5,', /spreadsheet/],
   [`c,${second},${first}`, /before it starts/],
   [`,${first},`, /no "who"/],

@@ -2,7 +2,7 @@ import type { Zone } from 'luxon';
 import { BadHistory, type History, type Operation } from '../../../history/history.ts';
 import { shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
-import { eventKindOf, placesOf, type ColumnNames, type ColumnPlaces, type EventKind } from './columns.ts';
+import { eventKindOf, placesOf, unitDigitsOf, type ColumnNames, type ColumnPlaces, type EventKind } from './columns.ts';
 import { LogNames } from './names.ts';
 import { rowsOf, type LogRow } from './rows.ts';
 import { LogTimes } from './times.ts';
@@ -162,10 +162,11 @@ export async function readLeaderLog(
     return { terms: [], possibleKeys: [], history: { operations: [], marks: [], warnings } };
   }
   const places = placesOf(header.cells, columns, header.line);
-  const times = new LogTimes(zone, function* () {
-    for (const { cells } of rows)
-      for (const place of [places.time, places.start, places.end]) yield cells[place!] ?? '';
-  });
+  const timePlaces = [places.time, places.start, places.end].filter((place) => place !== undefined);
+  function* allTimes(): Iterable<string> {
+    for (const { cells } of rows) for (const place of timePlaces) yield cells[place] ?? '';
+  }
+  const times = new LogTimes(zone, allTimes, unitDigitsOf(timePlaces.map((place) => header.cells[place])));
   const readers = { places, times, nodes: new LogNames('who'), keys: new LogNames('key') };
   const terms =
     places.event === undefined ? rows.map((row) => termOfRow(row, readers)) : termsOfEventRows(rows, readers, columns);

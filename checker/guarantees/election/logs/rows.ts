@@ -30,7 +30,9 @@ const csvOptions = { trim: true, relax_quotes: true, relax_column_count: true, r
 
 /** What databases and people put between and below the rows: rules, counts of rows, and comments. */
 const isDecoration = (cells: readonly string[]): boolean =>
-  cells.every((cell) => /^[-+=: ]*$/.test(cell)) || /^(#|```|\(\d+ rows?\)$|\d+ rows? in set)/.test(cells[0]);
+  cells.every((cell) => /^[-+=: ]*$/.test(cell)) ||
+  (cells.length > 2 ? /^#+\s/ : /^#/).test(cells[0]) ||
+  /^(```|\(\d+ rows?\)$|\d+ rows? in set)/.test(cells[0]);
 
 function cellsOf(line: string, delimiter: string): string[] {
   try {
@@ -59,11 +61,11 @@ async function csvRows(
     }),
   );
   const header = readings.reduce((best, reading) => (reading.score > best.score ? reading : best));
-  const rows: LogRow[] = [];
+  const [rows, warnings]: [LogRow[], string[]] = [[], []];
   const take = (cells: string[], line: number) => {
     // Files that were joined repeat their header.
     if (cells.every((cell, at) => cell === header.cells[at])) return;
-    if (cells.length > 2 && /^#[^\s#]/.test(cells[0])) {
+    if (cells.length > 2 && /^#+[^\s#]/.test(cells[0])) {
       throw new BadHistory(
         'this row starts with "#", so it could be a comment or data; put a space after the "#" of a comment, or ' +
           'put another column first',
@@ -84,8 +86,19 @@ async function csvRows(
   const parser = new Parser({ ...csvOptions, delimiter: header.delimiter, bom: true });
   parser.on('data', (cells: string[]) => {
     try {
-      take(cells, line++);
-      for (const cell of cells) if (cell.includes('\n')) line += cell.split('\n').length - 1;
+      take(cells, line);
+      for (const cell of cells) {
+        if (!cell.includes('\n')) continue;
+        const breaks = cell.split('\n').length - 1;
+        const holdsRows = cell.split(header.delimiter).length - 1 === breaks * (header.cells.length - 1);
+        if (holdsRows && warnings.length === 0) {
+          warnings.push(
+            `a quoted field that begins on line ${line} holds what looks like a row; if its quote is a stray one, that row was lost`,
+          );
+        }
+        line += breaks;
+      }
+      line++;
     } catch (error) {
       parser.destroy(error as Error);
     }
@@ -97,7 +110,7 @@ async function csvRows(
     const problem = error.code === 'CSV_QUOTE_NOT_CLOSED' ? 'a quote is never closed' : error.message.split(':')[0];
     throw new BadHistory(`this is not valid CSV (${problem.toLowerCase()})`, line);
   }
-  return { header, rows, warnings: [] };
+  return { header, rows, warnings };
 }
 
 function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {

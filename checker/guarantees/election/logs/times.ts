@@ -6,8 +6,9 @@ const [secondUs, dayMs] = [1e6, 86_400_000];
 
 /** A date, then perhaps a time of day, and then whatever follows that, such as a zone. */
 const dateAndTime =
-  /^(.*?\d)(?:(?:[T_:]|,? +(?:at +)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: *([ap])\.?m\b\.?)? *(.*))?$/i;
+  /^(.*?\d)(?:(?:[T_:]|,? +(?:(?:at|@) +)?)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?(?: *([ap])\.?m\b\.?)? *(.*))?$/i;
 const compactIso = /^(\d{8})T(\d\d)(\d\d)(\d\d)?(?:[.,](\d+))?()(.*)$/i;
+const compactMinute = /^20\d\d(0[1-9]|1[0-2])[0-3]\d[0-2]\d[0-5]\d$/;
 const yearLast = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b/;
 const otherDates = [
   'yyyy M d',
@@ -46,14 +47,21 @@ export class LogTimes {
   /** The first line with a zone, and the first without. */
   readonly #firstLines: { zoned?: number; unzoned?: number } = {};
   #dayFirst: boolean | undefined;
+  #mayBeYearFirst: boolean | undefined;
 
-  /** `allTimes` gives every time in the log, in which one date such as 25/03 settles how to read the others. */
+  /**
+   * `allTimes` gives every time in the log, in which one date such as 25/03 settles how to read the others.
+   * `unitDigits` is 3 if the header says that numbers are milliseconds, and so on.
+   */
   constructor(
     private readonly zone: Zone | undefined,
     private readonly allTimes: () => Iterable<string>,
+    private readonly unitDigits?: number,
   ) {}
 
-  read(text: string, line: number): number {
+  read(spelled: string, line: number): number {
+    // Browsers put a narrow space before AM and PM.
+    const text = spelled.replace(/[\u00a0\u202f]/g, ' ');
     const number = /^(\d+|\d{1,3}(?:[, ]\d{3}){2,})(?:[.,](\d+))?$/.exec(text);
     if (number) return this.#epoch(number[1].replace(/\D/g, ''), number[2] ?? '', line);
     const [, date, hours = '0', minutes = '0', seconds = '0', fraction = '', half, rest = ''] =
@@ -84,15 +92,21 @@ export class LogTimes {
     return time.toMillis() * 1000 + withinMinute;
   }
 
-  /** The size tells the unit, since no log is from before 1973 or after 2200. */
-  #epoch(whole: string, fraction: string, line: number): number {
-    const finerDigits = [0, 3, 6, 9].find((digits) => whole.length <= 11 + digits) ?? 9;
+  /** Unless the header names the unit, the size tells it, since no log is from before 1973 or after 2200. */
+  #epoch(digits: string, fraction: string, line: number): number {
+    const { unitDigits } = this;
+    const finerDigits = unitDigits ?? [0, 3, 6, 9].find((finer) => digits.length <= 11 + finer) ?? 9;
+    const whole = digits.padStart(finerDigits, '0');
+    if (unitDigits === undefined && compactMinute.test(whole)) {
+      throw new BadHistory(`${whole} could be a date or a number since 1970; write it like 2026-03-01T10:00:00Z`, line);
+    }
     const seconds = Number(whole.slice(0, whole.length - finerDigits));
-    if (seconds > 7.3e9 || (seconds > 30_000 && seconds < 60_000 && fraction !== '')) {
+    if (seconds > 7.3e9 || (!unitDigits && seconds > 30_000 && seconds < 60_000 && fraction !== '')) {
       const guess = seconds > 7.3e9 ? 'is too large for a time since 1970' : "looks like a spreadsheet's count of days";
       throw new BadHistory(`${whole}${fraction && `.${fraction}`} ${guess}; write it like 2026-03-01T10:00:00Z`, line);
     }
-    if (seconds < 1e8) this.warnings.add('some times are small numbers, and were read as seconds since 1970');
+    if (seconds < 1e8 && !unitDigits)
+      this.warnings.add('some times are small numbers, and were read as seconds since 1970');
     this.#noteZone(true, line);
     return seconds * secondUs + Number((whole.slice(whole.length - finerDigits) + fraction).padEnd(6, '0').slice(0, 6));
   }
@@ -136,6 +150,9 @@ export class LogTimes {
   #formatsOf(date: string, line: number): string[] {
     const [, first, separator, second, year] = yearLast.exec(date) ?? [];
     if (first === undefined) return otherDates;
+    if (year.length === 2 && (this.#mayBeYearFirst ??= this.#looksYearFirst())) {
+      throw new BadHistory(`in ${shown(date)} the year could come first or last; write dates like 2026-03-01`, line);
+    }
     // Nobody writes the month first with dots.
     const dayFirst = separator === '.' || (this.#dayFirst ??= this.#settledOrder());
     if (dayFirst === undefined && Number(first) !== Number(second)) {
@@ -145,6 +162,20 @@ export class LogTimes {
       );
     }
     return [`${dayFirst ? 'd M' : 'M d'} ${'y'.repeat(year.length)}`];
+  }
+
+  /** Of dates such as 26-03-01 and 26-04-05, the last field changes as a day does, and the first as a year. */
+  #looksYearFirst(): boolean {
+    const [firsts, lasts] = [new Set<number>(), new Set<number>()];
+    for (const text of this.allTimes()) {
+      const [, first, , second, last] = yearLast.exec(text) ?? [];
+      if (first === undefined) continue;
+      if (first.length < 2 || Number(second) > 12 || Number(last) > 31) return false;
+      firsts.add(Number(first));
+      lasts.add(Number(last));
+    }
+    const spread = (numbers: Set<number>) => Math.max(...numbers) - Math.min(...numbers);
+    return spread(lasts) > spread(firsts);
   }
 
   #settledOrder(): boolean | undefined {

@@ -33,11 +33,21 @@ const clientFaults: Readonly<Record<string, Disturbance['kind'] | undefined>> = 
   'clock-drift': 'clock',
 };
 
-/** Any other fault is one of servers, unless it is aimed at clients alone. Then it is one of their clocks or their links. */
-function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>): Disturbance {
+/** Jepsen names clients after nodes, so its kill or pause of a node may have stopped the client or only a server there. */
+function madeNoCall(window: FaultWindow, campaigns: readonly Campaign[]): boolean {
+  const { from, to } = timesOf(window);
+  return !campaigns
+    .filter(({ client }) => window.targets!.includes(client))
+    .flatMap((campaign) => [campaign, campaign.resign ?? [], campaign.checks, campaign.acts].flat())
+    .some(({ calledAt }) => calledAt > from && calledAt < to);
+}
+
+/** Any other fault is one of servers, unless it is aimed at clients alone. Then it is one of their processes, clocks or links. */
+function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>, campaigns: readonly Campaign[]): Disturbance {
   const { name, description, targets, healing = `the ${name} ended` } = window;
   const aimedAtClients = !!targets?.length && targets.every((target) => clients.has(target));
-  const ofClients = name === 'clock-jump' ? 'clock' : 'link';
+  const stopped = aimedAtClients && (name === 'kill' || name === 'pause') && madeNoCall(window, campaigns);
+  const ofClients = stopped ? (name === 'kill' ? 'crash' : 'pause') : name === 'clock-jump' ? 'clock' : 'link';
   const kind = Object.hasOwn(clientFaults, name) ? clientFaults[name]! : aimedAtClients ? ofClients : 'servers';
   return { ...timesOf(window), kind, description, ending: healing, clients: kind === 'servers' ? undefined : targets };
 }
@@ -63,7 +73,7 @@ export class Disturbances {
 
   constructor(windows: readonly FaultWindow[], { campaigns, stalls }: ElectionEvents) {
     const clients = new Set(campaigns.map(({ client }) => client));
-    const faults = windows.map((window) => disturbanceOf(window, clients));
+    const faults = windows.map((window) => disturbanceOf(window, clients, campaigns));
     this.all = [...faults, ...stalls.flatMap((stall) => disturbancesOfStall(stall, faults))].sort(
       (a, b) => a.from - b.from || 0,
     );

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { run } from '../index.ts';
+import { scratch } from '../testing/cli.ts';
 import { project, tool } from './project.ts';
 
 // A user's shell has none of the variables that vitest sets for this test.
@@ -43,4 +45,18 @@ test('testGuarantees passes what held, fails what broke, and skips what is untes
     'new fencepost ownership: recovers': 'passed',
     'known fencepost ownership: fenced-effects': 'skipped',
   });
+});
+
+test('an adapter may clone its context, and have a method of its own that is named campaign', async () => {
+  const values = new Map();
+  function adapter(context) {
+    structuredClone(context);
+    return {
+      get: async (key) => values.get(key) ?? null,
+      tryAcquire: async (key, expected, next) => (values.get(key) ?? null) === expected && !!values.set(key, next),
+      campaign: () => expect.unreachable(),
+    };
+  }
+  const { gate } = await run({ adapter, workload: 'cas', nemesis: [], duration: 0.5, clients: 2, out: scratch() });
+  expect(gate).toBe('pass');
 });

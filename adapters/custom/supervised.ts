@@ -88,7 +88,10 @@ export class Supervised {
     try {
       const late = () => `did not start within ${startupMs / 1000} s, which --set startup-ms=N changes`;
       const store = (await this.#within(startupMs, this.instance.store, late)) as Untrusted | undefined;
-      const offered = methods.filter((method) => typeof store?.[method] === 'function');
+      const present = methods.filter((method) => typeof store?.[method] === 'function');
+      // A store may have a method of its own that is named like one of an elector's.
+      const ofStore = present.filter((method) => !isElectorMethod(method));
+      const offered = ofStore.length > 0 && !present.includes('resign') ? ofStore : present;
       if (offered.length === 0) {
         throw this.#fail(`gave ${describeValue(store)}; expected a store with methods such as get or campaign`);
       }

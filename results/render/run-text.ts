@@ -51,9 +51,10 @@ export function faultsOf(record: RunRecord): string {
   return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
 }
 
-export function leasesOf({ leases }: RunRecord): string | undefined {
-  if (leases === 'adapter') return "The adapter's own lease logic ran.";
-  return leases && "Fencepost's lease logic ran, built on the adapter's CAS: the adapter has none of its own.";
+export function leasesOf({ leases, command }: RunRecord): string | undefined {
+  const whose = command.some((word) => word.startsWith('--adapter')) ? 'adapter' : 'store';
+  if (leases === 'adapter') return `The ${whose}'s own lease logic ran.`;
+  return leases && `Fencepost's lease logic ran, built on the ${whose}'s CAS: the ${whose} has none of its own.`;
 }
 
 /** Whose code ran, and how the run came about. */

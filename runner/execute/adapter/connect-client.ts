@@ -112,7 +112,9 @@ export function connectStore(id: number, setting: ClientSetting): Promise<RunCon
     if (!adapter) return { ...workloadStore(connection.store, setting), close: async () => {} };
     const { log, tallies, sent } = monitoringOf(id, connection, setting);
     const services = new ProcessServices(clock, () => Date.now());
-    const context = contextOf(connection, services, setting);
+    // A store's adapter may clone its context, for a worker, and so what is not plain data is left out of copies.
+    const hidden = { enumerable: false };
+    const context = Object.defineProperties(contextOf(connection, services, setting), { clock: hidden, store: hidden });
     const supervised = new Supervised(adapter.launchers.store, context, adapter.limits, log, { tallies, sent });
     const close = () => supervised.close().then(() => services.kill());
     const store = await supervised.start(adapter.interrupted).catch((error: unknown) => {

@@ -228,7 +228,7 @@ describe("a user's model", () => {
       linearizable({
         initial: [],
         step: (items, { f, input, output }) =>
-          f === 'add' ? [...items, input] : items.join() === output.join() ? items : refusal,
+          f === 'add' ? [...items, input] : items.join() === (output as number[]).join() ? items : refusal,
       });
     expect(await judged(listed(null), done(0, 'add', 1), done(0, 'add', 2), done(1, 'read', [1]))).toMatchObject({
       verdict: 'inconclusive',

@@ -28,8 +28,8 @@ export interface Testbed {
   probe?: () => Promise<unknown>;
   /** Takes secrets out of an error's message. */
   redact?: (message: string) => string;
-  /** Makes a client, at home on the node that its number gives it. `timeoutMs` replaces that of `timing`. */
-  connect(client: number, timeoutMs?: number): Promise<ClientConnection>;
+  /** Makes a client, at home on the node that its number gives it. `timeoutMs` and `ttlMs` replace those of `timing`. */
+  connect(client: number, timeoutMs?: number, ttlMs?: number): Promise<ClientConnection>;
   /** Runs `work` on a clock that starts at 0. */
   time<Result>(work: (clock: Clock) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;

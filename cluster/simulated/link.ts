@@ -1,3 +1,4 @@
+import type { Timing } from '../../adapters/backend.ts';
 import { NotApplied } from '../../adapters/contract.ts';
 import type { DelayRule, Direction, Heal, Link } from '../../nemesis/cluster.ts';
 import { MessageDelays } from '../proxy/delays.ts';
@@ -15,6 +16,7 @@ export class SimulatedLink implements Link {
   readonly node: string;
   readonly #environment: Environment;
   readonly #timeoutMs: number;
+  readonly #longestDelayMs: number;
   readonly #delays: MessageDelays<Direction>;
   /** The `lost-reply` faults in force, each with the number of replies that it has lost. */
   readonly #losses = new Set<{ count: number }>();
@@ -24,11 +26,18 @@ export class SimulatedLink implements Link {
   #connection: 'none' | 'open' | 'broken' = 'none';
   #sent = 0;
 
-  constructor(cluster: SimulatedCluster, node: string, environment: Environment, timeoutMs: number) {
+  constructor(
+    cluster: SimulatedCluster,
+    node: string,
+    environment: Environment,
+    { timeoutMs, ttlMs }: Pick<Timing, 'timeoutMs' | 'ttlMs'>,
+  ) {
     this.cluster = cluster;
     this.node = node;
     this.#environment = environment;
     this.#timeoutMs = timeoutMs;
+    // Without a fault, no delay may cost a sound elector its lease.
+    this.#longestDelayMs = Math.min(longestDelayMs, Math.floor(ttlMs / 10));
     this.#delays = new MessageDelays((ms, callback) => environment.after(ms, callback));
   }
 
@@ -118,7 +127,7 @@ export class SimulatedLink implements Link {
 
   #carry(direction: Direction, arrive: () => void): void {
     const straggles = this.#environment.between(1, stragglerOdds) === 1;
-    const transitMs = this.#environment.between(1, straggles ? longestDelayMs : usualDelayMs);
+    const transitMs = this.#environment.between(1, straggles ? this.#longestDelayMs : usualDelayMs);
     this.#environment.after(transitMs, () => this.#delays.pass(direction, arrive));
   }
 

@@ -30,9 +30,9 @@ export function simulate(nodes: number, options: MemoryOptions, seed: number): T
     server: 'simulated store',
     timing,
     servers: cluster,
-    async connect(client, timeoutMs: number = timing.timeoutMs) {
+    async connect(client, timeoutMs: number = timing.timeoutMs, ttlMs: number = timing.ttlMs) {
       const environment = environmentOf(client + 1);
-      const link = new SimulatedLink(cluster, cluster.nodes[client % nodes], environment, timeoutMs);
+      const link = new SimulatedLink(cluster, cluster.nodes[client % nodes], environment, { timeoutMs, ttlMs });
       return { store: memoryStore(link, environment, options), link, close: async () => {} };
     },
     time: (work) => time.drive(work(time.clock)),

@@ -13,6 +13,8 @@ interface AimedFault {
   fault: string;
   /** Absent for a fault that chooses its own targets and its own length, as those of servers do. */
   aim?: { role: Role; hold: number; promptReplies?: number };
+  /** Whether the replies to its client are late just before it. */
+  afterLateReplies?: boolean;
 }
 
 const aimed = (fault: string, role: Role, hold: number, promptReplies?: number): AimedFault => ({
@@ -28,6 +30,12 @@ const justPastLease = 1.7;
 const longestDelay = 1.9;
 /** Long enough to cost a renewal, but not the lease. */
 const brief = 0.45;
+/** A renewal's reply that is held for this long still comes within the lease. */
+const lateRenewal = 0.6;
+/** How long the held replies have to arrive before a cut that follows them. */
+const delivery = 0.02;
+/** On real servers a run ends within a minute, at the usual TTL of a second. */
+const longestRealRun = 42;
 
 /**
  * The most telling come first, because a short run leaves out the rest. The faults that can leave a leader unaware of
@@ -41,12 +49,12 @@ const ofClients: readonly AimedFault[] = [
   aimed('client-crash', 'leader', 1.3),
   // A campaign may take several requests, and it is the reply to the deciding one that must be late.
   aimed('slow-reply', 'campaigner', longestDelay, 1),
-  aimed('slow-reply', 'campaigner', longestDelay, 2),
-  aimed('client-cut', 'waiter', justPastLease),
+  aimed('client-cut', 'resigner', justPastLease),
   aimed('slow-reply', 'resigner', justPastLease),
+  aimed('client-cut', 'waiter', justPastLease),
+  aimed('slow-reply', 'campaigner', longestDelay, 2),
   aimed('lost-reply', 'leader', 1),
   aimed('client-cut', 'leader', brief),
-  aimed('client-cut', 'resigner', justPastLease),
   aimed('client-cut', 'leader', pastLease),
   aimed('slow-reply', 'leader', justPastLease),
   aimed('client-pause', 'waiter', justPastLease),
@@ -68,9 +76,9 @@ const longestWait = 5;
 
 const leaseMsOf = ({ ttlMs, takeoverMs = 0 }: Timing): number => Math.max(ttlMs, takeoverMs);
 
-function expectedMs({ aim }: AimedFault, timing: Timing): number {
+function expectedMs({ aim, afterLateReplies }: AimedFault, timing: Timing): number {
   const leases = aim ? aim.hold + restLeases + usualWait : 1.5 + aftermathLeases;
-  return leases * leaseMsOf(timing) + (aim ? 0 : timing.electionMs);
+  return (leases + (afterLateReplies ? lateRenewal : 0)) * leaseMsOf(timing) + (aim ? 0 : timing.electionMs);
 }
 
 /** One of each aimed variant of these faults, and then the other faults. `a+b` is aimed as its client's part is. */
@@ -78,15 +86,23 @@ function roundOf(faults: readonly string[]): AimedFault[] {
   const variants = ofClients.flatMap((one) =>
     faults.filter((fault) => fault.split('+').includes(one.fault)).map((fault) => ({ ...one, fault })),
   );
+  // A leader that counts its TTL from a renewal's reply shows that only if no further renewal succeeds.
+  const firstCut = variants.find(({ fault }) => fault === 'client-cut');
+  if (firstCut) firstCut.afterLateReplies = faults.includes('slow-reply');
   const others = faults.filter((fault) => !variants.some((one) => one.fault === fault));
   return [...variants, ...others.map((fault) => ({ fault }))];
 }
 
-/** A whole round of the faults, but no less than 15 leases and no more than 40. */
-export function usualDurationMs(faults: readonly string[] | undefined, timing: Timing): number {
+/** A whole round of the faults, but no less than 15 leases. Only virtual time is cheap enough for every round. */
+export function usualDurationMs(
+  faults: readonly string[] | undefined,
+  timing: Timing,
+  time: 'real' | 'virtual',
+): number {
   const leaseMs = leaseMsOf(timing);
   const roundMs = faults ? roundOf(faults).reduce((sum, one) => sum + expectedMs(one, timing), 0) : Infinity;
-  return Math.min(Math.max(openingLeases * leaseMs + roundMs, 15 * leaseMs), 40 * leaseMs);
+  const longestMs = time === 'virtual' && faults ? Infinity : longestRealRun * leaseMs;
+  return Math.min(Math.max(openingLeases * leaseMs + roundMs, 15 * leaseMs), longestMs);
 }
 
 /** Repeats the round for as long as there is time. Every fault is used once, however short the run. */
@@ -116,19 +132,43 @@ function eventOf(role: Role, keys: number): Pattern {
   }
 }
 
+/** The parts of an aimed fault, each with its start from that of the part before it, and its length. */
+function partsOf(
+  { fault, afterLateReplies }: AimedFault,
+  hold: number,
+): { fault: string; after: number; hold: number }[] {
+  if (afterLateReplies) {
+    return [
+      { fault: 'slow-reply', after: 0, hold: lateRenewal },
+      { fault, after: lateRenewal + delivery, hold },
+    ];
+  }
+  const names = fault.split('+');
+  const stop = names.find((name) => name === 'client-pause' || name === 'client-crash');
+  const isOfLink = (name: string) => ['client-cut', 'slow-reply', 'lost-reply'].includes(name);
+  if (stop === undefined || !names.some(isOfLink)) return [{ fault, after: 0, hold }];
+  // A client that is stopped sends nothing, so a fault of its link lasts until it has run again.
+  return names.map((name) => ({ fault: name, after: 0, hold: isOfLink(name) ? hold + 1 : hold }));
+}
+
 export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrary<DrawnFault[]> {
   const { timing } = request;
   const length = (leases: number) => ({ leases: (leases * leaseMsOf(timing)) / timing.ttlMs });
   const chosen = fitted(request);
   const delays = fc.array(fc.nat(20), { minLength: chosen.length, maxLength: chosen.length });
   return delays.map((hundredths) =>
-    chosen.map(({ fault, aim }, at): DrawnFault => {
+    chosen.flatMap((one, at): DrawnFault | DrawnFault[] => {
       const rest = at === 0 ? openingLeases : chosen[at - 1].aim ? restLeases : aftermathLeases;
       const after = length(rest + hundredths[at] / 100);
-      if (!aim) return { fault, after };
-      const { role, hold, promptReplies } = aim;
-      const when = eventOf(role, keys);
-      return { fault, after, when, within: length(longestWait), optional: true, hold: length(hold), promptReplies };
+      if (!one.aim) return { fault: one.fault, after };
+      const { role, hold, promptReplies } = one.aim;
+      const trigger = { after, when: eventOf(role, keys), within: length(longestWait), optional: true };
+      return partsOf(one, hold).map((part, nth) => ({
+        fault: part.fault,
+        ...(nth === 0 ? trigger : { overlap: true, after: length(part.after) }),
+        hold: length(part.hold),
+        promptReplies,
+      }));
     }),
   );
 }

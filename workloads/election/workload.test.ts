@@ -76,7 +76,9 @@ test('a run has what the bugs of real locks need', async () => {
   const queuedAt = (time) => terms.filter(({ campaignedAt, wonAt }) => campaignedAt < time && time < wonAt).length;
   expect(Math.max(...terms.map(({ wonAt }) => queuedAt(wonAt)))).toBeGreaterThanOrEqual(3);
 
-  const aimedAt = faultWindows(marks).map(({ start, targets }) =>
+  const [lateReplies, cut, ...others] = faultWindows(marks);
+  expect([lateReplies.name, cut.name, cut.targets]).toEqual(['slow-reply', 'client-cut', lateReplies.targets]);
+  const aimedAt = [lateReplies, ...others].map(({ start, targets }) =>
     operations.findLast((one) => one.call < start.index && one.input?.client === targets[0]),
   );
   const roles = new Set(aimedAt.map(({ input }) => input.role));
@@ -88,4 +90,57 @@ test('a run has what the bugs of real locks need', async () => {
 
   const finalWinners = terms.filter(({ wonAt }) => wonAt >= 24e9).map(({ client }) => client);
   expect(finalWinners.toSorted((a, b) => a.localeCompare(b))).toEqual(['c0', 'c1', 'c2', 'c3', 'c4']);
+});
+
+/** An elector on the leases of the store. It trusts a renewal from when its request was sent, or from the reply. */
+const onLeases =
+  (countsFrom) =>
+  ({ store, clock }) => {
+    let term;
+    async function renew(mine, key, owner, ttlMs) {
+      while (term === mine && clock.now() < mine.until) {
+        const sentAt = clock.now();
+        const renewed = await store.heartbeat(key, owner, ttlMs).catch(() => false);
+        if (renewed && clock.now() < mine.until)
+          mine.until = (countsFrom === 'reply' ? clock.now() : sentAt) + 0.9 * ttlMs;
+        await clock.sleep(ttlMs / 4);
+      }
+    }
+    return {
+      async campaign(key, owner, ttlMs) {
+        const until = clock.now() + 0.9 * ttlMs;
+        if (!(await store.acquire(key, owner, ttlMs))) return null;
+        void renew((term = { until }), key, owner, ttlMs);
+        return {};
+      },
+      leads: () => clock.now() < term.until,
+      resign: (key, owner) => ((term = undefined), store.release(key, owner).catch(() => {})),
+    };
+  };
+
+test("a leader that counts its TTL from a renewal's reply is caught, and one that counts from its request is not", async () => {
+  const overrides = { nemesis: ['client-cut', 'slow-reply'], durationSeconds: 10 };
+  expect(await anomaliesOf({ ...overrides, adapter: onLeases('reply') })).toContain('one-leader/cut-off-leader');
+  expect(await anomaliesOf({ ...overrides, adapter: onLeases('request') })).toEqual([]);
+});
+
+test('a run as long as the default on real servers cuts off a client that resigns, and delays its replies', async () => {
+  const { history } = await runWorkload(election, { durationSeconds: 42 });
+  const resigns = history.operations.filter(({ f, input }) => f === 'resign' && input.role === 'resigner');
+  const aimed = faultWindows(history.marks).filter(({ start }) =>
+    resigns.some(({ calledAt }) => calledAt === start.time),
+  );
+  expect(aimed.map(({ name }) => name)).toEqual(['client-cut', 'slow-reply']);
+});
+
+test.each([
+  [
+    'a fault of the link of a client that is stopped',
+    { nemesis: ['client-crash+client-cut', 'client-pause+slow-reply'] },
+  ],
+  ['the shortest TTL', { nemesis: [], settings: { 'ttl-ms': '100' } }],
+])('our elector passes at the first attempt with %s', async (_, overrides) => {
+  for await (const { verdict, attempt } of recordsOf({ ...request, durationSeconds: 10, runs: 2, ...overrides })) {
+    expect([verdict, attempt]).toEqual(['pass', undefined]);
+  }
 });

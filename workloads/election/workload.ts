@@ -75,9 +75,9 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
     if (!campaign || !resign) return [...judge.guarantees];
     return leads ? [] : ['loss-noticed', 'keeps-lead'];
   },
-  pace(chosen, timing, _time, faults) {
+  pace(chosen, timing, time, faults) {
     const ttlMs = chosen['ttl-ms'] ?? timing.ttlMs;
-    return { ttlMs, durationSeconds: Math.ceil(usualDurationMs(faults, { ...timing, ttlMs }) / 1000) };
+    return { ttlMs, durationSeconds: Math.ceil(usualDurationMs(faults, { ...timing, ttlMs }, time) / 1000) };
   },
   callsPerSecond: ({ keys }, clients, ttlMs) => 140 * Math.min(keys, 2) + (30_000 * clients) / ttlMs,
   faults: (request, { keys }) => electionFaults(request, keys),

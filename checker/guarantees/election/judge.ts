@@ -23,7 +23,7 @@ function remarksOn(terms: readonly Term[], excusedActs: number): string[] {
   if (longer) {
     remarks.push(
       `The store kept a TTL of ${duration(longer.ttl)}, not ${duration(longer.askedTtl)}, so fewer faults fitted into ` +
-        `the run. With --set ttl-ms=${Math.ceil(longer.ttl / 1e6)} it lasts long enough for them.`,
+        `the run, and a late grant may have timed out unseen. With --set ttl-ms=${Math.ceil(longer.ttl / 1e6)} both are tested.`,
     );
   }
   if (excusedActs > 0) {

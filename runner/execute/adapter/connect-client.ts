@@ -52,6 +52,7 @@ export interface ElectorSetting {
   seed: number;
   /** How long `context.store` waits for a reply. */
   timeoutMs: number;
+  ttlMs?: number;
   movableClock: boolean;
 }
 
@@ -147,7 +148,7 @@ export function connectElector(id: number, setting: ClientSetting, election: Ele
   const { testbed, clock, prefix, faults } = setting;
   const { adapter } = testbed;
   const simulated = testbed.host === 'simulation';
-  return onConnection(testbed.connect(id, election.timeoutMs), async (connection) => {
+  return onConnection(testbed.connect(id, election.timeoutMs, election.ttlMs), async (connection) => {
     const { log, ...monitoring } = adapter ? monitoringOf(id, connection, setting) : { log: () => {} };
     const launcher: Launcher | undefined =
       adapter &&

@@ -35,6 +35,7 @@ export async function connectClients(
     builtIn: workload.elector,
     seed: setup.seed,
     timeoutMs: Math.max(timing.timeoutMs, replyWaitTtls * timing.ttlMs),
+    ttlMs: timing.ttlMs,
     movableClock: setup.nemesis.used.some((fault) => fault.includes('clock-jump')),
   };
   const connect = (id: number) => (election ? connectElector(id, setting, election) : connectStore(id, setting));

@@ -15,14 +15,17 @@ bugs:
     symptom: [lost-lead]
     shows: --library redisson@3.16.0 --scenario libraries/redisson/pause-once.yaml
     fixed: --library redisson@3.16.1 --scenario libraries/redisson/pause-once.yaml
-not-reproduced:
   - title: One failed renewal ends all renewal
     report: The changelog of 3.44.0
-    why: >
-      It needs a short command timeout. With 200 ms, the client could not even connect on a busy machine.
+    symptom: [two-leaders, cut-off-leader]
+    shows: --library redisson@3.43.0 --scenario libraries/redisson/failed-renewal.yaml
+    fixed: --library redisson@3.44.0 --scenario libraries/redisson/failed-renewal.yaml
   - title: Re-entry breaks the next thread's renewal
     report: redisson/redisson#6144
-    why: Not tried. The option entries=2 is meant to show it on 3.45.1, without faults.
+    symptom: [lost-lead]
+    shows: --library redisson@3.45.1 --set entries=2 --nemesis none
+    fixed: --library redisson@3.46.0 --set entries=2 --nemesis none
+not-reproduced:
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994
     why: Not tried. It needs a primary with replicas.

@@ -145,7 +145,7 @@ test.each([
   [[savedRun()], 'The run passed'],
   [[savedRun(), savedRun()], 'Both runs passed'],
   [[savedRun(), savedRun(), savedRun()], 'All 3 runs passed'],
-  [[broken([twoOwners]), broken([accepted]), savedRun()], '1 of 3 runs broke a guarantee'],
+  [[broken([twoOwners]), broken([accepted]), savedRun()], '1 of 3 runs had a new violation'],
   [[savedRun({ incomplete: 'the run never ended' })], 'The run proved nothing'],
 ])('the front page counts runs: %#', (runs, title) => {
   expect(overviewOfRuns(batchOf(runs), []).title).toBe(title);

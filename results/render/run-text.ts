@@ -64,11 +64,15 @@ export function groundsOf(record: RunRecord): string[] {
     leasesOf(record) ?? [],
   ].flat();
   if (record.shrunkFrom) {
-    const size = ({ faults, clients, operations }: Record<'faults' | 'clients' | 'operations', number>): string =>
-      `${count(faults, 'fault')}, ${count(clients, 'client')} and ${count(operations, 'operation')}`;
-    const { ok, fail, info } = record.operations;
+    const operations = record.operations.ok + record.operations.fail + record.operations.info;
+    // A run with fewer faults may get more done.
+    const fell = operations < record.shrunkFrom.operations;
+    const size = (run: Record<'faults' | 'clients' | 'operations', number>): string => {
+      const [faults, clients] = [count(run.faults, 'fault'), count(run.clients, 'client')];
+      return fell ? `${faults}, ${clients} and ${count(run.operations, 'operation')}` : `${faults} and ${clients}`;
+    };
     grounds.push(
-      `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations: ok + fail + info })}.`,
+      `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations })}.`,
       "To repeat it exactly, give this run's folder to fencepost replay.",
     );
   }

@@ -25,7 +25,8 @@ function tallyOf(results: readonly Pick<RunAssessment, 'verdict' | 'gate'>[]): T
 function titleOf(tally: Tally, { verdict, reasons }: Gate, noun: string): string {
   const total = Object.values(tally).reduce((sum, runs) => sum + runs);
   const share = (part: number): string => shareOf(part, total, noun);
-  if (tally.violation > 0) return `${share(tally.violation)} broke a guarantee`;
+  if (tally.violation > 0)
+    return `${share(tally.violation)} ${tally.accepted > 0 ? 'had a new violation' : 'broke a guarantee'}`;
   if (tally.unread > 0) return `${share(tally.unread)} could not be read`;
   if (tally.inconclusive > 0) return `${share(tally.inconclusive)} proved nothing`;
   if (verdict !== 'pass') return reasons.length === 1 ? reasons[0] : 'not everything was tested';

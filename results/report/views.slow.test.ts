@@ -210,8 +210,10 @@ test('an election shows its terms, their overlap, the gap, the faults on a clien
   await textOf(page, '.overlaps-and-gaps').toMatch(
     /c0 and c1 both led \(cut-off-leader\)[^]*no leader, 4.000 s to 4.500 s/,
   );
-  await page.locator('.overlaps-and-gaps a').first().press('Enter');
+  await page.locator('.overlaps-and-gaps button').first().press('Enter');
   await textOf(page, '.selection').toMatch(/campaign[^]*by c1/);
+  await page.getByRole('button', { name: '4.000 s to 4.500 s' }).press('Enter');
+  await textOf(page, '.controls output').toMatch(/^3\.50* s to 5\.0* s/);
   await expectToFit(page);
 });
 

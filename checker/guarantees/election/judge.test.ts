@@ -376,3 +376,8 @@ test("Jepsen's kill of a node ends the term of a client of that name, unless the
   const statusIf = (details) => statusOf('one-leader', term('a', 100, details), fault('kill', 'a', 2000, 7000), rival);
   expect([statusIf({}), statusIf({ acts: [4000] })]).toEqual(['held', 'broken']);
 });
+
+test('a key is contended if a client waited while another led, even one that never won', () => {
+  const contendedIf = (from, to) => termsOf(script(term('a', 10, { resign: 700 }), waits('b', from, to)))[0].contended;
+  expect([contendedIf(20, 500), contendedIf(800, 900)]).toEqual([true, false]);
+});

@@ -30,8 +30,8 @@ function keysFigure(found: number, total: number, what: string, meaning: string)
   };
 }
 
-/** Where the history has no owners, nothing shows what a client wanted, so this counts only calls that overlap. */
-function concurrency(calls: readonly Operation[], keys: Keys): Figure {
+/** Where the history has no owners, nothing shows what a client wanted, so this counts only calls that overlap. A transaction has no one key. */
+function concurrency(calls: readonly Operation[], keys: Keys): Figure[] {
   const busyUntil = new Map<number, number>();
   const concurrent = new Set<number>();
   for (const operation of calls) {
@@ -40,7 +40,8 @@ function concurrency(calls: readonly Operation[], keys: Keys): Figure {
     if (operation.call < until) concurrent.add(key);
     busyUntil.set(key, Math.max(until, operation.return ?? -1));
   }
-  return keysFigure(concurrent.size, busyUntil.size, 'with concurrent calls', 'two calls were open at once');
+  if (calls.length > 0 && calls.every(({ f }) => f === 'txn')) return [];
+  return [keysFigure(concurrent.size, busyUntil.size, 'with concurrent calls', 'two calls were open at once')];
 }
 
 function ownershipFigures(calls: readonly Operation[], keys: Keys, grants: readonly Grant[]): Figure[] {
@@ -63,11 +64,7 @@ function ownershipFigures(calls: readonly Operation[], keys: Keys, grants: reado
 }
 
 function electionFigures(elections: readonly DrawnKey[]): Figure[] {
-  const contended = elections.filter(({ terms }) =>
-    terms.some(
-      ({ client, campaignedAt }, i) => i > 0 && client !== terms[i - 1].client && campaignedAt < terms[i - 1].endedAt,
-    ),
-  );
+  const contended = elections.filter((election) => election.contended);
   const terms = elections.flatMap((election) => election.terms);
   const ended = (ending: string): string => number(terms.filter((term) => term.ending === ending).length);
   return [
@@ -110,7 +107,7 @@ interface FigureSource {
 /** What a verdict rests on. */
 export function figuresOf({ operations, calls, axis, keys, faults, grants, elections }: FigureSource): Figure[] {
   const owners = elections ? electionFigures(elections) : grants && ownershipFigures(calls, keys, grants);
-  return [work(operations, axis), ...(owners ?? [concurrency(calls, keys)]), landings(faults)];
+  return [work(operations, axis), ...(owners ?? concurrency(calls, keys)), landings(faults)];
 }
 
 /** A log of who led when has neither calls nor faults. */

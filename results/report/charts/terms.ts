@@ -12,6 +12,8 @@ const endings: Record<DrawnTerm['ending'], string> = {
   resigned: 'resigned',
   lost: 'learned that it had lost the lead',
   crashed: 'crashed',
+  stopped: 'stopped leading',
+  unlogged: 'had logged no end, and another node became the leader',
   open: 'had not ended when the history did',
 };
 

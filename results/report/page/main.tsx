@@ -1,6 +1,6 @@
 /*! Includes Preact (MIT, Jason Miller), uPlot (MIT, Leon Sorokin) and modules of D3 (ISC, Mike Bostock). */
 import { render } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { count } from '../../render/wording.ts';
 import type { Report, Section } from '../content.ts';
 import { OverviewView } from './overview.tsx';
@@ -25,6 +25,7 @@ function problemOf({ sections, overview }: Report, { run, op, violation, malform
 function Page({ report }: { report: Report }) {
   const { sections, overview } = report;
   const route = useRoute();
+  const main = useRef<HTMLElement>(null);
   const run = overview ? (route.run ?? -1) : 0;
   const section = sections[run] as Section | undefined;
   const problem = problemOf(report, route);
@@ -33,9 +34,11 @@ function Page({ report }: { report: Report }) {
     document.title = `${gate}: ${title} · Fencepost`;
     if (route.place) returnTo(route.place);
     else if (problem || (route.op ?? route.violation ?? route.guarantee) === undefined) scrollTo(0, 0);
+    // The link that led here is gone, so the keyboard starts again from the top.
+    if (document.activeElement === document.body) main.current!.focus({ preventScroll: true });
   }, [route]);
   return (
-    <main>
+    <main ref={main} tabIndex={-1}>
       <nav>
         <span class="wordmark">Fencepost</span>
         {overview && section && <a href={overviewLink}>← All results</a>}

@@ -2,6 +2,7 @@ import { RowPacker } from '../charts/rows.ts';
 import type { Evidence, Picture, Stretch } from '../content.ts';
 import { Name } from './name.tsx';
 import { linkTo } from './route.ts';
+import { Sentence } from './sentence.tsx';
 
 const percent = (share: number): string => `${(share * 100).toFixed(2)}%`;
 
@@ -45,7 +46,7 @@ export function PictureView({ run, picture: { rows, bands, ticks } }: { run: num
           <span class="lane">
             <span class="caption" style={beside(bars.at(-1)!, text)}>
               {impossible && '✗ '}
-              {text}
+              <Sentence text={text} />
             </span>
             {bars.map((bar) => (
               <span class={`bar ${bar.kind}`} style={across(bar)} />
@@ -79,10 +80,13 @@ export function CycleView({ run, cycle }: { run: number; cycle: NonNullable<Evid
         {cycle.map(({ operation, who, text, step, reason }, i) => (
           <li>
             <a href={linkTo({ run, op: operation })}>
-              {step && <span class="pin">{step}</span>} <b>{who}</b> <code>{text}</code>
+              {step && <span class="pin">{step}</span>} <b>{who}</b>{' '}
+              <code>
+                <Sentence text={text} />
+              </code>
             </a>
             <p>
-              <b>must come before {i === cycle.length - 1 ? 'the first' : 'the next'}:</b> {reason}
+              <b>must come before {i === cycle.length - 1 ? 'the first' : 'the next'}:</b> <Sentence text={reason} />
             </p>
           </li>
         ))}

@@ -3,6 +3,7 @@ import { count, isDate, moment } from '../../render/wording.ts';
 import type { Evidence, Section } from '../content.ts';
 import { CycleView, PictureView } from './picture-view.tsx';
 import { linkTo, type Route } from './route.ts';
+import { Sentence } from './sentence.tsx';
 
 export function Again({ command }: { command: string }) {
   const [copied, setCopied] = useState(false);
@@ -33,7 +34,13 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
             <td class={`quiet time ${isDate(time ?? 0) ? 'date' : ''}`}>{time !== undefined && moment(time)}</td>
             <td>
               <b>{fault ? 'fault' : who}</b>{' '}
-              {operation === undefined ? text : <a href={linkTo({ run, op: operation })}>{text}</a>}
+              {operation === undefined ? (
+                <Sentence text={text} />
+              ) : (
+                <a href={linkTo({ run, op: operation })}>
+                  <Sentence text={text} />
+                </a>
+              )}
             </td>
           </tr>
         ))}
@@ -47,7 +54,9 @@ function ViolationBody({ run, section, n }: ViolationBodyProps) {
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
-      <p class="explanation">{explanation}</p>
+      <p class="explanation">
+        <Sentence text={explanation} />
+      </p>
       {likelyCause && (
         <p class="explanation">
           <b>{likelyCause}</b>
@@ -90,9 +99,11 @@ interface CardProps extends ViolationBodyProps {
   printing: boolean;
   /** The route that points at this violation, if one does. */
   pointedAt?: Route;
+  /** It is the first that a button has just added, and that button is gone. */
+  takesFocus: boolean;
 }
 
-function ViolationCard({ startsOpen, printing, pointedAt, ...props }: CardProps) {
+function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }: CardProps) {
   const summary = useRef<HTMLElement>(null);
   const [opened, setOpened] = useState(startsOpen || !!pointedAt);
   const open = opened || printing;
@@ -102,6 +113,9 @@ function ViolationCard({ startsOpen, printing, pointedAt, ...props }: CardProps)
     summary.current!.parentElement!.scrollIntoView();
     summary.current!.focus({ preventScroll: true });
   }, [pointedAt]);
+  useLayoutEffect(() => {
+    if (takesFocus) summary.current!.focus();
+  }, [takesFocus]);
   const { guarantee, headline, standing, accepted, story } = props.section.violations[props.n];
   const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
   const when = [...new Set([times[0], times.at(-1)])].join(' to ');
@@ -112,7 +126,9 @@ function ViolationCard({ startsOpen, printing, pointedAt, ...props }: CardProps)
       onToggle={({ currentTarget }) => currentTarget.open !== open && setOpened(currentTarget.open)}
     >
       <summary ref={summary}>
-        <h2>{headline}</h2>
+        <h2>
+          <Sentence text={headline} />
+        </h2>
         {standing && <span class={`standing ${standing}`}>{standing}</span>}
         <span class="quiet">
           {guarantee}
@@ -140,15 +156,18 @@ export function Violations({
   const kinds = violations.map(({ guarantee, standing }) => `${guarantee} ${standing}`);
   const leading = [...new Set(kinds)].map((kind) => kinds.indexOf(kind));
   const others = [...kinds.keys()].filter((n) => !leading.includes(n));
+  const isAccepted = (n: number): number => Number(violations[n].standing === 'accepted');
+  const shown = [...leading, ...others.slice(0, listed)].sort((a, b) => isAccepted(a) - isAccepted(b));
   const target = violations.findIndex(({ guarantee }) => guarantee === guarantees[route.guarantee ?? -1]?.name);
   return (
     <>
-      {[...leading, ...others.slice(0, listed)].map((n) => (
+      {shown.map((n) => (
         <ViolationCard
           key={n}
           {...{ run, section, n, printing }}
           startsOpen={leading.includes(n) && violations[n].standing !== 'accepted'}
           pointedAt={n === target ? route : undefined}
+          takesFocus={asked === Infinity && n === others[listedAtFirst]}
         />
       ))}
       {others.length > listed && (

@@ -8,9 +8,16 @@ export function drawLog(keys: readonly JudgedLogKey[]): DrawnKey[] {
   const inNs = (microseconds: number) => Math.min(microseconds, logEnd) * 1000;
   return keys.map(({ terms, overlaps, gaps }) => ({
     key: terms[0].term.key,
-    terms: terms.map(({ term: { owner, token, call, start, end }, until, followedBy }): DrawnTerm => {
-      const times = { campaignedAt: inNs(start), wonAt: inNs(start), certainUntil: inNs(until), endedAt: inNs(until) };
-      const ending = end !== undefined ? 'resigned' : followedBy ? 'crashed' : 'open';
+    terms: terms.map(({ term: { owner, token, call, start, end }, until, followedBy, doubtfulUntil }): DrawnTerm => {
+      const unlogged = doubtfulUntil === undefined ? undefined : Math.max(until, followedBy!.start);
+      const times = {
+        campaignedAt: inNs(start),
+        wonAt: inNs(start),
+        certainUntil: inNs(until),
+        endedAt: inNs(unlogged ?? until),
+      };
+      const ending =
+        end !== undefined ? 'stopped' : unlogged !== undefined ? 'unlogged' : followedBy ? 'crashed' : 'open';
       return { client: owner, owner, token: token ?? undefined, operation: call, ...times, ending };
     }),
     overlaps: overlaps.map(([earlier, later]) => ({

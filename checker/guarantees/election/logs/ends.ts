@@ -12,6 +12,8 @@ export interface BoundedTerm {
   until: number;
   /** It logged no end, and may have led on into this later term of another node. */
   followedBy?: LoggedTerm;
+  /** Nobody has said whether it crashed or led on. Then this is the latest that it can have led. */
+  doubtfulUntil?: number;
 }
 
 /** Takes the terms of one key, in the order of their starts. A term with no end lasts at most until the same node's next term. */
@@ -26,7 +28,7 @@ export function withEnds(terms: readonly LoggedTerm[], openTerms?: OpenTermMeani
     if (!term.startUnknown) upcoming = keepLongest(upcoming, term, ({ start }) => -start);
     if (end !== undefined) return { term, owner, until: end, followedBy: undefined };
     if (!rival || openTerms === 'leading') return { term, owner, until: limit, followedBy: undefined };
-    return { term, owner, until: term.lastSeen, followedBy: rival };
+    return { term, owner, until: term.lastSeen, followedBy: rival, ...(!openTerms && { doubtfulUntil: limit }) };
   });
   return bounded.reverse();
 }

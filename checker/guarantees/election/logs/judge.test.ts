@@ -82,6 +82,17 @@ test('points to a column that may be the key, and to a token that falls', async 
   expect(result.findings).toMatchObject([{ kind: 'falling-token' }]);
 });
 
+test('while a node that logged no end may have led on, there is no gap, and it is not drawn as crashed', async () => {
+  const log = logOf([
+    ['a', 0, 5050],
+    ['b', 5000],
+    ['c', 10_000, 11_000],
+  ]);
+  const drawn = async (openTerms) => drawLog((await judged(log, { openTerms })).keys)[0];
+  expect(await drawn()).toMatchObject({ gaps: [], terms: [{ ending: 'stopped' }, { ending: 'unlogged' }, {}] });
+  expect(await drawn('crashed')).toMatchObject({ gaps: [{}], terms: [{}, { ending: 'crashed' }, {}] });
+});
+
 test("terms of one node that overlap get a remark, unless one is the other's copy", async () => {
   const remarksOf = async (start, end) =>
     (

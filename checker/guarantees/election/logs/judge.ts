@@ -47,6 +47,8 @@ class LogJudge {
   /** Takes the terms of one key, in the order of their starts. */
   judgeKey(terms: readonly LoggedTerm[]): void {
     let longest: readonly BoundedTerm[] = [];
+    // Until this time, a node that logged no end may have led on.
+    let doubtfulUntil = -Infinity;
     const bounded = withEnds(terms, this.rules.openTerms);
     this.keys.push({ terms: bounded, overlaps: [], gaps: [] });
     for (const later of bounded) {
@@ -56,7 +58,8 @@ class LogJudge {
       if (term.startUnknown) {
         if (rival && rival.term.start < term.start) this.#noteUnknownStart(term, rival.term);
       } else if (rival && rival.until > term.start) this.#judgeOverlap(rival, later);
-      else if (longest.length > 0) this.#noteGap(longest[0], term);
+      else if (longest.length > 0 && doubtfulUntil <= longest[0].until) this.#noteGap(longest[0], term);
+      doubtfulUntil = Math.max(doubtfulUntil, later.doubtfulUntil ?? -Infinity);
       const own = longest.find(({ owner }) => owner === later.owner);
       if (own) this.#noteSelfOverlap(own.term, term);
       if (followedBy && !this.rules.openTerms) this.#noteOpenTerm(term, followedBy);
@@ -74,7 +77,10 @@ class LogJudge {
 
   result(): JudgeResult {
     if (this.#doubt) {
-      const more = this.#doubts > 1 ? ` (and ${this.#doubts - 1} more places are in doubt)` : '';
+      const more =
+        this.#doubts > 1
+          ? ` (and ${this.#doubts - 1} more ${this.#doubts === 2 ? 'place is' : 'places are'} in doubt)`
+          : '';
       this.#ledger.unproven('one-leader', 'inconclusive', this.#doubt + more);
     }
     if (this.#longestGap) {

@@ -19,7 +19,8 @@ export interface DrawnTerm {
   /** From this time on the term is excused, because its client was frozen. Never before `wonAt`. */
   excusedFrom?: number;
   endedAt: number;
-  ending: Term['ending'];
+  /** A log says only that a term `stopped`, or has no end for it, which is `unlogged` unless the user said more. */
+  ending: Term['ending'] | 'stopped' | 'unlogged';
 }
 
 export interface DrawnKey {
@@ -29,6 +30,8 @@ export interface DrawnKey {
   overlaps: (TimeSpan & { clients: [earlier: string, later: string]; anomaly: OverlapAnomaly })[];
   /** The times in which some client waited and nobody led. */
   gaps: TimeSpan[];
+  /** Whether some client waited while another led. A log does not say. */
+  contended?: boolean;
 }
 
 function drawnTerm(term: Term): DrawnTerm {
@@ -43,7 +46,8 @@ export function termsOf(history: History): DrawnKey[] {
   const election = electionOf(history);
   return election.keys.map((ofKey) => {
     const whole = { from: ofKey.campaigns[0].calledAt, to: election.end };
-    const unwanted = uncovered(whole, waitsOf(ofKey, election));
+    const waits = waitsOf(ofKey, election);
+    const unwanted = uncovered(whole, waits);
     return {
       key: ofKey.key,
       terms: ofKey.terms.map(drawnTerm),
@@ -53,6 +57,9 @@ export function termsOf(history: History): DrawnKey[] {
         clients: [earlier.client, later.client],
         anomaly,
       })),
+      contended: waits.some(({ client, from, to }) =>
+        ofKey.terms.some((term) => term.client !== client && term.returnedAt < to && from < term.endedAt),
+      ),
       gaps: leaderless(ofKey, whole).flatMap((gap) => uncovered(gap, unwanted)),
     };
   });

@@ -161,7 +161,7 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
                 fault: section.faults.length > 0 && 'fault',
               }}
             />
-            <TermsChart {...viewing} run={run} legend={operations} onlyKey={filter.key} />
+            <TermsChart {...viewing} legend={operations} onlyKey={filter.key} />
           </>
         )}
         <ChartTitle

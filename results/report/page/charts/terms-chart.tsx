@@ -1,13 +1,11 @@
 import { useCallback, useMemo } from 'preact/hooks';
 import { count, duration, moment, number } from '../../../render/wording.ts';
 import type { ChartedElection, ChartedTerm, Legend, Stretch } from '../../content.ts';
-import { linkTo } from '../route.ts';
 import { type Brush, drawOverlap, holderLabel, namesToCompare, writeWithin } from './canvas.ts';
 import { type Lane, type PointedAt, Track, type Viewing } from './track.tsx';
-import { stretchText } from './view.ts';
+import { stretchText, viewAround } from './view.ts';
 
 interface TermsChartProps extends Viewing {
-  run: number;
   legend: Legend;
   onlyKey?: number;
 }
@@ -105,7 +103,7 @@ function TermDetails({ term }: { term: ChartedTerm }) {
 }
 
 /** The chart's overlaps and its longest gaps as text, which a keyboard can reach. */
-function OverlapsAndGaps({ run, legend, blocks }: Pick<TermsChartProps, 'run' | 'legend'> & { blocks: KeyBlock[] }) {
+function OverlapsAndGaps({ section, onView, onSelect, legend, blocks }: TermsChartProps & { blocks: KeyBlock[] }) {
   const elections = blocks.map(({ election }) => election);
   const overlaps = elections.flatMap((election) => election.overlaps.map((overlap) => ({ ...overlap, election })));
   const gaps = elections.flatMap((election) => election.gaps.map((gap) => ({ ...gap, text: 'no leader', election })));
@@ -120,10 +118,13 @@ function OverlapsAndGaps({ run, legend, blocks }: Pick<TermsChartProps, 'run' | 
       <ul>
         {all.slice(0, mostListed).map(({ election, text, ...stretch }) => {
           const term = election.terms.find(({ from }) => from >= stretch.from) ?? election.terms.at(-1);
+          const show = (): void => {
+            onView(viewAround(section, (stretch.from + stretch.to) / 2, 3 * (stretch.to - stretch.from)));
+            if (term) onSelect(term.operation);
+          };
           return (
             <li>
-              <b>{legend.keys[election.key]}</b>: {text},{' '}
-              <a href={term && linkTo({ run, op: term.operation })}>{stretchText(stretch)}</a>
+              <b>{legend.keys[election.key]}</b>: {text}, <button onClick={show}>{stretchText(stretch)}</button>
             </li>
           );
         })}
@@ -135,13 +136,13 @@ function OverlapsAndGaps({ run, legend, blocks }: Pick<TermsChartProps, 'run' | 
 
 /** Who led each key and when, with the times in which two did or nobody did, and the faults on each client. */
 export function TermsChart(props: TermsChartProps) {
-  const { run, legend, onlyKey, view } = props;
+  const { legend, onlyKey, view } = props;
   const blocks = useMemo(() => blocksOf(legend, onlyKey), [onlyKey]);
   const names = useMemo(
     () => namesToCompare(legend.elections.flatMap(({ terms }) => terms.map(({ client }) => client))),
     [],
   );
-  const list = useMemo(() => <OverlapsAndGaps {...{ run, legend, blocks }} />, [blocks]);
+  const list = useMemo(() => <OverlapsAndGaps {...props} blocks={blocks} />, [blocks]);
   const draw = useCallback(
     (brush: Brush) => blocks.forEach((block) => drawBlock(brush, block, view, names)),
     [blocks, view],

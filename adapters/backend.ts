@@ -129,6 +129,8 @@ export interface Recipe {
   probe?(machines: NodeAccess): Promise<unknown>;
   /** The `host` of the node that takes writes now, if one does. */
   leader(cluster: Connection, machines: NodeAccess): Promise<string | undefined>;
+  /** Tries a user's way to find the leader, once. Throws if it cannot work, and answers a doubt for the user. */
+  checkLeader?(machines: NodeAccess): Promise<string | undefined>;
   /** What the running server calls itself, such as `etcd 3.4.23`. */
   version(cluster: Connection, machines: NodeAccess): Promise<string>;
   /** What a user's adapter needs in order to log in, as options. */

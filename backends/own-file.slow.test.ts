@@ -120,3 +120,26 @@ test.for([
   ]);
   expect(jsonLines(stdout), stderr).toMatchObject([{ verdict }]);
 });
+
+test('shared files reach every node whole and private, and a server may take a port below 1024', async () => {
+  const { logs } = await start({
+    nodes: [2],
+    ports: [389],
+    'shared-setup': 'mkdir certs; echo ca > certs/ca.pem; echo cookie > .cookie',
+    start: `echo $(cat certs/ca.pem .cookie) $(stat -c '%a %u' .cookie); ${serve} --port 389`,
+  });
+  expect(logs['n2-own']).toContain('ca cookie 600 65534\n');
+});
+
+test('a leader command that cannot be run is refused', async () => {
+  await expect(start({ nodes: [2], leader: 'no-such-program' })).rejects.toThrow(/leader could not be run.*not found/);
+});
+
+test.for([
+  ['.hidden/data', true],
+  ['server.log', false],
+])('data-loss of a server that wrote only %s has landed: %s', async ([file, landed]) => {
+  // Some shells compare the times of files in whole seconds.
+  const { servers } = await start({ start: `sleep 1.1; mkdir -p .hidden; echo x > ${file}; ${serve} --save ''` });
+  expect(await (await servers.restartEmpty('n1'))()).toBe(landed);
+});

@@ -14,8 +14,10 @@ import json
 import os
 import queue
 import re
+import select
 import sys
 import threading
+import time
 import traceback
 from typing import Dict, List, NamedTuple, Optional, Union
 
@@ -25,6 +27,12 @@ _VERSION = 1
 _CONTRACT = (
     "get put putIfAbsent tryAcquire delete getWithPrefix watch acquire heartbeat release campaign leads resign close"
 ).split()
+
+try:
+    time.sleep(1e-6)
+except OSError:
+    # The fault clock-jump loads libfaketime, which before 0.9.11 breaks time.sleep in Python 3.11 and later.
+    time.sleep = lambda seconds: select.select([], [], [], seconds) and None
 
 
 class Context(NamedTuple):

@@ -1,9 +1,8 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { allDone } from '../all-done.ts';
 import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
+import { ProcessGroup } from '../custom/process/process-group.ts';
 import { installHint, searchPath } from '../programs.ts';
 import type { BackendFile } from './schema.ts';
 import { nodeVariables, optionVariables } from './variables.ts';
@@ -24,14 +23,24 @@ async function accepts(machines: NodeAccess, node: Node, port: number): Promise<
     .finally(() => socket.on('error', () => {}).destroy());
 }
 
+async function succeeds(check: string, variables: Record<string, string>): Promise<boolean> {
+  const group = new ProcessGroup('/bin/sh', ['-c', check], {
+    env: { ...variables, PATH: searchPath() },
+    stdio: 'ignore',
+  });
+  return once(group.leader, 'exit', { signal: AbortSignal.timeout(4 * questionMs) })
+    .then(
+      ([code]) => code === 0,
+      () => false,
+    )
+    .finally(() => group.kill());
+}
+
 /** What the checks under `needs` find missing on this machine. */
 async function missingNeeds({ needs }: BackendFile, variables: Record<string, string>): Promise<Missing[]> {
-  const options = { env: { ...variables, PATH: searchPath() }, timeout: 4 * questionMs };
-  const checks = await Promise.allSettled(
-    needs.map(({ check }) => promisify(execFile)('/bin/sh', ['-c', check], options)),
-  );
+  const met = await Promise.all(needs.map(({ check }) => succeeds(check, variables)));
   return needs
-    .filter((_, at) => checks[at].status === 'rejected')
+    .filter((_, at) => !met[at])
     .map(({ what, install }) => ({ what, install: typeof install === 'string' ? install : installHint(install) }));
 }
 
@@ -95,6 +104,15 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
       if (nodes.length === 1 || !file.leader) return nodes.length === 1 ? nodes[0].host : undefined;
       const claims = nodes.map((node) => outputOf('leader', machines, node, file.leader!).then(() => node.host));
       return Promise.any(claims).catch(() => undefined);
+    },
+    async checkLeader(machines) {
+      const { nodes } = machines;
+      if (nodes.length === 1 || !file.leader) return undefined;
+      const answers = await Promise.all(nodes.map((node) => run(machines, node, file.leader!)));
+      const unrunnable = answers.find(({ failure }) => /code 12[67]$/.test(failure ?? ''));
+      if (unrunnable) throw new Error(`the command leader could not be run: ${lastLine(unrunnable.output)}`);
+      if (answers.some(({ failure }) => failure)) return undefined;
+      return 'the command leader exits with 0 on every node, so faults that aim at the leader may miss it';
     },
     async version(_, machines) {
       if (!file.version) return file.name;

@@ -14,7 +14,7 @@ const subnet = '10.77.0';
 const directory = ({ name }: Node): string => `${root}/${name}`;
 const networkOf = ({ name }: Node): string => `--net=${root}/${name}.net`;
 
-/** The script that gives each node a network namespace, joined to the others by a bridge. */
+/** The script that gives each node a network namespace, joined to the others by a bridge. Any user may bind any port there. */
 function wiring(nodes: readonly Node[]): string {
   const eachNode = nodes.map(
     (node) => `
@@ -22,7 +22,8 @@ function wiring(nodes: readonly Node[]): string {
       touch ${root}/${node.name}.net
       unshare ${networkOf(node)} ip link set lo up
       ip link add ${node.name} up master bridge0 type veth peer name eth0 netns ${root}/${node.name}.net
-      nsenter ${networkOf(node)} sh -ec 'ip address add ${node.host}/24 dev eth0; ip link set eth0 up'`,
+      nsenter ${networkOf(node)} sh -ec 'ip address add ${node.host}/24 dev eth0; ip link set eth0 up'
+      nsenter ${networkOf(node)} sh -c 'echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start' || true`,
   );
   return `
     mount -t tmpfs fencepost ${root}

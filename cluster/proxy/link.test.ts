@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ProxyLink } from './link.ts';
@@ -108,4 +109,20 @@ test('a reset reaches both ends as a reset, but a client that is cut off only on
   expect(socket.destroyed).toBe(false);
   const [[error]] = await Promise.all([once(socket, 'error'), heal()]);
   expect(error.code).toBe('ECONNRESET');
+});
+
+test('a client that has closed its own half still gets its reply, and ports may lie far apart', async () => {
+  const server = createServer({ allowHalfOpen: true }, (socket) =>
+    socket.resume().on('end', () => setTimeout(() => socket.end('reply'), 50)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
+  onTestFinished(() => {
+    link.close();
+    server.close();
+  });
+  await link.serve('n1', [80, 65_000]);
+  for (const request of ['request', '']) {
+    expect(await text(connect(link.route({ host: 'n1', port: 65_000 })).end(request))).toBe('reply');
+  }
 });

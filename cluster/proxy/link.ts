@@ -7,6 +7,7 @@ import { MessageDelays } from './delays.ts';
 
 const loopback = '127.0.0.1';
 const attemptsAtFreePorts = 20;
+const closePorts = 2000;
 
 /** How long a connection stays silent after a lost reply, so that the server finishes the request before it closes. */
 const silenceMs = 100;
@@ -33,12 +34,14 @@ export class ProxyLink implements Link {
     this.#dial = dial;
   }
 
-  /** Listens for connections to one node. Its ports keep their distances, because Nacos's clients derive one from another. */
+  /** Listens for connections to one node. Ports that lie close keep their distances, because Nacos's clients derive one from another. */
   async serve(host: string, ports: readonly number[]): Promise<void> {
     for (let attempt = 1; ; attempt++) {
       try {
         const shift = (await this.#listen({ host, port: ports[0] }, 0)) - ports[0];
-        for (const port of ports.slice(1)) await this.#listen({ host, port }, port + shift);
+        for (const port of ports.slice(1)) {
+          await this.#listen({ host, port }, Math.abs(port - ports[0]) <= closePorts ? port + shift : 0);
+        }
         return;
       } catch (error) {
         if (attempt === attemptsAtFreePorts) throw error;
@@ -92,7 +95,7 @@ export class ProxyLink implements Link {
   }
 
   async #listen(target: Address, localPort: number): Promise<number> {
-    const listener = createServer({ noDelay: true }, (client) => {
+    const listener = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
       this.#track(client);
       const toServer = this.#sender('request', target);
       toServer(() =>
@@ -153,12 +156,14 @@ export class ProxyLink implements Link {
       server.resetAndDestroy();
     };
     this.#resets.add(reset);
-    client.on('close', () =>
+    const passOn = (ending: 'end' | 'destroySoon') => () =>
       toServer(() => {
         this.#resets.delete(reset);
-        server.destroySoon();
-      }),
-    );
+        server[ending]();
+      });
+    // A client may close its own half, and still wait for the reply.
+    if (client.readableEnded) passOn('end')();
+    client.on('end', passOn('end')).on('close', passOn('destroySoon'));
     server.on('end', () => this.#resets.delete(reset));
     server.on('close', () => {
       this.#resets.delete(reset);

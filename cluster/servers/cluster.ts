@@ -61,15 +61,16 @@ export class LiveCluster implements Servers {
     this.clocks = await ServerClocks.find(this.#machines);
     if (!this.clocks) return 'libfaketime is not installed where they run';
     const problem = await this.#startAfresh(interrupted).catch((error: Error) => error.message);
-    if (problem === undefined) {
-      if (await this.#noticesJump(this.clocks)) return undefined;
-      this.clocks = undefined;
-      return 'they do not read the time through the C library, which is what libfaketime changes';
-    }
+    const effect = problem === undefined ? await this.#effectOf(this.clocks) : undefined;
+    if (effect === 'heeded') return undefined;
     this.clocks = undefined;
+    if (effect === 'ignored')
+      return 'they do not read the time through the C library, which is what libfaketime changes';
     const stillWrong = await this.#startAfresh(interrupted);
     if (stillWrong !== undefined) throw new Error(`the cluster did not start: ${stillWrong}`);
-    return `they do not start with libfaketime (${problem})`;
+    return effect === 'broken'
+      ? "this libfaketime breaks Python's time.sleep; install 0.9.11 or later"
+      : `they do not start with libfaketime (${problem})`;
   }
 
   /** Opens a client's link. Clients are spread over the nodes in turn. */
@@ -166,12 +167,14 @@ export class LiveCluster implements Servers {
     };
   }
 
-  /** Tries a jump of no length, and gives the server a request and a moment in which to look at its clock. */
-  async #noticesJump(clocks: ServerClocks): Promise<boolean> {
+  /** Where the server's process cannot be examined, it gets a jump of no length, a request and a moment to read its clock. */
+  async #effectOf(clocks: ServerClocks): Promise<'heeded' | 'ignored' | 'broken'> {
+    const effect = await clocks.effectOnServer(this.#recipe.ports[0]);
+    if (effect) return effect;
     const heal = await clocks.jump(this.nodes[0], 0);
     await sleep(5 * pollMs);
     await this.#checkReady().catch(() => {});
-    return heal();
+    return (await heal()) ? 'heeded' : 'ignored';
   }
 
   async #startAfresh(interrupted: AbortSignal): Promise<string | undefined> {

@@ -5,6 +5,24 @@ import type { Machines } from './host.ts';
 
 const commandTimeoutMs = 10_000;
 
+/**
+ * Finds the process that listens on the port $1, and prints what libfaketime does to it. The other arguments are the
+ * library's variables. It prints nothing where it cannot tell, as in an image without these programs.
+ */
+const examineListener = `
+  port=$(printf %04X "$1"); shift
+  for process in /proc/[0-9]*; do
+    for inode in $(cat "$process"/net/tcp "$process"/net/tcp6 | awk -v port=":$port$" '$4 == "0A" && $2 ~ port { print $10 }'); do
+      ls -l "$process/fd" | grep -qF "socket:[$inode]" && program=$(readlink "$process/exe") || continue
+      if ! grep -q faketime "$process/maps" || grep -q 'Go buildinf:' "$process/exe"; then echo ignored
+      else case \${program##*/} in
+        python*) env "$@" "$program" -Ic 'import time; time.sleep(0.001)' && echo heeded || echo broken ;;
+        *) echo heeded ;;
+      esac fi
+      exit
+    done
+  done 2>/dev/null`;
+
 /** Moves the wall clocks of servers that run with libfaketime, which reads an offset from a file in the node's folder. */
 export class ServerClocks {
   readonly #machines: Machines;
@@ -26,6 +44,18 @@ export class ServerClocks {
   /** What a server must be started with. Until the file exists, its clock is right. */
   environment(node: Node): Record<string, string> {
     return fakeTimeEnvironment(this.#library, this.#file(node));
+  }
+
+  /** What libfaketime does to the running server. Before 0.9.11 it makes `time.sleep` throw in Python 3.11 and later. */
+  async effectOnServer(port: number): Promise<'heeded' | 'ignored' | 'broken' | undefined> {
+    const [node] = this.#machines.nodes;
+    const variables = Object.entries(this.environment(node)).map((pair) => pair.join('='));
+    const args = [String(port), ...variables];
+    // In namespaces the host's shell sees the server's processes, and in a container a command of the node does.
+    const seenByHost = await this.#machines.shell(node, examineListener, ...args).catch(() => '');
+    const command = { command: '/bin/sh', args: ['-c', examineListener, 'sh', ...args] };
+    const output = seenByHost || (await this.#machines.run(node, command, commandTimeoutMs)).output;
+    return (['heeded', 'ignored', 'broken'] as const).find((effect) => output.trim() === effect);
   }
 
   /** It has landed if the server read the file meanwhile. A Go program never does, since it asks the kernel directly. */

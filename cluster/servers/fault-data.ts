@@ -1,10 +1,12 @@
 import type { Node } from '../../adapters/backend.ts';
 import type { Machines } from './host.ts';
 
+/** A server's own output and its pid file are no data. Deeper down, a `.log` is more often a write-ahead log. */
 const printFirstNewerFile = `
   marker=$1
   search() {
-    for path in "$1"/*; do
+    for path in "$1"/* "$1"/.[!.]*; do
+      case $path in ./.clock-offset* | *.pid) continue ;; ./*/*) ;; *.log | *.out) continue ;; esac
       if [ -L "$path" ]; then continue
       elif [ -d "$path" ]; then search "$path"
       elif [ "$path" -nt "$marker" ]; then echo "$path"; exit

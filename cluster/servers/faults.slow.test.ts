@@ -1,8 +1,9 @@
 import { text } from 'node:stream/consumers';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { findFakeTime } from '../../adapters/custom/faketime.ts';
+import { fakeTimeEnvironment, findFakeTime } from '../../adapters/custom/faketime.ts';
 import { etcd } from '../../adapters/etcd/backend.ts';
 import { redis } from '../../adapters/redis/backend.ts';
 import { needsServers, runRequest, startCluster, unobserved } from '../../runner/testing/runs.ts';
@@ -77,6 +78,24 @@ describe('on Redis', async () => {
     const heal = await testbed.servers.clocks.jump('n1', -7_200_000);
     await sleep(50);
     expect([await hoursAhead(), await heal(), await hoursAhead()]).toEqual([-2, true, 0]);
+  });
+
+  test('a Python server gets its jumps, even if it is idle, unless libfaketime would break its sleep', async (context) => {
+    const servers = () => [
+      {
+        name: 'idle',
+        command: 'python3',
+        args: ['-c', 'import socket; s = socket.create_server(("", 6379))\nwhile True: s.accept()'],
+      },
+    ];
+    const ready = async (_, machines) =>
+      void (await machines.dial({ host: machines.nodes[0].host, port: 6379 })).destroy();
+    const { testbed, notes } = await withClockJumps(context, redis, { servers, ready, version: async () => 'idle' });
+    // Whether this Python can run with this libfaketime depends on their versions.
+    const env = fakeTimeEnvironment(findFakeTime(), '/nonexistent');
+    const { failed } = await execa('python3', ['-c', 'import time; time.sleep(0.001)'], { env, reject: false });
+    expect(notes).toEqual(failed ? [expect.stringContaining("breaks Python's time.sleep")] : []);
+    expect(testbed.servers.clocks === undefined).toBe(failed);
   });
 
   test('a server that does not start with libfaketime runs without it, and the run says so', async (context) => {

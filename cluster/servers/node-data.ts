@@ -37,16 +37,33 @@ export async function copyData(machines: Machines, node: Node): Promise<() => Pr
 const writeFile = (machines: Machines, node: Node, path: string, content: string): Promise<unknown> =>
   machines.shell(node, 'umask 0; mkdir -p -- "$1"; printf %s "$3" > "$2"', posix.dirname(path), path, content);
 
-async function copyFiles(machines: Machines, from: Node, to: readonly Node[]): Promise<void> {
-  const listing = await machines.shell(from, 'for file in *; do [ ! -f "$file" ] || printf "%s/" "$file"; done');
-  for (const file of listing.split('/').filter(Boolean)) {
-    const content = await machines.shell(from, 'cat "./$1"', file);
+const listFiles = `
+  list() {
+    for path in "$1"/* "$1"/.[!.]*; do
+      if [ -d "$path" ]; then [ -L "$path" ] || list "$path"
+      elif [ -f "$path" ]; then printf '%s//' "$path"
+      fi
+    done
+  }
+  list .`;
+
+/** The copies belong to the server's user and to nobody else, as a private key must. */
+const writeShared = 'umask 077; mkdir -p "${1%/*}" && printf %s "$2" > "$1" && chmod "$3" "$1"';
+
+async function copyFiles(machines: Machines, from: Node, to: readonly Node[], timeoutMs: number): Promise<void> {
+  if (to.length === 0) return;
+  for (const file of (await machines.shell(from, listFiles)).split('//').filter(Boolean)) {
+    const content = await machines.shell(from, 'cat "$1"', file);
     if (/[\0\ufffd]/.test(content) || content.length > largestSharedFile) {
       throw new Error(
-        `shared-setup left ${file}, but only text files of up to 32 KB are copied; encode it with base64`,
+        `shared-setup left ${file.slice(2)}, but only text files of up to 32 KB are copied; encode it with base64`,
       );
     }
-    await Promise.all(to.map((node) => writeFile(machines, node, file, content)));
+    const mode = await machines.shell(from, 'if [ -x "$1" ]; then printf 700; else printf 600; fi', file);
+    const command = { command: '/bin/sh', args: ['-c', writeShared, 'sh', file, content, mode] };
+    for (const { failure } of await Promise.all(to.map((node) => machines.run(node, command, timeoutMs)))) {
+      if (failure) throw new Error(`copying ${file.slice(2)} of shared-setup ${failure}`);
+    }
   }
 }
 
@@ -71,7 +88,7 @@ async function prepareAll(machines: Machines, recipe: Recipe, log: RunContext['l
   }
 
   await runSetup('shared-setup', recipe.sharedSetup, nodes[0]);
-  if (recipe.sharedSetup) await copyFiles(machines, nodes[0], nodes.slice(1));
+  if (recipe.sharedSetup) await copyFiles(machines, nodes[0], nodes.slice(1), recipe.startupMs);
   await Promise.all(nodes.map(prepare));
 }
 

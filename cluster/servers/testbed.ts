@@ -39,6 +39,8 @@ export async function launch({
   try {
     await prepareNodes(machines, recipe, tails.log, observer.interrupted);
     const server = await cluster.start(tails.log, observer.interrupted);
+    const doubt = await recipe.checkLeader?.(machines);
+    if (doubt) observer.note?.(doubt);
     if (faults.flatMap(partsOf).includes('clock-jump')) {
       const why =
         backend.faults?.(options, nodes).cannotApply?.['server-clocks'] ??

@@ -66,7 +66,7 @@ test('the suite passes over TLS, for a user with rights to the prefix alone, and
   const flags = ['--endpoint', endpoint, ...tlsFlags(), '--nemesis', 'lost-reply', '--duration', '2', '--json'];
   const { stdout, exitCode } = await runDiscreetly(['--backend', 'etcd', ...flags]);
   expect(stdout).toContain('"host":"external"');
-  expect(exitCode).toBe(0);
+  expect(exitCode, stdout).toBe(0);
   expect(await secureKeys()).toEqual(['fencepost/of-another-run']);
 });
 

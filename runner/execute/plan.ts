@@ -53,3 +53,9 @@ export function plansOf(
 /** The plan that a seed draws. */
 export const drawn = (plans: fc.Arbitrary<Plan>, seed: number): Plan =>
   fc.sample(plans, { seed, numRuns: 1, unbiased: true })[0];
+
+/** The plan of an attempt. Each aims at the next targets, since a fault of links cannot land on clients that are idle. */
+export const forAttempt = (plan: Plan, attempt: number): Plan => ({
+  ...plan,
+  turns: plan.turns.map((scheduled) => ({ ...scheduled, pick: scheduled.pick + attempt - 1 })),
+});

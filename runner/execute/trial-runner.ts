@@ -12,7 +12,7 @@ import { offeredMethods } from './adapter/connections.ts';
 import { conclude, type JudgedRun } from './conclude.ts';
 import { malfunctionsOf } from './malfunction.ts';
 import { perform } from './perform.ts';
-import { drawn, type Plan, plansOf } from './plan.ts';
+import { drawn, forAttempt, type Plan, plansOf } from './plan.ts';
 import type { PlannedRun } from './recording/run.ts';
 import { setupOf } from './setup.ts';
 import type { Trial } from './trials.ts';
@@ -72,9 +72,10 @@ export class TrialRunner {
     const { progress, note, interrupted } = this.#context;
     const testbed = await this.#testbedFor(trial.seed);
     const plannedRuns = workloads.map((workload) => this.#plan(workload, trial, testbed, dirOf(workload)));
-    for (const { setup, dir } of plannedRuns) {
-      if (attempt > 1) setup.attempt = attempt;
-      mkdirSync(dir, { recursive: true });
+    for (const planned of plannedRuns) {
+      if (attempt > 1) planned.setup.attempt = attempt;
+      if (!this.#resolved.plan) planned.plan = forAttempt(planned.plan, attempt);
+      mkdirSync(planned.dir, { recursive: true });
     }
     this.#logDirs = plannedRuns.map(({ dir }) => dir);
 

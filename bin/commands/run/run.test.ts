@@ -64,6 +64,13 @@ test('a requested fault that never lands is tried twice more, visibly, and is in
   expect(file('attempt-1/history.jsonl')).toContain('"landed":false');
 });
 
+test('a fault that was aimed at an idle client lands on another in the next attempt', async () => {
+  const flags = '--workload ownership --clients 2 --nemesis lost-reply --duration 2 --runs 10 --seed 1 --json';
+  const { exitCode, stderr } = await run(flags);
+  expect(stderr).toContain('attempt 2 of 3');
+  expect(exitCode).toBe(0);
+});
+
 test('--runs tries one seed after another, and stops at the first violation', async () => {
   const sound = await run('--workload cas --duration 1 --runs 3 --seed 5 --json');
   expect(sound.results.map(({ seed }) => seed)).toEqual([5, 6, 7]);

@@ -5,6 +5,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ProxyLink } from './link.ts';
 
+/** Starts the server, and a link that leads to it from these ports of n1. */
+async function linkTo(server, ports) {
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
+  onTestFinished(() => {
+    link.close();
+    server.close();
+  });
+  await link.serve('n1', ports);
+  return link;
+}
+
 /** A client's socket, through a link, to a server that echoes. */
 async function echoing() {
   const seen = { server: '', client: '' };
@@ -12,13 +24,7 @@ async function echoing() {
     socket.on('data', (data) => (seen.server += data.toString())).pipe(socket);
     socket.on('error', ({ code }) => (seen.serverError = code));
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
-  onTestFinished(() => {
-    link.close();
-    server.close();
-  });
-  await link.serve('n1', [8848, 9848]);
+  const link = await linkTo(server, [8848, 9848]);
   const socket = connect(link.route({ host: 'n1', port: 8848 })).on('data', (data) => (seen.client += data.toString()));
   socket.write('a');
   await once(socket, 'data');
@@ -115,13 +121,7 @@ test('a client that has closed its own half still gets its reply, and ports may 
   const server = createServer({ allowHalfOpen: true }, (socket) =>
     socket.resume().on('end', () => setTimeout(() => socket.end('reply'), 50)),
   );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const link = new ProxyLink(async () => connect(server.address().port, '127.0.0.1'));
-  onTestFinished(() => {
-    link.close();
-    server.close();
-  });
-  await link.serve('n1', [80, 65_000]);
+  const link = await linkTo(server, [80, 65_000]);
   for (const request of ['request', '']) {
     expect(await text(connect(link.route({ host: 'n1', port: 65_000 })).end(request))).toBe('reply');
   }

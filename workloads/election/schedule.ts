@@ -133,7 +133,7 @@ function eventOf(role: Role, keys: number): Pattern {
 }
 
 /** The parts of an aimed fault, each with its start from that of the part before it, and its length. */
-function partsOf(
+function timedParts(
   { fault, afterLateReplies }: AimedFault,
   hold: number,
 ): { fault: string; after: number; hold: number }[] {
@@ -163,7 +163,7 @@ export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrar
       if (!one.aim) return { fault: one.fault, after };
       const { role, hold, promptReplies } = one.aim;
       const trigger = { after, when: eventOf(role, keys), within: length(longestWait), optional: true };
-      return partsOf(one, hold).map((part, nth) => ({
+      return timedParts(one, hold).map((part, nth) => ({
         fault: part.fault,
         ...(nth === 0 ? trigger : { overlap: true, after: length(part.after) }),
         hold: length(part.hold),

@@ -1,4 +1,5 @@
 import type { StoryLine } from '../../judgement.ts';
+import { slot } from '../../slot.ts';
 import { overlaps } from '../overlaps.ts';
 import { higherBefore } from '../ownership/rising-tokens.ts';
 import { spellToken } from '../ownership/grants/token.ts';
@@ -8,6 +9,7 @@ import { hasToken } from './rising-tokens.ts';
 import { inOrder, keyName, lasted, won } from './story.ts';
 import { overlapBetween, partOfStalls } from './terms/term-overlaps.ts';
 import type { Election, KeyElection, Term } from './terms/terms.ts';
+import { SpanIndex } from './terms/time-spans.ts';
 
 function accepted({ client }: Term, act: ElectorCall, how: string): StoryLine {
   return { time: act.returnedAt, who: client, text: `had its work accepted, ${how}`, operation: act.call };
@@ -42,11 +44,19 @@ export function judgeActsWithoutTokens(ofKey: KeyElection, election: Election, l
     from: term.returnedAt,
     to: Math.max(term.endedAt, term.acts.findLast(({ outcome }) => outcome !== 'info')?.returnedAt ?? -Infinity),
   });
+  const actsOf = new Map<Term, SpanIndex<ElectorCall>>();
   let excused = 0;
   function judge(actor: Term, leader: Term): void {
     const { from, to } = leader.unexcused ?? {};
     if (actor.token || from === undefined || to === undefined) return;
-    const inside = actor.acts.filter((act) => act.outcome !== 'info' && act.calledAt > from && act.returnedAt < to);
+    const acts = slot(
+      actsOf,
+      actor,
+      () => new SpanIndex(actor.acts, ({ calledAt }) => ({ from: calledAt, to: calledAt })),
+    );
+    const inside = acts
+      .touching({ from, to })
+      .filter((act) => act.outcome !== 'info' && act.calledAt > from && act.returnedAt < to);
     if (inside.length > 0) ledger.exercised('fenced-effects');
     const taken = inside.filter(({ outcome }) => outcome === 'ok');
     const act = taken.findLast(({ returnedAt }) => returnedAt < (actor.freeze?.from ?? Infinity));

@@ -54,7 +54,7 @@ export const election: Judge = {
     judgeKeepsLead(terms, whole, ledger);
     let excusedActs = 0;
     for (const ofKey of keys) {
-      judgeRecovers(ofKey, ofKey.waits, whole, ledger);
+      judgeRecovers(ofKey, ofKey.waits.all, whole, ledger);
       judgeRisingTokens(ofKey, ledger);
       judgeActsWithTokens(ofKey, ledger);
       excusedActs += judgeActsWithoutTokens(ofKey, whole, ledger);

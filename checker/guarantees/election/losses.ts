@@ -2,7 +2,8 @@
 import { duration } from '../../history/duration.ts';
 import { equal } from '../../history/values.ts';
 import type { ViolationText } from '../ledger.ts';
-import { isFault, lengthOf, uncovered } from './terms/disturbances.ts';
+import { isFault } from './terms/disturbances.ts';
+import { lengthOf, uncovered } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime, untested } from './guarantees.ts';
 import { inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import { type Election, isLongStall, type Term } from './terms/terms.ts';

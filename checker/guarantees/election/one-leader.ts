@@ -1,7 +1,8 @@
 import { duration } from '../../history/duration.ts';
 import type { ViolationText } from '../ledger.ts';
 import { overlaps as overlapsAmong } from '../overlaps.ts';
-import { coveredTime, isStall, lengthOf } from './terms/disturbances.ts';
+import { isStall } from './terms/disturbances.ts';
+import { coveredTime, lengthOf, type SpanIndex } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, untested } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import type { TermOverlap, termOverlaps } from './terms/term-overlaps.ts';
@@ -9,12 +10,11 @@ import type { Election, KeyElection, Term } from './terms/terms.ts';
 import type { Wait } from './terms/waits.ts';
 
 /** For how long some other client was waiting while the term was certain and not excused. */
-function contestedTime({ client, unexcused }: Term, waits: readonly Wait[]): number {
+function contestedTime({ client, unexcused }: Term, waits: SpanIndex<Wait>): number {
   if (!unexcused) return 0;
-  const { from, to } = unexcused;
   return coveredTime(
     unexcused,
-    waits.filter((wait) => wait.client !== client && wait.from <= to && wait.to >= from),
+    waits.touching(unexcused).filter((wait) => wait.client !== client),
   );
 }
 
@@ -50,7 +50,7 @@ function unaskedAndOverlapping({ terms }: KeyElection, { checked }: Election): T
 
 /** One key, with what more than one guarantee needs to know of it. */
 export interface ExaminedKey extends KeyElection {
-  waits: readonly Wait[];
+  waits: SpanIndex<Wait>;
   overlaps: ReturnType<typeof termOverlaps>;
 }
 

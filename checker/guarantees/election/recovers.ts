@@ -1,6 +1,6 @@
 import { duration } from '../../history/duration.ts';
 import type { ViolationText } from '../ledger.ts';
-import { isFault, lengthOf, type TimeSpan, uncovered } from './terms/disturbances.ts';
+import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import type { Election, KeyElection } from './terms/terms.ts';
@@ -24,18 +24,18 @@ export function judgeRecovers(
   ledger: ElectionLedger,
 ): void {
   if (recovery === undefined) return ledger.unproven('recovers', 'untested', noRecoveryTime);
-  const { key, terms } = ofKey;
+  const { key, held } = ofKey;
   const waitedOut = ({ from, to, last }: Wait) =>
     last.outcome === 'ok' &&
-    terms.some((term) => term.returnedAt < to && term.endedAt > from && term.call !== last.call);
+    held.touching({ from, to }).some((term) => term.returnedAt < to && term.endedAt > from && term.call !== last.call);
   if (waits.some(waitedOut)) ledger.exercised('recovers');
 
   const bound = lease + recovery;
-  const faults = disturbances.all.filter(isFault);
-  const healedAt = faults.reduce((latest, { to }) => Math.max(latest, to), -Infinity);
+  const { faults } = disturbances;
+  const healedAt = faults.all.reduce((latest, { to }) => Math.max(latest, to), -Infinity);
   const told = new Set<number>();
   for (const wait of waits.filter((one) => lengthOf(one) >= bound)) {
-    const gaps = leaderless(ofKey, wait).flatMap((gap) => uncovered(gap, faults));
+    const gaps = leaderless(ofKey, wait).flatMap((gap) => uncovered(gap, faults.touching(gap)));
     const span = gaps.find((gap) => lengthOf(gap) - disturbances.stalledTime([wait.client], gap) >= bound);
     if (!span && wait.last.outcome !== 'ok' && gaps.some((gap) => lengthOf(gap) >= bound)) {
       const reason = `${wait.client} waited in vain, but stalls took up too much of that time; ${againstStalls}`;
@@ -44,9 +44,9 @@ export function judgeRecovers(
     if (!span || told.has(span.from)) continue;
     told.add(span.from);
     const neverWon = wait.last.outcome !== 'ok' && span.to >= Math.min(wait.to, end);
-    const passedOver = terms.some(
-      ({ returnedAt }) => returnedAt > Math.max(wait.from, healedAt) && returnedAt < span.to,
-    );
+    const passedOver = held
+      .touching(wait)
+      .some(({ returnedAt }) => returnedAt > Math.max(wait.from, healedAt) && returnedAt < span.to);
     if (neverWon && passedOver) {
       ledger.broken('recovers', 'starved-waiter', key, () => describeStarved({ wait, span, bound }, ofKey));
     } else ledger.broken('recovers', 'no-leader', key, () => describeNoLeader({ wait, span, bound }, ofKey));

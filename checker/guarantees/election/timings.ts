@@ -2,7 +2,8 @@ import type { MeasuredTiming } from '../../judgement.ts';
 import { measuredTimings } from '../measured-timing.ts';
 import { noticedLoss } from './losses.ts';
 import type { ExaminedKey } from './one-leader.ts';
-import { isFault, lengthOf, type TimeSpan } from './terms/disturbances.ts';
+import { isFault } from './terms/disturbances.ts';
+import { lengthOf, type TimeSpan } from './terms/time-spans.ts';
 import type { Election, Term } from './terms/terms.ts';
 
 /** From the successor's win, or from the end of a freeze, to the no. A leader that stepped down in time took 0. */
@@ -16,7 +17,7 @@ function successions({ terms, waits }: ExaminedKey): (TimeSpan & { term: Term })
     .flatMap((term) => (term.successor ? { term, from: term.endedAt, to: term.successor.returnedAt } : []))
     .filter(
       ({ term, from, to }) =>
-        from <= to && waits.some((wait) => wait.client !== term.client && wait.from <= from && wait.to >= to),
+        from <= to && waits.touching({ from, to: from }).some((wait) => wait.client !== term.client && wait.to >= to),
     );
 }
 

@@ -1,11 +1,8 @@
+import { countWhile } from '../../../count-while.ts';
 import { type FaultWindow, timesOf } from '../../../history/fault-windows.ts';
+import { slot } from '../../../slot.ts';
 import type { Campaign, ElectionEvents, MeasuredStall } from './campaigns.ts';
-
-/** A stretch of time, in nanoseconds. */
-export interface TimeSpan {
-  from: number;
-  to: number;
-}
+import { coveredTime, lengthOf, SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
 
 /** A fault or a stall. */
 export interface Disturbance extends TimeSpan {
@@ -21,7 +18,7 @@ export const isStall = ({ kind }: Disturbance): boolean => kind === 'stall' || k
 
 export const isFault = (disturbance: Disturbance): boolean => !isStall(disturbance);
 
-export const lengthOf = ({ from, to }: TimeSpan): number => to - from;
+const touches = ({ clients }: Disturbance, client: string): boolean => clients?.includes(client) ?? true;
 
 const clientFaults: Readonly<Record<string, Disturbance['kind'] | undefined>> = {
   'client-pause': 'pause',
@@ -53,11 +50,9 @@ function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>, campai
 }
 
 /** A client cannot tell that it was paused on purpose, and measures that as a stall. Only the rest of it is one. */
-function disturbancesOfStall(stall: MeasuredStall, faults: readonly Disturbance[]): Disturbance[] {
+function disturbancesOfStall(stall: MeasuredStall, faults: SpanIndex<Disturbance>): Disturbance[] {
   const { client, ofStore } = stall;
-  const pauses = faults.filter(
-    ({ kind, clients }) => kind === 'pause' && client && (clients?.includes(client) ?? true),
-  );
+  const pauses = faults.touching(stall).filter((one) => one.kind === 'pause' && client && touches(one, client));
   const description = `${ofStore ? 'the store' : (client ?? 'the runner')} stalled`;
   return uncovered(stall, pauses).map((span) => ({
     ...span,
@@ -69,19 +64,29 @@ function disturbancesOfStall(stall: MeasuredStall, faults: readonly Disturbance[
 
 /** The faults and stalls of a history, to be asked which of them touched a client at some time. */
 export class Disturbances {
-  readonly all: readonly Disturbance[];
+  readonly faults: SpanIndex<Disturbance>;
+  readonly #all: SpanIndex<Disturbance>;
+  readonly #crashes = new Map<string, Disturbance[]>();
 
   constructor(windows: readonly FaultWindow[], { campaigns, stalls }: ElectionEvents) {
     const clients = new Set(campaigns.map(({ client }) => client));
     const faults = windows.map((window) => disturbanceOf(window, clients, campaigns));
-    this.all = [...faults, ...stalls.flatMap((stall) => disturbancesOfStall(stall, faults))].sort(
-      (a, b) => a.from - b.from || 0,
-    );
+    this.faults = new SpanIndex(faults, (one) => one);
+    const stalled = stalls.flatMap((stall) => disturbancesOfStall(stall, this.faults));
+    this.#all = new SpanIndex([...faults, ...stalled], (one) => one);
   }
 
   /** Those that touched the client, or the store, at some time in the span. They come in the order of their starts. */
-  touching(client: string, { from, to }: TimeSpan): Disturbance[] {
-    return this.all.filter((one) => one.from <= to && one.to >= from && (one.clients?.includes(client) ?? true));
+  touching(client: string, span: TimeSpan): Disturbance[] {
+    return this.#all.touching(span).filter((one) => touches(one, client));
+  }
+
+  /** When the process that made this campaign crashed. Infinity if it never did. */
+  crashOf({ client, calledAt }: Campaign): number {
+    const crashes = slot(this.#crashes, client, () =>
+      this.faults.all.filter((one) => one.kind === 'crash' && touches(one, client)),
+    );
+    return crashes.at(countWhile(crashes, ({ from }) => from < calledAt))?.from ?? Infinity;
   }
 
   /** How much of the span one of these clients, or the store, spent stalled. */
@@ -95,20 +100,4 @@ export class Disturbances {
     const stalls = this.touching(client, span).filter(counts);
     return stalls.some((stall) => lengthOf(stall) >= 0.1 * ttl) || coveredTime(span, stalls) >= 0.3 * ttl;
   }
-}
-
-/** How much of `span` the `covers` reach. */
-export const coveredTime = (span: TimeSpan, covers: readonly TimeSpan[]): number =>
-  uncovered(span, covers).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));
-
-/** The parts of `span` that none of `covers` reaches. */
-export function uncovered(span: TimeSpan, covers: readonly TimeSpan[]): TimeSpan[] {
-  const parts: TimeSpan[] = [];
-  let { from } = span;
-  for (const cover of covers.toSorted((a, b) => a.from - b.from || 0)) {
-    if (cover.from >= span.to) break;
-    if (cover.from > from) parts.push({ from, to: cover.from });
-    from = Math.max(from, cover.to);
-  }
-  return from < span.to ? [...parts, { from, to: span.to }] : parts;
 }

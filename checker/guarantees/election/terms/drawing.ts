@@ -1,10 +1,10 @@
 // What a picture of an election shows. Times are nanoseconds on the history's clock.
 import type { History, Value } from '../../../history/history.ts';
 import { spellToken } from '../../ownership/grants/token.ts';
-import { type TimeSpan, uncovered } from './disturbances.ts';
+import { type TimeSpan, uncovered } from './time-spans.ts';
 import { type OverlapAnomaly, termOverlaps } from './term-overlaps.ts';
-import { electionOf, type Term } from './terms.ts';
-import { leaderless, waitsOf } from './waits.ts';
+import { electionOf, heldTime, type Term } from './terms.ts';
+import { waitsOf } from './waits.ts';
 
 export interface DrawnTerm {
   client: string;
@@ -47,7 +47,7 @@ export function termsOf(history: History): DrawnKey[] {
   return election.keys.map((ofKey) => {
     const whole = { from: ofKey.campaigns[0].calledAt, to: election.end };
     const waits = waitsOf(ofKey, election);
-    const unwanted = uncovered(whole, waits);
+    const unwanted = uncovered(whole, waits.all);
     return {
       key: ofKey.key,
       terms: ofKey.terms.map(drawnTerm),
@@ -57,10 +57,12 @@ export function termsOf(history: History): DrawnKey[] {
         clients: [earlier.client, later.client],
         anomaly,
       })),
-      contended: waits.some(({ client, from, to }) =>
-        ofKey.terms.some((term) => term.client !== client && term.returnedAt < to && from < term.endedAt),
+      contended: waits.all.some(({ client, from, to }) =>
+        ofKey.held
+          .touching({ from, to })
+          .some((term) => term.client !== client && term.returnedAt < to && from < term.endedAt),
       ),
-      gaps: leaderless(ofKey, whole).flatMap((gap) => uncovered(gap, unwanted)),
+      gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...unwanted]),
     };
   });
 }

@@ -1,6 +1,7 @@
 import { overlaps } from '../../overlaps.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
-import { type Disturbance, type Disturbances, isStall, type TimeSpan } from './disturbances.ts';
+import { type Disturbance, type Disturbances, isStall } from './disturbances.ts';
+import type { TimeSpan } from './time-spans.ts';
 import { type Election, isFreeze, type KeyElection, type Term } from './terms.ts';
 
 export type OverlapAnomaly = 'cut-off-leader' | 'late-grant' | 'after-failover' | 'two-leaders';
@@ -64,18 +65,20 @@ export function partOfStalls(
   return disturbances.couldCostLease(earlier, before, isMinor) ? 'may-have-caused' : 'none';
 }
 
-export function overlapBetween(one: Term, other: Term, { terms }: KeyElection, election: Election): TermOverlap {
+export function overlapBetween(one: Term, other: Term, { resigned }: KeyElection, election: Election): TermOverlap {
   const [earlier, later] = one.return < other.return ? [one, other] : [other, one];
   const from = later.returnedAt;
   const to = Math.min(earlier.unexcused?.to ?? Infinity, later.unexcused?.to ?? Infinity);
-  const strayResigners = terms.filter(
-    ({ resign, return: won }) =>
-      won < earlier.return &&
-      resign !== undefined &&
-      resign.call < later.return &&
-      resign.returnedAt > Math.max(earlier.returnedAt, from - later.ttl / 2) &&
-      resign.returnedAt < from + later.ttl / 2,
-  );
+  const around = { from: Math.max(earlier.returnedAt, from - later.ttl / 2), to: from + later.ttl / 2 };
+  const strayResigners = resigned
+    .touching(around)
+    .filter(
+      ({ resign, return: won }) =>
+        won < earlier.return &&
+        resign!.call < later.return &&
+        resign!.returnedAt > around.from &&
+        resign!.returnedAt < around.to,
+    );
   return { earlier, later, from, to, strayResigners, ...causeOf(earlier, later, election) };
 }
 

@@ -4,7 +4,8 @@ import { canonical } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
 import { type Campaign, type ElectionEvents, type ElectorCall, readElection } from './campaigns.ts';
-import { type Disturbance, Disturbances, isStall, lengthOf, type TimeSpan } from './disturbances.ts';
+import { type Disturbance, Disturbances, isStall } from './disturbances.ts';
+import { lengthOf, SpanIndex, type TimeSpan } from './time-spans.ts';
 
 /** A campaign that won. It begins at `returnedAt`. */
 export interface Term extends Campaign {
@@ -30,6 +31,10 @@ export interface KeyElection {
   key: Value;
   campaigns: Campaign[];
   terms: Term[];
+  /** The terms by the time from their win to their end. */
+  held: SpanIndex<Term>;
+  /** The terms that resigned, by the moment at which that returned. */
+  resigned: SpanIndex<Term>;
 }
 
 export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 'end'> {
@@ -48,15 +53,12 @@ export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
 export const isFreeze = (one: Disturbance, campaign: Campaign): boolean =>
   one.kind === 'pause' || (one.kind === 'stall' && isLongStall(one, campaign));
 
-/** When the process that made this campaign crashed, if it did. */
-export function crashOf({ client, calledAt }: Campaign, disturbances: Disturbances): number {
-  const later = disturbances.touching(client, { from: calledAt, to: Infinity });
-  return later.find(({ kind, from }) => kind === 'crash' && from >= calledAt)?.from ?? Infinity;
-}
+/** The time for which a client took itself for the leader. */
+export const heldTime = ({ returnedAt, endedAt }: Term): TimeSpan => ({ from: returnedAt, to: endedAt });
 
 function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Disturbances): Term {
   const { client, calledAt, returnedAt: wonAt, resign, ttl } = campaign;
-  const crashedAt = crashOf(campaign, disturbances);
+  const crashedAt = disturbances.crashOf(campaign);
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
   const ended = checks.find(({ outcome }) => outcome !== 'ok');
   const lastYes = checks.findLast(({ call }) => call < (ended?.call ?? Infinity));
@@ -110,7 +112,9 @@ function keyElectionOf(campaigns: Campaign[], events: ElectionEvents, disturbanc
       if (grantedAfter(terms[next], term, disturbances)) term.successor = terms[next];
     }
   }
-  return { key: campaigns[0].key, campaigns, terms };
+  const resigners = terms.filter(({ resign }) => resign);
+  const resigned = new SpanIndex(resigners, ({ resign }) => ({ from: resign!.returnedAt, to: resign!.returnedAt }));
+  return { key: campaigns[0].key, campaigns, terms, held: new SpanIndex(terms, heldTime), resigned };
 }
 
 /** Throws `BadHistory` at an event that does not belong in an election's history. */

@@ -1,7 +1,7 @@
 import { slot } from '../../../slot.ts';
 import type { Campaign } from './campaigns.ts';
-import { type TimeSpan, uncovered } from './disturbances.ts';
-import { crashOf, type Election, type KeyElection } from './terms.ts';
+import { SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
+import { type Election, heldTime, type KeyElection } from './terms.ts';
 
 /** A time for which one client kept asking for a key: in one campaign that blocked, or in many that were refused. */
 export interface Wait extends TimeSpan {
@@ -13,25 +13,21 @@ export interface Wait extends TimeSpan {
 /** A client still waits if it campaigns again within this share of the TTL after a refusal or an error. */
 const retryShare = 0.5;
 
-export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Election): Wait[] {
+export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Election): SpanIndex<Wait> {
   const byClient = new Map<string, Wait[]>();
   for (const campaign of campaigns) {
     const { client, calledAt, returnedAt, cancel, ttl } = campaign;
-    const to = Math.min(returnedAt, cancel?.calledAt ?? end, crashOf(campaign, disturbances));
+    const to = Math.min(returnedAt, cancel?.calledAt ?? end, disturbances.crashOf(campaign));
     const waits = slot(byClient, client, () => []);
     const wait = waits.at(-1);
     const retries = wait && wait.last.outcome !== 'ok' && !wait.last.cancel && calledAt - wait.to <= retryShare * ttl;
     if (retries) Object.assign(wait, { to, last: campaign });
     else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
   }
-  return [...byClient.values()].flat().sort((a, b) => a.from - b.from);
+  return new SpanIndex([...byClient.values()].flat(), (wait) => wait);
 }
 
 /** The parts of a span in which no client took itself for the leader. */
-export function leaderless({ terms }: KeyElection, span: TimeSpan): TimeSpan[] {
-  const led = terms.filter(({ returnedAt, endedAt }) => returnedAt <= span.to && endedAt >= span.from);
-  return uncovered(
-    span,
-    led.map(({ returnedAt, endedAt }) => ({ from: returnedAt, to: endedAt })),
-  );
+export function leaderless({ held }: KeyElection, span: TimeSpan): TimeSpan[] {
+  return uncovered(span, held.touching(span).map(heldTime));
 }

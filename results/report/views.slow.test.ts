@@ -144,6 +144,19 @@ test.for(['', '/and/then/the/same/long/ending'])('long keys and owners can be to
   await expectToFit(page);
 });
 
+test('long values that differ at the end can be told apart in the picture', async () => {
+  const long = (n) => `production/eu-west-1/billing/scheduler-${n}`;
+  const history = historyFrom(
+    call(0, 5, 1, 'write', 'k0', long(1)),
+    call(10, 15, 2, 'write', 'k0', long(2)),
+    call(20, 25, 3, 'read', 'k0', null, { value: long(1) }),
+  );
+  const page = await open(await reportOn(history), '', phoneAtNight);
+  await expectToFit(page);
+  const endings = (await visibleTexts(page.locator('.picture .caption'))).map((text) => text.slice(-3));
+  expect(endings).toEqual(['-1"', '-2"', '-1"']);
+});
+
 test('an address that leads nowhere says so', async () => {
   const file = await reportOn(historyFrom(...writes(100)));
   const page = await open(file, '#op=85');

@@ -11,8 +11,8 @@ const across = ({ from, to }: Stretch) => ({ left: percent(from), width: percent
 /** A caption starts where its bar does or, if it has no room there, ends where the bar does. */
 const beside = ({ from, to }: Stretch, text: string) =>
   1 - from >= Math.min(to, 0.02 + text.length * 0.013)
-    ? { left: percent(from), right: 0 }
-    : { left: 0, right: percent(1 - to), textAlign: 'right' };
+    ? { marginLeft: percent(from) }
+    : { marginRight: percent(1 - to), textAlign: 'right' };
 
 export function PictureView({ run, picture: { rows, bands, ticks } }: { run: number; picture: Picture }) {
   const labels = rows.map(({ label }) => label);

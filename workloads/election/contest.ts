@@ -19,6 +19,8 @@ export interface Bid {
   resigning?: boolean;
   /** When it may resign, if no fault keeps it. */
   heldUntil: number;
+  /** If it is one of the growing terms, until when it stays. The first fault or the final round cuts it short. */
+  staysUntil?: number;
   /** Whether a fault has touched its client or the servers since it began. */
   touched: boolean;
   /** Whether a pause or a stall has excused it, so that it can show no overlap. */
@@ -43,6 +45,8 @@ interface FaultInForce {
 const rivalLeases = 0.6;
 /** How long the rivals leave a free key to a client whose campaign a fault was aimed at. */
 const headStartLeases = 0.3;
+/** The first of the growing terms, which show a lock that renews only so many times. */
+const firstGrowingLeases = 6;
 
 const isLeading = ({ wonAt, resigning }: Bid): boolean => wonAt !== undefined && !resigning;
 
@@ -66,6 +70,8 @@ export class Contest {
   /** The first term on the main key, which no fault may cut short. */
   #opening: Bid | undefined;
   #openings = 0;
+  /** How many growing terms have begun. */
+  #grown = 0;
   /** How long some client, the runner or the store has been stalled, and when the last stall ended. */
   readonly #stalls = { ms: 0, until: 0 };
   /** The one replaced leader that is asked until its time to notice is up. */
@@ -134,6 +140,12 @@ export class Contest {
     const quiet = this.#faults.length === 0 && now > Math.max(this.#healedAt, 0) + 6 * this.leaseMs;
     if (this.#isClosed(bid.key)) this.#hold(bid, 0.05);
     else this.#hold(bid, bid === this.#opening ? openingLeases : quiet ? leases.whenQuiet : leases.usual);
+    if (bid.key !== this.#mainKey || !this.#isUndisturbed()) return;
+    // Each is twice as long as the one before, and they are far enough apart to leave most of the time to other terms.
+    const growingMs = firstGrowingLeases * 2 ** this.#grown * this.leaseMs;
+    if (now < 3 * growingMs) return;
+    bid.staysUntil = now + growingMs;
+    this.#grown++;
   }
 
   /** Notes that the client believes that it leads. That replaces any other leader, unless this win may be the stale one. */
@@ -161,8 +173,10 @@ export class Contest {
   mustStay(bid: Bid): boolean {
     const now = this.#context.clock.now();
     if (now < bid.heldUntil || this.#underFault(bid.client)) return true;
-    if (bid.staleSince === undefined)
+    if (bid.staleSince === undefined) {
+      if (now < (bid.staysUntil ?? -Infinity) && this.#isUndisturbed()) return true;
       return !bid.frozen && this.#faults.some(({ guarded }) => guarded.includes(bid.key));
+    }
     if (!this.#checked) return false;
     // One is enough to show that a loss goes unnoticed, and more would leave no clients for the other faults.
     this.#watched ??= bid;
@@ -184,6 +198,11 @@ export class Contest {
       campaigner: this.#on(bid.key).length === 1,
     };
     return fits[role] ? { role } : {};
+  }
+
+  /** Whether neither a fault nor the final round has begun. */
+  #isUndisturbed(): boolean {
+    return this.#healedAt === -Infinity && this.#faults.length === 0 && !this.#context.healed.aborted;
   }
 
   #isOverdue({ staleSince }: Bid): boolean {

@@ -94,11 +94,11 @@ test('a run has what the bugs of real locks need', async () => {
 
 /** An elector on the leases of the store. It trusts a renewal from when its request was sent, or from the reply. */
 const onLeases =
-  (countsFrom) =>
+  (countsFrom, mostRenewals = Infinity) =>
   ({ store, clock }) => {
     let term;
     async function renew(mine, key, owner, ttlMs) {
-      while (term === mine && clock.now() < mine.until) {
+      for (let left = mostRenewals; left > 0 && term === mine && clock.now() < mine.until; left--) {
         const sentAt = clock.now();
         const renewed = await store.heartbeat(key, owner, ttlMs).catch(() => false);
         if (renewed && clock.now() < mine.until)
@@ -122,6 +122,18 @@ test("a leader that counts its TTL from a renewal's reply is caught, and one tha
   const overrides = { nemesis: ['client-cut', 'slow-reply'], durationSeconds: 10 };
   expect(await anomaliesOf({ ...overrides, adapter: onLeases('reply') })).toContain('one-leader/cut-off-leader');
   expect(await anomaliesOf({ ...overrides, adapter: onLeases('request') })).toEqual([]);
+});
+
+test('without faults the terms grow, and show a lock that stops renewing after ten TTLs', async () => {
+  const overrides = { nemesis: [], durationSeconds: 10, runs: 1, settings: { 'ttl-ms': '200' } };
+  expect(await anomaliesOf({ ...overrides, adapter: onLeases('request', 40) })).toEqual(['keeps-lead/lost-lead']);
+  expect(await anomaliesOf({ ...overrides, adapter: onLeases('request') })).toEqual([]);
+});
+
+test('a growing term ends when the time of the run is up', async () => {
+  const { history } = await runWorkload(election, { durationSeconds: 23, nemesis: [] });
+  const growing = termsOf(history)[0].terms.find(({ wonAt }) => wonAt >= 18e9);
+  expect(growing.endedAt / 1e9).toBeCloseTo(23, 1);
 });
 
 test('a run as long as the default on real servers cuts off a client that resigns, and delays its replies', async () => {

@@ -41,10 +41,11 @@ setup: |
   [ $# = 1 ] || for host; do id=$((id + 1)); echo "server.$id=$host:2888:3888" >> zoo.cfg; done
 
 start: |
-  # The user's release, or the official image's, or Debian's.
+  # The user's release, or the official image's, or Debian's. The image keeps the logging settings in ZOOCFGDIR, and
+  # without them the server logs every request.
   classpath=/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar
   for home in /apache-zookeeper-*-bin "$ZOOKEEPER_HOME"; do
-    [ -n "$home" ] && [ -d "$home/lib" ] && classpath="$home/lib/*:$home/conf"
+    [ -n "$home" ] && [ -d "$home/lib" ] && classpath="$home/lib/*:${ZOOCFGDIR:-$home/conf}"
   done
   exec java -Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:-UseContainerSupport \
     -Dzookeeper.preAllocSize=1024 -cp "$classpath" org.apache.zookeeper.server.quorum.QuorumPeerMain zoo.cfg

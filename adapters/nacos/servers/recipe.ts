@@ -9,8 +9,10 @@ export const port = 8848;
 /** Java clients speak gRPC, on the port that they were given plus this. */
 export const grpcOffset = 1000;
 
+const inRelease = (path: string): string => resolve(process.env.NACOS_HOME ?? '', path);
+
 /** An official release and `scripts/fetch-nacos.sh` both put the server here. */
-const serverJar = (): string => resolve(process.env.NACOS_HOME ?? '', 'target/nacos-server.jar');
+const serverJar = (): string => inRelease('target/nacos-server.jar');
 
 /** Nacos 2 also starts on Java 11. Nacos 3 needs 17, and says so itself. */
 const java = {
@@ -73,7 +75,7 @@ function server(node: Node, nodes: readonly Node[], directory: string): Server {
       '-Dnacos.deployment.type=server',
       `-Dnacos.server.ip=${node.host}`,
       // As in a release's own start script. The plugins of the database may lie outside the jar.
-      `-Dloader.path=${resolve(serverJar(), '../../../plugins')}`,
+      `-Dloader.path=${inRelease('plugins')}`,
       // Nothing is written to NACOS_HOME.
       ...['nacos.home', 'user.home', 'java.io.tmpdir', 'derby.system.home'].map((name) => `-D${name}=${directory}`),
       '-jar',

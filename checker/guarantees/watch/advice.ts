@@ -11,7 +11,8 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
   'no-invented-changes': {
     promise: 'A watch is told only of changes that happened.',
     meaning: 'A node reacts to a handover that never took place.',
-    cause: 'The client reports a failed read as a delete, matches the prefix loosely, or saw an uncommitted write.',
+    cause:
+      'The client reports a failed read as a delete, matches the prefix loosely, or saw an uncommitted write. Or a failover lost the key.',
     remedy: 'Take a notice as a hint, and confirm it with a consistent read.',
   },
   'last-change-arrives': {

@@ -58,6 +58,17 @@ test.each([
   expect([...new Set(violations.map(({ anomaly }) => anomaly))]).toEqual(expected);
 });
 
+test('a key that vanishes is told with its last write, and the store is named as a possible cause', () => {
+  const [{ explanation, story }] = judge(subscribe(), write('a'), told('a'), told(null)).violations;
+  expect(explanation).toContain('the store lost the writes');
+  expect(story.map(({ text }) => text)).toEqual([
+    'sent "a", which was acknowledged',
+    'was told of "a"',
+    'was told of a delete',
+  ]);
+  expect(judge(subscribe(), write('a'), told('a'), told('b')).violations[0].explanation).not.toContain('the store');
+});
+
 test.each([
   ['held', 'the change arrives', [subscribe(), write('a'), told('a')]],
   ['untested', 'the watch ends within the bound', [subscribe(), write('a'), 900, unwatch]],

@@ -28,7 +28,7 @@ export function judgeNotices(
     ledger.exercised('no-invented-changes');
     const stillAbsent = isNull && writes && !newest;
     if (!covers(subscription, notice.key) || !(write || stillAbsent)) {
-      invented(subscription, notice, writes, ledger);
+      invented(subscription, notice, newest, writes, ledger);
       continue;
     }
     if (previous && equal(valueOf(previous.notice), valueOf(notice))) continue;
@@ -50,6 +50,9 @@ export function judgeNotices(
   }
 }
 
+const storyOf = (subscription: Subscription, changes: readonly DeliveredChange[]) =>
+  inOrder(changes.flatMap(({ notice, write }) => [heard(subscription, notice), ...(write ? [wrote(write)] : [])]));
+
 function reordered(
   subscription: Subscription,
   first: DeliveredChange,
@@ -63,22 +66,30 @@ function reordered(
     explanation:
       `${subscription.name} was told of ${change(then.notice)} after ${change(first.notice)}. ${reason} ` +
       'Either the watch reorders changes, or the store itself went back to an older value.',
-    story: inOrder(
-      [first, then].flatMap(({ notice, write }) => [heard(subscription, notice), ...(write ? [wrote(write)] : [])]),
-    ),
+    story: storyOf(subscription, [first, then]),
   }));
 }
 
-function invented(subscription: Subscription, notice: Operation, writes: Writes | undefined, ledger: WatchLedger) {
+function invented(
+  subscription: Subscription,
+  notice: Operation,
+  newest: DeliveredChange | undefined,
+  writes: Writes | undefined,
+  ledger: WatchLedger,
+) {
   const write = writes?.byValue.get(canonical(valueOf(notice)));
   const [anomaly, explanation] = !covers(subscription, notice.key)
     ? ['key-outside-prefix', `That key does not start with ${shown(subscription.prefix)}, the prefix of the watch.`]
     : write?.outcome === 'fail'
       ? ['failed-write-delivered', 'That write had failed, which promises that it never takes effect.']
       : ['invented-change', 'No client had asked for that change.'];
+  // A store that loses every write to a key leaves it absent, and a correct watch reports that as a delete.
+  const vanished = anomaly === 'invented-change' && valueOf(notice) === null ? newest : undefined;
   ledger.broken('no-invented-changes', anomaly, notice.key, () => ({
     headline: `a watch was told of ${change(notice)} in ${shown(notice.key)}`,
-    explanation,
-    story: inOrder([heard(subscription, notice), ...(write ? [wrote(write)] : [])]),
+    explanation: vanished
+      ? `${explanation} Either the watch made it up, or the store lost the writes that had created the key.`
+      : explanation,
+    story: storyOf(subscription, [...(vanished ? [vanished] : []), { notice, write }]),
   }));
 }

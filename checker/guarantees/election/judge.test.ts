@@ -225,6 +225,12 @@ describe('keeps-lead', () => {
     expect(statusOf('keeps-lead', term('c0', 100, { yes: [2200] }))).toBe('held');
     expect(statusOf('keeps-lead', term('c0', 100, { yes: [2200], ttlMs: 2000 }))).toBe('untested');
   });
+
+  test('the explanation quotes what was thrown', () => {
+    const explain = (error) => judged(term('c0', 100, { threw: 200, error })).violations[0].explanation;
+    expect(explain('no such\nmethod')).toContain('it threw "no such\\nmethod" when asked');
+    expect(explain(undefined)).toContain('it threw when asked');
+  });
 });
 
 describe('recovers', () => {

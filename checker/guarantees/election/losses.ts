@@ -1,12 +1,14 @@
 // The two guarantees about how a term ends: a leader hears of a real loss, and does not lose without a reason.
 import { duration } from '../../history/duration.ts';
-import { equal } from '../../history/values.ts';
+import { equal, shown } from '../../history/values.ts';
 import type { ViolationText } from '../ledger.ts';
 import { isFault } from './terms/disturbances.ts';
 import { lengthOf, uncovered } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime, untested } from './guarantees.ts';
 import { inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import { type Election, isLongStall, type Term } from './terms/terms.ts';
+
+const longestError = 200;
 
 /** Whether the term ended with a no, and its key passed on before a resign could have freed it. */
 export function noticedLoss({ no, successor, resign }: Term): boolean {
@@ -92,13 +94,14 @@ function describeLostLead(term: Term, bound: number, terms: readonly Term[]): Vi
   const { client, key, returnedAt: wonAt, ttl } = term;
   const no = term.no!;
   const length = duration(no.returnedAt - wonAt);
+  const threw = no.error === undefined ? 'threw' : `threw ${shown(no.error, longestError)}`;
   const stray = strayResignerOf(term, terms);
   const circumstance = stray ? `following a late resign of ${stray.client}` : 'with nothing wrong';
   return {
     headline: `${client} lost the lead of ${keyName(key)} after ${length}, ${circumstance}`,
     explanation:
       `${client} had not resigned, and ${length} after its win it ` +
-      `${no.outcome === 'fail' ? 'said that it no longer led' : 'threw when asked whether it led'}. Its TTL was ` +
+      `${no.outcome === 'fail' ? 'said that it no longer led' : `${threw} when asked whether it led`}. Its TTL was ` +
       `${duration(ttl)}. No fault had touched it or the store in the ${duration(bound)} before, and no stall explains it.` +
       (stray ? ` ${stray.client} was still resigning from an older term, which may have freed the key.` : ''),
     story: inOrder([won(term), ...(stray ? [resignedLate(stray)] : []), ...lasted(term)]),

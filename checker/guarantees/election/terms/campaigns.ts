@@ -10,6 +10,8 @@ export interface ElectorCall {
   calledAt: number;
   returnedAt: number;
   outcome: Outcome;
+  /** What it threw. */
+  error?: Value;
 }
 
 /** One call of `campaign`, with all that its client did about that key before its next campaign. */
@@ -53,13 +55,13 @@ const known = ['campaign', 'leads', 'act', 'resign', 'cancel', 'wait', 'stall', 
 const bad = ({ f, line }: Operation, problem: string) => new BadHistory(`this ${f} ${problem}`, line);
 
 function callOf(operation: Operation): ElectorCall {
-  const { call, calledAt, outcome } = operation;
+  const { call, calledAt, outcome, error } = operation;
   const returnedAt = operation.return === undefined ? Infinity : operation.returnedAt;
   if (calledAt === undefined || returnedAt === undefined) {
     throw bad(operation, 'lacks a "time" on its call or its return; elections need one on every event, in nanoseconds');
   }
   if (returnedAt < calledAt) throw bad(operation, 'returns at an earlier "time" than it was called');
-  return { call, return: operation.return ?? Infinity, calledAt, returnedAt, outcome };
+  return { call, return: operation.return ?? Infinity, calledAt, returnedAt, outcome, error };
 }
 
 /** A field of the return's value, or else of the call's. */

@@ -27,7 +27,9 @@ export function term(client, won, details = {}) {
     ...acts.map((at) => call('act', key, value, at)),
     ...refused.map((at) => call('act', key, value, at, at, 'fail')),
     no === undefined ? [] : call('leads', key, value, no, no, 'fail'),
-    threw === undefined ? [] : call('leads', key, value, threw, threw, 'info'),
+    threw === undefined
+      ? []
+      : call('leads', key, value, threw, threw, 'info').map((event) => ({ ...event, error: details.error })),
     resign === undefined ? [] : call('resign', key, value, resign, resigned),
   ].flat();
 }

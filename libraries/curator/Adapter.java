@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.curator.ensemble.fixed.FixedEnsembleProvider;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.recipes.leader.LeaderLatch;
@@ -17,8 +18,10 @@ public class Adapter {
   Adapter(FencepostBridge.Context context) throws InterruptedException {
     int sessionMs = Integer.parseInt(context.options.get("ttl-ms"));
     client = CuratorFrameworkFactory.builder()
-        .connectString(String.join(",", context.endpoints))
-        .ensembleTracker(false) // It would find the servers' own addresses, and bypass the proxy.
+        .ensembleProvider(new FixedEnsembleProvider(String.join(",", context.endpoints), false) {
+          // Curator would take the servers' own addresses from their configuration, and bypass the proxy.
+          public void setConnectionString(String addresses) {}
+        })
         .sessionTimeoutMs(sessionMs)
         .connectionTimeoutMs(sessionMs)
         .retryPolicy(new ExponentialBackoffRetry(1000, 3))

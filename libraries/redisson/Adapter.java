@@ -3,6 +3,7 @@ import java.util.concurrent.CompletableFuture;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
+import org.redisson.client.codec.StringCodec;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 import org.redisson.misc.RedisURI;
@@ -21,6 +22,8 @@ public class Adapter {
     entries = Integer.parseInt(options.get("entries"));
     interrupts = options.get("interrupt").equals("on");
     Config config = new Config().setLockWatchdogTimeout(watchdogMs).setThreads(2).setNettyThreads(2);
+    // A lock stores no objects, and the default codec of old releases, such as 3.12, does not load on Java 17.
+    config.setCodec(StringCodec.INSTANCE);
     BaseConfig<?> servers = context.endpoints.size() == 1 ? oneServer(config, context) : sentinels(config, context);
     if (!options.getOrDefault("command-timeout-ms", "").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
     if (!options.getOrDefault("retry-attempts", "").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));

@@ -17,3 +17,9 @@ causes:
       A campaign whose first transaction is retried can wait for its own key. `Campaign.start` in
       src/election.ts finds that key, but passes the store's revision to `waitForElected` and not the key's.
       [The details](findings/node-etcd3.md#a-second-bug-a-campaign-can-wait-for-itself).
+bugs:
+  - title: A waiter leads as soon as the waiter before it leaves the queue
+    report: https://github.com/microsoft/etcd3/issues/176
+    symptom: [two-leaders]
+    shows: --library etcd3@1.1.1 --nemesis none
+    fixed: --library etcd3@1.1.2 --nemesis none

@@ -2,4 +2,6 @@ description: Election, with the campaign's error event
 language: node
 version: 1.1.2
 dependencies: { etcd3: $VERSION }
+older:
+  - { below: 1.1.0, lacks: elections }
 run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }

@@ -2,4 +2,6 @@ description: Mutex, with isAcquired
 language: node
 version: 5.8.0
 dependencies: { redis-semaphore: $VERSION, ioredis: 5.8.2 }
+older:
+  - { below: 5.1.0, lacks: tryAcquire }
 run: { backend: redis, nodes: 1, clients: 4 }

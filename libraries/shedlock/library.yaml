@@ -5,10 +5,13 @@ dependencies:
   net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
   io.lettuce:lettuce-core: 7.7.0.RELEASE
 older:
-  - below: 7.0.0
-    dependencies:
+  - { below: 4.48.0, lacks: &extension a way to extend a lock on Redis }
+  - below: 5.0.0
+    dependencies: &lettuce6
       net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
       io.lettuce:lettuce-core: 6.6.0.RELEASE
+  - { below: 5.14.0, lacks: *extension }
+  - { below: 7.0.0, dependencies: *lettuce6 }
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
 options:
   safe-update:

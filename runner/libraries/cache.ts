@@ -31,7 +31,7 @@ async function runStep([program, ...args]: readonly string[], cwd: string, label
   }
   const [code] = await once(child, 'close');
   if (code === 0) return;
-  const message = `could not fetch or build ${label}: ${program} failed. Check that this version exists. It printed:`;
+  const message = `could not fetch or build ${label}: ${program} failed. Check that this version exists, and has the API that the adapter uses. It printed:`;
   throw Object.assign(new Error(message), { details: lines });
 }
 

@@ -8,7 +8,8 @@ import { projectOf } from './project.ts';
 
 test.each(libraryNames())('%s makes a project that names its version, for older releases too', async (name) => {
   const { version, older } = (await releaseNamed(name)).library;
-  for (const asked of [version, ...(older.length > 0 ? ['0.0.7'] : [])]) {
+  const oldest = older.flatMap(({ lacks }, nth) => (lacks ? [] : (older[nth - 1]?.below ?? '0.0.7')));
+  for (const asked of [version, ...oldest]) {
     const [adapter, ...rest] = Object.values(projectOf(await releaseNamed(`${name}@${asked}`)));
     expect(adapter).toMatch(/campaign/i);
     expect(rest.join('\n')).toContain(asked);
@@ -31,6 +32,14 @@ test.each([
   '1@2',
 ])('the version %j is refused', async (version) => {
   await expect(releaseNamed(`redis-semaphore@${version}`)).rejects.toThrow('is not a version of redis-semaphore');
+});
+
+test.each([
+  ['4.44.0', '4.48.0'],
+  ['5.10.2', '5.14.0'],
+])('shedlock %s is refused, so that it is not blamed for a call that it lacks', async (version, able) => {
+  await expect(releaseNamed(`shedlock@${version}`)).rejects.toThrow(`extend a lock on Redis; ${able} has that`);
+  expect(await releaseNamed(`shedlock@${able}`)).toMatchObject({ version: able });
 });
 
 test('a version may start with v, as Go writes it', async () => {

@@ -11,6 +11,15 @@ const dependencies = z.record(z.string(), z.string());
 
 const option = z.strictObject({ default: text, values: z.array(text).optional(), description: z.string() });
 
+/** What differs for the releases below a version. */
+const olderReleases = z.strictObject({
+  below: z.string(),
+  dependencies: dependencies.optional(),
+  adapter: z.string().optional(),
+  /** What they lack, if the adapter cannot test them. */
+  lacks: z.string().optional(),
+});
+
 const schema = z.strictObject({
   /** Which of the library's locks the adapter uses. */
   description: z.string(),
@@ -18,10 +27,8 @@ const schema = z.strictObject({
   /** The default. */
   version: z.string(),
   dependencies,
-  /** What differs for the releases below a version. The first entry that applies is taken. */
-  older: z
-    .array(z.strictObject({ below: z.string(), dependencies: dependencies.optional(), adapter: z.string().optional() }))
-    .default([]),
+  /** The first entry that applies is taken. */
+  older: z.array(olderReleases).default([]),
   /** The flags of `fencepost run` that suit it. The user's own win. */
   run: z.strictObject({
     backend: z.string(),
@@ -73,6 +80,9 @@ export async function releaseNamed(typed: string): Promise<Release> {
     throw new Error(`"${asked}" is not a version of ${name}; give an exact one, such as ${name}@${library.version}`);
   }
   const older = library.older.find(({ below }) => version.localeCompare(below, 'en', { numeric: true }) < 0);
+  if (older?.lacks) {
+    throw new Error(`${name} ${version} cannot be tested, because it lacks ${older.lacks}; ${older.below} has that`);
+  }
   const wanted = Object.entries(older?.dependencies ?? library.dependencies);
   const exact = wanted.map(([dependency, its]) => [dependency, its.replace('$VERSION', version)]);
   return { library, version, dependencies: Object.fromEntries(exact), adapter: older?.adapter };

@@ -4,7 +4,7 @@ import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import type { Election, KeyElection } from './terms/terms.ts';
-import { leaderless, type Wait } from './terms/waits.ts';
+import { leaderless, termsDuring, type Wait } from './terms/waits.ts';
 
 /** A client waited through `span`, in which no fault was in force and nobody led. */
 interface FruitlessWait {
@@ -25,9 +25,8 @@ export function judgeRecovers(
 ): void {
   if (recovery === undefined) return ledger.unproven('recovers', 'untested', noRecoveryTime);
   const { key, held } = ofKey;
-  const waitedOut = ({ from, to, last }: Wait) =>
-    last.outcome === 'ok' &&
-    held.touching({ from, to }).some((term) => term.returnedAt < to && term.endedAt > from && term.call !== last.call);
+  const waitedOut = (wait: Wait) =>
+    wait.last.outcome === 'ok' && termsDuring(ofKey, wait).some(({ call }) => call !== wait.last.call);
   if (waits.some(waitedOut)) ledger.exercised('recovers');
 
   const bound = lease + recovery;

@@ -4,7 +4,7 @@ import { spellToken } from '../../ownership/grants/token.ts';
 import { type TimeSpan, uncovered } from './time-spans.ts';
 import { type OverlapAnomaly, termOverlaps } from './term-overlaps.ts';
 import { electionOf, heldTime, type Term } from './terms.ts';
-import { waitsOf } from './waits.ts';
+import { termsDuring, waitsOf } from './waits.ts';
 
 export interface DrawnTerm {
   client: string;
@@ -57,11 +57,7 @@ export function termsOf(history: History): DrawnKey[] {
         clients: [earlier.client, later.client],
         anomaly,
       })),
-      contended: waits.all.some(({ client, from, to }) =>
-        ofKey.held
-          .touching({ from, to })
-          .some((term) => term.client !== client && term.returnedAt < to && from < term.endedAt),
-      ),
+      contended: waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client)),
       gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...unwanted]),
     };
   });

@@ -1,7 +1,7 @@
 import { slot } from '../../../slot.ts';
 import type { Campaign } from './campaigns.ts';
 import { SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
-import { type Election, heldTime, type KeyElection } from './terms.ts';
+import { type Election, heldTime, type KeyElection, type Term } from './terms.ts';
 
 /** A time for which one client kept asking for a key: in one campaign that blocked, or in many that were refused. */
 export interface Wait extends TimeSpan {
@@ -25,6 +25,11 @@ export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Elect
     else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
   }
   return new SpanIndex([...byClient.values()].flat(), (wait) => wait);
+}
+
+/** The terms that began before a span ended, and ended after it began. */
+export function termsDuring({ held }: KeyElection, span: TimeSpan): Term[] {
+  return held.touching(span).filter(({ returnedAt, endedAt }) => returnedAt < span.to && endedAt > span.from);
 }
 
 /** The parts of a span in which no client took itself for the leader. */

@@ -6,8 +6,16 @@ const files = reports.flatMap((report) => JSON.parse(readFileSync(report, 'utf8'
 const tests = files.flatMap((file) => file.assertionResults);
 const unpassed = tests.filter(({ status }) => status !== 'passed');
 const unloaded = files.filter(({ status, assertionResults }) => status === 'failed' && assertionResults.length === 0);
+// A file has a message of its own when its import or a top-level hook threw.
+const broken = files.filter(({ message }) => message);
 
-for (const { status, fullName } of unpassed) console.log(`${status}: ${fullName}`);
+// Vitest tells why a test failed far up in the log, and a CI service may show only the end.
+function tell(heading, messages) {
+  console.log(heading);
+  for (const message of messages) console.log(message.split('\n', 8).join('\n').slice(0, 1000).replace(/^/gm, '  '));
+}
+for (const { status, fullName, failureMessages } of unpassed) tell(`${status}: ${fullName}`, failureMessages);
+for (const { name, message } of broken) tell(`failed: ${name}`, [message]);
 const failed = unpassed.length + unloaded.length;
 console.log(`${tests.length - unpassed.length} passed, ${failed} failed`);
 process.exitCode = failed > 0 || exitCode !== '0' ? 1 : 0;

@@ -26,6 +26,9 @@ export interface Listed {
   md5?: string;
 }
 
+/** Nacos 2 refuses a cached read while it copies a write of that config to its cache. */
+export class CacheLocked extends Error {}
+
 export const md5 = (content: string): string => createHash('md5').update(content).digest('hex');
 
 /** The v1 API calls the public namespace by no name. */
@@ -64,6 +67,7 @@ function v1(session: NacosSession, namespace: string): ConfigApi {
     async readCached(dataId) {
       const reply = await send('GET', { dataId });
       if (reply.status === 404 && reply.body.includes('config data not exist')) return null;
+      if (reply.status === 409) throw new CacheLocked(unexpected(reply).message);
       if (reply.status !== 200) throw unexpected(reply);
       return reply.body;
     },

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { type ConfigApi, type Listed, md5 } from './config-api.ts';
+import { CacheLocked, type ConfigApi, type Listed, md5 } from './config-api.ts';
 
 /** One watch, as its follower sees it. */
 export interface WatchState {
@@ -18,6 +18,20 @@ const pauseMs = 200;
 /** Repeats a step until `signal` aborts. A watch outlives faults, so a failure only makes it wait. */
 async function repeat(signal: AbortSignal, step: () => Promise<void>): Promise<void> {
   while (!signal.aborted) await step().catch(() => setTimeout(pauseMs, undefined, { ref: false }));
+}
+
+const lockedReads = 20;
+
+/** A watch often starts just after a write, when Nacos may still be copying that write to its cache. */
+async function startingValue(api: ConfigApi, dataId: string): Promise<string | null> {
+  for (let reads = 1; ; reads++) {
+    try {
+      return await api.readCached(dataId);
+    } catch (error) {
+      if (!(error instanceof CacheLocked) || reads === lockedReads) throw error;
+      await setTimeout(pauseMs);
+    }
+  }
 }
 
 /** Nacos 2 holds a request open until one of the configs that it names changes. */
@@ -68,7 +82,7 @@ export async function watchPrefix(
   }
 
   // The starting values come from the cache too. The database's could be newer, and the watch would seem to go back.
-  for (const { dataId } of await api.list(prefix)) latest.set(dataId, await api.readCached(dataId));
+  for (const { dataId } of await api.list(prefix)) latest.set(dataId, await startingValue(api, dataId));
   signal.throwIfAborted();
   const searched = follower({ latest, report, signal });
   void repeat(signal, async () => {

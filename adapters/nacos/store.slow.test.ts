@@ -139,6 +139,19 @@ describe.each(builds(nacos2, nacos3))('$name', (build) => {
     await expect.poll(() => writer.get('snapshot'), patiently).toBe('new');
     expect(await store.get('snapshot')).toBe('old');
   });
+
+  // The larger the value, the longer Nacos locks its cache. Three at a time stay below Nacos 3's limit on searches.
+  test('a watch starts while its key is being rewritten', async () => {
+    const store = await server.store();
+    const failures = [];
+    const failed = (error) => failures.push(error.message);
+    const startAndStop = () => store.watch('rewritten', () => {}).then((stop) => stop(), failed);
+    for (let round = 0; round < 20; round++) {
+      await store.put('rewritten', `${round} `.repeat(200_000));
+      await Promise.all([1, 2, 3].map(() => startAndStop().then(startAndStop)));
+    }
+    expect(failures).toEqual([]);
+  });
 });
 
 test('a write to a port where nothing listens is not applied', async () => {

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { CacheLocked, configApi } from './config-api.ts';
 import { watchPrefix } from './watch.ts';
 
-// Nacos 2.5.0's reply while it copies a write to its cache. A real server gives it too rarely for a test to wait for.
+// Nacos 2.5.0's reply while it copies a write to its cache. No real server gives it on demand.
 const locked = { status: 409, body: 'requested file is being modified, please try later.\n' };
 const cached = { status: 200, body: 'one' };
 const listed = { status: 200, body: JSON.stringify({ pageItems: [{ dataId: 'k' }] }) };

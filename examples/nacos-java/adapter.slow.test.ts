@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { nacos2 } from '../../adapters/nacos/testing/builds.ts';
@@ -21,12 +23,21 @@ function gateOn(command, ...more) {
 }
 
 test('the official client passes with its expectations', { timeout }, async () => {
-  const faults = ['--nemesis', 'lost-reply,client-pause', '--duration', '5'];
-  const { exitCode, runs, output } = await gateOn('./adapter.sh', ...faults);
+  const { exitCode, runs, output } = await gateOn('./adapter.sh', '--nemesis', 'client-pause', '--duration', '5');
   expect(exitCode, output).toBe(0);
   expect(withStatus('broken', runs['contract none'])).toContain('delete-result');
   expect(withStatus('held', runs['contract none'])).toContain('distinct-keys');
-  for (const fault of ['lost-reply', 'client-pause']) expect(runs[`cas ${fault}`].faults).toBeGreaterThan(0);
+  for (const workload of ['cas', 'ownership']) expect(runs[`${workload} client-pause`].faults).toBeGreaterThan(0);
+});
+
+// By itself the fault hits two of the three clients, and both may be stalled owners that send nothing.
+test.each(['cas', 'ownership'])('it also passes %s when all clients lose replies', { timeout }, async (workload) => {
+  const scenario = join(scratch(), 'scenario.json');
+  const faults = [{ fault: 'lost-reply', on: ['c0', 'c1', 'c2'], after: '1s', hold: '4s' }];
+  writeFileSync(scenario, JSON.stringify({ workload, faults, duration: '5s' }));
+  const { exitCode, runs, output } = await gateOn('./adapter.sh', '--scenario', scenario);
+  expect(exitCode, output).toBe(0);
+  expect(runs[`${workload} lost-reply`].faults).toBe(1);
 });
 
 test('changed to read then write, it fails with the same expectations', { timeout }, async () => {

@@ -103,3 +103,19 @@ test('a full heap is exit 3 with a sentence', async () => {
     stderr: expect.stringMatching(/^fencepost: .*out of memory.*$/),
   });
 });
+
+test('an accepted violation is kept though its fault missed, and counts once it is no longer accepted', async () => {
+  const cwd = scratch();
+  const accepted = { workload: 'cas', fault: 'none', guarantee: 'linearizable', reason: 'Reads are cached.' };
+  const missing = { workload: 'cas', duration: '2s', faults: [{ fault: 'lost-reply', after: '1s', hold: '0.001ms' }] };
+  const files = { 'known.yaml': { accept: [accepted] }, 'strict.yaml': { accept: [] }, 'missing.yaml': missing };
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), JSON.stringify(content));
+
+  const flags = '--scenario missing.yaml --set store=cached-reads --clients 2 --expect known.yaml --seed 1 --json';
+  const { exitCode, stdout, stderr } = await run(flags, { cwd });
+  expect(exitCode, stderr).toBe(3);
+  expect(JSON.parse(stdout)).toMatchObject({ verdict: 'violation', reasons: ['the fault lost-reply never landed'] });
+  expect(stderr).not.toContain('attempt');
+  const report = ['report', 'fencepost-runs/latest', '--expect', 'strict.yaml'];
+  expect(await fencepost(report, { cwd })).toMatchObject({ exitCode: 1 });
+});

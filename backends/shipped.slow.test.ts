@@ -3,15 +3,16 @@ import { expect, test } from 'vitest';
 import { needsServers } from '../runner/testing/runs.ts';
 import { resolveBackend } from '../runner/spec/resolve/backend.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
+import { zookeeperRelease } from '../testing/zookeeper.ts';
 
 const examples = join(import.meta.dirname, '../examples');
 
 /** Runs an election through the backend's example client, and answers the verdict on each guarantee. */
-async function elect(context, name, flags) {
+async function elect(context, name, flags, ...more) {
   (await needsServers((await resolveBackend(name, {})).backend))(context);
   const target = ['--backend', name, '--adapter', join(examples, name, 'elector.ts'), '--workload', 'election'];
-  const args = ['run', ...target, ...flags.split(' '), '--clients', '3', '--seed', '1', '--json', '--out', scratch()];
-  const { stdout, stderr } = await fencepost(args);
+  const args = ['run', ...target, ...flags.split(' '), ...more, '--clients', '3', '--seed', '1'];
+  const { stdout, stderr } = await fencepost([...args, '--json', '--out', scratch()]);
   const [run] = jsonLines(stdout);
   expect(run, stderr).toBeDefined();
   return { ...run, status: Object.fromEntries(run.guarantees.map(({ name, status }) => [name, status])) };
@@ -19,12 +20,13 @@ async function elect(context, name, flags) {
 
 // docs/stores.md has the commands that run each under every fault, which takes minutes.
 test.for([
-  ['zookeeper', '--nemesis kill --duration 14'],
+  ['zookeeper', '--nemesis kill --duration 14', zookeeperRelease],
   ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000 --duration 10'],
   ['consul', '--nemesis kill --set takeover-ms=3000 --set ttl-ms=1500 --duration 16'],
   ['kubernetes', '--nemesis kill --set ttl-ms=2000 --duration 14'],
-])('%s keeps one leader under %s', { timeout: 240_000 }, async ([name, flags], context) => {
-  const { verdict, status } = await elect(context, name, flags);
+])('%s keeps one leader under %s', { timeout: 240_000 }, async ([name, flags, release], context) => {
+  release?.needed(context);
+  const { verdict, status } = await elect(context, name, flags, ...(release?.flags ?? []));
   expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });
 });
 

@@ -5,7 +5,10 @@ const [exitCode, ...reports] = process.argv.slice(2);
 const files = reports.flatMap((report) => JSON.parse(readFileSync(report, 'utf8')).testResults);
 const tests = files.flatMap((file) => file.assertionResults);
 const unpassed = tests.filter(({ status }) => status !== 'passed');
-const unloaded = files.filter(({ status, assertionResults }) => status === 'failed' && assertionResults.length === 0);
+// A file that fails outside its tests counts as one failure.
+const failedOutside = files.filter(
+  (file) => file.status === 'failed' && file.assertionResults.every(({ status }) => status === 'passed'),
+);
 // A file has a message of its own when its import or a top-level hook threw.
 const broken = files.filter(({ message }) => message);
 
@@ -16,6 +19,6 @@ function tell(heading, messages) {
 }
 for (const { status, fullName, failureMessages } of unpassed) tell(`${status}: ${fullName}`, failureMessages);
 for (const { name, message } of broken) tell(`failed: ${name}`, [message]);
-const failed = unpassed.length + unloaded.length;
+const failed = unpassed.length + failedOutside.length;
 console.log(`${tests.length - unpassed.length} passed, ${failed} failed`);
 process.exitCode = failed > 0 || exitCode !== '0' ? 1 : 0;

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { execute } from '../dist/runner/execute/execute.js';
+import { execute } from '../dist/runner/run/execute.js';
 import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 import { bareRate } from './bare-loop.mjs';
 

@@ -5,8 +5,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { TrialRunner } from '../dist/runner/execute/trial-runner.js';
-import { trialsOf } from '../dist/runner/execute/trials.js';
+import { TrialRunner } from '../dist/runner/run/trial-runner.js';
+import { trialsOf } from '../dist/runner/search/trials.js';
 import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 
 const text = (usual) => ({ type: 'string', default: usual });

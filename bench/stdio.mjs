@@ -28,8 +28,8 @@ async function rate(stores, ms) {
 }
 
 async function measure(clients) {
-  const { asCommand } = await import('../dist/adapters/custom/command.js');
-  const { Supervised } = await import('../dist/adapters/custom/supervised.js');
+  const { asCommand } = await import('../dist/clients/command.js');
+  const { Supervised } = await import('../dist/clients/supervised.js');
   const launcher = asCommand(`"${process.execPath}" "${process.argv[1]}" serve`);
   const [context, limits] = [
     { endpoints: [], routes: {}, options: {} },

@@ -1,6 +1,6 @@
 import type { Batch } from '../results/store/run-record.ts';
-import { execute } from './execute/execute.ts';
-import type { Observer } from './execute/trial-runner.ts';
+import { execute } from './run/execute.ts';
+import type { Observer } from './run/trial-runner.ts';
 import type { RunOptions } from './spec/request.ts';
 import { resolve } from './spec/resolve/resolve.ts';
 

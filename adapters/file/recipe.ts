@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { allDone } from '../all-done.ts';
 import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
-import { ProcessGroup } from '../custom/process/process-group.ts';
+import { ProcessGroup } from '../process-group.ts';
 import { installHint, searchPath } from '../programs.ts';
 import type { BackendFile } from './schema.ts';
 import { nodeVariables, optionVariables } from './variables.ts';

@@ -2,8 +2,8 @@ import { onTestFinished } from 'vitest';
 import { realClock } from '../../cluster/clock.ts';
 import { launch } from '../../cluster/servers/testbed.ts';
 import { namespaces } from '../../cluster/namespaces/host.ts';
-import { RecordedClient } from '../../runner/execute/recording/client.ts';
-import { Recorder } from '../../runner/execute/recording/recorder.ts';
+import { RecordedClient } from '../../runner/run/recording/client.ts';
+import { Recorder } from '../../runner/run/recording/recorder.ts';
 import { unobserved } from '../../runner/testing/runs.ts';
 import { write } from '../../workloads/operations.ts';
 

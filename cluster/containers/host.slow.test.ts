@@ -72,7 +72,7 @@ start: |
 ready: test -d appendonlydir
 timing: { ttl-ms: 500, election-ms: 500 }`,
   );
-  const adapter = join(engine.root, 'checkout/adapters/custom/testing/redis-adapter.ts');
+  const adapter = join(engine.root, 'checkout/clients/testing/redis-adapter.ts');
   const flags = `--backend ${file} --adapter ${adapter} --set word=$(id) --workload cas --nemesis pause,kill,data-loss`;
   const { child, read } = run(`${flags} --duration 9`);
   const { exitCode, stderr } = await child;

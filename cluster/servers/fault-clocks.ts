@@ -1,5 +1,5 @@
 import type { Node } from '../../adapters/backend.ts';
-import { fakeTimeEnvironment, fakeTimeLibraries, offsetText } from '../../adapters/custom/faketime.ts';
+import { fakeTimeEnvironment, fakeTimeLibraries, offsetText } from '../../adapters/faketime.ts';
 import type { Heal } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
 

@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { fakeTimeEnvironment, findFakeTime } from '../../adapters/custom/faketime.ts';
+import { fakeTimeEnvironment, findFakeTime } from '../../adapters/faketime.ts';
 import { etcd } from '../../adapters/etcd/backend.ts';
 import { redis } from '../../adapters/redis/backend.ts';
 import { needsServers, runRequest, startCluster, unobserved } from '../../runner/testing/runs.ts';

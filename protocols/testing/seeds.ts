@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { TrialRunner } from '../../runner/execute/trial-runner.ts';
-import { trialsOf } from '../../runner/execute/trials.ts';
+import { TrialRunner } from '../../runner/run/trial-runner.ts';
+import { trialsOf } from '../../runner/search/trials.ts';
 import { resolve } from '../../runner/spec/resolve/resolve.ts';
 import { requestFor, unobserved } from '../../runner/testing/runs.ts';
 

@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { namespaces } from '../../cluster/namespaces/host.ts';
 import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
-import { execute } from '../execute/execute.ts';
+import { execute } from '../run/execute.ts';
 import { resolve } from '../spec/resolve/resolve.ts';
 
 /** A request with a fixed seed, into a folder that lasts until the current test ends. */

@@ -1,9 +1,9 @@
 import { check } from '../../checker/check.ts';
 import { historyOf } from '../../checker/history/pairing.ts';
 import { virtualTime } from '../../cluster/clock.ts';
-import { RecordedClient } from '../../runner/execute/recording/client.ts';
-import { drawn } from '../../runner/execute/plan.ts';
-import { Recorder } from '../../runner/execute/recording/recorder.ts';
+import { RecordedClient } from '../../runner/run/recording/client.ts';
+import { drawn } from '../../runner/run/plan.ts';
+import { Recorder } from '../../runner/run/recording/recorder.ts';
 
 /** A sound store on one Map, a millisecond away. */
 function mapStore(clock) {

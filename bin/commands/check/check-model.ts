@@ -26,7 +26,7 @@ export async function judgeNamed(name: string): Promise<Judge> {
   }
   if (!existsSync(name)) throw new Error(`the model file ${name} does not exist`);
   try {
-    const { loadModule } = await import('../../../adapters/custom/load-module.ts');
+    const { loadModule } = await import('../../../clients/load-module.ts');
     const module = await loadModule(name);
     const { linearizable } = await models();
     return linearizable((module.default ?? module.model ?? module) as Parameters<typeof linearizable>[0], name);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { commandLaunchers, moduleLaunchers } from '../../../adapters/custom/launchers.ts';
+import { commandLaunchers, moduleLaunchers } from '../../../clients/launchers.ts';
 import { pastFailover } from '../../../nemesis/fault.ts';
 import type { RunRequest } from '../request.ts';
 import type { AdapterSpec } from '../run-spec.ts';

@@ -8,7 +8,7 @@ import { election } from '../../../workloads/election/workload.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
 import { workloads } from '../../catalogue.ts';
-import type { Plan } from '../../execute/plan.ts';
+import type { Plan } from '../../run/plan.ts';
 import type { BuildObserver } from '../../libraries/cache.ts';
 import { defaults, limits, randomSeed } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';

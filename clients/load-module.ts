@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Jiti, JitiOptions } from 'jiti';
+import type { AdapterFactory } from '../adapters/contract.ts';
+import { describeValue } from './describe.ts';
+
+type Exports = Record<string, unknown>;
+
+async function loader(options?: JitiOptions): Promise<Jiti> {
+  const { createJiti } = await import('jiti');
+  const alias = { fencepost: fileURLToPath(new URL('../index.js', import.meta.url)) };
+  return createJiti(import.meta.url, { alias, fsCache: false, ...options });
+}
+
+/**
+ * Loads a user's module, in TypeScript or JavaScript, and answers its exports. The module can import `fencepost` even
+ * where the command comes from `npx` and nothing is installed.
+ */
+export async function loadModule(path: string): Promise<Exports> {
+  return (await loader()).import(resolve(path));
+}
+
+function factoryIn(exports: Exports, path: string): AdapterFactory {
+  const factory = exports.default ?? exports;
+  if (typeof factory === 'function') return factory as AdapterFactory;
+  const expected = 'expected export default async ({ endpoints, options }) => store';
+  throw new Error(`${path} exports ${describeValue(factory)}; ${expected}`);
+}
+
+export const loadFactory = async (path: string): Promise<AdapterFactory> => factoryIn(await loadModule(path), path);
+
+/**
+ * Answers a function that evaluates an adapter's module afresh, with top-level variables of its own as in a new process.
+ * The module is compiled and its packages are loaded here, so that the function waits for no input or output.
+ */
+export async function factoryCopies(path: string): Promise<() => Promise<AdapterFactory>> {
+  const compiler = await loader();
+  const compiled = new Map<string, { code: string }>();
+  const jiti = await loader({
+    moduleCache: false,
+    transform(options) {
+      const key = `${options.filename}\n${options.async}`;
+      if (!compiled.has(key)) compiled.set(key, compiler.options.transform!(options));
+      return compiled.get(key)!;
+    },
+  });
+  const source = readFileSync(path, 'utf8');
+  const evaluation = { filename: resolve(path), async: true, forceTranspile: true };
+  const copy = async () => factoryIn((await jiti.evalModule(source, { ...evaluation })) as Exports, path);
+  await copy();
+  return copy;
+}

@@ -1,0 +1,101 @@
+import { setMaxListeners } from 'node:events';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { touchOnlyServers } from '../../nemesis/choose.ts';
+import type { Clock } from '../../nemesis/clock.ts';
+import { type Mark, play } from '../../nemesis/nemesis.ts';
+import { connectClients, type RunConnections } from './connections.ts';
+import { type PlannedRun, RecordedRun } from './recording/run.ts';
+
+/** How long the final round may take once the user has interrupted the run. */
+const graceMs = 3000;
+const progressEveryMs = 200;
+
+/** A controller on whose signal any number of clients may sleep. */
+function sharedController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
+/** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
+function underOneNemesis(runs: RecordedRun[], faults: readonly string[]): RecordedRun[][] {
+  return touchOnlyServers(faults) ? [runs] : runs.map((run) => [run]);
+}
+
+async function workUnderFaults(
+  runs: RecordedRun[],
+  { servers }: Testbed,
+  clock: Clock,
+  interrupted: AbortSignal,
+): Promise<void> {
+  const { plan, setup, timing } = runs[0].planned;
+  const durationMs = 1000 * setup.durationSeconds;
+  const [stop, healed, stopNow] = [sharedController(), sharedController(), sharedController()];
+  const stopEarly = (): void => stop.abort();
+  interrupted.addEventListener('abort', stopEarly);
+  if (interrupted.aborted) stopEarly();
+
+  const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
+  const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
+  const over = new AbortController();
+  const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
+  const { triggers } = runs[0];
+  const nemesis = play(plan.turns, {
+    cluster,
+    clock,
+    ttlMs: timing.ttlMs,
+    durationMs,
+    interrupted: stop.signal,
+    mark,
+    triggers,
+    missed,
+  }).then(async () => {
+    healed.abort();
+    while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
+    await clock.sleep(graceMs, over.signal);
+    stopNow.abort();
+  });
+
+  // A workload that runs once through, or fails, ends before its time.
+  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, stopNow.signal)));
+  stopEarly();
+  over.abort();
+  await nemesis;
+  interrupted.removeEventListener('abort', stopEarly);
+  for (const outcome of worked) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
+  const { nemesis, durationSeconds } = runs[0].setup;
+  const seconds = Math.floor(clock.now() / 1000);
+  const operations = runs.flatMap(({ recorder }) => Object.values(recorder.operations)).reduce((a, b) => a + b);
+  return [
+    `${runs.map(({ setup }) => setup.workload).join(', ')} under ${nemesis.used.join(', ') || 'no faults'}:`,
+    seconds < durationSeconds ? `${seconds} of ${durationSeconds} s,` : 'final round,',
+    `${operations} operations`,
+  ].join(' ');
+}
+
+/** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
+export async function perform(
+  planneds: readonly PlannedRun[],
+  faults: readonly string[],
+  testbed: Testbed,
+  context: Pick<RunContext, 'progress' | 'interrupted'>,
+): Promise<RecordedRun[]> {
+  const connections: RunConnections[] = [];
+  let ticker: NodeJS.Timeout | undefined;
+  try {
+    for (const planned of planneds) connections.push(await connectClients(testbed, planned));
+    return await testbed.time(async (clock) => {
+      const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], testbed, clock));
+      ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
+      const groups = underOneNemesis(runs, faults);
+      await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));
+      return runs;
+    });
+  } finally {
+    clearInterval(ticker);
+    await Promise.all(connections.map((ofOneRun) => ofOneRun.close()));
+  }
+}

@@ -1,0 +1,196 @@
+import { setMaxListeners } from 'node:events';
+import { NotApplied, type Store } from '../../../adapters/contract.ts';
+import type { Event } from '../../../checker/history/history.ts';
+import type { Clock } from '../../../nemesis/clock.ts';
+import type { ActorHandle, Heal } from '../../../nemesis/cluster.ts';
+import type { Triggers } from '../../../nemesis/trigger.ts';
+import type { Client, Completion, ElectorProcess, Request } from '../../../workloads/client.ts';
+import type { ElectorSupervisor } from '../../../clients/elector-supervisor.ts';
+import type { Recorder } from './recorder.ts';
+
+export interface Recording {
+  recorder: Recorder;
+  triggers?: Triggers;
+  clock: Clock;
+  clients: number;
+  /** How long a call may stay open, whatever the adapter does. */
+  patienceMs: number;
+  /** Takes out of an error's message what must stay out of the history. */
+  scrub(message: string): string;
+  /** Called before each event, to record first what must come before it. */
+  beforeEvent?(): void;
+}
+
+const longestError = 200;
+
+/** Answers what `work` does, or nothing as soon as `signal` aborts. `work` must not reject. */
+function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result | undefined> {
+  if (!signal) return work;
+  return new Promise((resolve) => {
+    const finish = (result?: Result): void => {
+      signal.removeEventListener('abort', giveUp);
+      resolve(result);
+    };
+    const giveUp = (): void => finish();
+    signal.addEventListener('abort', giveUp);
+    if (signal.aborted) giveUp();
+    void work.then(finish);
+  });
+}
+
+/** A client whose every call goes into the history, and that the nemesis can pause. */
+export class RecordedClient implements Client {
+  readonly id: number;
+  readonly store: Store;
+  readonly name: string;
+  actor: ActorHandle | undefined;
+  /** Stops waiting for the calls of its latest elector. */
+  abandonElector: (() => void) | undefined;
+  readonly #recording: Recording;
+  readonly #electors: ElectorSupervisor | undefined;
+  /** Its processes that have no call open and have not retired, and how many it has had. */
+  readonly #idle: number[] = [];
+  #processes = 0;
+  /** What waits for the pause to end. Present only during one. */
+  #frozen: (() => void)[] | undefined;
+
+  constructor(id: number, store: Store, recording: Recording, electors?: ElectorSupervisor) {
+    this.id = id;
+    this.store = store;
+    this.#recording = recording;
+    this.#electors = electors;
+    this.name = `c${id}`;
+  }
+
+  call(request: Request, perform: () => Promise<Completion>): Promise<Completion> {
+    return this.#call(request, () => this.#withinPatience(perform));
+  }
+
+  observe(request: Request): void {
+    if (this.#frozen) this.#frozen.push(() => this.observe(request));
+    else this.log(request);
+  }
+
+  log({ f, key, value }: Request): void {
+    const process = this.id + this.#recording.clients;
+    for (const type of ['invoke', 'ok'] as const) void this.#record({ process, type, f, key, value });
+  }
+
+  paused(): Promise<void> | undefined {
+    return this.#frozen && this.#thawed(this.#frozen);
+  }
+
+  host(actor: ActorHandle): void {
+    this.actor = actor;
+  }
+
+  async startElector(signal: AbortSignal): Promise<ElectorProcess | undefined> {
+    const electors = this.#electors!;
+    const started = await electors.next(signal);
+    if (!started) return undefined;
+    const ended = new AbortController();
+    setMaxListeners(0, ended.signal);
+    const end = (reason: string): void => {
+      if (!ended.signal.aborted) electors.reportStall();
+      ended.abort(reason);
+    };
+    const abandon = (this.abandonElector = () => end('the run ended first'));
+    if (electors.malfunction.aborted) abandon();
+    electors.malfunction.addEventListener('abort', () => end('the adapter malfunctioned'), { signal: ended.signal });
+    return {
+      elector: started,
+      call: (request, perform) => this.#call(request, perform, ended.signal),
+      ended: ended.signal,
+      kill() {
+        end('the client crashed');
+        electors.kill();
+      },
+      abandon,
+    };
+  }
+
+  /** The pause has landed if the client had anything to do meanwhile, or has a process that was stopped. */
+  pause(resumeProcess?: Heal): Heal {
+    const waiting: (() => void)[] = (this.#frozen = []);
+    return async () => {
+      const stopped = resumeProcess?.();
+      this.#frozen = undefined;
+      for (const resume of waiting) resume();
+      return stopped ?? waiting.length > 0;
+    };
+  }
+
+  /** Records a stall of this client's process, of the runner or of the store, that lay within the last `ms`. */
+  logStall(of: 'client' | 'runner' | 'store', ms: number): void {
+    // A stall can be noticed between the two events of a `log`, so it needs a process of its own.
+    const process = this.id + 3 * this.#recording.clients;
+    const value = {
+      ...(of === 'client' && { client: this.name }),
+      ...(of === 'store' && { store: true }),
+      ms: Math.ceil(ms),
+    };
+    this.#recording.recorder.record({ process, client: value.client, type: 'invoke', f: 'stall', value });
+    this.#recording.recorder.record({ process, type: 'ok', f: 'stall', value });
+  }
+
+  /** Once `ended` aborts, an open call is recorded as `info` at once, and a later one is not made. */
+  async #call(
+    { f, key, value }: Request,
+    perform: () => Promise<Completion>,
+    ended?: AbortSignal,
+  ): Promise<Completion> {
+    // Without a pause, nothing may come between a workload's look at its lease and the call that relies on it.
+    while (this.#frozen && !ended?.aborted) await unlessAborted(this.#thawed(this.#frozen), ended);
+    if (ended?.aborted) return { type: 'fail', error: ended.reason as string };
+    const process = this.#idle.pop() ?? this.id + 2 * this.#recording.clients * this.#processes++;
+    const cutOff = (): Completion => ({ type: 'info', error: ended!.reason as string });
+    const recordCutOff = (): void => void this.#record({ process, f, key, value, ...cutOff() });
+    ended?.addEventListener('abort', recordCutOff);
+
+    const faultAtCall = this.#record({ process, type: 'invoke', f, key, value });
+    if (faultAtCall)
+      await unlessAborted(
+        faultAtCall.then(() => this.paused()),
+        ended,
+      );
+    const completion = ended?.aborted ? undefined : await unlessAborted(this.#outcomeOf(perform), ended);
+    if (this.#frozen && !ended?.aborted) await unlessAborted(this.#thawed(this.#frozen), ended);
+    if (!completion || ended?.aborted) return cutOff();
+
+    ended?.removeEventListener('abort', recordCutOff);
+    const faultAtReturn = this.#record({ process, f, key, value, ...completion });
+    // The call may still take effect, so its process can never make another.
+    if (completion.type !== 'info') this.#idle.push(process);
+    if (faultAtReturn) await faultAtReturn;
+    return completion;
+  }
+
+  /** If the event fires a trigger, answers the moment at which its fault is in force. */
+  #record(event: Event): Promise<void> | undefined {
+    this.#recording.beforeEvent?.();
+    this.#recording.recorder.record(event.type === 'invoke' ? { ...event, client: this.name } : event);
+    return this.#recording.triggers?.see(this.name, event);
+  }
+
+  #thawed(waiting: (() => void)[]): Promise<void> {
+    return new Promise((resume) => waiting.push(resume));
+  }
+
+  #withinPatience(perform: () => Promise<Completion>): Promise<Completion> {
+    const { clock, patienceMs } = this.#recording;
+    let cancel: () => void;
+    return new Promise<Completion>((resolve, reject) => {
+      cancel = clock.after(patienceMs, () => reject(new Error(`no answer within ${patienceMs} ms`)));
+      perform().then(resolve, reject);
+    }).finally(() => cancel());
+  }
+
+  async #outcomeOf(perform: () => Promise<Completion>): Promise<Completion> {
+    try {
+      return await perform();
+    } catch (error) {
+      const message = this.#recording.scrub(error instanceof Error ? error.message : String(error));
+      return { type: error instanceof NotApplied ? 'fail' : 'info', error: message.slice(0, longestError) };
+    }
+  }
+}

@@ -1,0 +1,175 @@
+import type { Timing } from '../../../adapters/backend.ts';
+import type { Clock } from '../../../nemesis/clock.ts';
+import type { ClientHandle } from '../../../nemesis/cluster.ts';
+import type { Mark } from '../../../nemesis/nemesis.ts';
+import { Triggers } from '../../../nemesis/trigger.ts';
+import { HistoryWriter, savePlan, saveRecord } from '../../../results/store/run-folder.ts';
+import type { RunSetup } from '../../../results/store/run-record.ts';
+import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
+import type { RunConnection } from '../../../clients/connect-client.ts';
+import type { RunConnections } from '../connections.ts';
+import type { AdapterTestbed } from '../../../clients/user-adapter.ts';
+import { orMalfunction } from '../malfunction.ts';
+import type { Plan } from '../plan.ts';
+import { RecordedClient } from './client.ts';
+import { Recorder } from './recorder.ts';
+import { RunnerStalls } from './runner-stalls.ts';
+import { watchForStarvation } from './starvation.ts';
+import { commandProbe, probeStore, type StoreProbe, writeProbe } from './store-stalls.ts';
+
+/** A run about to be made: one workload, and the folder for it. */
+export interface PlannedRun {
+  workload: Workload;
+  options: unknown;
+  setup: RunSetup;
+  plan: Plan;
+  /** The testbed's, with the workload's own TTL. */
+  timing: Timing;
+  dir: string;
+}
+
+/** An operation may take several requests, a new connection's among them. */
+const requestsPerOperation = 8;
+
+function handleOf(client: RecordedClient, { link, pause, electors }: RunConnection): ClientHandle {
+  return {
+    name: client.name,
+    get actor() {
+      const { actor } = client;
+      return actor && electors ? { ...actor, jumpClock: (byMs: number) => electors.jumpClock(byMs) } : actor;
+    },
+    link,
+    pause: () => client.pause(pause?.()),
+  };
+}
+
+/** One workload's clients, and the history that they write. */
+export class RecordedRun {
+  readonly planned: PlannedRun;
+  readonly connections: readonly RunConnection[];
+  readonly setup: RunSetup;
+  readonly recorder: Recorder;
+  readonly history: HistoryWriter;
+  readonly triggers = new Triggers();
+  readonly handles: ClientHandle[];
+  readonly landed: Record<string, number> = {};
+  /** What went wrong with the run itself, as opposed to the store. */
+  readonly runErrors: string[] = [];
+  elapsedMs = 0;
+  readonly #clients: RecordedClient[];
+  readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow'>;
+  readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
+  readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
+  readonly #inRealTime: boolean;
+  readonly #storeProbe: StoreProbe | undefined;
+  #runnerStalls: RunnerStalls | undefined;
+
+  constructor(
+    planned: PlannedRun,
+    { all: connections, observer, prefix, faults }: RunConnections,
+    testbed: AdapterTestbed,
+    clock: Clock,
+  ) {
+    const { redact = (message) => message } = testbed;
+    const { workload, setup, dir, timing } = planned;
+    this.planned = planned;
+    this.connections = connections;
+    this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
+    const remark = workload.elector && testbed.adapter?.electorRemark;
+    if (remark) this.setup.remarks = [...(setup.remarks ?? []), remark];
+    const put = observer?.store.put;
+    this.#storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
+    this.#inRealTime = testbed.host !== 'simulation';
+    this.#faultListeners.push(({ edge }) => faults.mark(edge));
+    saveRecord(dir, this.setup);
+    savePlan(dir, planned.plan);
+
+    this.history = new HistoryWriter(dir);
+    this.recorder = new Recorder(clock, (line) => this.history.write(line));
+    const recording = {
+      recorder: this.recorder,
+      triggers: this.triggers,
+      clock,
+      clients: connections.length,
+      patienceMs: requestsPerOperation * timing.timeoutMs,
+      scrub: (message: string) => redact(prefix.scrub(message)),
+      beforeEvent: () => this.#runnerStalls?.check(),
+    };
+    this.#clients = connections.map(({ store, electors }, id) => new RecordedClient(id, store, recording, electors));
+    this.handles = this.#clients.map((client, id) => handleOf(client, connections[id]));
+    const subscriptions = {
+      onStall: (listener: (of: string, ms: number) => void) => this.#stallListeners.push(listener),
+      onFault: (listener: (notice: FaultNotice) => void) => this.#faultListeners.push(listener),
+    };
+    this.#context = {
+      clients: this.#clients,
+      clock,
+      timing,
+      bug: setup.bug,
+      recoveryMs: timing.ttlMs + timing.failoverMs,
+      ...subscriptions,
+    };
+  }
+
+  /** The guarantees that the adapter has no methods for. A simulated elector shows its methods only during the run. */
+  get unsupported(): string[] {
+    const [{ store, electors }] = this.connections;
+    return this.planned.workload.unsupported(electors?.latest ?? store);
+  }
+
+  mark({ f, ...mark }: Mark): void {
+    const value = f === 'stop' ? { ...mark, recoveryMs: this.#context.recoveryMs } : mark;
+    this.recorder.record({ process: 'nemesis', type: 'info', f, value });
+    if ('landed' in mark && mark.landed) this.landed[mark.fault] = (this.landed[mark.fault] ?? 0) + 1;
+    for (const listener of this.#faultListeners) listener({ edge: f, fault: mark.fault, targets: mark.targets ?? [] });
+  }
+
+  async work(healed: AbortSignal, stopNow: AbortSignal): Promise<void> {
+    const { workload, options, plan } = this.planned;
+    const measure = workload.elector ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
+    const stopMeasuring = this.#inRealTime ? measure() : undefined;
+    try {
+      [healed, stopNow] = [healed, stopNow].map((signal) => orMalfunction(signal, this.connections));
+      await workload.run(plan.workload, { ...this.#context, healed, stopNow }, options);
+    } finally {
+      for (const client of this.#clients) client.abandonElector?.();
+      stopMeasuring?.();
+      this.elapsedMs = this.#context.clock.now();
+      this.history.close();
+    }
+  }
+
+  /** An election's judge allows for each stall. Other judges hear only of a final round that stalls made worthless. */
+  #measureFinalRound(healed: AbortSignal): () => void {
+    let stop: (() => string | undefined) | undefined;
+    const start = (): void => void (stop = watchForStarvation(this.#context.clock, this.#context.recoveryMs));
+    healed.addEventListener('abort', start);
+    return () => {
+      healed.removeEventListener('abort', start);
+      const description = stop?.();
+      if (description === undefined) return;
+      this.runErrors.push(description);
+      // To a judge this is a fault that never heals, so it leaves the recovery unjudged.
+      this.mark({ f: 'start', id: -1, fault: 'starvation', description, targets: [] });
+    };
+  }
+
+  /** Records the stalls of the runner, the store and the clients' processes, until the function that it returns is called. */
+  #measureStalls(): () => void {
+    const stalled = (of: 'client' | 'runner' | 'store', ms: number, client = this.#clients[0]): void => {
+      client.logStall(of, ms);
+      for (const listener of this.#stallListeners) listener(of === 'client' ? client.name : of, ms);
+    };
+    const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
+    const supervisors = this.connections.map(({ electors }) => electors!);
+    supervisors.forEach((electors, id) => (electors.onStall = (ms) => stalled('client', ms, this.#clients[id])));
+    const probe = this.#storeProbe;
+    const stopProbing = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
+    return () => {
+      stopProbing?.();
+      runner.stop();
+      this.#runnerStalls = undefined;
+      for (const electors of supervisors) electors.onStall = undefined;
+    };
+  }
+}

@@ -21,19 +21,9 @@ export function circumstancesOf(record: RunRecord): string {
   return `${workloadOf(record)} ${used.length > 0 ? `under ${used.join(', ')}` : 'without faults'}`;
 }
 
-/** Whether the store or the user's adapter is the likelier cause, where our own adapter was tried on that store. */
-export function likelyCauseOf({ ownAdapterShowsIt }: RunViolation): string | undefined {
-  if (ownAdapterShowsIt === undefined) return undefined;
-  return ownAdapterShowsIt
-    ? "Fencepost's own adapter shows this on that store too, so it is likely the store's."
-    : "Fencepost's own adapter has not shown this on that store, so look at your adapter first.";
-}
-
-/** Why a violation is accepted, and its likelier cause. */
-export function standingOf(violation: RunViolation): string[] {
-  const { accepted } = violation;
-  return [accepted === undefined ? [] : `Accepted: ${accepted}`, likelyCauseOf(violation) ?? []].flat();
-}
+/** What `--expect` made of a violation. */
+export const acceptanceOf = ({ accepted }: RunViolation): string[] =>
+  accepted === undefined ? [] : [`Accepted: ${accepted}`];
 
 export const againOf = ({ launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>): string =>
   shellLine([...launcher, ...command]);

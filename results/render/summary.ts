@@ -6,7 +6,7 @@ import {
   leasesOf,
   missedFaultsOf,
   notesOfRuns,
-  standingOf,
+  acceptanceOf,
 } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate, standings } from '../gate/gate.ts';
@@ -27,7 +27,7 @@ async function violationBlock({ record, dir }: SavedRun): Promise<string> {
   const story = storyText(storyOf(violation, faultWindows((await readSavedHistory(dir)).marks)));
   return [
     `### ${plain(`${violation.guarantee}: ${violation.headline}`)}`,
-    plain([`In ${circumstancesOf(record)}.`, violation.explanation, ...standingOf(violation)].join(' ')),
+    plain([`In ${circumstancesOf(record)}.`, violation.explanation, ...acceptanceOf(violation)].join(' ')),
     verbatim([...story, '', againOf(record)]),
   ].join('\n\n');
 }

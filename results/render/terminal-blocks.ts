@@ -3,7 +3,7 @@ import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Finding, GuaranteeResult, Verdict, Violation } from '../../checker/judgement.ts';
 import type { RunViolation } from '../store/run-record.ts';
-import { standingOf } from './run-text.ts';
+import { acceptanceOf } from './run-text.ts';
 import { printable } from './printable.ts';
 import { storyOf, storyText } from './story.ts';
 import { count, type Status, statuses, statusOf } from './wording.ts';
@@ -54,7 +54,7 @@ export function violationBlocks(violations: readonly Violation[], history: Histo
   const blocks = shown.flatMap((violation) => [
     [headline(violation)],
     storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
-    wrap(printable([violation.explanation, ...standingOf(violation)].join(' '))).map((line) => `   ${line}`),
+    wrap(printable([violation.explanation, ...acceptanceOf(violation)].join(' '))).map((line) => `   ${line}`),
   ]);
   // Judges report only a sample of what they find, so this is a lower bound.
   const more = violations.length - shown.length;

@@ -91,8 +91,6 @@ export interface Evidence {
   standing?: 'new' | 'accepted';
   /** The reason for which it is accepted. */
   accepted?: string;
-  /** Whether the store or the adapter is the likelier cause. */
-  likelyCause?: string;
   /** `step` numbers the lines that the picture shows too. */
   story: (NarratedLine & { step?: number })[];
   picture: Picture;

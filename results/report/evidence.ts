@@ -2,7 +2,6 @@ import { clientName } from '../../checker/history/client-name.ts';
 import type { FaultWindow } from '../../checker/history/fault-windows.ts';
 import type { Operation } from '../../checker/history/history.ts';
 import type { Judge } from '../../checker/judgement.ts';
-import { likelyCauseOf } from '../render/run-text.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
 import type { RunViolation } from '../store/run-record.ts';
 import { adviceFor } from './advice.ts';
@@ -60,7 +59,6 @@ export function evidenceOf(violation: RunViolation, source: EvidenceSource): Evi
     explanation,
     advice: adviceFor(source.judge, violation),
     accepted,
-    likelyCause: likelyCauseOf(violation),
     operations: calls,
     story,
     picture,

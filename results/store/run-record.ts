@@ -2,7 +2,7 @@ import type { Outcome } from '../../checker/history/history.ts';
 import type { Judgement, Violation } from '../../checker/judgement.ts';
 
 /** The version of the run folder's layout and of `run.json`. */
-export const runFormat = 1;
+export const runFormat = 2;
 
 /** A kind of violation that a team knows and accepts. Without `anomaly`, it is every violation of the guarantee. */
 export interface Expectation {
@@ -66,8 +66,6 @@ export interface RunSetup {
 export interface RunViolation extends Violation {
   /** The reason for which `--expect` accepts it. A violation without one is new. */
   accepted?: string;
-  /** For a user's adapter on one of our backends: whether our own adapter shows the same on that store. */
-  ownAdapterShowsIt?: boolean;
 }
 
 /** A finished run: `run.json` in full. */

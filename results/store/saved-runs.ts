@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { migratePlan, migrateRun, migrateSuite, oldFormat, type OldRun } from './migration.ts';
 import { files } from './run-folder.ts';
 import { type Batch, runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
 
@@ -19,27 +20,28 @@ const suiteShape = z.looseObject({
   runs: strings,
 });
 
-async function readRecord(file: string, shape: z.ZodType): Promise<unknown> {
+async function readJson<Content>(file: string, shape: z.ZodType): Promise<Content & { format: number }> {
   try {
-    const record = JSON.parse(new TextDecoder().decode(await readFile(file))) as { format?: unknown };
-    if (record.format !== runFormat) {
-      throw new Error(`it has the format ${String(record.format)}, and this Fencepost reads ${runFormat}`);
+    const content = JSON.parse(new TextDecoder().decode(await readFile(file))) as Content & { format: number };
+    if (content.format !== runFormat && content.format !== oldFormat) {
+      throw new Error(`it has the format ${content.format}, and this Fencepost reads ${oldFormat} and ${runFormat}`);
     }
-    if (!shape.safeParse(record).success) throw new Error('Fencepost did not write it as it is');
-    return record;
+    if (!shape.safeParse(content).success) throw new Error('Fencepost did not write it as it is');
+    return content;
   } catch (error) {
     throw new Error(`cannot open ${file}: ${(error as Error).message}`, { cause: error });
   }
 }
 
-/** The first release did not record which faults act on servers. It had these. */
-const releasedServerFaults = ['partition', 'pause', 'kill'];
-
 /** The folder's `run.json`, which has no verdict if the run was killed. */
 export async function readRunFile(dir: string): Promise<RunSetup | RunRecord> {
-  const record = (await readRecord(join(dir, files.run), setupShape)) as RunSetup | RunRecord;
-  record.nemesis.onServers ??= record.nemesis.used.filter((fault) => releasedServerFaults.includes(fault));
-  return record;
+  const run = await readJson<OldRun>(join(dir, files.run), setupShape);
+  return run.format === oldFormat ? migrateRun(run) : (run as RunSetup);
+}
+
+async function readSuiteFile(dir: string): Promise<SuiteRecord> {
+  const suite = await readJson<Omit<SuiteRecord, 'format'>>(join(dir, files.suite), suiteShape);
+  return suite.format === oldFormat ? migrateSuite(suite) : (suite as SuiteRecord);
 }
 
 interface Found {
@@ -59,7 +61,7 @@ async function search(dir: string, found: Found, visited = new Set<string>()): P
     return;
   }
   if (existsSync(join(dir, files.suite))) {
-    const record = (await readRecord(join(dir, files.suite), suiteShape)) as SuiteRecord;
+    const record = await readSuiteFile(dir);
     found.suites.set(JSON.stringify(record), { dir, record });
   }
   const entries = await readdir(dir, { withFileTypes: true });
@@ -138,8 +140,11 @@ export async function findRuns(dirs: readonly string[]): Promise<SavedRuns> {
 
 export async function readPlan(dir: string): Promise<unknown> {
   const file = join(dir, files.plan);
+  const run = await readJson<OldRun>(join(dir, files.run), setupShape);
   try {
-    return z.looseObject({ turns: z.array(z.looseObject({})) }).parse(JSON.parse(await readFile(file, 'utf8')));
+    const saved: unknown = JSON.parse(await readFile(file, 'utf8'));
+    const plan = run.format === oldFormat ? migratePlan(saved, run) : saved;
+    return z.looseObject({ turns: z.array(z.looseObject({})) }).parse(plan);
   } catch (cause) {
     throw new Error(`${file} is missing or damaged, so only the run's seed can repeat it`, { cause });
   }

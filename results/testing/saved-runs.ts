@@ -17,7 +17,7 @@ export const twoOwners = {
 /** A finished run that passed under one partition, but for the fields given. */
 export function savedRun(fields = {}) {
   const record = {
-    format: 1,
+    format: 2,
     startedAt: '2026-01-02T03:04:05.000Z',
     backend: 'redis',
     server: 'Redis 7.0.15',

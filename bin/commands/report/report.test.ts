@@ -44,7 +44,7 @@ test('a run that never ended, or that was lost from its suite, keeps the whole f
 
 test.each([
   [undefined, 'holds no run'],
-  ['{"format": 2}', 'it has the format 2'],
+  ['{"format": 3}', 'it has the format 3'],
   ['{"format": 1}', 'did not write it'],
   ['{"form', 'cannot open'],
 ])('a folder whose run.json is %s is refused', async (content, words) => {

@@ -50,18 +50,13 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
 }
 
 function ViolationBody({ run, section, n }: ViolationBodyProps) {
-  const { explanation, likelyCause, story, picture, cycle, advice } = section.violations[n];
+  const { explanation, story, picture, cycle, advice } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">
         <Sentence text={explanation} />
       </p>
-      {likelyCause && (
-        <p class="explanation">
-          <b>{likelyCause}</b>
-        </p>
-      )}
       {cycle && <CycleView run={run} cycle={cycle} />}
       <div class="evidence">
         <Story run={run} story={story} />

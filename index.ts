@@ -1,4 +1,4 @@
-// Everything that the package exports. A program written against these keeps working in every later release.
+// Everything that the package exports.
 
 /** Reading histories. */
 export { historyOf } from './checker/history/pairing.ts';
@@ -11,7 +11,6 @@ export { check } from './checker/check.ts';
 export { checkOperations, type TimedOperation } from './checker/timed.ts';
 export type {
   StoryLine,
-  StoryLine as Beat,
   Advice,
   CheckOptions,
   CycleEdge,

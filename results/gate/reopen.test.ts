@@ -70,7 +70,7 @@ test('a link to a run is followed, and a run that it leads to twice counts once'
 
 test('a violation that a run found stands when its history is gone, and still gets a report', async () => {
   const dir = scratch();
-  cpSync(new URL('../../compatibility/saved/shrunk/2026-12-26T075012-memory-deploy-failover', import.meta.url), dir, {
+  cpSync(new URL('../testing/saved/5e34558/shrunk', import.meta.url), dir, {
     recursive: true,
   });
   rmSync(join(dir, 'history.jsonl'));

@@ -83,6 +83,12 @@ test.each([
   await expect(play(text)).rejects.toThrow(message);
 });
 
+test('a --set wins over the same key in the scenario', async () => {
+  const made = await play('{ workload: cas, duration: 1s, set: { keys: 1 }, faults: [] }', { settings: { keys: 2 } });
+  const { operations } = await readSavedHistory(made.dir);
+  expect(new Set(operations.map(({ key }) => key).filter((key) => /^k\d+$/.test(key))).size).toBe(2);
+});
+
 test('a wrong --set is blamed on the flag, even if the scenario has that key', async () => {
   const played = play('workload: cas\nset: { keys: 2 }\nfaults: []', { settings: { keys: 'banana' } });
   await expect(played).rejects.toThrow(/^invalid --set keys=banana/);

@@ -1,0 +1,23 @@
+/** Code that a process of ours can load or run. */
+export type RunnableCode = { kind: 'module'; path: string } | { kind: 'command'; command: string };
+
+/** The code under test. A `function` was passed to `run()`, and a `library` is built when it is needed. */
+export type ClientCode =
+  RunnableCode | { kind: 'built-in' } | { kind: 'function' } | { kind: 'library'; name: string; version: string };
+
+export interface Limits {
+  /** How long one client may take to start. */
+  startupMs: number;
+  /** A call that is open for this long hangs: no fault and no recovery from one lasts as long. */
+  hangMs: number;
+}
+
+/** One kind of client, as plain data. Client `i` of a run uses entry `i` of a list of these, modulo its length. */
+export interface ClientSpec {
+  /** What a reader knows it by, such as `redlock@5.0.0` or the path of its module. */
+  name: string;
+  code: ClientCode;
+  /** The `options` of its context. */
+  settings: Record<string, string>;
+  limits: Limits;
+}

@@ -2,8 +2,12 @@ import type { Clock } from './clock.ts';
 import { type ActorHandle, type ClientHandle, type Cluster, type Heal, healAll, type Servers } from './cluster.ts';
 import { listed } from './lists.ts';
 
+/** What a fault does to the clients that it strikes, or else `servers`. Judges go by this, and never by its name. */
+export type Effect = 'pause' | 'crash' | 'link' | 'clock' | 'servers';
+
 export interface Fault {
   name: string;
+  effect: Effect;
   /** What it acts on. `network` needs several servers of ours, `servers` at least one, and `actors` client processes. */
   actsOn: 'network' | 'servers' | 'links' | 'clients' | 'actors' | 'clocks';
   /** What it needs for itself on each target. An overlapping fault that needs the same must choose other targets. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
-import { type Fault, actsOnServers, takesClients } from './fault.ts';
+import { type Effect, type Fault, actsOnServers, takesClients } from './fault.ts';
 import { faultNamed } from './faults.ts';
 import type { ScheduledFault } from './schedule.ts';
 import type { Firing, Triggers } from './trigger.ts';
@@ -10,6 +10,7 @@ interface MarkedFault {
   /** Pairs a start with its stop. It is the fault's position in the schedule, from 1. */
   id: number;
   fault: string;
+  effect: Effect;
   description: string;
   targets: readonly string[];
 }
@@ -129,7 +130,8 @@ class SchedulePlayer {
       if (occupied) return this.#leaveOut(fault, `another fault held the ${fault.occupies} of ${occupied}`);
 
       const active = { fault, targets };
-      const marked = { id, fault: fault.name, description, targets };
+      const strikesNode = targets.some((target) => this.#nemesis.cluster.servers?.nodes.includes(target));
+      const marked = { id, fault: fault.name, effect: strikesNode ? 'servers' : fault.effect, description, targets };
       this.#inForce.add(active);
       this.#injected.add(fault.name);
       this.#nemesis.mark({ f: 'start', ...marked });
@@ -225,6 +227,6 @@ export async function play(schedule: readonly ScheduledFault[], nemesis: Nemesis
     // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
     const { servers, clients } = nemesis.cluster;
     const targets = [...(servers?.nodes ?? []), ...clients.map(({ name }) => name)];
-    nemesis.mark({ f: 'start', id: schedule.length + 1, fault: 'run-error', description, targets });
+    nemesis.mark({ f: 'start', id: schedule.length + 1, fault: 'run-error', effect: 'servers', description, targets });
   }
 }

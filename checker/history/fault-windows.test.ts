@@ -64,3 +64,16 @@ test.for([
 ])("Jepsen's marks: %s", ([, marks, expected]) => {
   expect(outline(windowsOf(marks))).toEqual(expected);
 });
+
+test.for([
+  [{ fault: 'kill', effect: 'pause', targets: ['c1'] }, 'pause', undefined],
+  [{ fault: 'client-shutdown', targets: ['c1'] }, 'crash', undefined],
+  [{ fault: 'latency', targets: ['c1'] }, 'link', undefined],
+  [{ fault: 'clock-jump', targets: ['c1'] }, 'clock', undefined],
+  [{ fault: 'clock-jump', targets: ['n1', 'c1'] }, 'servers', 'clock'],
+  [{ fault: 'kill', targets: ['n1'] }, 'servers', 'crash'],
+  [{ fault: 'constructor', effect: 'other' }, 'servers', 'link'],
+])('the effect of %j', ([value, effect, onClients]) => {
+  const [window] = windowsOf([['start', value]]);
+  expect([window.effect, window.effectOnClients]).toEqual([effect, onClients]);
+});

@@ -1,10 +1,11 @@
+import { effectsOf, type FaultEffects } from './fault-effects.ts';
 import type { FaultMark, Value } from './history.ts';
 import { describeFault, describeHealing, meaningOf, nodesOf } from './jepsen-faults.ts';
 import { bare } from './spelling.ts';
 import { equal, fieldsOf, isList } from './values.ts';
 
 /** A fault from its start to its healing. Windows may overlap. */
-export interface FaultWindow {
+export interface FaultWindow extends FaultEffects {
   name: string;
   /** What was done, as a clause: `n1 was killed`. */
   description: string;
@@ -45,13 +46,11 @@ class MarkPairing {
   constructor(private readonly functions: ReadonlySet<string>) {}
 
   addOurs(mark: FaultMark): void {
-    const { id, fault, description, targets, landed, recoveryMs } = fieldsOf(mark.value);
+    const { id, fault, effect, description, targets: listed, landed, recoveryMs } = fieldsOf(mark.value);
     const name = bare(fault ?? unnamed);
-    const begin = () => {
-      const window: FaultWindow = { name, description: bare(description ?? `the ${name} began`), start: mark };
-      if (isList(targets)) window.targets = targets.map(bare);
-      return this.#begin({ window, id });
-    };
+    const targets = isList(listed) ? listed.map(bare) : undefined;
+    const said = { name, description: bare(description ?? `the ${name} began`), ...(targets && { targets }) };
+    const begin = () => this.#begin({ window: { ...said, ...effectsOf(name, targets, effect), start: mark }, id });
     if (mark.f === 'start') return void begin();
 
     const matches = (open: OpenFault) =>
@@ -68,19 +67,25 @@ class MarkPairing {
   /** Jepsen marks an action when it begins and again when it is `done`. The second mark says what really happened. */
   addJepsens(begun: FaultMark, done: FaultMark): void {
     const isOpen = (name: string) => this.#open.some(({ window }) => window.name === name);
-    const { effect, name } = meaningOf(begun, this.functions, isOpen);
+    const { action, name } = meaningOf(begun, this.functions, isOpen);
     const nodes = nodesOf(done.value) ?? nodesOf(begun.value);
-    if (effect === 'none') return;
-    if (effect === 'heal') {
+    if (action === 'none') return;
+    if (action === 'heal') {
       const alike = this.#open.filter(({ window }) => name === undefined || window.name === name);
       for (const open of alike) open.unhealed = nodes && open.unhealed?.filter((node) => !nodes.includes(node));
       const healed = alike.filter(({ unhealed }) => !unhealed?.length);
       for (const { window } of healed) window.healing = describeHealing(window.name, window.targets);
       return this.#end(healed, done);
     }
-    const window: FaultWindow = { name: name ?? unnamed, ...describeFault(name ?? unnamed, begun, done), start: begun };
+    const named = name ?? unnamed;
+    const window: FaultWindow = {
+      name: named,
+      ...describeFault(named, begun, done),
+      ...effectsOf(named),
+      start: begun,
+    };
     const open = this.#begin({ window, unhealed: window.targets });
-    if (effect === 'momentary') this.#end([open], done);
+    if (action === 'momentary') this.#end([open], done);
   }
 
   #begin(open: OpenFault): OpenFault {

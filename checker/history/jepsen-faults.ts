@@ -8,7 +8,7 @@ import { fieldsOf, isList, isPair } from './values.ts';
 
 export interface MarkMeaning {
   /** `momentary`: the fault is over when the action is done. `none`: the action only measures. */
-  effect: 'begin' | 'heal' | 'momentary' | 'none';
+  action: 'begin' | 'heal' | 'momentary' | 'none';
   /** The kind of fault. A healing without one heals every kind. */
   name?: string;
 }
@@ -23,37 +23,37 @@ export function meaningOf(
   const [, verb, suffix = ''] = /^([^-]*)(-.*)?$/s.exec(f)!;
   const named = suffix.slice(1) || 'fault';
   const kill = `kill${suffix}`;
-  if (/^check(-clock)?-offsets$/.test(f)) return { effect: 'none' };
-  if (/^bump(-clock)?$/.test(f)) return { effect: 'begin', name: 'clock-skew' };
-  if (/^reset(-clock)?$/.test(f)) return { effect: 'heal', name: 'clock-skew' };
-  if (/^strobe(-clock)?$/.test(f)) return { effect: 'momentary', name: 'clock-strobe' };
+  if (/^check(-clock)?-offsets$/.test(f)) return { action: 'none' };
+  if (/^bump(-clock)?$/.test(f)) return { action: 'begin', name: 'clock-skew' };
+  if (/^reset(-clock)?$/.test(f)) return { action: 'heal', name: 'clock-skew' };
+  if (/^strobe(-clock)?$/.test(f)) return { action: 'momentary', name: 'clock-strobe' };
   switch (verb) {
     case 'kill':
     case 'crash':
-      return { effect: 'begin', name: kill };
+      return { action: 'begin', name: kill };
     case 'pause':
-      return { effect: 'begin', name: f };
+      return { action: 'begin', name: f };
     case 'resume':
-      return { effect: 'heal', name: `pause${suffix}` };
+      return { action: 'heal', name: `pause${suffix}` };
     case 'partition':
     case 'isolate':
-      return { effect: 'begin', name: 'partition' };
+      return { action: 'begin', name: 'partition' };
     case 'heal':
-      return { effect: 'heal', name: isOpen('partition') ? 'partition' : suffix ? named : undefined };
+      return { action: 'heal', name: isOpen('partition') ? 'partition' : suffix ? named : undefined };
     case 'restart':
     case 'recover':
-      return isOpen(kill) ? { effect: 'heal', name: kill } : { effect: 'momentary', name: f };
+      return isOpen(kill) ? { action: 'heal', name: kill } : { action: 'momentary', name: f };
     case 'start': {
       // A test that can kill ends by starting every node, even if it never killed one.
       const heals = isOpen(kill) || (!functions.has(`stop${suffix}`) && (functions.has(kill) || value === 'all'));
-      return heals ? { effect: 'heal', name: kill } : { effect: 'begin', name: named };
+      return heals ? { action: 'heal', name: kill } : { action: 'begin', name: named };
     }
     case 'stop':
       // Beside `kill-master`, `stop-master` is the gentle way to end that process.
-      if (suffix && functions.has(kill) && !isOpen(named)) return { effect: 'begin', name: kill };
-      return { effect: 'heal', name: suffix || isOpen(named) ? named : undefined };
+      if (suffix && functions.has(kill) && !isOpen(named)) return { action: 'begin', name: kill };
+      return { action: 'heal', name: suffix || isOpen(named) ? named : undefined };
     default:
-      return { effect: 'momentary', name: f };
+      return { action: 'momentary', name: f };
   }
 }
 

@@ -6,6 +6,7 @@ const percent = 4;
 /** Makes the clocks of a protocol's processes run fast or slow. */
 export const clockDrift: Fault = {
   name: 'clock-drift',
+  effect: 'clock',
   actsOn: 'actors',
   occupies: 'clock',
   holdMs: ({ ttlMs }) => 1.6 * ttlMs,

@@ -13,6 +13,7 @@ const jumped = (seconds: number): string =>
  */
 export const clockJump: Fault = {
   name: 'clock-jump',
+  effect: 'clock',
   actsOn: 'clocks',
   occupies: 'clock',
   holdMs: ({ ttlMs }) => 2 * ttlMs,

@@ -22,6 +22,7 @@ function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
 /** Breaks the clients' connections, as a load balancer that restarts does. They can connect again at once. */
 export const connectionReset: Fault = {
   name: 'connection-reset',
+  effect: 'link',
   actsOn: 'links',
   holdMs: ({ ttlMs }) => 1.2 * ttlMs,
   aim: async (context, choice) =>

@@ -20,6 +20,7 @@ async function rollBack(servers: Servers, node: string, { clock, ttlMs }: FaultC
  */
 export const dataLoss: Fault = {
   name: 'data-loss',
+  effect: 'servers',
   actsOn: 'servers',
   occupies: 'process',
   holdMs: ({ electionMs, ttlMs }) => electionMs + 1.5 * ttlMs,

@@ -21,6 +21,7 @@ function unevenDelays(ttlMs: number, seed: number): DelayRule {
 /** Makes the network between clients and servers slow and uneven. */
 export const latency: Fault = {
   name: 'latency',
+  effect: 'link',
   actsOn: 'links',
   holdMs: ({ ttlMs }) => 3 * ttlMs,
   async aim(context, choice) {

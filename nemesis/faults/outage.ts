@@ -4,6 +4,7 @@ import { type Fault, serversOf } from '../fault.ts';
 /** Kills every server at once, and later restarts them all on their data. */
 export const outage: Fault = {
   name: 'outage',
+  effect: 'servers',
   actsOn: 'servers',
   occupies: 'process',
   // Shorter than a lease, so that a store which forgets one can grant it again while its owner still relies on it.

@@ -44,6 +44,7 @@ const oneWay: Shape = (nodes, leader) => {
 /** Cuts the network between servers. Every other round isolates the leader; the rest take the other shapes in turn. */
 export const partition: Fault = {
   name: 'partition',
+  effect: 'servers',
   actsOn: 'network',
   holdMs: pastFailover,
   async aim(context, { round, offset, pick, targets }) {

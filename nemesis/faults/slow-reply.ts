@@ -15,6 +15,7 @@ function lateReplies(delayMs: number, prompt: number): DelayRule {
 /** Lets requests through and holds their replies back, so that a grant can arrive after its lease has run out. */
 export const slowReply: Fault = {
   name: 'slow-reply',
+  effect: 'link',
   actsOn: 'links',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   aim: async (context, choice) =>

@@ -150,7 +150,7 @@ export class RecordedRun {
       if (description === undefined) return;
       this.runErrors.push(description);
       // To a judge this is a fault that never heals, so it leaves the recovery unjudged.
-      this.mark({ f: 'start', id: -1, fault: 'starvation', description, targets: [] });
+      this.mark({ f: 'start', id: -1, fault: 'starvation', effect: 'servers', description, targets: [] });
     };
   }
 

@@ -1,4 +1,5 @@
 import { countWhile } from '../../../count-while.ts';
+import type { FaultEffect } from '../../../history/fault-effects.ts';
 import { type FaultWindow, timesOf } from '../../../history/fault-windows.ts';
 import { slot } from '../../../slot.ts';
 import type { Campaign, ElectionEvents, MeasuredStall } from './campaigns.ts';
@@ -6,7 +7,7 @@ import { coveredTime, lengthOf, SpanIndex, type TimeSpan, uncovered } from './ti
 
 /** A fault or a stall. */
 export interface Disturbance extends TimeSpan {
-  kind: 'pause' | 'crash' | 'link' | 'clock' | 'servers' | 'stall' | 'store-stall';
+  kind: FaultEffect | 'stall' | 'store-stall';
   /** The clients that it touched. Absent if it touched them all. */
   clients?: readonly string[];
   description: string;
@@ -20,16 +21,6 @@ export const isFault = (disturbance: Disturbance): boolean => !isStall(disturban
 
 const touches = ({ clients }: Disturbance, client: string): boolean => clients?.includes(client) ?? true;
 
-const clientFaults: Readonly<Record<string, Disturbance['kind'] | undefined>> = {
-  'client-pause': 'pause',
-  'client-crash': 'crash',
-  'client-shutdown': 'crash',
-  'client-cut': 'link',
-  'lost-reply': 'link',
-  'slow-reply': 'link',
-  'clock-drift': 'clock',
-};
-
 /** Jepsen names clients after nodes, so its kill or pause of a node may have stopped the client or only a server there. */
 function madeNoCall(window: FaultWindow, campaigns: readonly Campaign[]): boolean {
   const { from, to } = timesOf(window);
@@ -39,13 +30,13 @@ function madeNoCall(window: FaultWindow, campaigns: readonly Campaign[]): boolea
     .some(({ calledAt }) => calledAt > from && calledAt < to);
 }
 
-/** Any other fault is one of servers, unless it is aimed at clients alone. Then it is one of their processes, clocks or links. */
+/** Where the history does not state the effect, a fault that is aimed at clients alone is one of theirs. */
 function disturbanceOf(window: FaultWindow, clients: ReadonlySet<string>, campaigns: readonly Campaign[]): Disturbance {
   const { name, description, targets, healing = `the ${name} ended` } = window;
   const aimedAtClients = !!targets?.length && targets.every((target) => clients.has(target));
-  const stopped = aimedAtClients && (name === 'kill' || name === 'pause') && madeNoCall(window, campaigns);
-  const ofClients = stopped ? (name === 'kill' ? 'crash' : 'pause') : name === 'clock-jump' ? 'clock' : 'link';
-  const kind = Object.hasOwn(clientFaults, name) ? clientFaults[name]! : aimedAtClients ? ofClients : 'servers';
+  const guess = aimedAtClients ? window.effectOnClients : undefined;
+  const isRefuted = (guess === 'pause' || guess === 'crash') && !madeNoCall(window, campaigns);
+  const kind = isRefuted ? 'link' : (guess ?? window.effect);
   return { ...timesOf(window), kind, description, ending: healing, clients: kind === 'servers' ? undefined : targets };
 }
 

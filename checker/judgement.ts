@@ -20,6 +20,8 @@ export interface Violation {
   key: Value;
   /** The kind of anomaly, such as `stale-read`: finer than the guarantee, and the same from run to run. */
   anomaly: string;
+  /** When the guarantee broke, in nanoseconds, where the history has times. Nothing later can have been the cause. */
+  time?: number;
   /** One clause, such as `two owners held "p0" for 1.6 s`. */
   headline: string;
   /** Plain sentences: what was seen, what could have been seen, and why. */

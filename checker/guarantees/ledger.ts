@@ -1,4 +1,5 @@
-import type { Value } from '../history/history.ts';
+import { type Onset, onsetsOf, periodOf } from '../history/fault-onsets.ts';
+import type { FaultMark, Value } from '../history/history.ts';
 import type { StoryLine, Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
 import { slot } from '../slot.ts';
 import { canonical } from '../history/values.ts';
@@ -13,19 +14,24 @@ export interface ViolationText {
 const listedPerKey = 3;
 const listedInAll = 12;
 
-/** The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. */
+/**
+ * The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. But each period
+ * between the onsets of faults has a case listed, since a team may accept the kind under some faults and not others.
+ */
 class Sample<Case extends { explanation: string }> {
   readonly #cases: Case[] = [];
   readonly #perKey = new Map<string, number>();
+  readonly #periods = new Set<number>();
   #unlisted = 0;
 
-  add(key: Value, describe: () => Case): void {
+  add(key: Value, period: number, describe: () => Case): void {
     const name = canonical(key);
     const listed = this.#perKey.get(name) ?? 0;
-    if (listed === listedPerKey || this.#cases.length === listedInAll) {
+    if (this.#periods.has(period) && (listed >= listedPerKey || this.#cases.length >= listedInAll)) {
       this.#unlisted++;
       return;
     }
+    this.#periods.add(period);
     this.#perKey.set(name, listed + 1);
     this.#cases.push(describe());
   }
@@ -44,9 +50,11 @@ export class Ledger<Guarantee extends string> {
   readonly #unproven = new Set<string>();
   readonly #violations = new Map<string, Sample<Violation>>();
   readonly #findings = new Map<string, Sample<Finding>>();
+  readonly #onsets: readonly Onset[];
 
   /** Takes the guarantees in their order, each with what to say if nothing exercises it. */
-  constructor(untested: Record<Guarantee, string>) {
+  constructor(untested: Record<Guarantee, string>, marks: readonly FaultMark[] = []) {
+    this.#onsets = onsetsOf(marks);
     for (const [name, reason] of Object.entries<string>(untested)) {
       this.#results.set(name, { name, status: 'untested', reason });
     }
@@ -65,18 +73,25 @@ export class Ledger<Guarantee extends string> {
     this.#unproven.add(name);
   }
 
-  /** `describe` is called only for the first few cases, so it may be slow. */
-  broken(guarantee: Guarantee, anomaly: string, key: Value, describe: () => ViolationText): void {
+  /** `time` is when the guarantee broke. `describe` is called only for the first few cases, so it may be slow. */
+  broken(
+    guarantee: Guarantee,
+    anomaly: string,
+    key: Value,
+    time: number | undefined,
+    describe: () => ViolationText,
+  ): void {
     this.#results.set(guarantee, { name: guarantee, status: 'broken' });
-    slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>()).add(key, () => {
+    const sample = slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>());
+    sample.add(key, periodOf(this.#onsets, time), () => {
       const text = describe();
       const operations = new Set(text.story.flatMap(({ operation }) => operation ?? []));
-      return { guarantee, key, anomaly, ...text, operations: [...operations].sort((a, b) => a - b) };
+      return { guarantee, key, anomaly, time, ...text, operations: [...operations].sort((a, b) => a - b) };
     });
   }
 
   found(kind: string, key: Value, describe: () => Pick<Finding, 'explanation' | 'operations'>): void {
-    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, () => ({ kind, key, ...describe() }));
+    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, 0, () => ({ kind, key, ...describe() }));
   }
 
   result(): JudgeResult {

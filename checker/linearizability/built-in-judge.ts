@@ -54,7 +54,7 @@ class BuiltInCheck {
     }));
     let result;
     try {
-      result = await judgeParts(parts, options, this.started);
+      result = await judgeParts(parts, history.marks, options, this.started);
     } catch (error) {
       // Keys are read one after another, but the message should name the first bad line of the file.
       if (error instanceof BadHistory) for (const operation of history.operations) this.understand(operation);

@@ -91,7 +91,7 @@ export function linearizable<State, Input = Value, Output = Value>(
         model,
         load: () => ({ operations, procedure }),
       }));
-      return judgeParts(parts, options, started);
+      return judgeParts(parts, history.marks, options, started);
     },
   };
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import type { Operation, Value } from '../history/history.ts';
+import { type Onset, onsetsOf, periodOf } from '../history/fault-onsets.ts';
+import type { FaultMark, Operation, Value } from '../history/history.ts';
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Finding, JudgeResult, Violation } from '../judgement.ts';
 import { handful } from './evidence.ts';
@@ -92,14 +93,14 @@ class PartsSearch {
     return this.orders.size === this.parts.length;
   }
 
-  async result(): Promise<JudgeResult> {
+  async result(marks: readonly FaultMark[]): Promise<JudgeResult> {
     const { parts, orders, broken } = this;
     const explained = new Map<Part, Violation[]>();
     await this.search((effort) => {
       if (explained.size < broken.size) explained.set(this.current!, this.explain(this.current!));
       return broken.size > 0 && effort > effortAfterViolation;
     });
-    if (broken.size > 0) return this.violated(explained);
+    if (broken.size > 0) return this.violated(explained, onsetsOf(marks));
     if (orders.size < parts.length) {
       return { guarantees: [{ name, status: 'inconclusive', reason: this.doubt }], violations: [], findings: [] };
     }
@@ -198,10 +199,11 @@ class PartsSearch {
     return this.load(part).procedure.explain(this.failureOf(part, this.budget.share(longestExplanationMs, 500)));
   }
 
-  /** Each key's first violation, and then one of each kind that shows only behind those. */
-  private async violated(explained: Map<Part, Violation[]>): Promise<JudgeResult> {
+  /** Each key's first violation, and then one of each kind and period that shows only behind those. */
+  private async violated(explained: Map<Part, Violation[]>, onsets: readonly Onset[]): Promise<JudgeResult> {
+    const kindOf = ({ anomaly, time }: Violation): string => `${anomaly} ${periodOf(onsets, time)}`;
     const violations = [...explained.values()].flat().sort((a, b) => a.operations.at(-1)! - b.operations.at(-1)!);
-    const kinds = new Set(violations.map(({ anomaly }) => anomaly));
+    const kinds = new Set(violations.map(kindOf));
     const findings = [...this.undecided.keys()].map((part) =>
       undecidedKey(part, `${nameOf(part)} was left undecided, and may hold a violation too`),
     );
@@ -209,9 +211,10 @@ class PartsSearch {
     for (const [part, found] of explained) {
       this.current = part;
       try {
-        for (const violation of this.load(part).procedure.findHidden?.(this.failureOf(part, budget), found) ?? []) {
-          if (!kinds.has(violation.anomaly)) violations.push(violation);
-          kinds.add(violation.anomaly);
+        const hidden = this.load(part).procedure.findHidden?.(this.failureOf(part, budget), found, onsets);
+        for (const violation of hidden ?? []) {
+          if (!kinds.has(kindOf(violation))) violations.push(violation);
+          kinds.add(kindOf(violation));
         }
       } catch (error) {
         if (!(error instanceof LimitReached)) throw error;
@@ -227,8 +230,13 @@ class PartsSearch {
 }
 
 /** `started`: when the time limit began to run. */
-export function judgeParts(parts: readonly Part[], options: CheckOptions, started: number): Promise<JudgeResult> {
-  return new PartsSearch(parts, options, started).result();
+export function judgeParts(
+  parts: readonly Part[],
+  marks: readonly FaultMark[],
+  options: CheckOptions,
+  started: number,
+): Promise<JudgeResult> {
+  return new PartsSearch(parts, options, started).result(marks);
 }
 
 /** Whether every part is found to have an order. It explains nothing. */

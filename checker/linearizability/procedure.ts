@@ -1,3 +1,4 @@
+import type { Onset } from '../history/fault-onsets.ts';
 import type { Violation } from '../judgement.ts';
 import { explain, type Explainer, type FailedSearch } from './explain/explain.ts';
 import type { Search } from './search/attempt.ts';
@@ -9,10 +10,10 @@ export interface Procedure {
   /** At least one violation. */
   explain(failure: FailedSearch): Violation[];
   /**
-   * Violations of other kinds than those `found`. A team that accepts one kind must still hear of the others. It may
-   * throw `LimitReached` at any point.
+   * Violations of other kinds than those `found`. A team that accepts one kind must still hear of the others, and of
+   * the same kind in another period between the `onsets` of faults. It may throw `LimitReached` at any point.
    */
-  findHidden?(failure: FailedSearch, found: readonly Violation[]): Iterable<Violation>;
+  findHidden?(failure: FailedSearch, found: readonly Violation[], onsets: readonly Onset[]): Iterable<Violation>;
 }
 
 /** An order that was found and verified without building the objects of its operations. */

@@ -49,14 +49,14 @@ export function judgeDelivery(log: AssignmentHistory, ledger: AssignmentLedger):
     while (valid >= 0 && lost(own[valid], delivery)) valid--;
     const first = slot(firsts, `${key}|${messageKey}`, () => delivery);
     if (via !== null && via !== node) {
-      ledger.broken('sticky-delivery', 'forwarded', key, () => ({
+      ledger.broken('sticky-delivery', 'forwarded', key, delivery.calledAt, () => ({
         headline: `${via} forwarded a message of ${shown(key)} to ${node}`,
         explanation: `An instance that does not own a partition must refuse its messages, and ${via} passed one on.`,
         story: [delivered(delivery)],
       }));
     } else if (valid < 0) {
       const end = successors.get(own[latest]);
-      ledger.broken('sticky-delivery', 'non-owner-delivers', key, () => ({
+      ledger.broken('sticky-delivery', 'non-owner-delivers', key, delivery.calledAt, () => ({
         headline: `${node} delivered a message of ${shown(key)}, which it did not own`,
         explanation: `${node} had ${end ? 'lost' : 'never claimed'} the partition, and should have refused.`,
         story: inTimeOrder(
@@ -65,7 +65,7 @@ export function judgeDelivery(log: AssignmentHistory, ledger: AssignmentLedger):
         ),
       }));
     } else if (first.subscriber !== subscriber) {
-      ledger.broken('sticky-delivery', 'subscriber-changed', key, () => ({
+      ledger.broken('sticky-delivery', 'subscriber-changed', key, delivery.calledAt, () => ({
         headline: `${shown(messageKey)} went to both ${first.subscriber} and ${subscriber}`,
         explanation: 'Messages with one key must always reach the same subscriber, whichever instance delivers them.',
         story: [delivered(first), delivered(delivery)],

@@ -88,7 +88,7 @@ export function judgeQuiet(log: AssignmentHistory, ledger: AssignmentLedger): vo
       ledger.found('paused-owner-fenced', first.key, () => ({ explanation, operations: [last.call, first.call] }));
       continue;
     }
-    ledger.broken('quiet-when-cut-off', 'works-without-lease', node, () => ({
+    ledger.broken('quiet-when-cut-off', 'works-without-lease', node, acts[1].calledAt, () => ({
       headline: `${node} was still working ${silence} after its last heartbeat`,
       explanation:
         `The store acknowledged no heartbeat of ${node} for longer than the TTL of ${duration(log.ttl)}, so others ` +

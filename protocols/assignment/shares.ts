@@ -29,7 +29,7 @@ export function judgeEvictions(log: AssignmentHistory, ledger: AssignmentLedger)
       const { partition, node, replaced } = change;
       const { owner } = parseRecord(replaced);
       if (owner === node || owner !== rightfulOwner(partitions.indexOf(partition), live)) continue;
-      ledger.broken('no-needless-eviction', 'healthy-owner-evicted', partition, () => ({
+      ledger.broken('no-needless-eviction', 'healthy-owner-evicted', partition, change.returnedAt, () => ({
         headline: `${owner} lost ${shown(partition)} although it was healthy`,
         explanation:
           `${shown(partition)} is in the share of ${owner} among ${live.join(', ')}, and for two TTLs no instance ` +

@@ -21,7 +21,7 @@ const runsOnce: DeployCheck = ({ events }, ledger) => {
     if (event.f !== 'start') continue;
     const [first, deploy] = [slot(starts, event.key, () => event), deploys.get(event.key)];
     if (first === event) continue;
-    ledger.broken('runs-once', 'second-copy', event.key, () => ({
+    ledger.broken('runs-once', 'second-copy', event.key, event.calledAt, () => ({
       headline: `the worker started ${event.key} twice`,
       explanation:
         'A new master cannot know whether the last deploy arrived, so it deploys again. The worker must take that ' +
@@ -52,7 +52,7 @@ const atMostOneRestore: DeployCheck = ({ events }, ledger) => {
     const restored = (it: DeployEvent<'restore'>) => storyLine(it, `failed ${it.key} and restored the pipeline`);
     const { active, ask, restore: earlier } = term;
     if (start && start.call < (ask ?? active ?? event).call) {
-      ledger.broken('at-most-one-restore', 'needless-restore', event.key, () => ({
+      ledger.broken('at-most-one-restore', 'needless-restore', event.key, event.calledAt, () => ({
         headline: `the pipeline was restored although the worker had ${event.key}`,
         explanation: `The task was on the worker before the master ${ask ? 'asked' : 'took over'}, so there was nothing to restore.`,
         story: inTimeOrder(
@@ -63,7 +63,7 @@ const atMostOneRestore: DeployCheck = ({ events }, ledger) => {
         ),
       }));
     } else if (earlier) {
-      ledger.broken('at-most-one-restore', 'second-restore', event.key, () => ({
+      ledger.broken('at-most-one-restore', 'second-restore', event.key, event.calledAt, () => ({
         headline: 'one failover restored the pipeline twice',
         explanation: 'Tasks are deployed in turn, so one restore makes up for all that a failover can lose.',
         story: inTimeOrder(tookOver(active), restored(earlier), restored(event)),
@@ -104,7 +104,7 @@ const noVisibleFailure: DeployCheck = ({ events }, ledger) => {
     if (event.f === 'active') [term, refused] = [event, undefined];
     if (event.f === 'deploy' && event.outcome === 'fail') refused = event;
     if (event.f !== 'status' || !event.status.startsWith('FAIL')) continue;
-    ledger.broken('no-visible-failure', 'job-failed', null, () => ({
+    ledger.broken('no-visible-failure', 'job-failed', null, event.calledAt, () => ({
       headline: `the job showed as ${event.status}`,
       explanation: 'A change of master must not reach the user as a failure of the job.',
       story: inTimeOrder(
@@ -149,7 +149,7 @@ const jobFinishes: DeployCheck = (log, ledger) => {
   );
   const missing = submit.tasks.filter((key) => !delivered.has(key));
   if (missing.length === 0) return;
-  ledger.broken('job-finishes', 'missing-output', missing[0], () => ({
+  ledger.broken('job-finishes', 'missing-output', missing[0], finish.calledAt, () => ({
     headline: `the job finished without the output of ${missing[0]}`,
     explanation: `Of its ${submit.tasks.length} tasks, ${missing.length} had given no output by then.`,
     story: [storyLine(submit, 'submitted the job'), storyLine(finish, 'reported the job as FINISHED')],

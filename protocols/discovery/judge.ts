@@ -36,7 +36,7 @@ const noRevocationOnFailure: DiscoveryCheck = ({ events }, ledger) => {
           ? ['listed-queue', 'listed it']
           : ['empty-lookup', 'came back empty'];
     const assign = assigned.get(event.key);
-    ledger.broken('no-revocation-on-failure', anomaly, event.key, () => ({
+    ledger.broken('no-revocation-on-failure', anomaly, event.key, event.calledAt, () => ({
       headline: `${shown(event.key)} was revoked after a lookup that ${result}`,
       explanation:
         `No lookup had shown that the queue was gone. One that fails or is empty says nothing about ` +
@@ -80,7 +80,7 @@ const resumesFromCheckpoint: DiscoveryCheck = ({ events }, ledger) => {
           : [selected && 'selector-reused', 'started again from the selector'];
     if (!anomaly) continue;
     if (saved) reported.add(saved);
-    ledger.broken('resumes-from-checkpoint', anomaly, event.key, () => ({
+    ledger.broken('resumes-from-checkpoint', anomaly, event.key, event.calledAt, () => ({
       headline: `${shown(event.key)} ${harm}`,
       explanation:
         `The queue had ${saved ? `a checkpoint at ${saved.offset}` : 'no checkpoint'} and had been read up to ` +
@@ -111,7 +111,7 @@ const oneReader: DiscoveryCheck = ({ events }, ledger) => {
     trackReaders(readers, event);
     if (event.f !== 'open' && event.f !== 'consume') continue;
     if (other && other.node !== event.node) {
-      ledger.broken('one-reader', 'two-readers', event.key, () => ({
+      ledger.broken('one-reader', 'two-readers', event.key, event.calledAt, () => ({
         headline: `${other.node} and ${event.node} both read ${shown(event.key)}`,
         explanation: `${other.node} had neither closed the queue nor gone down, so its messages are processed twice.`,
         story: inTimeOrder(opened(other), event.f === 'open' ? opened(event) : storyLine(event, 'read from it')),

@@ -82,7 +82,7 @@ export const servesOnlyWhileHolding: BrokerCheck = ({ history, events, ttl }, le
     }
     if (held) continue;
     const last = lifetime.lapsed;
-    ledger.broken('serves-only-while-holding', 'serves-without-lock', event.node, () => {
+    ledger.broken('serves-only-while-holding', 'serves-without-lock', event.node, event.calledAt, () => {
       const text =
         !last || last.f === 'release'
           ? 'released the lock'

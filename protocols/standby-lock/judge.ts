@@ -40,7 +40,7 @@ const whoContends: BrokerCheck = ({ events }, ledger) => {
     }
     const asked = storyLine(event, `asked for the lock${event.outcome === 'ok' ? ', and got it' : ''}`);
     if (!isActive(broker)) {
-      ledger.broken('only-active-contend', 'passive-contender', event.node, () => ({
+      ledger.broken('only-active-contend', 'passive-contender', event.node, event.calledAt, () => ({
         headline: `${event.node} contended for the lock while it was passive`,
         explanation: 'A passive broker cannot serve, so if it wins the lock, nobody does.',
         story: [roleLine(broker), asked],
@@ -48,11 +48,17 @@ const whoContends: BrokerCheck = ({ events }, ledger) => {
     }
     if (!isStarted(broker)) {
       const stopped = broker.lastCommand.f === 'command';
-      ledger.broken('stays-out-until-started', stopped ? 'outlives-stop' : 'never-started', event.node, () => ({
-        headline: `${event.node} contended for the lock ${stopped ? 'after it was stopped' : 'without being started'}`,
-        explanation: 'The operator decides which data centre may serve, and this one could take the lock unasked.',
-        story: [commandLine(broker), asked],
-      }));
+      ledger.broken(
+        'stays-out-until-started',
+        stopped ? 'outlives-stop' : 'never-started',
+        event.node,
+        event.calledAt,
+        () => ({
+          headline: `${event.node} contended for the lock ${stopped ? 'after it was stopped' : 'without being started'}`,
+          explanation: 'The operator decides which data centre may serve, and this one could take the lock unasked.',
+          story: [commandLine(broker), asked],
+        }),
+      );
     }
   }
 };
@@ -72,7 +78,7 @@ const commandsAudited: BrokerCheck = ({ events, ttl, end }, ledger) => {
     const audits = auditsOf(event);
     while (audits.length > 0 && audits.at(-1)!.calledAt < calledAt - ttl) audits.pop();
     if (broker && key !== broker.up.lock) {
-      ledger.broken('commands-audited', 'unknown-name-accepted', node, () => ({
+      ledger.broken('commands-audited', 'unknown-name-accepted', node, calledAt, () => ({
         headline: `${node} accepted a command for ${shown(key)}, which it does not have`,
         explanation: 'An operator who mistypes the name would believe that the command had taken effect.',
         story,
@@ -81,7 +87,7 @@ const commandsAudited: BrokerCheck = ({ events, ttl, end }, ledger) => {
       audits.pop();
       ledger.exercised('commands-audited');
     } else if (calledAt + ttl <= end) {
-      ledger.broken('commands-audited', 'unaudited-command', node, () => ({
+      ledger.broken('commands-audited', 'unaudited-command', node, calledAt + ttl, () => ({
         headline: `a ${command} on ${node} left no audit record`,
         explanation: 'Both commands move traffic between data centres, so each must be on record.',
         story,

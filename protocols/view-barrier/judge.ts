@@ -21,7 +21,7 @@ const oneViewAtATime: ViewCheck = ({ events }, ledger) => {
     oldest = Math.min(oldest, event.view);
     if (!newest || event.view >= newest.view) continue;
     const callback = newest;
-    ledger.broken('one-view-at-a-time', 'work-in-old-view', event.node, () => ({
+    ledger.broken('one-view-at-a-time', 'work-in-old-view', event.node, event.calledAt, () => ({
       headline: `${event.node} worked in view ${event.view} after view ${callback.view} had begun`,
       explanation:
         `A callback tells ${callback.node} that everybody has stopped working in older views, so that it may take ` +
@@ -56,17 +56,23 @@ const seesPriorWrites: ViewCheck = ({ events }, ledger) => {
       const seen = event.seen.get(writer) ?? 0;
       if (prior) ledger.exercised('sees-prior-writes');
       if (!prior || seen >= prior.revision!) continue;
-      ledger.broken('sees-prior-writes', departed ? 'backlog-missed' : 'peer-write-missed', writer, () => ({
-        headline: `${event.node} began view ${event.view} without seeing all that ${writer} had written`,
-        explanation:
-          `${writer}, ${departed ? 'which had left' : 'a member of the view'}, had written up to revision ` +
-          `${prior.revision}, and ${event.node} saw only revision ${seen}. It would take over work from old data.`,
-        story: inTimeOrder(
-          storyLine(prior, `wrote revision ${prior.revision}, in view ${prior.view}`, prior.returnedAt),
-          changed(change),
-          storyLine(event, `called back, seeing revision ${seen} of ${writer}`),
-        ),
-      }));
+      ledger.broken(
+        'sees-prior-writes',
+        departed ? 'backlog-missed' : 'peer-write-missed',
+        writer,
+        event.calledAt,
+        () => ({
+          headline: `${event.node} began view ${event.view} without seeing all that ${writer} had written`,
+          explanation:
+            `${writer}, ${departed ? 'which had left' : 'a member of the view'}, had written up to revision ` +
+            `${prior.revision}, and ${event.node} saw only revision ${seen}. It would take over work from old data.`,
+          story: inTimeOrder(
+            storyLine(prior, `wrote revision ${prior.revision}, in view ${prior.view}`, prior.returnedAt),
+            changed(change),
+            storyLine(event, `called back, seeing revision ${seen} of ${writer}`),
+          ),
+        }),
+      );
     }
   }
 };
@@ -79,7 +85,7 @@ const noStaleCallback: ViewCheck = ({ events }, ledger) => {
     const last = latest.get(event.node);
     if (event.f === 'callback' && !(last?.f === 'changing' && last.view === event.view)) {
       const ended = last?.f === 'cancel' ? 'cancelled the sync' : last?.f === 'up' ? 'came up' : 'went down';
-      ledger.broken('no-stale-callback', 'stale-callback', event.node, () => ({
+      ledger.broken('no-stale-callback', 'stale-callback', event.node, event.calledAt, () => ({
         headline: `${event.node} called back for view ${event.view}, which it was not syncing`,
         explanation: 'A newer sync or a cancel discards the pending one, and each sync calls back once at most.',
         story: inTimeOrder(

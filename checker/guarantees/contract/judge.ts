@@ -80,7 +80,7 @@ class RuleResults {
   }
 
   #record(rule: Rule, key: string, { anomaly, ...text }: WrongAnswer): void {
-    this.ledger.broken(rule, anomaly, key, () => text);
+    this.ledger.broken(rule, anomaly, key, undefined, () => text);
   }
 
   /** A refusal just after an ordinary change was accepted is about the key or the value, not about the connection. */

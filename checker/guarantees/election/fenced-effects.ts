@@ -24,7 +24,7 @@ export function judgeActsWithTokens({ key, terms }: KeyElection, ledger: Electio
     if (newer) ledger.exercised('fenced-effects');
     if (!newer || act.outcome === 'fail') continue;
     const [low, high] = [spellToken(act.token), spellToken(newer.token)];
-    ledger.broken('fenced-effects', 'stale-token', key, () => ({
+    ledger.broken('fenced-effects', 'stale-token', key, act.returnedAt, () => ({
       headline: `work on ${keyName(key)} was accepted with token ${low} after token ${high}`,
       explanation:
         `The work of ${act.term.client} was accepted after that of ${newer.term.client}, which had the higher token. ` +
@@ -64,7 +64,7 @@ export function judgeActsWithoutTokens(ofKey: KeyElection, election: Election, l
       excused += taken.length;
       return;
     }
-    ledger.broken('fenced-effects', 'unfenced-act', key, () => ({
+    ledger.broken('fenced-effects', 'unfenced-act', key, act.returnedAt, () => ({
       headline: `${actor.client} worked on ${keyName(key)} while ${leader.client} led it`,
       explanation:
         `The work of ${actor.client} was accepted while ${leader.client} believed that it led. It carried no token, so ` +

@@ -48,7 +48,7 @@ export const election: Judge = {
       overlaps: termOverlaps(ofKey, whole),
     }));
     const terms = keys.flatMap((ofKey) => ofKey.terms);
-    const ledger = new Ledger(untested);
+    const ledger = new Ledger(untested, history.marks);
     judgeOneLeader(keys, whole, ledger);
     for (const term of terms) judgeLossNoticed(term, whole, ledger);
     judgeKeepsLead(terms, whole, ledger);

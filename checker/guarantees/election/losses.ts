@@ -31,7 +31,7 @@ export function judgeLossNoticed(term: Term, { disturbances, recovery }: Electio
     const reason = `${client} never noticed its loss, but stalls took up too much of its time; ${againstStalls}`;
     return ledger.unproven('loss-noticed', 'inconclusive', reason);
   }
-  ledger.broken('loss-noticed', 'unnoticed-loss', key, () => ({
+  ledger.broken('loss-noticed', 'unnoticed-loss', key, chance.from + bound, () => ({
     headline: `${client} still claimed to lead ${keyName(key)} ${duration(lengthOf(stale))} after it was replaced`,
     explanation:
       `${successor.client} took over, and ${client} went on saying that it led. It could run and reach the store for ` +
@@ -70,7 +70,10 @@ export function judgeKeepsLead(terms: readonly Term[], election: Election, ledge
   for (const term of terms.filter(({ no }) => no)) {
     const bound = term.lease + recovery;
     const reason = reasonForLoss(term, bound, election);
-    if (!reason) ledger.broken('keeps-lead', 'lost-lead', term.key, () => describeLostLead(term, bound, terms));
+    if (!reason)
+      ledger.broken('keeps-lead', 'lost-lead', term.key, term.no!.returnedAt, () =>
+        describeLostLead(term, bound, terms),
+      );
     else if (reason === 'stall' && !tested) {
       const why = `${untested['keeps-lead']}, and stalls may have been the cause; ${againstStalls}`;
       ledger.unproven('keeps-lead', 'inconclusive', why);

@@ -84,7 +84,7 @@ export function judgeOneLeader(keys: readonly ExaminedKey[], election: Election,
 
   // Only the first few are told, and the longest say the most.
   for (const overlap of sure.sort((a, b) => lengthOf(b) - lengthOf(a))) {
-    ledger.broken('one-leader', overlap.anomaly, overlap.earlier.key, () => describeOverlap(overlap));
+    ledger.broken('one-leader', overlap.anomaly, overlap.earlier.key, overlap.from, () => describeOverlap(overlap));
   }
   for (const term of terms) noteStaleBelief(term, ledger);
 }

@@ -47,8 +47,13 @@ export function judgeRecovers(
       .touching(wait)
       .some(({ returnedAt }) => returnedAt > Math.max(wait.from, healedAt) && returnedAt < span.to);
     if (neverWon && passedOver) {
-      ledger.broken('recovers', 'starved-waiter', key, () => describeStarved({ wait, span, bound }, ofKey));
-    } else ledger.broken('recovers', 'no-leader', key, () => describeNoLeader({ wait, span, bound }, ofKey));
+      ledger.broken('recovers', 'starved-waiter', key, span.from + bound, () =>
+        describeStarved({ wait, span, bound }, ofKey),
+      );
+    } else
+      ledger.broken('recovers', 'no-leader', key, span.from + bound, () =>
+        describeNoLeader({ wait, span, bound }, ofKey),
+      );
   }
 }
 

@@ -27,7 +27,7 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
     const certain = certainTime(term);
     const earlier = wonBefore(term) ?? (certain && ledBefore(certain)?.term);
     if (twin) {
-      ledger.broken('rising-tokens', 'shared-token', key, () => ({
+      ledger.broken('rising-tokens', 'shared-token', key, term.returnedAt, () => ({
         headline: `two terms on ${keyName(key)} had the same token, ${token}`,
         explanation:
           `${twin.client} won with the token ${token}, and later so did ${term.client}. ` +
@@ -38,7 +38,7 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
     }
     firstWith.set(token, term);
     if (!earlier) continue;
-    ledger.broken('rising-tokens', 'falling-token', key, () => ({
+    ledger.broken('rising-tokens', 'falling-token', key, term.returnedAt, () => ({
       headline: `the token of ${keyName(key)} fell from ${spellToken(earlier.token)} to ${token}`,
       explanation:
         `${term.client} led after ${earlier.client}, but with a lower token. ` +

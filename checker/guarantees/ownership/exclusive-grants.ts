@@ -22,7 +22,9 @@ export function judgeExclusiveGrants(
     if (!first) continue;
     const renewed = countWhile(first.confirmations, ({ call }) => call < from.position);
     const lapsed = leaseEnd(first.confirmations[renewed - 1], first.ttlMs) <= from.time;
-    ledger.broken('exclusive-grants', lapsed ? 'revived-lease' : 'two-owners', second.key, () =>
+    // A lease that had lapsed is held again only once a later heartbeat says so.
+    const time = Math.max(from.time, lapsed ? (first.confirmations.at(renewed)?.returnedAt ?? 0) : 0);
+    ledger.broken('exclusive-grants', lapsed ? 'revived-lease' : 'two-owners', second.key, time, () =>
       lapsed ? describeRevival(first, second) : describeOverlap(first, second, steps),
     );
   }

@@ -31,8 +31,13 @@ export function judgeFencedEffects(
     ledger.exercised('fenced-effects');
     if (act.outcome === 'fail') fenced.set(act, newer ?? holder!.confirmations[0]);
     else if (newer)
-      ledger.broken('fenced-effects', 'stale-token', act.key, () => describeStale(act as TokenStep, newer));
-    else ledger.broken('fenced-effects', 'unfenced-act', act.key, () => describeUnfenced(act, holder!, grants));
+      ledger.broken('fenced-effects', 'stale-token', act.key, act.returnedAt, () =>
+        describeStale(act as TokenStep, newer),
+      );
+    else
+      ledger.broken('fenced-effects', 'unfenced-act', act.key, act.returnedAt, () =>
+        describeUnfenced(act, holder!, grants),
+      );
   }
   for (const grant of grants) {
     const act = grant.work.find((step) => fenced.has(step));

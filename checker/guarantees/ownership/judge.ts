@@ -17,7 +17,7 @@ export const ownership: Judge = {
   guarantees: Object.keys(untested),
   advice,
   judge({ operations, marks }) {
-    const ledger = new Ledger(untested);
+    const ledger = new Ledger(untested, marks);
     const steps = operations.map(stepOf);
     const timeline = timelineOf(steps);
     const keys = stepsByKey(steps);

@@ -34,7 +34,9 @@ export function judgeRecovers(
   // Clients that move from key to key show that the whole store is down, even if they try no one key for long enough.
   const overall = recoveryOf(steps, healing, () => false);
   const broken = (key: Value, recovery: Recovery & { status: 'broken' }) =>
-    ledger.broken('recovers', 'no-recovery', key, () => describeNoRecovery(key, recovery, healing));
+    ledger.broken('recovers', 'no-recovery', key, healing.time + healing.bound, () =>
+      describeNoRecovery(key, recovery, healing),
+    );
   if (overall.status === 'broken') return broken(null, overall);
 
   const unjudged: Value[] = [];

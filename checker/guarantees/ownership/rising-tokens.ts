@@ -38,7 +38,7 @@ export function judgeRisingTokens(steps: readonly Step[], ledger: Ledger<'rising
     firstWith.set(token, twin);
     const earlier = higher(step);
     if (twin.owner !== step.owner) {
-      ledger.broken('rising-tokens', 'shared-token', step.key, () => ({
+      ledger.broken('rising-tokens', 'shared-token', step.key, Math.max(twin.returnedAt, step.returnedAt), () => ({
         headline: `two owners of ${keyName(step)} got the same token, ${token}`,
         explanation:
           `Both ${twin.owner} and ${step.owner} were given the token ${token}. ` +
@@ -46,7 +46,7 @@ export function judgeRisingTokens(steps: readonly Step[], ledger: Ledger<'rising
         story: storyOf([confirmed(twin), confirmed(step)]),
       }));
     } else if (earlier) {
-      ledger.broken('rising-tokens', 'falling-token', step.key, () => ({
+      ledger.broken('rising-tokens', 'falling-token', step.key, step.returnedAt, () => ({
         headline: `the token of ${keyName(step)} fell from ${spellToken(earlier.token)} to ${token}`,
         explanation:
           `${step.owner} asked after ${earlier.owner} had been given the token ${spellToken(earlier.token)}, and got ` +

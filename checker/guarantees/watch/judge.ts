@@ -13,7 +13,7 @@ export const watch: Judge = {
   guarantees: Object.keys(untested),
   advice,
   judge({ operations, marks }) {
-    const ledger = new Ledger(untested);
+    const ledger = new Ledger(untested, marks);
     const { keys, subscriptions } = logOf(operations);
     const healedAt = faultFreeSince(faultWindows(marks));
     for (const subscription of subscriptions) {

@@ -49,7 +49,7 @@ export function judgeLastChange(
       'the history ends while a change may still be on its way',
     );
   }
-  ledger.broken('last-change-arrives', 'missed-change', key, () => ({
+  ledger.broken('last-change-arrives', 'missed-change', key, unwatch.calledAt, () => ({
     headline: `a watch never caught up with the last change to ${shown(key)}`,
     explanation:
       `The store acknowledged ${change(last)}. After ${duration(waited)} without a fault, ${name} ` +

@@ -61,7 +61,7 @@ function reordered(
   ledger: WatchLedger,
 ) {
   const { key } = then.notice;
-  ledger.broken('ordered-changes', 'reordered-change', key, () => ({
+  ledger.broken('ordered-changes', 'reordered-change', key, then.notice.returnedAt, () => ({
     headline: `a watch of ${shown(key)} went back from ${change(first.notice)} to ${change(then.notice)}`,
     explanation:
       `${subscription.name} was told of ${change(then.notice)} after ${change(first.notice)}. ${reason} ` +
@@ -85,7 +85,7 @@ function invented(
       : ['invented-change', 'No client had asked for that change.'];
   // A store that loses every write to a key leaves it absent, and a correct watch reports that as a delete.
   const vanished = anomaly === 'invented-change' && valueOf(notice) === null ? newest : undefined;
-  ledger.broken('no-invented-changes', anomaly, notice.key, () => ({
+  ledger.broken('no-invented-changes', anomaly, notice.key, notice.returnedAt, () => ({
     headline: `a watch was told of ${change(notice)} in ${shown(notice.key)}`,
     explanation: vanished
       ? `${explanation} Either the watch made it up, or the store lost the writes that had created the key.`

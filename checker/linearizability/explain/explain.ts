@@ -57,6 +57,7 @@ export function violationOf(key: Value, account: Account, culprit: Operation | u
     guarantee: 'linearizable',
     key,
     ...account,
+    time: (culprit ?? operations.at(-1))?.returnedAt,
     operations: [...calls].sort((a, b) => a - b),
     story: storyOf(operations, culprit, wording),
   };

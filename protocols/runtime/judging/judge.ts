@@ -26,7 +26,7 @@ export function protocolJudge<Schemas extends EventSchemas, Guarantee extends st
     guarantees: Object.keys(model.untested),
     advice: model.advice,
     judge(history) {
-      const ledger = new Ledger(model.untested);
+      const ledger = new Ledger(model.untested, history.marks);
       const log = readProtocolHistory(model.name, model, history);
       if (log.events.length > 0) for (const check of model.checks) check(log, ledger);
       // A protocol logs its own events even if the store never answers. Such a run must not pass.

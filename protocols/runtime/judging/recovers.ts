@@ -51,7 +51,7 @@ export function judgeRecovery<Guarantee extends string>(
       const reason = `${outcome.headline}, or the history leaves out "${progressEvent}"`;
       return ledger.unproven(guarantee, 'inconclusive', reason);
     }
-    ledger.broken(guarantee, outcome.anomaly, outcome.key, () => ({
+    ledger.broken(guarantee, outcome.anomaly, outcome.key, from + recoveryTtls * ttl, () => ({
       headline: `${outcome.headline} after ${needed} without a fault`,
       explanation: `${outcome.explanation} In that time no fault was in force, and the store answered promptly.`,
       story: inTimeOrder(

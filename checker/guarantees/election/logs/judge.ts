@@ -117,7 +117,7 @@ class LogJudge {
     if (overlap < Infinity && !later.followedBy) this.#samples.overlap.push(overlap * 1000);
     if (depth > this.rules.skewMs * 1000) {
       this.keys.at(-1)!.overlaps.push([earlier, later]);
-      this.#ledger.broken('one-leader', 'two-leaders', later.term.key, () =>
+      this.#ledger.broken('one-leader', 'two-leaders', later.term.key, start * 1000, () =>
         this.#describeOverlap(earlier, later, overlap),
       );
       return;

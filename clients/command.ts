@@ -3,14 +3,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fakeTimeEnvironment, fakeTimeLeftovers, offsetText } from '../adapters/faketime.ts';
 import type { Launcher } from './instance.ts';
-import { ProcessGroup } from '../adapters/process-group.ts';
+import { ProcessTree } from '../adapters/processes/tree.ts';
 import { stdioProcess } from './process/stdio-process.ts';
 
 /** Runs an adapter as a shell command, with one process for each client. */
 export function asCommand(command: string): Launcher {
   if (process.platform === 'win32') throw new Error('--adapter-command needs signals, which Windows lacks; use WSL');
   if (command.trim() === '') throw new Error('--adapter-command is empty; give one such as "java -jar adapter.jar"');
-  return (...args) => stdioProcess(new ProcessGroup(command, [], { shell: true }), ...args);
+  return (...args) => stdioProcess(new ProcessTree(['/bin/sh', '-c', command]), ...args);
 }
 
 /** The same, with libfaketime loaded from `library`, so that the command's wall clock can be moved. */
@@ -27,7 +27,10 @@ export const asCommandWithFakeTime =
     };
     write(0);
     const env = { ...process.env, ...fakeTimeEnvironment(library, file) };
-    const group = new ProcessGroup(command, [], { shell: true, env }, (id) => [folder, ...fakeTimeLeftovers(id)]);
+    const group = new ProcessTree(['/bin/sh', '-c', command], {
+      env,
+      files: (id) => [folder, ...fakeTimeLeftovers(id)],
+    });
     const stat = () => statSync(file, { throwIfNoEntry: false });
     return {
       ...stdioProcess(group, ...args),

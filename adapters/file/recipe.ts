@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { allDone } from '../all-done.ts';
 import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
-import { ProcessGroup } from '../process-group.ts';
+import { ProcessTree } from '../processes/tree.ts';
 import { installHint, searchPath } from '../programs.ts';
 import type { BackendFile } from './schema.ts';
 import { nodeVariables, optionVariables } from './variables.ts';
@@ -24,16 +24,12 @@ async function accepts(machines: NodeAccess, node: Node, port: number): Promise<
 }
 
 async function succeeds(check: string, variables: Record<string, string>): Promise<boolean> {
-  const group = new ProcessGroup('/bin/sh', ['-c', check], {
+  const tree = new ProcessTree(['/bin/sh', '-c', check], {
     env: { ...variables, PATH: searchPath() },
     stdio: 'ignore',
   });
-  return once(group.leader, 'exit', { signal: AbortSignal.timeout(4 * questionMs) })
-    .then(
-      ([code]) => code === 0,
-      () => false,
-    )
-    .finally(() => group.kill());
+  const timer = setTimeout(() => void tree.kill(), 4 * questionMs);
+  return (await tree.ended.finally(() => clearTimeout(timer))).succeeded;
 }
 
 /** What the checks under `needs` find missing on this machine. */

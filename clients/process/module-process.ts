@@ -4,7 +4,7 @@ import { NotApplied, type Store } from '../../adapters/contract.ts';
 import { messageOf } from '../describe.ts';
 import type { Launcher } from '../instance.ts';
 import type { FromModule, ToModule } from './module-messages.ts';
-import { ProcessGroup } from '../../adapters/process-group.ts';
+import { ProcessTree } from '../../adapters/processes/tree.ts';
 import { stdioProcess } from './stdio-process.ts';
 
 /** It is found through the package, so that it is the built file also when this one runs from its source. */
@@ -40,7 +40,7 @@ export const inOwnProcess =
       throw new Error('an elector is paused with signals, which Windows lacks; use WSL');
     const { store = {} } = context;
     const storeMethods = Object.entries(store).flatMap(([name, method]) => (method ? [name] : []));
-    const group = new ProcessGroup(process.execPath, [hostProgram(), path, ...storeMethods], {
+    const group = new ProcessTree([process.execPath, hostProgram(), path, ...storeMethods], {
       stdio: ['pipe', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
     });

@@ -4,7 +4,7 @@ import type { AdapterContext } from '../../adapters/contract.ts';
 import { methods } from '../answers.ts';
 import { describeValue } from '../describe.ts';
 import type { AdapterInstance, InstanceEvents, Limits } from '../instance.ts';
-import type { ProcessGroup } from '../../adapters/process-group.ts';
+import type { ProcessTree } from '../../adapters/processes/tree.ts';
 import { StallProbe } from './stall-probe.ts';
 import { StdioClient } from './stdio-client.ts';
 
@@ -61,7 +61,7 @@ async function start(client: StdioClient, { endpoints, routes, options }: Adapte
 
 /** A process that has just been spawned, and that speaks the JSON Lines protocol. */
 export function stdioProcess(
-  group: ProcessGroup,
+  group: ProcessTree,
   context: AdapterContext,
   events: InstanceEvents,
   { hangMs }: Limits,
@@ -111,22 +111,23 @@ export function stdioProcess(
   return {
     store: start(client, context).then(measureStalls),
     pause() {
-      const stopped = group.signal('SIGSTOP');
+      void group.pause();
       if (probe) probe.paused = true;
       return async () => {
+        const landed = await group.resume();
         if (probe) probe.paused = false;
-        return group.signal('SIGCONT') && stopped;
+        return landed;
       };
     },
     clue: () => client.strayLine && `it printed ${describeValue(client.strayLine)}, which is no reply`,
     reportStall: () => probe?.check(),
-    kill: () => group.kill(),
+    kill: () => void group.kill(),
     async dispose() {
       disposed = true;
       probe?.stop();
       leader.stdin.end();
       await Promise.race([ended, sleep(exitMs, undefined, { ref: false })]);
-      group.kill();
+      await group.kill();
       await ended;
       for (const stream of [leader.stdin, leader.stdout, leader.stderr]) stream.destroy();
     },

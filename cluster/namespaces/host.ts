@@ -4,12 +4,15 @@ import type { Missing, Node, NodeCommand } from '../../adapters/backend.ts';
 import { missingPrograms, searchPath } from '../../adapters/programs.ts';
 import type { Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
-import type { TreeSpec } from './process-tree.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
+import type { TreeSpec } from './supervisor.ts';
 
 /** A file system in memory is mounted here, seen only inside the run's namespaces and freed with them. */
 const root = '/dev/shm';
 const subnet = '10.77.0';
+
+/** A server sees no process but its own. The shell stays as process 1, where it adopts and reaps orphans. */
+const ownPidNamespace = ['unshare', '--pid', '--mount-proc', '--kill-child', 'sh', '-c', '"$@"; exit $?', 'sh'];
 
 const directory = ({ name }: Node): string => `${root}/${name}`;
 const networkOf = ({ name }: Node): string => `--net=${root}/${name}.net`;
@@ -86,9 +89,18 @@ async function open(count: number): Promise<Machines> {
       throw new Error(`could not make the run's nodes: ${error.message}`);
     });
   const onNode = (node: Node, { command, args, env }: NodeCommand, moreEnv = {}): TreeSpec => ({
-    enter: ['nsenter', networkOf(node), '--'],
     // The variables are set after the last of our own programs has started, so that LD_PRELOAD reaches only the server.
-    argv: [...demotion, 'env', ...Object.entries(moreEnv).map((pair) => pair.join('=')), command, ...args],
+    argv: [
+      'nsenter',
+      networkOf(node),
+      '--',
+      ...ownPidNamespace,
+      ...demotion,
+      'env',
+      ...Object.entries(moreEnv).map((pair) => pair.join('=')),
+      command,
+      ...args,
+    ],
     cwd: directory(node),
     // The user's own environment stays out: a server would take settings from it, such as ETCD_NAME or a proxy.
     env: { PATH: searchPath(), HOME: directory(node), ...env },

@@ -6,7 +6,13 @@ import { once } from 'node:events';
 import { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import type { Address, CommandResult } from '../../adapters/backend.ts';
-import { ProcessTree, type TreeSpec } from './process-tree.ts';
+import { type Ending, ProcessTree } from '../../adapters/processes/tree.ts';
+
+export interface TreeSpec {
+  argv: string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+}
 
 export type SupervisorMethods = typeof methods;
 
@@ -28,6 +34,14 @@ const running = new Map<string, ProcessTree>();
 
 const send = (message: SupervisorMessage, socket?: Socket): unknown => process.send?.(message, socket, {}, () => {});
 
+/** `ended` also waits for the last output. */
+function startTree({ argv, ...options }: TreeSpec, output: (text: string) => void) {
+  const tree = new ProcessTree(argv, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  for (const stream of [tree.leader.stdout, tree.leader.stderr]) stream.setEncoding('utf8').on('data', output);
+  const ended = new Promise<Ending>((resolve) => tree.leader.on('close', () => resolve(tree.ended)));
+  return { tree, ended };
+}
+
 const methods = {
   /** Runs a program of the host's own. */
   async exec([command, ...args]: string[], cwd?: string): Promise<string> {
@@ -38,20 +52,20 @@ const methods = {
   async run(spec: TreeSpec, timeoutMs: number): Promise<CommandResult> {
     let output = '';
     let timedOut: string | undefined;
-    const tree = new ProcessTree(spec, (text) => (output = (output + text).slice(-mostOutput)));
+    const { tree, ended } = startTree(spec, (text) => (output = (output + text).slice(-mostOutput)));
     const timer = setTimeout(() => {
       timedOut = `did not end within ${timeoutMs / 1000} s`;
       void tree.kill();
     }, timeoutMs);
-    const { succeeded, how } = await tree.ended;
+    const { succeeded, how } = await ended;
     clearTimeout(timer);
     return { failure: succeeded ? undefined : (timedOut ?? how), output };
   },
 
   async start(server: string, spec: TreeSpec): Promise<void> {
-    const tree = new ProcessTree(spec, (output) => send({ server, output }));
+    const { tree, ended } = startTree(spec, (output) => send({ server, output }));
     running.set(server, tree);
-    void tree.ended.then(({ how }) => {
+    void ended.then(({ how }) => {
       if (running.get(server) !== tree) return;
       running.delete(server);
       send({ server, died: how });
@@ -60,13 +74,12 @@ const methods = {
 
   pause: async (server: string): Promise<boolean> => running.get(server)?.pause() ?? false,
 
-  resume: async (server: string): Promise<void> => running.get(server)?.resume(),
+  resume: async (server: string): Promise<void> => void (await running.get(server)?.resume()),
 
   async kill(server: string): Promise<boolean> {
     const tree = running.get(server);
     running.delete(server);
-    await tree?.kill();
-    return tree !== undefined;
+    return tree?.kill() ?? false;
   },
 
   /** A socket stays in the namespace that it was made in, so the runner gets a direct line by being handed this one. */

@@ -1,10 +1,10 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
-import { fencepost, scratch } from '../testing/cli.ts';
-import { needs } from '../testing/needs.ts';
-import { stateOf } from '../clients/testing/process-state.ts';
-import { fixture } from '../clients/testing/run-cli.ts';
+import { fencepost, scratch } from '../../testing/cli.ts';
+import { needs } from '../../testing/needs.ts';
+import { stateOf } from '../../clients/testing/process-state.ts';
+import { fixture } from '../../clients/testing/run-cli.ts';
 
 beforeEach(needs('/proc', existsSync('/proc/self/stat')));
 

@@ -4,18 +4,19 @@ import { CommanderError } from 'commander';
 import { standings } from '../results/gate/gate.ts';
 import { plain } from '../results/render/markdown.ts';
 import { printable } from '../results/render/printable.ts';
+import { addSecretsIn, mask, maskQuoted } from '../secrets/mask.ts';
 import { exitCode } from './exit-code.ts';
 import { guardHeap } from './heap-guard.ts';
 import { program } from './program.ts';
 
 function giveUp(error: unknown): number {
-  const message = error instanceof Error ? error.message : String(error);
+  const message = maskQuoted(error instanceof Error ? error.message : String(error));
   // Commander has printed its own message, or the help.
   if (!(error instanceof CommanderError)) console.error(`fencepost: ${printable(message)}`);
   else if (error.exitCode === 0) return 0;
   // Such as the end of the log of a server that would not start.
   for (const line of (error as { details?: string[] } | undefined)?.details ?? [])
-    console.error(`  ${printable(line)}`);
+    console.error(`  ${printable(mask(line))}`);
 
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {
@@ -29,14 +30,15 @@ function giveUp(error: unknown): number {
 // Left to Node, a crash would exit with 1, which means a violation.
 process.on('uncaughtException', (error) => process.exit(giveUp(error)));
 
-// A reader such as `head` may close the pipe early. That changes no verdict.
+// A reader such as `head` may close the pipe early, and a terminal may hang up. That changes no verdict.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') process.exit(exitCode(['could-not-run']));
+    if (error.code !== 'EPIPE' && error.code !== 'EIO') process.exit(exitCode(['could-not-run']));
   });
 }
 
 guardHeap();
+addSecretsIn(process.argv);
 
 try {
   await program.parseAsync();

@@ -22,7 +22,8 @@ export function faultNames(text: string, earlier: string[] = []): string[] {
 
 export function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
-  if (key === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE, such as reads=serializable.');
+  // Commander would quote the text, which may be a secret that has lost its key.
+  if (key === undefined) throw new Error('write each --set as KEY=VALUE, such as reads=serializable');
   return { ...earlier, [key]: value };
 }
 

@@ -1,7 +1,8 @@
 import type { OutputConfiguration } from 'commander';
 import { printable } from '../results/render/printable.ts';
+import { mask } from '../secrets/mask.ts';
 
 /** Commander quotes the argument that it refuses, which in a replay comes from a downloaded file. */
 export const usageErrors: OutputConfiguration = {
-  outputError: (text, write) => write(text.split('\n').map(printable).join('\n')),
+  outputError: (text, write) => write(mask(text).split('\n').map(printable).join('\n')),
 };

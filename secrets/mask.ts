@@ -75,9 +75,9 @@ function patternOf(secret: string, mayBeCutOff: boolean): string {
   return start.join('') + (characters.length > longestStart ? String.raw`\S*` : '');
 }
 
-function replaced(text: string, kind: 'cutOff' | 'whole'): string {
+function replaced(text: string, kind: 'cutOff' | 'whole', applies: (secret: string) => boolean): string {
   for (const one of known) {
-    if (!text.includes(one.start) || (kind === 'whole' && !isDistinct(one.secret))) continue;
+    if (!text.includes(one.start) || !applies(one.secret)) continue;
     text = text.replace((one[kind] ??= new RegExp(patternOf(one.secret, kind === 'cutOff'), 'gm')), hidden);
   }
   return text;
@@ -85,14 +85,19 @@ function replaced(text: string, kind: 'cutOff' | 'whole'): string {
 
 const urlPassword = new RegExp(inUrl, 'g');
 
-/** The text with `***` for each known secret, and for the password of any URL. Mask a text before you shorten it. */
-export function mask(text: string): string {
-  const masked = replaced(text, 'cutOff');
+function maskWhere(text: string, applies: (secret: string) => boolean): string {
+  const masked = replaced(text, 'cutOff', applies);
   return masked.includes('://') ? masked.replace(urlPassword, hidden) : masked;
 }
 
+/** The text with `***` for each known secret, and for the password of any URL. Mask a text before you shorten it. */
+export const mask = (text: string): string => maskWhere(text, () => true);
+
+/** The same for a sentence of ours that may quote others. It leaves a secret so short that the sentence would suffer. */
+export const maskQuoted = (text: string): string => maskWhere(text, (secret) => secret.length >= 6);
+
 /** The same for text that is judged. It leaves a secret such as `1` or `ok`, which may be a workload's own value. */
-export const maskDistinct = (text: string): string => replaced(text, 'whole');
+export const maskDistinct = (text: string): string => replaced(text, 'whole', isDistinct);
 
 /** The error itself, unless it or its cause holds a secret. */
 export function maskError(error: unknown): unknown {

@@ -1,5 +1,5 @@
 import junit from 'junit-report-builder';
-import { againOf, workloadOf } from './run-text.ts';
+import { againOf, needsOf, workloadOf } from './run-text.ts';
 import { assessRun, isAboutGuarantee, isAccepted } from '../gate/gate.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from '../store/run-record.ts';
@@ -20,7 +20,7 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly string
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
     const { gate, reasons, guarantees } = assessRun(record);
-    const again = printable(`Again: ${againOf(record)}`);
+    const again = [`Again: ${againOf(record)}`, ...needsOf(record)].map(printable).join('\n');
     const suite = builder.testSuite().name(name).timestamp(new Date(record.startedAt)).time(record.elapsedSeconds);
     suite.property('server', printable(record.server)).property('seed', String(record.seed));
     for (const { name: guarantee, status, reason } of guarantees) {

@@ -1,3 +1,4 @@
+import { variablesIn } from '../../secrets/placeholders.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
 import { assessRun, didLand, singleFaultsOf } from '../gate/gate.ts';
 import { count, number, shellLine } from './wording.ts';
@@ -27,6 +28,16 @@ export const acceptanceOf = ({ accepted }: RunViolation): string[] =>
 
 export const againOf = ({ launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>): string =>
   shellLine([...launcher, ...command]);
+
+/** What must be in the environment to repeat a run. Its command reads a backend file again, and `replay` does not. */
+export function needsOf({ command, spec }: Pick<RunRecord, 'command' | 'spec'>): string[] {
+  const forBoth = variablesIn(command);
+  const forReplay = variablesIn([spec]).filter((variable) => !forBoth.includes(variable));
+  const needs = Object.entries({ 'run it again or replay it': forBoth, 'replay it': forReplay });
+  return needs
+    .filter(([, variables]) => variables.length > 0)
+    .map(([what, variables]) => `Secrets are not saved. To ${what}, set ${variables.join(', ')} in the environment.`);
+}
 
 const landedOf = ({ landed }: RunRecord): [fault: string, times: number][] =>
   Object.entries(landed).filter(([, times]) => times > 0);

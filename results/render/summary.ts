@@ -1,5 +1,6 @@
 import {
   againOf,
+  needsOf,
   caveatsOf,
   circumstancesOf,
   groundsOf,
@@ -29,6 +30,7 @@ async function violationBlock({ record, dir }: SavedRun): Promise<string> {
     `### ${plain(`${violation.guarantee}: ${violation.headline}`)}`,
     plain([`In ${circumstancesOf(record)}.`, violation.explanation, ...acceptanceOf(violation)].join(' ')),
     verbatim([...story, '', againOf(record)]),
+    ...needsOf(record).map(plain),
   ].join('\n\n');
 }
 

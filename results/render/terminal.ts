@@ -7,6 +7,7 @@ import type { Batch, SavedRun, UnsupportedWorkload } from '../store/run-record.t
 import { readSavedHistory } from '../store/saved-history.ts';
 import {
   againOf,
+  needsOf,
   caveatsOf,
   circumstancesOf,
   faultsOf,
@@ -43,7 +44,11 @@ const reportLine = (dir: string): string => `Report  ${shellLine([join(dir, 'rep
 
 /** A run that was killed has no report of its own. */
 const nextSteps = ({ record, dir }: SavedRun): string[] =>
-  notes([record.incomplete ? `Folder  ${shellLine([dir])}` : reportLine(dir), `Again   ${againOf(record)}`]);
+  notes([
+    record.incomplete ? `Folder  ${shellLine([dir])}` : reportLine(dir),
+    `Again   ${againOf(record)}`,
+    ...needsOf(record),
+  ]);
 
 /** What `check` prints for one file: a single line, where everything held. */
 export function renderCheck(file: string, history: History, judgement: Judgement): string {

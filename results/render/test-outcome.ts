@@ -1,4 +1,4 @@
-import { againOf, circumstancesOf, acceptanceOf } from './run-text.ts';
+import { againOf, circumstancesOf, needsOf, acceptanceOf } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
 import { printable } from './printable.ts';
@@ -19,7 +19,13 @@ export async function testOutcome(batch: Batch, workload: string, guarantee: str
     if (!violation) continue;
     const story = storyText(storyOf(violation, faultWindows((await readSavedHistory(dir)).marks)));
     const lines = [`${violation.headline}, in ${circumstancesOf(record)}`, '', ...story, '', violation.explanation];
-    return failed(...lines, ...acceptanceOf(violation), `Report  ${dir}/report.html`, `Again   ${againOf(record)}`);
+    return failed(
+      ...lines,
+      ...acceptanceOf(violation),
+      `Report  ${dir}/report.html`,
+      `Again   ${againOf(record)}`,
+      ...needsOf(record),
+    );
   }
 
   const assessed = runs.map(({ record }) => ({ record, ...assessRun(record) }));

@@ -1,5 +1,6 @@
 import { duration as roughDuration } from '../../checker/history/duration.ts';
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
+import { printable } from './printable.ts';
 
 export type Status = GuaranteeResult['status'];
 
@@ -57,7 +58,22 @@ export const timingRows = (timings: Judgement['timings'] = {}): string[][] =>
     number(samples),
   ]);
 
-/** A command as a POSIX shell needs it typed. */
-export function shellLine(words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)).join(' ');
+const inOctal = (character: string): string =>
+  Array.from(new TextEncoder().encode(character), (byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+
+function shellWord(word: string): string {
+  if (/^[\w@%+=:,./-]+$/.test(word)) return word;
+  if (printable(word) === word) return `'${word.replaceAll("'", `'\\''`)}'`;
+  // `sh` has no $'…', so printf makes what cannot be printed.
+  const body = word.replace(/(?<!\n)\n+$/, '');
+  const format = body.replace(/[^]/gu, (character, at) => {
+    if (character === '\n') return '\\n';
+    const plain = printable(character) === character && !`'\\%!${at === 0 ? '-' : ''}`.includes(character);
+    return plain ? character : inOctal(character);
+  });
+  // $(…) drops the newlines at its end. A shell's IFS is a space, a tab and a newline.
+  return `"$(printf '${format}')${'${IFS#??}'.repeat(word.length - body.length)}"`;
 }
+
+/** A command as a POSIX shell needs it typed, on one line. */
+export const shellLine = (words: readonly string[]): string => words.map(shellWord).join(' ');

@@ -4,7 +4,7 @@ import { type FaultWindow, faultWindows } from '../../checker/history/fault-wind
 import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
-import { againOf, caveatsOf, groundsOf, storeOf, workloadOf } from '../render/run-text.ts';
+import { againOf, caveatsOf, groundsOf, needsOf, storeOf, workloadOf } from '../render/run-text.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
 import type { RunRecord } from '../store/run-record.ts';
 import { figuresOf, figuresOfLog } from './charts/figures.ts';
@@ -79,7 +79,7 @@ function headingOfRun({ record }: ReportedRun) {
       `${record.startedAt.slice(0, 16).replace('T', ' ')} UTC`,
     ],
     caveats: caveatsOf(record),
-    grounds: groundsOf(record),
+    grounds: [...groundsOf(record), ...needsOf(record)],
     again: againOf(record),
   };
 }

@@ -6,9 +6,13 @@ import {
   mkdirSync,
   openSync,
   renameSync,
+  statSync,
   symlinkSync,
+  truncateSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { mask, maskDistinct } from '../../secrets/mask.ts';
+import { mapTexts } from '../../secrets/placeholders.ts';
 import { replaceFile } from './replace-file.ts';
 import type { RunRecord, RunSetup, SuiteRecord } from './run-record.ts';
 
@@ -71,9 +75,31 @@ export function setAside(dir: string, name: string): void {
   for (const file of [files.history, files.run, files.plan]) renameSync(join(dir, file), join(dir, name, file));
 }
 
-export function appendLog(dir: string, name: string, text: string): void {
-  mkdirSync(join(dir, 'logs'), { recursive: true });
-  appendFileSync(join(dir, 'logs', `${name}.log`), text);
+/** By file, the last line of a log if it has not ended: as it came, and how many bytes it took once masked. */
+const openLines = new Map<string, { text: string; bytes: number }>();
+const longestOpenLine = 2 ** 16;
+
+/** A secret may arrive in two pieces, so a line that has not ended is masked and written anew as it grows. */
+export function appendLog(dir: string, name: string, piece: string): void {
+  const file = join(dir, 'logs', `${name}.log`);
+  mkdirSync(dirname(file), { recursive: true });
+  const open = existsSync(file) ? openLines.get(file) : undefined;
+  if (open) truncateSync(file, Math.max(0, statSync(file).size - open.bytes));
+  const text = (open?.text ?? '') + piece;
+  const rest = text.slice(text.lastIndexOf('\n') + 1).slice(-longestOpenLine);
+  const [masked, maskedRest] = [mask(text), mask(rest)];
+  appendFileSync(file, masked);
+  if (rest && masked.endsWith(maskedRest)) openLines.set(file, { text: rest, bytes: Buffer.byteLength(maskedRest) });
+  else openLines.delete(file);
+}
+
+/** An adapter may return a secret as a value. Equal values stay equal and others different, so no verdict changes. */
+function withMaskedValues(line: string): string {
+  if (maskDistinct(line) === line) return line;
+  const event = JSON.parse(line) as { process: unknown; key?: unknown; value?: unknown };
+  if (event.process === 'nemesis') return line;
+  const masked = mapTexts({ key: event.key, value: event.value }, maskDistinct);
+  return JSON.stringify({ ...event, ...masked }).replaceAll('\ufffd', String.raw`\ufffd`);
 }
 
 const flushEveryMs = 50;
@@ -95,7 +121,7 @@ export class HistoryWriter {
   }
 
   write(line: string): void {
-    this.#lines.push(line);
+    this.#lines.push(withMaskedValues(line));
   }
 
   close(): void {

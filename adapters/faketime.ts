@@ -1,14 +1,15 @@
 // libfaketime moves the wall clock of a program that reads it through the C library, as a JVM and Python do. Go does not.
 import { existsSync } from 'node:fs';
 
-/** Where Debian, Ubuntu, Fedora, Arch and `make install` put the library. */
 export const fakeTimeLibraries = [
-  '/usr/lib/x86_64-linux-gnu',
-  '/usr/lib/aarch64-linux-gnu',
-  '/usr/lib64',
-  '/usr/lib',
-  '/usr/local/lib',
-].map((folder) => `${folder}/faketime/libfaketimeMT.so.1`);
+  '/usr/lib/x86_64-linux-gnu/faketime', // Debian and Ubuntu
+  '/usr/lib/aarch64-linux-gnu/faketime',
+  '/usr/lib64', // Fedora, and RHEL with EPEL
+  '/usr/lib64/faketime',
+  '/usr/lib64/libfaketime', // SUSE
+  '/usr/lib/faketime', // Arch
+  '/usr/local/lib/faketime', // make install
+].map((folder) => `${folder}/libfaketimeMT.so.1`);
 
 export const findFakeTime = (): string | undefined => fakeTimeLibraries.find((path) => existsSync(path));
 

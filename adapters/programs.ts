@@ -68,6 +68,9 @@ export interface Requirement {
   packages: Packages;
 }
 
+export const isBefore = (version: string, other: string): boolean =>
+  version.localeCompare(other, 'en', { numeric: true }) < 0;
+
 /** The version that is installed, if it is too old. A program whose version cannot be read gets its chance to run. */
 function outdatedVersion({ program, versionFlag, versionPattern, oldest }: Requirement): string | undefined {
   const env = { ...process.env, PATH: searchPath() };
@@ -78,7 +81,7 @@ function outdatedVersion({ program, versionFlag, versionPattern, oldest }: Requi
     killSignal: 'SIGKILL',
   });
   const version = versionPattern.exec(`${stdout}${stderr}`)?.[1];
-  return version && version.localeCompare(oldest, 'en', { numeric: true }) < 0 ? version : undefined;
+  return version && isBefore(version, oldest) ? version : undefined;
 }
 
 export const isMet = (requirement: Requirement): boolean =>

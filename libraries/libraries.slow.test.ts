@@ -4,7 +4,6 @@ import { etcd } from '../adapters/etcd/backend.ts';
 import { missingPrograms } from '../adapters/programs.ts';
 import { redis } from '../adapters/redis/backend.ts';
 import { releaseNamed } from '../runner/libraries/manifest.ts';
-import { toolchainOf } from '../runner/libraries/project.ts';
 import { needsServers } from '../runner/testing/runs.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
 import { needs } from '../testing/needs.ts';
@@ -14,7 +13,7 @@ const slow = { timeout: 600_000 };
 
 async function runLibrary(context, name, flags) {
   const release = await releaseNamed(name);
-  const missing = await missingPrograms(toolchainOf(release).programs);
+  const missing = await missingPrograms(release.toolchain.programs);
   needs(missing[0]?.what, missing.length === 0)(context);
   (await needsServers({ etcd, redis }[release.library.run.backend]))(context);
   const args = ['run', '--library', name, ...flags.split(' '), '--seed', '1', '--json', '--out', scratch()];

@@ -5,6 +5,8 @@ metadata:
   name: fencepost-report
 spec:
   backoffLimit: 0
+  # Also ends the wait for a pod that never starts.
+  activeDeadlineSeconds: 600
   template:
     spec:
       restartPolicy: Never

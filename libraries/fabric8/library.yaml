@@ -1,6 +1,7 @@
 description: LeaderElector on a Lease, with onStopLeading
 language: java
 version: 8.0.0
+toolchain: { oldest: '17' }
 dependencies: { 'io.fabric8:kubernetes-client': $VERSION }
 run: { backend: kubernetes, nodes: 1, clients: 3, set: { ttl-ms: 2000, startup-ms: 90000 } }
 options:
@@ -10,7 +11,9 @@ options:
     description: whether a leader that stops gives up its Lease at once
   request-timeout-ms:
     default: ''
+    values: number
     description: the client's requestTimeout, if not its default
   request-retries:
     default: ''
+    values: number
     description: the client's requestRetryBackoffLimit, if not its default

@@ -1,8 +1,10 @@
 description: RLock with its watchdog, and isHeldByCurrentThread
 language: java
 version: 4.8.0
+toolchain: { oldest: '8' }
 dependencies: { 'org.redisson:redisson': $VERSION }
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+only: { lock: primary }
 options:
   check:
     default: 'on'
@@ -18,7 +20,9 @@ options:
     description: how often the holder locks, and later unlocks
   command-timeout-ms:
     default: ''
+    values: number
     description: Redisson's timeout, if not its default
   retry-attempts:
     default: ''
+    values: number
     description: Redisson's retryAttempts, if not its default

@@ -1,8 +1,12 @@
 description: Redlock over three independent servers, with the signal of using()
 language: node
 version: 5.0.0-beta.2
+toolchain: { oldest: '12.22' }
 dependencies: { redlock: $VERSION, ioredis: 5.8.2 }
+older:
+  - { below: '5', only: { renewal: extend } }
 run: { backend: redis, nodes: 3, clients: 4, set: { lock: redlock } }
+only: { lock: redlock }
 options:
   renewal:
     default: using
@@ -10,4 +14,5 @@ options:
     description: whether using() extends the lock, or the leader calls extend() between steps, as it must before version 5
   retry-count:
     default: 0
+    values: number
     description: the retryCount. The library's own default of 10 needs a TTL of several seconds

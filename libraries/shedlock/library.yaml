@@ -1,18 +1,23 @@
 description: RedisLockProvider for Spring, with SimpleLock.extend
 language: java
 version: 7.10.1
+toolchain: { oldest: '17', since: 5.0.0 }
 dependencies:
   net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
   io.lettuce:lettuce-core: 7.7.0.RELEASE
 older:
   - { below: 4.48.0, lacks: &extension a way to extend a lock on Redis }
   - below: 5.0.0
+    only: &unsafe { safe-update: 'off' }
     dependencies: &lettuce6
       net.javacrumbs.shedlock:shedlock-provider-redis-spring: $VERSION
       io.lettuce:lettuce-core: 6.6.0.RELEASE
   - { below: 5.14.0, lacks: *extension }
+  - { below: 6.7.0, only: *unsafe, dependencies: *lettuce6 }
   - { below: 7.0.0, dependencies: *lettuce6 }
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+most-nodes: 1
+only: { lock: primary }
 options:
   safe-update:
     default: 'off'

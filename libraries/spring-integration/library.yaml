@@ -1,6 +1,7 @@
 description: RedisLockRegistry, with renewLock
 language: java
 version: 7.2.1
+toolchain: { oldest: '17', since: 6.0.0 }
 dependencies:
   org.springframework.integration:spring-integration-redis: $VERSION
   io.lettuce:lettuce-core: 7.7.0.RELEASE
@@ -14,3 +15,5 @@ older:
       org.springframework.integration:spring-integration-redis: $VERSION
       io.lettuce:lettuce-core: 6.6.0.RELEASE
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+most-nodes: 1
+only: { lock: primary }

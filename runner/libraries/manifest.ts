@@ -1,21 +1,37 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { isBefore } from '../../adapters/programs.ts';
 import { readYaml } from '../../results/store/yaml-file.ts';
 import { packageRoot } from '../spec/launcher.ts';
+import { go } from './toolchains/go.ts';
+import { java } from './toolchains/java.ts';
+import { node } from './toolchains/node.ts';
+import { python } from './toolchains/python.ts';
+import type { Toolchain } from './toolchains/toolchain.ts';
 
 const text = z.union([z.string(), z.number()]).transform(String);
 
 /** By their names in the language's registry. `$VERSION` stands for the version that the user chose. */
 const dependencies = z.record(z.string(), z.string());
 
-const option = z.strictObject({ default: text, values: z.array(text).optional(), description: z.string() });
+const settings = z.record(z.string(), text).default({});
+
+const option = z.strictObject({
+  default: text,
+  /** A list, any whole number, or the name of one of the run's clients. */
+  values: z.union([z.array(text), z.enum(['number', 'client'])]),
+  /** The other settings without which it has no effect. */
+  needs: settings,
+  description: z.string(),
+});
 
 /** What differs for the releases below a version. */
 const olderReleases = z.strictObject({
   below: z.string(),
   dependencies: dependencies.optional(),
   adapter: z.string().optional(),
+  only: settings,
   /** What they lack, if the adapter cannot test them. */
   lacks: z.string().optional(),
 });
@@ -26,6 +42,8 @@ const schema = z.strictObject({
   language: z.enum(['node', 'python', 'go', 'java']),
   /** The default. */
   version: z.string(),
+  /** The oldest version of the language that builds and runs it, from the release `since` on, or from the default. */
+  toolchain: z.strictObject({ oldest: z.string(), since: z.string().optional() }),
   dependencies,
   /** The first entry that applies is taken. */
   older: z.array(olderReleases).default([]),
@@ -33,9 +51,13 @@ const schema = z.strictObject({
   run: z.strictObject({
     backend: z.string(),
     nodes: z.int().optional(),
-    clients: z.int().optional(),
-    set: z.record(z.string(), text).default({}),
+    clients: z.int(),
+    set: settings,
   }),
+  /** How many of the backend's servers the adapter can use. */
+  'most-nodes': z.int().default(Infinity),
+  /** The settings of which the adapter can use only one value. */
+  only: settings,
   /** The `--set` keys that the adapter reads. */
   options: z.record(z.string(), option).default({}),
 });
@@ -50,7 +72,12 @@ export interface Release {
   dependencies: Record<string, string>;
   /** The file in the library's folder, if not the language's usual one. */
   adapter?: string;
+  only: Record<string, string>;
+  toolchain: Toolchain;
+  oldestToolchain: string;
 }
+
+export const labelOf = ({ library, version }: Release): string => `${library.name} ${version}`;
 
 const folderOf = (name = ''): string => join(packageRoot(), 'libraries', name);
 const manifestOf = (name: string): string => join(folderOf(name), 'library.yaml');
@@ -79,11 +106,21 @@ export async function releaseNamed(typed: string): Promise<Release> {
   if (version === undefined || isRange(version, library)) {
     throw new Error(`"${asked}" is not a version of ${name}; give an exact one, such as ${name}@${library.version}`);
   }
-  const older = library.older.find(({ below }) => version.localeCompare(below, 'en', { numeric: true }) < 0);
+  const older = library.older.find(({ below }) => isBefore(version, below));
   if (older?.lacks) {
     throw new Error(`${name} ${version} cannot be tested, because it lacks ${older.lacks}; ${older.below} has that`);
   }
   const wanted = Object.entries(older?.dependencies ?? library.dependencies);
   const exact = wanted.map(([dependency, its]) => [dependency, its.replace('$VERSION', version)]);
-  return { library, version, dependencies: Object.fromEntries(exact), adapter: older?.adapter };
+  const toolchain = { node, python, go, java }[library.language];
+  const { oldest, since = library.version } = library.toolchain;
+  return {
+    library,
+    version,
+    dependencies: Object.fromEntries(exact),
+    adapter: older?.adapter,
+    only: { ...library.only, ...older?.only },
+    toolchain,
+    oldestToolchain: isBefore(version, since) ? toolchain.oldest : oldest,
+  };
 }

@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { libraryNames, type Release, releaseNamed } from '../../../runner/libraries/manifest.ts';
-import { optionsOf } from '../../../runner/libraries/options.ts';
-import { adapterIn, projectOf, toolchainOf } from '../../../runner/libraries/project.ts';
+import { usualSettings } from '../../../runner/libraries/options.ts';
+import { adapterIn, projectOf } from '../../../runner/libraries/project.ts';
+import { goAlone } from '../../../runner/libraries/toolchains/go.ts';
 import { packageRoot } from '../../../runner/spec/launcher.ts';
 
 /** A small project that `fencepost init` writes. */
@@ -32,7 +33,7 @@ const languages: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: st
   },
   go: {
     sources: ['starters/go/adapter.go', 'bridges/fencepost_bridge.go', 'starters/go/go.mod'],
-    build: [['go', 'build', '-buildvcs=false', '-o', 'adapter']],
+    build: [[...goAlone, 'build', '-buildvcs=false', '-o', 'adapter']],
     flags: ['--adapter-command', `${folderFor('go')}/adapter`],
   },
   java: {
@@ -52,16 +53,16 @@ function languageStarter(language: string): Starter {
 function libraryStarter(release: Release): Starter {
   const { library } = release;
   const folder = folderFor(library.name);
-  const { backend, nodes, clients, set } = library.run;
+  const { backend, nodes, clients } = library.run;
   const { adapter, adapterCommand } = adapterIn(folder, release);
   const values = Object.entries({ backend, nodes, clients, adapter, 'adapter-command': adapterCommand });
   // `--set` takes no empty value, so the adapters take an absent option for an empty one.
-  const settings = Object.entries({ ...set, ...optionsOf(library).parse({}) }).filter(([, value]) => value !== '');
+  const settings = Object.entries(usualSettings(release)).filter(([, value]) => value !== '');
   const flags = [
     ...values.flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, String(value)])),
     ...settings.flatMap(([key, value]) => ['--set', `${key}=${value}`]),
   ];
-  return { folder, files: projectOf(release), build: toolchainOf(release).build, flags };
+  return { folder, files: projectOf(release), build: release.toolchain.build, flags };
 }
 
 /** The starter of a language, or of `LIBRARY[@VERSION]`. */

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { shellLine } from '../../../results/render/wording.ts';
 import { launcher } from '../../../runner/spec/launcher.ts';
@@ -12,7 +12,7 @@ function commandsOf({ folder, build, flags }: Starter): string[] {
   return build.length === 0 ? [run] : [`(${[['cd', folder], ...build].map(shellLine).join(' && ')}) >&2`, run];
 }
 
-/** Writes a starter and its script, and answers what to tell the user. If any of the files exists, it writes none. */
+/** Writes a starter and its script, and returns what to tell the user. It writes all of the files or none. */
 export function writeStarter(starter: Starter): string {
   const { folder } = starter;
   const commands = commandsOf(starter);
@@ -27,9 +27,14 @@ ${commands.join('\n')} "$@"
 
   const taken = paths.find((path) => lstatSync(path, { throwIfNoEntry: false }));
   if (taken) throw new Error(`${taken} already exists, so nothing was written; move it away to start again`);
-  mkdirSync(folder, { recursive: true });
-  for (const [name, text] of files) {
-    writeFileSync(join(folder, name), text, { flag: 'wx', mode: name === scriptName ? 0o777 : 0o666 });
+  const created = mkdirSync(folder, { recursive: true });
+  try {
+    for (const [name, text] of files) {
+      writeFileSync(join(folder, name), text, { flag: 'wx', mode: name === scriptName ? 0o777 : 0o666 });
+    }
+  } catch (error) {
+    for (const path of created ? [created] : paths) rmSync(path, { recursive: true, force: true });
+    throw new Error(`could not write to ${folder}, so nothing was written: ${(error as Error).message}`);
   }
 
   return [

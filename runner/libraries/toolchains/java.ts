@@ -12,8 +12,18 @@ function dependencyXml([name, version]: [string, string]): string {
 /** A run starts a JVM for each client, so each is kept small and quick to start. */
 const jvmFlags = ['-Xmx160m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
 
+const jdk = { apt: 'default-jdk-headless', dnf: 'java-devel', pacman: 'jdk-openjdk', conda: 'openjdk' };
+
 export const java: Toolchain = {
-  programs: { mvn: 'maven', javac: 'default-jdk-headless' },
+  name: 'Java',
+  oldest: '8',
+  programs: { mvn: 'maven', javac: jdk, java: jdk },
+  async installed(output) {
+    const printed = await output('java', '-XshowSettings:properties', '-version');
+    const property = (name: string): string => RegExp(`java\\.${name} = (.*)`).exec(printed)?.[1] ?? '';
+    // Java 8 calls itself 1.8.
+    return { version: property('version').replace(/^1\./, ''), bin: `${property('home')}/bin` };
+  },
   adapter: 'Adapter.java',
   bridge: 'bridges/FencepostBridge.java',
   projectFiles: (dependencies) => ({

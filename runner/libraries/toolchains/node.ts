@@ -1,7 +1,10 @@
 import type { Toolchain } from './toolchain.ts';
 
 export const node: Toolchain = {
+  name: 'Node',
+  oldest: '20.19',
   programs: { npm: 'npm' },
+  installed: async () => ({ version: process.versions.node }),
   adapter: 'adapter.ts',
   projectFiles: (dependencies) => ({
     'package.json': `${JSON.stringify({ private: true, type: 'module', dependencies }, null, 2)}\n`,

@@ -1,7 +1,14 @@
 import type { Toolchain } from './toolchain.ts';
 
 export const python: Toolchain = {
-  programs: { python3: 'python3-pip' },
+  name: 'Python',
+  oldest: '3.8',
+  programs: { python3: { apt: 'python3-pip', dnf: 'python3-pip', apk: 'py3-pip', pacman: 'python-pip', conda: 'pip' } },
+  async installed(output) {
+    const printed = await output('python3', '-c', 'import sys; print(sys.version.split()[0], sys.executable)');
+    const [, version = '', bin] = /^(\d\S*) (.*)\//m.exec(printed) ?? [];
+    return { version, bin };
+  },
   adapter: 'adapter.py',
   bridge: 'bridges/fencepost_bridge.py',
   projectFiles: (dependencies) => ({

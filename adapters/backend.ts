@@ -7,6 +7,8 @@ export interface Backend<Options = unknown> {
   name: string;
   /** An object schema that parses strings, with a default and a description for each key. */
   options: z.ZodObject & z.ZodType<Options>;
+  /** The keys of `options` that have no effect in a run that uses the backend in this way. They are refused. */
+  idleOptions?(options: Options, use: { external: boolean; ourClient: boolean }): string[];
   /** The cluster sizes that the recipe can start, the default first. */
   sizes: readonly number[];
   /** The same, where a user's adapter should have another default. */

@@ -7,6 +7,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { execute } from '../dist/runner/run/execute.js';
+import { load } from '../dist/runner/spec/load.js';
 import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 import { bareRate } from './bare-loop.mjs';
 
@@ -25,7 +26,7 @@ async function medianMs(times, args) {
 async function throughput(seconds, rounds) {
   const request = { backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
   const quiet = { progress() {}, note() {}, finished() {}, log() {}, interrupted: new AbortController().signal };
-  const resolved = await resolve({ ...request, set: { think: 0 }, duration: seconds });
+  const resolved = await load(await resolve({ ...request, set: { think: 0 }, duration: seconds }));
   const testbed = await resolved.open(quiet, 1);
   try {
     const [sandbox] = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').split(' ');

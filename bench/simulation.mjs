@@ -5,8 +5,10 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { TrialRunner } from '../dist/runner/run/trial-runner.js';
-import { trialsOf } from '../dist/runner/search/trials.js';
+import { redraw, runUntilLanded } from '../dist/runner/run/attempts.js';
+import { Runner } from '../dist/runner/run/runner.js';
+import { SeedSearch } from '../dist/runner/search/seeds.js';
+import { load } from '../dist/runner/spec/load.js';
 import { resolve } from '../dist/runner/spec/resolve/resolve.js';
 
 const text = (usual) => ({ type: 'string', default: usual });
@@ -18,23 +20,23 @@ const request = {
 };
 
 const out = mkdtempSync(join(tmpdir(), 'fencepost-bench-'));
-const resolved = await resolve(request);
+const spec = await resolve(request);
 const observer = { progress() {}, note() {}, interrupted: new AbortController().signal };
-const runner = new TrialRunner(resolved, observer, out, (record) => record);
+const runner = new Runner(await load(spec), observer, out);
+const search = new SeedSearch(spec, [spec.workloads], join(out, 'runs'));
 
 const heapEvery = 200;
 const heapsMb = [];
 let [runs, passes, simulatedSeconds, stopped] = [0, 0, 0, false];
 process.once('SIGINT', () => (stopped = true));
 const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
-for (const trial of trialsOf(resolved)) {
-  if (stopped) break;
-  const [{ run }] = await runner.run(trial, resolved.workloads, () => join(out, 'run'));
+for (let trials = search.next(); trials.length > 0 && !stopped; trials = search.next()) {
+  const [{ run }] = await runUntilLanded(trials, runner, redraw, observer.note);
   rmSync(run.dir, { recursive: true });
-  const { verdict, elapsedSeconds, violations, reasons } = run.record;
+  const { seed, verdict, elapsedSeconds, violations, reasons } = run.record;
   simulatedSeconds += elapsedSeconds;
   if (verdict === 'pass') passes++;
-  else console.log(`seed ${trial.seed}: ${verdict}: ${violations[0]?.headline ?? reasons[0]}`);
+  else console.log(`seed ${seed}: ${verdict}: ${violations[0]?.headline ?? reasons[0]}`);
   if (++runs % heapEvery > 0) continue;
   globalThis.gc();
   heapsMb.push((process.memoryUsage().heapUsed / 2 ** 20).toFixed(1));

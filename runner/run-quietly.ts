@@ -1,6 +1,6 @@
 import type { Batch } from '../results/store/run-record.ts';
-import { execute } from './run/execute.ts';
-import type { Observer } from './run/trial-runner.ts';
+import { execute, type Observer } from './run/execute.ts';
+import { load } from './spec/load.ts';
 import type { RunOptions } from './spec/request.ts';
 import { resolve } from './spec/resolve/resolve.ts';
 
@@ -8,5 +8,5 @@ import { resolve } from './spec/resolve/resolve.ts';
 export async function runQuietly(options: RunOptions, finished: Observer['finished'] = () => {}): Promise<Batch> {
   const { signal: interrupted = new AbortController().signal, ...request } = options;
   const observer = { progress() {}, note() {}, finished, interrupted };
-  return execute(await resolve(request, observer), observer);
+  return execute(await load(await resolve(request, observer), request), observer);
 }

@@ -23,13 +23,13 @@ export interface Workload<Options = unknown, Plan = unknown> {
   storeFlaws?: Readonly<Record<string, Record<string, string>>>;
   /** Present if its clients are processes, a protocol's or an elector's, which can crash and have clocks of their own. */
   actors?: Actors;
-  /** The TTL that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
+  /** The timing that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
   pace?(
     options: Options,
     timing: Timing,
     time: 'real' | 'virtual',
     faults?: readonly string[],
-  ): { ttlMs: number; durationSeconds: number };
+  ): { timing: Timing; durationSeconds: number };
   /** The faults that it meets when the user names none, as far as the target allows them. By default, the usual. */
   defaultFaults?: readonly string[];
   /** Draws a schedule of its own, which takes the place of the random one. */

@@ -6,7 +6,4 @@ import { watch } from './watch.ts';
 import type { Workload } from './workload.ts';
 
 /** What runs when no workload is named. */
-export const suite: readonly Workload[] = [contract, cas, ownership, watch];
-
-/** Every workload that is not a protocol. */
-export const builtInWorkloads: readonly Workload[] = [...suite, election];
+export const suite: readonly Workload[] = [contract, cas, ownership, watch, election];

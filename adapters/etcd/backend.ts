@@ -14,6 +14,7 @@ export type EtcdOptions = z.infer<typeof options>;
 export const etcd: Backend<EtcdOptions> = {
   name: 'etcd',
   options,
+  idleOptions: (_, { ourClient }) => (ourClient ? [] : ['reads']),
   sizes: [3, 1, 5],
   // etcd's TTLs are whole seconds, and at least one and a half election timeouts.
   timing: () => ({ timeoutMs: 500, ttlMs: 1000, electionMs: 2 * electionTimeoutMs, failoverMs: 15_000 }),

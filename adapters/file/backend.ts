@@ -1,23 +1,24 @@
 import { z } from 'zod';
 import type { Backend } from '../backend.ts';
-import { anyService, type BoundOptions, boundOptions, withBounds } from '../tcp-service.ts';
+import { anyService } from '../tcp-service.ts';
 import { fileRecipe } from './recipe.ts';
 import type { BackendFile } from './schema.ts';
+import { optionVariables } from './variables.ts';
 
-type FileOptions = BoundOptions & Record<string, string | number>;
+type FileOptions = Record<string, string>;
 type SetPairs = Readonly<Record<string, string>>;
 
-/** The options that the file declares, and any other key that the user set, since a command may read it. */
+/** The options that the file declares, and any other key that the user set and whose variable the file names. */
 function optionsOf(file: BackendFile, settings: SetPairs) {
-  const given = Object.keys(settings).map((key) => [key, z.string().optional()]);
+  const words = new Set(JSON.stringify(file).split(/\\n|\W/));
+  const given = Object.keys(settings)
+    .filter((key) => Object.keys(optionVariables({ [key]: '' })).some((variable) => words.has(variable)))
+    .map((key) => [key, z.string().optional()]);
   const declared = Object.entries(file.options).map(([key, { default: initial, values, description = '' }]) => {
     const value: z.ZodType<string> = values ? z.enum(values, `it must be one of ${values.join(', ')}`) : z.string();
     return [key, value.default(initial).describe(description)];
   });
-  return z.object({
-    ...Object.fromEntries([...given, ...declared]),
-    ...boundOptions.shape,
-  }) as Backend<FileOptions>['options'];
+  return z.object(Object.fromEntries([...given, ...declared])) as Backend<FileOptions>['options'];
 }
 
 /** The backend that a file describes. `settings` are the run's `--set` pairs. */
@@ -33,7 +34,8 @@ export function fileBackend(file: BackendFile, settings: SetPairs = {}): Backend
     name: file.name,
     options: optionsOf(file, settings),
     sizes: file.nodes,
-    timing: (options) => withBounds(declaredTiming, options),
+    timing: () => declaredTiming,
+    idleOptions: (_, { external }) => (external ? Object.keys(file.options) : []),
     faults: () => ({
       survives: file.survives,
       cannotApply: file.libfaketime ? undefined : { 'server-clocks': `libfaketime does not work on ${file.name}` },

@@ -23,6 +23,7 @@ export type NacosOptions = z.infer<typeof options>;
 export const nacos: Backend<NacosOptions> = {
   name: 'nacos',
   options,
+  idleOptions: (_, { ourClient }) => (ourClient ? [] : ['reads', 'client']),
   sizes: [1, 3],
   // Nacos allows no election timeout under 5 s, and a follower looks for the new leader only every 5 to 10 s.
   timing: (_, nodes) => ({

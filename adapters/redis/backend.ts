@@ -22,6 +22,10 @@ export type RedisOptions = z.infer<typeof options>;
 export const redis: Backend<RedisOptions> = {
   name: 'redis',
   options,
+  idleOptions: ({ lock }, { external, ourClient }) => [
+    ...(lock === 'primary' && ourClient ? [] : ['wait', 'tokens']),
+    ...(lock === 'primary' && external ? [] : ['primary']),
+  ],
   sizes: [3, 1],
   // Three nodes are reached through their sentinels, which an ordinary client would take for Redis itself.
   sizesForAdapters: [1, 3],

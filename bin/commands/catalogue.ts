@@ -5,6 +5,7 @@ import { libraryNames, readLibrary } from '../../runner/libraries/manifest.ts';
 import { optionsOf } from '../../runner/libraries/options.ts';
 import { allFaults } from '../../nemesis/faults.ts';
 import { backendNames, resolveBackend } from '../../runner/spec/resolve/backend.ts';
+import { timingOptions } from '../../runner/spec/resolve/store.ts';
 
 const backends = await Promise.all(
   backendNames.map(async (name) => (name === memory.name ? memory : (await resolveBackend(name, {})).backend)),
@@ -33,6 +34,8 @@ function optionLines(options: z.ZodObject): string[] {
 export function renderCatalogue(): string {
   return [
     'Backends',
+    '  every backend:',
+    ...optionLines(timingOptions),
     ...backends.flatMap(({ name, sizes, options }) => [
       `  ${name}: --nodes ${sizes.join('|')}`,
       ...optionLines(options),

@@ -28,7 +28,8 @@ test.for([
   [`redis://me:${password}@a,redis://me:${password}@b`, 'redis://a:6379 redis://b:6379 --user me'],
   ['redis://Zq7@a', 'redis://a:6379'],
 ])('%j is repeated as %s', ([endpoint, flags]) => {
-  expect(typed(endpoint).flags.slice(1).join(' ')).toBe(flags);
+  const { saved } = typed(endpoint);
+  expect([...saved.endpoint, ...(saved.user ? ['--user', saved.user] : [])].join(' ')).toBe(flags);
 });
 
 test('a password is the same wherever it comes from', () => {

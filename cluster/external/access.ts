@@ -18,8 +18,8 @@ export interface ExternalRequest {
 
 /** All that it takes to reach the user's cluster. */
 export interface Access extends Pick<Connection, 'endpoints' | 'credentials' | 'tls' | 'path'> {
-  /** The flags that lead here again, less the password. */
-  flags: string[];
+  /** The request that leads here again, less the password. */
+  saved: ExternalRequest;
 }
 
 function read(flag: string, file: string | undefined): string | undefined {
@@ -63,11 +63,10 @@ function credentialsOf(request: ExternalRequest, endpoints: Endpoint[], scheme: 
   const password =
     urlPassword || flagPassword.join(':') || passwordIn(request.passwordFile) || process.env.FENCEPOST_PASSWORD;
   // A lone word before `@` may be a password, as it is to redis-cli, so it is never repeated.
-  const flags = named ? ['--user', named] : [];
-  if (password) return { flags, credentials: { user, password } };
-  if (urlUser && scheme === 'redis') return { flags, credentials: { user: named || '', password: urlUser } };
+  if (password) return { named, credentials: { user, password } };
+  if (urlUser && scheme === 'redis') return { named, credentials: { user: named || '', password: urlUser } };
   if (user) throw new Error('there is a user but no password; set FENCEPOST_PASSWORD or give --password-file');
-  return { flags };
+  return { named };
 }
 
 function tlsOf({ cacert, cert, key }: ExternalRequest, secure: boolean | undefined, schemes: Remote['schemes']) {
@@ -105,23 +104,14 @@ export function accessOf(request: ExternalRequest, remote: Pick<Remote, 'port' |
     'their path',
     endpoints.map((endpoint) => endpoint.path || undefined),
   );
-  const { credentials, flags } = credentialsOf(request, endpoints, remote.schemes[0]);
-  const files = {
-    '--password-file': request.passwordFile,
-    '--cacert': request.cacert,
-    '--cert': request.cert,
-    '--key': request.key,
-  };
+  const { credentials, named } = credentialsOf(request, endpoints, remote.schemes[0]);
+  const { passwordFile, cacert, cert, key } = request;
+  const endpoint = endpoints.map((address) => `${remote.schemes[tls ? 1 : 0]}://${spell(address)}${path ?? ''}`);
   return {
     endpoints: endpoints.map(({ host, port }) => ({ host, port })),
     credentials,
     tls,
     path,
-    flags: [
-      '--endpoint',
-      ...endpoints.map((address) => `${remote.schemes[tls ? 1 : 0]}://${spell(address)}${path ?? ''}`),
-      ...flags,
-      ...Object.entries(files).flatMap(([flag, file]) => (file === undefined ? [] : [flag, file])),
-    ],
+    saved: { endpoint, user: named || undefined, passwordFile, cacert, cert, key },
   };
 }

@@ -21,7 +21,7 @@ export function remoteTiming(local: Timing, roundTripMs: number): Timing {
   return { ...local, timeoutMs, ttlMs: Math.max(local.ttlMs, 1000 * Math.ceil((2 * timeoutMs) / 1000)) };
 }
 
-const directly = (access: Omit<Access, 'flags'>): Connection => ({
+const directly = (access: Omit<Access, 'saved'>): Connection => ({
   ...access,
   route: (address) => address,
   timeoutMs: housekeepingTimeoutMs,
@@ -31,7 +31,7 @@ const directly = (access: Omit<Access, 'flags'>): Connection => ({
 export async function measureTiming(
   backend: Backend,
   options: unknown,
-  access: Omit<Access, 'flags'>,
+  access: Omit<Access, 'saved'>,
 ): Promise<Timing> {
   const roundTrips = await Promise.all(access.endpoints.map((address) => reach(address, access.tls)));
   const timing = remoteTiming(backend.timing(options, access.endpoints.length), Math.max(...roundTrips));
@@ -61,7 +61,7 @@ function routeOrLearn(link: ProxyLink, address: Address): Address {
 export async function useExternalCluster(
   backend: Backend & { remote: Remote },
   options: unknown,
-  access: Omit<Access, 'flags'>,
+  access: Omit<Access, 'saved'>,
   { progress, note }: RunContext,
 ): Promise<Testbed> {
   const { remote } = backend;

@@ -55,7 +55,10 @@ export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug
         throw new Error(`invalid --set ttl=${ttl}: this store keeps no lease shorter than ${timing.ttlMs} ms`);
       }
       const ttlMs = ttl ?? (time === 'real' ? timing : simulated).ttlMs;
-      return { ttlMs, durationSeconds: ((time === 'real' ? realLengthTtls : simulated.lengthTtls) * ttlMs) / 1000 };
+      return {
+        timing: { ...timing, ttlMs },
+        durationSeconds: ((time === 'real' ? realLengthTtls : simulated.lengthTtls) * ttlMs) / 1000,
+      };
     },
     run(plan, context, options) {
       const bug = bugs.find((name) => name === context.bug);

@@ -1,20 +1,19 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { TrialRunner } from '../../runner/run/trial-runner.ts';
-import { trialsOf } from '../../runner/search/trials.ts';
-import { resolve } from '../../runner/spec/resolve/resolve.ts';
-import { requestFor, unobserved } from '../../runner/testing/runs.ts';
+import { redraw, runUntilLanded } from '../../runner/run/attempts.ts';
+import { Runner } from '../../runner/run/runner.ts';
+import { SeedSearch } from '../../runner/search/seeds.ts';
+import { loadRequest, unobserved } from '../../runner/testing/runs.ts';
 
 /** The records of a request's runs, one seed after another, without reports or shrinking. */
 export async function* recordsOf(overrides) {
-  const resolved = await resolve(requestFor(overrides));
-  resolved.spec.shrink = false;
-  const runner = new TrialRunner(resolved, unobserved, resolved.spec.out, (record) => record);
-  const dir = join(resolved.spec.out, 'run');
+  const loaded = await loadRequest(overrides);
+  const { spec } = loaded;
+  const runner = new Runner(loaded, unobserved, spec.out);
+  const search = new SeedSearch(spec, [spec.workloads], spec.out);
   try {
-    for (const trial of trialsOf(resolved)) {
-      const [{ run }] = await runner.run(trial, resolved.workloads, () => dir);
-      rmSync(dir, { recursive: true });
+    for (let trials = search.next(); trials.length > 0; trials = search.next()) {
+      const [{ run }] = await runUntilLanded(trials, runner, redraw, unobserved.note);
+      rmSync(run.dir, { recursive: true });
       yield run.record;
     }
   } finally {

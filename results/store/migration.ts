@@ -1,4 +1,5 @@
 // Brings what a folder of format 1 holds to today's shapes. No other file knows that there was another format.
+import { migrateSpec } from './migration/spec.ts';
 import { runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
 
 export const oldFormat = 1;
@@ -11,7 +12,7 @@ const serverFaults = ['partition', 'pause', 'kill'];
 
 export function migrateRun(old: OldRun): RunSetup | RunRecord {
   const onServers = old.nemesis.used.filter((fault) => serverFaults.includes(fault));
-  return { ...old, format: runFormat, nemesis: { onServers, ...old.nemesis } };
+  return { ...old, format: runFormat, nemesis: { onServers, ...old.nemesis }, spec: migrateSpec(old) };
 }
 
 export function migrateSuite(old: Omit<SuiteRecord, 'format'>): SuiteRecord {

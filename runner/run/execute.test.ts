@@ -6,7 +6,7 @@ import { findRuns } from '../../results/store/saved-runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { contract } from '../../workloads/contract/workload.ts';
 import { resolve } from '../spec/resolve/resolve.ts';
-import { requestFor, runRequest, runWorkload, unobserved } from '../testing/runs.ts';
+import { loadRequest, requestFor, runRequest, runWorkload, unobserved } from '../testing/runs.ts';
 import { execute } from './execute.ts';
 
 test('a suite that is interrupted during its last run does not pass', async () => {
@@ -20,7 +20,7 @@ test('a suite that is interrupted during its last run does not pass', async () =
       return (map.get(key) ?? null) === expected && !!map.set(key, next);
     },
   });
-  const request = requestFor({
+  const loaded = await loadRequest({
     backend: undefined,
     adapter,
     workload: 'cas',
@@ -28,7 +28,7 @@ test('a suite that is interrupted during its last run does not pass', async () =
     durationSeconds: 1,
     runs: 2,
   });
-  const batch = await execute(await resolve(request), {
+  const batch = await execute(loaded, {
     ...unobserved,
     finished: () => (finished = true),
     interrupted: controller.signal,
@@ -58,8 +58,12 @@ test('a shard of one scenario does not stand in for that of another', async () =
 });
 
 test('a server that dies by itself is no failure to recover from a fault', async () => {
-  const request = requestFor({ workload: 'ownership', nemesis: ['client-pause'], durationSeconds: 3, clients: 2 });
-  const resolved = await resolve(request);
+  const resolved = await loadRequest({
+    workload: 'ownership',
+    nemesis: ['client-pause'],
+    durationSeconds: 3,
+    clients: 2,
+  });
   async function open(...args) {
     const testbed = await resolved.open(...args);
     async function settle() {

@@ -1,70 +1,72 @@
 import { rmSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { compareWithOwnAdapter, readConformance } from '../../results/gate/conformance.ts';
-import { accept, unseenAmong } from '../../results/gate/expectations.ts';
+import { relative } from 'node:path';
+import type { RunContext } from '../../cluster/testbed.ts';
+import { unseenAmong } from '../../results/gate/expectations.ts';
 import { assessRun } from '../../results/gate/gate.ts';
 import { Retention } from '../../results/gate/retention.ts';
 import { publishBatch, publishRun } from '../../results/publish.ts';
 import { createFolder, saveSuite } from '../../results/store/run-folder.ts';
 import { type Batch, runFormat } from '../../results/store/run-record.ts';
 import { judges } from '../catalogue.ts';
+import { replaySearch } from '../search/replay.ts';
+import { SeedSearch } from '../search/seeds.ts';
+import { shrunk } from '../search/shrunk-run.ts';
 import { limits } from '../spec/defaults.ts';
-import type { ResolvedRun } from '../spec/resolve/resolve.ts';
-import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
-import { fingerprintOf, isSingle } from '../spec/run-spec.ts';
-import type { JudgedRun } from './conclude.ts';
-import { seedSearch } from '../search/seed-search.ts';
+import type { LoadedSpec } from '../spec/load.ts';
+import { fingerprintOf, isSingle, type RunSpec } from '../spec/run-spec.ts';
+import { redraw, runUntilLanded } from './attempts.ts';
+import type { Plan } from './plan.ts';
+import type { JudgedRun } from './run-plan.ts';
+import { Runner } from './runner.ts';
 import { supportOf } from './support.ts';
-import { type Observer, TrialRunner } from './trial-runner.ts';
-import { type Trial, trialsOf } from '../search/trials.ts';
 
-/** The runs of one command, from the first trial to the report of them all. */
+/** Whoever started the runs, and waits for them. */
+export interface Observer extends Omit<RunContext, 'log'> {
+  /** A run is judged and saved. */
+  finished(this: void, judged: JudgedRun): void;
+}
+
+/** The runs of one command, from the first to the report of them all. */
 class Execution {
   readonly batch: Batch;
-  readonly #resolved: ResolvedRun;
+  readonly #spec: RunSpec;
   readonly #observer: Observer;
   readonly #retention = new Retention();
   readonly #startedAt = new Date().toISOString();
   #inconclusiveRuns = 0;
-  #stoppedEarly: true | undefined;
+  #seeds: SeedSearch | undefined;
 
-  constructor(resolved: ResolvedRun, observer: Observer) {
-    const { spec } = resolved;
+  constructor(spec: RunSpec, observer: Observer) {
     const dir = createFolder(spec.out, `${spec.store.backend}-${spec.suite ? 'suite' : spec.workloads[0].name}`);
     this.batch = { dir, runs: [], unsupported: [], gaps: [], unseen: [], required: spec.require };
-    this.#resolved = resolved;
+    this.#spec = spec;
     this.#observer = observer;
     this.#saveSuite(false);
   }
 
-  async runTrials(runner: TrialRunner): Promise<void> {
-    const { rounds, unsupported, gaps } = supportOf(this.#resolved, await runner.probeStore());
-    Object.assign(this.batch, { unsupported, gaps });
-    const search = seedSearch(this.#resolved.spec.seeds);
-    let started = false;
-    for (const trial of trialsOf({ ...this.#resolved, rounds })) {
-      if (!search.wants(trial)) {
-        if (this.#resolved.spec.seeds.order !== 'until-violation') continue;
-        this.#stoppedEarly = true;
-        return;
-      }
-      const gap = started ? this.#reasonToStop() : undefined;
+  async search(runner: Runner, savedPlan: Plan | undefined): Promise<void> {
+    const [spec, { dir }] = [this.#spec, this.batch];
+    const { groups, ...support } = supportOf(spec, await runner.probeStore());
+    Object.assign(this.batch, support);
+    const search = savedPlan ? replaySearch(spec, savedPlan, dir) : (this.#seeds = new SeedSearch(spec, groups, dir));
+    const planOf = savedPlan ? () => savedPlan : redraw;
+
+    for (let trials = await search.next(), first = true; trials.length > 0; trials = await search.next()) {
+      const gap = first ? undefined : this.#reasonToStop();
       if (gap !== undefined) return void this.batch.gaps.push(gap);
-      started = true;
-      for (const judged of await runner.run(trial, trial.round.workloads, (workload) =>
-        this.#folderOf(workload, trial),
-      )) {
-        search.saw(trial, judged.run.record);
-        await this.#add(judged);
+      first = false;
+      for (const judged of await runUntilLanded(trials, runner, planOf, this.#observer.note)) {
+        const smallest = spec.shrink ? await shrunk(judged, runner, this.#observer) : judged;
+        search.saw(smallest);
+        await this.#add(smallest);
       }
     }
   }
 
   async finish(): Promise<Batch> {
     const { batch } = this;
-    const { spec, expectations } = this.#resolved;
-    batch.unseen = unseenAmong(batch.runs, expectations);
-    if (isSingle(spec)) return batch;
+    batch.unseen = unseenAmong(batch.runs, this.#spec.expectations);
+    if (isSingle(this.#spec)) return batch;
     this.#saveSuite(batch.gaps.length === 0 && !batch.runs.some(({ record }) => record.interrupted));
     await publishBatch(batch, judges);
     return batch;
@@ -74,13 +76,6 @@ class Execution {
     if (this.#observer.interrupted.aborted) return 'it was interrupted before its last run';
     if (this.#inconclusiveRuns < limits.inconclusiveRuns) return undefined;
     return `it stopped after ${limits.inconclusiveRuns} inconclusive runs`;
-  }
-
-  #folderOf({ spec: { name } }: ResolvedWorkload, { round, seedIndex }: Trial): string {
-    const { spec } = this.#resolved;
-    if (isSingle(spec)) return this.batch.dir;
-    const fault = spec.suite ? [round.faults[0] ?? 'none'] : [];
-    return join(this.batch.dir, [name, ...fault, ...(spec.seeds.count > 1 ? [seedIndex + 1] : [])].join('-'));
   }
 
   async #add(judged: JudgedRun): Promise<void> {
@@ -98,7 +93,7 @@ class Execution {
   }
 
   #saveSuite(complete: boolean): void {
-    const { spec } = this.#resolved;
+    const spec = this.#spec;
     const { dir, runs, unsupported, discarded } = this.batch;
     if (isSingle(spec)) return;
     saveSuite(dir, {
@@ -106,7 +101,7 @@ class Execution {
       startedAt: this.#startedAt,
       request: fingerprintOf(spec),
       shard: spec.shard ?? { index: 1, count: 1 },
-      stoppedEarly: this.#stoppedEarly,
+      stoppedEarly: this.#seeds?.stoppedEarly || undefined,
       runs: runs.map((run) => relative(dir, run.dir)),
       discarded,
       required: spec.require,
@@ -116,15 +111,15 @@ class Execution {
   }
 }
 
-/** Makes, judges and saves the runs of a spec. Throws, with a message for the user, if the store or the adapter will not start. */
-export async function execute(resolved: ResolvedRun, observer: Observer): Promise<Batch> {
-  const conformance = resolved.spec.adapter ? await readConformance() : [];
-  const execution = new Execution(resolved, observer);
-  const runner = new TrialRunner(resolved, observer, execution.batch.dir, (record) =>
-    accept(compareWithOwnAdapter(record, conformance), resolved.expectations),
-  );
+/**
+ * Makes, judges and saves the runs of a spec, or replays a saved plan under it. Throws, with a message for the user, if
+ * the store or the adapter will not start.
+ */
+export async function execute(loaded: LoadedSpec, observer: Observer, savedPlan?: Plan): Promise<Batch> {
+  const execution = new Execution(loaded.spec, observer);
+  const runner = new Runner(loaded, observer, execution.batch.dir);
   try {
-    await execution.runTrials(runner);
+    await execution.search(runner, savedPlan);
   } finally {
     await runner.close();
   }

@@ -5,6 +5,7 @@ import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
 import { connectClients, type RunConnections } from './connections.ts';
 import { type PlannedRun, RecordedRun } from './recording/run.ts';
+import type { Perform } from './run-plan.ts';
 
 /** How long the final round may take once the user has interrupted the run. */
 const graceMs = 3000;
@@ -18,8 +19,8 @@ function sharedController(): AbortController {
 }
 
 /** Runs that share their servers share a nemesis for faults of those. A fault of clients needs one for each run. */
-function underOneNemesis(runs: RecordedRun[], faults: readonly string[]): RecordedRun[][] {
-  return touchOnlyServers(faults) ? [runs] : runs.map((run) => [run]);
+function underOneNemesis(runs: RecordedRun[]): RecordedRun[][] {
+  return touchOnlyServers(runs[0].setup.nemesis.used) ? [runs] : runs.map((run) => [run]);
 }
 
 async function workUnderFaults(
@@ -76,10 +77,8 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
   ].join(' ');
 }
 
-/** Makes the runs of one trial, side by side, and leaves their histories on the disk. */
-export async function perform(
+async function perform(
   planneds: readonly PlannedRun[],
-  faults: readonly string[],
   testbed: Testbed,
   context: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<RecordedRun[]> {
@@ -90,12 +89,29 @@ export async function perform(
     return await testbed.time(async (clock) => {
       const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], testbed, clock));
       ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
-      const groups = underOneNemesis(runs, faults);
+      const groups = underOneNemesis(runs);
       await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));
+      for (const run of runs) run.interrupted = context.interrupted.aborted;
       return runs;
     });
   } finally {
     clearInterval(ticker);
     await Promise.all(connections.map((ofOneRun) => ofOneRun.close()));
   }
+}
+
+/** Returns a function for each of `count` runs to call. Once all have, they start together, on one clock. */
+export function sideBySide(
+  count: number,
+  testbed: Testbed,
+  context: Pick<RunContext, 'progress' | 'interrupted'>,
+): Perform {
+  const waiting: PlannedRun[] = [];
+  let start!: () => void;
+  const performed = new Promise<void>((resolve) => (start = resolve)).then(() => perform(waiting, testbed, context));
+  return async (planned) => {
+    const position = waiting.push(planned) - 1;
+    if (waiting.length === count) start();
+    return (await performed)[position];
+  };
 }

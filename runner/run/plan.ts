@@ -1,9 +1,10 @@
 import fc from 'fast-check';
-import type { Timing } from '../../adapters/backend.ts';
 import { lengthOf, randomSchedules, type ScheduledFault } from '../../nemesis/schedule.ts';
-import { scheduleOf, scheduleOfDrawn, type ScriptedFault } from '../../nemesis/script.ts';
+import { scheduleOf, scheduleOfDrawn } from '../../nemesis/script.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
 import type { FaultRequest, Workload } from '../../workloads/workload.ts';
+import { workloadNamed } from '../catalogue.ts';
+import type { RunSpec } from '../spec/run-spec.ts';
 
 /**
  * Every choice that a run's seed makes for its clients and its nemesis. It is saved as `plan.json`. Its `clients`
@@ -29,16 +30,13 @@ function schedulesOf(workload: Workload, options: unknown, request: FaultRequest
   return randomSchedules(faults, randomMs, timing).map((random) => [...opening, ...random]);
 }
 
-export function plansOf(
-  workload: Workload,
-  options: unknown,
-  faults: readonly string[],
-  { clients, durationSeconds }: RunSetup,
-  timing: Timing,
-  scenario?: readonly ScriptedFault[],
-): fc.Arbitrary<Plan> {
+function plansOf({
+  workloads: [{ name, options, faults, clients, durationSeconds, timing }],
+  scenario,
+}: RunSpec): fc.Arbitrary<Plan> {
+  const workload = workloadNamed(name);
   if (scenario) {
-    const turns = scheduleOf(scenario, timing.ttlMs);
+    const turns = scheduleOf(scenario.faults, timing.ttlMs);
     return workload.plan(clients, options).map((steps) => ({ workload: steps, turns, durationSeconds }));
   }
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
@@ -50,9 +48,9 @@ export function plansOf(
     .map(([turns, steps]) => ({ workload: steps, turns }));
 }
 
-/** The plan that a seed draws. */
-export const drawn = (plans: fc.Arbitrary<Plan>, seed: number): Plan =>
-  fc.sample(plans, { seed, numRuns: 1, unbiased: true })[0];
+/** The plan that the seed of one run's spec draws. */
+export const drawPlan = (spec: RunSpec): Plan =>
+  fc.sample(plansOf(spec), { seed: spec.seeds.first, numRuns: 1, unbiased: true })[0];
 
 /** The plan of an attempt. Each aims at the next targets, since a fault of links cannot land on clients that are idle. */
 export const forAttempt = (plan: Plan, attempt: number): Plan => ({

@@ -1,15 +1,15 @@
-import type { Testbed } from '../../cluster/testbed.ts';
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import { partsOf } from '../../nemesis/faults.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
+import { workloadNamed } from '../catalogue.ts';
 import { argumentsOf } from '../spec/again.ts';
-import type { ResolvedWorkload } from '../spec/resolve/workload.ts';
-import { isSingle, type RunSpec, specOfRun } from '../spec/run-spec.ts';
+import type { RunSpec } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
+import type { Trial } from './run-plan.ts';
 
 /** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
-function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan | undefined): RunSetup['nemesis'] {
-  const shrunkTo = plan?.shrunkFrom && new Set(plan.turns.map(({ fault }) => fault));
+function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan): RunSetup['nemesis'] {
+  const shrunkTo = plan.shrunkFrom && new Set(plan.turns.map(({ fault }) => fault));
   const whatIsLeft = (name: string) =>
     partsOf(name)
       .filter((part) => shrunkTo?.has(part))
@@ -19,20 +19,18 @@ function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan | un
   return { used, requested: chosen.includes('nemesis') && !shrunkTo ? used : [], onServers };
 }
 
-/** What `run.json` says of one run before it starts. A plan that was saved or shrunk overrules the spec. */
-export function setupOf(
-  whole: RunSpec,
-  { spec: workload, definition }: ResolvedWorkload,
-  seed: number,
-  { server }: Testbed,
-  plan: Plan | undefined,
-  launcher: string[],
-): RunSetup {
-  const spec = specOfRun(whole, workload, seed, definition.judge.guarantees);
-  const {
-    library,
-    store: { backend, host, nodes },
-  } = spec;
+/** What `run.json` says that the run's spec does not. */
+export interface Surroundings extends Pick<RunSetup, 'server' | 'launcher'> {
+  /** Whether the command makes no other run, so that this one must meet `--require` by itself. */
+  alone: boolean;
+}
+
+/** What `run.json` says of one run before it starts. A plan that was shrunk overrules the spec. */
+export function setupOf({ spec, plan, attempt }: Trial, { server, launcher, alone }: Surroundings): RunSetup {
+  const { library, store, expectations } = spec;
+  const { backend, host, nodes } = store;
+  const [workload] = spec.workloads;
+  const definition = workloadNamed(workload.name);
   return {
     format: runFormat,
     startedAt: new Date().toISOString(),
@@ -42,16 +40,18 @@ export function setupOf(
     workload: workload.name,
     bug: workload.bug,
     model: definition.judge.name,
-    seed,
+    seed: spec.seeds.first,
+    attempt,
     nodes,
-    clients: plan?.clients ?? workload.clients,
-    durationSeconds: plan?.durationSeconds ?? workload.durationSeconds,
+    clients: plan.clients ?? workload.clients,
+    durationSeconds: plan.durationSeconds ?? workload.durationSeconds,
     settings: spec.settings,
     library: library && `${library.name}@${library.version}`,
     remarks: definition.remarks?.(workload.options),
-    shrunkFrom: plan?.shrunkFrom,
+    shrunkFrom: plan.shrunkFrom,
     nemesis: nemesisOf(spec, plan),
-    required: isSingle(whole) && spec.require.length > 0 ? spec.require : undefined,
+    required: alone && spec.require.length > 0 ? spec.require : undefined,
+    expectations: expectations.length > 0 ? expectations : undefined,
     launcher,
     command: argumentsOf(spec, definition.underFaults),
     spec,

@@ -1,40 +1,42 @@
 import type { Store } from '../../adapters/contract.ts';
 import type { Batch } from '../../results/store/run-record.ts';
 import type { Workload } from '../../workloads/workload.ts';
-import type { ResolvedRun } from '../spec/resolve/resolve.ts';
-import type { Round } from '../spec/resolve/rounds.ts';
+import { workloadNamed } from '../catalogue.ts';
+import { groupsOf } from '../spec/groups.ts';
+import type { RunSpec, WorkloadSpec } from '../spec/run-spec.ts';
+import { rejectIdleSettings } from '../spec/settings.ts';
 
 /** What is left of a spec once it is known which methods the adapter has. */
 export interface Support extends Pick<Batch, 'unsupported' | 'gaps'> {
-  rounds: Round[];
+  groups: WorkloadSpec[][];
 }
 
 /** `store` is one client of the adapter. Throws if it has the methods for none of the workloads. */
-export function supportOf({ spec, workloads, rounds, electionRefusal }: ResolvedRun, store: Store): Support {
-  if (electionRefusal && store.campaign) throw electionRefusal;
-  const definitions = workloads.map(({ definition }) => definition);
+export function supportOf(spec: RunSpec, store: Store): Support {
   function isSupported(workload: Workload): boolean {
     // Without an adapter, an election runs on our own elector.
     if (workload.elector && !spec.adapter) return true;
     return workload.unsupported(store).length < workload.judge.guarantees.length;
   }
+  const refused = spec.leftOut.find(({ name }) => spec.adapter && isSupported(workloadNamed(name)));
+  if (refused) throw new Error(refused.reason);
+  const definitions = [...new Set(spec.workloads.map(({ name }) => workloadNamed(name)))];
   const supported = definitions.filter(isSupported);
   if (supported.length === 0) {
     const which = spec.suite ? 'every workload' : definitions[0].name;
     throw new Error(`the adapter lacks the methods for ${which}; see docs/adapters.md`);
   }
+  const runs = ({ name }: WorkloadSpec): boolean => supported.includes(workloadNamed(name));
+  rejectIdleSettings(spec.settings, spec.workloads.filter(runs));
 
   // An elector is not expected to be a store too, nor a store an elector, so the table omits the other kind.
   const isExpected = ({ elector }: Workload): boolean => supported.some((other) => !other.elector === !elector);
-  const met = workloads.filter(({ definition }) => supported.includes(definition)).flatMap((one) => one.spec.faults);
+  const met = spec.workloads.filter(runs).flatMap(({ faults }) => faults);
   const named = new Set(spec.chosen.includes('nemesis') ? spec.workloads.flatMap(({ faults }) => faults) : []);
   return {
-    rounds: rounds
-      .filter((round) => round.workloads.some(({ definition }) => isExpected(definition)))
-      .map((round) => ({
-        ...round,
-        workloads: round.workloads.filter(({ definition }) => supported.includes(definition)),
-      })),
+    groups: groupsOf(spec)
+      .filter((group) => group.some(({ name }) => isExpected(workloadNamed(name))))
+      .map((group) => group.filter(runs)),
     unsupported: definitions
       .filter((workload) => isExpected(workload) && !supported.includes(workload))
       .map(({ name, judge }) => ({ workload: name, guarantees: judge.guarantees })),

@@ -1,15 +1,14 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { setAside } from '../../results/store/run-folder.ts';
 import type { RunViolation } from '../../results/store/run-record.ts';
-import type { JudgedRun } from '../run/conclude.ts';
+import type { RunContext } from '../../cluster/testbed.ts';
+import { workloadNamed } from '../catalogue.ts';
 import type { Plan } from '../run/plan.ts';
-import type { PlannedRun } from '../run/recording/run.ts';
+import type { JudgedRun } from '../run/run-plan.ts';
+import type { Runner } from '../run/runner.ts';
 import { type PlanOutcome, shrink } from './shrink.ts';
-
-/** Makes the failed run again in a folder, on a fresh simulation, with another plan. */
-export type Rerun = (plan: Plan, dir: string) => Promise<JudgedRun>;
 
 const isSameKind = (one: RunViolation, other: RunViolation): boolean =>
   one.guarantee === other.guarantee && one.anomaly === other.anomaly && one.accepted === other.accepted;
@@ -38,19 +37,22 @@ function outcomeOf({ run: { record }, history }: JudgedRun, toKeep: readonly Run
  */
 export async function shrunk(
   failed: JudgedRun,
-  { workload, plan, setup, dir }: PlannedRun,
-  rerun: Rerun,
-  interrupted: AbortSignal,
+  runner: Runner,
+  { progress, interrupted }: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<JudgedRun> {
+  const { spec, plan, dir } = failed.trial;
+  const workload = workloadNamed(spec.workloads[0].name);
+  // Each try runs to its end, since one that was cut short would not repeat.
+  const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };
+  const rerun = async (plan: Plan, dir: string) => (await runner.run([{ spec, plan, dir }], unwatched))[0];
   const { violations, faults } = failed.run.record;
   const violation = violations.find(({ accepted }) => accepted === undefined);
   if (!violation || !workload.underFaults) return failed;
   const toKeep = [violation, ...violations.filter(({ accepted }) => accepted !== undefined)];
-  const { clients, durationSeconds } = setup;
+  const { clients, durationSeconds } = failed.run.record;
   const whole = { ...plan, clients, durationSeconds };
   const scratch = join(dir, 'shrinking');
   async function runPlan(candidate: Plan): Promise<PlanOutcome> {
-    mkdirSync(scratch);
     try {
       const judged = await rerun(candidate, scratch);
       // A run that kept faults, none of which landed, would mislead its reader about the cause.

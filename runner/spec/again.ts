@@ -1,3 +1,4 @@
+import type { ExternalRequest } from '../../cluster/external/access.ts';
 import type { ChoosableFlag, RunSpec } from './run-spec.ts';
 
 const flag = (name: string, value: string | number | undefined): string[] =>
@@ -9,6 +10,12 @@ function clientFlags({ adapter, library }: RunSpec): string[] {
   return flag(adapter.kind === 'command' ? 'adapter-command' : 'adapter', adapter.source ?? 'YOUR-MODULE');
 }
 
+const accessFlags = ({ endpoint = [], user, passwordFile, cacert, cert, key }: ExternalRequest): string[] => [
+  '--endpoint',
+  ...endpoint,
+  ...Object.entries({ user, 'password-file': passwordFile, cacert, cert, key }).flatMap((pair) => flag(...pair)),
+];
+
 /** The arguments of `fencepost` that repeat the spec of one run. A workload that meets no faults takes no `--nemesis`. */
 export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
   const { store, library, scenario } = spec;
@@ -19,7 +26,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
   return [
     'run',
     ...(store.backendFlag === library?.backend ? [] : flag('backend', store.backendFlag)),
-    ...(store.accessFlags ?? []),
+    ...(store.access ? accessFlags(store.access) : []),
     ...ifChosen('nodes', store.nodes),
     ...ifChosen('host', store.host),
     ...clientFlags(spec),

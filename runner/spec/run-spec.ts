@@ -1,6 +1,10 @@
+import { join } from 'node:path';
 import type { Timing } from '../../adapters/backend.ts';
 import type { BackendFile } from '../../adapters/file/schema.ts';
 import type { ScriptedFault } from '../../nemesis/script.ts';
+import type { ExternalRequest } from '../../cluster/external/access.ts';
+import type { Expectation } from '../../results/store/run-record.ts';
+import { workloadNamed } from '../catalogue.ts';
 
 /**
  * Everything that decides what a command runs: complete, validated, plain data, without secrets. It is saved with each
@@ -16,7 +20,10 @@ export interface RunSpec {
   settings: Record<string, string>;
   /** The suite makes a run for each workload and fault. Otherwise there is one workload, which meets all its faults. */
   suite: boolean;
+  /** One for each run that a seed makes. */
   workloads: WorkloadSpec[];
+  /** The suite's workloads that cannot run as asked. That is an error only if the user's adapter supports one. */
+  leftOut: { name: string; reason: string }[];
   /** A fixed schedule of faults, in the place of a random one. `settingKeys` are those that its file sets. */
   scenario?: { file: string; faults: ScriptedFault[]; settingKeys: string[] };
   seeds: SeedsSpec;
@@ -24,6 +31,8 @@ export interface RunSpec {
   shard?: { index: number; count: number };
   /** The file of accepted violations. */
   expect?: string;
+  /** What that file says. */
+  expectations: Expectation[];
   /** The guarantees that some run must hold or break. */
   require: string[];
   /** Whether a new violation is shrunk to a smaller run. */
@@ -34,7 +43,7 @@ export interface RunSpec {
   chosen: ChoosableFlag[];
 }
 
-export type ChoosableFlag = 'nodes' | 'host' | 'nemesis' | 'clients' | 'duration' | 'out';
+export type ChoosableFlag = 'nodes' | 'host' | 'nemesis' | 'clients' | 'duration' | 'out' | 'seed';
 
 export interface StoreSpec {
   /** A backend's name, or `adapter` where the adapter finds its own store. */
@@ -50,7 +59,7 @@ export interface StoreSpec {
   options: unknown;
   timing: Timing;
   /** For a cluster that the user runs: `--endpoint` and the flags that go with it, less the password. */
-  accessFlags?: string[];
+  access?: ExternalRequest;
 }
 
 export interface AdapterSpec {
@@ -77,11 +86,12 @@ export interface WorkloadSpec {
   bug?: string;
   /** The workload's options, with their defaults. */
   options: unknown;
-  /** The keys of `settings` that the store, the adapter or this workload reads. */
+  /** The `--set` keys that have an effect on this run, given or not. */
   settingKeys: string[];
   faults: string[];
   clients: number;
-  ttlMs: number;
+  /** The store's, with the workload's own TTL. */
+  timing: Timing;
   durationSeconds: number;
 }
 
@@ -89,29 +99,35 @@ export interface SeedsSpec {
   first: number;
   /** The most that are tried. */
   count: number;
-  /**
-   * - `until-violation`: count up from `first`, and stop after the first seed with a new violation.
-   * - `until-no-new-kind`: count up, and stop once several seeds in a row have shown no further kind of violation.
-   * - `repeat`: use `first` every time, whatever comes of it, as a replay does.
-   */
-  order: 'until-violation' | 'until-no-new-kind' | 'repeat';
+  /** Seeds count up from `first`, until one has a new violation or several in a row show no further kind of one. */
+  until: 'violation' | 'no-new-kind';
 }
 
 /** Whether the spec makes one run, whose folder then stands alone. */
 export const isSingle = ({ suite, seeds, shard }: RunSpec): boolean =>
   !suite && seeds.count === 1 && shard === undefined;
 
-/** The spec that makes one run of a larger spec alone. `guarantees` are those of that run's workload. */
-export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number, guarantees: readonly string[]): RunSpec {
+/** The spec that makes one run of a larger spec alone. */
+export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number): RunSpec {
+  const { guarantees } = workloadNamed(workload.name).judge;
   return {
     ...spec,
-    settings: Object.fromEntries(workload.settingKeys.map((key) => [key, spec.settings[key]])),
+    settings: Object.fromEntries(Object.entries(spec.settings).filter(([key]) => workload.settingKeys.includes(key))),
     suite: false,
     workloads: [workload],
-    seeds: { first: seed, count: 1, order: 'until-violation' },
+    leftOut: [],
+    seeds: { first: seed, count: 1, until: 'violation' },
+    expectations: spec.expectations.filter((entry) => entry.workload === workload.name),
     shard: undefined,
     require: spec.require.filter((name) => guarantees.includes(name)),
   };
+}
+
+/** The folder of one run, in or as the command's folder `dir`. */
+export function folderOf(spec: RunSpec, dir: string, { name, faults }: WorkloadSpec, seedIndex: number): string {
+  if (isSingle(spec)) return dir;
+  const fault = spec.suite ? [faults[0] ?? 'none'] : [];
+  return join(dir, [name, ...fault, ...(spec.seeds.count > 1 ? [seedIndex + 1] : [])].join('-'));
 }
 
 /** The same text for every shard of one suite. Each shard may have a seed, a host and servers of its own. */

@@ -21,11 +21,13 @@ export class BadSetting extends Error {
 
 export const keysOf = ({ shape }: z.ZodObject): string[] => Object.keys(shape);
 
-export function rejectUnknownSettings(known: readonly string[], settings: Settings): void {
-  const unknown = Object.keys(settings).find((key) => !known.includes(key));
-  if (unknown === undefined) return;
-  const problem = `${unknown} means nothing to this run; choose ${anyOf([...new Set(known)])}`;
-  throw new BadSetting(`--set ${problem}`, unknown, problem);
+/** Throws at a key that none of these runs reads. It would be printed in the heading, and change nothing. */
+export function rejectIdleSettings(settings: Settings, runs: readonly { settingKeys: readonly string[] }[]): void {
+  const read = new Set(runs.flatMap(({ settingKeys }) => settingKeys));
+  const idle = Object.keys(settings).find((key) => !read.has(key));
+  if (idle === undefined) return;
+  const problem = `${idle} means nothing to this run; choose ${anyOf([...read])}`;
+  throw new BadSetting(`--set ${problem}`, idle, problem);
 }
 
 export function parseSettings<Options>(schema: z.ZodType<Options>, settings: Settings): Options {

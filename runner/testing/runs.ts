@@ -3,6 +3,7 @@ import { namespaces } from '../../cluster/namespaces/host.ts';
 import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
 import { execute } from '../run/execute.ts';
+import { load } from '../spec/load.ts';
 import { resolve } from '../spec/resolve/resolve.ts';
 
 /** A request with a fixed seed, into a folder that lasts until the current test ends. */
@@ -22,17 +23,19 @@ export const unobserved = {
   interrupted: new AbortController().signal,
 };
 
+/** A request's spec, with the way to its store. */
+export const loadRequest = async (overrides) => load(await resolve(requestFor(overrides)), overrides);
+
 /** Runs a request in this process, and answers the batch. */
 export const runRequest = async (overrides, observer = {}) =>
-  execute(await resolve(requestFor(overrides)), { ...unobserved, ...observer });
+  execute(await loadRequest(overrides), { ...unobserved, ...observer });
 
 /**
  * Runs a workload, on `memory` unless the request says otherwise, and answers `{ record, dir, history }`.
  * `alter(store, client)` may put a faulty adapter around each client's store.
  */
 export async function runWorkload(workload, overrides = {}, alter = (store) => store) {
-  const resolved = await resolve(requestFor({ workload: workload.name, ...overrides }));
-  resolved.workloads[0].definition = workload;
+  const resolved = await loadRequest({ workload: workload.name, ...overrides });
   async function open(...args) {
     const testbed = await resolved.open(...args);
     async function connect(client, ...rest) {
@@ -48,7 +51,7 @@ export async function runWorkload(workload, overrides = {}, alter = (store) => s
 
 /** Starts a cluster that lasts until the current test ends. `connect(n)` gives client n's `store` and `link`. */
 export async function startCluster(overrides) {
-  const testbed = await (await resolve(requestFor(overrides))).open(unobserved, 1);
+  const testbed = await (await loadRequest(overrides)).open(unobserved, 1);
   const connections = [];
   onTestFinished(async () => {
     await Promise.all(connections.map((connection) => connection.close()));

@@ -13,13 +13,13 @@ import { electionFaults, usualDurationMs } from './schedule.ts';
 
 const options = z.object({
   keys: z.coerce.number().int().min(1).max(1000).default(3).describe('how many keys the clients campaign for'),
-  'ttl-ms': z.coerce
+  'takeover-ms': z.coerce
     .number()
     .int()
     .min(100)
-    .max(600_000)
+    .max(3_600_000)
     .optional()
-    .describe("the TTL that campaigns ask for; by default the backend's"),
+    .describe("how long the store may keep a dead holder's lock; by default the backend's, or the TTL"),
   identity: z
     .enum(['fresh', 'stable'])
     .default('fresh')
@@ -75,9 +75,9 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
     if (!campaign || !resign) return [...judge.guarantees];
     return leads ? [] : ['loss-noticed', 'keeps-lead'];
   },
-  pace(chosen, timing, time, faults) {
-    const ttlMs = chosen['ttl-ms'] ?? timing.ttlMs;
-    return { ttlMs, durationSeconds: Math.ceil(usualDurationMs(faults, { ...timing, ttlMs }, time) / 1000) };
+  pace(chosen, ofStore, time, faults) {
+    const timing = { ...ofStore, takeoverMs: chosen['takeover-ms'] ?? ofStore.takeoverMs };
+    return { timing, durationSeconds: Math.ceil(usualDurationMs(faults, timing, time) / 1000) };
   },
   callsPerSecond: ({ keys }, clients, ttlMs) => 140 * Math.min(keys, 2) + (30_000 * clients) / ttlMs,
   faults: (request, { keys }) => electionFaults(request, keys),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { libraryNames, readLibrary } from '../../../runner/libraries/manifest.ts';
 import { fencepost, scratch } from '../../../testing/cli.ts';
-import { parseRequest } from '../run/run.ts';
+import { program } from '../../program.ts';
 import { starterNamed } from './starters.ts';
 
 test('it writes the adapter, the bridge and the script, and prints the command', async () => {
@@ -41,5 +41,7 @@ test("a library's starter asks for the chosen version, and runs on the library's
 
 test.each(libraryNames())('the flags of the starter %s are ones that run takes', async (name) => {
   const { flags } = await starterNamed(name);
-  expect(parseRequest([...flags]).backend).toBe((await readLibrary(name)).run.backend);
+  const run = program.commands.find((command) => command.name() === 'run');
+  expect(run.parseOptions([...flags])).toEqual({ operands: [], unknown: [] });
+  expect(run.opts().backend).toBe((await readLibrary(name)).run.backend);
 });

@@ -6,14 +6,13 @@ import type { SavedRun } from '../../../results/store/run-record.ts';
 import { readPlan } from '../../../results/store/saved-runs.ts';
 import { count } from '../../../results/render/wording.ts';
 import { judges } from '../../../runner/catalogue.ts';
-import type { SavedInputs } from '../../../runner/spec/resolve/resolve.ts';
+import type { Plan } from '../../../runner/run/plan.ts';
+import { load } from '../../../runner/spec/load.ts';
+import { replaySpec } from '../../../runner/spec/replay-spec.ts';
+import type { RunSpec } from '../../../runner/spec/run-spec.ts';
 import { runInTerminal } from '../run/in-terminal.ts';
 import type { ReplayFlags } from './replay.ts';
-import { parseRequest } from '../run/run.ts';
 import { printGate } from '../../print-gate.ts';
-
-/** Real servers keep their own time, so one replay that passes says little. */
-const realReplays = 5;
 
 function choose(runs: readonly SavedRun[], dir: string): SavedRun {
   const chosen =
@@ -28,16 +27,8 @@ function choose(runs: readonly SavedRun[], dir: string): SavedRun {
 export async function replay(dir: string, { runs, out, json }: ReplayFlags): Promise<number> {
   const { record, dir: from } = choose((await openRuns([dir], judges)).runs, dir);
   console.error(printable(`Replaying ${from}: ${againOf(record)}`));
-  const request = {
-    ...parseRequest(record.command.slice(1)),
-    // A replay asks whether the violation comes back, and a downloaded run comes without its file of accepted ones.
-    expect: undefined,
-    require: [],
-    runs: runs ?? (record.host === 'simulation' ? 1 : realReplays),
-    out,
-  };
-  const saved = { plan: await readPlan(from), spec: record.spec } as SavedInputs;
-  const batch = await runInTerminal(request, json === true, saved);
+  const spec = await replaySpec(record.spec as RunSpec, { runs, out });
+  const batch = await runInTerminal(() => load(spec), json === true, (await readPlan(from)) as Plan);
 
   const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
   for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {

@@ -4,10 +4,9 @@ import { printable } from '../../../results/render/printable.ts';
 import { resultOf } from '../../../results/render/result.ts';
 import { renderBatch, renderRun } from '../../../results/render/terminal.ts';
 import type { Batch } from '../../../results/store/run-record.ts';
-import { execute } from '../../../runner/run/execute.ts';
-import type { Observer } from '../../../runner/run/trial-runner.ts';
-import type { RunRequest } from '../../../runner/spec/request.ts';
-import { resolve, type SavedInputs } from '../../../runner/spec/resolve/resolve.ts';
+import { execute, type Observer } from '../../../runner/run/execute.ts';
+import type { Plan } from '../../../runner/run/plan.ts';
+import type { LoadedSpec } from '../../../runner/spec/load.ts';
 import { isSingle } from '../../../runner/spec/run-spec.ts';
 import { exitCode } from '../../exit-code.ts';
 
@@ -30,8 +29,12 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** Resolves and runs a request with the user watching, and prints what came of it. `saved` makes it a replay. */
-export async function runInTerminal(request: RunRequest, json: boolean, saved?: SavedInputs): Promise<Batch> {
+/** Loads a spec and runs it with the user watching, and prints what came of it. `savedPlan` makes it a replay. */
+export async function runInTerminal(
+  loadSpec: (observer: Observer) => Promise<LoadedSpec>,
+  json: boolean,
+  savedPlan?: Plan,
+): Promise<Batch> {
   const interrupted = interruption();
   const spinner = process.stderr.isTTY ? yoctoSpinner({ handleSignals: false }).start() : undefined;
   let lastHistory!: History;
@@ -53,13 +56,13 @@ export async function runInTerminal(request: RunRequest, json: boolean, saved?: 
     },
   };
   try {
-    const resolved = await resolve(request, observer, saved);
-    if (resolved.spec.seeds.order === 'until-no-new-kind') {
+    const loaded = await loadSpec(observer);
+    if (loaded.spec.seeds.until === 'no-new-kind') {
       observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
     }
-    const batch = await execute(resolved, observer);
+    const batch = await execute(loaded, observer, savedPlan);
     spinner?.stop();
-    if (!json) console.log(isSingle(resolved.spec) ? renderRun(batch.runs[0], lastHistory) : await renderBatch(batch));
+    if (!json) console.log(isSingle(loaded.spec) ? renderRun(batch.runs[0], lastHistory) : await renderBatch(batch));
     return batch;
   } finally {
     spinner?.stop();

@@ -4,7 +4,9 @@ import { draftExpectations, rejectUndraftable } from '../../../results/gate/expe
 import { printable } from '../../../results/render/printable.ts';
 import { count } from '../../../results/render/wording.ts';
 import { workloads } from '../../../runner/catalogue.ts';
+import { load } from '../../../runner/spec/load.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
+import { resolve } from '../../../runner/spec/resolve/resolve.ts';
 import { printGate } from '../../print-gate.ts';
 import { runInTerminal } from './in-terminal.ts';
 
@@ -20,7 +22,7 @@ async function draftingRequest(request: RunRequest, draft: string): Promise<RunR
 /** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
 export async function runCommand(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
   if (draft !== undefined) request = await draftingRequest(request, draft);
-  const batch = await runInTerminal(request, json);
+  const batch = await runInTerminal(async (observer) => load(await resolve(request, observer), request), json);
   const code = await printGate(batch, { json, expecting: request.expect !== undefined });
   if (draft !== undefined) {
     const added = count(await draftExpectations(draft, batch.runs), 'kind');

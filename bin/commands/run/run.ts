@@ -1,16 +1,17 @@
-import { Command } from 'commander';
+import type { Command } from 'commander';
 import { parseRequired } from '../../../results/gate/required.ts';
 import { defaults, limits } from '../../../runner/spec/defaults.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
 import { faultNames, seconds, setting, shard, whole } from '../../flag-values.ts';
-import { usageErrors } from '../../usage-errors.ts';
 
 type RunFlags = RunRequest & { json?: true; writeExpect?: string | true };
 
 const usualExpectations = 'fencepost-expect.yaml';
 
-function withRequestFlags(command: Command): Command {
-  return command
+export function addRun(program: Command): void {
+  program
+    .command('run')
+    .description('run workloads against a store under faults, and judge what happened')
     .option(
       '--backend <name>',
       `a store that \`fencepost list\` names, or the path of a backend file (default: ${defaults.backend})`,
@@ -53,18 +54,7 @@ function withRequestFlags(command: Command): Command {
     .option('--shard <i/n>', 'make only the i-th of n shares of the runs; `fencepost report` merges them', shard)
     .option('--expect <file>', 'the violations that are known and accepted')
     .option('--require <names>', 'guarantees, with commas between them, that must be tested for a pass', parseRequired)
-    .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out);
-}
-
-/** The request that the arguments of `run` make. */
-export function parseRequest(args: readonly string[]): RunRequest {
-  const command = withRequestFlags(new Command('run').configureOutput(usageErrors).exitOverride());
-  return command.parse(args, { from: 'user' }).opts();
-}
-
-export function addRun(program: Command): void {
-  withRequestFlags(program.command('run'))
-    .description('run workloads against a store under faults, and judge what happened')
+    .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out)
     .option('--write-expect [file]', `add the new violations to a file (default: --expect's, or ${usualExpectations})`)
     .option('--json', 'print one line of JSON for each run, and nothing else')
     .action(async ({ json, writeExpect, ...flags }: RunFlags) => {

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { fencepost, scratch } from '../../../testing/cli.ts';
-import { requestFor, unobserved } from '../../../runner/testing/runs.ts';
-import { resolve } from '../../../runner/spec/resolve/resolve.ts';
+import { loadRequest, unobserved } from '../../../runner/testing/runs.ts';
 
 /** Has every character that a URL gives a meaning to. */
 export const password = 'Zq7/hush#@,?:x';
@@ -34,7 +33,7 @@ export async function runDiscreetly(args, { env, meanwhile = async () => {} } = 
 /** The message with which a request is turned down. */
 export async function refusal(overrides) {
   try {
-    await (await (await resolve(requestFor(overrides))).open(unobserved, 1)).close();
+    await (await (await loadRequest(overrides)).open(unobserved, 1)).close();
   } catch (error) {
     expect(error.message).not.toContain('Zq7');
     return error.message;

@@ -3,7 +3,7 @@ import type { Clock } from '../../../nemesis/clock.ts';
 import type { ClientHandle } from '../../../nemesis/cluster.ts';
 import type { Mark } from '../../../nemesis/nemesis.ts';
 import { Triggers } from '../../../nemesis/trigger.ts';
-import { HistoryWriter, savePlan, saveRecord } from '../../../results/store/run-folder.ts';
+import { HistoryWriter } from '../../../results/store/run-folder.ts';
 import type { RunSetup } from '../../../results/store/run-record.ts';
 import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
 import type { RunConnection } from '../../../clients/connect-client.ts';
@@ -56,6 +56,7 @@ export class RecordedRun {
   /** What went wrong with the run itself, as opposed to the store. */
   readonly runErrors: string[] = [];
   elapsedMs = 0;
+  interrupted = false;
   readonly #clients: RecordedClient[];
   readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow'>;
   readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
@@ -81,8 +82,6 @@ export class RecordedRun {
     this.#storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
     this.#inRealTime = testbed.host !== 'simulation';
     this.#faultListeners.push(({ edge }) => faults.mark(edge));
-    saveRecord(dir, this.setup);
-    savePlan(dir, planned.plan);
 
     this.history = new HistoryWriter(dir);
     this.recorder = new Recorder(clock, (line) => this.history.write(line));

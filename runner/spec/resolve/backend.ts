@@ -4,6 +4,7 @@ import { backends } from '../../../adapters/backends.ts';
 import { fileBackend } from '../../../adapters/file/backend.ts';
 import { type BackendFile, backendFile } from '../../../adapters/file/schema.ts';
 import { backendFilePath, shippedBackends } from '../../../adapters/file/shipped.ts';
+import { tcpService } from '../../../adapters/tcp-service.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
@@ -12,12 +13,13 @@ import type { Settings } from '../settings.ts';
 /** Every name that `--backend` takes. */
 export const backendNames = [memory.name, ...backends.map(({ name }) => name), ...shippedBackends];
 
-/** The real store that a name or a path stands for. `saved` is what a replayed run's file said, in case it is gone. */
+/** The real store that a name or a path stands for, or any service if there is none. `saved` is what a replayed run's file said, in case it is gone. */
 export async function resolveBackend(
-  name: string,
+  name: string | undefined,
   settings: Settings,
   saved?: unknown,
 ): Promise<{ backend: Backend; file?: BackendFile }> {
+  if (name === undefined) return { backend: tcpService };
   const builtIn = backends.find((backend) => backend.name === name);
   if (builtIn) return { backend: builtIn };
   const path = backendFilePath(name);

@@ -7,7 +7,6 @@ import type { RunRequest } from '../request.ts';
 import type { LibrarySpec } from '../run-spec.ts';
 import type { Scenario } from './scenario.ts';
 import { parseSettings, settingsIn } from '../settings.ts';
-import { hasAdapter } from './store.ts';
 
 /** Builds the library if need be, and answers the request with the flags that `--library` stands for. */
 export async function resolveLibrary(
@@ -16,7 +15,8 @@ export async function resolveLibrary(
   observer: BuildObserver,
 ): Promise<{ library?: LibrarySpec; request: RunRequest }> {
   if (typed.library === undefined) return { request: typed };
-  if (hasAdapter(typed)) throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
+  if ((typed.adapter ?? typed.adapterCommand) !== undefined)
+    throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
   const release = await releaseNamed(typed.library);
   const { name, run } = release.library;
   const options = optionsOf(release.library);

@@ -1,45 +1,23 @@
 import { z } from 'zod';
-import type { RunContext, Testbed } from '../../../cluster/testbed.ts';
 import { allFaults } from '../../../nemesis/faults.ts';
 import { readExpectations } from '../../../results/gate/expectations.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
-import type { Expectation } from '../../../results/store/run-record.ts';
 import { election } from '../../../workloads/election/workload.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
-import { workloads } from '../../catalogue.ts';
-import type { Plan } from '../../run/plan.ts';
+import { workloadNamed, workloads } from '../../catalogue.ts';
 import type { BuildObserver } from '../../libraries/cache.ts';
 import { defaults, limits, randomSeed } from '../defaults.ts';
+import { groupsOf } from '../groups.ts';
 import type { RunRequest } from '../request.ts';
 import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
+import { BadSetting, keysOf, rejectIdleSettings, type Settings, settingsIn } from '../settings.ts';
 import { resolveAdapter } from './adapter.ts';
 import { resolveLibrary } from './library.ts';
-import { named } from '../names.ts';
-import { type Round, roundsOf } from './rounds.ts';
 import { readScenario, type Scenario } from './scenario.ts';
-import { BadSetting, keysOf, rejectUnknownSettings, type Settings, settingsIn } from '../settings.ts';
-import { hasAdapter, isSimulated, resolveStore } from './store.ts';
-import { type ResolvedWorkloads, resolveSuite } from './suite.ts';
+import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
+import { resolveSuite } from './suite.ts';
 import { resolveWorkload } from './workload.ts';
-
-/** A spec, together with what cannot be saved: the code that its names stand for, and the way to the store. */
-export interface ResolvedRun extends ResolvedWorkloads {
-  spec: RunSpec;
-  /** What is run for each seed. */
-  rounds: readonly Round[];
-  /** What the file of accepted violations says. */
-  expectations: readonly Expectation[];
-  open(this: void, context: RunContext, seed: number): Promise<Testbed>;
-  /** A saved run's plan, which a replay runs in the place of the one that the seed would draw. */
-  plan?: Plan;
-}
-
-/** What a replay takes from the run's folder. The first release saved no spec. */
-export interface SavedInputs {
-  plan: Plan;
-  spec?: RunSpec;
-}
 
 const unobserved: BuildObserver = { progress() {}, note() {}, interrupted: new AbortController().signal };
 
@@ -53,16 +31,10 @@ const numbers = z.object({
   runs: upTo(limits.runs).optional(),
 });
 
-/** A replay has the scenario's faults in its plan, and must work when the file is gone. */
-function scenarioIn({ turns }: Plan, { workload }: RunRequest): Scenario {
-  const scripted = turns.map(({ fault, holdMs }) => ({ fault, hold: { ms: holdMs } }));
-  return { workload: workload!, set: {}, faults: scripted, errorAt: (_, problem) => new Error(problem) };
-}
-
-async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | undefined> {
+async function scenarioOf(request: RunRequest): Promise<Scenario | undefined> {
   if (request.scenario === undefined) return undefined;
   if (request.nemesis !== undefined) throw new Error('a scenario names its own faults; leave out --nemesis');
-  const scenario = plan ? scenarioIn(plan, request) : await readScenario(request.scenario);
+  const scenario = await readScenario(request.scenario);
   if ((request.workload ?? scenario.workload) !== scenario.workload) {
     const problem = `the scenario is for ${scenario.workload}, not for --workload ${request.workload}`;
     throw scenario.errorAt(['workload'], problem);
@@ -72,11 +44,10 @@ async function scenarioOf(request: RunRequest, plan?: Plan): Promise<Scenario | 
 
 function definitionsOf(request: RunRequest, scenario: Scenario | undefined): readonly Workload[] {
   const name = request.workload ?? scenario?.workload;
-  if (name !== undefined) return [named('workload', workloads, name)];
+  if (name !== undefined) return [workloadNamed(name)];
   if (request.library !== undefined) return [election];
   if (request.bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
-  // Whether an adapter has `campaign` is known only once it has started.
-  return hasAdapter(request) ? [...suite, election] : suite;
+  return suite;
 }
 
 /** The workloads that a request may run. It starts nothing and reaches no store. */
@@ -89,12 +60,12 @@ function settingsOf(request: RunRequest, scenario: Scenario | undefined, { store
   return { ...flaws, ...scenario?.set, ...settingsIn(request) };
 }
 
-function seedsOf({ seed, runs, shard, drafting }: RunRequest, plan: Plan | undefined): SeedsSpec {
+function seedsOf({ seed, runs, shard, drafting }: RunRequest): SeedsSpec {
   const first = seed ?? randomSeed();
   if (drafting && (seed ?? runs ?? shard) === undefined) {
-    return { first, count: limits.draftingSeeds, order: 'until-no-new-kind' };
+    return { first, count: limits.draftingSeeds, until: 'no-new-kind' };
   }
-  return { first, count: runs ?? 1, order: plan ? 'repeat' : 'until-violation' };
+  return { first, count: runs ?? 1, until: 'violation' };
 }
 
 function chosenIn(request: RunRequest): ChoosableFlag[] {
@@ -106,17 +77,28 @@ function chosenIn(request: RunRequest): ChoosableFlag[] {
     clients: (clients ?? scenario) !== undefined,
     duration: duration !== undefined,
     out: out !== defaults.out,
+    seed: request.seed !== undefined,
   };
   return (Object.keys(chosen) as ChoosableFlag[]).filter((flag) => chosen[flag]);
+}
+
+/** A user's adapter gets every key that is not one of ours. */
+function adapterKeysIn(settings: Settings, { declaredKeys }: ResolvedStore): string[] {
+  const ours = new Set([...declaredKeys, ...workloads.flatMap(({ options }) => keysOf(options))]);
+  return Object.keys(settings).filter((key) => !ours.has(key));
+}
+
+function rejectIdleShards(spec: RunSpec): void {
+  const [most, shards = 1] = [groupsOf(spec).length * spec.seeds.count, spec.shard?.count];
+  if (shards > most)
+    throw new Error(`there is work for ${most} shards at most, not ${shards}; use fewer, or more --runs`);
 }
 
 async function resolveWith(
   typed: RunRequest,
   scenario: Scenario | undefined,
   observer: BuildObserver,
-  saved: SavedInputs | undefined,
-): Promise<ResolvedRun> {
-  const plan = saved?.plan;
+): Promise<RunSpec> {
   const { library, request } = await resolveLibrary(typed, scenario, observer);
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
@@ -126,50 +108,50 @@ async function resolveWith(
     definitions.map(({ judge }) => judge),
   );
 
-  const bare = await resolveStore(request, settings, saved?.spec?.store.file);
+  const bare = await resolveStore(request, settings);
   const { adapter, store } = hasAdapter(request)
-    ? resolveAdapter(request, settings, bare, library && Object.keys(library.settings))
+    ? resolveAdapter(request, settings, bare, library ? Object.keys(library.settings) : adapterKeysIn(settings, bare))
     : { store: bare };
-  rejectUnknownSettings([...store.settingKeys, ...definitions.flatMap(({ options }) => keysOf(options))], settings);
   const isSuite = (request.workload ?? scenario) === undefined;
   const inputs = { request, settings, store, scenario };
-  const resolved = isSuite
+  const runs = isSuite
     ? resolveSuite(definitions, inputs)
-    : { workloads: [resolveWorkload(definitions[0], inputs)] };
+    : { workloads: resolveWorkload(definitions[0], inputs, false), leftOut: [] };
+  rejectIdleSettings(settings, runs.workloads);
+  if (!adapter) for (const { name, reason } of runs.leftOut) observer.note(`the suite leaves out ${name}: ${reason}`);
 
+  const { expect } = request;
   const spec: RunSpec = {
     store: store.spec,
     adapter,
     library,
     settings,
     suite: isSuite,
-    workloads: resolved.workloads.map((workload) => workload.spec),
+    ...runs,
     scenario: scenario && { file: request.scenario!, faults: scenario.faults, settingKeys: Object.keys(scenario.set) },
-    seeds: seedsOf(request, plan),
+    seeds: seedsOf(request),
     shard: request.shard,
-    expect: request.expect,
+    expect,
+    expectations: expect === undefined ? [] : await readExpectations(expect, { workloads, faults: allFaults }),
     require: required,
     // Shrinking relies on a run that repeats exactly. A suite's table and a drafted file must show all that broke.
-    shrink: store.spec.host === 'simulation' && !isSuite && !plan && !request.drafting,
+    shrink: store.spec.host === 'simulation' && !isSuite && !request.drafting,
     out: request.out ?? defaults.out,
     chosen: chosenIn(typed),
   };
-  const rounds = roundsOf(spec, resolved.workloads);
-  const expectations =
-    spec.expect === undefined ? [] : await readExpectations(spec.expect, { workloads, faults: allFaults });
-  const faults = spec.workloads.flatMap((workload) => workload.faults);
-  return { spec, ...resolved, rounds, expectations, plan, open: (context, seed) => store.open(context, seed, faults) };
+  rejectIdleShards(spec);
+  return spec;
 }
 
 /**
  * Checks all that the user typed, looks up every name and applies every default. Throws, with a message for the user,
- * before anything is started. `saved` makes it a replay.
+ * before anything is started.
  */
-export async function resolve(typed: RunRequest, observer = unobserved, saved?: SavedInputs): Promise<ResolvedRun> {
+export async function resolve(typed: RunRequest, observer = unobserved): Promise<RunSpec> {
   const issue = numbers.safeParse(typed).error?.issues[0];
   if (issue) throw new RangeError(`${issue.path.join('.')}: ${issue.message}`);
-  const scenario = await scenarioOf(typed, saved?.plan);
-  return resolveWith(typed, scenario, observer, saved).catch((error: unknown) => {
+  const scenario = await scenarioOf(typed);
+  return resolveWith(typed, scenario, observer).catch((error: unknown) => {
     const inFile =
       error instanceof BadSetting && error.key in (scenario?.set ?? {}) && !(error.key in settingsIn(typed));
     throw inFile ? scenario!.errorAt(['set', error.key], error.problem) : error;

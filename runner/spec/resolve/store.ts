@@ -1,35 +1,45 @@
+import { z } from 'zod';
 import type { Backend, Timing } from '../../../adapters/backend.ts';
-import { tcpService } from '../../../adapters/tcp-service.ts';
-import { realClock } from '../../../cluster/clock.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
-import { measureTiming, useExternalCluster } from '../../../cluster/external/testbed.ts';
+import { measureTiming } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
-import { launch } from '../../../cluster/servers/testbed.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
-import { nodeNames, type RunContext, type Testbed } from '../../../cluster/testbed.ts';
+import { nodeNames } from '../../../cluster/testbed.ts';
 import type { FaultFacts } from '../../../nemesis/choose.ts';
-import { noLink } from '../../../nemesis/cluster.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
 import { defaults } from '../defaults.ts';
+import { named } from '../names.ts';
 import type { RunRequest } from '../request.ts';
 import type { StoreSpec } from '../run-spec.ts';
-import { resolveBackend } from './backend.ts';
-import { anyOf } from '../../../nemesis/lists.ts';
-import { named } from '../names.ts';
 import { keysOf, parseSettings, type Settings } from '../settings.ts';
+import { resolveBackend } from './backend.ts';
 
-/** The store under test, and the means to start or reach it. */
+/** The store under test, and what the later steps of resolving must know of it. */
 export interface ResolvedStore {
   spec: StoreSpec;
-  /** The `--set` keys that it reads. */
+  /** The `--set` keys that have an effect on it. */
   settingKeys: string[];
+  /** Those, and the keys of its backend that have none in this run. */
+  declaredKeys: string[];
   /** What faults can reach here, and what the store claims to survive. */
   faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply' | 'cannotApplyToElectors'>;
-  /** `faults` are all that its runs will meet, since some must be prepared before the servers start. */
-  open(this: void, context: RunContext, seed: number, faults?: readonly string[]): Promise<Testbed>;
 }
 
-export const hasAdapter = ({ adapter, adapterCommand }: RunRequest): boolean =>
-  (adapter ?? adapterCommand) !== undefined;
+type PlacedStore = Pick<ResolvedStore, 'faultFacts'> & Pick<StoreSpec, 'host' | 'nodes' | 'timing' | 'access'>;
+
+const milliseconds = z.coerce.number().int().min(100).max(3_600_000).optional();
+
+/** The `--set` keys of every store. Each replaces what the backend says. */
+export const timingOptions = z.object({
+  'ttl-ms': milliseconds.describe('the length of the leases that workloads ask for'),
+  'failover-ms': milliseconds.describe('how long the store may take to serve again once every fault is healed'),
+});
+
+export const hasAdapter = ({ adapter, adapterCommand, library }: RunRequest): boolean =>
+  (adapter ?? adapterCommand ?? library) !== undefined;
+
+export const isSimulated = (request: RunRequest): boolean =>
+  request.backend === memory.name || (request.backend === undefined && !hasAdapter(request));
 
 const placesServers = ({ nodes, host = defaults.host }: RunRequest): boolean =>
   nodes !== undefined || host !== defaults.host;
@@ -39,69 +49,78 @@ function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = size
   return nodes;
 }
 
-function simulated(request: RunRequest, settings: Settings): ResolvedStore {
-  if ((request.host ?? defaults.host) !== defaults.host) {
-    throw new Error('memory is simulated and needs no --host; add a real --backend');
-  }
-  const nodes = sizeOf(memory, request);
-  const options = parseSettings(memory.options, settings);
-  return {
-    spec: {
-      backend: memory.name,
-      backendFlag: memory.name,
-      host: 'simulation',
-      nodes,
-      options,
-      timing: memory.timing(),
-    },
-    settingKeys: keysOf(memory.options),
-    faultFacts: { nodes: nodeNames(nodes), ...memory.faults(options, nodes) },
-    open: async (_, seed) => (await import('../../../cluster/simulated/testbed.ts')).simulate(nodes, options, seed),
-  };
+/** The host that `--host` names, or the first on which the servers can start here. */
+export async function hostFor(
+  backend: Backend,
+  options: unknown,
+  nodes: number,
+  name = defaults.host,
+): Promise<string> {
+  const candidates = name === defaults.host ? hosts : [named('host', hosts, name)];
+  return (await chooseHost(candidates, backend.name, backend.recipe(options, nodes), nodes)).name;
 }
 
 /** Real servers that Fencepost starts. */
-async function started(backend: Backend, request: RunRequest, settings: Settings): Promise<ResolvedStore> {
-  const { name } = backend;
-  const nodes = sizeOf(backend, request);
-  const options = parseSettings(backend.options, settings);
-  const automatic = (request.host ?? defaults.host) === defaults.host;
-  const candidates = automatic ? hosts : [named('host', hosts, request.host!)];
-  const host = await chooseHost(candidates, name, backend.recipe(options, nodes), nodes);
+async function started(backend: Backend, options: unknown, request: RunRequest): Promise<PlacedStore> {
+  const sizes = (hasAdapter(request) && backend.sizesForAdapters) || backend.sizes;
+  const nodes = sizeOf({ ...backend, sizes }, request);
   return {
-    spec: { backend: name, host: host.name, nodes, options, timing: backend.timing(options, nodes) },
-    settingKeys: keysOf(backend.options),
+    host: await hostFor(backend, options, nodes, request.host),
+    nodes,
+    timing: backend.timing(options, nodes),
     faultFacts: { nodes: nodeNames(nodes), ...backend.faults?.(options, nodes) },
-    open(context, _seed, faults) {
-      if (automatic) context.note(`${name} runs on the ${host.name} host`);
-      context.progress(`starting ${name} on the ${host.name} host`);
-      return launch({ host, backend, options, nodes, faults, ...context });
-    },
   };
 }
 
 /** A cluster that the user runs. Its timing depends on how far away it is. */
-async function external(backend: Backend, request: RunRequest, settings: Settings): Promise<ResolvedStore> {
-  const { name, remote } = backend;
-  if (!remote) throw new Error(`${name} cannot be used with --endpoint`);
+async function external(backend: Backend, options: unknown, request: RunRequest): Promise<PlacedStore> {
+  if (!backend.remote) throw new Error(`${backend.name} cannot be used with --endpoint`);
   if (placesServers(request)) {
     throw new Error('--nodes and --host are for a cluster that Fencepost starts; leave them out with --endpoint');
   }
-  const options = parseSettings(backend.options, settings);
-  const { flags: accessFlags, ...access } = accessOf(request, remote);
-  const nodes = access.endpoints.length;
-  const timing = await measureTiming({ ...backend, remote }, options, access);
+  const { saved, ...access } = accessOf(request, backend.remote);
+  const servers =
+    'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply';
   return {
-    spec: { backend: name, host: 'external', nodes, options, timing, accessFlags },
-    settingKeys: keysOf(backend.options),
-    faultFacts: {
-      nodes: [],
-      outOfReach: {
-        servers:
-          'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply',
-      },
-    },
-    open: (context) => useExternalCluster({ ...backend, remote }, options, access, context),
+    host: 'external',
+    nodes: access.endpoints.length,
+    timing: await measureTiming(backend, options, access),
+    access: saved,
+    faultFacts: { nodes: [], outOfReach: { servers } },
+  };
+}
+
+async function real(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+  const { backend, file } = await resolveBackend(request.backend, settings);
+  if (backend.needsAdapter && !hasAdapter(request)) {
+    throw new Error(`Fencepost has no client of its own for ${backend.name}; add --adapter or --adapter-command`);
+  }
+  const options = parseSettings(backend.options, settings);
+  const { faultFacts, ...placed } = await (request.endpoint ? external : started)(backend, options, request);
+  // A module may use our client, as `context.store`. A command or a library has only its own.
+  const use = { external: !!request.endpoint, ourClient: (request.adapterCommand ?? request.library) === undefined };
+  const declaredKeys = keysOf(backend.options);
+  const idle = backend.idleOptions?.(options, use) ?? [];
+  return {
+    spec: { backend: backend.name, backendFlag: request.backend, file, options, ...placed },
+    settingKeys: declaredKeys.filter((key) => !idle.includes(key)),
+    declaredKeys,
+    faultFacts,
+  };
+}
+
+function simulated(request: RunRequest, settings: Settings): ResolvedStore {
+  if ((request.host ?? defaults.host) !== defaults.host) {
+    throw new Error('memory is simulated and needs no --host; add a real --backend');
+  }
+  const { name } = memory;
+  const nodes = sizeOf(memory, request);
+  const options = parseSettings(memory.options, settings);
+  return {
+    spec: { backend: name, backendFlag: name, host: 'simulation', nodes, options, timing: memory.timing() },
+    settingKeys: keysOf(memory.options),
+    declaredKeys: keysOf(memory.options),
+    faultFacts: { nodes: nodeNames(nodes), ...memory.faults(options, nodes) },
   };
 }
 
@@ -115,15 +134,8 @@ function adaptersOwn(request: RunRequest): ResolvedStore {
   return {
     spec: { backend: 'adapter', host: 'external', nodes: 0, options: {}, timing },
     settingKeys: [],
+    declaredKeys: [],
     faultFacts: { nodes: [], outOfReach: { servers: outOfReach, links: outOfReach } },
-    open: async () => ({
-      host: 'external',
-      server: "the adapter's own store",
-      timing,
-      connect: async () => ({ store: {}, link: noLink, close: async () => {} }),
-      time: (work) => work(realClock()),
-      close: async () => {},
-    }),
   };
 }
 
@@ -138,26 +150,18 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
   }
 }
 
-export const isSimulated = (request: RunRequest): boolean =>
-  request.backend === memory.name || (request.backend === undefined && !hasAdapter(request));
-
-/** `savedFile` is the backend file of a run that is replayed. */
-export async function resolveStore(
-  request: RunRequest,
-  settings: Settings,
-  savedFile?: unknown,
-): Promise<ResolvedStore> {
+export async function resolveStore(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
   rejectStrayEndpointFlags(request);
-  if (isSimulated(request)) return simulated(request, settings);
-  if (request.backend === undefined && !request.endpoint) return adaptersOwn(request);
-  const { backend: known, file } =
-    request.backend === undefined
-      ? { backend: tcpService }
-      : await resolveBackend(request.backend, settings, savedFile);
-  if (known.needsAdapter && !hasAdapter(request)) {
-    throw new Error(`Fencepost has no client of its own for ${known.name}; add --adapter or --adapter-command`);
-  }
-  const backend = hasAdapter(request) ? { ...known, sizes: known.sizesForAdapters ?? known.sizes } : known;
-  const store = await (request.endpoint ? external : started)(backend, request, settings);
-  return { ...store, spec: { ...store.spec, backendFlag: request.backend, file } };
+  const isReal = (request.backend ?? request.endpoint) !== undefined;
+  const store = await (isSimulated(request) ? simulated : isReal ? real : adaptersOwn)(request, settings);
+  const { timing } = store.spec;
+  const { 'ttl-ms': ttlMs = timing.ttlMs, 'failover-ms': failoverMs = timing.failoverMs } = parseSettings(
+    timingOptions,
+    settings,
+  );
+  return {
+    ...store,
+    spec: { ...store.spec, timing: { ...timing, ttlMs, failoverMs } },
+    settingKeys: [...store.settingKeys, ...keysOf(timingOptions)],
+  };
 }

@@ -1,28 +1,32 @@
 import { whyUnusable } from '../../../nemesis/choose.ts';
 import type { Workload } from '../../../workloads/workload.ts';
+import type { RunSpec, WorkloadSpec } from '../run-spec.ts';
+import { BadSetting } from '../settings.ts';
 import { faultFactsOf } from './faults.ts';
-import { type ResolvedWorkload, resolveWorkload, type WorkloadInputs } from './workload.ts';
+import { resolveWorkload, type WorkloadInputs } from './workload.ts';
 
-export interface ResolvedWorkloads {
-  workloads: readonly ResolvedWorkload[];
-  /** Why the suite cannot run its elections as asked. It matters only if the adapter turns out to have `campaign`. */
-  electionRefusal?: Error;
-}
-
-/** The workloads of the suite. An adapter's suite holds elections too, which run only if it has `campaign`. */
-export function resolveSuite(definitions: readonly Workload[], inputs: WorkloadInputs): ResolvedWorkloads {
+/** The suite makes a run for every workload and fault, so that a violation has one cause. Those without faults come first. */
+export function resolveSuite(
+  definitions: readonly Workload[],
+  inputs: WorkloadInputs,
+): Pick<RunSpec, 'workloads' | 'leftOut'> {
   const { request, store } = inputs;
-  const elections = definitions.filter(({ elector }) => elector);
   const takes = (fault: string) => (workload: Workload) => !whyUnusable(fault, faultFactsOf(store, workload, Infinity));
-  const others = definitions.filter(({ elector }) => !elector);
-  // A fault such as client-crash applies to elections alone, and must not make the other workloads refuse the request.
-  const nemesis = request.nemesis?.filter((fault) => others.some(takes(fault)) || !elections.some(takes(fault)));
-  const workloads = others.map((other) => resolveWorkload(other, { ...inputs, request: { ...request, nemesis } }));
-  try {
-    return { workloads: [...workloads, ...elections.map((election) => resolveWorkload(election, inputs))] };
-  } catch (error) {
-    // No other workload would meet those faults.
-    if (nemesis?.length !== request.nemesis?.length) throw error;
-    return { workloads, electionRefusal: error as Error };
+  const runs: WorkloadSpec[] = [];
+  const leftOut: RunSpec['leftOut'] = [];
+  for (const definition of definitions) {
+    // A fault that applies to some workloads alone must not make the others refuse the request.
+    const nemesis = request.nemesis?.filter((fault) => takes(fault)(definition) || !definitions.some(takes(fault)));
+    try {
+      runs.push(...resolveWorkload(definition, { ...inputs, request: { ...request, nemesis } }, true));
+    } catch (error) {
+      // An election needs more of a run than the others do, such as a second client.
+      const others = definitions.filter((other) => other !== definition);
+      const alone = nemesis?.some((fault) => !others.some(takes(fault)));
+      if (!definition.elector || alone || error instanceof BadSetting) throw error;
+      leftOut.push({ name: definition.name, reason: (error as Error).message });
+    }
   }
+  const order = [...new Set(runs.map(({ faults }) => faults[0]))];
+  return { workloads: order.flatMap((fault) => runs.filter(({ faults }) => faults[0] === fault)), leftOut };
 }

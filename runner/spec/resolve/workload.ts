@@ -8,16 +8,8 @@ import type { WorkloadSpec } from '../run-spec.ts';
 import { faultFactsOf, scenarioFaults } from './faults.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
 import type { Scenario } from './scenario.ts';
-import { keysOf, parseSettings, type Settings } from '../settings.ts';
+import { BadSetting, keysOf, parseSettings, type Settings } from '../settings.ts';
 import type { ResolvedStore } from './store.ts';
-
-/** A workload's part of the spec, with the code that its names stand for. */
-export interface ResolvedWorkload {
-  spec: WorkloadSpec;
-  definition: Workload;
-  /** The same workload in a run with just these faults, on which its length may depend. */
-  under(faults: string[]): ResolvedWorkload;
-}
 
 /** What is settled before the workloads are resolved. */
 export interface WorkloadInputs {
@@ -38,21 +30,27 @@ function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadIn
   throw request.clients === undefined && scenario ? scenario.errorAt(['clients'], problem) : new Error(problem);
 }
 
-/** The TTL of a run and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
-function paceOf(workload: Workload, options: unknown, faults: string[], { request, store, scenario }: WorkloadInputs) {
-  const { host, timing } = store.spec;
-  const usual = { ttlMs: timing.ttlMs, durationSeconds: defaults.durationSeconds };
-  const pace = workload.pace?.(options, timing, host === 'simulation' ? 'virtual' : 'real', faults) ?? usual;
-  const { ttlMs } = pace;
-  if (request.duration !== undefined) return { ttlMs, durationSeconds: request.duration };
+/** A run's timing and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
+function paceOf(workload: Workload, options: unknown, faults: string[], inputs: WorkloadInputs) {
+  const { request, settings, store, scenario } = inputs;
+  const usual = { timing: store.spec.timing, durationSeconds: defaults.durationSeconds };
+  const pace =
+    workload.pace?.(options, usual.timing, store.spec.host === 'simulation' ? 'virtual' : 'real', faults) ?? usual;
+  const { ttlMs } = pace.timing;
+  if ('ttl-ms' in settings && ttlMs !== usual.timing.ttlMs) {
+    const problem = `ttl-ms has no effect, since ${workload.name} has a TTL of its own here; set ttl`;
+    throw new BadSetting(`--set ${problem}`, 'ttl-ms', problem);
+  }
+  if (request.duration !== undefined) return { ...pace, durationSeconds: request.duration };
   if (!scenario) return pace;
   const { duration = { ms: lengthOf(scheduleOf(scenario.faults, ttlMs)) + 2 * ttlMs } } = scenario;
-  return { ttlMs, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
+  return { ...pace, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
 }
 
 /** Refuses a run whose history could not be judged within the memory limit. */
 function rejectLongHistory(workload: Workload, spec: WorkloadSpec, scenario: Scenario | undefined): void {
-  const { name, options, clients, ttlMs, durationSeconds } = spec;
+  const { name, options, clients, timing, durationSeconds } = spec;
+  const { ttlMs } = timing;
   // A scenario's faults all take place, however short the duration.
   const seconds = Math.max(durationSeconds, lengthOf(scheduleOf(scenario?.faults ?? [], ttlMs)) / 1000);
   const perSecond = workload.callsPerSecond?.(options, clients, ttlMs) ?? (usualCallsPerTtl * clients * 1000) / ttlMs;
@@ -74,7 +72,8 @@ function rejectUnknownBug({ name, bugs }: Workload, bug: string | undefined): vo
   );
 }
 
-export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): ResolvedWorkload {
+/** The workload's runs: one with all its faults, or in the suite one without faults and one under each. */
+export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, suite: boolean): WorkloadSpec[] {
   const { request, settings, store, scenario } = inputs;
   const { name, underFaults } = definition;
   const options = parseSettings(definition.options, settings);
@@ -89,14 +88,20 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs): R
   }
   rejectUnknownBug(definition, request.bug);
 
-  const read = [...store.settingKeys, ...keysOf(definition.options)];
-  const settingKeys = Object.keys(settings).filter((key) => read.includes(key));
-  function under(faults: string[]): ResolvedWorkload {
-    const pace = paceOf(definition, options, faults, inputs);
-    return { spec: { name, bug: request.bug, options, settingKeys, faults, clients, ...pace }, definition, under };
-  }
-  const resolved = under(underFaults ? chosen : []);
-  // A workload without faults runs once through, whatever the duration.
-  if (underFaults) rejectLongHistory(definition, resolved.spec, scenario);
-  return resolved;
+  const settingKeys = [...store.settingKeys, ...keysOf(definition.options)];
+  const all = underFaults ? chosen : [];
+  return (suite ? [[], ...all.map((fault) => [fault])] : [all]).map((faults) => {
+    const spec = {
+      name,
+      bug: request.bug,
+      options,
+      settingKeys,
+      faults,
+      clients,
+      ...paceOf(definition, options, faults, inputs),
+    };
+    // A workload without faults runs once through, whatever the duration.
+    if (underFaults) rejectLongHistory(definition, spec, scenario);
+    return spec;
+  });
 }

@@ -1,0 +1,71 @@
+import type { Store } from '../../adapters/contract.ts';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { appendLog } from '../../results/store/run-folder.ts';
+import { workloadNamed } from '../catalogue.ts';
+import { launcher } from '../spec/launcher.ts';
+import type { LoadedSpec } from '../spec/load.ts';
+import { isSingle } from '../spec/run-spec.ts';
+import { offeredMethods } from './connections.ts';
+import { sideBySide } from './perform.ts';
+import type { RecordedRun } from './recording/run.ts';
+import { type JudgedRun, runPlan, type Trial } from './run-plan.ts';
+
+/** Runs plans on a spec's store. Real servers stay up between runs, and each simulated run gets a fresh store. */
+export class Runner {
+  readonly #loaded: LoadedSpec;
+  readonly #context: RunContext;
+  readonly #launcher = launcher();
+  /** Where the output of servers and clients goes now. */
+  #logDirs: string[];
+  #testbed: Testbed | undefined;
+
+  constructor(loaded: LoadedSpec, observer: Omit<RunContext, 'log'>, dir: string) {
+    this.#loaded = loaded;
+    this.#logDirs = [dir];
+    this.#context = {
+      ...observer,
+      log: (name, text) => this.#logDirs.forEach((logDir) => appendLog(logDir, name, text)),
+    };
+  }
+
+  /** Starts one client and closes it again. Its store shows which methods the adapter has, and takes no calls. */
+  async probeStore(): Promise<Store> {
+    const { spec } = this.#loaded;
+    const testbed = await this.#testbedFor(spec.seeds.first);
+    // Our own elector needs nothing that a built-in backend lacks.
+    const asked = spec.workloads
+      .map(({ name }) => workloadNamed(name))
+      .filter(({ elector }) => spec.adapter || !elector);
+    return asked.length > 0 ? offeredMethods(testbed, asked) : {};
+  }
+
+  /** Runs trials of one seed side by side. */
+  async run(
+    trials: readonly Trial[],
+    observer: Pick<RunContext, 'progress' | 'interrupted'> = this.#context,
+  ): Promise<JudgedRun[]> {
+    const testbed = await this.#testbedFor(trials[0].spec.seeds.first);
+    this.#logDirs = trials.map(({ dir }) => dir);
+    const surroundings = { server: testbed.server, launcher: this.#launcher, alone: isSingle(this.#loaded.spec) };
+    const perform = sideBySide(trials.length, testbed, observer);
+    // A server may have died or a fault failed to heal, so the next run gets a new cluster.
+    const closeAfterErrors = async (recorded: RecordedRun): Promise<RecordedRun> => {
+      if (recorded.runErrors.length > 0) await this.close();
+      return recorded;
+    };
+    return Promise.all(
+      trials.map((trial) => runPlan(trial, surroundings, (run) => perform(run).then(closeAfterErrors))),
+    );
+  }
+
+  async close(): Promise<void> {
+    const testbed = this.#testbed;
+    this.#testbed = undefined;
+    await testbed?.close();
+  }
+
+  async #testbedFor(seed: number): Promise<Testbed> {
+    if (this.#loaded.spec.store.host === 'simulation') await this.close();
+    return (this.#testbed ??= await this.#loaded.open(this.#context, seed));
+  }
+}

@@ -1,0 +1,75 @@
+import { commandLaunchers, moduleLaunchers } from '../../clients/launchers.ts';
+import { realClock } from '../../cluster/clock.ts';
+import { accessOf } from '../../cluster/external/access.ts';
+import { useExternalCluster } from '../../cluster/external/testbed.ts';
+import { hosts } from '../../cluster/hosts.ts';
+import { launch } from '../../cluster/servers/testbed.ts';
+import { memory } from '../../cluster/simulated/backend.ts';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { noLink } from '../../nemesis/cluster.ts';
+import { named } from './names.ts';
+import type { RunRequest } from './request.ts';
+import { electorRemarkOf } from './resolve/adapter.ts';
+import { resolveBackend } from './resolve/backend.ts';
+import type { RunSpec } from './run-spec.ts';
+
+/** A spec, and the way to its store and its clients. */
+export interface LoadedSpec {
+  spec: RunSpec;
+  open(this: void, context: RunContext, seed: number): Promise<Testbed>;
+}
+
+/** What a request may hold and a spec cannot: a function, and a password. */
+export type Unsaved = Pick<RunRequest, 'adapter' | 'endpoint' | 'user'>;
+
+async function loadStore(
+  { store, settings, workloads, chosen }: RunSpec,
+  unsaved: Unsaved,
+): Promise<LoadedSpec['open']> {
+  const { host, nodes, timing } = store;
+  if (host === 'simulation') {
+    const { simulate } = await import('../../cluster/simulated/testbed.ts');
+    return async (_, seed) => simulate(nodes, memory.options.parse(store.options), seed);
+  }
+  if (host === 'external' && !store.access) {
+    return async () => ({
+      host,
+      server: "the adapter's own store",
+      timing,
+      connect: async () => ({ store: {}, link: noLink, close: async () => {} }),
+      time: (work) => work(realClock()),
+      close: async () => {},
+    });
+  }
+  const backend = { ...(await resolveBackend(store.backendFlag, settings, store.file)).backend, timing: () => timing };
+  const options = backend.options.parse(store.options);
+  if (store.access) {
+    const { endpoint = store.access.endpoint, user = store.access.user } = unsaved;
+    const access = accessOf({ ...store.access, endpoint, user }, backend.remote!);
+    return (context) => useExternalCluster({ ...backend, remote: backend.remote! }, options, access, context);
+  }
+  const faults = workloads.flatMap((workload) => workload.faults);
+  return (context) => {
+    if (!chosen.includes('host')) context.note(`${backend.name} runs on the ${host} host`);
+    context.progress(`starting ${backend.name} on the ${host} host`);
+    return launch({ host: named('host', hosts, host), backend, options, nodes, faults, ...context });
+  };
+}
+
+/** Finds the code that a spec names. It applies no default, so a saved spec means today what it meant then. */
+export async function load(spec: RunSpec, unsaved: Unsaved = {}): Promise<LoadedSpec> {
+  const open = await loadStore(spec, unsaved);
+  const { adapter, settings } = spec;
+  if (!adapter) return { spec, open };
+  const module = adapter.source ?? unsaved.adapter;
+  if (module === undefined) throw new Error('the adapter of this run was a function, which only its program has');
+  const launchers = adapter.kind === 'command' ? commandLaunchers(adapter.source!) : moduleLaunchers(module);
+  const electorRemark = electorRemarkOf(adapter, spec.store);
+  return {
+    spec,
+    open: async (context, seed) => ({
+      ...(await open(context, seed)),
+      adapter: { launchers, limits: adapter, settings, electorRemark, ...context },
+    }),
+  };
+}

@@ -1,4 +1,5 @@
 import type { Batch } from '../results/store/run-record.ts';
+import { addSecretsIn, maskError } from '../secrets/mask.ts';
 import { execute, type Observer } from './run/execute.ts';
 import { load } from './spec/load.ts';
 import type { RunOptions } from './spec/request.ts';
@@ -8,5 +9,10 @@ import { resolve } from './spec/resolve/resolve.ts';
 export async function runQuietly(options: RunOptions, finished: Observer['finished'] = () => {}): Promise<Batch> {
   const { signal: interrupted = new AbortController().signal, ...request } = options;
   const observer = { progress() {}, note() {}, finished, interrupted };
-  return execute(await load(await resolve(request, observer), request), observer);
+  addSecretsIn(request);
+  try {
+    return await execute(await load(await resolve(request, observer), request), observer);
+  } catch (error) {
+    throw maskError(error);
+  }
 }

@@ -102,5 +102,5 @@ export const maskDistinct = (text: string): string => replaced(text, 'whole', is
 /** The error itself, unless it or its cause holds a secret. */
 export function maskError(error: unknown): unknown {
   const whole = inspect(error, { depth: 10 });
-  return mask(whole) === whole ? error : new Error(mask(error instanceof Error ? error.message : String(error)));
+  return mask(whole) === whole ? error : new Error(maskQuoted(error instanceof Error ? error.message : String(error)));
 }

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createSecureContext } from 'node:tls';
 import { spell } from '../../adapters/address.ts';
 import type { Connection, Remote } from '../../adapters/backend.ts';
+import { addSecrets } from '../../secrets/mask.ts';
 import { type Endpoint, parseEndpoints } from './endpoints.ts';
 
 /** `--endpoint` and the flags that go with it, as typed. They may hold a password, so they are never saved. */
@@ -46,10 +47,14 @@ function passwordIn(file: string | undefined): string | undefined {
   return password;
 }
 
+/** In `--user`, it says that a run had a password. */
+const fromEnvironment = '${FENCEPOST_PASSWORD}';
+
 /** The command line comes before the environment. */
 function credentialsOf(request: ExternalRequest, endpoints: Endpoint[], scheme: string) {
   // etcdctl's `--user` takes NAME:PASSWORD.
-  const [flagUser, ...flagPassword] = request.user?.split(':') ?? [];
+  const [flagUser, ...rest] = request.user?.split(':') ?? [];
+  const flagPassword = rest.join(':');
   const urlUser = agreed(
     'their user',
     endpoints.map(({ user }) => user),
@@ -61,10 +66,14 @@ function credentialsOf(request: ExternalRequest, endpoints: Endpoint[], scheme: 
   const named = flagUser || (urlPassword && urlUser);
   const user = named || urlUser || process.env.FENCEPOST_USER || '';
   const password =
-    urlPassword || flagPassword.join(':') || passwordIn(request.passwordFile) || process.env.FENCEPOST_PASSWORD;
+    urlPassword ||
+    flagPassword.replace(fromEnvironment, '') ||
+    passwordIn(request.passwordFile) ||
+    process.env.FENCEPOST_PASSWORD;
   // A lone word before `@` may be a password, as it is to redis-cli, so it is never repeated.
   if (password) return { named, credentials: { user, password } };
   if (urlUser && scheme === 'redis') return { named, credentials: { user: named || '', password: urlUser } };
+  if (flagPassword) throw new Error('secrets are not saved with a run, so set FENCEPOST_PASSWORD in the environment');
   if (user) throw new Error('there is a user but no password; set FENCEPOST_PASSWORD or give --password-file');
   return { named };
 }
@@ -106,12 +115,14 @@ export function accessOf(request: ExternalRequest, remote: Pick<Remote, 'port' |
   );
   const { credentials, named } = credentialsOf(request, endpoints, remote.schemes[0]);
   const { passwordFile, cacert, cert, key } = request;
+  addSecrets([credentials?.password, tls?.key]);
+  const user = credentials && !passwordFile ? `${named ?? ''}:${fromEnvironment}` : named || undefined;
   const endpoint = endpoints.map((address) => `${remote.schemes[tls ? 1 : 0]}://${spell(address)}${path ?? ''}`);
   return {
     endpoints: endpoints.map(({ host, port }) => ({ host, port })),
     credentials,
     tls,
     path,
-    saved: { endpoint, user: named || undefined, passwordFile, cacert, cert, key },
+    saved: { endpoint, user, passwordFile, cacert, cert, key },
   };
 }

@@ -7,13 +7,15 @@ import { launch } from '../../cluster/servers/testbed.ts';
 import { memory } from '../../cluster/simulated/backend.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { noLink } from '../../nemesis/cluster.ts';
+import { addSecretsIn } from '../../secrets/mask.ts';
+import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
 import { named } from './names.ts';
 import type { RunRequest } from './request.ts';
 import { electorRemarkOf } from './resolve/adapter.ts';
 import { resolveBackend } from './resolve/backend.ts';
 import type { RunSpec } from './run-spec.ts';
 
-/** A spec, and the way to its store and its clients. */
+/** A spec without its secrets, and the way to its store and its clients, which have them. */
 export interface LoadedSpec {
   spec: RunSpec;
   open(this: void, context: RunContext, seed: number): Promise<Testbed>;
@@ -56,10 +58,20 @@ async function loadStore(
   };
 }
 
+/** `spec` has a placeholder for each secret, and may be saved. `live` has the secrets, from the environment if need be. */
+function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
+  // These steer the run itself, so they stay as they are.
+  const { workloads: _workloads, scenario: _scenario, expectations: _expectations, out: _out, ...texts } = given;
+  const filled = withSecrets(texts, process.env);
+  addSecretsIn(filled);
+  return { spec: { ...given, ...withoutSecrets(texts, process.env).data }, live: { ...given, ...filled } };
+}
+
 /** Finds the code that a spec names. It applies no default, so a saved spec means today what it meant then. */
-export async function load(spec: RunSpec, unsaved: Unsaved = {}): Promise<LoadedSpec> {
-  const open = await loadStore(spec, unsaved);
-  const { adapter, settings } = spec;
+export async function load(given: RunSpec, unsaved: Unsaved = {}): Promise<LoadedSpec> {
+  const { spec, live } = separateSecrets(given);
+  const open = await loadStore(live, unsaved);
+  const { adapter, settings } = live;
   if (!adapter) return { spec, open };
   const module = adapter.source ?? unsaved.adapter;
   if (module === undefined) throw new Error('the adapter of this run was a function, which only its program has');

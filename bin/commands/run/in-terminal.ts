@@ -24,6 +24,8 @@ function interruption(): AbortSignal {
       controller.abort();
     });
   }
+  // A terminal that closes sends this more than once, and nobody is left to be impatient.
+  process.on('SIGHUP', () => controller.abort());
   // Nobody reads on after `| head`, so further runs would be wasted.
   process.stdout.on('error', () => controller.abort());
   return controller.signal;

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { appendFileSync } from 'node:fs';
 import { CommanderError } from 'commander';
-import { standings } from '../results/gate/gate.ts';
+import { gateWords } from '../results/render/wording.ts';
 import { plain } from '../results/render/markdown.ts';
 import { printable } from '../results/render/printable.ts';
 import { addSecretsIn, mask, maskQuoted } from '../secrets/mask.ts';
@@ -20,7 +20,7 @@ function giveUp(error: unknown): number {
 
   const summary = process.env.GITHUB_STEP_SUMMARY;
   try {
-    if (summary) appendFileSync(summary, `## ${standings['could-not-run']}\n\n${plain(message)}\n\n`);
+    if (summary) appendFileSync(summary, `## ${gateWords['could-not-run']}\n\n${plain(message)}\n\n`);
   } catch {
     // The message is on the terminal already, and the exit code must stay 2.
   }

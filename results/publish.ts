@@ -30,8 +30,7 @@ export function publishRun({ record, dir }: SavedRun, history: History, judges: 
 async function withHistory({ record, dir }: SavedRun, judges: readonly Judge[]): Promise<ReportedRun> {
   const [history, judge] = [await readSavedHistory(dir), judgeOf(record, judges)];
   // `run.json` does not keep the order that the checker found, so it is found again.
-  const ordered = record.verdict === 'pass' && record.guarantees.some(({ name }) => name === 'linearizable');
-  const order = judge && ordered ? (await check(history, judge)).order : undefined;
+  const order = judge && record.ordered ? (await check(history, judge)).order : undefined;
   return { record: { ...record, order }, history, judge };
 }
 

@@ -4,6 +4,8 @@ import { expect, test } from 'vitest';
 import { allFaults } from '../../nemesis/faults.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../../runner/catalogue.ts';
+import { faultOn, historyFrom } from '../testing/histories.ts';
+import { withFaultsBefore } from './causes.ts';
 import { accept, draftExpectations, readExpectations, rejectUndraftable } from './expectations.ts';
 import { assessRun } from './gate.ts';
 
@@ -21,7 +23,7 @@ function read(text) {
   return readExpectations(file, { workloads, faults: allFaults });
 }
 
-const stale = { guarantee: 'linearizable', anomaly: 'stale-read' };
+const stale = { guarantee: 'linearizable', anomaly: 'stale-read', faultsBefore: ['partition'] };
 const run = {
   verdict: 'violation',
   workload: 'cas',
@@ -29,7 +31,8 @@ const run = {
   landed: { partition: 1 },
   violations: [stale],
   guarantees: [{ name: 'linearizable', status: 'broken' }],
-  reasons: [],
+  errors: [],
+  operations: { ok: 9 },
   findings: [],
 };
 
@@ -38,10 +41,8 @@ test.each([
   ['another anomaly beside it', { violations: [stale, { ...stale, anomaly: 'two-cas-winners' }] }, 'violation'],
   ['another guarantee', { violations: [{ ...stale, guarantee: 'fresh-reads' }] }, 'violation'],
   ['another workload', { workload: 'assignment' }, 'violation'],
-  ['another fault', { nemesis: { used: ['kill'], requested: [] }, landed: { kill: 1 } }, 'violation'],
-  ['its fault, which did not land', { landed: {} }, 'violation'],
   ['a key that was left undecided', { findings: [{ kind: 'undecided-key', explanation: '' }] }, 'inconclusive'],
-  ['a run that also went wrong', { reasons: ['a server died'] }, 'inconclusive'],
+  ['a run that also went wrong', { errors: ['a server died'] }, 'inconclusive'],
 ])('an entry and %s: %s', async (_, change, gate) => {
   expect(assessRun(accept({ ...run, ...change }, await read(clean))).gate).toBe(gate);
 });
@@ -53,22 +54,47 @@ test('an entry without an anomaly accepts the whole guarantee, and no other', as
   expect(gateWith({ ...stale, guarantee: 'fresh-reads' })).toBe('violation');
 });
 
+/** A run with stale reads at these seconds. A kill lasts from 2 to 3 and from 6 to 8, and a partition from 4 to 5 and 7 to 9. */
+function staleAt(seconds, used = ['kill', 'partition', 'pause']) {
+  const { marks } = historyFrom(
+    faultOn(0, 'pause', [], 100, 200).map((mark) => ({ ...mark, value: { ...mark.value, landed: false } })),
+    faultOn(1, 'kill', [], 2000, 3000),
+    faultOn(2, 'partition', [], 4000, 5000),
+    faultOn(3, 'kill', [], 6000, 8000),
+    faultOn(4, 'partition', [], 7000, 9000),
+  );
+  const record = { ...run, nemesis: { used, requested: [] }, landed: { kill: 2, partition: 2 } };
+  const violations = seconds.map((second) => ({ ...stale, time: second * 1e9 }));
+  return { ...record, violations: withFaultsBefore(violations, record, marks) };
+}
+
+const moments = [1, 2, 2.5, 4.5, 7.5, 60];
+
 test.each([
-  ['partition', ['kill+partition'], 'pass'],
-  ['partition+kill', ['kill+partition'], 'pass'],
-  ['partition+kill', ['kill', 'partition'], 'violation'],
-  ['partition+pause', ['kill+partition'], 'violation'],
-])('an entry for %s, in a run under %j', async (fault, used, gate) => {
-  const record = { ...run, nemesis: { used, requested: [] }, landed: { kill: 1, partition: 1 } };
-  expect(assessRun(accept(record, await read(clean.replace('partition', fault)))).gate).toBe(gate);
+  ['none', undefined, [1, 2]],
+  ['pause', undefined, []],
+  ['kill', undefined, [2.5, 4.5, 7.5, 60]],
+  ['partition', undefined, [4.5, 7.5, 60]],
+  ['[none, partition]', undefined, [1, 2, 4.5, 7.5, 60]],
+  ['partition+kill', undefined, []],
+  ['partition', ['kill+partition'], [4.5, 7.5, 60]],
+  ['partition+kill', ['kill+partition'], [7.5, 60]],
+  ['partition+pause', ['kill+partition'], []],
+])('an entry for %s, under %j, accepts the stale reads at %j', async (fault, used, seconds) => {
+  const { violations } = accept(staleAt(moments, used), await read(clean.replace('partition', fault)));
+  expect(moments.filter((_, at) => violations[at].accepted)).toEqual(seconds);
 });
 
-test('a draft names its anomaly and its overlapping faults, and accepts the run that it came from', async () => {
+test.each([
+  [moments, undefined, [['none'], ['kill', 'partition']]],
+  [[2.5], undefined, [['kill']]],
+  [[7.5], ['kill+partition'], [['kill+partition']]],
+])('drafts for stale reads at %j name their anomaly and faults, and accept them', async (seconds, used, faults) => {
   const file = join(scratch(), 'known.yaml');
-  const record = { ...run, nemesis: { used: ['kill+partition'], requested: [] }, landed: { kill: 1, partition: 1 } };
-  expect(await draftExpectations(file, [{ record }, { record }])).toBe(1);
+  const record = staleAt(seconds, used);
+  expect(await draftExpectations(file, [{ record }, { record }])).toBe(faults.length);
   const drafted = await readExpectations(file, { workloads, faults: allFaults });
-  expect(drafted).toMatchObject([{ fault: ['kill+partition'], anomaly: ['stale-read'] }]);
+  expect(drafted).toMatchObject(faults.map((fault) => ({ fault, anomaly: ['stale-read'] })));
   expect(assessRun(accept(record, drafted)).gate).toBe('pass');
 });
 

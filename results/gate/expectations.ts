@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import { Document, isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
-import type { Violation } from '../../checker/judgement.ts';
+import { slot } from '../../checker/slot.ts';
 import { replaceFile } from '../store/replace-file.ts';
-import type { Expectation, RunRecord, SavedRun } from '../store/run-record.ts';
+import type { Expectation, RunRecord, RunViolation, SavedRun } from '../store/run-record.ts';
 import { loadYaml, readYaml } from '../store/yaml-file.ts';
 import { didLand, singleFaultsOf } from './gate.ts';
 
@@ -45,60 +45,83 @@ export async function readExpectations(file: string, { workloads, faults }: Know
   return expectations;
 }
 
-/** The faults to which a run's violations may be put down. Of `a+b`, that is `a` alone if `b` did not land. */
-function suspects(record: RunRecord): string[] {
-  const landed = record.nemesis.used.flatMap((fault) =>
-    didLand(record, fault) ? fault : singleFaultsOf(fault).filter((single) => didLand(record, single)),
-  );
-  return landed.length > 0 ? [...new Set(landed)] : ['none'];
-}
+/** An entry says `none` for a time at which no fault had begun. */
+const orNone = (faults: readonly string[]): readonly string[] => (faults.length > 0 ? faults : ['none']);
 
 /** An entry for `a` applies under `a+b` too. One for `a+b` applies only where the two overlapped. */
-const isPartOf = (named: string, suspect: string): boolean =>
-  singleFaultsOf(named).every((single) => singleFaultsOf(suspect).includes(single));
+const isUnder = ({ fault }: Expectation, faults: readonly string[]): boolean =>
+  fault.some((named) =>
+    orNone(faults).some((begun) => singleFaultsOf(named).every((single) => singleFaultsOf(begun).includes(single))),
+  );
 
-const concerns = ({ workload, fault }: Expectation, record: RunRecord): boolean =>
-  workload === record.workload && suspects(record).some((suspect) => fault.some((named) => isPartOf(named, suspect)));
+const landedIn = (record: RunRecord): string[] =>
+  record.nemesis.used.flatMap((fault) => [fault, ...singleFaultsOf(fault)]).filter((fault) => didLand(record, fault));
 
-const describes = ({ guarantee, anomaly }: Expectation, violation: Violation): boolean =>
-  guarantee === violation.guarantee && (anomaly?.includes(violation.anomaly) ?? true);
+const describes = (entry: Expectation, { workload }: RunRecord, { guarantee, anomaly }: RunViolation): boolean =>
+  entry.workload === workload && entry.guarantee === guarantee && (entry.anomaly?.includes(anomaly) ?? true);
+
+const accepts = (entry: Expectation, record: RunRecord, violation: RunViolation): boolean =>
+  describes(entry, record, violation) && isUnder(entry, violation.faultsBefore);
 
 /** Marks the violations that are expected, and only those. The verdict stays what the history says. */
 export function accept(record: RunRecord, expectations: readonly Expectation[]): RunRecord {
-  const relevant = expectations.filter((expectation) => concerns(expectation, record));
-  const violations = record.violations.map((violation) => ({
-    ...violation,
-    accepted: relevant.find((expectation) => describes(expectation, violation))?.reason,
-  }));
+  const violations = record.violations.map((violation) => {
+    const accepted = expectations.find((entry) => accepts(entry, record, violation))?.reason;
+    const near = expectations.filter(
+      (entry) => describes(entry, record, violation) && (isUnder(entry, []) || isUnder(entry, landedIn(record))),
+    );
+    const isNear = accepted === undefined && near.length > 0;
+    const acceptedOnlyUnder = isNear ? [...new Set(near.flatMap(({ fault }) => fault))] : undefined;
+    return { ...violation, accepted, acceptedOnlyUnder };
+  });
   return { ...record, violations };
 }
 
 /** Describes each entry whose workload ran under its fault without showing the violation. */
 export function unseenAmong(runs: readonly SavedRun[], expectations: readonly Expectation[]): string[] {
-  return expectations.flatMap((expectation) => {
-    const tried = runs.map(({ record }) => record).filter((record) => concerns(expectation, record));
-    const seen = tried.some(({ violations }) => violations.some((violation) => describes(expectation, violation)));
-    const { workload, fault, guarantee, anomaly } = expectation;
-    return tried.length === 0 || seen
-      ? []
-      : `${workload} under ${fault.join(', ')}: ${guarantee} (${anomaly?.join(', ') ?? 'any anomaly'})`;
+  return expectations.flatMap((entry) => {
+    const { workload, fault, guarantee, anomaly } = entry;
+    const tried = runs.some(({ record }) => record.workload === workload && isUnder(entry, landedIn(record)));
+    const seen = runs.some(({ record }) => record.violations.some((violation) => accepts(entry, record, violation)));
+    return tried && !seen
+      ? `${workload} under ${fault.join(', ')}: ${guarantee} (${anomaly?.join(', ') ?? 'any anomaly'})`
+      : [];
   });
 }
 
-/** An entry for each new violation of a run, keyed by its kind. A draft always names its anomaly. */
-function draftsOf(record: RunRecord): [kind: string, draft: object][] {
-  const faults = suspects(record);
-  return record.violations
-    .filter(({ accepted }) => accepted === undefined)
-    .map(({ guarantee, anomaly, headline }) => {
-      const kind = { workload: record.workload, fault: faults.length > 1 ? faults : faults[0], guarantee, anomaly };
-      const reason = `Not reviewed yet, so say here why you can live with it. It was seen as: ${headline}.`;
-      return [JSON.stringify(kind), { ...kind, reason }];
-    });
-}
+const newIn = ({ violations }: RunRecord): RunViolation[] =>
+  violations.filter(({ accepted }) => accepted === undefined);
 
-/** A text for each kind of new violation in a run. Two runs that give the same text need only one entry. */
-export const newKinds = (record: RunRecord): string[] => [...new Map(draftsOf(record)).keys()];
+/** A text for each kind of new violation in a run, and each fault that can have caused it. */
+export const newKinds = (record: RunRecord): string[] =>
+  newIn(record).flatMap(({ guarantee, anomaly, faultsBefore }) =>
+    orNone(faultsBefore).map((fault) => [record.workload, guarantee, anomaly, fault].join(' ')),
+  );
+
+/** An entry for each kind of new violation under each schedule of faults, and one where it came before any fault. */
+function draftsOf(runs: readonly SavedRun[]): object[] {
+  const kinds = new Map<string, { workload: string; violation: RunViolation; faults: Set<string> }>();
+  for (const { record } of runs) {
+    for (const violation of newIn(record)) {
+      const { guarantee, anomaly, faultsBefore } = violation;
+      const kind = JSON.stringify([
+        record.workload,
+        guarantee,
+        anomaly,
+        faultsBefore.length > 0 && record.nemesis.used,
+      ]);
+      const { faults } = slot(kinds, kind, () => ({ workload: record.workload, violation, faults: new Set<string>() }));
+      for (const fault of orNone(faultsBefore)) faults.add(fault);
+    }
+  }
+  return [...kinds.values()].map(({ workload, violation: { guarantee, anomaly, headline }, faults }) => ({
+    workload,
+    fault: faults.size > 1 ? [...faults] : [...faults][0],
+    guarantee,
+    anomaly,
+    reason: `Not reviewed yet, so say here why you can live with it. It was seen as: ${headline}.`,
+  }));
+}
 
 /** Throws at a file to which no entry can be added without loss. */
 export async function rejectUndraftable(file: string, names: KnownNames): Promise<void> {
@@ -108,16 +131,16 @@ export async function rejectUndraftable(file: string, names: KnownNames): Promis
   throw new Error(`${file}:${line}: this line is not UTF-8, and rewriting the file would spoil it; save it as UTF-8`);
 }
 
-/** Adds an entry for each kind of new violation to the file, whose own entries and comments stay. Answers how many. */
+/** Adds an entry for each kind of new violation to the file, whose own entries and comments stay. Returns how many. */
 export async function draftExpectations(file: string, runs: readonly SavedRun[]): Promise<number> {
-  const drafts = new Map(runs.flatMap(({ record }) => draftsOf(record)));
+  const drafts = draftsOf(runs);
   const exists = existsSync(file);
-  if (exists && drafts.size === 0) return 0;
+  if (exists && drafts.length === 0) return 0;
   const document: Document = exists ? (await loadYaml(file)).document : new Document();
   if (!isMap(document.contents)) document.contents = document.createNode({});
   if (!isSeq(document.get('accept'))) document.set('accept', document.createNode([]));
   for (const node of [document.contents, document.get('accept')]) if (isCollection(node)) node.flow = false;
-  for (const draft of drafts.values()) document.addIn(['accept'], document.createNode(draft));
+  for (const draft of drafts) document.addIn(['accept'], document.createNode(draft));
   replaceFile(file, document.toString());
-  return drafts.size;
+  return drafts.length;
 }

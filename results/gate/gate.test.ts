@@ -5,11 +5,13 @@ import { resultOf } from '../render/result.ts';
 import { jobSummary } from '../render/summary.ts';
 import { gateLines, renderRun, renderSuite } from '../render/terminal.ts';
 import { testOutcome } from '../render/test-outcome.ts';
+import { gateWords } from '../render/wording.ts';
 import { overviewOfRuns } from '../report/overview.ts';
 import { broken, savedRun, twoOwners } from '../testing/saved-runs.ts';
 import { finishedRecord } from './finished-record.ts';
-import { assessRun, decideCheckGate, decideGate, standings } from './gate.ts';
+import { assessRun, decideCheckGate, decideGate } from './gate.ts';
 import { matricesOf } from './matrix.ts';
+import { sentencesOf } from './reasons.ts';
 import { rejectUnknownGuarantees } from './required.ts';
 import { Retention } from './retention.ts';
 
@@ -28,10 +30,21 @@ test.each([
   [under(['kill+pause'], { kill: 1 }, ['kill+pause']), 'the fault kill+pause never landed'],
   [{ required: ['recovers'] }, 'recovers is required, but was not tested'],
 ])('a run that was saved as a pass is inconclusive with %j', (fields, reason) => {
-  expect(assessRun(savedRun(fields).record)).toMatchObject({
+  expect(resultOf(savedRun(fields))).toMatchObject({
     verdict: 'inconclusive',
     gate: 'inconclusive',
     reasons: [reason],
+  });
+});
+
+test('an error of the run stays one, although it reads like the reason of a guarantee', () => {
+  const guarantees = [
+    { name: 'a', status: 'held' },
+    { name: 'b', status: 'untested', reason: 'timed out' },
+  ];
+  expect(assessRun(savedRun({ guarantees, errors: ['timed out'] }).record)).toMatchObject({
+    reasons: [{ kind: 'error' }],
+    guarantees: [{ status: 'inconclusive' }, { status: 'untested' }],
   });
 });
 
@@ -44,9 +57,9 @@ test('in a run that did not finish, a new violation counts and an accepted one m
 test('a saved record is assessed as it was when the run ended, and keeps the remarks of workload and judge', () => {
   const { record } = savedRun({ remarks: ['Of the workload.'], required: ['recovers'] });
   const judgement = { ...record, remarks: ['Of the judge.'] };
-  const saved = finishedRecord(record, judgement, { ...record, remarks: undefined, errors: [] });
+  const saved = finishedRecord(record, judgement, { ...record, remarks: undefined, errors: [], marks: [] });
   expect(saved).toMatchObject({ verdict: 'inconclusive', remarks: ['Of the workload.', 'Of the judge.'] });
-  expect(assessRun(saved)).toMatchObject({ reasons: saved.reasons, guarantees: [{ status: 'held' }] });
+  expect(resultOf({ record: saved })).toMatchObject({ reasons: saved.reasons, guarantees: [{ status: 'held' }] });
 });
 
 test('a pass names the faults that did not land, and shows remarks and timings, in every output', async () => {
@@ -83,7 +96,8 @@ test.each([
   ];
   const unsupported = [{ workload: 'watch', guarantees: ['d'] }];
   const verdict = reasons.length > 0 ? 'inconclusive' : 'pass';
-  expect(decideGate(batchOf(runs, { unsupported, required: [name] }))).toEqual({ verdict, reasons });
+  const gate = decideGate(batchOf(runs, { unsupported, required: [name] }));
+  expect([gate.verdict, sentencesOf(gate.reasons)]).toEqual([verdict, reasons]);
 });
 
 test('check requires a guarantee of some file, and a name that no judge has is refused', () => {
@@ -94,7 +108,10 @@ test('check requires a guarantee of some file, and a name that no judge has is r
 });
 
 test('no runs are no pass', () => {
-  expect(decideGate(batchOf([]))).toEqual({ verdict: 'inconclusive', reasons: ['no run was made'] });
+  expect(decideGate(batchOf([]))).toEqual({
+    verdict: 'inconclusive',
+    reasons: [{ kind: 'gap', text: 'no run was made' }],
+  });
 });
 
 const rarely = (value, usual) => fc.oneof({ weight: 6, arbitrary: fc.constant(usual) }, fc.constant(value));
@@ -105,7 +122,7 @@ const anyRun = fc
     violations: fc.constantFrom([], [], [], [accepted], [twoOwners], [accepted, twoOwners]),
     interrupted: rarely(true, false),
     landed: rarely({}, { partition: 1 }),
-    reasons: rarely(['a server died'], []),
+    errors: rarely(['a server died'], []),
   })
   .map(({ other, ...fields }) => {
     const statuses = { 'exclusive-grants': fields.violations.length > 0 ? 'broken' : 'untested', other };
@@ -132,8 +149,8 @@ test('every output agrees with the gate', async () => {
 
     expect(xml.includes('<failure') ? 'violation' : xml.includes('<error') ? 'inconclusive' : 'pass').toBe(verdict);
     expect(outcomes.some(({ kind }) => kind === 'failed')).toBe(verdict !== 'pass');
-    expect(await jobSummary(batch)).toMatch(new RegExp(`^## ${standings[verdict]}\n`));
-    expect(gateLines(batch, { expecting: true }).at(-1)).toBe(`  The gate: ${standings[verdict]}`);
+    expect(await jobSummary(batch)).toMatch(new RegExp(`^## ${gateWords[verdict]}\n`));
+    expect(gateLines(batch, { expecting: true }).at(-1)).toBe(`  The gate: ${gateWords[verdict]}`);
     expect(overviewOfRuns(batch, records).gate).toBe(verdict);
     expect(verdict === 'pass' && cells.some((cell) => cell?.status === 'inconclusive')).toBe(false);
   };

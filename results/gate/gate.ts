@@ -1,6 +1,7 @@
-// Whether a build passes is decided here and nowhere else. Every output only displays what these functions answer.
+// Whether a build passes is decided here and nowhere else. Every output only displays what these functions return.
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
-import type { Batch, RunRecord, RunViolation } from '../store/run-record.ts';
+import type { Batch, RunRecord, RunViolation, UnsupportedWorkload } from '../store/run-record.ts';
+import { type Flaw, type Reason, sentencesOf } from './reasons.ts';
 import { unmetRequirements, wasTested } from './required.ts';
 
 /** What one run proved. */
@@ -10,7 +11,7 @@ export interface RunAssessment {
   /** What it means for the build: the verdict, once the accepted violations are set aside. */
   gate: Verdict;
   /** Why it proved less than it should. */
-  reasons: string[];
+  reasons: Reason[];
   /** The judge's results. In a run that cannot be trusted as a whole, none counts as held. */
   guarantees: GuaranteeResult[];
 }
@@ -19,7 +20,7 @@ export interface RunAssessment {
 export interface Gate {
   verdict: Verdict;
   /** Why the whole proved less than it should, apart from the reasons that each run has for itself. */
-  reasons: string[];
+  reasons: Reason[];
 }
 
 /** The single faults of an entry of `nemesis.used`: `a+b` stands for two that overlap. */
@@ -29,35 +30,36 @@ export const singleFaultsOf = (fault: string): string[] => fault.split('+');
 export const didLand = ({ landed }: Pick<RunRecord, 'landed'>, fault: string): boolean =>
   singleFaultsOf(fault).every((part) => landed[part] > 0);
 
-/** Whether a reason only repeats why one of the guarantees is inconclusive. */
-export const isAboutGuarantee = (reason: string, guarantees: readonly GuaranteeResult[]): boolean =>
-  guarantees.some((result) => reason === result.reason || reason === `${result.name}: ${result.reason}`);
-
-/** What went wrong with the run as a whole. A judge, which reads only the history, cannot know these. */
-export function flawsOf(record: RunRecord): string[] {
-  const { nemesis, guarantees, required = [] } = record;
-  const unmet = unmetRequirements(required, guarantees);
+export function flawsOf(record: RunRecord): Flaw[] {
+  const { nemesis, errors, incomplete } = record;
+  const flaws = errors.map((text): Flaw => ({ kind: 'error', text }));
+  if (incomplete !== undefined) flaws.push({ kind: 'incomplete', text: incomplete });
+  if (record.interrupted) flaws.push({ kind: 'interrupted', seconds: record.elapsedSeconds });
   const missed = nemesis.requested.filter((fault) => !didLand(record, fault));
-  const noneLanded =
-    nemesis.used.length > 0 && missed.length === 0 && !nemesis.used.some((fault) => didLand(record, fault));
-  const flaws = [
-    ...(record.incomplete === undefined ? [] : [record.incomplete]),
-    ...(record.interrupted ? [`the run was interrupted after ${record.elapsedSeconds.toFixed(1)} s`] : []),
-    ...record.reasons.filter((reason) => !isAboutGuarantee(reason, guarantees) && !unmet.includes(reason)),
-    ...missed.map((fault) => `the fault ${fault} never landed`),
-    ...(noneLanded ? ['no fault landed'] : []),
-  ];
-  return [...new Set(flaws)];
+  for (const fault of missed) flaws.push({ kind: 'fault-missed', fault });
+  if (nemesis.used.length > 0 && missed.length === 0 && !nemesis.used.some((fault) => didLand(record, fault)))
+    flaws.push({ kind: 'no-fault-landed' });
+  return flaws;
 }
 
-export const withoutHeld = (guarantees: readonly GuaranteeResult[], reason: string): GuaranteeResult[] =>
-  guarantees.map((result) => (result.status === 'held' ? { ...result, status: 'inconclusive', reason } : result));
+/** In a run with a flaw, no guarantee counts as held. */
+export function withoutHeld(guarantees: readonly GuaranteeResult[], flaws: readonly Flaw[]): GuaranteeResult[] {
+  const reason = sentencesOf(flaws).join('; ');
+  return guarantees.map((one) => (reason && one.status === 'held' ? { ...one, status: 'inconclusive', reason } : one));
+}
 
-/** Behind an accepted violation, what the judge left undecided may hide a new one. */
-const undecidedIn = ({ guarantees, findings }: RunRecord): string[] => [
-  ...guarantees.flatMap(({ name, status, reason }) => (status === 'inconclusive' ? `${name}: ${reason}` : [])),
-  ...findings.flatMap(({ kind, explanation }) => (kind === 'undecided-key' ? explanation : [])),
-];
+/** What the judge left open. Behind an accepted violation too, that may hide a new one. */
+function leftOpenIn({ guarantees, findings, operations }: RunRecord): Reason[] {
+  const reasons: Reason[] = [];
+  for (const { name, status, reason: why } of guarantees) {
+    if (status === 'inconclusive')
+      reasons.push({ kind: 'undecided', why, ...(operations.ok > 0 && { guarantee: name }) });
+  }
+  for (const { kind, explanation: text } of findings) if (kind === 'undecided-key') reasons.push({ kind: 'gap', text });
+  if (reasons.length > 0 || guarantees.some(wasTested)) return reasons;
+  const [why, ...others] = new Set(guarantees.map(({ reason }) => reason));
+  return [{ kind: 'nothing-tested', why: others.length === 0 ? why : undefined }];
+}
 
 /** Shrinking keeps one violation. A guarantee that broke only in the larger run did not hold for that. */
 function withoutShrunkAway({ guarantees, violations, shrunkFrom }: RunRecord): GuaranteeResult[] {
@@ -73,18 +75,13 @@ function withoutShrunkAway({ guarantees, violations, shrunkFrom }: RunRecord): G
 export function assessRun(record: RunRecord): RunAssessment {
   const { violations, required = [] } = record;
   const flaws = flawsOf(record);
-  const doubts = new Set([...record.reasons, ...flaws]);
-  if (violations.length > 0 || doubts.size === 0) for (const doubt of undecidedIn(record)) doubts.add(doubt);
-  if (doubts.size === 0 && !record.guarantees.some(wasTested)) doubts.add('no guarantee was tested');
-  for (const unmet of unmetRequirements(required, record.guarantees)) doubts.add(unmet);
-
-  const guarantees = withoutShrunkAway(record);
-  const withoutViolations = doubts.size > 0 ? 'inconclusive' : 'pass';
+  const reasons = [...flaws, ...leftOpenIn(record), ...unmetRequirements(required, record.guarantees)];
+  const withoutViolations = reasons.length > 0 ? 'inconclusive' : 'pass';
   return {
     verdict: violations.length > 0 ? 'violation' : withoutViolations,
     gate: violations.some(({ accepted }) => accepted === undefined) ? 'violation' : withoutViolations,
-    reasons: [...doubts],
-    guarantees: flaws.length > 0 ? withoutHeld(guarantees, flaws.join('; ')) : guarantees,
+    reasons,
+    guarantees: withoutHeld(withoutShrunkAway(record), flaws),
   };
 }
 
@@ -97,26 +94,32 @@ export function isAccepted(
   return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
 }
 
-function combine(verdicts: readonly Verdict[], reasons: string[]): Gate {
+function combine(verdicts: readonly Verdict[], reasons: Reason[]): Gate {
   if (verdicts.includes('violation')) return { verdict: 'violation', reasons };
   return { verdict: verdicts.includes('inconclusive') || reasons.length > 0 ? 'inconclusive' : 'pass', reasons };
 }
 
-/** The gate of `run`, `report` and `replay`. */
+/** What became of each guarantee in some runs, and in the workloads that could not run beside them. */
+export const resultsOf = (
+  records: readonly RunRecord[],
+  unsupported: readonly UnsupportedWorkload[],
+): GuaranteeResult[] => [
+  ...records.flatMap(({ guarantees }) => guarantees),
+  ...unsupported.flatMap(({ guarantees }) => guarantees.map((name) => ({ name, status: 'unsupported' as const }))),
+];
+
+/** The gate of `run`, `report` and `replay`: the one place where saved runs become a verdict. */
 export function decideGate({ runs, unsupported, gaps, required = [] }: Omit<Batch, 'dir' | 'unseen'>): Gate {
-  const assessments = runs.map(({ record }) => assessRun(record));
-  const results = [
-    ...runs.flatMap(({ record }) => record.guarantees),
-    ...unsupported.flatMap(({ guarantees }) => guarantees.map((name) => ({ name, status: 'unsupported' as const }))),
-  ];
-  // A run that stands alone has these among its own reasons.
-  const unmet = unmetRequirements(required, results).filter(
-    (reason) => !assessments.some(({ reasons }) => reasons.includes(reason)),
-  );
-  const nothingRan = runs.length === 0 && gaps.length === 0 ? ['no run was made'] : [];
+  const records = runs.map(({ record }) => record);
+  // A run that stands alone has what it required among its own reasons.
+  const ofAll = required.filter((name) => !records.some((record) => record.required?.includes(name)));
+  const missing = runs.length + gaps.length === 0 ? ['no run was made'] : gaps;
   return combine(
-    assessments.map(({ gate }) => gate),
-    [...gaps, ...nothingRan, ...unmet],
+    records.map((record) => assessRun(record).gate),
+    [
+      ...missing.map((text): Reason => ({ kind: 'gap', text })),
+      ...unmetRequirements(ofAll, resultsOf(records, unsupported)),
+    ],
   );
 }
 
@@ -128,11 +131,3 @@ export function decideCheckGate(judgements: readonly Judgement[], required: read
     unmetRequirements(required, results),
   );
 }
-
-/** How a job summary opens. */
-export const standings = {
-  violation: 'new violation',
-  inconclusive: 'proved nothing',
-  'could-not-run': 'could not run',
-  pass: 'passed',
-};

@@ -29,25 +29,27 @@ export const cellWord = ({ status, accepted }: Cell): string => (accepted ? 'acc
 const columnOf = ({ nemesis }: RunRecord): string => nemesis.used.join(', ') || 'none';
 
 export function matricesOf(records: readonly RunRecord[], unsupported: readonly UnsupportedWorkload[]): Matrix[] {
-  const stores = records.length > 0 ? [...new Set(records.map(storeOf))] : [''];
-  return stores.map((store) => {
+  const stores = new Set([...records.map(storeOf), ...unsupported.flatMap(({ store }) => store ?? [])]);
+  return [...(stores.size > 0 ? stores : [''])].map((store) => {
     const met = new Set(records.filter((record) => storeOf(record) === store).map(columnOf));
     const faults = met.delete('none') || met.size === 0 ? ['none', ...met] : [...met];
     const rows: Matrix['rows'] = [];
+    const rowOf = (workload: string, guarantee: string) =>
+      rows.find((row) => row.workload === workload && row.guarantee === guarantee);
     records.forEach((record, run) => {
       if (storeOf(record) !== store) return;
       const [workload, column] = [workloadOf(record), faults.indexOf(columnOf(record))];
       for (const { name: guarantee, ...result } of assessRun(record).guarantees) {
-        let row = rows.find((other) => other.workload === workload && other.guarantee === guarantee);
+        let row = rowOf(workload, guarantee);
         if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
         const earlier = row.cells[column];
         const cell = { ...result, run, ...(isAccepted(record, guarantee) && { accepted: true }) };
         if (!earlier || rank(cell) < rank(earlier)) row.cells[column] = cell;
       }
     });
-    for (const { workload, guarantees } of unsupported) {
+    for (const { workload, guarantees } of unsupported.filter((one) => (one.store ?? store) === store)) {
       const cells = faults.map((): Cell => ({ status: 'unsupported' }));
-      rows.push(...guarantees.map((guarantee) => ({ workload, guarantee, cells })));
+      for (const guarantee of guarantees) if (!rowOf(workload, guarantee)) rows.push({ workload, guarantee, cells });
     }
     return { store, faults, rows };
   });

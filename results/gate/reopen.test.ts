@@ -5,6 +5,7 @@ import { check } from '../../checker/check.ts';
 import { judges } from '../../runner/catalogue.ts';
 import { scratch } from '../../testing/cli.ts';
 import { publishBatch } from '../publish.ts';
+import { resultOf } from '../render/result.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import { call, fault, writes } from '../testing/histories.ts';
 import { savedRun } from '../testing/saved-runs.ts';
@@ -27,7 +28,7 @@ function folder(history, change = (record) => record) {
 }
 
 const killed = (record) => Object.fromEntries(Object.entries(record).slice(0, Object.keys(record).indexOf('verdict')));
-const distrusted = (record) => ({ ...record, distrusted: true, reasons: ['the adapter exited'] });
+const distrusted = (record) => ({ ...record, distrusted: true, errors: ['the adapter exited'] });
 const interrupted = (record) => ({ ...record, interrupted: true });
 
 test.each([
@@ -45,7 +46,7 @@ test.each([
   const [{ record }] = (await mergeRuns([dir], { judges })).runs;
   const history = await readSavedHistory(dir);
   const judgement = await withFlawsOfRun(join(dir, 'history.jsonl'), history, await check(history, judges[0]));
-  for (const result of [assessRun(record), judgement]) {
+  for (const result of [resultOf({ record }), judgement]) {
     expect(result.verdict).toBe(verdict);
     expect(result.reasons.join()).toMatch(reason);
     expect(result.guarantees[0].status === 'held').toBe(verdict === 'pass');

@@ -5,14 +5,17 @@ import { check } from '../../checker/check.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
+import { migrateViolations } from '../store/migration.ts';
 import { files } from '../store/run-folder.ts';
-import type { RunRecord, RunSetup, SavedRun } from '../store/run-record.ts';
+import type { RunRecord, RunSetup } from '../store/run-record.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
-import { findRuns, readRunFile, type SavedRuns } from '../store/saved-runs.ts';
+import { findRuns, readRunFile, type FoundRun, type SavedSuite } from '../store/saved-runs.ts';
+import { withFaultsBefore } from './causes.ts';
 import { withheld } from './distrust.ts';
 import { accept } from './expectations.ts';
 import { finishedRecord } from './finished-record.ts';
 import { flawsOf, withoutHeld } from './gate.ts';
+import { type Flaw, sentencesOf } from './reasons.ts';
 
 const neverEnded = 'the run never ended';
 
@@ -39,51 +42,53 @@ function judgeOf({ model }: RunSetup, dir: string, judges: readonly Judge[]): Ju
 }
 
 /** A run that was killed has no verdict, so its record is made from what it wrote of its history. */
-async function judgeUnfinished(setup: RunSetup, dir: string, judges: readonly Judge[]): Promise<SavedRun> {
-  const history = await readSavedHistory(dir);
+async function judgeUnfinished(setup: RunSetup, history: History, judge: () => Promise<Judgement>): Promise<RunRecord> {
   const landed: Record<string, number> = {};
   for (const window of faultWindows(history.marks)) {
     if (window.landed) landed[window.name] = (landed[window.name] ?? 0) + 1;
   }
   const last = history.operations.at(-1);
-  const record = finishedRecord(setup, await check(history, judgeOf(setup, dir, judges)), {
+  const record = finishedRecord(setup, await judge(), {
     operations: endedOperations(history),
     landed,
     elapsedSeconds: (last?.returnedAt ?? last?.calledAt ?? 0) / 1e9,
     interrupted: false,
     errors: [neverEnded],
+    marks: history.marks,
   });
-  return { dir, record: { ...accept(record, setup.expectations ?? []), incomplete: neverEnded } };
+  return { ...accept(record, setup.expectations ?? []), incomplete: neverEnded };
 }
 
-async function verified({ record, dir }: SavedRun, judges: readonly Judge[]): Promise<SavedRun> {
-  const history = await readSavedHistory(dir);
-  const incomplete = mismatchOf(record, history);
-  if (incomplete === undefined) return { record, dir };
+async function verified(saved: RunRecord, history: History, judge: () => Promise<Judgement>): Promise<RunRecord> {
+  const record = { ...saved, incomplete: mismatchOf(saved, history) };
   // What the run found stands. If it found nothing, what the file holds now may still show a violation.
-  if (record.violations.length > 0 || record.distrusted) return { record: { ...record, incomplete }, dir };
-  const { verdict, violations, guarantees } = await check(history, judgeOf(record, dir, judges));
-  return {
-    record: { ...record, ...(verdict === 'violation' && { verdict, violations, guarantees }), incomplete },
-    dir,
-  };
+  if (record.violations.length > 0) return migrateViolations(record, history, judge);
+  if (record.incomplete === undefined || record.distrusted) return record;
+  const { verdict, violations, guarantees } = await judge();
+  if (verdict !== 'violation') return record;
+  return { ...record, verdict, guarantees, violations: withFaultsBefore(violations, record, history.marks) };
 }
 
 /** Every run in or below the folders, killed ones too, in the order in which they began. */
 export async function openRuns(
   dirs: readonly string[],
   judges: readonly Judge[],
-): Promise<Omit<SavedRuns, 'unfinished'>> {
-  const { unfinished, ...found } = await findRuns(dirs);
-  const runs: SavedRun[] = [];
-  for (const run of found.runs) runs.push(await verified(run, judges));
-  for (const { record, dir } of unfinished) runs.push(await judgeUnfinished(record, dir, judges));
-  return { ...found, runs: runs.sort((a, b) => a.record.startedAt.localeCompare(b.record.startedAt)) };
+): Promise<{ runs: FoundRun<RunRecord>[]; suites: SavedSuite[] }> {
+  const { suites, runs: found } = await findRuns(dirs);
+  const runs = [];
+  for (const { record, ...run } of found) {
+    const history = await readSavedHistory(run.dir);
+    const judge = () => check(history, judgeOf(record, run.dir, judges));
+    const opened = 'verdict' in record ? verified(record, history, judge) : judgeUnfinished(record, history, judge);
+    runs.push({ ...run, record: await opened });
+  }
+  return { runs, suites };
 }
 
-function flawsOfSaved(record: RunSetup | RunRecord | Error, history: History): string[] {
-  if (record instanceof Error) return [`it is not known whether the run finished: ${record.message}`];
-  return 'verdict' in record ? flawsOf({ ...record, incomplete: mismatchOf(record, history) }) : [neverEnded];
+function flawsOfSaved(record: RunSetup | RunRecord | Error, history: History): Flaw[] {
+  if ('verdict' in record) return flawsOf({ ...record, incomplete: mismatchOf(record, history) });
+  const text = record instanceof Error ? `it is not known whether the run finished: ${record.message}` : neverEnded;
+  return [{ kind: 'incomplete', text }];
 }
 
 /**
@@ -96,11 +101,12 @@ export async function withFlawsOfRun(file: string, history: History, judgement: 
   const record = await readRunFile(dir).catch((error: Error) => error);
   const flaws = flawsOfSaved(record, history);
   if (flaws.length === 0) return judgement;
-  if ('distrusted' in record) return { ...judgement, ...withheld(judgement), verdict: 'inconclusive', reasons: flaws };
+  const reasons = sentencesOf(flaws);
+  if ('distrusted' in record) return { ...judgement, ...withheld(judgement), verdict: 'inconclusive', reasons };
   return {
     ...judgement,
     verdict: judgement.verdict === 'violation' ? 'violation' : 'inconclusive',
-    guarantees: withoutHeld(judgement.guarantees, flaws.join('; ')),
-    reasons: [...new Set([...flaws, ...judgement.reasons])],
+    guarantees: withoutHeld(judgement.guarantees, flaws),
+    reasons: [...reasons, ...judgement.reasons],
   };
 }

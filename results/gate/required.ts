@@ -1,4 +1,5 @@
 import type { GuaranteeResult, Judge } from '../../checker/judgement.ts';
+import type { Reason } from './reasons.ts';
 
 /** Throws, with a message for the user, at a name of `--require` that none of the judges has. */
 export function rejectUnknownGuarantees(
@@ -14,13 +15,19 @@ export function rejectUnknownGuarantees(
 export const wasTested = ({ status }: GuaranteeResult): boolean => status === 'held' || status === 'broken';
 
 /** A reason for each required guarantee that neither held nor is broken in any of the results. */
-export function unmetRequirements(required: readonly string[], results: readonly GuaranteeResult[]): string[] {
-  return [...new Set(required)].flatMap((name) => {
+export function unmetRequirements(required: readonly string[], results: readonly GuaranteeResult[]): Reason[] {
+  return [...new Set(required)].flatMap((name): Reason[] => {
     const own = results.filter((result) => result.name === name);
     if (own.some(wasTested)) return [];
     const unsupported = own.length > 0 && own.every(({ status }) => status === 'unsupported');
     const undecided = own.some(({ status }) => status === 'inconclusive');
-    return `${name} is required, but ${unsupported ? 'is not supported' : undecided ? 'was not decided' : 'was not tested'}`;
+    return [
+      {
+        kind: 'required',
+        guarantee: name,
+        status: unsupported ? 'unsupported' : undecided ? 'inconclusive' : 'untested',
+      },
+    ];
   });
 }
 

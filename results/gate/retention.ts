@@ -18,7 +18,7 @@ export class Retention {
     const circumstances = [record.workload, record.nemesis.used, Object.keys(record.landed).sort()];
     const facts = [
       ...guarantees.map(({ name, status }) => [name, status]),
-      ...record.violations.map(({ guarantee, anomaly }) => [guarantee, 'broken', anomaly]),
+      ...record.violations.map(({ guarantee, anomaly, faultsBefore }) => [guarantee, anomaly, faultsBefore]),
     ];
     const known = this.#seen.size;
     for (const fact of facts) this.#seen.add(JSON.stringify([circumstances, fact]));

@@ -17,9 +17,9 @@ test('each guarantee is a test case that says what became of it', () => {
 });
 
 test('an inconclusive run is never all green', () => {
-  expect(junitXml([savedRun({ verdict: 'inconclusive', reasons: ['kill never landed'] })])).toContain('errors="1"');
+  expect(junitXml([savedRun({ verdict: 'inconclusive', errors: ['kill never landed'] })])).toContain('errors="1"');
   const guarantees = [{ name: 'recovers', status: 'untested' }];
-  expect(junitXml([savedRun({ verdict: 'inconclusive', reasons: ['kill never landed'], guarantees })])).toContain(
+  expect(junitXml([savedRun({ verdict: 'inconclusive', errors: ['kill never landed'], guarantees })])).toContain(
     'errors="1"',
   );
 });

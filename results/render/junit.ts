@@ -1,6 +1,7 @@
 import junit from 'junit-report-builder';
-import { againOf, needsOf, workloadOf } from './run-text.ts';
-import { assessRun, isAboutGuarantee, isAccepted } from '../gate/gate.ts';
+import { acceptanceOf, againOf, needsOf, workloadOf } from './run-text.ts';
+import { assessRun, isAccepted } from '../gate/gate.ts';
+import { type Reason, sentencesOf } from '../gate/reasons.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from '../store/run-record.ts';
 import { storyText } from './story.ts';
@@ -15,7 +16,7 @@ const builders = junit as unknown as typeof junit.default;
 const cdata = (text: string): string => text.replaceAll(']]>', ']]\\u003e');
 
 /** A test suite for each run, and in it a test case for each guarantee. Inconclusive is an error, so never green. */
-export function junitXml(runs: readonly SavedRun[], gateReasons: readonly string[] = []): string {
+export function junitXml(runs: readonly SavedRun[], gateReasons: readonly Reason[] = []): string {
   const builder = builders.newBuilder();
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
@@ -31,18 +32,20 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly string
         const violations = record.violations.filter((one) => one.guarantee === guarantee && !one.accepted);
         const stories = violations
           .slice(0, violationsShown)
-          .map(({ explanation, story }) => [printable(explanation), ...storyText(story)].join('\n'));
+          .map((one) =>
+            [...[one.explanation, ...acceptanceOf(one)].map(printable), ...storyText(one.story)].join('\n'),
+          );
         testCase.failure(printable(violations[0]?.headline ?? why), printable(violations[0]?.anomaly ?? guarantee));
         testCase.stacktrace(cdata([...stories, again].join('\n\n')));
       } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
-    if (gate === 'inconclusive' && !reasons.every((reason) => isAboutGuarantee(reason, guarantees))) {
-      const why = printable(reasons.join('; '));
+    if (gate === 'inconclusive' && reasons.some(({ kind }) => kind !== 'undecided')) {
+      const why = printable(sentencesOf(reasons).join('; '));
       suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
     }
   }
-  for (const reason of gateReasons)
+  for (const reason of sentencesOf(gateReasons))
     builder.testSuite().name('fencepost').testCase().name('complete').error(printable(reason));
   return builder.build();
 }

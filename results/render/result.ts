@@ -1,15 +1,18 @@
 import type { Outcome } from '../../checker/history/history.ts';
 import type { GuaranteeResult, MeasuredTiming, Verdict } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
+import { sentencesOf } from '../gate/reasons.ts';
 import type { RunViolation, SavedRun } from '../store/run-record.ts';
-import { missedFaultsOf } from './run-text.ts';
+import { remarksOf } from './run-text.ts';
 
-/** One run, as `--json` prints it and as the library answers it. */
+/** One run, as `--json` prints it and as the library returns it. */
 export interface RunResult {
   backend: string;
   /** Where the servers ran: `simulation`, `namespaces`, `containers` or `external`. */
   host: string;
   workload: string;
+  /** The user's adapter, by its path, its command or the name of its function. */
+  adapter?: string;
   /** The lock library that ran, with its version, such as `redisson@3.52.0`. */
   library?: string;
   seed: number;
@@ -17,7 +20,7 @@ export interface RunResult {
   verdict: Verdict;
   /** What it means for the build: the verdict, once the accepted violations are set aside. */
   gate: Verdict;
-  violations: Omit<RunViolation, 'story' | 'headline'>[];
+  violations: Omit<RunViolation, 'story' | 'headline' | 'acceptedOnlyUnder'>[];
   guarantees: GuaranteeResult[];
   /** Why the run proved less than it should. */
   reasons: string[];
@@ -41,14 +44,17 @@ export function resultOf({ record, dir }: SavedRun): RunResult {
     backend,
     host: record.host,
     workload,
+    ...(record.adapter && { adapter: record.adapter }),
     ...(record.library && { library: record.library }),
     seed,
     verdict,
     gate,
-    violations: record.violations.map(({ story: _story, headline: _headline, ...violation }) => violation),
+    violations: record.violations.map(
+      ({ story: _story, headline: _headline, acceptedOnlyUnder: _under, ...violation }) => violation,
+    ),
     guarantees,
-    reasons,
-    remarks: [...(record.remarks ?? []), ...missedFaultsOf(record)],
+    reasons: sentencesOf(reasons),
+    remarks: remarksOf(record),
     ...(record.timings && { timings: record.timings }),
     operations,
     nemesis: record.nemesis.used,

@@ -8,10 +8,10 @@ export const storeOf = ({ server, nodes }: RunRecord): string =>
   nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
 
 /** The workload with its library and the options that were set. */
-export const workloadOf = ({ workload, library, bug, settings }: RunRecord): string =>
+export const workloadOf = ({ workload, labels, library, bug, settings }: RunRecord): string =>
   [
     workload,
-    ...Object.entries({ ...(library && { library }), ...(bug && { bug }), ...settings }).map(
+    ...Object.entries({ ...labels, ...(library && { library }), ...(bug && { bug }), ...settings }).map(
       ([key, value]) => `${key}=${value}`,
     ),
   ].join(' ');
@@ -23,8 +23,18 @@ export function circumstancesOf(record: RunRecord): string {
 }
 
 /** What `--expect` made of a violation. */
-export const acceptanceOf = ({ accepted }: RunViolation): string[] =>
-  accepted === undefined ? [] : [`Accepted: ${accepted}`];
+export function acceptanceOf({ accepted, acceptedOnlyUnder, faultsBefore = [] }: Partial<RunViolation>): string[] {
+  if (accepted !== undefined) return [`Accepted: ${accepted}`];
+  if (!acceptedOnlyUnder) return [];
+  const when = faultsBefore.length > 0 ? `after ${faultsBefore.join(', ')} and no other fault` : 'before any fault';
+  return [
+    `Not accepted: your entry is for the fault ${acceptedOnlyUnder.join(', ')}, and this came ${when} had begun.`,
+  ];
+}
+
+export const remarksOf = (record: RunRecord): string[] => [...(record.remarks ?? []), ...missedFaultsOf(record)];
+
+export const unseenText = (entry: string): string => `Accepted, but not seen this time: ${entry}`;
 
 export const againOf = ({ launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>): string =>
   shellLine([...launcher, ...command]);
@@ -52,8 +62,8 @@ export function faultsOf(record: RunRecord): string {
   return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
 }
 
-export function leasesOf({ leases, command }: RunRecord): string | undefined {
-  const whose = command.some((word) => word.startsWith('--adapter')) ? 'adapter' : 'store';
+export function leasesOf({ leases, adapter, library }: RunRecord): string | undefined {
+  const whose = (adapter ?? library) ? 'adapter' : 'store';
   if (leases === 'adapter') return `The ${whose}'s own lease logic ran.`;
   return leases && `Fencepost's lease logic ran, built on the ${whose}'s CAS: the ${whose} has none of its own.`;
 }
@@ -81,7 +91,7 @@ export function groundsOf(record: RunRecord): string[] {
 }
 
 /** A run can pass although some of its faults did not land, if the user named none of them and another did land. */
-export function missedFaultsOf(record: RunRecord): string[] {
+function missedFaultsOf(record: RunRecord): string[] {
   if (assessRun(record).gate !== 'pass') return [];
   const scheduled = new Set(record.nemesis.used.flatMap(singleFaultsOf));
   const missed = [...scheduled].filter((fault) => !didLand(record, fault));
@@ -101,14 +111,11 @@ export function caveatsOf(record: RunRecord): string[] {
   return caveats;
 }
 
-/** The notes of several runs. One that every run of a workload has is given once, and any other names its run. */
-export function notesOfRuns(
-  records: readonly RunRecord[],
-  notesOf: (record: RunRecord) => readonly string[],
-): string[] {
+/** The remarks on several runs. One that every run of a workload has is given once, and any other names its run. */
+export function remarksOnRuns(records: readonly RunRecord[]): string[] {
   const lines = [...new Set(records.map(workloadOf))].flatMap((workload) => {
     const runs = records.filter((record) => workloadOf(record) === workload);
-    const notes = runs.map(notesOf);
+    const notes = runs.map(remarksOf);
     const shared = notes[0].filter((note) => notes.every((others) => others.includes(note)));
     const prefix = runs.length === records.length ? '' : `${workload}: `;
     const own = runs.flatMap((record, at) =>

@@ -5,18 +5,19 @@ import {
   circumstancesOf,
   groundsOf,
   leasesOf,
-  missedFaultsOf,
-  notesOfRuns,
+  remarksOnRuns,
+  unseenText,
   acceptanceOf,
 } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
-import { assessRun, decideGate, standings } from '../gate/gate.ts';
+import { assessRun, decideGate } from '../gate/gate.ts';
+import { sentencesOf } from '../gate/reasons.ts';
 import { plain, table, verbatim } from './markdown.ts';
 import { cellWord, type Matrix, matricesOf } from '../gate/matrix.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import type { Batch, RunRecord, SavedRun } from '../store/run-record.ts';
 import { storyOf, storyText } from './story.ts';
-import { count, statuses, timingHeadings, timingRows } from './wording.ts';
+import { count, gateWords, statuses, timingHeadings, timingRows } from './wording.ts';
 
 /** GitHub drops a summary above 1 MiB, and nobody reads that far. */
 const storiesShown = 5;
@@ -49,7 +50,9 @@ function notesOf(record: RunRecord): string[] {
     why === undefined ? [] : `${guarantee} is broken, and accepted: ${why}`,
   );
   const again = record.attempt ? [`a fault did not land, so this is attempt ${record.attempt}`] : [];
-  return [...assessRun(record).reasons, ...again, ...accepted].map((note) => `${circumstancesOf(record)}: ${note}`);
+  return [...sentencesOf(assessRun(record).reasons), ...again, ...accepted].map(
+    (note) => `${circumstancesOf(record)}: ${note}`,
+  );
 }
 
 function timingsTable(records: readonly RunRecord[]): string {
@@ -67,15 +70,15 @@ export async function jobSummary(batch: Batch): Promise<string> {
   // What is true of one run only, such as that it had no server faults, is no caveat of the whole.
   const shared = (caveats[0] ?? []).filter((caveat) => caveats.every((others) => others.includes(caveat)));
   const notes = new Set([
-    ...gate.reasons,
+    ...sentencesOf(gate.reasons),
     ...shared,
     ...records.flatMap(notesOf),
-    ...notesOfRuns(records, (record) => [...(record.remarks ?? []), ...missedFaultsOf(record)]),
-    ...batch.unseen.map((unseen) => `Accepted, but not seen this time: ${unseen}`),
+    ...remarksOnRuns(records),
+    ...batch.unseen.map(unseenText),
     ...records.flatMap((record) => leasesOf(record) ?? []),
   ]);
   const blocks = [
-    `## ${standings[gate.verdict]}`,
+    `## ${gateWords[gate.verdict]}`,
     ...(await Promise.all(failing.slice(0, storiesShown).map(violationBlock))),
     ...matricesOf(records, batch.unsupported).map(tableOf),
     timingsTable(records),

@@ -39,7 +39,11 @@ export function guaranteeLines(guarantees: readonly GuaranteeResult[]): string[]
   });
 }
 
-export const headline = ({ guarantee, headline: clause, accepted }: RunViolation): string =>
+export const headline = ({
+  guarantee,
+  headline: clause,
+  accepted,
+}: Violation & Pick<RunViolation, 'accepted'>): string =>
   `${paint('broken', printable(`✗ ${guarantee}:`))} ${printable(clause)}${accepted ? ' (accepted)' : ''}`;
 
 export const newFirst = (violations: readonly RunViolation[]): RunViolation[] =>

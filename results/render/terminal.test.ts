@@ -74,7 +74,7 @@ test('a pass says whose leases ran, and when it met no server fault', () => {
 });
 
 test('nothing reads as held in a run that proved nothing', () => {
-  const text = renderRun(savedRun({ verdict: 'inconclusive', reasons: ['kill never landed'] }), history());
+  const text = renderRun(savedRun({ verdict: 'inconclusive', errors: ['kill never landed'] }), history());
   expect(text).toContain('exclusive-grants  inconclusive: kill never landed');
 });
 

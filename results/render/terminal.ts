@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { History } from '../../checker/history/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
-import { assessRun, decideGate, standings } from '../gate/gate.ts';
+import { assessRun, decideGate } from '../gate/gate.ts';
+import { sentencesOf } from '../gate/reasons.ts';
 import { cellWord, type Matrix, matricesOf } from '../gate/matrix.ts';
 import type { Batch, SavedRun, UnsupportedWorkload } from '../store/run-record.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
@@ -13,10 +14,10 @@ import {
   faultsOf,
   groundsOf,
   leasesOf,
-  missedFaultsOf,
-  notesOfRuns,
   operationsOf,
+  remarksOnRuns,
   storeOf,
+  unseenText,
   workloadOf,
 } from './run-text.ts';
 import {
@@ -35,7 +36,7 @@ import {
   violationBlocks,
   warnings,
 } from './terminal-blocks.ts';
-import { count, number, shellLine, timingHeadings, timingRows } from './wording.ts';
+import { count, gateWords, number, shellLine, timingHeadings, timingRows } from './wording.ts';
 
 /** Of thousands of runs, the terminal shows this many lines of each kind. The report and the JSON have the rest. */
 const mostListed = 40;
@@ -71,7 +72,8 @@ export function renderCheck(file: string, history: History, judgement: Judgement
 export function renderRun(run: SavedRun, history: History): string {
   const { record } = run;
   const { verdict, reasons, guarantees } = assessRun(record);
-  const unsaid = reasons.filter((text) => !guarantees.some(({ reason }) => reason && text.endsWith(reason)));
+  // The line of an undecided guarantee says why it is.
+  const unsaid = sentencesOf(reasons.filter(({ kind }) => kind !== 'undecided'));
   return paragraphs(
     [
       verdictLine(verdict, `${workloadOf(record)} on ${storeOf(record)}, seed ${record.seed}`),
@@ -107,7 +109,7 @@ function briefly(run: SavedRun): string[] {
   return [
     verdictLine(verdict, circumstancesOf(run.record)),
     ...firsts.map((violation) => indent(headline(violation))),
-    ...notes(doubts(reasons)),
+    ...notes(doubts(sentencesOf(reasons))),
     ...nextSteps(run),
   ];
 }
@@ -128,7 +130,7 @@ export function renderSuite(
   const timings = records.flatMap((record) =>
     timingRows(record.timings).map((row) => [circumstancesOf(record), ...row]),
   );
-  const remarks = notesOfRuns(records, (record) => [...(record.remarks ?? []), ...missedFaultsOf(record)]);
+  const remarks = remarksOnRuns(records);
   const more = notPassed.length - mostListed;
   return paragraphs(
     ...matricesOf(records, unsupported).flatMap((matrix) => [notes([matrix.store]), matrixLines(matrix)]),
@@ -158,8 +160,8 @@ export async function renderBatch({ runs, unsupported, dir, discarded = 0 }: Bat
 export function gateLines(batch: Batch, { expecting = false } = {}): string[] {
   const { verdict, reasons } = decideGate(batch);
   return notes([
-    ...doubts(reasons),
-    ...batch.unseen.map((unseen) => `Accepted, but not seen this time: ${unseen}`),
-    ...(expecting || reasons.length > 0 ? [`The gate: ${standings[verdict]}`] : []),
+    ...doubts(sentencesOf(reasons)),
+    ...batch.unseen.map(unseenText),
+    ...(expecting || reasons.length > 0 ? [`The gate: ${gateWords[verdict]}`] : []),
   ]);
 }

@@ -1,6 +1,7 @@
 import { againOf, circumstancesOf, needsOf, acceptanceOf } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
+import { sentencesOf } from '../gate/reasons.ts';
 import { printable } from './printable.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import type { Batch } from '../store/run-record.ts';
@@ -31,8 +32,8 @@ export async function testOutcome(batch: Batch, workload: string, guarantee: str
   const assessed = runs.map(({ record }) => ({ record, ...assessRun(record) }));
   const doubts = assessed
     .filter(({ gate }) => gate === 'inconclusive')
-    .map(({ record, reasons }) => `${circumstancesOf(record)} proved nothing: ${reasons.join('; ')}`)
-    .concat(decideGate(batch).reasons);
+    .map(({ record, reasons }) => `${circumstancesOf(record)} proved nothing: ${sentencesOf(reasons).join('; ')}`)
+    .concat(sentencesOf(decideGate(batch).reasons));
   if (doubts.length > 0) return failed(...doubts);
 
   const accepted = runs.flatMap(({ record }) => record.violations).find((one) => one.guarantee === guarantee)?.accepted;

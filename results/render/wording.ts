@@ -13,6 +13,14 @@ export const statuses: Record<Status, { sign: string; word: string }> = {
   unsupported: { sign: '–', word: 'not supported' },
 };
 
+/** How a job summary opens. */
+export const gateWords = {
+  violation: 'new violation',
+  inconclusive: 'proved nothing',
+  'could-not-run': 'could not run',
+  pass: 'passed',
+};
+
 export const statusOf: Record<Verdict, Status> = { pass: 'held', violation: 'broken', inconclusive: 'inconclusive' };
 
 /** With commas between thousands. `Intl` would do the same, but loading it slows the start of every command. */

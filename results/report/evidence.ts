@@ -1,7 +1,8 @@
 import { clientName } from '../../checker/history/client-name.ts';
 import type { FaultWindow } from '../../checker/history/fault-windows.ts';
 import type { Operation } from '../../checker/history/history.ts';
-import type { Judge } from '../../checker/judgement.ts';
+import type { Judge, Violation } from '../../checker/judgement.ts';
+import { acceptanceOf } from '../render/run-text.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
 import type { RunViolation } from '../store/run-record.ts';
 import { adviceFor } from './advice.ts';
@@ -20,11 +21,7 @@ export interface EvidenceSource {
   possessionsAmong(operations: readonly Operation[], faults: readonly FaultWindow[]): Possessions;
 }
 
-function cycleOf(
-  { cycle }: RunViolation,
-  operations: readonly Operation[],
-  story: Evidence['story'],
-): Evidence['cycle'] {
+function cycleOf({ cycle }: Violation, operations: readonly Operation[], story: Evidence['story']): Evidence['cycle'] {
   return cycle?.flatMap(({ from, reason }) => {
     const operation = operations.find(({ call }) => call === from);
     const line = story.findLast((other) => other.operation === from);
@@ -40,7 +37,7 @@ function cycleOf(
 }
 
 /** One violation as the page shows it: in words, as a picture, and with advice. */
-export function evidenceOf(violation: RunViolation, source: EvidenceSource): Evidence {
+export function evidenceOf(violation: Violation & Partial<RunViolation>, source: EvidenceSource): Evidence {
   const { guarantee, headline, explanation, accepted } = violation;
   const calls = [...new Set(violation.operations)];
   // A history that was cut short may lack some of them.
@@ -56,7 +53,7 @@ export function evidenceOf(violation: RunViolation, source: EvidenceSource): Evi
   return {
     guarantee,
     headline,
-    explanation,
+    explanation: [explanation, ...(accepted === undefined ? acceptanceOf(violation) : [])].join(' '),
     advice: adviceFor(source.judge, violation),
     accepted,
     operations: calls,

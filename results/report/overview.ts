@@ -1,7 +1,8 @@
 import type { Judgement, Verdict } from '../../checker/judgement.ts';
 import { assessRun, decideCheckGate, decideGate, type Gate, type RunAssessment } from '../gate/gate.ts';
 import { matricesOf } from '../gate/matrix.ts';
-import { missedFaultsOf, notesOfRuns } from '../render/run-text.ts';
+import { sentencesOf } from '../gate/reasons.ts';
+import { remarksOnRuns, unseenText } from '../render/run-text.ts';
 import { capitalized, count, number, shareOf } from '../render/wording.ts';
 import type { Batch, RunRecord } from '../store/run-record.ts';
 import type { Overview } from './content.ts';
@@ -29,7 +30,7 @@ function titleOf(tally: Tally, { verdict, reasons }: Gate, noun: string): string
     return `${share(tally.violation)} ${tally.accepted > 0 ? 'had a new violation' : 'broke a guarantee'}`;
   if (tally.unread > 0) return `${share(tally.unread)} could not be read`;
   if (tally.inconclusive > 0) return `${share(tally.inconclusive)} proved nothing`;
-  if (verdict !== 'pass') return reasons.length === 1 ? reasons[0] : 'not everything was tested';
+  if (verdict !== 'pass') return reasons.length === 1 ? sentencesOf(reasons)[0] : 'not everything was tested';
   return tally.accepted > 0 ? 'the gate passed: every violation is accepted' : `${share(total)} passed`;
 }
 
@@ -46,7 +47,7 @@ function headingOf(tally: Tally, gate: Gate, noun: Overview['noun']) {
     gate: gate.verdict,
     title: capitalized(titleOf(tally, gate, noun)),
     subtitle: parts.flatMap(([times, text]) => (times > 0 ? `${number(times)} ${text}` : [])).join(' · '),
-    caveats: gate.reasons.map((reason) => `Inconclusive: ${reason}.`),
+    caveats: sentencesOf(gate.reasons).map((reason) => `Inconclusive: ${reason}.`),
   };
 }
 
@@ -56,11 +57,11 @@ export function overviewOfRuns(batch: Omit<Batch, 'dir'>, shown: readonly RunRec
   const records = runs.map(({ record }) => record);
   const tally = tallyOf(records.map(assessRun));
   tally.pass += discarded;
-  const remarks = notesOfRuns(records, (record) => [...(record.remarks ?? []), ...missedFaultsOf(record)]);
+  const remarks = remarksOnRuns(records);
   const leftOut = runs.length + discarded - shown.length;
   return {
     ...headingOf(tally, decideGate(batch), 'run'),
-    remarks: [...unseen.map((entry) => `Accepted, but not seen this time: ${entry}`), ...remarks].slice(0, mostRemarks),
+    remarks: [...unseen.map(unseenText), ...remarks].slice(0, mostRemarks),
     matrices: shown.length + unsupported.length > 0 ? matricesOf(shown, unsupported) : [],
     omission: leftOut > 0 ? `Not listed: ${count(leftOut, 'more run')} that decided no cell of the table.` : undefined,
   };

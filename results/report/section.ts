@@ -4,6 +4,7 @@ import { type FaultWindow, faultWindows } from '../../checker/history/fault-wind
 import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
+import { sentencesOf } from '../gate/reasons.ts';
 import { againOf, caveatsOf, groundsOf, needsOf, storeOf, workloadOf } from '../render/run-text.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
 import type { RunRecord } from '../store/run-record.ts';
@@ -68,8 +69,10 @@ function headingOfFile({ file, judgement, command, launcher }: ReportedFile) {
 }
 
 function headingOfRun({ record }: ReportedRun) {
+  const assessment = assessRun(record);
   return {
-    ...assessRun(record),
+    ...assessment,
+    reasons: sentencesOf(assessment.reasons),
     title: `${workloadOf(record)} on ${storeOf(record)}`,
     subtitle: [
       record.nemesis.used.length > 0 ? `Under ${record.nemesis.used.join(', ')}` : 'Without faults',

@@ -25,6 +25,8 @@ export interface RunSetup {
   workload: string;
   /** The lock library that `--library` chose, with its version, such as `redisson@3.52.0`. */
   library?: string;
+  /** The user's adapter, by its path, its command or the name of its function. */
+  adapter?: string;
   /** The faulty variant that `--bug` chose. */
   bug?: string;
   /** The judge of `history.jsonl`. */
@@ -66,13 +68,21 @@ export interface RunSetup {
 export interface RunViolation extends Violation {
   /** The reason for which `--expect` accepts it. A violation without one is new. */
   accepted?: string;
+  /** The faults that can have caused it: those that landed and had begun before it. */
+  faultsBefore: string[];
+  /** For a new one, the faults under which `--expect` would have accepted it, had it come at another time of its run. */
+  acceptedOnlyUnder?: string[];
 }
 
 /** A finished run: `run.json` in full. */
 export interface RunRecord extends RunSetup, Judgement {
   violations: RunViolation[];
-  /** Why the run proved less than it should. A run with an accepted violation may have some too. */
+  /** What went wrong with the run itself, such as an adapter that malfunctioned. Any of these keeps it from passing. */
+  errors: readonly string[];
+  /** The gate's reasons as sentences, for whoever opens the file. Fencepost never reads them. */
   reasons: string[];
+  /** The judge found an order of the operations, which is too long to save. */
+  ordered?: true;
   operations: Record<Outcome, number>;
   /** How many faults landed, in all and by name. */
   faults: number;
@@ -84,6 +94,8 @@ export interface RunRecord extends RunSetup, Judgement {
   distrusted?: true;
   /** Never saved: why the folder holds only a part of the run, as found when it was opened. */
   incomplete?: string;
+  /** Never saved: what sets it apart from the runs that it was merged with, beyond its workload and its store. */
+  labels?: Record<string, string>;
 }
 
 /** A finished run and the folder that holds it. */
@@ -96,6 +108,8 @@ export interface SavedRun {
 export interface UnsupportedWorkload {
   workload: string;
   guarantees: readonly string[];
+  /** Among merged suites, the table that it belongs in. */
+  store?: string;
 }
 
 /** `suite.json`, in a folder that holds a folder for each of several runs. */
@@ -107,6 +121,9 @@ export interface SuiteRecord {
   request: string;
   /** Shards count from 1. */
   shard: { index: number; count: number };
+  /** The first of its seeds, and whether `--seed` gave it. Otherwise each shard drew its own. */
+  seed?: number;
+  seedGiven: boolean;
   /** The folders of the finished runs. */
   runs: string[];
   unsupported: UnsupportedWorkload[];

@@ -7,6 +7,7 @@ export const twoOwners = {
   headline: 'two owners held "orders#3" for 1.6 s',
   explanation: 'b acquired it while the lease of a could not have ended.',
   operations: [0, 3],
+  faultsBefore: ['partition'],
   story: [
     { time: 4.112e9, who: 'a', text: 'acquired it, for 3 s', operation: 0 },
     { time: 5.507e9, who: 'b', text: 'acquired it', operation: 3 },
@@ -35,6 +36,7 @@ export function savedRun(fields = {}) {
     guarantees: [{ name: 'exclusive-grants', status: 'held' }],
     violations: [],
     findings: [],
+    errors: [],
     reasons: [],
     checkMs: 1,
     operations: { ok: 1200, fail: 30, info: 4 },

@@ -2,7 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { decideGate } from '../../results/gate/gate.ts';
-import { findRuns } from '../../results/store/saved-runs.ts';
+import { mergeRuns } from '../../results/gate/merge.ts';
+import { judges } from '../catalogue.ts';
 import { scratch } from '../../testing/cli.ts';
 import { contract } from '../../workloads/contract/workload.ts';
 import { resolve } from '../spec/resolve/resolve.ts';
@@ -54,7 +55,7 @@ test('a shard of one scenario does not stand in for that of another', async () =
     writeFileSync(scenario, 'workload: cas\nduration: 1s\nfaults: []\n');
     await runRequest({ scenario, runs: 2, shard: { index, count: 2 }, out });
   }
-  expect((await findRuns([out])).gaps).toHaveLength(2);
+  expect((await mergeRuns([out], { judges })).gaps).toHaveLength(2);
 });
 
 test('a server that dies by itself is no failure to recover from a fault', async () => {

@@ -101,6 +101,8 @@ class Execution {
       startedAt: this.#startedAt,
       request: fingerprintOf(spec),
       shard: spec.shard ?? { index: 1, count: 1 },
+      seed: spec.seeds.first,
+      seedGiven: spec.chosen.includes('seed'),
       stoppedEarly: this.#seeds?.stoppedEarly || undefined,
       runs: runs.map((run) => relative(dir, run.dir)),
       discarded,

@@ -58,6 +58,7 @@ export async function judgeRun(
     landed,
     elapsedSeconds: Math.round(recorded.elapsedMs) / 1000,
     interrupted,
+    marks: history.marks,
     ...(distrusted && { distrusted }),
     errors: [...malfunctions.slice(0, 1).map(({ message }) => message), ...runErrors],
   });

@@ -46,6 +46,7 @@ export function setupOf({ spec, plan, attempt }: Trial, { server, launcher, alon
     clients: plan.clients ?? workload.clients,
     durationSeconds: plan.durationSeconds ?? workload.durationSeconds,
     settings: spec.settings,
+    adapter: library ? undefined : spec.adapter && (spec.adapter.source ?? 'a function'),
     library: library && `${library.name}@${library.version}`,
     remarks: definition.remarks?.(workload.options),
     shrunkFrom: plan.shrunkFrom,

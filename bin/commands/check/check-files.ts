@@ -3,6 +3,7 @@ import { BadHistory } from '../../../checker/history/history.ts';
 import { canonical } from '../../../checker/history/values.ts';
 import type { Judge, Judgement } from '../../../checker/judgement.ts';
 import { decideCheckGate } from '../../../results/gate/gate.ts';
+import { sentencesOf } from '../../../results/gate/reasons.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { exitCode } from '../../exit-code.ts';
@@ -98,7 +99,8 @@ export async function checkFiles(files: readonly string[], flags: CheckFlags): P
   }
 
   const gate = decideCheckGate(judgements, required);
-  for (const reason of gate.reasons) console[json ? 'error' : 'log'](`  Inconclusive: ${printable(reason)}`);
+  for (const reason of sentencesOf(gate.reasons))
+    console[json ? 'error' : 'log'](`  Inconclusive: ${printable(reason)}`);
   if (report !== undefined) {
     const { writeCheckReport } = await import('../../../results/report/write.ts');
     const { launcher } = await import('../../../runner/spec/launcher.ts');

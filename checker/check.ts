@@ -13,11 +13,15 @@ function doubtsAbout(guarantees: readonly GuaranteeResult[]): string[] {
   return [`no guarantee was tested${shared ? `: ${shared}` : ''}`];
 }
 
-/** The verdict that a judge's result amounts to. */
-export function judgementOf(result: Omit<JudgeResult, 'explainMs'>, checkMs: number): Judgement {
-  if (result.violations.length > 0) return { verdict: 'violation', ...result, reasons: [], checkMs };
-  const reasons = doubtsAbout(result.guarantees);
-  return { verdict: reasons.length > 0 ? 'inconclusive' : 'pass', ...result, reasons, checkMs };
+/** The verdict that a judge's result amounts to. Nothing holds in a file that was cut short. */
+export function judgementOf(result: Omit<JudgeResult, 'explainMs'>, { cutShort }: History, checkMs: number): Judgement {
+  const reason = `${cutShort}, so the part that is missing may hold a violation`;
+  const guarantees = result.guarantees.map((one): GuaranteeResult =>
+    cutShort && one.status === 'held' ? { name: one.name, status: 'inconclusive', reason } : one,
+  );
+  if (result.violations.length > 0) return { verdict: 'violation', ...result, guarantees, reasons: [], checkMs };
+  const reasons = cutShort ? [reason] : doubtsAbout(guarantees);
+  return { verdict: reasons.length > 0 ? 'inconclusive' : 'pass', ...result, guarantees, reasons, checkMs };
 }
 
 /** Judges a history. One that proves nothing is `inconclusive`, never a pass. */
@@ -25,7 +29,7 @@ export async function check(history: History, judge: Judge, options: CheckOption
   const started = performance.now();
   const { explainMs = 0, ...result } = await judge.judge(history, options);
   const checkMs = performance.now() - started - explainMs;
-  const judgement = judgementOf(result, checkMs);
+  const judgement = judgementOf(result, history, checkMs);
   if (judgement.verdict === 'violation') return judgement;
 
   const { ok: successes, fail, info } = outcomeCounts(history);

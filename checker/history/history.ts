@@ -62,6 +62,8 @@ export interface History {
   readonly marks: readonly FaultMark[];
   /** What was wrong with the file but did not stop it from being read. */
   readonly warnings: readonly string[];
+  /** Says so if the file was cut short. The part that is left can show a violation, but cannot pass. */
+  readonly cutShort?: string;
 }
 
 /** A history that cannot be judged as it stands. The message says why, and what to do. */

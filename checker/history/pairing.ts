@@ -1,7 +1,9 @@
 import { BadHistory, type Event, type FaultMark, type History, type Value } from './history.ts';
+import { IgnoredFields } from './ignored-fields.ts';
 import { tableHistory } from './table-history.ts';
 import * as layout from './table.ts';
 import { isScalarPair, OperationTable, outcomes } from './table.ts';
+import { TimeOrder } from './time-order.ts';
 import { equal, Numbering, shown } from './values.ts';
 
 // V8 compiles a module's own constants into the code, but loads an import at every use.
@@ -18,9 +20,12 @@ function isType(type: unknown): type is Event['type'] {
   return type === 'invoke' || type === 'ok' || type === 'fail' || type === 'info';
 }
 
-/** Nanoseconds outgrow a double, so programs write them as large integers or as text. */
+/** Nanoseconds outgrow a double, so programs write them as large integers or as text. Others write a date. */
 function timeOf(time: Value | undefined): number | undefined {
-  return typeof time === 'bigint' || (typeof time === 'string' && /^\d+$/.test(time)) ? Number(time) : undefined;
+  if (typeof time !== 'string') return typeof time === 'bigint' ? Number(time) : undefined;
+  if (/^\d+(\.\d+)?$/.test(time)) return Number(time);
+  const [, date, fraction = '0', zone] = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-][\d:]+)?$/.exec(time) ?? [];
+  return (date && Date.parse(date + (zone ?? 'Z')) * 1e6 + Number(fraction) * 1e9) || undefined;
 }
 
 function missing(field: string, found: unknown, expected: string, line: number): BadHistory {
@@ -47,6 +52,9 @@ export class CodedEvent {
 export class Pairing {
   readonly table = new OperationTable();
   readonly warnings: string[] = [];
+  cutShort: string | undefined;
+  private readonly ignored = new IgnoredFields();
+  private readonly timeOrder = new TimeOrder();
   private readonly marks: FaultMark[] = [];
   private readonly processes = new Numbering();
   /** For each process, the row of its open call, or -1. */
@@ -55,7 +63,10 @@ export class Pairing {
   private index = 0;
 
   history(): History {
-    return tableHistory(this.table, this.marks, this.warnings);
+    const { table, marks, warnings, cutShort } = this;
+    this.ignored.refuseMisnamed(table);
+    this.timeOrder.refuseStepBack();
+    return tableHistory(table, cutShort ? { marks, warnings: [...warnings, cutShort], cutShort } : { marks, warnings });
   }
 
   /** Takes what a reader found, which may be anything. */
@@ -64,7 +75,7 @@ export class Pairing {
       throw new BadHistory(`expected an event with "process", "type" and "f", but found ${shown(found)}`, line);
     }
     const event = found as Partial<Record<keyof Event, Value>>;
-    const { process, key, value = null, error } = event;
+    const { process, key, value, error } = event;
     let { type, f } = event;
     const time = typeof event.time === 'number' ? event.time : timeOf(event.time);
     if (typeof process !== 'number' && typeof process !== 'string') {
@@ -72,7 +83,7 @@ export class Pairing {
     }
     if (typeof f === 'string' && f[0] === ':') f = f.slice(1);
     if (isNemesis(process)) {
-      this.marks.push({ index: this.index++, time, f: typeof f === 'string' ? f : shown(f ?? null), value });
+      this.marks.push({ index: this.index++, time, f: typeof f === 'string' ? f : shown(f ?? null), value: value ?? null });
       return;
     }
     if (!isType(type) && typeof type === 'string') type = plainWord(type);
@@ -80,7 +91,8 @@ export class Pairing {
     if (typeof f !== 'string') throw missing('f', f, 'the name of an operation', line);
 
     const { coded, table } = this;
-    const paired = isScalarPair(value);
+    if ((value ?? null) === null || table.count === 0) this.ignored.note(event, line);
+    const paired = value !== undefined && isScalarPair(value);
     coded.time = time ?? NaN;
     coded.outcome = type === 'invoke' ? -1 : outcomes.indexOf(type);
     coded.process = table.encode(process);
@@ -118,6 +130,7 @@ export class Pairing {
       cells[at + cell.outputSecond] = absentCode;
       times[row * timesPerRow + calledAtCell] = event.time;
       times[row * timesPerRow + returnedAtCell] = NaN;
+      this.timeOrder.note(event.time, line);
       openRows[slot] = row;
       return;
     }
@@ -131,6 +144,8 @@ export class Pairing {
     cells[at + cell.output] = event.value;
     cells[at + cell.outputSecond] = event.valueSecond;
     times[open * timesPerRow + returnedAtCell] = event.time;
+    // A return that is a copy of its call repeats that time.
+    if (event.time !== times[open * timesPerRow + calledAtCell]) this.timeOrder.note(event.time, line);
     table.returns[event.outcome]++;
     openRows[slot] = -1;
   }

@@ -81,10 +81,12 @@ describe.for(Object.entries(forms))('%s', ([, write]) => {
     }
   });
 
-  test('cut off anywhere in its last event, warns and keeps the rest', () => {
+  test('cut off anywhere in its last event, keeps the rest but cannot pass', async () => {
     const end = text.lastIndexOf('é');
     for (let cut = end - 8; cut <= end + 1; cut++) {
-      const { operations, warnings } = parseHistory(text.slice(0, cut));
+      const history = parseHistory(text.slice(0, cut));
+      const { operations, warnings } = history;
+      expect((await check(history, judges[0])).reasons).toEqual([expect.stringMatching(/cut off/)]);
       expect(operations.map(({ outcome }) => outcome)).toEqual(['ok', 'fail', 'info']);
       expect(warnings).toEqual([expect.stringMatching(/cut off/)]);
     }
@@ -95,7 +97,7 @@ describe.for(Object.entries(forms))('%s', ([, write]) => {
     const below = (n) => Math.floor(random() * n);
     const bits =
       '{ } [ ] ( ) " \\ : , ; # \n \t \0 0 - . e #_ #{ null nil 1e999 99999999999999999999 txn __proto__'.split(' ');
-    for (let round = 0; round < Number(process.env.HISTORIES ?? 4000) / 4; round++) {
+    for (let tries = 0; tries < Number(process.env.HISTORIES ?? 4000) / 4; tries++) {
       let damaged = text;
       for (let cuts = 1 + below(3); cuts > 0; cuts--) {
         const [at, from] = [below(damaged.length), below(damaged.length)];
@@ -139,9 +141,44 @@ test.for([
   [`${ednCall}{:value 2r12}\n`, 2, /not a number/],
   [`; note\r${ednCall}`, 1, /CR alone/],
   ['process,type,f\n0,invoke,read\n', 1, /not a history/],
-  [Buffer.from(`\ufeff${call}`, 'utf16le').toString(), 1, /not UTF-8/],
+  [Buffer.from(`\ufeff${call}`, 'utf16le').toString(), 1, /UTF-8/],
 ])('bad input is refused with its line (%#)', ([text, line, message]) => {
   expect(() => parseHistory(text)).toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
+});
+
+const long = jsonl(Array.from({ length: 50 }, (_, n) => done(0, 'write', n)).flat());
+
+test.for([
+  ['values', jsonl(events).replaceAll('"value"', '"val"'), /has a "value", but events have "val"/],
+  ['results', `${long}${call}{"process":0,"type":"ok","f":"read","wert":3}\n${long}`, /no "read" has a "value".*"wert"/],
+  ['results beside nil', `${ednCall}{:process 0 :type :ok :f :read :value nil :result 3}`, /"result"/],
+  ['keys', long.replaceAll('"f"', '"Key":"a","f"'), /no event has a "key", but events have "Key"/],
+])('%s under another name are refused', ([, text, message]) => {
+  expect(() => parseHistory(text)).toThrow(message);
+});
+
+test('a field that cannot be the value is ignored', () => {
+  const text = jsonl([...done(0, 'acquire', undefined), ...done(0, 'read', 1), ...done(0, 'read', undefined)]);
+  expect(parseHistory(text.replaceAll('"f"', '"latency":3,"f"')).operations).toHaveLength(3);
+});
+
+const timed = (times) => jsonl(times.map((time, n) => ({ time, process: n >> 1, type: n % 2 ? 'ok' : 'invoke', f: 'read' })));
+
+test.for([
+  [[5, 6, 1, 2], 3],
+  [[0, 500e9, 498e9, 501e9], 3],
+  [['05.5', '06', '01', '02'].map((second) => `2026-03-01T10:00:${second}Z`), 3],
+])('times that go back, as in %j, are refused', ([times, line]) => {
+  expect(() => parseHistory(timed(times))).toThrow(expect.objectContaining({ line, message: expect.stringMatching(/joined/) }));
+});
+
+test('times that go back by milliseconds change nothing', () => {
+  expect(parseHistory(timed([1e9, 2e9, 2e9 - 5e6, 3e9])).operations).toMatchObject([{ return: 1 }, { call: 2 }]);
+});
+
+test('a last read without its line break is cut off only if the history has a longer number', () => {
+  const log = (written) => `0 :invoke :write ${written}\n0 :ok :write ${written}\n0 :invoke :read nil\n0 :ok :read 12`;
+  expect([12, 123].map((written) => parseHistory(log(written)).cutShort)).toEqual([undefined, expect.any(String)]);
 });
 
 test('a time may be text, and a log may be coloured', () => {

@@ -1,21 +1,21 @@
 import type { ByteReader } from './formats/byte-reader.ts';
 import { bytesOf } from './formats/bytes.ts';
 import { Edn } from './formats/edn.ts';
-import { longestEvent, refuseOtherEncodings } from './formats/format.ts';
+import { longestEvent } from './formats/format.ts';
 import { JepsenLog } from './formats/jepsen-log.ts';
 import { JsonLines } from './formats/json-lines.ts';
 import { JsonObjects } from './formats/json.ts';
 import { TextReader } from './formats/text-reader.ts';
 import { BadHistory, type History } from './history.ts';
 import { Pairing } from './pairing.ts';
+import { textOf } from './text.ts';
 
 /** How many characters at the start of a file decide its format, not counting white space before them. */
 const opening = 4096;
 
 function readerFor(text: string, pairing: Pairing): ByteReader {
   const start = text.trimStart();
-  refuseOtherEncodings(start);
-  if (/^[^\n]*\r[^\r\n]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
+  if (/^[^\n]*\r[^\r\n\0]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
   if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(pairing);
   if (/^(\[\s*)?\{\s*"/.test(start)) return new TextReader(JsonObjects, pairing);
   // A log line may open with a bracket too, around its time or level.
@@ -31,7 +31,7 @@ class AnyFormat implements ByteReader {
   private wanted = opening;
 
   get line(): number {
-    return this.reader?.line ?? Buffer.concat(this.held).toString().split('\n').length;
+    return this.reader?.line ?? textOf(Buffer.concat(this.held)).split('\n').length;
   }
 
   push(bytes: Buffer): void {
@@ -48,7 +48,7 @@ class AnyFormat implements ByteReader {
 
   private choose(now: boolean): void {
     const bytes = Buffer.concat(this.held);
-    const text = bytes.toString('utf8', 0, longestEvent + opening);
+    const text = textOf(bytes.subarray(0, longestEvent + opening));
     this.wanted = 2 * bytes.length;
     if (!now && text.trim().length < opening) return;
     this.held = [];

@@ -1,6 +1,6 @@
 // A history that was read keeps its operations in a table, and builds their objects when `operations` is first used.
-// The functions here answer the common questions without that, and work on any other history too.
-import type { FaultMark, History, Operation, Outcome, Value } from './history.ts';
+// The functions here find the common facts without that, and work on any other history too.
+import type { History, Operation, Outcome, Value } from './history.ts';
 import * as layout from './table.ts';
 import type { OperationTable } from './table.ts';
 import { Numbering } from './values.ts';
@@ -10,7 +10,7 @@ const { absentCode, cell, cellsPerRow, nullCode } = layout;
 
 const tables = new WeakMap<History, OperationTable>();
 
-export function tableHistory(table: OperationTable, marks: readonly FaultMark[], warnings: readonly string[]): History {
+export function tableHistory(table: OperationTable, rest: Omit<History, 'operations'>): History {
   let built: readonly Operation[] | undefined;
   const history = {
     get operations(): readonly Operation[] {
@@ -23,8 +23,7 @@ export function tableHistory(table: OperationTable, marks: readonly FaultMark[],
       built = operations;
       tables.delete(history);
     },
-    marks,
-    warnings,
+    ...rest,
   };
   tables.set(history, table);
   return history;

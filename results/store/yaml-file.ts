@@ -1,8 +1,11 @@
-import { readFile } from 'node:fs/promises';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { type Document, isAlias, isMap, isNode, isScalar, Lexer, type Node, parseDocument, Parser, visit } from 'yaml';
 import type { z } from 'zod';
+import { lostBytes, textOf } from '../../checker/history/text.ts';
 
 const largestFile = 1024 * 1024;
+const most = { tokens: 200_000, depth: 50, fields: 1000, aliases: 100 };
 
 export interface YamlFile {
   document: Document;
@@ -10,27 +13,50 @@ export interface YamlFile {
   errorAt(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
 
+/**
+ * Throws at the first limit that the text passes. The library compares each key with all others and looks through the
+ * whole file for each alias, so this comes first, and takes one token at a time.
+ */
+function refuseTooMuch(text: string, at: (offset: number, problem: string) => Error): void {
+  const parser = new Parser();
+  const refusal = (what: string) => at(parser.offset, `${what}, which is the limit`);
+  let [tokens, aliases] = [0, 0];
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    const inner = parser.stack.at(-1);
+    const isInMap = inner?.type === 'block-map' || (inner?.type === 'flow-collection' && inner.start.source === '{');
+    if (isInMap && inner.items.length > most.fields + 1) throw refusal(`a map has more than ${most.fields} keys`);
+    if (parser.stack.length > most.depth + 2) throw refusal(`lists and maps nest more than ${most.depth} deep`);
+    if (token[0] === '*' && ++aliases > most.aliases) throw refusal(`the file has more than ${most.aliases} aliases`);
+    if (++tokens > most.tokens) throw refusal(`the file has more than ${most.tokens} tokens`);
+  }
+}
+
 /** Parses a file that a user wrote. Broken syntax is thrown with its line, and `hint` follows if there is no file. */
 export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
-  const bytes = await readFile(file).catch(({ code }: NodeJS.ErrnoException) => {
+  const bytes = await buffer(createReadStream(file, { end: largestFile })).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`cannot read ${file} (${code})${hint && `; ${hint}`}`);
   });
   if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, which is more than is ever needed`);
-  const lineCounter = new LineCounter();
-  const document = parseDocument(new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n'), {
-    lineCounter,
-    prettyErrors: false,
+  const text = textOf(bytes).replace(/\r\n?/g, '\n');
+  const at = (offset: number, problem: string) =>
+    new Error(`${file}:${text.slice(0, offset).split('\n').length}: ${problem}`);
+  refuseTooMuch(text, at);
+  const document = parseDocument(text, { prettyErrors: false });
+  visit(document, {
+    Scalar(_, { source, range }) {
+      if (source?.includes(lostBytes)) throw at(range![0], 'this line is not UTF-8; save the file as UTF-8');
+    },
   });
-  const at = (offset: number, problem: string) => new Error(`${file}:${lineCounter.linePos(offset).line}: ${problem}`);
   const [error] = document.errors;
   if (error) throw at(error.pos[0], error.message);
+  const anchors = new Map<string, Node>();
   visit(document, {
-    Alias(_, alias) {
-      if (alias.resolve(document)) return;
-      throw at(
-        alias.range![0],
-        `YAML takes *${alias.source} for an alias, and nothing has that name; put it in quotes`,
-      );
+    Node(_, node, parents) {
+      if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
+      const [target, name] = [anchors.get(node.source), `*${node.source}`];
+      if (!target) throw at(node.range![0], `YAML takes ${name} for an alias, and nothing has that name; put it in quotes`);
+      if (parents.includes(target)) throw at(node.range![0], `the alias ${name} stands inside what it names`);
     },
   });
 
@@ -65,7 +91,13 @@ export async function readYaml<Content>(
 ): Promise<{ content: Content } & Pick<YamlFile, 'errorAt'>> {
   const { document, errorAt } = await loadYaml(file, hint);
   for (const field of texts) keepNumbersAsTyped(isMap(document.contents) && document.get(field, true));
-  const parsed = schema.safeParse(document.toJS());
+  let data: unknown;
+  try {
+    data = document.toJS();
+  } catch (error) {
+    throw errorAt([], (error as Error).message);
+  }
+  const parsed = schema.safeParse(data);
   if (parsed.success) return { content: parsed.data, errorAt };
   // A misspelt field also shows as a missing one, and the spelling is the cause.
   const { issues } = parsed.error;

@@ -7,7 +7,7 @@ const cwd = fileURLToPath(new URL('../../../checker/testing/cases/', import.meta
 const rows = readFileSync(`${cwd}verdicts.tsv`, 'utf8').trimEnd().split('\n').slice(1);
 
 test.for(rows.map((row) => row.split('\t')))('check %s %s exits with %s', async ([file, flags, exit, anomaly]) => {
-  const { exitCode, stdout } = await fencepost(['check', file, '--json', ...flags.split(' ').filter(Boolean)], { cwd });
+  const { exitCode, stdout } = await fencepost(['check', ...`${file} ${flags}`.trim().split(' '), '--json'], { cwd });
   expect(exitCode).toBe(Number(exit));
   if (anomaly) expect(JSON.parse(stdout).violations.map((violation) => violation.anomaly)).toContain(anomaly);
 });

@@ -5,6 +5,7 @@ import { readHistory } from '../../../checker/history/read.ts';
 import type { Judge, Judgement } from '../../../checker/judgement.ts';
 import { checkMemory, LimitReached } from '../../../checker/linearizability/search/budget.ts';
 import { initialOf, type CheckFlags } from './check-flags.ts';
+import type { ElectionLogs } from './check-log.ts';
 import { recordBeside } from './check-model.ts';
 import { ProgressLine } from './check-progress.ts';
 
@@ -29,8 +30,8 @@ function tooLongToRead({ guarantees: names }: Judge, limit: LimitReached): Check
   };
 }
 
-/** Reads and judges the history at `path`. `file` is what the user called it. */
-export async function checkFile(file: string, path: string, judge: Judge, flags: CheckFlags): Promise<CheckedHistory> {
+/** Reads and judges the history at `path`. `file` is what the user called it. A log goes to `logs`, to be judged later. */
+export async function checkFile(file: string, path: string, judge: Judge, flags: CheckFlags, logs?: ElectionLogs): Promise<CheckedHistory | undefined> {
   const progress = new ProgressLine(file);
   let checkedAt = 0;
   const onReading = (operations: number) => {
@@ -41,13 +42,8 @@ export async function checkFile(file: string, path: string, judge: Judge, flags:
   };
   const ofRun = recordBeside(path) !== undefined;
   try {
-    let source: Parameters<typeof readHistory>[0] = path;
-    if (judge.name === 'election' && !ofRun) {
-      const { checkIfLog } = await import('./check-log.ts');
-      const found = await checkIfLog(path, judge, flags, onReading);
-      if ('judgement' in found) return found;
-      source = found.bytes;
-    }
+    const source = logs && !ofRun ? await logs.take(path, onReading) : path;
+    if (source === undefined) return undefined;
     const history = await readHistory(source, onReading);
     let judgement = await check(history, judge, {
       initial: initialOf(flags),

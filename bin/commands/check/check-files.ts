@@ -32,7 +32,6 @@ async function resolveFiles(files: readonly string[], flags: CheckFlags): Promis
   const [logFlag] = logArguments(flags);
   if (logFlag && flags.model !== 'election')
     throw new Error(`${logFlag} is for a log of who led when; give --model election`);
-  if (logFlag) (await import('./check-log.ts')).logFormatOf(flags);
 
   const named = await Promise.all(files.map((file) => locate(file, judge)));
   const judges = judge ? [judge] : named.flatMap((one) => ('judge' in one ? one.judge : []));
@@ -64,38 +63,53 @@ function exactJson(value: unknown): string {
   return `{${fields.map(([name, field]) => `${JSON.stringify(name)}:${exactJson(field)}`).join(',')}}`;
 }
 
-/** Judges each file in turn, and returns the exit code. A bad file does not keep the others from being judged. */
+/**
+ * Judges each history in turn, and then all logs of leaders as one election. Returns the exit code. A bad file does not
+ * keep the histories from being judged.
+ */
 export async function checkFiles(files: readonly string[], flags: CheckFlags): Promise<number> {
   const { json, report, require: required = [] } = flags;
   const named = await resolveFiles(files, flags);
+  const logs =
+    flags.model === 'election' ? new (await import('./check-log.ts')).ElectionLogs(flags, files.length > 1) : undefined;
   const terminal = json ? undefined : await import('../../../results/render/terminal.ts');
 
   const judgements: Judgement[] = [];
   const reported: (CheckedHistory & { file: string; command: string[]; judge: Judge })[] = [];
   const unread: { file: string; problem: string }[] = [];
-  for (const one of named) {
-    const { file } = one;
-    // What the search of one file left behind must not count against the next.
-    if (one !== named[0] && process.memoryUsage.rss() > (flags.memoryLimit / 2) * 2 ** 20) collectGarbage();
-    let checked;
-    try {
-      if ('error' in one) throw one.error;
-      checked = await checkFile(file, one.path, one.judge, flags);
-    } catch (error) {
-      const { line, message } = problemOf(error);
-      console.error(`fencepost: ${printable(`${file}${line === undefined ? '' : `:${line}`}: ${message}`)}`);
-      unread.push({ file, problem: line === undefined ? message : `line ${line}: ${message}` });
-      continue;
-    }
+  function tell(sources: readonly string[], checked: CheckedHistory, judge: Judge): void {
     const { history, judgement } = checked;
+    const file = sources.join(' ');
     const text = terminal?.renderCheck(file, history, judgement) ?? jsonLine(file, checked);
-    console.log(text.includes('\n') && files.length > 1 ? `${text}\n` : text);
+    console.log(text.includes('\n') && files.length > sources.length ? `${text}\n` : text);
     if (json)
       for (const warning of history.warnings) console.error(printable(`fencepost: ${file}: warning: ${warning}`));
     // These two would keep every file's history in memory.
     judgements.push({ ...judgement, order: undefined, understood: undefined });
     if (report !== undefined)
-      reported.push({ ...checked, file, command: commandFor(file, flags), judge: checked.judge ?? one.judge });
+      reported.push({ ...checked, file, command: commandFor(sources, flags), judge: checked.judge ?? judge });
+  }
+
+  const wholeLogs: string[] = [];
+  for (const one of named) {
+    const { file } = one;
+    // What the search of one file left behind must not count against the next.
+    if (one !== named[0] && process.memoryUsage.rss() > (flags.memoryLimit / 2) * 2 ** 20) collectGarbage();
+    try {
+      if ('error' in one) throw one.error;
+      const checked = await checkFile(file, one.path, one.judge, flags, logs);
+      if (checked) tell([file], checked, one.judge);
+      else wholeLogs.push(file);
+    } catch (error) {
+      const { line, message } = problemOf(error);
+      console.error(`fencepost: ${printable(`${file}${line === undefined ? '' : `:${line}`}: ${message}`)}`);
+      unread.push({ file, problem: line === undefined ? message : `line ${line}: ${message}` });
+    }
+  }
+  // A part of an election proves nothing.
+  if (logs && wholeLogs.length > 0 && wholeLogs.length === logs.count && unread.length === 0) {
+    const election = await judgeNamed('election');
+    tell(wholeLogs, logs.judge(election), election);
   }
 
   const gate = decideCheckGate(judgements, required);

@@ -44,8 +44,8 @@ const typed = (values: Record<string, string | number | undefined>): string[] =>
 export const logArguments = ({ columns, zone, skew, openTerms }: CheckFlags): string[] =>
   typed({ columns, zone, skew, 'open-terms': openTerms });
 
-/** The arguments that judge this file again. */
-export function commandFor(file: string, flags: CheckFlags): string[] {
+/** The arguments that judge these files again. */
+export function commandFor(files: readonly string[], flags: CheckFlags): string[] {
   const { model, initial } = flags;
-  return ['check', file, ...typed({ model, initial, require: flags.require?.join(',') }), ...logArguments(flags)];
+  return ['check', ...files, ...typed({ model, initial, require: flags.require?.join(',') }), ...logArguments(flags)];
 }

@@ -21,14 +21,14 @@ export class Edn implements Reader {
         if (parser.at - done > longestEvent) throw tooLong(this.line);
         [done, this.line] = [parser.at, parser.line];
       }
-      if (last && this.place === 'in-list') this.sink.warn('the list is never closed, as after a crash');
+      if (last && this.place === 'in-list') this.sink.cutShort = 'the list is never closed, as after a crash';
     } catch (error) {
       if (!(error instanceof Unfinished)) throw error;
       if (!last) return done;
       // A lost bracket or quote would swallow every later event, and must not pass for a crash.
       if (text.slice(done).split(':process', 3).length > 2)
         throw new BadHistory('this event is never closed', this.line);
-      this.sink.warn(cutOff(this.line));
+      this.sink.cutShort = cutOff(this.line);
     }
     return done;
   }

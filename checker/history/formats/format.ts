@@ -1,4 +1,5 @@
 import { BadHistory, type Event } from '../history.ts';
+import { lostBytes } from '../text.ts';
 import { canonical } from '../values.ts';
 
 /** In characters: the longest line, or event where one spans several lines. */
@@ -10,7 +11,8 @@ const mostDigits = 1000;
 /** Where a reader puts what it finds. */
 export interface Sink {
   add(event: unknown, line: number): void;
-  warn(message: string): void;
+  readonly warnings: string[];
+  cutShort?: string;
 }
 
 /** Reads one format, a piece of text at a time. */
@@ -21,20 +23,12 @@ export interface Reader {
   read(text: string, last: boolean): number;
 }
 
-/** What bytes that are not UTF-8 decode to. */
-export const lostBytes = '\ufffd';
-
 /** Lost bytes could make two different values equal. Elsewhere, as in an error's text, they do no harm. */
 export function refuseLostBytes(event: unknown, line: number): void {
   const { process, key, value } = Object(event) as Partial<Event>;
   if (!/nemesis/i.test(String(process)) && canonical([process, key, value]).includes(lostBytes)) {
     throw new BadHistory('this event has bytes that are not UTF-8, or their mark U+FFFD; save the file as UTF-8', line);
   }
-}
-
-/** UTF-16 and binary files have zero bytes near their start. */
-export function refuseOtherEncodings(opening: string): void {
-  if (opening.slice(0, 16).includes('\0')) throw new BadHistory('this is not UTF-8 text; save the file as UTF-8', 1);
 }
 
 export function tooDeep(line: number): BadHistory {

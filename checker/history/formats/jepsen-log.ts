@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { BadHistory, type Value } from '../history.ts';
 import { isNemesis } from '../pairing.ts';
+import { isList } from '../values.ts';
 import { EdnParser, Unfinished } from './edn-parser.ts';
 import { cutOff, longestEvent, tooLong, type Reader, type Sink } from './format.ts';
 
@@ -13,7 +14,7 @@ const eventStarts = [
   /^\s*([^\s{[(,]+)(?:\s+(?=:)| *\t)(:?(?:invoke|ok|fail|info))\s+([^\s,]+)/i,
 ];
 /** A type and an operation, after anything at all. */
-const eventLike = /\S\s+(?<!:type\s+):(invoke|ok|fail|info)\s+:[\w-]/i;
+const eventLike = /\S(?<!:type)\s+:(invoke|ok|fail|info)\s+:[\w-]/i;
 /** The logger prints other things too, but only an event starts with a process and then a keyword. */
 const brokenEvent = /^\s*\d+\s+:/;
 
@@ -21,6 +22,8 @@ const brokenEvent = /^\s*\d+\s+:/;
 export class JepsenLog implements Reader {
   line = 1;
   private events = 0;
+  /** The largest number that has been a value, or in one. */
+  private largest = 0;
   /** Whether the events come through the logger. */
   private logged = false;
   /** Whether the last line belonged to one of the log's other messages, which may go on for several lines. */
@@ -42,22 +45,21 @@ export class JepsenLog implements Reader {
       this.line++;
     }
     if (!last) return start;
-    // Nothing but the line break tells a value that is whole from one that is not: 12 may have been 123.
+    // Without its line break, a read of 12 may be the start of 123, if the history has such numbers.
     const [rest, before] = [text.slice(start), this.events];
-    this.take(rest);
-    if (this.events === before && rest.trim() !== '') this.sink.warn(cutOff(this.line));
-    else if (/\d$/.test(rest) && /\bok\s+:?(read|get)\b/i.test(rest))
-      this.sink.warn(`line ${this.line} has no line break; if a crash cut it short, remove it`);
+    const lastRead = /\bok\s+:?(?:read|get)\s+([1-9]\d*)$/i.exec(rest)?.[1];
+    if (!(10 * Number(lastRead) <= this.largest)) this.take(rest);
+    if (this.events === before && rest.trim() !== '') this.sink.cutShort = cutOff(this.line);
     const { count, firstLine } = this.quotes;
     if (count > 0) {
       const others = count > 1 ? `, and so were ${count - 1} more like it` : '';
-      this.sink.warn(
+      this.sink.warnings.push(
         `line ${firstLine} looks like an event, but is part of another message, and was left out${others}`,
       );
     }
     if (this.events === 0) {
       throw new BadHistory(
-        "this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines (for a log of who led when, give --model election)",
+        "this is not a history: expected JSON Lines, a JSON array, EDN or Jepsen's log lines, in UTF-8 (for a log of who led when, give --model election)",
         1,
       );
     }
@@ -95,6 +97,8 @@ export class JepsenLog implements Reader {
       { process: /^-?\d+$/.test(process) ? Number(process) : process.replace(/^[:"]|"$/g, ''), type, f, value, error },
       this.line,
     );
+    for (const part of isList(value) ? value : [value])
+      if (client && typeof part === 'number' && part > this.largest) this.largest = part;
     this.events++;
     this.logged ||= prefix !== null;
     this.inOtherMessage = false;

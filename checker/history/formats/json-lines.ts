@@ -1,7 +1,8 @@
 import { BadHistory } from '../history.ts';
 import type { Pairing } from '../pairing.ts';
+import { lostBytes, textOf } from '../text.ts';
 import type { ByteReader } from './byte-reader.ts';
-import { cutOff, longestEvent, lostBytes, refuseLostBytes, tooLong } from './format.ts';
+import { cutOff, longestEvent, refuseLostBytes, tooLong } from './format.ts';
 import { parseEvent, valueEnd } from './json.ts';
 import { PlainLines } from './plain-lines.ts';
 
@@ -38,7 +39,7 @@ export class JsonLines implements ByteReader {
     while (at < end) {
       let next = this.unclosed ? -1 : plain.read(at);
       if (next >= 0 && next - at <= longestEvent) pairing.addCoded(plain.event, this.line++);
-      else this.take(bytes.toString('utf8', at, (next = afterLineFeed(bytes.indexOf(lineFeed, at)))));
+      else this.take(textOf(bytes.subarray(at, (next = afterLineFeed(bytes.indexOf(lineFeed, at))))));
       at = next;
     }
     if (end === bytes.length) return;
@@ -49,11 +50,11 @@ export class JsonLines implements ByteReader {
 
   end(): void {
     this.takePartial(Buffer.alloc(0));
-    if (this.unclosed) this.pairing.warnings.push(cutOff(this.unclosed.line!));
+    if (this.unclosed) this.pairing.cutShort = cutOff(this.unclosed.line!);
   }
 
   private takePartial(rest: Buffer): void {
-    const text = Buffer.concat([...this.partial, rest]).toString();
+    const text = textOf(Buffer.concat([...this.partial, rest]));
     [this.partial, this.partialBytes] = [[], 0];
     this.take(text);
   }

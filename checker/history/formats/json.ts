@@ -107,14 +107,14 @@ export class JsonObjects implements Reader {
       }
       at++;
     }
-    if (last && this.place === 'in-array') this.sink.warn('the array is never closed, as after a crash');
+    if (last && this.place === 'in-array') this.sink.cutShort = 'the array is never closed, as after a crash';
     return at;
   }
 
   /** A lost brace or quote would swallow every later event, and must not pass for a crash. */
   private unclosed(text: string, at: number): number {
     if (text.slice(at).split('"process"', 3).length > 2) throw new BadHistory('this event is never closed', this.line);
-    this.sink.warn(cutOff(this.line));
+    this.sink.cutShort = cutOff(this.line);
     return text.length;
   }
 }

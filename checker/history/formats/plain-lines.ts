@@ -171,7 +171,8 @@ export class PlainLines {
     const separator = new Separator(match[0], match[1] === undefined ? lineEnd : fields.indexOf(match[1]));
     if (known.length > 0) known.at(-1)!.alternative = separator;
     else previous.next = separator;
-    return separator;
+    // The first line with an ignored field takes the slow way, on which its name is noted.
+    return separator.field === otherField ? undefined : separator;
   }
 
   /** Returns the code of the first item, and puts that of the second in the event. */

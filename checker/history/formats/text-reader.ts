@@ -1,24 +1,26 @@
-import { StringDecoder } from 'node:string_decoder';
-import type { Pairing } from '../pairing.ts';
+import { lostBytes, textDecoder } from '../text.ts';
 import type { ByteReader } from './byte-reader.ts';
-import { longestEvent, lostBytes, refuseLostBytes, tooLong, type Reader, type Sink } from './format.ts';
+import { longestEvent, refuseLostBytes, tooLong, type Reader, type Sink } from './format.ts';
 
 /** Decodes bytes for a reader of text, and keeps only the text that the reader has not finished with. */
 export class TextReader implements ByteReader {
-  private readonly decoder = new StringDecoder();
+  private readonly decode = textDecoder();
   private readonly reader: Reader;
   private text = '';
   private damaged = false;
   /** Waiting until an unfinished event's text has doubled keeps the work on a long one linear. */
   private wanted = 0;
 
-  constructor(Format: new (sink: Sink) => Reader, pairing: Pick<Pairing, 'add' | 'warnings'>) {
+  constructor(Format: new (sink: Sink) => Reader, sink: Sink) {
     this.reader = new Format({
       add: (event, line) => {
         if (this.damaged) refuseLostBytes(event, line);
-        pairing.add(event, line);
+        sink.add(event, line);
       },
-      warn: (message) => pairing.warnings.push(message),
+      warnings: sink.warnings,
+      set cutShort(how: string) {
+        sink.cutShort ??= how;
+      },
     });
   }
 
@@ -27,7 +29,7 @@ export class TextReader implements ByteReader {
   }
 
   push(bytes: Buffer): void {
-    const text = this.decoder.write(bytes);
+    const text = this.decode(bytes, true);
     this.damaged ||= text.includes(lostBytes);
     // Joined, the two make one flat string, which is much faster to scan than what `+` makes.
     this.text = this.text.length > 4096 ? this.text + text : [this.text, text].join('');

@@ -8,7 +8,7 @@ import { shown } from '../../../history/values.ts';
 const usualNames = {
   who: 'who node host hostname pod instance owner holder leader member replica candidate | server client process identity machine worker',
   start:
-    'start started starts begin began gain gained acquire acquired elected won granted became promoted | from since',
+    'start started starts begin began gain gained acquire acquired elected won granted became promoted | from since renewed renew',
   end: 'end ended ends stop stopped lose lost loss release released resign resigned expire expired revoked demoted steppeddown stepdown finish finished | to until',
   time: 'time timestamp ts datetime | at when date created logged eventtime',
   event: 'event action transition | state status type kind op message msg',
@@ -17,13 +17,17 @@ const usualNames = {
 };
 
 export type ColumnRole = keyof typeof usualNames;
-export type EventKind = 'start' | 'end' | 'renew' | 'ignore';
+/** A `state` says that a node leads, and may be repeated while it does. */
+export type EventKind = 'start' | 'state' | 'end' | 'renew' | 'ignore';
 
 /** From `--columns`: each pair says that a column, or a word for an event, has a role. */
 export type ColumnNames = readonly (readonly [role: ColumnRole | EventKind, name: string])[];
 
-/** Where each role stands in a row. A log has `start` and `end`, or else `time` and `event`. */
-export type ColumnPlaces = Partial<Record<ColumnRole, number>>;
+/** The columns of each role, and those that have none. A log has `start` and `end`, or else `time` and `event`. */
+export type ColumnPlaces = Record<ColumnRole | 'unused', number[]>;
+
+/** These tell two processes on one host apart, so they are part of `who`. */
+const processNames = /^(pid|process|identity|container)$/;
 
 const roles = Object.keys(usualNames) as ColumnRole[];
 const [clearNames, vagueNames] = [0, 1].map(
@@ -39,9 +43,8 @@ const [clearNames, vagueNames] = [0, 1].map(
 );
 
 const eventWords = new Map<string, EventKind>([
-  ...['leader', 'leading', 'locked', 'lock', 'master', 'primary', 'active', 'true'].map(
-    (word) => [word, 'start'] as const,
-  ),
+  ...['leader', 'leading', 'master', 'primary', 'active', 'true'].map((word) => [word, 'state'] as const),
+  ...['locked', 'lock'].map((word) => [word, 'start'] as const),
   ...['follower', 'unlocked', 'unlock', 'standby', 'crashed', 'false'].map((word) => [word, 'end'] as const),
   ...['renew', 'renewed', 'heartbeat', 'extended', 'refreshed'].map((word) => [word, 'renew'] as const),
 ]);
@@ -53,10 +56,12 @@ const subjects = /^(the|leader|leadership|leading|lead|lock|lease|term|election|
 
 const wordsOf = (name: string): string[] =>
   name
+    .slice(0, 200)
     .normalize('NFKC')
+    .replace(/\s/g, ' ')
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
     .toLowerCase()
-    .match(/[\p{L}\p{N}]+/gu) ?? [];
+    .match(/[\p{L}\p{N}\p{Cc}]+/gu) ?? [];
 
 const sameName = (a: string, b: string): boolean => wordsOf(a).join('') === wordsOf(b).join('');
 
@@ -69,6 +74,9 @@ function spellingsOf(name: string): string[] {
   const unbroken = words.join('').replace(/(at|id|name|time)$/, '');
   return [words, bare, without(bare), without(words), [unbroken]].map((some) => some.join(''));
 }
+
+export const isNamedLike = (name: string, names: RegExp): boolean =>
+  spellingsOf(name).some((spelling) => names.test(spelling));
 
 function usualRole(name: string, names: ReadonlyMap<string, ColumnRole>): ColumnRole | undefined {
   const known = spellingsOf(name).find((spelling) => clearNames.has(spelling) || vagueNames.has(spelling));
@@ -87,16 +95,17 @@ export function parseColumnNames(text: string): ColumnNames {
   });
 }
 
+const isGiven = (name: string, given: ColumnNames, role?: string): boolean =>
+  given.some(([its, column]) => (role ?? its) === its && sameName(column, name));
+
 /** For each role, the columns that could have it. */
 function candidatesIn(header: readonly string[], given: ColumnNames): Record<ColumnRole, number[]> {
   const where = (test: (name: string) => boolean) => header.flatMap((name, at) => (test(name) ? at : []));
-  const isGiven = (name: string, role?: string) =>
-    given.some(([its, column]) => (role ?? its) === its && sameName(column, name));
   const entries = roles.map((role) => {
-    const named = where((name) => isGiven(name, role));
-    if (given.some(([its]) => its === role)) return [role, named];
+    const named = where((name) => isGiven(name, given, role) || (role === 'start' && isGiven(name, given, 'renew')));
+    if (named.length > 0 || given.some(([its]) => its === role)) return [role, named];
     const [clear, vague] = [clearNames, vagueNames].map((names) =>
-      where((name) => !isGiven(name) && usualRole(name, names) === role),
+      where((name) => !isGiven(name, given) && usualRole(name, names) === role),
     );
     return [role, clear.length > 0 ? clear : vague];
   });
@@ -119,23 +128,29 @@ export function placesOf(header: readonly string[], given: ColumnNames, line: nu
   const optional = (['key', 'token'] as const).filter(
     (role) => candidates[role].length > 0 || given.some(([its]) => its === role),
   );
-  const places: ColumnPlaces = {};
+  const places: ColumnPlaces = { who: [], start: [], end: [], time: [], event: [], key: [], token: [], unused: [] };
   for (const role of [...shapes[nearest], ...optional]) {
     const [place, other] = candidates[role];
     if (place === undefined) {
       throw new BadHistory(
-        `no column of ${shown(header, 200)} is known as "${role}"; a log of leaders needs who, start and end, or time, ` +
-          `who and event. Name the column with --columns ${role}=NAME`,
+        `no column of ${shown(header, 200)} is known as "${role}"; a log of leaders is UTF-8 text with who, start ` +
+          `and end, or time, who and event. Name the column with --columns ${role}=NAME`,
         line,
       );
     }
-    if (other !== undefined) {
+    const isCompound = (role === 'who' || role === 'key') && given.filter(([its]) => its === role).length > 1;
+    if (other !== undefined && !isCompound) {
       throw new BadHistory(
         `both ${shown(header[place])} and ${shown(header[other])} could be "${role}"; choose with --columns ${role}=NAME`,
         line,
       );
     }
-    places[role] = place;
+    places[role] = candidates[role];
+  }
+  const used = Object.values(places).flat();
+  for (const [at, name] of header.entries()) {
+    if (name === '' || used.includes(at) || isGiven(name, given, 'ignore')) continue;
+    places[isNamedLike(name, processNames) ? 'who' : 'unused'].push(at);
   }
   return places;
 }
@@ -148,8 +163,8 @@ export function unitDigitsOf(names: readonly string[]): number | undefined {
   return others.every((other) => other === first) ? first : undefined;
 }
 
-/** What the word in an `event` column means. */
-export function eventKindOf(word: string, given: ColumnNames, line: number): EventKind {
+/** What a word means as an event. */
+export function meaningOf(word: string, given: ColumnNames): EventKind | undefined {
   // An election that starts or ends does not say who leads, as one that is won or lost does.
   const words = wordsOf(word);
   const isVague = words.includes('election') && !words.some((one) => one === 'won' || one === 'lost');
@@ -157,7 +172,11 @@ export function eventKindOf(word: string, given: ColumnNames, line: number): Eve
     given.find(([, name]) => sameName(name, word))?.[0],
     ...(isVague ? [] : spellingsOf(word)).map((spelling) => eventWords.get(spelling) ?? clearNames.get(spelling)),
   ];
-  const kind = meanings.find((it) => it === 'start' || it === 'end' || it === 'renew' || it === 'ignore');
+  return meanings.find((it) => it === 'start' || it === 'state' || it === 'end' || it === 'renew' || it === 'ignore');
+}
+
+export function eventKindOf(word: string, given: ColumnNames, line: number): EventKind {
+  const kind = meaningOf(word, given);
   if (kind !== undefined) return kind;
   throw new BadHistory(
     `the event ${shown(word)} is not known; say what it means with --columns start=WORD, end=WORD, renew=WORD or ignore=WORD`,

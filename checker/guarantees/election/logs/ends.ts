@@ -1,5 +1,5 @@
 import { keepLongest } from '../../overlaps.ts';
-import type { LoggedTerm } from './read.ts';
+import type { LoggedTerm } from './terms.ts';
 
 /** What became of a leader that logged no end before another node led. */
 export type OpenTermMeaning = 'crashed' | 'leading';

@@ -1,11 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseColumnNames } from './columns.ts';
 import { drawLog } from './drawing.ts';
-import { judgeLeaderLog } from './judge.ts';
-import { readLeaderLog } from './read.ts';
+import { logOfFiles } from './testing/logs.ts';
+import { judgeLeaderLog } from './unused-columns.ts';
 
 const origin = Date.parse('2026-03-01T10:00:00Z');
-const judged = async (text, rules) => judgeLeaderLog(await readLeaderLog(Buffer.from(text)), { skewMs: 100, ...rules });
+const judged = async (text, { columns, ...rules } = {}) => judgeLeaderLog(await logOfFiles([text], { columns: columns && parseColumnNames(columns) }), { skewMs: 100, ...rules });
 /** Each term is `[node, start, end]`, in milliseconds. */
 const logOf = (terms) =>
   `node,start,end,key\n${terms.map(([node, start, end, key = 'k']) => [node, origin + start, origin + end || '', key].join()).join('\n')}`;
@@ -51,7 +52,9 @@ test('agrees with a comparison of every pair of terms', async () => {
       terms.filter((b) => a[0] !== b[0]).map((b) => Math.min(a[2], b[2]) - Math.max(a[1], b[1])),
     );
     const worst = Math.max(...pairs);
-    const expected = pairs.length === 0 ? 'untested' : worst > 100 ? 'broken' : worst > 0 ? 'inconclusive' : 'held';
+    const twoAtOnce = terms.some((a) => terms.some((b) => a[0] === b[0] && a[1] < b[1] && a[2] - b[1] > 100));
+    const clean = pairs.length === 0 ? 'untested' : 'held';
+    const expected = worst > 100 ? 'broken' : worst > 0 || twoAtOnce ? 'inconclusive' : clean;
     expect(await statusOf(logOf(terms)), JSON.stringify(terms)).toBe(expected);
     seen.add(expected);
   }
@@ -93,17 +96,51 @@ test('while a node that logged no end may have led on, there is no gap, and it i
   expect(await drawn('crashed')).toMatchObject({ gaps: [{}], terms: [{}, { ending: 'crashed' }, {}] });
 });
 
-test("terms of one node that overlap get a remark, unless one is the other's copy", async () => {
-  const remarksOf = async (start, end) =>
-    (
-      await judged(
-        logOf([
-          ['a', 0, 5000],
-          ['a', start, end],
-          ['b', 9000, 9500],
-        ]),
-      )
-    ).result.remarks;
-  expect(await remarksOf(1000, 6000)).toEqual([expect.stringContaining('Two terms of a overlap (lines 2 and 3)')]);
-  expect([await remarksOf(0, 5000), await remarksOf(5000, 6000)]).toEqual([undefined, undefined]);
+/** A log from its header and rows, in which a number after `@` is that many seconds from the origin. */
+const csv = (text) => `${text.replaceAll(' ', '\n').replace(/@([\d.]+)/g, (_, seconds) => origin + 1000 * seconds)}\n`;
+
+// prettier-ignore
+test.for([
+  ['inconclusive', 'terms of one name that overlap', 'node,start,end a,@0,@5 a,@1,@6 b,@9,@10'],
+  ['held', 'rows that extend one term', 'node,start,end a,@0,@5 a,@0,@6 b,@9,@10'],
+  ['held', 'rows with one token', 'node,start,end,token a,@0,@5,1 a,@1,@6,1 b,@9,@10,2'],
+  ['held', 'a row for each renewal', 'node,renewed_at,expired a,@0,@5 a,@1,@6 b,@9,@10'],
+  ['held', 'a column that is said to be of renewals', 'node,t,end a,@0,@5 a,@1,@6 b,@9,@10', 'renew=t'],
+  ['broken', 'a process id', 'node,PID,start,end a,1,@0,@5 a,2,@1,@6'],
+  ['broken', 'two columns that name a process', 'node,slot,start,end a,1,@0,@5 a,2,@1,@6', 'who=node,who=slot'],
+  ['inconclusive', 'two wins and then two losses', 'time,node,event @0,a,gained @1,a,gained @2,a,lost @3,b,gained @4,a,lost @5,b,lost'],
+  ['inconclusive', 'a loss that belongs to the first of two wins', 'time,node,event,slot @0,a,gained,x @1,a,gained,y @2,a,lost,x @3,b,gained,z'],
+  ['held', 'a restart', 'time,node,event @0,a,gained @1,a,gained @2,a,lost @3,b,gained'],
+  ['held', 'states that repeat', 'time,node,state @0,a,leader @1,a,leader @2,a,follower @3,a,follower @3,b,leader'],
+
+  ['inconclusive', 'a refusal', 'time,node,event,wynik @0,a,acquire,ok @1,b,acquire,DENIED @2,c,acquire,timeout @5,a,release,ok'],
+  ['inconclusive', 'an outcome that is no success', 'time,node,event,success @0,a,acquire,1 @1,b,acquire,0 @5,a,release,1'],
+  ['inconclusive', 'an error', 'time,node,event,err @0,a,acquire, @1,b,acquire,held @5,a,release,'],
+  ['inconclusive', 'a release that failed', 'time,node,event,result @0,a,acquire,ok @1,a,release,failed @2,b,acquire,ok @3,b,release,ok @5,a,release,ok'],
+  ['held', 'a loss through an error', 'time,node,event,error @0,a,gained, @1,a,lost,timeout @2,b,gained,'],
+  ['broken', 'an overlap beside a refusal', 'node,start,end,result a,@0,@5,ok c,@1,@1,failed b,@2,@6,released'],
+
+  ['inconclusive', 'an overlap across environments', 'node,env,start,end a,prod,@0,@5 b,test,@1,@6'],
+  ['inconclusive', 'an overlap across groups of any name', 'node,job,start,end a,x,@0,@5 b,x,@6,@9 c,y,@1,@4'],
+  ['broken', 'an overlap across zones', 'node,zone,start,end a,x,@0,@5 b,x,@6,@9 c,y,@1,@4'],
+  ['broken', 'an overlap within a namespace', 'node,namespace,start,end a,x,@0,@5 b,x,@4,@9 c,y,@1,@8'],
+  ['inconclusive', 'a loss in another namespace', 'time,node,event,ns @0,a,gained,x @1,a,lost,y @2,b,gained,x @3,b,lost,x @4,a,lost,x'],
+
+  ['broken', 'steady heartbeats of two nodes', 'time,node,event @0,a,heartbeat @10,a,heartbeat @15,b,heartbeat @20,a,heartbeat @25,b,heartbeat'],
+  ['inconclusive', 'too few heartbeats to know their pace', 'time,node,event @0,a,heartbeat @30,b,heartbeat @60,a,heartbeat'],
+])('one-leader is %s with %s', async ([status, , text, columns]) => {
+  expect(await statusOf(csv(text), { columns })).toBe(status);
+});
+
+test.for([
+  ['inconclusive', '10:05', '10:05'],
+  ['held', '10:05', '10:06'],
+  ['broken', '10:06', '10:05'],
+  ['inconclusive', '10:05:00', '10:05:00'],
+  ['held', '10:05:00', '10:05:00', 1000],
+  ['held', '10:05:00', '10:05:01'],
+  ['held', '10:05:00.000', '10:05:00.000', 0],
+])('one-leader is %s if a term ends at %s and the next starts at %s', async ([status, end, start, skewMs = 100]) => {
+  const text = `node,start,end\na,2026-03-01 10:00,2026-03-01 ${end}\nb,2026-03-01 ${start},\n`;
+  expect(await statusOf(text, { skewMs })).toBe(status);
 });

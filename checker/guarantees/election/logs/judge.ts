@@ -8,7 +8,7 @@ import { measuredTimings } from '../../measured-timing.ts';
 import { keepLongest } from '../../overlaps.ts';
 import { compareTokens, parseToken } from '../../ownership/grants/token.ts';
 import { withEnds, type BoundedTerm, type OpenTermMeaning } from './ends.ts';
-import type { LeaderLog, LoggedTerm } from './read.ts';
+import { placeOf, type LoggedTerm } from './terms.ts';
 import { dateOf } from './times.ts';
 
 export interface LogRules {
@@ -29,6 +29,11 @@ export interface JudgedLogKey {
   gaps: [before: BoundedTerm, after: LoggedTerm][];
 }
 
+export interface JudgedLog {
+  result: JudgeResult;
+  keys: JudgedLogKey[];
+}
+
 const keyName = ({ key }: LoggedTerm) => (key === null ? '' : ` ${shown(key)}`);
 const length = (microseconds: number) => duration(microseconds * 1000);
 
@@ -40,7 +45,6 @@ class LogJudge {
   #longestGap: { before: BoundedTerm; after: LoggedTerm; microseconds: number } | undefined;
   #doubt: string | undefined;
   #doubts = 0;
-  #selfOverlap: string | undefined;
 
   constructor(private readonly rules: LogRules) {}
 
@@ -57,11 +61,13 @@ class LogJudge {
       if (rival) this.#ledger.exercised('one-leader');
       if (term.startUnknown) {
         if (rival && rival.term.start < term.start) this.#noteUnknownStart(term, rival.term);
-      } else if (rival && rival.until > term.start) this.#judgeOverlap(rival, later);
+      } else if (rival && this.#isTooCoarse(rival, term)) this.#noteCoarseTimes(rival, term);
+      else if (rival && rival.until > term.start) this.#judgeOverlap(rival, later);
       else if (longest.length > 0 && doubtfulUntil <= longest[0].until) this.#noteGap(longest[0], term);
       doubtfulUntil = Math.max(doubtfulUntil, later.doubtfulUntil ?? -Infinity);
       const own = longest.find(({ owner }) => owner === later.owner);
-      if (own) this.#noteSelfOverlap(own.term, term);
+      if (own && this.#areTwoAtOnce(own.term, term)) this.#noteNamesake(own.term, term);
+      if (term.namesake) this.#noteNamesake(term.namesake, term);
       if (followedBy && !this.rules.openTerms) this.#noteOpenTerm(term, followedBy);
       longest = keepLongest(longest, later, ({ until }) => until);
     }
@@ -94,8 +100,7 @@ class LogJudge {
         operations: [before.term.call, after.call],
       }));
     }
-    const remarks = this.#selfOverlap && { remarks: [this.#selfOverlap] };
-    return { ...this.#ledger.result(), timings: measuredTimings(this.#samples), ...remarks };
+    return { ...this.#ledger.result(), timings: measuredTimings(this.#samples) };
   }
 
   #date(microseconds: number): string {
@@ -125,15 +130,16 @@ class LogJudge {
     this.#noteDoubt(
       () =>
         `${earlier.owner} and ${later.owner} both led${keyName(later.term)} for ${length(depth)} at ${this.#date(start)} ` +
-        `(lines ${earlier.term.line} and ${later.term.line}), which clocks that disagree by up to ${this.rules.skewMs} ms ` +
+        `(${placeOf(earlier.term)} and ${placeOf(later.term)}), which clocks that disagree by up to ${this.rules.skewMs} ms ` +
         'could explain; if yours agree better, lower --skew',
     );
   }
 
   #describeOverlap(earlier: BoundedTerm, later: BoundedTerm, overlap: number): ViolationText {
-    const story = [earlier, later].flatMap(({ term: { owner, start, end, token, line, call } }): StoryLine[] => {
+    const story = [earlier, later].flatMap(({ term }): StoryLine[] => {
+      const { owner, start, end, token, call } = term;
       const at = (time: number, text: string) => ({ time: time * 1000, who: owner, text, operation: call });
-      const gained = `became the leader${token === null ? '' : `, with token ${token}`} (line ${line})`;
+      const gained = `became the leader${token === null ? '' : `, with token ${token}`} (${placeOf(term)})`;
       return end === undefined
         ? [at(start, `${gained}, and logged no end`)]
         : [at(start, gained), at(end, 'stopped leading')];
@@ -155,13 +161,36 @@ class LogJudge {
     };
   }
 
-  /** That is right in a log with a row for each renewal, but may also be two processes under one name. */
-  #noteSelfOverlap(earlier: LoggedTerm, later: LoggedTerm): void {
-    const isCopy = earlier.start === later.start && earlier.end === later.end;
-    if (isCopy || earlier.end === undefined || earlier.end - later.start <= this.rules.skewMs * 1000) return;
-    this.#selfOverlap ??=
-      `Two terms of ${later.owner} overlap (lines ${earlier.line} and ${later.line}), and were taken for one leader's. ` +
-      'If they are two processes, give the column that tells them apart with --columns who=NAME.';
+  /** Whether the digits that the log leaves out could hide an overlap of more than the skew, or make one up. */
+  #isTooCoarse({ term, until }: BoundedTerm, later: LoggedTerm): boolean {
+    const step = Math.max(term.file.resolution, later.file.resolution);
+    const gap = later.start - until;
+    return gap > -step && step - Math.max(0, gap) > Math.max(this.rules.skewMs, 1) * 1000;
+  }
+
+  #noteCoarseTimes({ term }: BoundedTerm, later: LoggedTerm): void {
+    this.#noteDoubt(
+      () =>
+        `times in steps of ${length(Math.max(term.file.resolution, later.file.resolution))} cannot show whether ` +
+        `${term.owner} had stopped when ${later.owner} became the leader (${placeOf(term)} and ${placeOf(later)}); ` +
+        'export finer times, or raise --skew to the overlap that you can accept',
+    );
+  }
+
+  /** Rows of one node with one start or one token tell of one term, as do its renewals. */
+  #areTwoAtOnce(earlier: LoggedTerm, later: LoggedTerm): boolean {
+    if (earlier.start === later.start || later.file.ofRenewals) return false;
+    if (later.token !== null && later.token === earlier.token) return false;
+    return earlier.end !== undefined && earlier.end - later.start > this.rules.skewMs * 1000;
+  }
+
+  #noteNamesake(earlier: Pick<LoggedTerm, 'file' | 'line'>, later: LoggedTerm): void {
+    this.#noteDoubt(
+      () =>
+        `${later.owner} seems to have had two terms at once (${placeOf(earlier)} and ${placeOf(later)}), so two ` +
+        'processes may share that name; give --columns who=NAME for each column that tells them apart, or ' +
+        'renew=NAME for the column or the event that stands for a renewal',
+    );
   }
 
   /** After a term with no end, nobody knows when the gap began. */
@@ -176,7 +205,7 @@ class LogJudge {
   #noteOpenTerm(term: LoggedTerm, next: LoggedTerm): void {
     this.#noteDoubt(
       () =>
-        `${term.owner} logged no end to the term on line ${term.line}, and ${next.owner} became the leader at ` +
+        `${term.owner} logged no end to the term on ${placeOf(term)}, and ${next.owner} became the leader at ` +
         `${this.#date(next.start)}; say whether ${term.owner} had crashed or led on, with --open-terms crashed or leading`,
     );
   }
@@ -184,7 +213,7 @@ class LogJudge {
   #noteUnknownStart(term: LoggedTerm, rival: LoggedTerm): void {
     this.#noteDoubt(
       () =>
-        `${term.owner} stopped leading at ${this.#date(term.start)} (line ${term.line}), after ${rival.owner} had become ` +
+        `${term.owner} stopped leading at ${this.#date(term.start)} (${placeOf(term)}), after ${rival.owner} had become ` +
         `the leader, and the log does not say when ${term.owner} began; add that event, or remove the line if it never led`,
     );
   }
@@ -199,7 +228,7 @@ class LogJudge {
         this.#ledger.found('falling-token', term.key, () => ({
           explanation:
             `The token fell from ${earlier.token} to ${term.token} when ${term.owner} became the leader at ` +
-            `${this.#date(term.start)} (line ${term.line}). Fencing needs tokens that rise.`,
+            `${this.#date(term.start)} (${placeOf(term)}). Fencing needs tokens that rise.`,
           operations: [earlier.call, term.call],
         }));
       }
@@ -208,18 +237,11 @@ class LogJudge {
   }
 }
 
-/** Judges `one-leader` on a log of who led when, and measures the gaps without a leader. */
-export function judgeLeaderLog(
-  { terms, possibleKeys }: LeaderLog,
-  rules: LogRules,
-): { result: JudgeResult; keys: JudgedLogKey[] } {
+/** Judges `one-leader` on terms in the order of their starts, and measures the gaps without a leader. */
+export function judgeTerms(terms: readonly LoggedTerm[], rules: LogRules): JudgedLog {
   const byKey = new Map<string | null, LoggedTerm[]>();
   for (const term of terms) slot(byKey, term.key, () => []).push(term);
   const judge = new LogJudge(rules);
   for (const ofKey of byKey.values()) judge.judgeKey(ofKey);
-  const result = judge.result();
-  if (possibleKeys.length === 0 || ['held', 'untested'].includes(result.guarantees[0].status))
-    return { result, keys: judge.keys };
-  const remark = `All rows were taken for one election. If one of ${shown(possibleKeys, 200)} tells elections apart, give --columns key=NAME.`;
-  return { result: { ...result, remarks: [...(result.remarks ?? []), remark] }, keys: judge.keys };
+  return { result: judge.result(), keys: judge.keys };
 }

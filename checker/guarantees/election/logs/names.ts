@@ -1,5 +1,5 @@
-import { lostBytes } from '../../../history/formats/format.ts';
 import { BadHistory } from '../../../history/history.ts';
+import { lostBytes } from '../../../history/text.ts';
 import { shown } from '../../../history/values.ts';
 
 /**

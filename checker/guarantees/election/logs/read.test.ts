@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parseColumnNames } from './columns.ts';
-import { readLeaderLog } from './read.ts';
+import { logOfFiles } from './testing/logs.ts';
 import { zoneNamed } from './times.ts';
 
 const read = (text, { columns, zone } = {}) =>
-  readLeaderLog(Buffer.from(text), { columns: columns && parseColumnNames(columns), zone: zone && zoneNamed(zone) });
+  logOfFiles([text], { columns: columns && parseColumnNames(columns), zone: zone && zoneNamed(zone) });
 const termsIn = async (text, format) =>
   (await read(text, format)).terms.map(({ owner, start, end }) => [owner, start, end]);
 
@@ -145,6 +145,7 @@ test.for([
   [`#general,${first},${second}`, /a comment or data/],
   [`c,${first},,more`, /4 fields/],
   [`"c,${first},`, /never closed/],
+  [`c,${'1'.repeat(1000)},`, /not a time/],
 ])('the row %s is refused with its line', async ([row, message, zone]) => {
   await expect(read(`${clean}\n${row}\n`, { zone })).rejects.toThrow(
     expect.objectContaining({ line: 5, message: expect.stringMatching(message) }),
@@ -156,6 +157,38 @@ test.for([
   ['title\nnode,pod,start,end\n', 2, /both "node" and "pod"/],
   [`time,node,event\n${first},a,not leader\n`, 2, /"not leader" is not known/],
   [`time,node,event\n${first},a,election started\n`, 2, /"election started" is not known/],
+  [Buffer.from(`\ufeff${clean}`, 'utf16le'), 1, /UTF-8/],
 ])('%j is refused', async ([text, line, message]) => {
   await expect(read(text)).rejects.toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
+});
+
+const numbered = (count, spell) => Array.from({ length: count }, (_, n) => spell(n)).join();
+
+test.for([
+  ['a long cell', `${clean}${'c'.repeat(2 ** 20)},${first},\n`, 4, /longer than 256 KiB/],
+  ['a long quoted cell of short lines', `${clean}"${'c\n'.repeat(2 ** 19)}",${first},\n`, 4, /longer than 256 KiB/],
+  ['a long row of empty cells', `${clean}c${','.repeat(2 ** 20)}\n`, 4, /longer than 256 KiB/],
+  ['many columns', `node,start,end,${numbered(1000, (n) => `c${n}`)}\n`, 1, /more than 1000 columns/],
+  ['many fields in JSON', `{"node":"a"}\n{${numbered(1000, (n) => `"c${n}":1`)}}`, 2, /more than 1000 columns/],
+])('%s is refused at its limit', async ([, text, line, message]) => {
+  await expect(read(text)).rejects.toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
+});
+
+test.for([
+  `${clean}c,2026-03-25`,
+  `{"node":"a","start":"${first}","end":null}\n{"node":"b","start":"${third}"}\n\n{"node":"c","st`,
+])('a log that is cut off in its last row says so: %j', async (text) => {
+  expect(await read(text)).toMatchObject({ terms: { length: 2 }, history: { cutShort: expect.stringMatching(/line 4/) } });
+});
+
+test('a term may begin in one file and end in another', async () => {
+  const { terms } = await logOfFiles([`time,node,event\n${second},A,lost\n`, '', JSON.stringify(events[2])]);
+  expect(terms).toMatchObject([{ owner: 'A', start: us(first), end: us(second), file: { name: '2.log' } }]);
+});
+
+test.for([
+  [`node,key,start,end\nc,k,${first},\n`, /only one has a column for the key/],
+  ['node,start,end\nc,2026-03-25 10:00,\n', /only one has times with a zone/],
+])('files that do not fit together are refused: %j', async ([text, message]) => {
+  await expect(logOfFiles([clean, text])).rejects.toThrow(message);
 });

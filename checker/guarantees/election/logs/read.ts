@@ -2,9 +2,10 @@ import type { Zone } from 'luxon';
 import { BadHistory, type History, type Operation } from '../../../history/history.ts';
 import { shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
-import { eventKindOf, placesOf, unitDigitsOf, type ColumnNames, type ColumnPlaces, type EventKind } from './columns.ts';
+import { eventKindOf, meaningOf, placesOf, unitDigitsOf, type ColumnNames, type EventKind } from './columns.ts';
 import { LogNames } from './names.ts';
-import { rowsOf, type LogRow } from './rows.ts';
+import { rowsOf } from './rows.ts';
+import { termsOfEntries, type LogEntry, type LogFile, type LoggedTerm } from './terms.ts';
 import { LogTimes } from './times.ts';
 
 export interface LogFormat {
@@ -13,117 +14,19 @@ export interface LogFormat {
   zone?: Zone;
 }
 
-/** What a row says of one node and key. */
-interface LogEntry {
-  line: number;
-  owner: string;
-  key: string | null;
-  token: string | null;
-}
-
-/** Times are microseconds since 1970. */
-export interface LoggedTerm extends LogEntry {
-  start: number;
-  /** Absent if the log never says that the term ended. */
-  end?: number;
-  /** The last time at which the log shows it leading. */
-  lastSeen: number;
-  /** The log has only the end, so `start` is the latest that it can have been. */
-  startUnknown?: true;
-  /** The call index of its operation in the log's history. */
-  call: number;
-}
-
+/** The logs of one election. */
 export interface LeaderLog {
+  entries: LogEntry[];
   /** In the order of their starts. */
   terms: LoggedTerm[];
-  /** The names of the columns that were passed over, if none was taken for the key. */
-  possibleKeys: string[];
+  /** The names of the columns that have no role. */
+  unused: string[];
   /** Each term as an operation `lead`, for the report. */
   history: History;
 }
 
 /** How exports spell a missing value. */
 const missing = /^(|null|nil|none|n\/?a|nan|nat|-+|—|\\N|infinity)$/i;
-
-/** How to read the cells of one log. */
-interface CellReaders {
-  places: ColumnPlaces;
-  times: LogTimes;
-  nodes: LogNames;
-  keys: LogNames;
-}
-
-function entryOf({ line, cells }: LogRow, { places, nodes, keys }: CellReaders): LogEntry {
-  const token = places.token === undefined ? '' : (cells[places.token] ?? '');
-  return {
-    line,
-    owner: nodes.of(cells[places.who!] ?? '', line),
-    key: places.key === undefined ? null : keys.of(cells[places.key] ?? '', line),
-    token: missing.test(token) ? null : token,
-  };
-}
-
-function termOfRow(row: LogRow, readers: CellReaders): LoggedTerm {
-  const { places, times } = readers;
-  const { line, owner, key, token } = entryOf(row, readers);
-  const [from, to] = [row.cells[places.start!] ?? '', row.cells[places.end!] ?? ''];
-  const start = times.read(from, line);
-  const end = missing.test(to) ? undefined : times.read(to, line);
-  if (end !== undefined && end < start) {
-    throw new BadHistory(`this term ends at ${shown(to)}, before it starts at ${shown(from)}`, line);
-  }
-  return { line, owner, key, token, start, end, lastSeen: end ?? start, call: 0 };
-}
-
-interface LogEvent {
-  entry: LogEntry;
-  time: number;
-  kind: EventKind;
-}
-
-/** Pairs the events of one node and key. */
-function termsOfEvents(events: LogEvent[]): LoggedTerm[] {
-  const terms: LoggedTerm[] = [];
-  let open: LoggedTerm | undefined;
-  const apply = ({ entry: { line, owner, key, token }, time, kind }: LogEvent) => {
-    const begun = (): LoggedTerm => ({ line, owner, key, token, start: time, end: undefined, lastSeen: time, call: 0 });
-    if (kind === 'end') {
-      // Libraries report a loss more than once, so a second end says nothing. But if a start and an end had the same
-      // time, the start may have come last, and then this is its end.
-      const last = terms.at(-1);
-      const mayHaveLed = !last || (!last.startUnknown && last.start === last.end && last.start < time);
-      if (mayHaveLed) terms.push({ ...begun(), end: time, startUnknown: true });
-      if (open) open.end = open.lastSeen = time;
-      open = undefined;
-    } else if (open && (kind === 'renew' || open.start === time)) open.lastSeen = time;
-    else terms.push((open = begun()));
-  };
-  events.sort((a, b) => a.time - b.time);
-  for (let [from, to] = [0, 0]; from < events.length; from = to) {
-    while (to < events.length && events[to].time === events[from].time) to++;
-    // Rows come in any order, so of events at one time, those that fit the node's state go first.
-    const order = open ? ['renew', 'end', 'start'] : ['start', 'renew', 'end'];
-    for (const event of events.slice(from, to).sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind)))
-      apply(event);
-  }
-  return terms;
-}
-
-function termsOfEventRows(rows: readonly LogRow[], readers: CellReaders, given: ColumnNames): LoggedTerm[] {
-  const { places, times } = readers;
-  const kinds = new Map<string, EventKind>();
-  const byNodeAndKey = new Map<string, LogEvent[]>();
-  for (const row of rows) {
-    const word = row.cells[places.event!] ?? '';
-    const kind = slot(kinds, word, () => eventKindOf(word, given, row.line));
-    if (kind === 'ignore') continue;
-    const entry = entryOf(row, readers);
-    const time = times.read(row.cells[places.time!] ?? '', row.line);
-    slot(byNodeAndKey, `${entry.owner.length} ${entry.owner}${entry.key}`, () => []).push({ entry, time, kind });
-  }
-  return [...byNodeAndKey.values()].flatMap(termsOfEvents);
-}
 
 /** Numbers the starts and ends of the sorted terms in the order of their times. */
 function operationsOf(terms: readonly LoggedTerm[]): Operation[] {
@@ -151,43 +54,88 @@ function operationsOf(terms: readonly LoggedTerm[]): Operation[] {
   return operations;
 }
 
-/** Reads a log of who led when. Throws `BadHistory`, with the line, at what it cannot read or could read in two ways. */
-export async function readLeaderLog(
-  bytes: Buffer,
-  { columns = [], zone }: LogFormat = {},
-  onRow: (count: number) => void = () => {},
-): Promise<LeaderLog> {
-  const { header, rows, warnings } = await rowsOf(bytes, columns, onRow);
-  if (header.cells.length === 0 && rows.length === 0) {
-    return { terms: [], possibleKeys: [], history: { operations: [], marks: [], warnings } };
-  }
-  const places = placesOf(header.cells, columns, header.line);
-  const timePlaces = [places.time, places.start, places.end].filter((place) => place !== undefined);
-  function* allTimes(): Iterable<string> {
-    for (const { cells } of rows) for (const place of timePlaces) yield cells[place] ?? '';
-  }
-  const times = new LogTimes(zone, allTimes, unitDigitsOf(timePlaces.map((place) => header.cells[place])));
-  const readers = { places, times, nodes: new LogNames('who'), keys: new LogNames('key') };
-  const terms =
-    places.event === undefined ? rows.map((row) => termOfRow(row, readers)) : termsOfEventRows(rows, readers, columns);
-  // Ties are broken by content, so that the order of the rows changes nothing.
-  terms.sort(
-    (a, b) => a.start - b.start || a.lastSeen - b.lastSeen || (a.owner < b.owner ? -1 : Number(a.owner > b.owner)),
-  );
+/** Reads the logs of who led when in one election, a file at a time. */
+export class LeaderLogReader {
+  readonly #entries: LogEntry[] = [];
+  readonly #unused = new Set<string>();
+  readonly #nodes = new LogNames('who');
+  readonly #keys = new LogNames('key');
+  readonly #warnings: string[] = [];
+  #cutShort: string | undefined;
+  /** What the files must have in common, as the first one with rows has it. */
+  #first: { name?: string; keyColumns: number; zoned: boolean } | undefined;
 
-  const used = Object.values(places);
-  const unused = header.cells.filter((name, at) => name !== '' && !used.includes(at));
-  return {
-    terms,
-    possibleKeys: places.key === undefined ? unused : [],
-    history: {
-      operations: operationsOf(terms),
-      marks: [],
-      warnings: [
-        ...warnings,
-        ...times.warnings,
-        ...[readers.nodes, readers.keys].flatMap(({ warning }) => warning ?? []),
-      ],
-    },
-  };
+  constructor(private readonly format: LogFormat = {}) {}
+
+  /**
+   * Throws `BadHistory`, with the line, at what it cannot read or could read in two ways. `name` tells this file's
+   * lines from those of others. `onRow` hears of each row, and may throw.
+   */
+  async add(bytes: Buffer, name?: string, onRow: (count: number) => void = () => {}): Promise<void> {
+    const { columns = [], zone } = this.format;
+    const inFile = (problem: string) => (name === undefined ? problem : `in ${name}, ${problem}`);
+    const { header, rows, warnings, cutShort } = await rowsOf(bytes, columns, (count) => onRow(this.#entries.length + count));
+    if (cutShort) this.#warnings.push((this.#cutShort = inFile(cutShort)));
+    if (header.cells.length === 0 && rows.length === 0) return;
+
+    const places = placesOf(header.cells, columns, header.line);
+    const timePlaces = [places.time, places.start, places.end].flat();
+    function* allTimes(): Iterable<string> {
+      for (const { cells } of rows) for (const place of timePlaces) yield cells[place] ?? '';
+    }
+    const times = new LogTimes(zone, allTimes, unitDigitsOf(timePlaces.map((place) => header.cells[place])));
+    const file: LogFile = {
+      name,
+      resolution: 0,
+      ofRenewals: places.start.some((place) => meaningOf(header.cells[place], columns) === 'renew'),
+      unused: new Map(places.unused.map((place) => [header.cells[place].toLowerCase(), place])),
+    };
+    const ignored = columns.flatMap(([role, word]) => (role === 'ignore' ? word.toLowerCase() : []));
+    const kinds = new Map<string, EventKind>();
+    for (const { line, cells } of rows) {
+      if (ignored.length > 0 && places.unused.some((place) => ignored.includes(cells[place]?.toLowerCase()))) continue;
+      const cell = (at: number[]) =>
+        at.length === 1 ? (cells[at[0]] ?? '') : at.flatMap((place) => cells[place] || []).join('/');
+      const word = cell(places.event);
+      const kind = places.event.length === 0 ? 'term' : slot(kinds, word, () => eventKindOf(word, columns, line));
+      if (kind === 'ignore') continue;
+      const owner = this.#nodes.of(cell(places.who), line);
+      const key = places.key.length === 0 ? null : this.#keys.of(cell(places.key), line);
+      const [from, to, token] = [cell(kind === 'term' ? places.start : places.time), cell(places.end), cell(places.token)];
+      const time = times.read(from, line);
+      const end = missing.test(to) ? undefined : times.read(to, line);
+      if (end !== undefined && end < time) {
+        throw new BadHistory(`this term ends at ${shown(to)}, before it starts at ${shown(from)}`, line);
+      }
+      this.#entries.push({ file, line, cells, owner, key, token: missing.test(token) ? null : token, kind, time, end });
+    }
+    file.resolution = times.resolution;
+    for (const column of file.unused.keys()) this.#unused.add(column);
+    this.#warnings.push(...[...warnings, ...times.warnings].map(inFile));
+    if (this.#entries.at(-1)?.file === file) this.#compareWithFirst(name, places.key.length, times.zoned, header.line);
+  }
+
+  #compareWithFirst(name: string | undefined, keyColumns: number, zoned: boolean, line: number): void {
+    const first = (this.#first ??= { name, keyColumns, zoned });
+    if (keyColumns !== first.keyColumns) {
+      throw new BadHistory(`of this log and ${first.name}, only one has a column for the key; give both one`, line);
+    }
+    if (zoned !== first.zoned && !this.format.zone) {
+      throw new BadHistory(
+        `of this log and ${first.name}, only one has times with a zone; give the other's with --zone, such as --zone UTC`,
+        line,
+      );
+    }
+  }
+
+  log(): LeaderLog {
+    const terms = termsOfEntries(this.#entries);
+    const warnings = [...this.#warnings, ...[this.#nodes, this.#keys].flatMap(({ warning }) => warning ?? [])];
+    return {
+      entries: this.#entries,
+      terms,
+      unused: [...this.#unused],
+      history: { operations: operationsOf(terms), marks: [], warnings, cutShort: this.#cutShort },
+    };
+  }
 }

@@ -2,10 +2,11 @@ import { pipeline } from 'node:stream/promises';
 import { CsvError, Parser } from 'csv-parse';
 import { parse } from 'csv-parse/sync';
 import { JsonObjects } from '../../../history/formats/json.ts';
-import { refuseOtherEncodings } from '../../../history/formats/format.ts';
+import { cutOff, type Sink } from '../../../history/formats/format.ts';
 import { TextReader } from '../../../history/formats/text-reader.ts';
 import { BadHistory, type Value } from '../../../history/history.ts';
 import { bare } from '../../../history/spelling.ts';
+import { textOf } from '../../../history/text.ts';
 import { fieldsOf, isList } from '../../../history/values.ts';
 import { rolesNamed, type ColumnNames } from './columns.ts';
 
@@ -19,11 +20,16 @@ export interface LogRows {
   header: LogRow;
   rows: LogRow[];
   warnings: string[];
+  cutShort?: string;
 }
 
 /** How far down a file the header may be. */
 const linesAboveHeader = 50;
+const mostColumns = 1000;
+const pieceBytes = 2 ** 14;
+const longestRowKiB = 256;
 const lineEnds = /(?<=\n|\r(?!\n))/;
+const tooManyColumns = `this log has more than ${mostColumns} columns, which is the limit`;
 const separators = [',', '\t', ';', '|'];
 
 const csvOptions = { trim: true, relax_quotes: true, relax_column_count: true, record_delimiter: ['\r\n', '\n', '\r'] };
@@ -44,23 +50,26 @@ function cellsOf(line: string, delimiter: string): string[] {
 }
 
 function* piecesOf(bytes: Buffer): Generator<Buffer> {
-  for (let at = 0; at < bytes.length; at += 2 ** 16) yield bytes.subarray(at, at + 2 ** 16);
+  for (let at = 0; at < bytes.length; at += pieceBytes) yield bytes.subarray(at, at + pieceBytes);
 }
 
-async function csvRows(
-  bytes: Buffer,
-  opening: string,
-  given: ColumnNames,
-  onRow: (count: number) => void,
-): Promise<LogRows> {
-  const lines = opening.split(lineEnds, linesAboveHeader);
-  const readings = lines.flatMap((text, at) =>
+/** The line that names the most roles, with its separator and the number of characters above it. */
+function headerOf(text: string, given: ColumnNames): LogRow & { delimiter: string; offset: number } {
+  const lines = text.slice(0, 2 ** 16).split(lineEnds, linesAboveHeader);
+  const readings = lines.flatMap((line, at) =>
     separators.map((delimiter) => {
-      const cells = cellsOf(text, delimiter);
-      return { line: at + 1, cells, delimiter, score: rolesNamed(cells, given) + Number(cells.length > 2) };
+      const cells = cellsOf(line, delimiter);
+      const score = rolesNamed(cells.slice(0, mostColumns), given) + Number(cells.length > 2);
+      return { line: at + 1, cells, delimiter, score };
     }),
   );
   const header = readings.reduce((best, reading) => (reading.score > best.score ? reading : best));
+  if (header.cells.length > mostColumns) throw new BadHistory(tooManyColumns, header.line);
+  return { ...header, offset: lines.slice(0, header.line - 1).join('').length };
+}
+
+async function csvRows(text: string, given: ColumnNames, onRow: (count: number) => void): Promise<LogRows> {
+  const header = headerOf(text, given);
   const [rows, warnings]: [LogRow[], string[]] = [[], []];
   const take = (cells: string[], line: number) => {
     // Files that were joined repeat their header.
@@ -79,11 +88,9 @@ async function csvRows(
     // A copy has no spare capacity, which saves a third of the memory.
     onRow(rows.push({ line, cells: cells.slice() }));
   };
-  // Latin-1 has a character for each byte, so the lengths of these lines are their sizes.
-  const above = bytes.toString('latin1', 0, 2 ** 18).split(lineEnds, header.line - 1);
   // The parser can number the lines itself, but takes twice as long then.
   let line = header.line;
-  const parser = new Parser({ ...csvOptions, delimiter: header.delimiter, bom: true });
+  const parser = new Parser({ ...csvOptions, delimiter: header.delimiter });
   parser.on('data', (cells: string[]) => {
     try {
       take(cells, line);
@@ -103,14 +110,28 @@ async function csvRows(
       parser.destroy(error as Error);
     }
   });
+  function* limited(pieces: Iterable<Buffer>): Generator<Buffer> {
+    let [seen, bytes] = [line, 0];
+    for (const piece of pieces) {
+      [seen, bytes] = [line, line === seen ? bytes + pieceBytes : 0];
+      if (bytes > longestRowKiB * 1024) {
+        throw new BadHistory(`this row is longer than ${longestRowKiB} KiB, which is the limit, or has a quote that is never closed`, line);
+      }
+      yield piece;
+    }
+  }
   try {
-    await pipeline(piecesOf(bytes.subarray(above.join('').length)), parser);
+    await pipeline(limited(piecesOf(Buffer.from(text.slice(header.offset)))), parser);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const problem = error.code === 'CSV_QUOTE_NOT_CLOSED' ? 'a quote is never closed' : error.message.split(':')[0];
     throw new BadHistory(`this is not valid CSV (${problem.toLowerCase()})`, line);
   }
-  return { header, rows, warnings };
+  // A last row that lacks both fields and its line break was cut off.
+  const [before = header, last] = [rows.at(-2), rows.at(-1)];
+  if (last?.line !== line - 1 || /[\r\n]/.test(text.at(-1)!) || last.cells.length >= before.cells.length)
+    return { header, rows, warnings };
+  return { header, rows: rows.slice(0, -1), warnings, cutShort: cutOff(last.line) };
 }
 
 function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {
@@ -132,21 +153,22 @@ function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {
     const cells: string[] = [];
     for (const [name, field] of fields) {
       const place = places.get(name.toLowerCase()) ?? header.cells.push(name) - 1;
+      if (place === mostColumns) throw new BadHistory(tooManyColumns, line);
       places.set(name.toLowerCase(), place);
       cells[place] = bare(field ?? '').trim();
     }
     onRow(rows.push({ line, cells }));
   };
   const header: LogRow = { line: 1, cells: [] };
-  const reader = new TextReader(JsonObjects, { add, warnings });
+  const sink: Sink = { add, warnings };
+  const reader = new TextReader(JsonObjects, sink);
   for (const piece of piecesOf(bytes)) reader.push(piece);
   reader.end();
-  return { header, rows, warnings };
+  return { header, rows, warnings, cutShort: sink.cutShort };
 }
 
 /** Reads CSV with any usual separator, JSON Lines or a JSON array. `onRow` hears of each row, and may throw. */
 export async function rowsOf(bytes: Buffer, given: ColumnNames, onRow: (count: number) => void): Promise<LogRows> {
-  const opening = new TextDecoder().decode(bytes.subarray(0, 2 ** 16));
-  refuseOtherEncodings(opening);
-  return /^\s*(\[\s*)?(\{|\])/.test(opening) ? jsonRows(bytes, onRow) : csvRows(bytes, opening, given, onRow);
+  const isJson = /^\s*(\[\s*)?(\{|\])/.test(textOf(bytes.subarray(0, 2 ** 16)));
+  return isJson ? jsonRows(bytes, onRow) : csvRows(textOf(bytes), given, onRow);
 }

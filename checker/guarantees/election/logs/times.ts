@@ -3,6 +3,10 @@ import { BadHistory } from '../../../history/history.ts';
 import { shown } from '../../../history/values.ts';
 
 const [secondUs, dayMs] = [1e6, 86_400_000];
+const longestTime = 100;
+
+const notATime = (text: string, line: number): BadHistory =>
+  new BadHistory(`${shown(text)} is not a time; write it like 2026-03-01T10:00:00Z, or as a number since 1970`, line);
 
 /** A date, then perhaps a time of day, and then whatever follows that, such as a zone. */
 const dateAndTime =
@@ -43,6 +47,8 @@ interface LogDay {
  */
 export class LogTimes {
   readonly warnings = new Set<string>();
+  /** The smallest step that the times so far spell, in microseconds. */
+  resolution = Infinity;
   readonly #days = new Map<string, LogDay>();
   /** The first line with a zone, and the first without. */
   readonly #firstLines: { zoned?: number; unzoned?: number } = {};
@@ -59,24 +65,26 @@ export class LogTimes {
     private readonly unitDigits?: number,
   ) {}
 
+  get zoned(): boolean {
+    return this.#firstLines.zoned !== undefined;
+  }
+
   read(spelled: string, line: number): number {
+    if (spelled.length > longestTime) throw notATime(spelled, line);
     // Browsers put a narrow space before AM and PM.
     const text = spelled.replace(/[\u00a0\u202f]/g, ' ');
     const number = /^(\d+|\d{1,3}(?:[, ]\d{3}){2,})(?:[.,](\d+))?$/.exec(text);
     if (number) return this.#epoch(number[1].replace(/\D/g, ''), number[2] ?? '', line);
-    const [, date, hours = '0', minutes = '0', seconds = '0', fraction = '', half, rest = ''] =
+    const [, date, hours = '', minutes = '', seconds = '', fraction = '', half, rest = ''] =
       compactIso.exec(text) ?? dateAndTime.exec(text) ?? [];
     const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
     const [minute, second] = [Number(minutes), Number(seconds)];
     const inRange = Number(hours) <= (half ? 12 : 23) && minute <= 59 && second <= 60;
     const day = date !== undefined && inRange ? this.#day(date, rest, line) : undefined;
-    if (!day) {
-      throw new BadHistory(
-        `${shown(text)} is not a time; write it like 2026-03-01T10:00:00Z, or as a number since 1970`,
-        line,
-      );
-    }
+    if (!day) throw notATime(text, line);
     this.#noteZone(day.zoned, line);
+    const step = seconds ? secondUs / 10 ** fraction.length : minutes ? 60 * secondUs : dayMs * 1000;
+    this.resolution = Math.min(this.resolution, step);
     const withinMinute = second * secondUs + Number(fraction.padEnd(6, '0').slice(0, 6));
     if (day.startUs !== undefined) return day.startUs + (hour * 60 + minute) * 60 * secondUs + withinMinute;
 
@@ -108,6 +116,7 @@ export class LogTimes {
     if (seconds < 1e8 && !unitDigits)
       this.warnings.add('some times are small numbers, and were read as seconds since 1970');
     this.#noteZone(true, line);
+    this.resolution = Math.min(this.resolution, secondUs / 10 ** (finerDigits + fraction.length));
     return seconds * secondUs + Number((whole.slice(whole.length - finerDigits) + fraction).padEnd(6, '0').slice(0, 6));
   }
 

@@ -22,12 +22,18 @@ export class IgnoredFields {
     const names = [...this.#lines.keys()];
     if (names.length === 0) return;
     if (!table.hasSeveralKeys && table.keys[0] === absentCode) {
-      this.#refuse('no event has a "key"', names.filter((name) => likeKey.test(name)));
+      this.#refuse(
+        'no event has a "key"',
+        names.filter((name) => likeKey.test(name)),
+      );
     }
     for (const [f, most] of valuesByOperation(table)) {
       const anyName = most === 'absent' && access.test(f);
       if (most !== 'given')
-        this.#refuse(`no ${shown(f)} has a "value"`, names.filter((name) => anyName || likeValue.test(name)));
+        this.#refuse(
+          `no ${shown(f)} has a "value"`,
+          names.filter((name) => anyName || likeValue.test(name)),
+        );
     }
   }
 

@@ -24,7 +24,8 @@ function isType(type: unknown): type is Event['type'] {
 function timeOf(time: Value | undefined): number | undefined {
   if (typeof time !== 'string') return typeof time === 'bigint' ? Number(time) : undefined;
   if (/^\d+(\.\d+)?$/.test(time)) return Number(time);
-  const [, date, fraction = '0', zone] = /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-][\d:]+)?$/.exec(time) ?? [];
+  const [, date, fraction = '0', zone] =
+    /^(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)? ?(Z|[+-][\d:]+)?$/.exec(time) ?? [];
   return (date && Date.parse(date + (zone ?? 'Z')) * 1e6 + Number(fraction) * 1e9) || undefined;
 }
 
@@ -83,7 +84,12 @@ export class Pairing {
     }
     if (typeof f === 'string' && f[0] === ':') f = f.slice(1);
     if (isNemesis(process)) {
-      this.marks.push({ index: this.index++, time, f: typeof f === 'string' ? f : shown(f ?? null), value: value ?? null });
+      this.marks.push({
+        index: this.index++,
+        time,
+        f: typeof f === 'string' ? f : shown(f ?? null),
+        value: value ?? null,
+      });
       return;
     }
     if (!isType(type) && typeof type === 'string') type = plainWord(type);

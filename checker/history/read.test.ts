@@ -150,7 +150,11 @@ const long = jsonl(Array.from({ length: 50 }, (_, n) => done(0, 'write', n)).fla
 
 test.for([
   ['values', jsonl(events).replaceAll('"value"', '"val"'), /has a "value", but events have "val"/],
-  ['results', `${long}${call}{"process":0,"type":"ok","f":"read","wert":3}\n${long}`, /no "read" has a "value".*"wert"/],
+  [
+    'results',
+    `${long}${call}{"process":0,"type":"ok","f":"read","wert":3}\n${long}`,
+    /no "read" has a "value".*"wert"/,
+  ],
   ['results beside nil', `${ednCall}{:process 0 :type :ok :f :read :value nil :result 3}`, /"result"/],
   ['keys', long.replaceAll('"f"', '"Key":"a","f"'), /no event has a "key", but events have "Key"/],
 ])('%s under another name are refused', ([, text, message]) => {
@@ -162,14 +166,17 @@ test('a field that cannot be the value is ignored', () => {
   expect(parseHistory(text.replaceAll('"f"', '"latency":3,"f"')).operations).toHaveLength(3);
 });
 
-const timed = (times) => jsonl(times.map((time, n) => ({ time, process: n >> 1, type: n % 2 ? 'ok' : 'invoke', f: 'read' })));
+const timed = (times) =>
+  jsonl(times.map((time, n) => ({ time, process: n >> 1, type: n % 2 ? 'ok' : 'invoke', f: 'read' })));
 
 test.for([
   [[5, 6, 1, 2], 3],
   [[0, 500e9, 498e9, 501e9], 3],
   [['05.5', '06', '01', '02'].map((second) => `2026-03-01T10:00:${second}Z`), 3],
 ])('times that go back, as in %j, are refused', ([times, line]) => {
-  expect(() => parseHistory(timed(times))).toThrow(expect.objectContaining({ line, message: expect.stringMatching(/joined/) }));
+  expect(() => parseHistory(timed(times))).toThrow(
+    expect.objectContaining({ line, message: expect.stringMatching(/joined/) }),
+  );
 });
 
 test('times that go back by milliseconds change nothing', () => {

@@ -55,7 +55,8 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
     Node(_, node, parents) {
       if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
       const [target, name] = [anchors.get(node.source), `*${node.source}`];
-      if (!target) throw at(node.range![0], `YAML takes ${name} for an alias, and nothing has that name; put it in quotes`);
+      if (!target)
+        throw at(node.range![0], `YAML takes ${name} for an alias, and nothing has that name; put it in quotes`);
       if (parents.includes(target)) throw at(node.range![0], `the alias ${name} stands inside what it names`);
     },
   });

@@ -31,7 +31,13 @@ function tooLongToRead({ guarantees: names }: Judge, limit: LimitReached): Check
 }
 
 /** Reads and judges the history at `path`. `file` is what the user called it. A log goes to `logs`, to be judged later. */
-export async function checkFile(file: string, path: string, judge: Judge, flags: CheckFlags, logs?: ElectionLogs): Promise<CheckedHistory | undefined> {
+export async function checkFile(
+  file: string,
+  path: string,
+  judge: Judge,
+  flags: CheckFlags,
+  logs?: ElectionLogs,
+): Promise<CheckedHistory | undefined> {
   const progress = new ProgressLine(file);
   let checkedAt = 0;
   const onReading = (operations: number) => {

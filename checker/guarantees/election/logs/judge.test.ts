@@ -6,7 +6,11 @@ import { logOfFiles } from './testing/logs.ts';
 import { judgeLeaderLog } from './unused-columns.ts';
 
 const origin = Date.parse('2026-03-01T10:00:00Z');
-const judged = async (text, { columns, ...rules } = {}) => judgeLeaderLog(await logOfFiles([text], { columns: columns && parseColumnNames(columns) }), { skewMs: 100, ...rules });
+const judged = async (text, { columns, ...rules } = {}) =>
+  judgeLeaderLog(await logOfFiles([text], { columns: columns && parseColumnNames(columns) }), {
+    skewMs: 100,
+    ...rules,
+  });
 /** Each term is `[node, start, end]`, in milliseconds. */
 const logOf = (terms) =>
   `node,start,end,key\n${terms.map(([node, start, end, key = 'k']) => [node, origin + start, origin + end || '', key].join()).join('\n')}`;

@@ -178,7 +178,10 @@ test.for([
   `${clean}c,2026-03-25`,
   `{"node":"a","start":"${first}","end":null}\n{"node":"b","start":"${third}"}\n\n{"node":"c","st`,
 ])('a log that is cut off in its last row says so: %j', async (text) => {
-  expect(await read(text)).toMatchObject({ terms: { length: 2 }, history: { cutShort: expect.stringMatching(/line 4/) } });
+  expect(await read(text)).toMatchObject({
+    terms: { length: 2 },
+    history: { cutShort: expect.stringMatching(/line 4/) },
+  });
 });
 
 test('a term may begin in one file and end in another', async () => {

@@ -74,7 +74,9 @@ export class LeaderLogReader {
   async add(bytes: Buffer, name?: string, onRow: (count: number) => void = () => {}): Promise<void> {
     const { columns = [], zone } = this.format;
     const inFile = (problem: string) => (name === undefined ? problem : `in ${name}, ${problem}`);
-    const { header, rows, warnings, cutShort } = await rowsOf(bytes, columns, (count) => onRow(this.#entries.length + count));
+    const { header, rows, warnings, cutShort } = await rowsOf(bytes, columns, (count) =>
+      onRow(this.#entries.length + count),
+    );
     if (cutShort) this.#warnings.push((this.#cutShort = inFile(cutShort)));
     if (header.cells.length === 0 && rows.length === 0) return;
 
@@ -101,7 +103,11 @@ export class LeaderLogReader {
       if (kind === 'ignore') continue;
       const owner = this.#nodes.of(cell(places.who), line);
       const key = places.key.length === 0 ? null : this.#keys.of(cell(places.key), line);
-      const [from, to, token] = [cell(kind === 'term' ? places.start : places.time), cell(places.end), cell(places.token)];
+      const [from, to, token] = [
+        cell(kind === 'term' ? places.start : places.time),
+        cell(places.end),
+        cell(places.token),
+      ];
       const time = times.read(from, line);
       const end = missing.test(to) ? undefined : times.read(to, line);
       if (end !== undefined && end < time) {

@@ -115,7 +115,10 @@ async function csvRows(text: string, given: ColumnNames, onRow: (count: number) 
     for (const piece of pieces) {
       [seen, bytes] = [line, line === seen ? bytes + pieceBytes : 0];
       if (bytes > longestRowKiB * 1024) {
-        throw new BadHistory(`this row is longer than ${longestRowKiB} KiB, which is the limit, or has a quote that is never closed`, line);
+        throw new BadHistory(
+          `this row is longer than ${longestRowKiB} KiB, which is the limit, or has a quote that is never closed`,
+          line,
+        );
       }
       yield piece;
     }

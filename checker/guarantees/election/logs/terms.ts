@@ -112,5 +112,7 @@ export function termsOfEntries(entries: readonly LogEntry[]): LoggedTerm[] {
   // Ties are broken by content, so that the order of the rows changes nothing.
   return whole
     .concat(nodes.flatMap((events) => termsOfEvents(events, silence)))
-    .sort((a, b) => a.start - b.start || a.lastSeen - b.lastSeen || (a.owner < b.owner ? -1 : Number(a.owner > b.owner)));
+    .sort(
+      (a, b) => a.start - b.start || a.lastSeen - b.lastSeen || (a.owner < b.owner ? -1 : Number(a.owner > b.owner)),
+    );
 }

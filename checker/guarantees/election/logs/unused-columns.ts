@@ -7,7 +7,8 @@ import { judgeTerms, type JudgedLog, type LogRules } from './judge.ts';
 import type { LeaderLog } from './read.ts';
 import { placeOf, termsOfEntries, type LogEntry } from './terms.ts';
 
-const scopeNames = /^(namespace|ns|cluster|env|environment|stage|tenant|project|scope|group|database|db|partition|shard)$/;
+const scopeNames =
+  /^(namespace|ns|cluster|env|environment|stage|tenant|project|scope|group|database|db|partition|shard)$/;
 const outcomeNames = /^(result|outcome|success|successful|succeeded|ok|acquired|granted|won)$/;
 /** These tell of a node, or of why its term ended. */
 const descriptiveNames =
@@ -15,7 +16,8 @@ const descriptiveNames =
 
 const success = /^(|ok|okay|success|successful|succeeded|true|t|yes|y|1|2\d\d)$/i;
 const noError = /^(|-|0|false|null|none|<?nil>?)$/i;
-const failure = /^(fail(ed|ure|s)?|denied|refused|rejected|time(d.?)?out|busy|conflict|error|not|could not|unable)(?![a-z])/i;
+const failure =
+  /^(fail(ed|ure|s)?|denied|refused|rejected|time(d.?)?out|busy|conflict|error|not|could not|unable)(?![a-z])/i;
 
 const cellOf = ({ file, cells }: LogEntry, column: string): string => cells[file.unused.get(column) ?? -1] ?? '';
 
@@ -44,7 +46,8 @@ function failedAttempts(entries: readonly LogEntry[], columns: readonly string[]
 function groupsNodes(entries: readonly LogEntry[], column: string): boolean {
   const owners = new Map<string, string>();
   let shared = false;
-  for (const entry of entries) if (slot(owners, cellOf(entry, column), () => entry.owner) !== entry.owner) shared = true;
+  for (const entry of entries)
+    if (slot(owners, cellOf(entry, column), () => entry.owner) !== entry.owner) shared = true;
   return shared && owners.size > 1 && !owners.has('');
 }
 
@@ -85,7 +88,8 @@ export function judgeLeaderLog({ entries, terms, unused }: LeaderLog, rules: Log
   const columns = unused.filter((column) => !isNamedLike(column, descriptiveNames));
   const failed = failedAttempts(entries, columns);
   const scopes = columns.filter(
-    (column) => isNamedLike(column, scopeNames) && entries.some((one) => cellOf(one, column) !== cellOf(entries[0], column)),
+    (column) =>
+      isNamedLike(column, scopeNames) && entries.some((one) => cellOf(one, column) !== cellOf(entries[0], column)),
   );
   const causes = scopes.map(mayBeKey);
   for (const [entry, column] of failed) {
@@ -96,7 +100,10 @@ export function judgeLeaderLog({ entries, terms, unused }: LeaderLog, rules: Log
     );
     break;
   }
-  const narrowed = keyedBy(entries.filter((entry) => !failed.has(entry)), scopes);
+  const narrowed = keyedBy(
+    entries.filter((entry) => !failed.has(entry)),
+    scopes,
+  );
   const narrow = causes.length > 0 ? judge(narrowed) : plain;
   if (statusOf(narrow) !== statusOf(plain)) return inDoubt(causes.join('; and '));
   if (statusOf(plain) !== 'broken') return plain;

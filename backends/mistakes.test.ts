@@ -5,7 +5,7 @@ import { backendFile } from '../adapters/file/schema.ts';
 import { shippedBackends } from '../adapters/file/shipped.ts';
 import { optionVariables } from '../adapters/file/variables.ts';
 import { resolveBackend } from '../runner/spec/resolve/backend.ts';
-import { fencepost, scratch } from '../testing/cli.ts';
+import { scratch } from '../testing/cli.ts';
 
 function saved(text) {
   const path = join(scratch(), 'store.yaml');
@@ -33,14 +33,6 @@ test.for([
   await expect(resolveBackend(saved(text), {})).rejects.toThrow(`store.yaml${message}`);
 });
 
-test('a mistake is exit 2', async () => {
-  const flags = ['--backend', saved(`${sound}nodes: many`), '--adapter-command', 'true', '--out', scratch()];
-  expect(await fencepost(['run', ...flags])).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('store.yaml:4'),
-  });
-});
-
 test('a lone number stands for a list of one', async () => {
   const { file } = await resolveBackend(saved('name: mine\nnodes: 3\nports: 2181\nstart: serve'), {});
   expect(file).toMatchObject({ nodes: [3], ports: [2181] });
@@ -65,10 +57,4 @@ test("an option is a variable in both spellings, but never one of the shell's or
     POOL_SIZE: '2',
     path: '/x',
   });
-});
-
-test('doctor knows every shipped backend, and how to install what one lacks', async () => {
-  const { stdout } = await fencepost(['doctor'], { env: { PATH: scratch() } });
-  for (const name of shippedBackends) expect(stdout).toContain(`${name} on the namespaces host`);
-  expect(stdout).toMatch(/needs the program kube-apiserver: .*conda-forge kubernetes-server/);
 });

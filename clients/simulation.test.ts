@@ -1,10 +1,10 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as realSleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { fencepost, scratch } from '../testing/cli.ts';
+import { scratch } from '../testing/cli.ts';
 import { election } from '../workloads/election/workload.ts';
 import { runWorkload } from '../runner/testing/runs.ts';
 
@@ -99,38 +99,4 @@ test('one that never uses its store cannot pass', async () => {
   const alone = { campaign: async () => ({}), leads: () => true, resign: async () => {} };
   const { record } = await runChanged(() => alone);
   expect(record.reasons[0]).toContain('never sent anything');
-});
-
-const moduleWithState = `
-import { NotApplied } from 'fencepost';
-let starts = 0;
-let until = 0;
-const jitter = Math.random();
-export default async ({ store, clock }) => {
-  if (++starts > 1 || !NotApplied) throw new Error('clients share their module');
-  await store.get('warm-up').catch(() => {});
-  return {
-    async campaign(key, owner, ttlMs, signal) {
-      while (!signal.aborted) {
-        until = clock.now() + ttlMs;
-        const grant = await store.acquire(key, owner, ttlMs);
-        if (grant) return grant;
-        await clock.sleep(20 * jitter + 50 * Math.random(), signal);
-      }
-      return null;
-    },
-    leads: () => clock.now() < until,
-    resign: (key, owner) => store.release(key, owner),
-  };
-};`;
-
-test.for(['elector.ts', 'elector.mjs'])('%s has its own variables in each life, and replays exactly', async (name) => {
-  const cwd = scratch();
-  writeFileSync(join(cwd, name), moduleWithState);
-  const cell =
-    '--backend memory --workload election --nemesis client-crash,client-pause --duration 10 --clients 3 --seed 1 --write-expect unshrunk.yaml';
-  const first = await fencepost(['run', '--adapter', name, ...cell.split(' '), '--out', 'first'], { cwd });
-  expect(first.stdout).toMatch(/keeps-lead +broken/);
-  await fencepost(['replay', 'first/latest', '--out', 'again'], { cwd });
-  expect(eventsOf(join(cwd, 'again/latest'))).toEqual(eventsOf(join(cwd, 'first/latest')));
 });

@@ -1,11 +1,10 @@
 import { createHash } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { decideGate } from '../gate/gate.ts';
 import { printable } from '../render/printable.ts';
 import { storyText } from '../render/story.ts';
 import { replaceFile } from '../store/replace-file.ts';
 import type { Batch } from '../store/run-record.ts';
+import { bundled } from './bundle.ts';
 import type { Overview, Report, Section } from './content.ts';
 import { overviewOfFiles, overviewOfRuns, type UnreadFile } from './overview.ts';
 import { type ReportedFile, type ReportedHistory, type ReportedRun, sectionOf } from './section.ts';
@@ -56,11 +55,6 @@ function allowanceOf(judged: readonly ReportedHistory[]): number {
 
 const packedJson = (data: unknown): Promise<string> =>
   packed(JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? printable(value) : value)));
-
-/** The bundle is a product of the build, so it lies in `dist` even when this file runs from source. */
-function bundled(extension: string): Promise<string> {
-  return readFile(createRequire(import.meta.url).resolve(`#page.${extension}`), 'utf8');
-}
 
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
 function withoutScripts({ sections, overview }: Report): string {

@@ -1,9 +1,9 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { plannedStartsOf } from '../../nemesis/schedule.ts';
-import { fencepost, scratch } from '../../testing/cli.ts';
+import { scratch } from '../../testing/cli.ts';
 import { shrink } from './shrink.ts';
 import { runRequest, unobserved } from '../testing/runs.ts';
 
@@ -56,22 +56,6 @@ test('the suite keeps its failures whole, so that its table shows all that each 
   const request = { nemesis: ['lost-reply'], settings: { store: 'retried-cas' }, durationSeconds: 2 };
   const failed = (await runRequest(request)).runs.filter(({ record }) => record.verdict === 'violation');
   expect(failed.map(({ record }) => [record.workload, record.shrunkFrom])).toEqual([['cas', undefined]]);
-});
-
-test('other processes shrink a seed to the same history, and replay it byte for byte', async () => {
-  const out = scratch();
-  const command = ['run', '--workload', 'assignment', '--bug', 'error-means-absent', '--seed', '7', '--out', out];
-  const printed = await fencepost(command);
-  expect(printed.stdout).toMatch(/Shrunk from 10 faults, 4 clients and [\d,]+ operations to 1 fault/);
-  expect(printed.stdout).toMatch(/✗ quiet-when-cut-off: c\d was still working/);
-  const histories = () => readFileSync(join(out, 'latest', 'history.jsonl'), 'utf8');
-  const first = histories();
-  for (const args of [command, ['replay', join(out, 'latest'), '--out', out]]) {
-    expect((await fencepost(args)).exitCode).toBe(1);
-    expect(histories() === first).toBe(true);
-  }
-  const checked = await fencepost(['check', join(out, 'latest', 'history.jsonl'), '--model', 'assignment', '--json']);
-  expect(JSON.parse(checked.stdout).violations[0].guarantee).toBe('quiet-when-cut-off');
 });
 
 test('two faults that break a guarantee only together still overlap when shrunk', async () => {

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
 import type { z } from 'zod';
 import type { Store } from './contract.ts';
 
@@ -49,8 +50,17 @@ export interface Remote<Options = unknown> {
   inspect(cluster: Connection, options: Options, prefix: string): Promise<RemoteCluster>;
   /** The TTL that the cluster grants when it is asked for the shortest. Absent if it keeps any TTL. */
   shortestTtlMs?(cluster: Connection): Promise<number>;
-  /** Answers how many keys there were. Absent if we do not speak the store's protocol. */
-  removeKeys?(cluster: Connection, options: Options, prefix: string): Promise<number>;
+  /** Returns how many keys there were. Absent if we do not speak the store's protocol. */
+  removeKeys?(cluster: Connection, options: Options, keys: RunKeys): Promise<number>;
+  /** Passes on what an adapter and a server say, and keeps the adapter in the database that `path` names. */
+  relayWithin?(this: void, path: string, client: Duplex, server: Duplex): Promise<void>;
+}
+
+/** How to tell a run's keys from the user's. */
+export interface RunKeys {
+  prefix: string;
+  /** The random part of the prefix, if an adapter ran. A library may put anything around a key, as in `lock:KEY`. */
+  id?: string;
 }
 
 /** What `Remote.inspect` found. */

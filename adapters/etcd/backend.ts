@@ -33,6 +33,6 @@ export const etcd: Backend<EtcdOptions> = {
     schemes: ['http', 'https'],
     inspect: async (cluster, _, prefix) => (await import('./remote.ts')).inspect(cluster, prefix),
     shortestTtlMs: async (cluster) => (await import('./remote.ts')).shortestTtlMs(cluster),
-    removeKeys: async (cluster, _, prefix) => (await import('./remote.ts')).removeKeys(cluster, prefix),
+    removeKeys: async (cluster, _, keys) => (await import('./remote.ts')).removeKeys(cluster, keys),
   },
 };

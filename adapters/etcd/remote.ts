@@ -1,6 +1,6 @@
 import { type Etcd3, Range } from 'etcd3';
 import { spell } from '../address.ts';
-import type { Connection, RemoteCluster } from '../backend.ts';
+import type { Connection, RemoteCluster, RunKeys } from '../backend.ts';
 import { ask } from './client.ts';
 
 function clear(member: Etcd3, prefix: string) {
@@ -44,12 +44,31 @@ export function shortestTtlMs(cluster: Connection): Promise<number> {
   });
 }
 
+/** etcd cannot search within names, so this lists them all. */
+async function clearAnywhere({ kv }: Etcd3, id: string): Promise<number> {
+  let removed = 0;
+  const nul = Buffer.from([0]);
+  for (let from = nul, more = true; more; ) {
+    const page = await kv.range({ key: from, range_end: nul, keys_only: true, limit: 5000 }).catch((error: Error) => {
+      throw error.message.includes('permission denied') ? new Error('this user may not look outside the prefix') : error;
+    });
+    for (const { key } of page.kvs) {
+      if (key.includes(id)) removed += Number((await kv.deleteRange({ key })).deleted);
+      from = Buffer.concat([key, nul]);
+    }
+    more = page.more;
+  }
+  return removed;
+}
+
 /** The leases that the keys were attached to run out by themselves. */
-export async function removeKeys(cluster: Connection, prefix: string): Promise<number> {
+export async function removeKeys(cluster: Connection, { prefix, id }: RunKeys): Promise<number> {
+  const clearAll = async (member: Etcd3): Promise<number> =>
+    Number((await clear(member, prefix)).deleted) + (id ? await clearAnywhere(member, id) : 0);
   let failure: unknown;
   for (const address of cluster.endpoints) {
     try {
-      return Number((await ask(cluster, address, (member) => clear(member, prefix))).deleted);
+      return await ask(cluster, address, clearAll);
     } catch (error) {
       failure = error;
     }

@@ -44,7 +44,7 @@ export const nacos: Backend<NacosOptions> = {
       if (client === 'sdk') await (await import('./servers/status.ts')).requireV1(cluster, namespace);
       return found;
     },
-    removeKeys: async (cluster, { namespace }, prefix) =>
-      (await import('./servers/remote.ts')).removeKeys(cluster, namespace, prefix),
+    removeKeys: async (cluster, { namespace }, keys) =>
+      (await import('./servers/remote.ts')).removeKeys(cluster, namespace, keys),
   },
 };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Backend } from '../backend.ts';
+import { relayWithin } from './database.ts';
 import { independentServers, sentinelCluster } from './recipe.ts';
 
 const options = z
@@ -54,5 +55,6 @@ export const redis: Backend<RedisOptions> = {
     path: /^\/\d+$/,
     inspect: async (...args) => (await import('./remote.ts')).inspect(...args),
     removeKeys: async (...args) => (await import('./remote.ts')).removeKeys(...args),
+    relayWithin,
   },
 };

@@ -1,6 +1,6 @@
 import type { Redis } from 'ioredis';
 import { spell } from '../address.ts';
-import type { Address, Connection, RemoteCluster } from '../backend.ts';
+import type { Address, Connection, RemoteCluster, RunKeys } from '../backend.ts';
 import type { RedisOptions } from './backend.ts';
 import { startingWith } from './scan.ts';
 import { Session } from './session.ts';
@@ -133,21 +133,34 @@ export async function inspect(cluster: Connection, options: RedisOptions, prefix
   return describe(states[0], cluster, prefix);
 }
 
-async function clear(redis: Redis, prefix: string): Promise<number> {
+/** Keys are read as bytes, since a library may serialize them. */
+async function clear(redis: Redis, match: string): Promise<number> {
   let removed = 0;
-  for await (const keys of redis.scanStream({ match: startingWith(prefix), count: 5000 }) as AsyncIterable<string[]>) {
+  for await (const keys of redis.scanBufferStream({ match, count: 5000 }) as AsyncIterable<Buffer[]>) {
     if (keys.length > 0) removed += await redis.del(keys);
   }
   return removed;
 }
 
-export async function removeKeys(cluster: Connection, { lock }: RedisOptions, prefix: string): Promise<number> {
+/** Unless the URL keeps it in one database, an adapter may have chosen any. */
+async function clearDatabases(redis: Redis, { path }: Connection, { prefix, id }: RunKeys): Promise<number> {
+  if (!id) return clear(redis, startingWith(prefix));
+  if (Number(path?.slice(1)) > 0) return clear(redis, `*${id}*`);
+  let removed = 0;
+  for (const [, database] of (await redis.info('keyspace')).matchAll(/^db(\d+):/gm)) {
+    await redis.select(database);
+    removed += await clear(redis, `*${id}*`);
+  }
+  return removed;
+}
+
+export async function removeKeys(cluster: Connection, { lock }: RedisOptions, keys: RunKeys): Promise<number> {
   const sessions =
     lock === 'redlock'
       ? cluster.endpoints.map((address) => Session.direct(cluster, address))
       : [Session.primary(cluster)];
   const counts = await Promise.all(
-    sessions.map((session) => session.run((redis) => clear(redis, prefix)).finally(() => session.close())),
+    sessions.map((session) => session.run((redis) => clearDatabases(redis, cluster, keys)).finally(() => session.close())),
   );
   return counts.reduce((sum, count) => sum + count);
 }

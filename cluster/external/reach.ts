@@ -47,7 +47,7 @@ async function established(socket: Socket, event: string): Promise<Socket> {
 export const dial = (address: Address): Promise<Socket> => established(connect(address), 'connect');
 
 /**
- * Connects once, directly, because through the proxy every failure looks like a closed connection. Answers the time of
+ * Connects once, directly, because through the proxy every failure looks like a closed connection. Returns the time of
  * a round trip in milliseconds.
  */
 export async function reach(address: Address, tls: Connection['tls']): Promise<number> {

@@ -1,17 +1,19 @@
 import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
-import type { Address, Backend, Connection, Remote, Timing } from '../../adapters/backend.ts';
+import { ConstantBackoff, handleAll, retry } from 'cockatiel';
+import type { Address, Backend, Connection, Remote, RunKeys, Timing } from '../../adapters/backend.ts';
 import { rotated } from '../../nemesis/fault.ts';
+import { mask } from '../../secrets/mask.ts';
 import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
 import { ProxyLink } from '../proxy/link.ts';
 import type { RunContext, Testbed } from '../testbed.ts';
 import type { Access } from './access.ts';
+import { databaseOf, type ExternalAdapter, optionsOf, rejectUnusable, relaysFor } from './adapter-access.ts';
 import { dial, reach } from './reach.ts';
 
 /** For our own requests before and after the run. A login is slow by design. */
 const housekeepingTimeoutMs = 5000;
-const mostSweeps = 5;
+const furtherSweeps = 4;
 
 /** A backend's own timing suits servers on this machine, tuned for quick elections. */
 export function remoteTiming(local: Timing, roundTripMs: number): Timing {
@@ -27,7 +29,7 @@ const directly = (access: Omit<Access, 'saved'>): Connection => ({
   timeoutMs: housekeepingTimeoutMs,
 });
 
-/** Reaches every address, and answers a timing that suits the distance and the leases that the cluster really grants. */
+/** Reaches every address, and returns a timing that suits the distance and the leases that the cluster really grants. */
 export async function measureTiming(
   backend: Backend,
   options: unknown,
@@ -40,13 +42,6 @@ export async function measureTiming(
   return shortestMs > timing.ttlMs ? { ...timing, ttlMs: shortestMs, takeoverMs: shortestMs } : timing;
 }
 
-function redactor(secrets: (string | undefined)[]): (message: string) => string {
-  const spellings = secrets.flatMap((secret) =>
-    secret ? [secret, encodeURIComponent(secret), JSON.stringify(secret).slice(1, -1)] : [],
-  );
-  return (message) => spellings.reduce((text, secret) => text.replaceAll(secret, '***'), message);
-}
-
 /** An address that the cluster names only now, after a failover, is served from the next attempt on. */
 function routeOrLearn(link: ProxyLink, address: Address): Address {
   try {
@@ -57,52 +52,55 @@ function routeOrLearn(link: ProxyLink, address: Address): Address {
   }
 }
 
+/** Removes a run's keys, and returns a sentence on what came of it. */
+async function removal(sweep: () => Promise<number>, { prefix, id }: RunKeys): Promise<string> {
+  const keys = id ? `with ${id} in their names` : `under ${prefix}`;
+  let removed = 0;
+  try {
+    // A write whose client gave up on it may still land, so this goes on until it finds nothing.
+    await retry(handleAll, { maxAttempts: furtherSweeps, backoff: new ConstantBackoff(200) }).execute(async () => {
+      const found = await sweep();
+      removed += found;
+      if (found > 0) throw new Error('they keep coming back');
+    });
+    return removed > 0 ? `removed the keys ${keys}` : `found no keys ${keys} to clean up`;
+  } catch (error) {
+    return `keys ${keys} may be left: ${mask((error as Error).message)}`;
+  }
+}
+
 /** Checks the user's cluster, and makes it a testbed that removes its keys when it closes. */
 export async function useExternalCluster(
   backend: Backend & { remote: Remote },
   options: unknown,
   access: Omit<Access, 'saved'>,
+  adapter: ExternalAdapter | undefined,
   { progress, note }: RunContext,
 ): Promise<Testbed> {
   const { remote } = backend;
   const { endpoints } = access;
+  const id = randomBytes(6).toString('hex');
   // A store that we do not know may not allow a slash in a name.
-  const prefix = ['fencepost', randomBytes(6).toString('hex'), ''].join(backend.needsAdapter ? '-' : '/');
+  const prefix = ['fencepost', id, ''].join(backend.needsAdapter ? '-' : '/');
+  const keys = { prefix, id: adapter && id };
 
   progress(`checking the ${backend.name} cluster`);
   const timing = await measureTiming(backend, options, access);
   const direct = directly(access);
   const { version, others = [], sentinels, keyIndex, warning } = await remote.inspect(direct, options, prefix);
-  const redact = redactor([access.credentials?.password, sentinels?.credentials?.password]);
-  note(
-    `using ${version}, with keys under ${prefix} that ${remote.removeKeys ? 'are removed afterwards' : 'stay afterwards'}`,
-  );
+  if (adapter && sentinels) rejectUnusable(adapter, access, remote, sentinels);
+  note(`using ${version}, with keys under ${prefix}${remote.removeKeys ? '' : ' that stay afterwards'}`);
   if (warning) note(warning);
-
-  /** A write whose client gave up on it may still land, so it goes on until it finds nothing. */
-  async function removeKeys(): Promise<void> {
-    if (!remote.removeKeys) return;
-    progress('removing the keys');
-    let trouble = 'they keep coming back';
-    for (let sweep = 0; sweep < mostSweeps; sweep++) {
-      try {
-        if ((await remote.removeKeys({ ...direct, sentinels }, options, prefix)) === 0) return;
-      } catch (error) {
-        trouble = redact((error as Error).message);
-      }
-      await sleep(200);
-    }
-    note(`could not remove the keys under ${prefix}: ${trouble}`);
-  }
+  const relays = adapter && relaysFor(access, remote, note);
 
   return {
     host: 'external',
     server: version,
     timing,
     prefix,
-    redact,
+    adapterOptions: optionsOf(access, remote),
     async connect(client, timeoutMs = timing.timeoutMs) {
-      const link = new ProxyLink(dial);
+      const link = new ProxyLink(relays ? (address) => relays.dial(address) : dial);
       try {
         for (const { host, port } of [...endpoints, ...others]) {
           await link.serve(host, [port, ...(remote.portOffsets ?? []).map((offset) => port + offset)]);
@@ -110,6 +108,8 @@ export async function useExternalCluster(
         const home = client % endpoints.length;
         const connection: Connection = {
           ...access,
+          // A relay that keeps clients in a database must read what they say, and so it does the encrypting.
+          tls: relays && databaseOf(access, remote) ? undefined : access.tls,
           sentinels,
           keyIndex,
           endpoints: rotated(endpoints, home),
@@ -119,10 +119,15 @@ export async function useExternalCluster(
         return await clientThrough({ link, connection, close: () => link.close() }, backend, options);
       } catch (error) {
         link.close();
-        throw new Error(redact(error instanceof Error ? error.message : String(error)));
+        throw error;
       }
     },
     time: (work) => work(realClock()),
-    close: removeKeys,
+    async close() {
+      await relays?.close();
+      if (!remote.removeKeys) return;
+      progress('removing the keys');
+      note(await removal(() => remote.removeKeys!({ ...direct, sentinels }, options, keys), keys));
+    },
   };
 }

@@ -8,8 +8,10 @@ import { sessionElector } from './session-elector.ts';
 const lock = `return redis.call('set', KEYS[1], ARGV[1], 'nx', 'px', ARGV[2]) and redis.call('incr', KEYS[1] .. ':token')`;
 const ifOurs = (command: string): string => `return redis.call('get', KEYS[1]) == ARGV[1] and redis.call(${command})`;
 
-const adapter: AdapterFactory = ({ endpoints }) => {
+const adapter: AdapterFactory = ({ endpoints, options }) => {
   const redis = new Redis(`redis://${endpoints[0]}`, {
+    username: options.user,
+    password: options.password,
     autoResendUnfulfilledCommands: false,
     maxRetriesPerRequest: 0,
     retryStrategy: () => 100,

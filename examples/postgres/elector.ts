@@ -5,10 +5,11 @@ import { Client } from 'pg';
 import { sessionElector } from '../backends/session-elector.ts';
 
 /** The leader holds an advisory lock, which PostgreSQL frees the moment that the connection breaks. */
-const adapter: AdapterFactory = ({ endpoints, options }) =>
+const adapter: AdapterFactory = ({ endpoints, options: { user, password, database } }) =>
   sessionElector(
     (key) => {
-      const client = new Client(`postgres://${options.user}@${endpoints[0]}/${options.database}`);
+      const [host, port] = endpoints[0].split(':');
+      const client = new Client({ host, port: Number(port), user, password, database });
       // The next query reports the error.
       client.on('error', () => {});
       const connected = client.connect();

@@ -46,7 +46,7 @@ func (e *elector) Resign(key, owner string) error {
 
 func main() {
 	Serve(func(c Context) (any, error) {
-		client, err := api.NewClient(&api.Config{Address: c.Endpoints[0]})
+		client, err := api.NewClient(&api.Config{Address: c.Endpoints[0], Token: c.Options["password"]})
 		return &elector{client: client}, err
 	})
 }

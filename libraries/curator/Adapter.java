@@ -1,4 +1,5 @@
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.curator.ensemble.fixed.FixedEnsembleProvider;
 import org.apache.curator.framework.CuratorFramework;
@@ -17,7 +18,10 @@ public class Adapter {
 
   Adapter(FencepostBridge.Context context) throws InterruptedException {
     int sessionMs = Integer.parseInt(context.options.get("ttl-ms"));
-    client = CuratorFrameworkFactory.builder()
+    CuratorFrameworkFactory.Builder builder = CuratorFrameworkFactory.builder();
+    String login = context.options.getOrDefault("user", "") + ":" + context.options.get("password");
+    if (context.options.containsKey("password")) builder.authorization("digest", login.getBytes(StandardCharsets.UTF_8));
+    client = builder
         .ensembleProvider(new FixedEnsembleProvider(String.join(",", context.endpoints), false) {
           // Curator would take the servers' own addresses from their configuration, and bypass the proxy.
           public void setConnectionString(String addresses) {}

@@ -34,7 +34,7 @@ func main() {
 		if c.Options["recipe"] != "mutex" || c.Options["watch-session"] != "off" {
 			return nil, errors.New("a client before 3.5 runs only with --set recipe=mutex --set watch-session=off")
 		}
-		client, err := clientv3.New(clientv3.Config{Endpoints: c.Endpoints})
+		client, err := clientv3.New(clientv3.Config{Endpoints: c.Endpoints, Username: c.Options["user"], Password: c.Options["password"]})
 		return &elector{client: client}, err
 	})
 }

@@ -63,7 +63,7 @@ func (e watchingElector) Leads(key, owner string) (bool, error) {
 
 func main() {
 	Serve(func(c Context) (any, error) {
-		client, err := etcd.New(etcd.Config{Endpoints: c.Endpoints})
+		client, err := etcd.New(etcd.Config{Endpoints: c.Endpoints, Username: c.Options["user"], Password: c.Options["password"]})
 		e := &elector{client: client, election: c.Options["recipe"] == "election"}
 		if c.Options["watch-session"] == "off" {
 			return e, err

@@ -2,8 +2,8 @@
 import { type Campaign, Etcd3 } from 'etcd3';
 import type { AdapterFactory } from 'fencepost';
 
-const adapter: AdapterFactory = ({ endpoints }) => {
-  const etcd = new Etcd3({ hosts: endpoints });
+const adapter: AdapterFactory = ({ endpoints, options: { user: username, password } }) => {
+  const etcd = new Etcd3({ hosts: endpoints, auth: password ? { username, password } : undefined });
   let term: { campaign: Campaign; lost: boolean } | undefined;
   return {
     campaign(key, owner, ttlMs, signal) {

@@ -10,10 +10,12 @@ class Elector:
     def __init__(self, context):
         self.reader = context.options.get("reader", "")
         self.lost = False
+        user, password = context.options.get("user", ""), context.options.get("password")
         self.zk = KazooClient(
             ",".join(context.endpoints),
             timeout=int(context.options["ttl-ms"]) / 1000,
             randomize_hosts=False,
+            auth_data=[("digest", f"{user}:{password}")] if password else None,
             # By default a release is given up when the connection drops, and its node may then stay for good.
             command_retry=KazooRetry(max_tries=-1, max_delay=1),
         )

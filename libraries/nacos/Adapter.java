@@ -14,6 +14,10 @@ public class Adapter {
   Adapter(FencepostBridge.Context context) throws NacosException {
     Properties properties = new Properties();
     properties.setProperty("serverAddr", context.endpoints.get(0));
+    if (context.options.containsKey("password")) {
+      properties.setProperty("username", context.options.get("user"));
+      properties.setProperty("password", context.options.get("password"));
+    }
     locks = NacosLockFactory.createLockService(properties);
     expiryTtls = Long.parseLong(context.options.get("expiry-ttls"));
   }

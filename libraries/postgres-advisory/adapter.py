@@ -9,7 +9,8 @@ from fencepost_bridge import serve
 class Elector:
     def __init__(self, context):
         host, port = context.endpoints[0].rsplit(":", 1)
-        self.address = dict(host=host, port=port, user=context.options["user"], dbname=context.options["database"])
+        option = context.options.get
+        self.address = dict(host=host, port=port, user=option("user"), password=option("password"), dbname=option("database"))
         self.session = None
         self.held = False
 

@@ -13,7 +13,8 @@ from fencepost_bridge import Grant, serve
 class Elector:
     def __init__(self, context):
         host, port = context.endpoints[0].rsplit(":", 1)
-        self.redis = redis.StrictRedis(host, int(port))
+        login = {"username": context.options.get("user"), "password": context.options.get("password")}
+        self.redis = redis.StrictRedis(host, int(port), **login)
         self.expires = context.options["expire"] == "on"
         # A failed renewal ends the library's thread with an exception. An application only logs that, and lives on.
         threading.excepthook = lambda uncaught: traceback.print_exception(*uncaught[:3])

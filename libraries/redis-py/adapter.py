@@ -9,9 +9,9 @@ from redis.exceptions import LockError
 
 
 class Elector:
-    def __init__(self, host, port, socket_timeout_ms):
+    def __init__(self, server, socket_timeout_ms):
         timeout = {"socket_timeout": int(socket_timeout_ms) / 1000} if socket_timeout_ms else {}
-        self.redis = redis.Redis(host, port, **timeout)
+        self.redis = redis.Redis(**server, **timeout)
 
     def campaign(self, key, owner, ttl_ms):
         self.lock = self.redis.lock(key, timeout=ttl_ms / 1000, blocking_timeout=ttl_ms / 4000)
@@ -31,10 +31,10 @@ class Elector:
 class CancelledElector:
     """An asyncio lock that never expires. The task that releases it is cancelled, and its clean-up releases again."""
 
-    def __init__(self, host, port):
+    def __init__(self, server):
         from redis.asyncio import Redis  # It came with 4.2.
 
-        self.redis = Redis(host=host, port=port)
+        self.redis = Redis(**server)
 
     async def campaign(self, key, owner, ttl_ms, cancellation):
         self.lock = self.redis.lock(key, blocking_timeout=ttl_ms / 4000)
@@ -51,9 +51,12 @@ class CancelledElector:
 
 def elector(context):
     host, port = context.endpoints[0].rsplit(":", 1)
+    server = {"host": host, "port": int(port), "password": context.options.get("password")}
+    if "user" in context.options:  # It came with 3.4.
+        server["username"] = context.options["user"]
     if context.options["cancel-release"] == "on":
-        return CancelledElector(host, int(port))
-    return Elector(host, int(port), context.options.get("socket-timeout-ms", ""))
+        return CancelledElector(server)
+    return Elector(server, context.options.get("socket-timeout-ms", ""))
 
 
 serve(elector)

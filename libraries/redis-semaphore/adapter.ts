@@ -3,8 +3,8 @@ import type { AdapterFactory } from 'fencepost';
 import { Redis } from 'ioredis';
 import { Mutex } from 'redis-semaphore';
 
-const adapter: AdapterFactory = ({ endpoints }) => {
-  const redis = new Redis(`redis://${endpoints[0]}`).on('error', () => {});
+const adapter: AdapterFactory = ({ endpoints, options: { user: username, password } }) => {
+  const redis = new Redis(`redis://${endpoints[0]}`, { username, password }).on('error', () => {});
   let mutex: Mutex | undefined;
   return {
     async campaign(key, _owner, ttlMs, signal) {

@@ -16,7 +16,7 @@ public class Adapter {
   private final boolean interrupts;
   RLock held;
 
-  Adapter(FencepostBridge.Context context) {
+  Adapter(FencepostBridge.Context context) throws ReflectiveOperationException {
     Map<String, String> options = context.options;
     watchdogMs = Long.parseLong(options.get("ttl-ms"));
     entries = Integer.parseInt(options.get("entries"));
@@ -25,6 +25,9 @@ public class Adapter {
     // A lock stores no objects, and the default codec of old releases, such as 3.12, does not load on Java 17.
     config.setCodec(StringCodec.INSTANCE);
     BaseConfig<?> servers = context.endpoints.size() == 1 ? oneServer(config, context) : sentinels(config, context);
+    servers.setPassword(options.get("password"));
+    // By reflection, because old releases lack the method.
+    if (options.containsKey("user")) BaseConfig.class.getMethod("setUsername", String.class).invoke(servers, options.get("user"));
     if (!options.getOrDefault("command-timeout-ms", "").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
     if (!options.getOrDefault("retry-attempts", "").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));
     redisson = Redisson.create(config);
@@ -74,7 +77,7 @@ public class Adapter {
 
   /** An application that asks before each piece of work. Each question goes to the server. */
   static class Checking extends Adapter {
-    Checking(FencepostBridge.Context context) {
+    Checking(FencepostBridge.Context context) throws ReflectiveOperationException {
       super(context);
     }
 

@@ -49,7 +49,8 @@ func main() {
 	Serve(func(c Context) (any, error) {
 		var pools []redis.Pool
 		for _, endpoint := range c.Endpoints {
-			pools = append(pools, goredis.NewPool(client.NewClient(&client.Options{Addr: endpoint})))
+			server := &client.Options{Addr: endpoint, Username: c.Options["user"], Password: c.Options["password"]}
+			pools = append(pools, goredis.NewPool(client.NewClient(server)))
 		}
 		return &elector{locks: redsync.New(pools...)}, nil
 	})

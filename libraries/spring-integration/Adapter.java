@@ -15,6 +15,8 @@ public class Adapter {
   Adapter(FencepostBridge.Context context) {
     String[] address = context.endpoints.get(0).split(":");
     LettuceConnectionFactory redis = new LettuceConnectionFactory(address[0], Integer.parseInt(address[1]));
+    redis.getStandaloneConfiguration().setUsername(context.options.get("user"));
+    redis.getStandaloneConfiguration().setPassword(context.options.get("password"));
     redis.afterPropertiesSet();
     redis.getConnection().ping();
     expireAfterMs = Long.parseLong(context.options.get("ttl-ms"));

@@ -1,6 +1,7 @@
 // A starter elector. It locks a file, so it runs with no server.
 //
 // Replace the three methods with calls to your lock library, and connect that to c.Endpoints[0], a "host:port".
+// With --endpoint, log in with c.Options["user"] and c.Options["password"].
 // Then run it with --backend redis, etcd or whichever store the library uses.
 package main
 

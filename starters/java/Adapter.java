@@ -8,7 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
  * A starter elector. It locks a file, so it runs with no server.
  *
  * Replace the three methods with calls to your lock library, and connect that to context.endpoints.get(0), a
- * "host:port". Then run it with --backend redis, etcd or whichever store the library uses.
+ * "host:port". Then run it with --backend redis, etcd or whichever store the library uses. With --endpoint, log in with
+ * "user" and "password" of context.options.
  */
 public class Adapter {
   private final Map<String, RandomAccessFile> files = new ConcurrentHashMap<>();

@@ -1,7 +1,7 @@
 // A starter elector. It takes a lease through Fencepost's own client, so it runs in the simulation with no server.
 // To test your own lock, take `{ endpoints }` in the place of `{ store, clock }` and connect to `endpoints[0]`, a
 // "host:port". Delete `renew`, and make the three methods call your library. Then run it with --backend redis, etcd or
-// whichever store the library uses.
+// whichever store the library uses. With --endpoint, log in with `options.user` and `options.password` of the context.
 import type { ElectorFactory } from 'fencepost';
 
 const adapter: ElectorFactory = ({ store, clock }) => {

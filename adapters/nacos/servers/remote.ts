@@ -1,5 +1,6 @@
+import { mask } from '../../../secrets/mask.ts';
 import { spell } from '../../address.ts';
-import type { Address, Connection, RemoteCluster } from '../../backend.ts';
+import type { Address, Connection, RemoteCluster, RunKeys } from '../../backend.ts';
 import { type ConfigApi, configApi } from '../config-api.ts';
 import { toDataId } from '../data-id.ts';
 import { session } from '../session.ts';
@@ -16,7 +17,7 @@ async function through<Result>(
   try {
     return await work(await configApi(node, namespace));
   } catch (error) {
-    throw new Error(`${spell(address)}: ${(error as Error).message.replace(/\s+/g, ' ').slice(0, 200)}`);
+    throw new Error(`${spell(address)}: ${mask((error as Error).message).replace(/\s+/g, ' ').slice(0, 200)}`);
   } finally {
     node.close();
   }
@@ -38,9 +39,9 @@ export async function inspect(cluster: Connection, namespace: string, prefix: st
   return { version: await version(cluster).catch(() => 'Nacos') };
 }
 
-export async function removeKeys(cluster: Connection, namespace: string, prefix: string): Promise<number> {
+export async function removeKeys(cluster: Connection, namespace: string, { prefix, id }: RunKeys): Promise<number> {
   async function removeAll(api: ConfigApi): Promise<number> {
-    const found = await api.list(toDataId(prefix));
+    const found = await api.list(id ? `*${id}` : toDataId(prefix));
     for (const { dataId } of found) await api.remove(dataId);
     return found.length;
   }

@@ -7,6 +7,7 @@ import com.alibaba.nacos.common.utils.MD5Utils;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Properties;
+import java.util.regex.Pattern;
 
 /** A MetaStore on Nacos's configs, through the official client, with the CAS that Apache EventMesh uses. */
 public class NacosMetaStore {
@@ -22,6 +23,7 @@ public class NacosMetaStore {
     var settings = new Properties();
     settings.put("serverAddr", address);
     settings.put("namespace", "fencepost");
+    if (options.containsKey("user")) settings.put("username", options.get("user"));
     settings.putAll(options);
     configs = NacosFactory.createConfigService(settings);
     // The client connects on its first call, which takes seconds that should count as start-up.
@@ -61,9 +63,12 @@ public class NacosMetaStore {
     return true;
   }
 
-  /** A dataId allows few characters. Replacing the others with one that it allows would make keys collide. */
+  /**
+   * A dataId allows few characters. Replacing the others with one that it allows would make keys collide. Letters and
+   * digits stay, because Fencepost finds the configs to remove by them.
+   */
   private static String dataId(String key) {
-    return HexFormat.of().formatHex(key.getBytes(UTF_8));
+    return Pattern.compile("[^a-z0-9]").matcher(key).replaceAll(other -> "." + HexFormat.of().formatHex(other.group().getBytes(UTF_8)) + ".");
   }
 
   public static void main(String[] args) throws Exception {

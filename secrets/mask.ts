@@ -42,6 +42,9 @@ export function addSecretsIn(data: unknown): void {
   addSecrets(Object.values(secretsInEnvironment(process.env)));
 }
 
+/** For tests, which share this module. */
+export const forgetSecrets = (): void => void (known = []);
+
 const hex = (code: number, digits: number): string =>
   code
     .toString(16)

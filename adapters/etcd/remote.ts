@@ -48,9 +48,11 @@ export function shortestTtlMs(cluster: Connection): Promise<number> {
 async function clearAnywhere({ kv }: Etcd3, id: string): Promise<number> {
   let removed = 0;
   const nul = Buffer.from([0]);
-  for (let from = nul, more = true; more; ) {
+  for (let from = nul, more = true; more;) {
     const page = await kv.range({ key: from, range_end: nul, keys_only: true, limit: 5000 }).catch((error: Error) => {
-      throw error.message.includes('permission denied') ? new Error('this user may not look outside the prefix') : error;
+      throw error.message.includes('permission denied')
+        ? new Error('this user may not look outside the prefix')
+        : error;
     });
     for (const { key } of page.kvs) {
       if (key.includes(id)) removed += Number((await kv.deleteRange({ key })).deleted);

@@ -160,7 +160,9 @@ export async function removeKeys(cluster: Connection, { lock }: RedisOptions, ke
       ? cluster.endpoints.map((address) => Session.direct(cluster, address))
       : [Session.primary(cluster)];
   const counts = await Promise.all(
-    sessions.map((session) => session.run((redis) => clearDatabases(redis, cluster, keys)).finally(() => session.close())),
+    sessions.map((session) =>
+      session.run((redis) => clearDatabases(redis, cluster, keys)).finally(() => session.close()),
+    ),
   );
   return counts.reduce((sum, count) => sum + count);
 }

@@ -24,9 +24,12 @@ test.for([
   [' REDISS://A/ ', 'rediss://a:6379'],
   ['redis://a/2,redis://b', 'redis://a:6379/2 redis://b:6379/2'],
   ['[::1]:7', 'redis://[::1]:7'],
-  [`redis://:${password}@a,b`, 'redis://a:6379 redis://b:6379'],
-  [`redis://me:${password}@a,redis://me:${password}@b`, 'redis://a:6379 redis://b:6379 --user me'],
-  ['redis://Zq7@a', 'redis://a:6379'],
+  [`redis://:${password}@a,b`, 'redis://a:6379 redis://b:6379 --user :${FENCEPOST_PASSWORD}'],
+  [
+    `redis://me:${password}@a,redis://me:${password}@b`,
+    'redis://a:6379 redis://b:6379 --user me:${FENCEPOST_PASSWORD}',
+  ],
+  ['redis://Zq7@a', 'redis://a:6379 --user :${FENCEPOST_PASSWORD}'],
 ])('%j is repeated as %s', ([endpoint, flags]) => {
   const { saved } = typed(endpoint);
   expect([...saved.endpoint, ...(saved.user ? ['--user', saved.user] : [])].join(' ')).toBe(flags);
@@ -36,10 +39,7 @@ test('a password is the same wherever it comes from', () => {
   const credentials = { user: 'me', password };
   expect(typed(`redis://me:${password}@a`)).toMatchObject({ credentials });
   expect(typed(`redis://me:${encodeURIComponent(password)}@a`)).toMatchObject({ credentials });
-  expect(typed('a', { user: `me:${password}` })).toMatchObject({
-    credentials,
-    flags: ['--endpoint', 'redis://a:6379', '--user', 'me'],
-  });
+  expect(typed('a', { user: `me:${password}` })).toMatchObject({ credentials });
   for (const content of [password, `${password}\n`, `\ufeff${password}\r\n`]) {
     expect(typed('a', { user: 'me', passwordFile: file(content) })).toMatchObject({ credentials });
   }
@@ -47,6 +47,13 @@ test('a password is the same wherever it comes from', () => {
   vi.stubEnv('FENCEPOST_PASSWORD', password);
   expect(typed('a')).toMatchObject({ credentials });
   expect(typed('redis://you:other@a').credentials).toEqual({ user: 'you', password: 'other' });
+});
+
+test('what is saved takes the password from the environment, and names the variable if it is missing', () => {
+  const { saved } = typed(`redis://:${password}@a`);
+  expect(() => accessOf(saved, redis.remote)).toThrow('set FENCEPOST_PASSWORD');
+  vi.stubEnv('FENCEPOST_PASSWORD', password);
+  expect(accessOf(saved, redis.remote)).toMatchObject({ credentials: { user: '', password }, saved });
 });
 
 test('a lone word before @ is a password to Redis, and a user who lacks one to etcd', () => {

@@ -23,7 +23,7 @@ export function rejectUnusable(
   const { credentials, tls } = access;
   if (library) {
     const adapter = `the adapter of ${library.name}`;
-    const advice = `\`fencepost init --library ${library.name}\` writes it out for you to change`;
+    const advice = `\`fencepost init ${library.name}\` writes it out for you to change`;
     if (credentials && !library.logsIn) throw new Error(`${adapter} cannot log in with a password; ${advice}`);
     if (tls?.cert) throw new Error(`${adapter} cannot present a client certificate; ${advice}`);
     if (sentinels) throw new Error(`${adapter} cannot use your sentinels; give --endpoint the primary itself`);

@@ -133,7 +133,9 @@ test('a certificate may name an IP address, and Node has nothing to warn of', as
   const port = await servers.etcd({ ca: files.cacert, ...issue('numbered', 'IP:127.0.0.1') });
   const flags = ['--endpoint', `127.0.0.1:${port}`, ...tlsFlags(), '--workload', 'cas', '--nemesis', 'client-cut'];
   const { stderr, exitCode } = await runDiscreetly(['--backend', 'etcd', ...flags, '--duration', '2']);
-  expect(stderr).toMatch(/^using etcd [\d.]+, with keys under fencepost\/\w+\/ that are removed afterwards$/);
+  expect(stderr).toMatch(
+    /^using etcd [\d.]+, with keys under fencepost\/\w+\/\nremoved the keys under fencepost\/\w+\/$/,
+  );
   expect(exitCode).toBe(0);
 });
 

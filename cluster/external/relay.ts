@@ -30,7 +30,8 @@ async function serve(client: Socket, address: Address, { tls, pass, refused }: R
   const socket = (await dial(address)).setNoDelay();
   // gRPC's servers want HTTP/2 announced.
   const ALPNProtocols = first.toString('latin1', 0, 4) === 'PRI ' ? ['h2'] : undefined;
-  const server = tls && !encrypted ? connectSecurely({ socket, ...tls, ...identity(address.host), ALPNProtocols }) : socket;
+  const server =
+    tls && !encrypted ? connectSecurely({ socket, ...tls, ...identity(address.host), ALPNProtocols }) : socket;
   // Whatever has arrived is passed on first.
   server.on('error', () => {}).on('close', () => setImmediate(() => client.destroySoon()));
   client.on('close', () => server.destroySoon());

@@ -4,9 +4,9 @@ import type { AdapterFactory } from 'fencepost';
 import { sessionElector } from '../backends/session-elector.ts';
 
 /** The leader's session holds a key, and the index of that write is the token. */
-const adapter: AdapterFactory = ({ endpoints }) => {
+const adapter: AdapterFactory = ({ endpoints, options }) => {
   const [host, port] = endpoints[0].split(':');
-  const consul = new Consul({ host, port: Number(port), defaults: { consistent: true } });
+  const consul = new Consul({ host, port: Number(port), defaults: { consistent: true, token: options.password } });
   return sessionElector((key, owner, ttlMs) => {
     // Without health checks only the TTL ends a session, so the leader's own clock makes the lock delay needless.
     const created = consul.session.create({ ttl: `${ttlMs}ms`, lockdelay: '1ms', checks: [] });

@@ -76,6 +76,7 @@ function metaStore(client: Client, options: Record<string, string>): MetaStore {
 const adapter: AdapterFactory = async ({ endpoints, options }) => {
   function connect(): Client {
     const opened = zookeeper.createClient(options.servers ?? endpoints[0] ?? '127.0.0.1:2181', { spinDelay: 100 });
+    if (options.password) opened.addAuthInfo('digest', Buffer.from(`${options.user ?? ''}:${options.password}`));
     // The client reconnects by itself, but never replaces a session that has expired.
     opened.once('expired', () => (client = connect())).connect();
     return opened;

@@ -5,10 +5,11 @@ import zookeeper, { type Exception, type Stat } from 'node-zookeeper-client';
 import { sessionElector } from '../backends/session-elector.ts';
 
 /** The leader holds an ephemeral node, and the id of the transaction that made it is the token. */
-const adapter: AdapterFactory = ({ endpoints }) =>
+const adapter: AdapterFactory = ({ endpoints, options: { user = '', password } }) =>
   sessionElector((key, _owner, ttlMs) => {
     const path = `/${encodeURIComponent(key)}`;
     const client = zookeeper.createClient(endpoints[0], { sessionTimeout: ttlMs, spinDelay: 100 });
+    if (password) client.addAuthInfo('digest', Buffer.from(`${user}:${password}`));
     client.connect();
 
     async function ourNode(): Promise<Stat | undefined> {

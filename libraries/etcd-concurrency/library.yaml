@@ -10,6 +10,7 @@ older:
     dependencies: { go.etcd.io/etcd: $VERSION }
     only: { recipe: mutex, watch-session: 'off' }
 run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }
+logs-in: true
 options:
   recipe:
     {

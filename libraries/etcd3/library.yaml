@@ -6,3 +6,4 @@ dependencies: { etcd3: $VERSION }
 older:
   - { below: 1.1.0, lacks: elections }
 run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }
+logs-in: true

@@ -7,6 +7,7 @@ older:
   # redis.asyncio came with 4.2.
   - { below: 4.2.0, only: { cancel-release: 'off' } }
 run: { backend: redis, nodes: 1, clients: 4 }
+logs-in: true
 most-nodes: 1
 only: { lock: primary }
 options:

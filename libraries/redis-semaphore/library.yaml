@@ -6,5 +6,6 @@ dependencies: { redis-semaphore: $VERSION, ioredis: 5.8.2 }
 older:
   - { below: 5.1.0, lacks: tryAcquire }
 run: { backend: redis, nodes: 1, clients: 4 }
+logs-in: true
 most-nodes: 1
 only: { lock: primary }

@@ -4,6 +4,7 @@ version: 4.8.0
 toolchain: { oldest: '8' }
 dependencies: { 'org.redisson:redisson': $VERSION }
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+logs-in: true
 only: { lock: primary }
 options:
   check:

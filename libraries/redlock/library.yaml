@@ -6,6 +6,7 @@ dependencies: { redlock: $VERSION, ioredis: 5.8.2 }
 older:
   - { below: '5', only: { renewal: extend } }
 run: { backend: redis, nodes: 3, clients: 4, set: { lock: redlock } }
+logs-in: true
 only: { lock: redlock }
 options:
   renewal:

@@ -15,5 +15,6 @@ older:
       org.springframework.integration:spring-integration-redis: $VERSION
       io.lettuce:lettuce-core: 6.6.0.RELEASE
 run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+logs-in: true
 most-nodes: 1
 only: { lock: primary }

@@ -1,6 +1,8 @@
 // Brings what a folder of format 1 holds to today's shapes. No other file knows that there was another format.
 import type { History } from '../../checker/history/history.ts';
 import type { Judgement, Violation } from '../../checker/judgement.ts';
+import { addSecretsIn, maskQuoted } from '../../secrets/mask.ts';
+import { mapTexts, withoutSecrets } from '../../secrets/placeholders.ts';
 import { withFaultsBefore } from '../gate/causes.ts';
 import { accept } from '../gate/expectations.ts';
 import { migrateSpec } from './migration/spec.ts';
@@ -26,7 +28,18 @@ function errorsOf({ reasons = [], guarantees = [], findings = [] }: OldRun): str
   return reasons.filter((reason) => !ofJudge.has(reason) && !gateSentence.test(reason));
 }
 
-export function migrateRun(old: OldRun): RunSetup | RunRecord {
+/** Format 1 saved secrets as they were typed, and as an adapter repeated them. */
+function withoutOldSecrets({ spec, settings, command, ...rest }: OldRun): OldRun {
+  addSecretsIn({ spec, settings, command });
+  const sentences = ['reasons', 'reason', 'explanation', 'headline', 'text'];
+  return {
+    ...mapTexts(rest, (text, name) => (sentences.includes(name) ? maskQuoted(text) : text)),
+    ...withoutSecrets({ spec, settings, command }, process.env).data,
+  };
+}
+
+export function migrateRun(saved: OldRun): RunSetup | RunRecord {
+  const old = withoutOldSecrets(saved);
   const onServers = old.nemesis.used.filter((fault) => serverFaults.includes(fault));
   const adapter = old.command.find((_, at) => old.command[at - 1]?.startsWith('--adapter'));
   const setup = {
@@ -75,7 +88,8 @@ export async function migrateSuite(
   const runs = await Promise.all(old.runs.slice(0, 1).map((name) => readRun(name).catch(() => undefined)));
   const seed = runs[0] && (runs[0].seed - (Number(/-(\d+)$/.exec(old.runs[0])?.[1] ?? 1) - 1)) >>> 0;
   // Seeds were drawn from a million, so a person chose a small one.
-  return { ...old, format: runFormat, seed, seedGiven: seed !== undefined && seed < 1000 };
+  const request = JSON.stringify(withoutSecrets(JSON.parse(old.request), process.env).data);
+  return { ...old, format: runFormat, request, seed, seedGiven: seed !== undefined && seed < 1000 };
 }
 
 /** `plan.json` has no format of its own. It has that of `_run`, the `run.json` beside it. */

@@ -22,6 +22,8 @@ export interface RunSetup {
   /** The server's own word for what it is, such as `etcd 3.4.23`. */
   server: string;
   host: string;
+  /** What the run's keys started with, on a cluster that the user runs. */
+  prefix?: string;
   workload: string;
   /** The lock library that `--library` chose, with its version, such as `redisson@3.52.0`. */
   library?: string;

@@ -1,13 +1,14 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { History } from '../../checker/history/history.ts';
 import { readHistory } from '../../checker/history/read.ts';
 import { mask, maskDistinct } from '../../secrets/mask.ts';
 import { mapTexts } from '../../secrets/placeholders.ts';
 import { files } from './run-folder.ts';
+import { readRunFile } from './saved-runs.ts';
 
 /** A saved history may hold a secret that was not known as one when it was written. Read the run's record first. */
-export function maskHistory(history: History): History {
+function maskHistory(history: History): History {
   for (const operation of history.operations) {
     const { input, output, error } = operation;
     Object.assign(operation, mapTexts({ input, output }, maskDistinct));
@@ -16,6 +17,12 @@ export function maskHistory(history: History): History {
   }
   return history;
 }
+
+/** For a history that was read from `file` in a run's folder. Whether the record can be read is said elsewhere. */
+export const maskHistoryOfRun = (file: string, history: History): Promise<History> =>
+  readRunFile(dirname(file))
+    .catch(() => {})
+    .then(() => maskHistory(history));
 
 /** The history in a run's folder, which may have been compressed since. One that is gone reads as empty. */
 export async function readSavedHistory(dir: string): Promise<History> {

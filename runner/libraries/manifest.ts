@@ -56,6 +56,8 @@ const schema = z.strictObject({
   }),
   /** How many of the backend's servers the adapter can use. */
   'most-nodes': z.int().default(Infinity),
+  /** Whether the adapter logs in with the options `user` and `password`. */
+  'logs-in': z.boolean().default(false),
   /** The settings of which the adapter can use only one value. */
   only: settings,
   /** The `--set` keys that the adapter reads. */

@@ -46,7 +46,12 @@ export class Runner {
   ): Promise<JudgedRun[]> {
     const testbed = await this.#testbedFor(trials[0].spec.seeds.first);
     this.#logDirs = trials.map(({ dir }) => dir);
-    const surroundings = { server: testbed.server, launcher: this.#launcher, alone: isSingle(this.#loaded.spec) };
+    const surroundings = {
+      server: testbed.server,
+      prefix: testbed.prefix,
+      launcher: this.#launcher,
+      alone: isSingle(this.#loaded.spec),
+    };
     const perform = sideBySide(trials.length, testbed, observer);
     // A server may have died or a fault failed to heal, so the next run gets a new cluster.
     const closeAfterErrors = async (recorded: RecordedRun): Promise<RecordedRun> => {

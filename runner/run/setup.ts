@@ -20,13 +20,13 @@ function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan): Ru
 }
 
 /** What `run.json` says that the run's spec does not. */
-export interface Surroundings extends Pick<RunSetup, 'server' | 'launcher'> {
+export interface Surroundings extends Pick<RunSetup, 'server' | 'prefix' | 'launcher'> {
   /** Whether the command makes no other run, so that this one must meet `--require` by itself. */
   alone: boolean;
 }
 
 /** What `run.json` says of one run before it starts. A plan that was shrunk overrules the spec. */
-export function setupOf({ spec, plan, attempt }: Trial, { server, launcher, alone }: Surroundings): RunSetup {
+export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launcher, alone }: Surroundings): RunSetup {
   const { library, store, expectations } = spec;
   const { backend, host, nodes } = store;
   const [workload] = spec.workloads;
@@ -36,6 +36,7 @@ export function setupOf({ spec, plan, attempt }: Trial, { server, launcher, alon
     startedAt: new Date().toISOString(),
     backend,
     server,
+    prefix,
     host,
     workload: workload.name,
     bug: workload.bug,

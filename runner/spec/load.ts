@@ -1,6 +1,7 @@
 import { commandLaunchers, moduleLaunchers } from '../../clients/launchers.ts';
 import { realClock } from '../../cluster/clock.ts';
 import { accessOf } from '../../cluster/external/access.ts';
+import { rejectUnusable } from '../../cluster/external/adapter-access.ts';
 import { useExternalCluster } from '../../cluster/external/testbed.ts';
 import { hosts } from '../../cluster/hosts.ts';
 import { launch } from '../../cluster/servers/testbed.ts';
@@ -9,6 +10,7 @@ import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { noLink } from '../../nemesis/cluster.ts';
 import { addSecretsIn } from '../../secrets/mask.ts';
 import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
+import { readLibrary } from '../libraries/manifest.ts';
 import { named } from './names.ts';
 import type { RunRequest } from './request.ts';
 import { electorRemarkOf } from './resolve/adapter.ts';
@@ -25,7 +27,7 @@ export interface LoadedSpec {
 export type Unsaved = Pick<RunRequest, 'adapter' | 'endpoint' | 'user'>;
 
 async function loadStore(
-  { store, settings, workloads, chosen }: RunSpec,
+  { store, settings, workloads, chosen, adapter, library }: RunSpec,
   unsaved: Unsaved,
 ): Promise<LoadedSpec['open']> {
   const { host, nodes, timing } = store;
@@ -48,7 +50,10 @@ async function loadStore(
   if (store.access) {
     const { endpoint = store.access.endpoint, user = store.access.user } = unsaved;
     const access = accessOf({ ...store.access, endpoint, user }, backend.remote!);
-    return (context) => useExternalCluster({ ...backend, remote: backend.remote! }, options, access, context);
+    const logsIn = library && (await readLibrary(library.name))['logs-in'];
+    const client = adapter && { library: library && { name: library.name, logsIn: logsIn! } };
+    if (client) rejectUnusable(client, access, backend.remote!);
+    return (context) => useExternalCluster({ ...backend, remote: backend.remote! }, options, access, client, context);
   }
   const faults = workloads.flatMap((workload) => workload.faults);
   return (context) => {

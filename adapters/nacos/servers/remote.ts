@@ -17,7 +17,11 @@ async function through<Result>(
   try {
     return await work(await configApi(node, namespace));
   } catch (error) {
-    throw new Error(`${spell(address)}: ${mask((error as Error).message).replace(/\s+/g, ' ').slice(0, 200)}`);
+    throw new Error(
+      `${spell(address)}: ${mask((error as Error).message)
+        .replace(/\s+/g, ' ')
+        .slice(0, 200)}`,
+    );
   } finally {
     node.close();
   }

@@ -51,6 +51,7 @@ export async function checkFile(
     const source = logs && !ofRun ? await logs.take(path, onReading) : path;
     if (source === undefined) return undefined;
     const history = await readHistory(source, onReading);
+    if (ofRun) await (await import('../../../results/store/saved-history.ts')).maskHistoryOfRun(path, history);
     let judgement = await check(history, judge, {
       initial: initialOf(flags),
       timeLimitMs: flags.timeLimit * 1000,

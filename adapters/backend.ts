@@ -128,6 +128,8 @@ export interface Recipe {
   image?: Image;
   /** The ports on each node that clients dial. */
   ports: readonly number[];
+  /** Whether the servers tell clients a node's address, as sentinels do, so that a client may dial it. */
+  announces: boolean;
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
   /** Runs first, on the first node. The text files that it leaves in that node's folder are copied to the others. */

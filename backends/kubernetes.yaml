@@ -2,6 +2,7 @@
 name: kubernetes
 nodes: [1, 3]
 ports: [6443]
+announces: false
 memory-mb: 600
 timing: { ttl-ms: 3000, election-ms: 3000, failover-ms: 20000, timeout-ms: 2000, startup-ms: 120000 }
 libfaketime: false

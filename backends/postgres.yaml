@@ -2,6 +2,7 @@
 name: postgres
 nodes: [1]
 ports: [5432]
+announces: false
 image: postgres:17.6
 timing: { ttl-ms: 2000, election-ms: 1000, failover-ms: 10000, startup-ms: 60000 }
 adapter: { user: postgres, database: postgres }

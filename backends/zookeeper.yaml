@@ -2,6 +2,7 @@
 name: zookeeper
 nodes: [3, 1, 5]
 ports: [2181]
+announces: false
 image: zookeeper:3.9.6
 memory-mb: 350
 timing: { ttl-ms: 2000, election-ms: 3000, failover-ms: 15000, startup-ms: 60000 }

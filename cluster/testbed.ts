@@ -2,6 +2,7 @@ import type { Timing } from '../adapters/backend.ts';
 import type { AdapterContext, Store } from '../adapters/contract.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import type { Link, Servers } from '../nemesis/cluster.ts';
+import type { ClientHost } from './client-host/host.ts';
 
 /** Where a run tells what it is doing, and how it learns that it must stop. */
 export interface RunContext {
@@ -38,6 +39,8 @@ export interface Testbed {
 export interface ClientConnection {
   store: Store;
   link: Link;
+  /** Where the processes of a user's adapter run. Absent in the simulation. */
+  host?: ClientHost;
   /** What a user's adapter must dial to go through `link`. Absent in the simulation. */
   addresses?: Pick<AdapterContext, 'endpoints' | 'routes'>;
   close(): Promise<void>;

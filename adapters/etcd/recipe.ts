@@ -5,6 +5,9 @@ import { unmet } from '../programs.ts';
 /** Half of etcd's default, so that a short run sees several elections. It must be five heartbeats or more. */
 export const electionTimeoutMs = 500;
 
+/** A client that follows the list of members is safe only in a network of its own. Elsewhere it gets names of no host. */
+const announces = process.platform === 'linux';
+
 const clientPort = 2379;
 const peerUrl = ({ host }: Node): string => `http://${host}:2380`;
 
@@ -28,6 +31,7 @@ export const recipe: Recipe = {
     }),
   image: { name: 'gcr.io/etcd-development/etcd:v3.6.7', variable: 'FENCEPOST_ETCD_IMAGE', memoryMb: 150 },
   ports: [clientPort],
+  announces,
   servers: (node, nodes, directory) => [
     {
       name: 'etcd',
@@ -36,7 +40,7 @@ export const recipe: Recipe = {
         `--name=${node.name}`,
         `--data-dir=${directory}/etcd`,
         `--listen-client-urls=http://0.0.0.0:${clientPort}`,
-        `--advertise-client-urls=http://${node.host}:${clientPort}`,
+        `--advertise-client-urls=http://${announces ? node.host : `${node.name}.invalid.`}:${clientPort}`,
         `--listen-peer-urls=${peerUrl(node)}`,
         `--initial-advertise-peer-urls=${peerUrl(node)}`,
         `--initial-cluster=${nodes.map((member) => `${member.name}=${peerUrl(member)}`).join(',')}`,

@@ -87,6 +87,7 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
     missing: () => missingNeeds(file, variables),
     image: imageOf(file),
     ports: file.ports,
+    announces: file.announces,
     sharedSetup: file['shared-setup'] === undefined ? undefined : onNode(file['shared-setup']),
     setup: file.setup === undefined ? undefined : onNode(file.setup),
     servers: (...where) => [{ name: file.name, ...onNode(file.start)(...where) }],

@@ -67,6 +67,7 @@ export const backendFile = z.strictObject(
     ),
     nodes: numbers(9).default([1]),
     ports: numbers(65535),
+    announces: z.boolean('it must be true or false').default(true),
     image: z.string().regex(/^\S+$/, "it must be an image's name, such as redis:7").optional(),
     'memory-mb': wholeNumber(1, 1_000_000).default(200),
     options: byOptionName(option).default({}),

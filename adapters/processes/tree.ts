@@ -4,7 +4,8 @@ import type { Writable } from 'node:stream';
 import { continueAll, killAll, stopAll, type TreeIdentity } from './members.ts';
 import { marking, newMark } from './table.ts';
 
-export interface TreeOptions extends Pick<SpawnOptions, 'cwd' | 'env' | 'stdio' | 'serialization'> {
+export interface TreeOptions extends Pick<SpawnOptions, 'env' | 'stdio' | 'serialization'> {
+  cwd?: string;
   /** Names the temporary files that go when the tree does, given the id of its first process. */
   files?(this: void, pid: number): string[];
 }

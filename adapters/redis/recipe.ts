@@ -80,6 +80,7 @@ export function independentServers(): Recipe {
     ...common,
     missing: () => unmet(chosen),
     ports: [serverPort],
+    announces: false,
     servers: (_node, _nodes, directory) => [server(chosen.program, directory)],
     async ready(cluster) {
       await Promise.all(cluster.endpoints.map((address) => ask(cluster, address, (redis) => redis.ping())));
@@ -97,6 +98,7 @@ export function sentinelCluster(): Recipe {
     ...common,
     missing: () => unmet(chosen),
     ports: [sentinelPort, serverPort],
+    announces: true,
     servers: (node, [primary], directory) => [
       node === primary
         ? server(program, directory)

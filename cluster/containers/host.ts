@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import type { Image, Missing, Node, Recipe } from '../../adapters/backend.ts';
-import type { StartupObserver, Host, Machines } from '../servers/host.ts';
+import type { StartupContext, Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { causeOf, type Engine, findEngine } from './engine.ts';
 import { isPresent, localName, nameOf, obtain, obtainSidecar, sidecarVariable } from './images.ts';
@@ -58,29 +59,30 @@ async function remarks(recipe: Recipe, mostNodes: number): Promise<string[]> {
   ];
 }
 
-async function open(recipe: Recipe, count: number, observer: StartupObserver = {}): Promise<Machines> {
+async function open(recipe: Recipe, count: number, context: StartupContext = {}): Promise<Machines> {
   const engine = await findEngine();
   const docker = engine.container.dockerode;
-  const image = await obtain(engine, recipe.image!, observer);
+  const image = await obtain(engine, recipe.image!, context);
   const user = await userOf(engine, image);
-  const sidecarImage = await obtainSidecar(engine, observer);
-  observer.progress?.(`starting ${count} container${count === 1 ? '' : 's'} of ${image}`);
+  const sidecarImage = await obtainSidecar(engine, context);
+  context.progress?.(`starting ${count} container${count === 1 ? '' : 's'} of ${image}`);
 
   const run = `fencepost-${randomBytes(6).toString('hex')}`;
   const site = { engine, run };
   const stopSweeper = startSweeper(run);
   const sidecars: Sidecar[] = [];
+  let bridge: string;
   async function close(): Promise<void> {
     const removed = await removeRun(docker, run).catch(() => false);
     for (const sidecar of sidecars) sidecar.release();
     if (removed) stopSweeper();
-    else observer.note?.(`could not remove all that has the label ${runLabel}=${run} from the Docker engine`);
+    else context.note?.(`could not remove all that has the label ${runLabel}=${run} from the Docker engine`);
   }
 
   try {
     await removeAbandoned(docker);
     const Labels = { [runLabel]: run };
-    await docker.createNetwork({ Name: run, Driver: 'bridge', Labels });
+    bridge = `br-${(await docker.createNetwork({ Name: run, Driver: 'bridge', Labels })).id.slice(0, 12)}`;
     // All must settle, or one might appear after the cleaning up.
     const outcomes = await Promise.allSettled(
       nodeNames(count).map(async (name) => {
@@ -109,7 +111,9 @@ async function open(recipe: Recipe, count: number, observer: StartupObserver = {
     start: (node, server, watcher) => startServer(placeOf(node), recipe.image?.adapt?.(server) ?? server, watcher),
     run: (node, command, timeoutMs) => runners.get(node.name)!(command, timeoutMs),
     shell: (node, script, ...args) => sidecarOf(node).exec(['sh', '-ec', `cd ${directory}; ${script}`, 'sh', ...args]),
-    nft: (node, args) => sidecarOf(node).exec(['nft', ...args]),
+    nft: (node, script) => sidecarOf(node).exec(['nft', script]),
+    // Only an engine that runs on this machine's own kernel, with root, has its bridge here.
+    routedHere: bridge in networkInterfaces(),
     // What comes through a mapped port comes from the network's gateway, which no partition names.
     async dial(address) {
       const socket = connect(sidecarOf(address).mapped(address.port));

@@ -6,7 +6,7 @@ import { addAbortSignal, type Readable } from 'node:stream';
 import { createInterface } from 'node:readline';
 import { stripVTControlCharacters } from 'node:util';
 import type { Image } from '../../adapters/backend.ts';
-import type { StartupObserver } from '../servers/host.ts';
+import type { StartupContext } from '../servers/host.ts';
 import { proxyForBuild } from './build-proxy.ts';
 import { causeOf, type Engine } from './engine.ts';
 
@@ -40,7 +40,7 @@ export function isPresent(engine: Engine, name: string): Promise<boolean> {
 /** The engine reports a failure as a step like any other, which testcontainers would pass over. */
 async function follow(
   report: NodeJS.ReadableStream,
-  { interrupted }: StartupObserver,
+  { interrupted }: StartupContext,
   onStep: (step: EngineStep) => void,
 ) {
   const input = interrupted ? addAbortSignal(interrupted, report as Readable) : report;
@@ -58,9 +58,9 @@ export async function localName(engine: Engine, name: string): Promise<string> {
   return ImageName.fromString(name).string;
 }
 
-async function pull(engine: Engine, name: string, observer: StartupObserver): Promise<void> {
+async function pull(engine: Engine, name: string, startup: StartupContext): Promise<void> {
   if (await isPresent(engine, name)) return;
-  observer.note?.(`pulling the image ${name}, which happens only once`);
+  startup.note?.(`pulling the image ${name}, which happens only once`);
   const { getAuthConfig, ImageName } = await import('testcontainers/build/container-runtime/index.js');
   const image = ImageName.fromString(name);
   // A broken credential helper must not keep anyone from a public image.
@@ -69,55 +69,55 @@ async function pull(engine: Engine, name: string, observer: StartupObserver): Pr
   );
   const report = await engine.container.dockerode.pull(image.string, {
     authconfig,
-    abortSignal: observer.interrupted,
+    abortSignal: startup.interrupted,
   });
 
   const layers = new Map<string | undefined, { current: number; total: number }>();
   const megabytes = (part: 'current' | 'total'): string =>
     ([...layers.values()].reduce((sum, layer) => sum + layer[part], 0) / 1e6).toFixed(1);
   let notedAt = -Infinity;
-  await follow(report, observer, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
+  await follow(report, startup, ({ id, status, progressDetail: { current = 0, total = 0 } = {} }) => {
     const layer = layers.get(id);
     if (status === 'Downloading') layers.set(id, { current, total });
     else if (status === 'Download complete' && layer) layer.current = layer.total;
     else return;
     const text = `pulling ${name}: ${megabytes('current')} of ${megabytes('total')} MB`;
-    observer.progress?.(text);
+    startup.progress?.(text);
     if (performance.now() < notedAt + noteEveryMs) return;
     notedAt = performance.now();
-    observer.note?.(text);
+    startup.note?.(text);
   });
 }
 
 /** Pulls the image, or the one that its variable names, unless the engine has it. Answers its name. */
-export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, observer: StartupObserver) {
+export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, startup: StartupContext) {
   const name = await localName(engine, nameOf(image));
-  await pull(engine, name, observer).catch((error: unknown) => {
-    if (observer.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
+  await pull(engine, name, startup).catch((error: unknown) => {
+    if (startup.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
     throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
   });
   return name;
 }
 
 /** Builds the sidecar's image from our Dockerfile, unless the engine has it or the user names another. */
-export async function obtainSidecar(engine: Engine, observer: StartupObserver): Promise<string> {
+export async function obtainSidecar(engine: Engine, startup: StartupContext): Promise<string> {
   const path = createRequire(import.meta.url).resolve('#sidecar');
   const dockerfile = readFileSync(path, 'utf8');
   const name = `fencepost-sidecar:${createHash('sha256').update(dockerfile).digest('hex').slice(0, 12)}`;
   const image = { name, variable: sidecarVariable };
-  if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, observer);
+  if (nameOf(image) !== name || (await isPresent(engine, name))) return obtain(engine, image, startup);
 
   let firstError = '';
   try {
     // A build would pull its base in silence, and without the user's login.
     const BASE = await localName(engine, /^ARG BASE=(\S+)/m.exec(dockerfile)![1]);
-    await pull(engine, BASE, observer);
-    observer.note?.(`building the image ${name}, which happens only once`);
+    await pull(engine, BASE, startup);
+    startup.note?.(`building the image ${name}, which happens only once`);
     const context = { context: dirname(path), src: ['Dockerfile'] };
     const { buildargs, networkmode } = await proxyForBuild();
     const options = { t: name, forcerm: true, buildargs: { ...buildargs, BASE }, networkmode };
     const report = await engine.container.dockerode.buildImage(context, options);
-    await follow(report, observer, ({ stream = '' }) => {
+    await follow(report, startup, ({ stream = '' }) => {
       if (/error|warning/i.test(stream))
         firstError ||= `, after "${stripVTControlCharacters(stream).trim().split('\n')[0]}"`;
     });

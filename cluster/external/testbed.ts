@@ -3,6 +3,7 @@ import { ConstantBackoff, handleAll, retry } from 'cockatiel';
 import type { Address, Backend, Connection, Remote, RunKeys, Timing } from '../../adapters/backend.ts';
 import { rotated } from '../../nemesis/fault.ts';
 import { mask } from '../../secrets/mask.ts';
+import { ClientHost } from '../client-host/host.ts';
 import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
 import { ProxyLink } from '../proxy/link.ts';
@@ -116,7 +117,11 @@ export async function useExternalCluster(
           route: (address) => routeOrLearn(link, address),
           timeoutMs,
         };
-        return await clientThrough({ link, connection, close: () => link.close() }, backend, options);
+        return await clientThrough(
+          { link, host: new ClientHost(client, note), connection, close: () => link.close() },
+          backend,
+          options,
+        );
       } catch (error) {
         link.close();
         throw error;

@@ -2,6 +2,8 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Missing, Node, NodeCommand } from '../../adapters/backend.ts';
 import { missingPrograms, searchPath } from '../../adapters/programs.ts';
+import { subnet } from '../client-host/host.ts';
+import { dropToLink } from '../servers/firewall.ts';
 import type { Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
@@ -9,7 +11,6 @@ import type { TreeSpec } from './supervisor.ts';
 
 /** A file system in memory is mounted here, seen only inside the run's namespaces and freed with them. */
 const root = '/dev/shm';
-const subnet = '10.77.0';
 
 /** A server sees no process but its own. The shell stays as process 1, where it adopts and reaps orphans. */
 const ownPidNamespace = ['unshare', '--pid', '--mount-proc', '--kill-child', 'sh', '-c', '"$@"; exit $?', 'sh'];
@@ -25,13 +26,15 @@ function wiring(nodes: readonly Node[]): string {
       touch ${root}/${node.name}.net
       unshare ${networkOf(node)} ip link set lo up
       ip link add ${node.name} up master bridge0 type veth peer name eth0 netns ${root}/${node.name}.net
-      nsenter ${networkOf(node)} sh -ec 'ip address add ${node.host}/24 dev eth0; ip link set eth0 up'
+      nsenter ${networkOf(node)} sh -ec 'ip address add ${node.host}/16 dev eth0; ip link set eth0 up'
       nsenter ${networkOf(node)} sh -c 'echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start' || true`,
   );
   return `
     mount -t tmpfs fencepost ${root}
     ip link add bridge0 up type bridge
-    ip address add ${subnet}.254/24 dev bridge0
+    ip address add ${subnet}.0.254/16 dev bridge0
+    ip link set lo up
+    ip route add local ${subnet}.128.0/17 dev lo
     ${eachNode.join('')}`;
 }
 
@@ -79,7 +82,7 @@ async function chooseDemotion(sandbox: Sandbox): Promise<string[]> {
 }
 
 async function open(count: number): Promise<Machines> {
-  const nodes = nodeNames(count).map((name, at) => ({ name, host: `${subnet}.${at + 1}` }));
+  const nodes = nodeNames(count).map((name, at) => ({ name, host: `${subnet}.0.${at + 1}` }));
   const sandbox = new Sandbox();
   const demotion = await sandbox
     .call('exec', ['sh', '-ec', wiring(nodes)])
@@ -122,8 +125,14 @@ async function open(count: number): Promise<Machines> {
     },
     run: (node, command, timeoutMs) => sandbox.call('run', onNode(node, command), timeoutMs),
     shell: (node, script, ...args) => sandbox.call('exec', ['sh', '-ec', script, 'sh', ...args], directory(node)),
-    nft: (node, args) => sandbox.call('exec', ['nsenter', networkOf(node), 'nft', ...args]),
-    dial: (address) => sandbox.call('dial', address),
+    nft: (node, script) => sandbox.call('exec', ['nsenter', networkOf(node), 'nft', script]),
+    dial: (address, from) => sandbox.call('dial', address, from),
+    dropPackets: (from, hosts) =>
+      dropToLink(
+        (script) => sandbox.call('exec', ['nft', script]),
+        `ip saddr { ${hosts.join(', ')} } ip daddr ${from}`,
+      ),
+    routedHere: false,
     close: () => sandbox.close(),
   };
 }

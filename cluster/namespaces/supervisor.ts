@@ -7,6 +7,7 @@ import { Socket } from 'node:net';
 import { promisify } from 'node:util';
 import type { Address, CommandResult } from '../../adapters/backend.ts';
 import { type Ending, ProcessTree } from '../../adapters/processes/tree.ts';
+import { type Call, type Reply, RequestChannel } from '../../adapters/request-channel.ts';
 
 export interface TreeSpec {
   argv: string[];
@@ -16,23 +17,25 @@ export interface TreeSpec {
 
 export type SupervisorMethods = typeof methods;
 
-export interface SupervisorCall {
-  id: number;
-  method: keyof SupervisorMethods;
-  args: unknown[];
+/** What the supervisor tells the runner of a server. */
+export interface ServerEvents {
+  output(server: string, text: string): void;
+  died(server: string, how: string): void;
 }
-
-export type SupervisorMessage =
-  | { id: number; result?: unknown; error?: string }
-  | { server: string; output: string }
-  | { server: string; died: string };
 
 /** Only the end of a command's output is kept. */
 const mostOutput = 1024 * 1024;
 
 const running = new Map<string, ProcessTree>();
 
-const send = (message: SupervisorMessage, socket?: Socket): unknown => process.send?.(message, socket, {}, () => {});
+function send(message: Call | Reply): void {
+  const socket = 'result' in message && message.result instanceof Socket ? message.result : undefined;
+  process.send?.(socket ? { id: message.id } : message, socket, {}, () => {});
+}
+
+const runner: RequestChannel<ServerEvents> = new RequestChannel(send, ({ method, args }) =>
+  Reflect.apply(methods[method as keyof SupervisorMethods], methods, args),
+);
 
 /** `ended` also waits for the last output. */
 function startTree({ argv, ...options }: TreeSpec, output: (text: string) => void) {
@@ -45,7 +48,10 @@ function startTree({ argv, ...options }: TreeSpec, output: (text: string) => voi
 const methods = {
   /** Runs a program of the host's own. */
   async exec([command, ...args]: string[], cwd?: string): Promise<string> {
-    return (await promisify(execFile)(command, args, { cwd })).stdout;
+    return promisify(execFile)(command, args, { cwd }).then(
+      ({ stdout }) => stdout,
+      ({ stderr, message }: Error & { stderr?: string }) => Promise.reject(new Error(stderr?.trim() || message)),
+    );
   },
 
   /** Runs a recipe's command to its end. Whatever it started ends with it. */
@@ -63,12 +69,12 @@ const methods = {
   },
 
   async start(server: string, spec: TreeSpec): Promise<void> {
-    const { tree, ended } = startTree(spec, (output) => send({ server, output }));
+    const { tree, ended } = startTree(spec, (output) => runner.tell('output', server, output));
     running.set(server, tree);
     void ended.then(({ how }) => {
       if (running.get(server) !== tree) return;
       running.delete(server);
-      send({ server, died: how });
+      runner.tell('died', server, how);
     });
   },
 
@@ -83,9 +89,9 @@ const methods = {
   },
 
   /** A socket stays in the namespace that it was made in, so the runner gets a direct line by being handed this one. */
-  async dial(address: Address): Promise<Socket> {
+  async dial(address: Address, from?: string): Promise<Socket> {
     // Paused, so that the server's first bytes are left for the runner to read.
-    const socket = new Socket().pause().connect(address);
+    const socket = new Socket().pause().connect({ ...address, localAddress: from ?? undefined });
     await once(socket, 'connect');
     return socket;
   },
@@ -93,9 +99,4 @@ const methods = {
 
 // The channel's own `disconnect` will not do: Node holds it back for ever while a socket is waiting to be acknowledged.
 process.stdin.on('close', () => process.exit()).resume();
-process.on('message', ({ id, method, args }: SupervisorCall) => {
-  (methods[method] as (...args: unknown[]) => Promise<unknown>)(...args).then(
-    (result) => (result instanceof Socket ? send({ id }, result) : send({ id, result })),
-    (error: Error & { stderr?: string }) => send({ id, error: error.stderr?.trim() || error.message }),
-  );
-});
+process.on('message', (message: Call | Reply) => runner.receive(message));

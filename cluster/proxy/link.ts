@@ -15,6 +15,14 @@ const silenceMs = 100;
 /** Takes a step in one direction of a connection, such as a write, once no fault holds it or an earlier step back. */
 type OrderedSender = (step: () => unknown) => void;
 
+/** What a link does besides relaying, on a cluster that we started. */
+export interface LinkGuards {
+  /** Whether a connection to one of its loopback ports may pass. */
+  admits?(client: Socket): Promise<boolean>;
+  /** Has the kernel drop the packets of a cut, so that keepalives fail. */
+  dropPackets?(isCutOff: (host: string) => boolean): Heal;
+}
+
 /**
  * One client's link to a cluster: a TCP proxy with a loopback port for every port of every node. It never drops or
  * reorders bytes within a connection, which would corrupt HTTP/2. It holds them back, or ends the connection.
@@ -28,10 +36,12 @@ export class ProxyLink implements Link {
   readonly #resets = new Set<() => void>();
   readonly #delays = new MessageDelays<{ direction: Direction; host: string }>(realClock().after);
   readonly #losses = new Set<{ untilNext: number; count: number }>();
+  readonly #guards: LinkGuards;
   #sent = 0;
 
-  constructor(dial: (address: Address) => Promise<Socket>) {
+  constructor(dial: (address: Address) => Promise<Socket>, guards: LinkGuards = {}) {
     this.#dial = dial;
+    this.#guards = guards;
   }
 
   /** Listens for connections to one node. Ports that lie close keep their distances, because Nacos's clients derive one from another. */
@@ -47,6 +57,18 @@ export class ProxyLink implements Link {
         if (attempt === attemptsAtFreePorts) throw error;
       }
     }
+  }
+
+  /** Relays a client's connection to a server. */
+  accept(client: Socket, target: Address): void {
+    this.#track(client);
+    const toServer = this.#sender('request', target);
+    toServer(() =>
+      this.#dial(target).then(
+        (server) => this.#join(client, this.#track(server), toServer, this.#sender('reply', target)),
+        () => client.destroy(),
+      ),
+    );
   }
 
   route({ host, port }: Address): Address {
@@ -66,7 +88,12 @@ export class ProxyLink implements Link {
 
   /** `isCutOff` limits the cut to some hosts. */
   cut(isCutOff: (host: string) => boolean = () => true): Heal {
-    return this.#delays.add(({ host }) => (isCutOff(host) ? Infinity : 0));
+    const release = this.#delays.add(({ host }) => (isCutOff(host) ? Infinity : 0));
+    const stopDropping = this.#guards.dropPackets?.(isCutOff);
+    return async () => {
+      const dropped = (await stopDropping?.()) ?? false;
+      return (await release()) || dropped;
+    };
   }
 
   delay(rule: DelayRule): Heal {
@@ -95,15 +122,11 @@ export class ProxyLink implements Link {
   }
 
   async #listen(target: Address, localPort: number): Promise<number> {
-    const listener = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
-      this.#track(client);
-      const toServer = this.#sender('request', target);
-      toServer(() =>
-        this.#dial(target).then(
-          (server) => this.#join(client, this.#track(server), toServer, this.#sender('reply', target)),
-          () => client.destroy(),
-        ),
-      );
+    const listener = createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
+      client.on('error', () => {});
+      const admitted = (await this.#guards.admits?.(client)) ?? true;
+      if (admitted && listener.listening) this.accept(client, target);
+      else client.destroy();
     });
     await once(listener.listen(localPort, loopback), 'listening');
     this.#listeners.push(listener);

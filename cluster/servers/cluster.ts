@@ -3,7 +3,10 @@ import { allDone } from '../../adapters/all-done.ts';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
 import { rotated } from '../../nemesis/fault.ts';
-import { ProxyLink } from '../proxy/link.ts';
+import type { OpenLink } from '../client-connection.ts';
+import { forbidHosts } from '../client-host/this-process.ts';
+import type { ProxyLink } from '../proxy/link.ts';
+import { type ClientPolicy, leadsOffMachine, linkClient } from './client-link.ts';
 import { ServerClocks } from './fault-clocks.ts';
 import { watchForWrites } from './fault-data.ts';
 import { dropPackets } from './firewall.ts';
@@ -22,13 +25,15 @@ export class LiveCluster implements Servers {
   readonly #machines: Machines;
   readonly #recipe: Recipe;
   readonly #timing: Timing;
+  readonly #clients: ClientPolicy;
+  readonly #permitHosts: () => void;
   readonly #processes = new Map<string, ServerProcess[]>();
   /** For each node, whether it has written to its folder since it first started. */
   readonly #hasWritten = new Map<string, () => Promise<boolean>>();
   /** Every client's link, with the node that the client stays with. */
   readonly #homes = new Map<ProxyLink, string>();
   /** Our own connection, which no fault touches. */
-  #control!: Awaited<ReturnType<LiveCluster['connect']>>;
+  #control!: OpenLink;
   /** Says which server ended by itself, once one has. */
   #death: string | undefined;
   /** Whether a server has been started and the cluster is not yet ready. */
@@ -36,11 +41,13 @@ export class LiveCluster implements Servers {
   /** How many partitions, pauses and kills are in force. The cluster cannot be ready while there is one. */
   #disruptions = 0;
 
-  constructor(machines: Machines, recipe: Recipe, timing: Timing) {
+  constructor(machines: Machines, recipe: Recipe, timing: Timing, clients: ClientPolicy = { allowed: [], note() {} }) {
     this.nodes = machines.nodes.map(({ name }) => name);
     this.#machines = machines;
     this.#recipe = recipe;
     this.#timing = timing;
+    this.#clients = clients;
+    this.#permitHosts = forbidHosts(leadsOffMachine(machines, recipe) ? machines.nodes.map(({ host }) => host) : []);
   }
 
   /** Starts every server, waits until the cluster serves, and answers its version. */
@@ -74,15 +81,13 @@ export class LiveCluster implements Servers {
   }
 
   /** Opens a client's link. Clients are spread over the nodes in turn. */
-  async connect(client: number): Promise<{ link: ProxyLink; connection: Connection; close(): void }> {
+  async connect(client: number): Promise<OpenLink> {
     const { nodes } = this.#machines;
     const home = client % nodes.length;
-    const ports = this.#recipe.ports;
-    const link = new ProxyLink((address) => this.#machines.dial(address));
-    for (const { host } of nodes) await link.serve(host, ports);
+    const { link, host } = await linkClient(this.#machines, this.#recipe, client, this.#clients);
     this.#homes.set(link, nodes[home].name);
     const connection: Connection = {
-      endpoints: rotated(nodes, home).map(({ host }) => ({ host, port: ports[0] })),
+      endpoints: rotated(nodes, home).map((node) => ({ host: node.host, port: this.#recipe.ports[0] })),
       route: (address) => link.route(address),
       timeoutMs: this.#timing.timeoutMs,
     };
@@ -90,7 +95,7 @@ export class LiveCluster implements Servers {
       this.#homes.delete(link);
       link.close();
     };
-    return { link, connection, close };
+    return { link, host, connection, close };
   }
 
   /** Asks more than once, since a fault that misses the leader for one slow answer tests much less. */
@@ -145,7 +150,7 @@ export class LiveCluster implements Servers {
 
   async close(): Promise<void> {
     this.#control?.close();
-    await this.#machines.close();
+    await this.#machines.close().finally(this.#permitHosts);
   }
 
   #disruptUntil(heal: Heal): Heal {

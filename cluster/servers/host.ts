@@ -1,4 +1,6 @@
-import type { Missing, Node, NodeAccess, Recipe, Server } from '../../adapters/backend.ts';
+import type { Socket } from 'node:net';
+import type { Address, Missing, Node, NodeAccess, Recipe, Server } from '../../adapters/backend.ts';
+import type { Heal } from '../../nemesis/cluster.ts';
 
 /** A way to get networked nodes on which to start servers. */
 export interface Host {
@@ -7,11 +9,11 @@ export interface Host {
   missing(recipe: Recipe, nodes?: number): Promise<Missing[]>;
   /** What else `doctor` should say of a host that lacks nothing. */
   remarks?(recipe: Recipe, mostNodes: number): Promise<string[]>;
-  open(recipe: Recipe, nodes: number, observer?: StartupObserver): Promise<Machines>;
+  open(recipe: Recipe, nodes: number, context?: StartupContext): Promise<Machines>;
 }
 
 /** Where a host reports a slow step, such as pulling an image, and how it learns that the user gave up. */
-export interface StartupObserver {
+export interface StartupContext {
   progress?: (text: string) => void;
   note?: (text: string) => void;
   interrupted?: AbortSignal;
@@ -26,7 +28,13 @@ export interface Machines extends NodeAccess {
    */
   shell(node: Node, script: string, ...args: string[]): Promise<string>;
   /** Runs `nft` in the node's network namespace, and answers what it printed. */
-  nft(node: Node, args: string[]): Promise<string>;
+  nft(node: Node, script: string): Promise<string>;
+  /** `from` is the address of the client for whom it dials. The servers see that address, where the host can arrange it. */
+  dial(address: Address, from?: string): Promise<Socket>;
+  /** Drops the packets between these nodes and the connections that were dialled from that address. */
+  dropPackets?(from: string, hosts: readonly string[]): Promise<Heal>;
+  /** Whether this machine's own network leads to the nodes at their addresses, and so not off the machine. */
+  routedHere: boolean;
   close(): Promise<void>;
 }
 

@@ -1,20 +1,23 @@
 import type { Backend, Recipe } from '../../adapters/backend.ts';
 import { partsOf } from '../../nemesis/faults.ts';
 import { clientThrough } from '../client-connection.ts';
+import { resolveAllow } from '../client-host/allow.ts';
 import { realClock } from '../clock.ts';
-import type { StartupObserver, Host } from './host.ts';
+import type { StartupContext, Host } from './host.ts';
 import { LiveCluster, type Log } from './cluster.ts';
 import { LogTails } from './log-tails.ts';
 import { prepareNodes } from './node-data.ts';
 import type { Testbed } from '../testbed.ts';
 
-export interface Launch extends StartupObserver {
+export interface Launch extends StartupContext {
   host: Host;
   backend: Backend;
   options: unknown;
   nodes: number;
   /** The run's faults, such as `kill+clock-jump`. */
   faults?: readonly string[];
+  /** The values of `--allow`. */
+  allow?: readonly string[];
   log: Log;
   interrupted: AbortSignal;
 }
@@ -26,26 +29,31 @@ export async function launch({
   options,
   nodes,
   faults = [],
+  allow = [],
   log,
-  ...observer
+  ...context
 }: Launch): Promise<Testbed> {
   const recipe = backend.recipe(options, nodes);
   const timing = backend.timing(options, nodes);
-  const machines = await host.open(recipe, nodes, observer);
+  const allowed = await Promise.all(allow.map(resolveAllow));
+  const machines = await host.open(recipe, nodes, context);
   // The version is asked for only once, so a busy machine gets more time than a client would.
   const version: Recipe['version'] = (connection) => recipe.version({ ...connection, timeoutMs: 10_000 }, machines);
-  const cluster = new LiveCluster(machines, { ...recipe, version }, timing);
+  const cluster = new LiveCluster(machines, { ...recipe, version }, timing, {
+    allowed,
+    note: context.note ?? (() => {}),
+  });
   const tails = new LogTails(log);
   try {
-    await prepareNodes(machines, recipe, tails.log, observer.interrupted);
-    const server = await cluster.start(tails.log, observer.interrupted);
+    await prepareNodes(machines, recipe, tails.log, context.interrupted);
+    const server = await cluster.start(tails.log, context.interrupted);
     const doubt = await recipe.checkLeader?.(machines);
-    if (doubt) observer.note?.(doubt);
+    if (doubt) context.note?.(doubt);
     if (faults.flatMap(partsOf).includes('clock-jump')) {
       const why =
         backend.faults?.(options, nodes).cannotApply?.['server-clocks'] ??
-        (await cluster.enableClockJumps(observer.interrupted));
-      if (why) observer.note?.(`clock-jump leaves the clocks of the servers alone: ${why}`);
+        (await cluster.enableClockJumps(context.interrupted));
+      if (why) context.note?.(`clock-jump leaves the clocks of the servers alone: ${why}`);
     }
     return {
       host: host.name,
@@ -63,6 +71,6 @@ export async function launch({
     };
   } catch (error) {
     await cluster.close();
-    throw observer.interrupted.aborted ? error : tails.explain(error as Error);
+    throw context.interrupted.aborted ? error : tails.explain(error as Error);
   }
 }

@@ -1,4 +1,5 @@
 import { commandLaunchers, moduleLaunchers } from '../../clients/launchers.ts';
+import { ClientHost } from '../../cluster/client-host/host.ts';
 import { realClock } from '../../cluster/clock.ts';
 import { accessOf } from '../../cluster/external/access.ts';
 import { rejectUnusable } from '../../cluster/external/adapter-access.ts';
@@ -36,11 +37,14 @@ async function loadStore(
     return async (_, seed) => simulate(nodes, memory.options.parse(store.options), seed);
   }
   if (host === 'external' && !store.access) {
-    return async () => ({
+    return async ({ note }) => ({
       host,
       server: "the adapter's own store",
       timing,
-      connect: async () => ({ store: {}, link: noLink, close: async () => {} }),
+      async connect(client) {
+        const own = new ClientHost(client, note);
+        return { store: {}, link: noLink, host: own, close: () => own.close() };
+      },
       time: (work) => work(realClock()),
       close: async () => {},
     });

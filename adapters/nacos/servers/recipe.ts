@@ -103,6 +103,7 @@ export function recipe({ namespace, client }: { namespace: string; client: strin
     },
     image,
     ports: [port, port + grpcOffset],
+    announces: false,
     servers: (node, nodes, directory) => [server(node, nodes, directory)],
     startupMs: 180_000,
     ready: async (cluster) => (await status()).ready(cluster, namespace),

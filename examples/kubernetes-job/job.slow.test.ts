@@ -18,6 +18,17 @@ test('the last pod asks for the last shard, in flags that the command takes', as
   expect(parseRequest(stdout.split('\n'))).toMatchObject({ shard: { index: 3, count: 3 }, out: '/runs/shards/2' });
 });
 
+// `kubectl logs` returns at once while a pod is pending, whatever its --pod-running-timeout.
+test("the README's commands wait for each Job to end before they go on", async () => {
+  const [, commands] = /```sh\n([^]*?)```/.exec(readFileSync(new URL('README.md', import.meta.url), 'utf8'));
+  // A Job has ended after one sleep.
+  const standIns = `
+    sleep() { state=Failed; echo waited; }
+    kubectl() { case $1 in apply) state=; echo "$3" ;; get) echo "$state" ;; *) echo "$1" ;; esac; }`;
+  const { stdout } = await execa('sh', ['-c', `${standIns}\n${commands}`], { lines: true });
+  expect(stdout).toEqual(['shards.yaml', 'waited', 'report.yaml', 'waited', 'logs', 'wait']);
+});
+
 test('a real kube-apiserver accepts the Jobs, and refuses a broken one', async (context) => {
   (await needsServers((await resolveBackend('kubernetes', {})).backend))(context);
   const broken = { ...shards, metadata: { name: 'broken' }, spec: { ...shards.spec, completionMode: 'Sharded' } };

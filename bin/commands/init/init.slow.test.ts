@@ -1,8 +1,9 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { libraryNames, readLibrary } from '../../../runner/libraries/manifest.ts';
-import { fencepost, scratch } from '../../../testing/cli.ts';
+import { fencepost, program as builtProgram, scratch } from '../../../testing/cli.ts';
 import { program } from '../../program.ts';
 import { starterNamed } from './starters.ts';
 
@@ -22,6 +23,20 @@ test('if one of its files exists, it writes none', async () => {
   const { exitCode, stderr } = await fencepost(['init', 'go'], { cwd });
   expect([exitCode, stderr]).toEqual([2, expect.stringContaining('fencepost-go/go.mod already exists')]);
   expect([readdirSync(folder), readFileSync(join(folder, 'go.mod'), 'utf8')]).toEqual([['go.mod'], 'mine']);
+});
+
+test.each([[[]], [['mine.txt']]])('if a write fails, it leaves only what was there: %j', async (before) => {
+  const cwd = scratch();
+  for (const name of before) {
+    mkdirSync(join(cwd, 'fencepost-go'));
+    writeFileSync(join(cwd, 'fencepost-go', name), '');
+  }
+  const there = readdirSync(cwd, { recursive: true });
+  // As on a disk that fills up: the adapter is within this limit of a file's size, and the bridge is not.
+  const args = ['-c', 'ulimit -f 6; exec "$@"', 'sh', process.execPath, builtProgram, 'init', 'go'];
+  const { exitCode, stderr } = await execa('sh', args, { cwd, reject: false });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('so nothing was written')]);
+  expect(readdirSync(cwd, { recursive: true })).toEqual(there);
 });
 
 test('an unknown language is refused, with the choices', async () => {

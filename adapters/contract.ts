@@ -8,7 +8,7 @@ export interface MetaStore {
   putIfAbsent(key: string, value: string): Promise<boolean>;
   /** Compare-and-set. `null` expects an absent key. */
   tryAcquire(key: string, expected: string | null, next: string): Promise<boolean>;
-  /** Answers whether the key existed. */
+  /** Returns whether the key existed. */
   delete(key: string): Promise<boolean>;
   getWithPrefix(prefix: string): Promise<Map<string, string>>;
   /** Reports changes under `prefix`, with `null` for a deletion, until the function that it returns is called. */
@@ -17,9 +17,9 @@ export interface MetaStore {
 
 /** Ownership that runs out unless it is renewed. */
 export interface Leases {
-  /** Answers `null` if someone holds the key. */
+  /** Returns `null` if someone holds the key. */
   acquire(key: string, owner: string, ttlMs: number): Promise<{ token?: Token } | null>;
-  /** Answers `false` if the lease is lost. */
+  /** Returns `false` if the lease is lost. */
   heartbeat(key: string, owner: string, ttlMs: number): Promise<boolean>;
   release(key: string, owner: string): Promise<void>;
 }
@@ -27,7 +27,7 @@ export interface Leases {
 /** A lock or an election as libraries ship them: it blocks until it is granted, and renews itself. */
 export interface Elector {
   /**
-   * Waits until this client leads, however long that takes. Answers `null` if it was refused, or gave up on `signal`.
+   * Waits until this client leads, however long that takes. Returns `null` if it was refused, or gave up on `signal`.
    * The answer may carry a fencing token, and the TTL that the store really granted.
    */
   campaign(

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { appendFileSync } from 'node:fs';
 import { CommanderError } from 'commander';
+import { reservedOutputDrained } from '../clients/in-process/reserved-output.ts';
 import { gateWords } from '../results/render/wording.ts';
 import { plain } from '../results/render/markdown.ts';
 import { printable } from '../results/render/printable.ts';
@@ -48,4 +49,5 @@ try {
 
 // A user's adapter or model may have left sockets and timers behind. Output to a pipe must drain first.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+await reservedOutputDrained();
 process.exit(process.exitCode);

@@ -1,4 +1,4 @@
-/** When a run's faults were in force. It answers also after the run, while the clients are closed. */
+/** When a run's faults were in force. It works also after the run, while the clients are closed. */
 export class FaultTimes {
   readonly #now: () => number;
   #inForce = 0;

@@ -1,22 +1,24 @@
-import type { AdapterContext } from '../adapters/contract.ts';
+import type { AdapterContext, Store } from '../adapters/contract.ts';
+import type { Heal } from '../nemesis/cluster.ts';
+import type { Limits } from './spec.ts';
 
-/** One client of a user's adapter, in this process or another. Nothing that it answers has been checked. */
-export interface AdapterInstance {
-  store: Promise<unknown>;
-  /** Stops its process until the function that it returns is called, which answers whether it was stopped. */
-  pause?(this: void): () => Promise<boolean>;
+/** One life of a client's code, from its start to its crash or the end of the run, in this process or another. */
+export interface Instance<Methods = Store> {
+  store: Promise<Methods>;
+  /** Stops what it does between calls too. Absent where only its calls can be held back. */
+  pause?(this: void): Heal;
   /** Makes its wall clock differ from the true one by `offsetMs`. */
-  setClockOffset?(offsetMs: number): void;
+  setClockOffset?(this: void, offsetMs: number): void;
   /** Whether it has read its wall clock since the offset was set. Absent where the offset is sure to apply. */
-  readClock?(): boolean;
+  readClock?(this: void): boolean;
   /** A remark that may explain why it is silent. */
-  clue?(): string | undefined;
+  clue?(this: void): string | undefined;
   /** Reports a stall that is not over yet, as far as it has lasted. */
-  reportStall?(): void;
-  /** Ends its process at once, if it has one. `dispose` must still follow. */
-  kill?(): void;
-  /** Ends whatever of it can be ended. */
-  dispose(): Promise<void>;
+  reportStall?(this: void): void;
+  /** Ends it at once, as a crash would, and returns whether all of it was seen gone. */
+  kill(this: void): Promise<boolean>;
+  /** Lets it end by itself first. It never rejects. */
+  close(this: void): Promise<void>;
 }
 
 /** What an instance reports besides its answers. */
@@ -28,11 +30,19 @@ export interface InstanceEvents {
   stalled?(this: void, ms: number): void;
 }
 
-export interface Limits {
-  startupMs: number;
-  /** A call that is open for this long hangs: no fault and no recovery from one lasts as long. */
-  hangMs: number;
+/** What a user's code is started with. */
+export interface Launch {
+  context: AdapterContext;
+  events: InstanceEvents;
+  limits: Limits;
+  /** Whether a fault of the run will move its wall clock. */
+  movableClock: boolean;
+  /** The client's own seeded numbers from 0 to 1. */
+  random(this: void): number;
 }
 
-/** Starts one instance. */
-export type Launcher = (context: AdapterContext, events: InstanceEvents, limits: Limits) => AdapterInstance;
+/** Starts a user's code. Nothing that the instance returns has been checked. */
+export type Launcher = (launch: Launch) => Instance<unknown>;
+
+/** For code that waits only through its context, which freezes with its client and has the client's wall clock. */
+export const drivenByContext = { pause: () => async () => true, setClockOffset() {} } satisfies Partial<Instance>;

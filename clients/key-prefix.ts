@@ -13,9 +13,7 @@ export interface KeyPrefix {
   scrub(message: string): string;
 }
 
-export function newKeyPrefix({ host, prefix }: Testbed): KeyPrefix {
-  // A simulated store serves one run, which must repeat exactly.
-  const id = host === 'simulation' ? 'simulated' : randomBytes(6).toString('hex');
+export function newKeyPrefix({ prefix, runId: id = randomBytes(6).toString('hex') }: Testbed): KeyPrefix {
   const [store, elector] = [`${prefix ?? 'fencepost/'}${id}/`, `${prefix ?? 'fencepost-'}${id}-`];
   return { store, elector, scrub: (message) => message.replaceAll(store, '').replaceAll(elector, '') };
 }

@@ -14,7 +14,7 @@ async function loader(options?: JitiOptions): Promise<Jiti> {
 }
 
 /**
- * Loads a user's module, in TypeScript or JavaScript, and answers its exports. The module can import `fencepost` even
+ * Loads a user's module, in TypeScript or JavaScript, and returns its exports. The module can import `fencepost` even
  * where the command comes from `npx` and nothing is installed.
  */
 export async function loadModule(path: string): Promise<Exports> {
@@ -31,7 +31,7 @@ function factoryIn(exports: Exports, path: string): AdapterFactory {
 export const loadFactory = async (path: string): Promise<AdapterFactory> => factoryIn(await loadModule(path), path);
 
 /**
- * Answers a function that evaluates an adapter's module afresh, with top-level variables of its own as in a new process.
+ * Returns a function that evaluates an adapter's module afresh, with top-level variables of its own as in a new process.
  * The module is compiled and its packages are loaded here, so that the function waits for no input or output.
  */
 export async function factoryCopies(path: string): Promise<() => Promise<AdapterFactory>> {

@@ -1,5 +1,5 @@
 /** In characters, for each client. */
-const longestLog = 50 * 2 ** 20;
+export const longestLog = 50 * 2 ** 20;
 
 /** An adapter may print without end. This joins what comes together into one write, and stops before the disk is full. */
 export function boundedLog(write: (text: string) => void): (text: string) => void {

@@ -1,24 +1,24 @@
 import { AsyncResource } from 'node:async_hooks';
 import type { AdapterClock, MetaStore, Store } from '../adapters/contract.ts';
+import { wrapMethods } from '../adapters/methods.ts';
 import type { Clock } from '../nemesis/clock.ts';
-
-type StoreMethod = (...args: unknown[]) => Promise<unknown>;
+import type { Pause } from './pause.ts';
 
 /** Nothing refers to it, so the code that awaits it is collected. */
 const never = <Result>(): Promise<Result> => new Promise(() => {});
 
 /**
- * The `clock` and the `store` of one life of an adapter. They answer nothing while it is paused, nor ever after it is
+ * The `clock` and the `store` of one life of an adapter. They return nothing while it is paused, nor ever after it is
  * killed. So code that waits only through them freezes and dies like a process, even where it runs in the runner's.
  */
 export class ProcessServices {
   readonly clock: AdapterClock;
   readonly #cleanUps = new Set<() => void>();
-  /** What waits for the pause to end. Present only during one. */
-  #held: (() => void)[] | undefined;
+  readonly #pause: Pause;
   #killed = false;
 
-  constructor(clock: Clock, wallTime: () => number) {
+  constructor(clock: Clock, wallTime: () => number, pause: Pause) {
+    this.#pause = pause;
     const sleep: AdapterClock['sleep'] = (ms, signal) =>
       new Promise((resolve) => {
         if (this.#killed) return;
@@ -41,11 +41,14 @@ export class ProcessServices {
 
   /** The same store, as this life may use it. */
   storeOn(store: Store): Store {
-    const methods = Object.entries(store as Record<string, StoreMethod | undefined>).flatMap(([name, method]) =>
-      method ? [[name, (...args: unknown[]) => this.#call(() => method(...args))]] : [],
-    );
     const { watch } = store;
-    return { ...Object.fromEntries(methods), ...(watch && { watch: this.#watchOn(watch) }) };
+    const calls = wrapMethods(
+      store,
+      (call) =>
+        (...args) =>
+          this.#call(() => call(...args) as Promise<unknown>),
+    );
+    return { ...calls, ...(watch && { watch: this.#watchOn(watch) }) };
   }
 
   /** A signal that this life sees abort only while it runs. */
@@ -56,24 +59,13 @@ export class ProcessServices {
     return seen.signal;
   }
 
-  /** Answers what ends the pause. */
-  pause(): () => void {
-    const held: (() => void)[] = (this.#held = []);
-    return () => {
-      this.#held = undefined;
-      for (const step of held) this.#deliver(step);
-    };
-  }
-
   kill(): void {
     this.#killed = true;
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
 
   #deliver(step: () => void): void {
-    if (this.#killed) return;
-    if (this.#held) this.#held.push(step);
-    else step();
+    if (!this.#killed) this.#pause.defer(() => this.#killed || step());
   }
 
   #call<Result>(request: () => Promise<Result>): Promise<Result> {

@@ -1,9 +1,18 @@
 /** Code that a process of ours can load or run. */
 export type RunnableCode = { kind: 'module'; path: string } | { kind: 'command'; command: string };
 
-/** The code under test. A `function` was passed to `run()`, and a `library` is built when it is needed. */
-export type ClientCode =
-  RunnableCode | { kind: 'built-in' } | { kind: 'function' } | { kind: 'library'; name: string; version: string };
+/** A lock library, which is built when it is needed. */
+export interface LibraryCode {
+  kind: 'library';
+  name: string;
+  version: string;
+  /** The backend and the `--set` pairs that it has unless the user gives others. */
+  backend: string;
+  settings: Record<string, string>;
+}
+
+/** The code under test. A `function` was passed to `run()`, and cannot be saved. */
+export type ClientCode = RunnableCode | LibraryCode | { kind: 'built-in' } | { kind: 'function' };
 
 export interface Limits {
   /** How long one client may take to start. */

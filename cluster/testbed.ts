@@ -23,6 +23,9 @@ export interface Testbed {
   servers?: Servers;
   /** What every key must start with, on a cluster that holds other data. */
   prefix?: string;
+  /** In virtual time, where a run must repeat exactly: what stands in a key for the run, and the time since 1970. */
+  runId?: string;
+  wallTime?: () => number;
   /** Values, and paths of files, that a user's adapter needs in order to log in. `--set` overrides them. */
   adapterOptions?: Record<string, string>;
   /** Asks the servers something that they answer late if they are stalled. For a store with no client of ours. */

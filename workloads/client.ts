@@ -17,7 +17,7 @@ export interface Completion {
 
 /** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
 export interface Client {
-  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …; `id + clients` observes, and `id + 3 × clients` stalls. */
+  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …; `id + clients` has its notes, and `id + 3 × clients` its stalls. */
   id: number;
   /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
   store: Store;
@@ -30,14 +30,14 @@ export interface Client {
   observe(request: Request): void;
   /** Likewise for something that the client does, which no pause can hold back any more. */
   log(request: Request): void;
-  /** During a pause, answers its end. */
+  /** During a pause, returns its end. */
   paused(): Promise<void> | undefined;
   /** Lets the nemesis reach the process that runs on this client. */
   host(actor: ActorHandle): void;
   /**
-   * Answers a new process of this client's elector. The first is ready when the run begins. Call it again after a
-   * `kill`, which may take seconds: a start that fails under a fault is repeated, as a supervisor would. It never
-   * rejects, and answers nothing if `signal` aborts first or the adapter has malfunctioned.
+   * Returns a new process of this client's elector. The first is ready when the run begins. Call it again after a
+   * `kill`, which may take seconds: a start that fails under a fault is repeated. It never
+   * rejects, and returns nothing if `signal` aborts first or the adapter has malfunctioned.
    */
   startElector(signal: AbortSignal): Promise<ElectorProcess | undefined>;
 }
@@ -48,13 +48,13 @@ export interface ElectorProcess {
   elector: Elector;
   /**
    * As `Client.call`, but with no time limit, and any number may be open at once. Once `ended` has aborted, it records
-   * and performs nothing, and answers `fail`.
+   * and performs nothing, and returns `fail`.
    */
   call(request: Request, perform: () => Promise<Completion>): Promise<Completion>;
   /** Aborts at `kill` or `abandon`, or when the adapter malfunctions. The open calls then end as `info`. */
   ended: AbortSignal;
-  /** Kills the process at once, even during a pause. */
-  kill(): void;
+  /** Kills the process at once, even during a pause, and returns whether all of it was seen gone. */
+  kill(): Promise<boolean>;
   /** Stops waiting for its calls, and leaves the process to be closed with the run, whose end does the same. */
   abandon(): void;
 }

@@ -2,10 +2,10 @@
 // from a call into the adapter carries its origin along, so the hooks here can tell what the adapter does from what we do.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { EventEmitter } from 'node:events';
-import { writeSync } from 'node:fs';
 import { inspect } from 'node:util';
 import type { InstanceEvents } from '../instance.ts';
 import { messageOf } from '../describe.ts';
+import { quitInconclusive, startWatchdog } from './watchdog.ts';
 
 /** Why the adapter's code is running. `call` describes the call from which it descends. */
 export interface Origin {
@@ -20,7 +20,7 @@ export interface Origin {
 const current = new AsyncLocalStorage<Origin>();
 let installed = false;
 
-/** Answers nothing unless it is an adapter's code that is running. */
+/** Returns nothing unless it is an adapter's code that is running. */
 export const currentOrigin = (): Origin | undefined => current.getStore();
 
 function divertOutput(stream: NodeJS.WriteStream): void {
@@ -95,17 +95,16 @@ function containListeners(): void {
   });
 }
 
-/** Ends the process as inconclusive if it is the adapter that blocks it. Nothing can be judged or saved from there. */
-export function quitIfBlocking(limitMs: number): void {
-  const from = current.getStore();
-  if (!from) return;
-  const blocked = `the adapter blocked the whole process for ${limitMs / 1000} s in ${from.call()}`;
-  writeSync(
-    2,
-    `fencepost: ${blocked}; expected it to return or to await. The history so far is in the run's folder.\n`,
-  );
-  current.exit(() => process.exit(3));
-}
+/** Ends the process if an adapter blocks it for `limitMs`, until the function that it returns is called. */
+export const quitIfBlocked = (limitMs: number): (() => void) =>
+  startWatchdog({ everyMs: 250, blockedMs: limitMs }, () => {
+    const from = current.getStore();
+    if (!from) return;
+    const blocked = `the adapter blocked the whole process for ${limitMs / 1000} s in ${from.call()}`;
+    current.exit(() =>
+      quitInconclusive(`${blocked}; expected it to return or to await. The history so far is in the run's folder.`),
+    );
+  });
 
 /** Runs the adapter's code. This stays in force for good, because the adapter's timers may outlive the run. */
 export function contained<Result>(origin: Origin, work: () => Result): Result {

@@ -43,7 +43,7 @@ const hook = createHook({
   },
 });
 
-/** Replaces a method, and answers what puts it back. */
+/** Replaces a method, and returns what puts it back. */
 function replace<Owner, Name extends keyof Owner>(
   owner: Owner,
   name: Name,

@@ -1,10 +1,13 @@
-import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { Readable, Writable } from 'node:stream';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { AdapterContext } from '../../adapters/contract.ts';
-import { methods } from '../answers.ts';
+import { methods } from '../../adapters/methods.ts';
+import type { ProcessTree, TreeOptions } from '../../adapters/processes/tree.ts';
+import type { RequestChannel } from '../../adapters/request-channel.ts';
+import { mask } from '../../secrets/mask.ts';
 import { describeValue } from '../describe.ts';
-import type { AdapterInstance, InstanceEvents, Limits } from '../instance.ts';
-import type { ProcessTree } from '../../adapters/processes/tree.ts';
+import type { Instance, Launch } from '../instance.ts';
+import { isRecord, type ProtocolEnd } from './protocol.ts';
 import { StallProbe } from './stall-probe.ts';
 import { StdioClient } from './stdio-client.ts';
 
@@ -12,15 +15,19 @@ import { StdioClient } from './stdio-client.ts';
 const longestLine = 16 * 2 ** 20;
 /** How long a process gets to exit by itself once its input has ended, and its last output to arrive. */
 const exitMs = 1000;
+/** How long the lines that a process wrote before it was stopped may take to arrive. */
+const drainMs = 50;
 
 const known: readonly unknown[] = [...methods, 'close'];
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
+export type Spawn = (argv: readonly string[], options?: TreeOptions) => ProcessTree;
 
-/** Most languages have no `undefined`, and send `null` for a missing token or TTL. */
-const withoutNulls = (grant: unknown): unknown =>
-  isRecord(grant) ? Object.fromEntries(Object.entries(grant).filter(([, value]) => value !== null)) : grant;
+/** Where a process takes its calls and sends its replies, and the methods that it may call itself. */
+interface Wiring {
+  input: Writable;
+  output: Readable;
+  served?: object;
+}
 
 /** Not `readline`, which would keep a line that never ends until memory runs out. */
 function readLines(stream: Readable, receive: (line: string) => void, overflow: () => void): void {
@@ -37,50 +44,42 @@ function readLines(stream: Readable, receive: (line: string) => void, overflow: 
   stream.on('end', () => rest && receive(rest));
 }
 
-/** Sends `start`, and answers a store with the methods that the process says it has. */
-async function start(client: StdioClient, { endpoints, routes, options }: AdapterContext): Promise<object> {
-  const reply = await client.call('start', [{ endpoints, routes, options }]);
+/** Sends `start`, and returns a store with the methods that the process says it has. */
+async function start(end: ProtocolEnd, { endpoints, routes, options }: AdapterContext): Promise<object> {
+  const reply = await end.channel.call('start', { endpoints, routes, options });
   const offered = isRecord(reply) ? reply.methods : undefined;
   if (!Array.isArray(offered) || !offered.every((method) => known.includes(method))) {
     const given = describeValue(offered ?? reply);
     throw new Error(`it answered start with ${given}; expected "methods" of ${known.join(', ')}`);
   }
-  const translated: Record<string, (...args: never[]) => Promise<unknown>> = {
-    watch: client.watch.bind(client),
-    async getWithPrefix(prefix: string) {
-      const found = await client.call('getWithPrefix', [prefix]);
-      return isRecord(found) ? new Map(Object.entries(found)) : found;
-    },
-    acquire: (...args: unknown[]) => client.call('acquire', args).then(withoutNulls),
-    campaign: (...args: Parameters<StdioClient['campaign']>) => client.campaign(...args).then(withoutNulls),
-  };
-  return Object.fromEntries(
-    offered.map((name: string) => [name, translated[name] ?? ((...args: unknown[]) => client.call(name, args))]),
-  );
+  return end.remote(offered);
 }
 
 /** A process that has just been spawned, and that speaks the JSON Lines protocol. */
 export function stdioProcess(
-  group: ProcessTree,
-  context: AdapterContext,
-  events: InstanceEvents,
-  { hangMs }: Limits,
-): AdapterInstance {
-  const { leader } = group;
-  const client = new StdioClient((line) => leader.stdin.write(line), events);
+  tree: ProcessTree,
+  { context, events, limits: { hangMs } }: Launch,
+  { input, output, served }: Wiring = { input: tree.leader.stdin, output: tree.leader.stdout },
+): Instance<unknown> & { channel: RequestChannel } {
+  const { leader } = tree;
+  const client = new StdioClient((line) => input.write(line), events, served);
+  const { channel } = client.end;
   let probe: StallProbe | undefined;
   let errorOutput = '';
   let disposed = false;
+  let linesHeard = 0;
 
   // A write to a process that has died fails, and its exit says more.
-  leader.stdin.on('error', () => {});
+  input.on('error', () => {});
   leader.stderr.setEncoding('utf8').on('data', (text: string) => {
     errorOutput = (errorOutput + text).slice(-1000);
     events.log(text);
   });
+  if (output !== leader.stdout) leader.stdout.setEncoding('utf8').on('data', events.log);
   readLines(
-    leader.stdout,
+    output,
     (line) => {
+      linesHeard++;
       probe?.check();
       client.receive(line);
     },
@@ -88,13 +87,10 @@ export function stdioProcess(
   );
 
   const drained = new Promise((resolve) => leader.on('close', resolve));
-  const ended = new Promise<string>((resolve) => {
-    leader.on('error', (error) => resolve(`could not be run (${error.message})`));
-    leader.on('exit', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`));
-  }).then(async (how) => {
+  const ended = tree.ended.then(async ({ how }) => {
     await Promise.race([drained, sleep(exitMs, undefined, { ref: false })]);
     if (disposed) return;
-    const lastLine = errorOutput.trim().split('\n').at(-1)?.slice(0, 200);
+    const lastLine = mask(errorOutput).trim().split('\n').at(-1)?.slice(0, 200);
     events.malfunction(`${how} ${client.during}${lastLine ? `; it last printed "${lastLine}"` : ''}`);
   });
 
@@ -104,32 +100,47 @@ export function stdioProcess(
     const silent = `answered nothing for ${hangMs / 1000} s`;
     const blocked = () => events.malfunction(`${silent} ${client.during}; it must not block while a call is open`);
     // The call with the id 0 was `start`, so there is nothing to cancel.
-    probe = new StallProbe({ ping: () => client.call('cancel', [0]), stalled, blocked }, hangMs);
+    probe = new StallProbe({ ping: () => channel.call('cancel', 0), stalled, blocked }, hangMs);
     return store;
   }
 
+  async function kill(): Promise<boolean> {
+    disposed = true;
+    probe?.stop();
+    const gone = await tree.kill();
+    await ended;
+    for (const stream of leader.stdio) stream?.destroy();
+    return gone;
+  }
+
   return {
-    store: start(client, context).then(measureStalls),
+    channel,
+    store: start(client.end, context).then(measureStalls),
     pause() {
-      void group.pause();
+      // A command such as `ssh` does its work outside its tree, and shows that by answering while the tree is stopped.
+      let linesBefore: number | undefined;
+      void tree
+        .pause()
+        .then(() => sleep(drainMs))
+        .then(() => setImmediate())
+        .then(() => (linesBefore = linesHeard));
       if (probe) probe.paused = true;
       return async () => {
-        const landed = await group.resume();
+        const silent = (linesBefore ?? linesHeard) === linesHeard;
+        const stopped = await tree.resume();
         if (probe) probe.paused = false;
-        return landed;
+        return stopped && silent;
       };
     },
     clue: () => client.strayLine && `it printed ${describeValue(client.strayLine)}, which is no reply`,
     reportStall: () => probe?.check(),
-    kill: () => void group.kill(),
-    async dispose() {
+    kill,
+    async close() {
       disposed = true;
       probe?.stop();
-      leader.stdin.end();
+      input.end();
       await Promise.race([ended, sleep(exitMs, undefined, { ref: false })]);
-      await group.kill();
-      await ended;
-      for (const stream of [leader.stdin, leader.stdout, leader.stderr]) stream.destroy();
+      await kill();
     },
   };
 }

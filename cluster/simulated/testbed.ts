@@ -8,6 +8,9 @@ import type { Environment } from './environment.ts';
 import { virtualTime } from '../clock.ts';
 import { nodeNames, type Testbed } from '../testbed.ts';
 
+/** The start of 2030: what the wall clock shows at first. */
+const epochMs = Date.UTC(2030, 0);
+
 /** The `memory` backend, good for one run. The seed decides every delay in it. */
 export function simulate(nodes: number, options: MemoryOptions, seed: number): Testbed {
   const time = virtualTime();
@@ -30,6 +33,8 @@ export function simulate(nodes: number, options: MemoryOptions, seed: number): T
     server: 'simulated store',
     timing,
     servers: cluster,
+    runId: 'simulated',
+    wallTime: () => epochMs + time.clock.now(),
     async connect(client, timeoutMs: number = timing.timeoutMs, ttlMs: number = timing.ttlMs) {
       const environment = environmentOf(client + 1);
       const link = new SimulatedLink(cluster, cluster.nodes[client % nodes], environment, { timeoutMs, ttlMs });

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { RunnableCode } from '../../clients/spec.ts';
 import { shellLine } from '../../results/render/wording.ts';
 import { packageRoot } from '../spec/launcher.ts';
-import type { RunRequest } from '../spec/request.ts';
 import type { Release } from './manifest.ts';
 
 /** The files of an ordinary project that runs a release, by their names. The adapter comes first. */
@@ -16,8 +16,10 @@ export function projectOf(release: Release): Record<string, string> {
   };
 }
 
-/** The part of a request that selects the project which was built in `folder`. */
-export function adapterIn(folder: string, release: Release): Pick<RunRequest, 'adapter' | 'adapterCommand'> {
+/** The adapter of the project which was built in `folder`. */
+export function codeIn(folder: string, release: Release): RunnableCode {
   const entry = release.toolchain.entry(folder);
-  return 'module' in entry ? { adapter: entry.module } : { adapterCommand: shellLine(entry.command) };
+  return 'module' in entry
+    ? { kind: 'module', path: entry.module }
+    : { kind: 'command', command: shellLine(entry.command) };
 }

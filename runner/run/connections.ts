@@ -1,82 +1,108 @@
-import { availableParallelism } from 'node:os';
 import type { Timing } from '../../adapters/backend.ts';
+import { withLeases } from '../../adapters/cas-leases.ts';
 import type { Store } from '../../adapters/contract.ts';
-import type { Malfunction } from '../../clients/supervised.ts';
-import type { RunSetup } from '../../results/store/run-record.ts';
-import type { Workload } from '../../workloads/workload.ts';
-import { type ClientSetting, connectElector, connectStore, type RunConnection } from '../../clients/connect-client.ts';
+import { wrapMethods } from '../../adapters/methods.ts';
+import { prefixed } from '../../adapters/prefixed.ts';
+import { type ClientSetting, ConnectedClient } from '../../clients/connected-client.ts';
+import { type Driver, lackedByAny, type Lacks } from '../../clients/driver.ts';
 import { FaultTimes } from '../../clients/fault-times.ts';
 import { newKeyPrefix } from '../../clients/key-prefix.ts';
-import type { AdapterTestbed } from '../../clients/user-adapter.ts';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import type { RunSetup } from '../../results/store/run-record.ts';
+import type { Workload } from '../../workloads/workload.ts';
+import { commandProbe, type StoreProbe, writeProbe } from './recording/store-stalls.ts';
+
+/** The code that a command's clients run, and whoever is told of them. */
+export interface Clients {
+  drivers: readonly Driver[];
+  context: RunContext;
+}
+
+/** The clients of one run, all started. */
+export interface RunConnections extends Pick<ClientSetting, 'prefix' | 'faults' | 'recordsStalls'> {
+  all: readonly ConnectedClient[];
+  /** What the workload calls for each: the methods that all of them have, with leases on their CAS if need be. */
+  stores: readonly Store[];
+  /** Whose lease logic `stores` have. */
+  leases: 'adapter' | 'built-on-cas';
+  /** What cannot be done to some of them. */
+  lacks: Lacks;
+  storeProbe?: StoreProbe;
+  close(): Promise<unknown>;
+}
+
+/** What one run asks of its clients. */
+type Demand = Pick<ClientSetting, 'use' | 'seed' | 'movableClock'> & { count: number; timing: Timing };
 
 /** An elector's `store` waits so long for a reply that one which is held for two TTLs still arrives. */
 const replyWaitTtls = 3;
 
-async function settingOn(testbed: AdapterTestbed): Promise<ClientSetting> {
+async function connect(testbed: Testbed, { drivers, context }: Clients, demand: Demand): Promise<RunConnections> {
+  const { use, count, timing } = demand;
   const clock = await testbed.time(async (started) => started);
-  return { testbed, clock, prefix: newKeyPrefix(testbed), faults: new FaultTimes(() => clock.now()) };
-}
+  const lacks = lackedByAny(drivers, use);
+  // An election's judge allows for each stall, and its faults hold replies back for longer than others do.
+  const [recordsStalls, patience] = use.elector
+    ? [!lacks['measure-stalls'], [Math.max(timing.timeoutMs, replyWaitTtls * timing.ttlMs), timing.ttlMs]]
+    : [false, []];
+  const [prefix, faults] = [newKeyPrefix(testbed), new FaultTimes(() => clock.now())];
+  const setting = { ...demand, testbed, context, clock, prefix, faults, recordsStalls };
 
-/** The clients of one run. */
-export interface RunConnections extends Pick<ClientSetting, 'prefix' | 'faults'> {
-  all: readonly RunConnection[];
-  /** In an election on real servers, one more client of ours, which no fault of clients touches. */
-  observer?: RunConnection;
-  close(): Promise<unknown>;
-}
-
-/** Connects the clients of a run, as many at a time as there are cores, since a client may be a JVM. */
-export async function connectClients(
-  testbed: AdapterTestbed,
-  { workload, setup, timing }: { workload: Workload; setup: RunSetup; timing: Timing },
-): Promise<RunConnections> {
-  const setting = await settingOn(testbed);
-  const election = workload.elector && {
-    builtIn: workload.elector,
-    seed: setup.seed,
-    timeoutMs: Math.max(timing.timeoutMs, replyWaitTtls * timing.ttlMs),
-    ttlMs: timing.ttlMs,
-    movableClock: setup.nemesis.used.some((fault) => fault.includes('clock-jump')),
-  };
-  const connect = (id: number) => (election ? connectElector(id, setting, election) : connectStore(id, setting));
-  const all: RunConnection[] = [];
-  const observed = election && testbed.host !== 'simulation';
-  const observer = observed
-    ? await connectStore(setup.clients, { ...setting, testbed: { ...testbed, adapter: undefined } })
-    : undefined;
-  const close = () => Promise.all([...all, observer].map(async (connection) => connection?.close()));
-  while (all.length < setup.clients) {
-    const length = Math.min(availableParallelism(), setup.clients - all.length);
-    const outcomes = await Promise.allSettled(Array.from({ length }, (_, at) => connect(all.length + at)));
-    all.push(...outcomes.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : [])));
-    const failed = outcomes.find((outcome) => outcome.status === 'rejected');
-    if (failed) throw await close().then(() => failed.reason);
+  const all: ConnectedClient[] = [];
+  // One more client of ours, which no fault of clients touches.
+  const prober = recordsStalls ? await testbed.connect(count) : undefined;
+  const close = () => Promise.all([...all, prober].map(async (client) => client?.close()));
+  try {
+    for (let id = 0; id < count; id++) {
+      all.push(new ConnectedClient(id, drivers[id % drivers.length], await testbed.connect(id, ...patience), setting));
+      await all[id].prepare();
+    }
+    await testbed.time(() => startAll(all, context));
+  } catch (error) {
+    await close();
+    throw error;
   }
-  return { ...setting, all, observer, close };
-}
 
-async function methodsOfElector(setting: ClientSetting): Promise<Store> {
-  const { testbed } = setting;
-  const { adapter, timing } = testbed;
-  const election = { seed: 0, timeoutMs: timing.timeoutMs, movableClock: false };
-  const connection = await connectElector(0, setting, election);
-  const electors = connection.electors!;
-  await testbed.time(() => electors.next(adapter!.interrupted)).finally(() => connection.close());
-  if (!electors.latest)
-    throw new Error((electors.malfunction.reason as Malfunction | undefined)?.message ?? 'interrupted');
-  const { campaign, leads, resign } = electors.latest as Store;
-  if (campaign || testbed.host !== 'simulation') return { campaign, leads, resign };
-  throw new Error(
-    'memory is a simulation, which runs only an adapter with campaign; choose another --backend, or leave it out',
+  const own = all.map(({ store }) =>
+    wrapMethods(store, (call, method) => (all.every((other) => other.store[method]) ? call : undefined)),
   );
+  const stores = own.map((store) => withLeases(store, () => clock.now()));
+  const put = prober && prefixed(prober.store, prefix.store).put;
+  const storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
+  const leases = stores[0] === own[0] ? 'adapter' : 'built-on-cas';
+  return { all, stores, leases, lacks, prefix, faults, recordsStalls, storeProbe, close };
 }
 
-/** Starts one client and closes it again, to see which methods it has for these workloads. */
-export async function offeredMethods(testbed: AdapterTestbed, workloads: readonly Workload[]): Promise<Store> {
-  const setting = await settingOn(testbed);
-  const onlyElectors = testbed.host === 'simulation' || workloads.every(({ elector }) => elector);
-  if (testbed.adapter && onlyElectors) return methodsOfElector(setting);
-  const connection = await connectStore(0, setting);
-  await connection.close();
-  return connection.store;
+/** Starts only as many at a time as their drivers say, since a client may be a JVM. */
+async function startAll(clients: readonly ConnectedClient[], { progress, interrupted }: RunContext): Promise<void> {
+  const atOnce = Math.min(...clients.map(({ driver }) => driver.startsAtOnce));
+  for (let first = 0; first < clients.length; first += atOnce) {
+    if (atOnce < Infinity) progress(`starting the adapter for client c${first}`);
+    const outcomes = await Promise.allSettled(
+      clients.slice(first, first + atOnce).map((one) => one.start(interrupted)),
+    );
+    for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
+  }
+}
+
+export function connectClients(
+  testbed: Testbed,
+  { workload, setup, timing }: { workload: Workload; setup: RunSetup; timing: Timing },
+  clients: Clients,
+): Promise<RunConnections> {
+  const movableClock = setup.nemesis.used.some((fault) => fault.includes('clock-jump'));
+  return connect(testbed, clients, { use: workload, count: setup.clients, seed: setup.seed, timing, movableClock });
+}
+
+/** Starts a client of each driver and closes it again, to see which methods they all have for these workloads. */
+export async function offeredMethods(
+  testbed: Testbed,
+  workloads: readonly Workload[],
+  clients: Clients,
+): Promise<Store> {
+  const use = workloads.find(({ elector }) => elector) ?? {};
+  const demand = { use, count: clients.drivers.length, seed: 0, timing: testbed.timing, movableClock: false };
+  const connections = await connect(testbed, clients, demand);
+  await connections.close();
+  return connections.stores[0];
 }

@@ -2,7 +2,7 @@ import { check } from '../../checker/check.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Judge } from '../../checker/judgement.ts';
-import type { Malfunction } from '../../clients/supervised.ts';
+import type { Malfunction } from '../../clients/checked.ts';
 import { withheld } from '../../results/gate/distrust.ts';
 import { finishedRecord } from '../../results/gate/finished-record.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';

@@ -1,18 +1,8 @@
-import { setMaxListeners } from 'node:events';
-import { answers, isElectorMethod, type Method, methods } from '../../clients/answers.ts';
-import type { Malfunction, CallTally } from '../../clients/supervised.ts';
-import type { RunConnection } from '../../clients/connect-client.ts';
-
-/** A signal that aborts with `signal`, or as soon as an adapter malfunctions, since the rest of the run is then in vain. */
-export function orMalfunction(signal: AbortSignal, connections: readonly RunConnection[]): AbortSignal {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  for (const cause of [signal, ...connections.map(({ malfunction }) => malfunction)]) {
-    if (cause?.aborted) controller.abort();
-    cause?.addEventListener('abort', () => controller.abort());
-  }
-  return controller.signal;
-}
+import { type Method, methodRules, methods } from '../../adapters/methods.ts';
+import type { Malfunction } from '../../clients/checked.ts';
+import type { ConnectedClient } from '../../clients/connected-client.ts';
+import type { CallTally } from '../../clients/tallies.ts';
+import { mask } from '../../secrets/mask.ts';
 
 const total = (tallies: readonly CallTally[], field: Exclude<keyof CallTally, 'lastError'>): number =>
   tallies.reduce((sum, tally) => sum + tally[field], 0);
@@ -21,11 +11,11 @@ const total = (tallies: readonly CallTally[], field: Exclude<keyof CallTally, 'l
 const enoughFailures = { store: 10, elector: 3 };
 
 /** A method that never answers leaves every outcome unknown, and so would break no guarantee. */
-function deadMethod(method: Method, connections: readonly RunConnection[]): Malfunction[] {
-  const tallies = connections.flatMap((connection) => connection.tallies?.get(method) ?? []);
+function deadMethod(method: Method, clients: readonly ConnectedClient[]): Malfunction[] {
+  const tallies = clients.map((client) => client.tallies[method]);
   const [calls, errors] = [total(tallies, 'calls'), total(tallies, 'errors')];
   const failures = method === 'leads' || method === 'resign' ? calls : errors;
-  const ofElector = isElectorMethod(method);
+  const { ofElector, expected } = methodRules[method];
   if (total(tallies, 'answers') > 0 || failures < (ofElector ? 1 : enoughFailures.store)) return [];
   const lastError = tallies.find((tally) => tally.errors > 0)?.lastError;
   const what =
@@ -34,13 +24,13 @@ function deadMethod(method: Method, connections: readonly RunConnection[]): Malf
       : `answered none of ${calls} calls of ${method}`;
   // An elector's dead method ends or blocks terms by itself, which would read as a violation.
   const leavesHistoryTrue = !ofElector || failures < enoughFailures.elector;
-  return [{ message: `the adapter ${what}; expected ${answers[method].expected}`, leavesHistoryTrue }];
+  return [{ message: `the adapter ${what}; expected ${expected}`, leavesHistoryTrue }];
 }
 
 /** An adapter that goes round its links, or works from memory, meets no fault and says nothing about the backend. */
-function bypassedLinks(connections: readonly RunConnection[]): Malfunction[] {
-  const linked = connections.filter(({ sent }) => sent);
-  const tallies = linked.flatMap((connection) => [...connection.tallies!.values()]);
+function bypassedLinks(clients: readonly ConnectedClient[]): Malfunction[] {
+  const linked = clients.filter(({ sent }) => sent);
+  const tallies = linked.flatMap((client) => Object.values(client.tallies));
   const [writes, unsent] = [total(tallies, 'writes'), total(tallies, 'unsentWrites')];
   const silent = total(tallies, 'answers') > 0 && linked.every(({ sent }) => sent!() === 0);
   if (!silent && unsent <= writes / 2) return [];
@@ -51,11 +41,17 @@ function bypassedLinks(connections: readonly RunConnection[]): Malfunction[] {
   return [{ message: `the adapter ${what}, so the backend was not tested; ${advice}`, leavesHistoryTrue: true }];
 }
 
-export function malfunctionsOf(connections: readonly RunConnection[]): Malfunction[] {
-  const seen = connections.flatMap(({ malfunction }) =>
-    malfunction?.aborted ? [malfunction.reason as Malfunction] : [],
-  );
-  return [...seen, ...methods.flatMap((method) => deadMethod(method, connections)), ...bypassedLinks(connections)];
+/** The clients of each driver are looked at apart, so that a sound version cannot hide what another does. */
+export function malfunctionsOf(all: readonly ConnectedClient[]): Malfunction[] {
+  const drivers = [...new Set(all.map(({ driver }) => driver))];
+  return drivers.flatMap((driver) => {
+    const clients = all.filter((client) => client.driver === driver);
+    const seen = clients.flatMap(({ malfunction }) => (malfunction.aborted ? [malfunction.reason as Malfunction] : []));
+    const found = [...seen, ...methods.flatMap((method) => deadMethod(method, clients)), ...bypassedLinks(clients)];
+    return drivers.length === 1
+      ? found
+      : found.map((one) => ({ ...one, message: `${mask(driver.spec.name)}: ${one.message}` }));
+  });
 }
 
 /** Whether the history can still be judged as it is. */

@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import type { Testbed } from '../../cluster/testbed.ts';
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
-import { connectClients, type RunConnections } from './connections.ts';
+import { type Clients, connectClients, type RunConnections } from './connections.ts';
 import { type PlannedRun, RecordedRun } from './recording/run.ts';
 import type { Perform } from './run-plan.ts';
 
@@ -77,17 +77,14 @@ function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
   ].join(' ');
 }
 
-async function perform(
-  planneds: readonly PlannedRun[],
-  testbed: Testbed,
-  context: Pick<RunContext, 'progress' | 'interrupted'>,
-): Promise<RecordedRun[]> {
+async function perform(planneds: readonly PlannedRun[], testbed: Testbed, clients: Clients): Promise<RecordedRun[]> {
+  const { context } = clients;
   const connections: RunConnections[] = [];
   let ticker: NodeJS.Timeout | undefined;
   try {
-    for (const planned of planneds) connections.push(await connectClients(testbed, planned));
+    for (const planned of planneds) connections.push(await connectClients(testbed, planned, clients));
     return await testbed.time(async (clock) => {
-      const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], testbed, clock));
+      const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], clock));
       ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
       const groups = underOneNemesis(runs);
       await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));
@@ -101,14 +98,10 @@ async function perform(
 }
 
 /** Returns a function for each of `count` runs to call. Once all have, they start together, on one clock. */
-export function sideBySide(
-  count: number,
-  testbed: Testbed,
-  context: Pick<RunContext, 'progress' | 'interrupted'>,
-): Perform {
+export function sideBySide(count: number, testbed: Testbed, clients: Clients): Perform {
   const waiting: PlannedRun[] = [];
   let start!: () => void;
-  const performed = new Promise<void>((resolve) => (start = resolve)).then(() => perform(waiting, testbed, context));
+  const performed = new Promise<void>((resolve) => (start = resolve)).then(() => perform(waiting, testbed, clients));
   return async (planned) => {
     const position = waiting.push(planned) - 1;
     if (waiting.length === count) start();

@@ -28,15 +28,12 @@ export class Runner {
     };
   }
 
-  /** Starts one client and closes it again. Its store shows which methods the adapter has, and takes no calls. */
+  /** Starts each kind of client and closes it again. The store shows which methods they all have, and takes no calls. */
   async probeStore(): Promise<Store> {
-    const { spec } = this.#loaded;
+    const { spec, drivers } = this.#loaded;
     const testbed = await this.#testbedFor(spec.seeds.first);
-    // Our own elector needs nothing that a built-in backend lacks.
-    const asked = spec.workloads
-      .map(({ name }) => workloadNamed(name))
-      .filter(({ elector }) => spec.adapter || !elector);
-    return asked.length > 0 ? offeredMethods(testbed, asked) : {};
+    const workloads = spec.workloads.map(({ name }) => workloadNamed(name));
+    return offeredMethods(testbed, workloads, { drivers, context: this.#context });
   }
 
   /** Runs trials of one seed side by side. */
@@ -52,7 +49,10 @@ export class Runner {
       launcher: this.#launcher,
       alone: isSingle(this.#loaded.spec),
     };
-    const perform = sideBySide(trials.length, testbed, observer);
+    const perform = sideBySide(trials.length, testbed, {
+      drivers: this.#loaded.drivers,
+      context: { ...this.#context, ...observer },
+    });
     // A server may have died or a fault failed to heal, so the next run gets a new cluster.
     const closeAfterErrors = async (recorded: RecordedRun): Promise<RecordedRun> => {
       if (recorded.runErrors.length > 0) await this.close();

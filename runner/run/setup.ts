@@ -3,7 +3,7 @@ import { partsOf } from '../../nemesis/faults.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
 import { workloadNamed } from '../catalogue.ts';
 import { argumentsOf } from '../spec/again.ts';
-import type { RunSpec } from '../spec/run-spec.ts';
+import { adapterNameOf, type RunSpec } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
 import type { Trial } from './run-plan.ts';
 
@@ -27,7 +27,7 @@ export interface Surroundings extends Pick<RunSetup, 'server' | 'prefix' | 'laun
 
 /** What `run.json` says of one run before it starts. A plan that was shrunk overrules the spec. */
 export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launcher, alone }: Surroundings): RunSetup {
-  const { library, store, expectations } = spec;
+  const { clients, store, expectations } = spec;
   const { backend, host, nodes } = store;
   const [workload] = spec.workloads;
   const definition = workloadNamed(workload.name);
@@ -47,8 +47,7 @@ export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launch
     clients: plan.clients ?? workload.clients,
     durationSeconds: plan.durationSeconds ?? workload.durationSeconds,
     settings: spec.settings,
-    adapter: library ? undefined : spec.adapter && (spec.adapter.source ?? 'a function'),
-    library: library && `${library.name}@${library.version}`,
+    [clients.every(({ code }) => code.kind === 'library') ? 'library' : 'adapter']: adapterNameOf(spec),
     remarks: definition.remarks?.(workload.options),
     shrunkFrom: plan.shrunkFrom,
     nemesis: nemesisOf(spec, plan),

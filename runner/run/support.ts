@@ -3,7 +3,7 @@ import type { Batch } from '../../results/store/run-record.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import { workloadNamed } from '../catalogue.ts';
 import { groupsOf } from '../spec/groups.ts';
-import type { RunSpec, WorkloadSpec } from '../spec/run-spec.ts';
+import { adapterNameOf, type RunSpec, type WorkloadSpec } from '../spec/run-spec.ts';
 import { rejectIdleSettings } from '../spec/settings.ts';
 
 /** What is left of a spec once it is known which methods the adapter has. */
@@ -11,14 +11,11 @@ export interface Support extends Pick<Batch, 'unsupported' | 'gaps'> {
   groups: WorkloadSpec[][];
 }
 
-/** `store` is one client of the adapter. Throws if it has the methods for none of the workloads. */
+/** `store` has the methods that all clients have. Throws if it has the methods for none of the workloads. */
 export function supportOf(spec: RunSpec, store: Store): Support {
-  function isSupported(workload: Workload): boolean {
-    // Without an adapter, an election runs on our own elector.
-    if (workload.elector && !spec.adapter) return true;
-    return workload.unsupported(store).length < workload.judge.guarantees.length;
-  }
-  const refused = spec.leftOut.find(({ name }) => spec.adapter && isSupported(workloadNamed(name)));
+  const isSupported = (workload: Workload): boolean =>
+    workload.unsupported(store).length < workload.judge.guarantees.length;
+  const refused = spec.leftOut.find(({ name }) => adapterNameOf(spec) && isSupported(workloadNamed(name)));
   if (refused) throw new Error(refused.reason);
   const definitions = [...new Set(spec.workloads.map(({ name }) => workloadNamed(name)))];
   const supported = definitions.filter(isSupported);

@@ -1,13 +1,15 @@
+import type { ClientSpec } from '../../clients/spec.ts';
 import type { ExternalRequest } from '../../cluster/external/access.ts';
 import type { ChoosableFlag, RunSpec } from './run-spec.ts';
 
 const flag = (name: string, value: string | number | undefined): string[] =>
   value === undefined || value === '' ? [] : [`--${name}`, String(value)];
 
-function clientFlags({ adapter, library }: RunSpec): string[] {
-  if (library) return flag('library', `${library.name}@${library.version}`);
-  if (!adapter) return [];
-  return flag(adapter.kind === 'command' ? 'adapter-command' : 'adapter', adapter.source ?? 'YOUR-MODULE');
+function clientFlags({ name, code }: ClientSpec): string[] {
+  if (code.kind === 'built-in') return [];
+  if (code.kind === 'library') return flag('library', name);
+  if (code.kind === 'command') return flag('adapter-command', code.command);
+  return flag('adapter', code.kind === 'module' ? code.path : 'YOUR-MODULE');
 }
 
 const accessFlags = ({ endpoint = [], user, passwordFile, cacert, cert, key }: ExternalRequest): string[] => [
@@ -18,7 +20,8 @@ const accessFlags = ({ endpoint = [], user, passwordFile, cacert, cert, key }: E
 
 /** The arguments of `fencepost` that repeat the spec of one run. A workload that meets no faults takes no `--nemesis`. */
 export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
-  const { store, library, scenario } = spec;
+  const { store, clients, scenario } = spec;
+  const library = clients.map(({ code }) => code).find((code) => code.kind === 'library');
   const [workload] = spec.workloads;
   const ifChosen = (name: ChoosableFlag, value: string | number) =>
     spec.chosen.includes(name) ? flag(name, value) : [];
@@ -29,7 +32,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
     ...(store.access ? accessFlags(store.access) : []),
     ...ifChosen('nodes', store.nodes),
     ...ifChosen('host', store.host),
-    ...clientFlags(spec),
+    ...clients.flatMap(clientFlags),
     ...Object.entries(spec.settings)
       .filter(([key, value]) => library?.settings[key] !== value || scenario?.settingKeys.includes(key))
       .flatMap(([key, value]) => flag('set', `${key}=${value}`)),

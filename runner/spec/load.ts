@@ -1,5 +1,6 @@
-import { commandLaunchers, moduleLaunchers } from '../../clients/launchers.ts';
 import { ClientHost } from '../../cluster/client-host/host.ts';
+import type { Driver } from '../../clients/driver.ts';
+import type { ClientSpec } from '../../clients/spec.ts';
 import { realClock } from '../../cluster/clock.ts';
 import { accessOf } from '../../cluster/external/access.ts';
 import { rejectUnusable } from '../../cluster/external/adapter-access.ts';
@@ -12,23 +13,28 @@ import { noLink } from '../../nemesis/cluster.ts';
 import { addSecretsIn } from '../../secrets/mask.ts';
 import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
 import { readLibrary } from '../libraries/manifest.ts';
+import type { BuildObserver } from '../libraries/cache.ts';
+import { driversOf } from './drivers.ts';
 import { named } from './names.ts';
 import type { RunRequest } from './request.ts';
-import { electorRemarkOf } from './resolve/adapter.ts';
 import { resolveBackend } from './resolve/backend.ts';
 import type { RunSpec } from './run-spec.ts';
 
 /** A spec without its secrets, and the way to its store and its clients, which have them. */
 export interface LoadedSpec {
   spec: RunSpec;
+  drivers: readonly Driver[];
   open(this: void, context: RunContext, seed: number): Promise<Testbed>;
 }
 
 /** What a request may hold and a spec cannot: a function, and a password. */
 export type Unsaved = Pick<RunRequest, 'adapter' | 'endpoint' | 'user'>;
 
+const loginOf = async ({ code }: ClientSpec) =>
+  code.kind === 'library' ? { library: { name: code.name, logsIn: (await readLibrary(code.name))['logs-in'] } } : {};
+
 async function loadStore(
-  { store, settings, workloads, chosen, adapter, library }: RunSpec,
+  { store, settings, workloads, chosen, clients }: RunSpec,
   unsaved: Unsaved,
 ): Promise<LoadedSpec['open']> {
   const { host, nodes, timing } = store;
@@ -54,10 +60,10 @@ async function loadStore(
   if (store.access) {
     const { endpoint = store.access.endpoint, user = store.access.user } = unsaved;
     const access = accessOf({ ...store.access, endpoint, user }, backend.remote!);
-    const logsIn = library && (await readLibrary(library.name))['logs-in'];
-    const client = adapter && { library: library && { name: library.name, logsIn: logsIn! } };
-    if (client) rejectUnusable(client, access, backend.remote!);
-    return (context) => useExternalCluster({ ...backend, remote: backend.remote! }, options, access, client, context);
+    const adapters = await Promise.all(clients.filter(({ code }) => code.kind !== 'built-in').map(loginOf));
+    for (const adapter of adapters) rejectUnusable(adapter, access, backend.remote!);
+    return (context) =>
+      useExternalCluster({ ...backend, remote: backend.remote! }, options, access, adapters.at(0), context);
   }
   const faults = workloads.flatMap((workload) => workload.faults);
   return (context) => {
@@ -77,20 +83,8 @@ function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
 }
 
 /** Finds the code that a spec names. It applies no default, so a saved spec means today what it meant then. */
-export async function load(given: RunSpec, unsaved: Unsaved = {}): Promise<LoadedSpec> {
+export async function load(given: RunSpec, unsaved: Unsaved = {}, observer?: BuildObserver): Promise<LoadedSpec> {
   const { spec, live } = separateSecrets(given);
-  const open = await loadStore(live, unsaved);
-  const { adapter, settings } = live;
-  if (!adapter) return { spec, open };
-  const module = adapter.source ?? unsaved.adapter;
-  if (module === undefined) throw new Error('the adapter of this run was a function, which only its program has');
-  const launchers = adapter.kind === 'command' ? commandLaunchers(adapter.source!) : moduleLaunchers(module);
-  const electorRemark = electorRemarkOf(adapter, spec.store);
-  return {
-    spec,
-    open: async (context, seed) => ({
-      ...(await open(context, seed)),
-      adapter: { launchers, limits: adapter, settings, electorRemark, ...context },
-    }),
-  };
+  const drivers = await driversOf(live.clients, live.store, unsaved, observer);
+  return { spec, drivers, open: await loadStore(live, unsaved) };
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Timing } from '../../adapters/backend.ts';
 import type { BackendFile } from '../../adapters/file/schema.ts';
 import type { ScriptedFault } from '../../nemesis/script.ts';
+import type { ClientSpec } from '../../clients/spec.ts';
 import type { ExternalRequest } from '../../cluster/external/access.ts';
 import type { Expectation } from '../../results/store/run-record.ts';
 import { workloadNamed } from '../catalogue.ts';
@@ -12,10 +13,8 @@ import { workloadNamed } from '../catalogue.ts';
  */
 export interface RunSpec {
   store: StoreSpec;
-  /** The user's client, in the place of ours. */
-  adapter?: AdapterSpec;
-  /** The library that `adapter` was built for. */
-  library?: LibrarySpec;
+  /** Client `i` of a run uses entry `i`, modulo the length. */
+  clients: ClientSpec[];
   /** The `--set` pairs as typed, with those that a scenario or a bug adds. */
   settings: Record<string, string>;
   /** The suite makes a run for each workload and fault. Otherwise there is one workload, which meets all its faults. */
@@ -62,25 +61,6 @@ export interface StoreSpec {
   access?: ExternalRequest;
 }
 
-export interface AdapterSpec {
-  /** A `function` was passed to `run()`, and has no `source` that a command could repeat. */
-  kind: 'module' | 'command' | 'function';
-  /** The module's path, or the shell command. */
-  source?: string;
-  /** How long one client may take to start. */
-  startupMs: number;
-  /** How long a call may stay open before the adapter is said to hang. */
-  hangMs: number;
-}
-
-export interface LibrarySpec {
-  name: string;
-  version: string;
-  /** The backend and the `--set` pairs that it has unless the user gives others. */
-  backend: string;
-  settings: Record<string, string>;
-}
-
 export interface WorkloadSpec {
   name: string;
   bug?: string;
@@ -102,6 +82,10 @@ export interface SeedsSpec {
   /** Seeds count up from `first`, until one has a new violation or several in a row show no further kind of one. */
   until: 'violation' | 'no-new-kind';
 }
+
+/** What the user's adapters or libraries are known by. Absent if all clients are Fencepost's own. */
+export const adapterNameOf = ({ clients }: Pick<RunSpec, 'clients'>): string | undefined =>
+  clients.every(({ code }) => code.kind === 'built-in') ? undefined : clients.map(({ name }) => name).join(' and ');
 
 /** Whether the spec makes one run, whose folder then stands alone. */
 export const isSingle = ({ suite, seeds, shard }: RunSpec): boolean =>
@@ -131,15 +115,15 @@ export function folderOf(spec: RunSpec, dir: string, { name, faults }: WorkloadS
 }
 
 /** The same text for every shard of one suite. Each shard may have a seed, a host and servers of its own. */
-export function fingerprintOf({ store, adapter, library, settings, workloads, scenario, seeds }: RunSpec): string {
+export function fingerprintOf({ store, clients, settings, workloads, scenario, seeds }: RunSpec): string {
   return JSON.stringify({
     backend: store.backend,
     nodes: store.host === 'external' ? undefined : store.nodes,
-    adapter: library ? `${library.name}@${library.version}` : adapter?.source,
+    adapter: adapterNameOf({ clients }),
     scenario: scenario?.file,
     settings,
-    workloads: workloads.map(({ name, bug, faults, clients, durationSeconds }) =>
-      [name, bug, ...faults, `${clients} clients`, `${durationSeconds} s`].filter(Boolean).join(' '),
+    workloads: workloads.map(({ name, bug, faults, clients: count, durationSeconds }) =>
+      [name, bug, ...faults, `${count} clients`, `${durationSeconds} s`].filter(Boolean).join(' '),
     ),
     runs: seeds.count,
   });

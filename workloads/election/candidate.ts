@@ -63,8 +63,12 @@ export class Candidate {
     this.#habits = habits;
     client.host({
       crash: () => {
-        this.#process?.kill();
-        return () => this.#restart();
+        const killed = this.#process?.kill();
+        return async () => {
+          const landed = (await killed) ?? false;
+          await this.#restart();
+          return landed;
+        };
       },
     });
   }
@@ -91,12 +95,11 @@ export class Candidate {
     this.#process?.abandon();
   }
 
-  async #restart(): Promise<boolean> {
+  async #restart(): Promise<void> {
     this.#process = await this.#client.startElector(this.#over);
     if (this.#over.aborted) this.abandon();
     this.#restarted.abort();
     this.#restarted = new AbortController();
-    return true;
   }
 
   /** Campaigns for one key, again after each refusal or error, until it has had its term or leaves the queue. */

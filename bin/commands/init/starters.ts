@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { libraryNames, type Release, releaseNamed } from '../../../runner/libraries/manifest.ts';
 import { usualSettings } from '../../../runner/libraries/options.ts';
-import { adapterIn, projectOf } from '../../../runner/libraries/project.ts';
+import { codeIn, projectOf } from '../../../runner/libraries/project.ts';
 import { goAlone } from '../../../runner/libraries/toolchains/go.ts';
 import { packageRoot } from '../../../runner/spec/launcher.ts';
 
@@ -54,8 +54,9 @@ function libraryStarter(release: Release): Starter {
   const { library } = release;
   const folder = folderFor(library.name);
   const { backend, nodes, clients } = library.run;
-  const { adapter, adapterCommand } = adapterIn(folder, release);
-  const values = Object.entries({ backend, nodes, clients, adapter, 'adapter-command': adapterCommand });
+  const code = codeIn(folder, release);
+  const adapter = code.kind === 'module' ? { adapter: code.path } : { 'adapter-command': code.command };
+  const values = Object.entries({ backend, nodes, clients, ...adapter });
   // `--set` takes no empty value, so the adapters take an absent option for an empty one.
   const settings = Object.entries(usualSettings(release)).filter(([, value]) => value !== '');
   const flags = [

@@ -28,7 +28,11 @@ export async function replay(dir: string, { runs, out, json }: ReplayFlags): Pro
   const { record, dir: from } = choose((await openRuns([dir], judges)).runs, dir);
   console.error(printable(`Replaying ${from}: ${againOf(record)}`));
   const spec = await replaySpec(record.spec as RunSpec, { runs, out });
-  const batch = await runInTerminal(() => load(spec), json === true, (await readPlan(from)) as Plan);
+  const batch = await runInTerminal(
+    (observer) => load(spec, {}, observer),
+    json === true,
+    (await readPlan(from)) as Plan,
+  );
 
   const fresh = record.violations.filter(({ accepted }) => accepted === undefined);
   for (const guarantee of new Set((fresh.length > 0 ? fresh : record.violations).map((one) => one.guarantee))) {

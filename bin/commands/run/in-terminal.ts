@@ -1,5 +1,6 @@
 import yoctoSpinner from 'yocto-spinner';
 import type { History } from '../../../checker/history/history.ts';
+import { reserveStandardOutput } from '../../../clients/in-process/reserved-output.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { resultOf } from '../../../results/render/result.ts';
 import { renderBatch, renderRun } from '../../../results/render/terminal.ts';
@@ -59,6 +60,7 @@ export async function runInTerminal(
   };
   try {
     const loaded = await loadSpec(observer);
+    if (json && loaded.spec.clients.some(({ code }) => code.kind === 'module')) reserveStandardOutput();
     if (loaded.spec.seeds.until === 'no-new-kind') {
       observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
     }

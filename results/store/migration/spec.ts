@@ -8,6 +8,8 @@ interface OldSpec {
   store: { timing: object; accessFlags?: string[]; [field: string]: unknown };
   workloads: { ttlMs: number; [field: string]: unknown }[];
   seeds: { first: number; count: number };
+  adapter?: { kind: string; source?: string; startupMs: number; hangMs: number };
+  library?: { name: string; version: string };
   [field: string]: unknown;
 }
 
@@ -71,7 +73,8 @@ function firstReleaseSpec(run: OldSetup): OldSpec {
       timing,
       accessFlags: flags.endpoint && command,
     },
-    adapter: source && { kind, source, startupMs: Number(settings['startup-ms'] ?? 30_000), hangMs },
+    adapter:
+      source === undefined ? undefined : { kind, source, startupMs: Number(settings['startup-ms'] ?? 30_000), hangMs },
     settings,
     suite: false,
     workloads: [
@@ -98,17 +101,29 @@ function accessOf(args: string[]) {
   return { endpoint, user: user?.[0], passwordFile: file?.[0], cacert: cacert?.[0], cert: cert?.[0], key: key?.[0] };
 }
 
+function clientOf(adapter: OldSpec['adapter'], library: OldSpec['library'], settings: unknown) {
+  const { kind = 'built-in', source, startupMs = 30_000, hangMs = 10_000 } = adapter ?? {};
+  const code = { kind, [kind === 'command' ? 'command' : 'path']: source };
+  const named = library
+    ? { name: `${library.name}@${library.version}`, code: { kind: 'library', ...library } }
+    : { name: source ?? kind, code };
+  return { ...named, settings, limits: { startupMs, hangMs } };
+}
+
 export function migrateSpec(run: OldSetup): unknown {
   const {
     store: { accessFlags, ...store },
     workloads,
     seeds,
+    adapter,
+    library,
     ...spec
   } = (run.spec as OldSpec | undefined) ?? firstReleaseSpec(run);
   return {
     ...spec,
     store: { ...store, access: accessFlags && accessOf(accessFlags) },
     workloads: workloads.map(({ ttlMs, ...workload }) => ({ ...workload, timing: { ...store.timing, ttlMs } })),
+    clients: [clientOf(adapter, library, spec.settings)],
     leftOut: [],
     seeds: { first: seeds.first, count: seeds.count, until: 'violation' },
     expectations: run.expectations ?? [],

@@ -1,24 +1,25 @@
 import { expect, test } from 'vitest';
 import { NotApplied } from '../../../adapters/contract.ts';
 import { historyOf } from '../../../checker/history/pairing.ts';
+import { Pause } from '../../../clients/pause.ts';
 import { virtualTime } from '../../../cluster/clock.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 
 const write = { f: 'write', key: 'k', value: 'v' };
 
-function recording(electors) {
+function recording(process) {
+  const held = new Pause();
   const time = virtualTime();
   const events = [];
   const recorder = new Recorder(time.clock, (line) => events.push(JSON.parse(line)));
   const scrub = (message) => message.replace('prefix/', '');
   const client = new RecordedClient(
-    1,
+    { id: 1, held, ...process },
     {},
     { recorder, clock: time.clock, clients: 3, patienceMs: 100, scrub },
-    electors,
   );
-  return { clock: time.clock, drive: (work) => time.drive(work), client, events };
+  return { clock: time.clock, drive: (work) => time.drive(work), client, events, held };
 }
 
 test('the call is recorded before the request can leave', async () => {
@@ -40,8 +41,8 @@ test.each([
 });
 
 test('a paused client neither calls nor observes until it is resumed', async () => {
-  const { client, events, drive, clock } = recording();
-  const heal = client.pause();
+  const { client, events, drive, clock, held } = recording();
+  const heal = held.begin();
   client.observe(write);
   const call = client.call(write, async () => ({ type: 'ok' }));
   const [landed] = await drive(Promise.all([clock.sleep(500).then(heal), call]));
@@ -49,15 +50,15 @@ test('a paused client neither calls nor observes until it is resumed', async () 
   expect(events.map(({ time }) => time)).toEqual([500e6, 500e6, 500e6, 500e6]);
 });
 
-test('a pause of a client with nothing to do has not landed', async () => {
-  expect(await recording().client.pause()()).toBe(false);
+test('a pause of a client with nothing to do has not landed', () => {
+  expect(recording().held.begin()()).toBe(false);
 });
 
 /** A client whose elector does nothing, and the list of what was done to that. */
 async function electing() {
   const done = [];
   const malfunction = new AbortController().signal;
-  const made = recording({ next: async () => ({}), kill: () => done.push('kill'), reportStall() {}, malfunction });
+  const made = recording({ running: async () => ({}), kill: () => done.push('kill'), reportStall() {}, malfunction });
   return { ...made, done, process: await made.client.startElector() };
 }
 
@@ -74,9 +75,9 @@ test("an elector's calls have no time limit, may overlap, and name their client"
 });
 
 test('a crash ends an open call as info at once, even if a pause holds its answer back, and allows no other', async () => {
-  const { client, process, events, done, drive, clock } = await electing();
+  const { held: pause, process, events, done, drive, clock } = await electing();
   const open = process.call(write, () => clock.sleep(10).then(() => ({ type: 'ok' })));
-  client.pause();
+  pause.begin();
   const held = process.call(write, async () => ({ type: 'ok' }));
   await drive(clock.sleep(20));
   process.kill();
@@ -90,7 +91,7 @@ test('a stall that is noticed in the middle of an observation leaves a history t
   const events = [];
   const recorder = new Recorder(clock, (line) => events.push(JSON.parse(line)));
   const client = new RecordedClient(
-    0,
+    { id: 0 },
     {},
     { recorder, clock, clients: 2, beforeEvent: () => client.logStall('runner', 70) },
   );

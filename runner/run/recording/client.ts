@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { NotApplied, type Store } from '../../../adapters/contract.ts';
+import { type Elector, NotApplied, type Store } from '../../../adapters/contract.ts';
 import type { Event } from '../../../checker/history/history.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
-import type { ActorHandle, Heal } from '../../../nemesis/cluster.ts';
+import type { ActorHandle } from '../../../nemesis/cluster.ts';
 import type { Triggers } from '../../../nemesis/trigger.ts';
 import type { Client, Completion, ElectorProcess, Request } from '../../../workloads/client.ts';
-import type { ElectorSupervisor } from '../../../clients/elector-supervisor.ts';
+import type { ConnectedClient } from '../../../clients/connected-client.ts';
 import type { Recorder } from './recorder.ts';
 
 export interface Recording {
@@ -23,7 +23,7 @@ export interface Recording {
 
 const longestError = 200;
 
-/** Answers what `work` does, or nothing as soon as `signal` aborts. `work` must not reject. */
+/** Returns what `work` does, or nothing as soon as `signal` aborts. `work` must not reject. */
 function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result | undefined> {
   if (!signal) return work;
   return new Promise((resolve) => {
@@ -38,7 +38,7 @@ function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Pro
   });
 }
 
-/** A client whose every call goes into the history, and that the nemesis can pause. */
+/** A client whose every call goes into the history. */
 export class RecordedClient implements Client {
   readonly id: number;
   readonly store: Store;
@@ -47,19 +47,17 @@ export class RecordedClient implements Client {
   /** Stops waiting for the calls of its latest elector. */
   abandonElector: (() => void) | undefined;
   readonly #recording: Recording;
-  readonly #electors: ElectorSupervisor | undefined;
+  readonly #connected: ConnectedClient;
   /** Its processes that have no call open and have not retired, and how many it has had. */
   readonly #idle: number[] = [];
   #processes = 0;
-  /** What waits for the pause to end. Present only during one. */
-  #frozen: (() => void)[] | undefined;
 
-  constructor(id: number, store: Store, recording: Recording, electors?: ElectorSupervisor) {
-    this.id = id;
+  constructor(connected: ConnectedClient, store: Store, recording: Recording) {
+    this.id = connected.id;
+    this.name = `c${connected.id}`;
     this.store = store;
     this.#recording = recording;
-    this.#electors = electors;
-    this.name = `c${id}`;
+    this.#connected = connected;
   }
 
   call(request: Request, perform: () => Promise<Completion>): Promise<Completion> {
@@ -67,8 +65,7 @@ export class RecordedClient implements Client {
   }
 
   observe(request: Request): void {
-    if (this.#frozen) this.#frozen.push(() => this.observe(request));
-    else this.log(request);
+    this.#connected.held.defer(() => this.log(request));
   }
 
   log({ f, key, value }: Request): void {
@@ -77,7 +74,7 @@ export class RecordedClient implements Client {
   }
 
   paused(): Promise<void> | undefined {
-    return this.#frozen && this.#thawed(this.#frozen);
+    return this.#connected.held.ended();
   }
 
   host(actor: ActorHandle): void {
@@ -85,38 +82,27 @@ export class RecordedClient implements Client {
   }
 
   async startElector(signal: AbortSignal): Promise<ElectorProcess | undefined> {
-    const electors = this.#electors!;
-    const started = await electors.next(signal);
+    const connected = this.#connected;
+    const started = await connected.running(signal);
     if (!started) return undefined;
     const ended = new AbortController();
     setMaxListeners(0, ended.signal);
     const end = (reason: string): void => {
-      if (!ended.signal.aborted) electors.reportStall();
+      if (!ended.signal.aborted) connected.reportStall();
       ended.abort(reason);
     };
     const abandon = (this.abandonElector = () => end('the run ended first'));
-    if (electors.malfunction.aborted) abandon();
-    electors.malfunction.addEventListener('abort', () => end('the adapter malfunctioned'), { signal: ended.signal });
+    if (connected.malfunction.aborted) abandon();
+    connected.malfunction.addEventListener('abort', () => end('the adapter malfunctioned'), { signal: ended.signal });
     return {
-      elector: started,
+      elector: started as Elector,
       call: (request, perform) => this.#call(request, perform, ended.signal),
       ended: ended.signal,
       kill() {
         end('the client crashed');
-        electors.kill();
+        return connected.kill();
       },
       abandon,
-    };
-  }
-
-  /** The pause has landed if the client had anything to do meanwhile, or has a process that was stopped. */
-  pause(resumeProcess?: Heal): Heal {
-    const waiting: (() => void)[] = (this.#frozen = []);
-    return async () => {
-      const stopped = resumeProcess?.();
-      this.#frozen = undefined;
-      for (const resume of waiting) resume();
-      return stopped ?? waiting.length > 0;
     };
   }
 
@@ -139,8 +125,9 @@ export class RecordedClient implements Client {
     perform: () => Promise<Completion>,
     ended?: AbortSignal,
   ): Promise<Completion> {
+    const { held } = this.#connected;
     // Without a pause, nothing may come between a workload's look at its lease and the call that relies on it.
-    while (this.#frozen && !ended?.aborted) await unlessAborted(this.#thawed(this.#frozen), ended);
+    while (held.active && !ended?.aborted) await unlessAborted(held.ended()!, ended);
     if (ended?.aborted) return { type: 'fail', error: ended.reason as string };
     const process = this.#idle.pop() ?? this.id + 2 * this.#recording.clients * this.#processes++;
     const cutOff = (): Completion => ({ type: 'info', error: ended!.reason as string });
@@ -154,7 +141,7 @@ export class RecordedClient implements Client {
         ended,
       );
     const completion = ended?.aborted ? undefined : await unlessAborted(this.#outcomeOf(perform), ended);
-    if (this.#frozen && !ended?.aborted) await unlessAborted(this.#thawed(this.#frozen), ended);
+    if (held.active && !ended?.aborted) await unlessAborted(held.ended()!, ended);
     if (!completion || ended?.aborted) return cutOff();
 
     ended?.removeEventListener('abort', recordCutOff);
@@ -165,15 +152,11 @@ export class RecordedClient implements Client {
     return completion;
   }
 
-  /** If the event fires a trigger, answers the moment at which its fault is in force. */
+  /** If the event fires a trigger, returns the moment at which its fault is in force. */
   #record(event: Event): Promise<void> | undefined {
     this.#recording.beforeEvent?.();
     this.#recording.recorder.record(event.type === 'invoke' ? { ...event, client: this.name } : event);
     return this.#recording.triggers?.see(this.name, event);
-  }
-
-  #thawed(waiting: (() => void)[]): Promise<void> {
-    return new Promise((resume) => waiting.push(resume));
   }
 
   #withinPatience(perform: () => Promise<Completion>): Promise<Completion> {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Timing } from '../../../adapters/backend.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 import type { ClientHandle } from '../../../nemesis/cluster.ts';
@@ -5,17 +6,16 @@ import type { Mark } from '../../../nemesis/nemesis.ts';
 import { Triggers } from '../../../nemesis/trigger.ts';
 import { HistoryWriter } from '../../../results/store/run-folder.ts';
 import type { RunSetup } from '../../../results/store/run-record.ts';
+import { mask } from '../../../secrets/mask.ts';
 import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
-import type { RunConnection } from '../../../clients/connect-client.ts';
+import type { ConnectedClient } from '../../../clients/connected-client.ts';
 import type { RunConnections } from '../connections.ts';
-import type { AdapterTestbed } from '../../../clients/user-adapter.ts';
-import { orMalfunction } from '../malfunction.ts';
 import type { Plan } from '../plan.ts';
 import { RecordedClient } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
 import { watchForStarvation } from './starvation.ts';
-import { commandProbe, probeStore, type StoreProbe, writeProbe } from './store-stalls.ts';
+import { probeStore } from './store-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
 export interface PlannedRun {
@@ -31,22 +31,22 @@ export interface PlannedRun {
 /** An operation may take several requests, a new connection's among them. */
 const requestsPerOperation = 8;
 
-function handleOf(client: RecordedClient, { link, pause, electors }: RunConnection): ClientHandle {
+function handleOf(client: RecordedClient, connected: ConnectedClient): ClientHandle {
   return {
     name: client.name,
     get actor() {
       const { actor } = client;
-      return actor && electors ? { ...actor, jumpClock: (byMs: number) => electors.jumpClock(byMs) } : actor;
+      return actor && { jumpClock: (byMs: number) => connected.jumpClock(byMs), ...actor };
     },
-    link,
-    pause: () => client.pause(pause?.()),
+    link: connected.link,
+    pause: () => connected.pause(),
   };
 }
 
 /** One workload's clients, and the history that they write. */
 export class RecordedRun {
   readonly planned: PlannedRun;
-  readonly connections: readonly RunConnection[];
+  readonly connections: readonly ConnectedClient[];
   readonly setup: RunSetup;
   readonly recorder: Recorder;
   readonly history: HistoryWriter;
@@ -61,26 +61,17 @@ export class RecordedRun {
   readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow'>;
   readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
   readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
-  readonly #inRealTime: boolean;
-  readonly #storeProbe: StoreProbe | undefined;
+  readonly #connected: RunConnections;
   #runnerStalls: RunnerStalls | undefined;
 
-  constructor(
-    planned: PlannedRun,
-    { all: connections, observer, prefix, faults }: RunConnections,
-    testbed: AdapterTestbed,
-    clock: Clock,
-  ) {
-    const { redact = (message) => message } = testbed;
+  constructor(planned: PlannedRun, connected: RunConnections, clock: Clock) {
     const { workload, setup, dir, timing } = planned;
+    const { all: connections, stores, leases, lacks, prefix, faults } = (this.#connected = connected);
     this.planned = planned;
     this.connections = connections;
-    this.setup = { ...setup, ...(workload.takesLeases && { leases: connections[0].leases }) };
-    const remark = workload.elector && testbed.adapter?.electorRemark;
-    if (remark) this.setup.remarks = [...(setup.remarks ?? []), remark];
-    const put = observer?.store.put;
-    this.#storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
-    this.#inRealTime = testbed.host !== 'simulation';
+    this.setup = { ...setup, ...(workload.takesLeases && { leases }) };
+    if (lacks.pause)
+      this.setup.remarks = [...(setup.remarks ?? []), `Clients were not paused or crashed: ${lacks.pause}.`];
     this.#faultListeners.push(({ edge }) => faults.mark(edge));
 
     this.history = new HistoryWriter(dir);
@@ -91,10 +82,10 @@ export class RecordedRun {
       clock,
       clients: connections.length,
       patienceMs: requestsPerOperation * timing.timeoutMs,
-      scrub: (message: string) => redact(prefix.scrub(message)),
+      scrub: (message: string) => mask(prefix.scrub(message)),
       beforeEvent: () => this.#runnerStalls?.check(),
     };
-    this.#clients = connections.map(({ store, electors }, id) => new RecordedClient(id, store, recording, electors));
+    this.#clients = connections.map((client, id) => new RecordedClient(client, stores[id], recording));
     this.handles = this.#clients.map((client, id) => handleOf(client, connections[id]));
     const subscriptions = {
       onStall: (listener: (of: string, ms: number) => void) => this.#stallListeners.push(listener),
@@ -110,10 +101,9 @@ export class RecordedRun {
     };
   }
 
-  /** The guarantees that the adapter has no methods for. A simulated elector shows its methods only during the run. */
+  /** The guarantees that need a method which some client lacks. */
   get unsupported(): string[] {
-    const [{ store, electors }] = this.connections;
-    return this.planned.workload.unsupported(electors?.latest ?? store);
+    return this.planned.workload.unsupported(this.#connected.stores[0]);
   }
 
   mark({ f, ...mark }: Mark): void {
@@ -125,10 +115,14 @@ export class RecordedRun {
 
   async work(healed: AbortSignal, stopNow: AbortSignal): Promise<void> {
     const { workload, options, plan } = this.planned;
-    const measure = workload.elector ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
-    const stopMeasuring = this.#inRealTime ? measure() : undefined;
+    const { recordsStalls, lacks } = this.#connected;
+    const measure = recordsStalls ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
+    const stopMeasuring = lacks['measure-stalls'] ? undefined : measure();
     try {
-      [healed, stopNow] = [healed, stopNow].map((signal) => orMalfunction(signal, this.connections));
+      // After a malfunction the rest of the run is in vain.
+      const malfunctions = this.connections.map(({ malfunction }) => malfunction);
+      [healed, stopNow] = [healed, stopNow].map((signal) => AbortSignal.any([signal, ...malfunctions]));
+      setMaxListeners(0, healed, stopNow);
       await workload.run(plan.workload, { ...this.#context, healed, stopNow }, options);
     } finally {
       for (const client of this.#clients) client.abandonElector?.();
@@ -160,15 +154,14 @@ export class RecordedRun {
       for (const listener of this.#stallListeners) listener(of === 'client' ? client.name : of, ms);
     };
     const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
-    const supervisors = this.connections.map(({ electors }) => electors!);
-    supervisors.forEach((electors, id) => (electors.onStall = (ms) => stalled('client', ms, this.#clients[id])));
-    const probe = this.#storeProbe;
+    for (const client of this.connections) client.onStall = (ms) => stalled('client', ms, this.#clients[client.id]);
+    const probe = this.#connected.storeProbe;
     const stopProbing = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
     return () => {
       stopProbing?.();
       runner.stop();
       this.#runnerStalls = undefined;
-      for (const electors of supervisors) electors.onStall = undefined;
+      for (const client of this.connections) client.onStall = undefined;
     };
   }
 }

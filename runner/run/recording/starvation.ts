@@ -6,7 +6,7 @@ const starvedShare = 0.1;
 
 /**
  * Keeps a store from being blamed for a slow recovery when it was this machine that was too busy. Call it as the final
- * round begins. The function that it returns ends the measuring, and answers a reason if the round outlasted
+ * round begins. The function that it returns ends the measuring, and returns a reason if the final round outlasted
  * `recoveryMs` while the runner was starved.
  */
 export function watchForStarvation(clock: Pick<Clock, 'now'>, recoveryMs: number): () => string | undefined {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import type { Timing } from '../../../adapters/backend.ts';
+import type { ClientSpec, LibraryCode } from '../../../clients/spec.ts';
 import { pastFailover } from '../../../nemesis/fault.ts';
 import type { RunRequest } from '../request.ts';
-import type { AdapterSpec, StoreSpec } from '../run-spec.ts';
-import { keysOf, parseSettings, type Settings } from '../settings.ts';
-import type { ResolvedStore } from './store.ts';
+import { parseSettings, type Settings } from '../settings.ts';
 
 const milliseconds = z.coerce.number().int().min(100).max(3_600_000);
 
@@ -12,46 +12,27 @@ export const adapterOptions = z.object({
   'hang-ms': milliseconds.optional().describe('how long a call may stay open before the adapter is said to hang'),
 });
 
-function sourceOf({ adapter, adapterCommand }: RunRequest): Pick<AdapterSpec, 'kind' | 'source'> {
-  if (adapter === undefined) return { kind: 'command', source: adapterCommand };
-  if (adapterCommand !== undefined) throw new Error('give --adapter or --adapter-command, not both');
-  return typeof adapter === 'string' ? { kind: 'module', source: adapter } : { kind: 'function' };
+function namedCode(
+  { adapter, adapterCommand: command }: RunRequest,
+  library?: LibraryCode,
+): Pick<ClientSpec, 'name' | 'code'> {
+  if (library) return { name: `${library.name}@${library.version}`, code: library };
+  if (adapter !== undefined && command !== undefined) throw new Error('give --adapter or --adapter-command, not both');
+  if (command !== undefined) return { name: command, code: { kind: 'command', command } };
+  if (adapter === undefined) return { name: 'built-in', code: { kind: 'built-in' } };
+  if (typeof adapter === 'string') return { name: adapter, code: { kind: 'module', path: adapter } };
+  return { name: adapter.name || 'function', code: { kind: 'function' } };
 }
 
-/** The faults that need an elector to be a process, or to be in the simulation. */
-const processFaults = ['client-pause', 'client-crash', 'clock-jump'];
-
-const noProcess =
-  "an elector that is given as a function runs in the caller's process, where it cannot be frozen, killed or given " +
-  'another clock; give the path of its module instead';
-
-export const electorRemarkOf = ({ kind }: AdapterSpec, { host }: StoreSpec): string | undefined =>
-  kind === 'function' && host !== 'simulation' ? `Clients were not paused or crashed: ${noProcess}.` : undefined;
-
-/** The user's adapter, and the store with that adapter as its client. `adapterKeys` are the settings that it may read. */
-export function resolveAdapter(
+/** The clients that a request asks for: the user's adapter, a library, or else Fencepost's own. */
+export function resolveClients(
   request: RunRequest,
   settings: Settings,
-  store: ResolvedStore,
-  adapterKeys: readonly string[],
-): { adapter: AdapterSpec; store: ResolvedStore } {
-  const source = sourceOf(request);
-  if (source.kind === 'command' && store.spec.host === 'simulation') {
-    throw new Error('memory is a simulation, which no command can reach; choose another --backend, or leave it out');
-  }
+  timing: Timing,
+  library?: LibraryCode,
+): ClientSpec[] {
   const options = parseSettings(adapterOptions, settings);
-  const { timing } = store.spec;
   // A schedule stretches a fault to less than twice its length.
   const hangMs = options['hang-ms'] ?? 2 * pastFailover(timing) + timing.failoverMs;
-  const adapter = { ...source, startupMs: options['startup-ms'], hangMs };
-  const inCallersProcess = source.kind === 'function' && store.spec.host !== 'simulation';
-  const cannotApplyToElectors = Object.fromEntries(processFaults.map((fault) => [fault, noProcess]));
-  return {
-    adapter,
-    store: {
-      ...store,
-      faultFacts: { ...store.faultFacts, ...(inCallersProcess && { cannotApplyToElectors }) },
-      settingKeys: [...store.settingKeys, ...keysOf(adapterOptions), ...adapterKeys],
-    },
-  };
+  return [{ ...namedCode(request, library), settings, limits: { startupMs: options['startup-ms'], hangMs } }];
 }

@@ -1,3 +1,4 @@
+import { lackedByAny } from '../../../clients/driver.ts';
 import { type FaultFacts, whyMisaimed, whyUnusable } from '../../../nemesis/choose.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import type { Scenario } from './scenario.ts';
@@ -9,11 +10,18 @@ function processFaultsOf({ elector, actors }: Workload): string[] {
 }
 
 /** What decides which faults apply to a workload on a store. */
-export function faultFactsOf({ faultFacts }: ResolvedStore, workload: Workload, clients: number): FaultFacts {
-  const { cannotApply, cannotApplyToElectors }: Partial<FaultFacts> = faultFacts;
+export function faultFactsOf(
+  { faultFacts, drivers = [] }: ResolvedStore,
+  workload: Workload,
+  clients: number,
+): FaultFacts {
+  const { pause } = lackedByAny(drivers, workload);
   return {
     ...faultFacts,
-    cannotApply: { ...cannotApply, ...(workload.elector && cannotApplyToElectors) },
+    cannotApply: {
+      ...faultFacts.cannotApply,
+      ...(pause && { 'client-pause': pause, 'client-crash': pause, 'clock-jump': pause }),
+    },
     clients,
     processFaults: processFaultsOf(workload),
     defaults: workload.defaultFaults,

@@ -1,19 +1,16 @@
+import type { LibraryCode } from '../../../clients/spec.ts';
 import { election } from '../../../workloads/election/workload.ts';
-import { type BuildObserver, built } from '../../libraries/cache.ts';
 import { releaseNamed } from '../../libraries/manifest.ts';
 import { optionsOf } from '../../libraries/options.ts';
-import { adapterIn } from '../../libraries/project.ts';
 import type { RunRequest } from '../request.ts';
-import type { LibrarySpec } from '../run-spec.ts';
 import type { Scenario } from './scenario.ts';
 import { parseSettings, settingsIn } from '../settings.ts';
 
-/** Builds the library if need be, and answers the request with the flags that `--library` stands for. */
+/** Returns the request with the flags that `--library` stands for. */
 export async function resolveLibrary(
   typed: RunRequest,
   scenario: Scenario | undefined,
-  observer: BuildObserver,
-): Promise<{ library?: LibrarySpec; request: RunRequest }> {
+): Promise<{ library?: LibraryCode; request: RunRequest }> {
   if (typed.library === undefined) return { request: typed };
   if ((typed.adapter ?? typed.adapterCommand) !== undefined)
     throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
@@ -25,7 +22,7 @@ export async function resolveLibrary(
   parseSettings(options, set);
   const backend = typed.backend ?? run.backend;
   return {
-    library: { name, version: release.version, backend: run.backend, settings: usual },
+    library: { kind: 'library', name, version: release.version, backend: run.backend, settings: usual },
     request: {
       ...typed,
       backend,
@@ -33,7 +30,6 @@ export async function resolveLibrary(
       workload: typed.workload ?? scenario?.workload ?? election.name,
       nodes: typed.nodes ?? (backend === run.backend && !typed.endpoint ? run.nodes : undefined),
       clients: typed.clients ?? scenario?.clients ?? run.clients,
-      ...adapterIn(await built(release, observer), release),
     },
   };
 }

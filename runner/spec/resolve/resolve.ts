@@ -8,11 +8,12 @@ import { suite } from '../../../workloads/workloads.ts';
 import { workloadNamed, workloads } from '../../catalogue.ts';
 import type { BuildObserver } from '../../libraries/cache.ts';
 import { defaults, limits, randomSeed } from '../defaults.ts';
+import { driversOf } from '../drivers.ts';
 import { groupsOf } from '../groups.ts';
 import type { RunRequest } from '../request.ts';
 import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
 import { BadSetting, keysOf, rejectIdleSettings, type Settings, settingsIn } from '../settings.ts';
-import { resolveAdapter } from './adapter.ts';
+import { adapterOptions, resolveClients } from './adapter.ts';
 import { resolveLibrary } from './library.ts';
 import { readScenario, type Scenario } from './scenario.ts';
 import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
@@ -99,7 +100,7 @@ async function resolveWith(
   scenario: Scenario | undefined,
   observer: BuildObserver,
 ): Promise<RunSpec> {
-  const { library, request } = await resolveLibrary(typed, scenario, observer);
+  const { library, request } = await resolveLibrary(typed, scenario);
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
   const required = [...new Set(request.require)];
@@ -109,22 +110,26 @@ async function resolveWith(
   );
 
   const bare = await resolveStore(request, settings);
-  const { adapter, store } = hasAdapter(request)
-    ? resolveAdapter(request, settings, bare, library ? Object.keys(library.settings) : adapterKeysIn(settings, bare))
-    : { store: bare };
+  const clients = resolveClients(request, settings, bare.spec.timing, library);
+  const drivers = await driversOf(clients, bare.spec, request, observer);
+  const adapterKeys = [
+    ...keysOf(adapterOptions),
+    ...(library ? Object.keys(library.settings) : adapterKeysIn(settings, bare)),
+  ];
+  const store = { ...bare, drivers, settingKeys: [...bare.settingKeys, ...(hasAdapter(request) ? adapterKeys : [])] };
   const isSuite = (request.workload ?? scenario) === undefined;
   const inputs = { request, settings, store, scenario };
   const runs = isSuite
     ? resolveSuite(definitions, inputs)
     : { workloads: resolveWorkload(definitions[0], inputs, false), leftOut: [] };
   rejectIdleSettings(settings, runs.workloads);
-  if (!adapter) for (const { name, reason } of runs.leftOut) observer.note(`the suite leaves out ${name}: ${reason}`);
+  if (!hasAdapter(request))
+    for (const { name, reason } of runs.leftOut) observer.note(`the suite leaves out ${name}: ${reason}`);
 
   const { expect } = request;
   const spec: RunSpec = {
     store: store.spec,
-    adapter,
-    library,
+    clients,
     settings,
     suite: isSuite,
     ...runs,

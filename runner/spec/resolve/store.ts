@@ -5,6 +5,7 @@ import { measureTiming } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { nodeNames } from '../../../cluster/testbed.ts';
+import type { Driver } from '../../../clients/driver.ts';
 import type { FaultFacts } from '../../../nemesis/choose.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
 import { defaults } from '../defaults.ts';
@@ -22,7 +23,9 @@ export interface ResolvedStore {
   /** Those, and the keys of its backend that have none in this run. */
   declaredKeys: string[];
   /** What faults can reach here, and what the store claims to survive. */
-  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply' | 'cannotApplyToElectors'>;
+  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply'>;
+  /** Those of the run's clients, once they are resolved. */
+  drivers?: readonly Driver[];
 }
 
 type PlacedStore = Pick<ResolvedStore, 'faultFacts'> & Pick<StoreSpec, 'host' | 'nodes' | 'timing' | 'access'>;

@@ -1,0 +1,170 @@
+import { statSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import type { AdapterFactory, ElectorContext, ElectorFactory, Store } from '../adapters/contract.ts';
+import { findFakeTime } from '../adapters/faketime.ts';
+import type { ClientConnection } from '../cluster/testbed.ts';
+import { checked, type Life } from './checked.ts';
+import { inProcess, inSimulation, loadForSimulation } from './in-process/launchers.ts';
+import { drivenByContext, type Instance, type Launcher } from './instance.ts';
+import { asCommand } from './process/command.ts';
+import { inOwnProcess } from './process/module-process.ts';
+import type { ClientSpec, RunnableCode } from './spec.ts';
+
+/** How clients reach the store: in the simulation, through links of ours, or by their own means. */
+export type Reach = 'simulated' | 'linked' | 'own';
+
+/** What a driver needs to know of a workload. */
+export interface ClientUse {
+  /** Present if the code under test works between calls. It makes the built-in elector. */
+  elector?: ElectorFactory;
+}
+
+export type Ability = 'pause' | 'crash' | 'move-clock' | 'move-clock-by-default' | 'measure-stalls';
+
+/** Why each of these cannot be done. What is absent can. */
+export type Lacks = Partial<Record<Ability, string>>;
+
+/** What one client has before its code starts. */
+export interface Preparation {
+  use: ClientUse;
+  connection: ClientConnection;
+  log(this: void, text: string): void;
+  interrupted: AbortSignal;
+}
+
+/** Starts one client's code, at first and after each crash. */
+export type Starter = (life: Life) => Instance;
+
+/** Starts the clients of one `ClientSpec`. */
+export interface Driver {
+  spec: ClientSpec;
+  lacks(use: ClientUse): Lacks;
+  /** How many of its clients should be starting at a time. */
+  startsAtOnce: number;
+  /** Readies one client. It does all that virtual time could not wait for. */
+  prepare(client: Preparation): Promise<Starter>;
+}
+
+export const lackedByAny = (drivers: readonly Driver[], use: ClientUse): Lacks =>
+  Object.assign({}, ...drivers.map((driver) => driver.lacks(use)));
+
+const hasSignals = process.platform !== 'win32';
+
+const inVirtualTime: Lacks = { 'measure-stalls': 'nothing stalls in virtual time' };
+
+/** Holding back its calls pauses a store's client, but an elector goes on renewing its lease. */
+function inCallersProcess(which: string, remedy: string): Driver['lacks'] {
+  const reason = `${which} runs in the caller's process, where it cannot be frozen, killed or given another clock; ${remedy}`;
+  return ({ elector }) => (elector ? { pause: reason, crash: reason, 'move-clock': reason } : {});
+}
+
+const checking =
+  (launcher: Launcher): Starter =>
+  (life) =>
+    checked(launcher, life);
+
+function builtInDriver(spec: ClientSpec, reach: Reach): Driver {
+  const ends = { kill: async () => true, close: async () => {} };
+  return {
+    spec,
+    lacks: () => (reach === 'simulated' ? inVirtualTime : {}),
+    startsAtOnce: Infinity,
+    prepare:
+      async ({ use: { elector }, connection: { store } }) =>
+      ({ context }) => {
+        if (!elector) return { store: Promise.resolve(store), ...ends };
+        const both = async () => ({ ...store, ...(await elector(context as ElectorContext)) });
+        return { store: both(), ...drivenByContext, ...ends };
+      },
+  };
+}
+
+function onlyElector({ campaign, leads, resign }: Store): Store {
+  if (campaign) return { campaign, leads, resign };
+  throw new Error(
+    'memory is a simulation, which runs only an adapter with campaign; choose another --backend, or leave it out',
+  );
+}
+
+function simulatedDriver(spec: ClientSpec, adapter: string | AdapterFactory): Driver {
+  let copies: Promise<() => Promise<AdapterFactory>> | undefined;
+  return {
+    spec,
+    lacks: () => inVirtualTime,
+    // Otherwise the number of cores would decide what a seed does.
+    startsAtOnce: Infinity,
+    async prepare({ log, interrupted }) {
+      const copy =
+        typeof adapter === 'string'
+          ? await (copies ??= loadForSimulation(adapter, spec.limits.startupMs, log, interrupted))
+          : async () => adapter;
+      return (life) => {
+        const instance = checked(inSimulation(copy), life);
+        // Virtual time has stopped by the end of a run, so nothing can be waited for then.
+        return {
+          ...instance,
+          store: instance.store.then(onlyElector),
+          close: async () => void (await instance.kill()),
+        };
+      };
+    },
+  };
+}
+
+function moduleDriver(spec: ClientSpec, reach: Reach, adapter: string | AdapterFactory): Driver {
+  if (reach === 'simulated') return simulatedDriver(spec, adapter);
+  const here = inProcess(adapter);
+  if (typeof adapter !== 'string' || !hasSignals) {
+    const lacks = hasSignals
+      ? inCallersProcess('an elector that is given as a function', 'give the path of its module instead')
+      : inCallersProcess('on Windows an elector', 'use WSL');
+    return { spec, lacks, startsAtOnce: Infinity, prepare: async () => checking(here) };
+  }
+  return {
+    spec,
+    lacks: () => ({}),
+    startsAtOnce: availableParallelism(),
+    // The clients of a module that finds its own store may keep that store in the module's variables.
+    prepare: async ({ use, connection }) =>
+      checking(reach === 'own' && !use.elector ? here : inOwnProcess(adapter, await connection.host!.open())),
+  };
+}
+
+const clockOfCommand = (): Lacks =>
+  findFakeTime()
+    ? { 'move-clock-by-default': "a command's clock is moved by loading libfaketime, which some programs do not bear" }
+    : { 'move-clock': "a command's clock is moved by libfaketime, which is not installed (apt install faketime)" };
+
+function commandDriver(spec: ClientSpec, reach: Reach, command: string): Driver {
+  if (reach === 'simulated') {
+    throw new Error('memory is a simulation, which no command can reach; choose another --backend, or leave it out');
+  }
+  if (!hasSignals) throw new Error('--adapter-command needs signals, which Windows lacks; use WSL');
+  if (command.trim() === '') throw new Error('--adapter-command is empty; give one such as "java -jar adapter.jar"');
+  return {
+    spec,
+    lacks: clockOfCommand,
+    startsAtOnce: availableParallelism(),
+    prepare: async ({ connection }) => checking(asCommand(command, await connection.host!.open())),
+  };
+}
+
+/**
+ * Starts nothing. Throws, with a message for the user, if the code cannot run. `supplied` is what a spec cannot hold: the
+ * function itself, or where its library was built.
+ */
+export function driverOf(spec: ClientSpec, reach: Reach, supplied?: AdapterFactory | RunnableCode): Driver {
+  if (typeof supplied === 'function') return moduleDriver(spec, reach, supplied);
+  const code = supplied ?? spec.code;
+  switch (code.kind) {
+    case 'built-in':
+      return builtInDriver(spec, reach);
+    case 'command':
+      return commandDriver(spec, reach, code.command);
+    case 'module':
+      if (statSync(code.path, { throwIfNoEntry: false })?.isFile()) return moduleDriver(spec, reach, code.path);
+      throw new Error(`there is no file ${code.path}; give --adapter the path of a .ts or .js module`);
+    default:
+      throw new Error('the adapter of this run was a function, which only its program has');
+  }
+}

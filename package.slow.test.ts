@@ -1,14 +1,14 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { redis } from './adapters/redis/backend.ts';
 import { needsServers } from './runner/testing/runs.ts';
+import { scratch } from './testing/cli.ts';
 
 const checkout = fileURLToPath(new URL('.', import.meta.url));
-const project = mkdtempSync(join(tmpdir(), 'fencepost-user-'));
+const project = scratch(afterAll);
 const needsRedis = await needsServers(redis);
 
 // A user's shell has none of the variables that npm and vitest set for this test.
@@ -30,10 +30,8 @@ beforeAll(async () => {
   expect(exitCode, all).toBe(0);
 }, 300_000);
 
-afterAll(() => rmSync(project, { recursive: true, force: true }));
-
 test('the packed command runs', async () => {
-  const { stdout } = await shell('npx fencepost run --workload ownership --json');
+  const { stdout } = await shell('npx fencepost run --workload ownership --seed 1 --json');
   expect(JSON.parse(stdout)).toMatchObject({ backend: 'memory', verdict: 'pass' });
 });
 
@@ -69,7 +67,8 @@ test('the tutorial on a store leads to a red gate, and then to a green one', { t
 
 test('--library works from the installed package, and fetches only once', { timeout: 300_000 }, async (context) => {
   needsRedis(context);
-  const command = 'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 3';
+  const command =
+    'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 3 --seed 1';
   const [first, second] = [await shell(command), await shell(command)];
   expect(first.all).toMatch(/fetching[^]*library=redis-semaphore@/);
   expect(second.all).toMatch(/^(?![^]*fetching)[^]*library=redis-semaphore@/);

@@ -1,11 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
+import { scratch } from './testing/cli.ts';
 import { testGuarantees } from './vitest.ts';
 
-const out = mkdtempSync(join(tmpdir(), 'fencepost-test-'));
-afterAll(() => rmSync(out, { recursive: true, force: true }));
+const out = scratch(afterAll);
 
 const scenario = join(out, 'calm.yaml');
 writeFileSync(scenario, 'workload: cas\nduration: 1s\nfaults: []\n');

@@ -15,7 +15,11 @@ const broken = files.filter(({ message }) => message);
 // Vitest tells why a test failed far up in the log, and a CI service may show only the end.
 function tell(heading, messages) {
   console.log(heading);
-  for (const message of messages) console.log(message.split('\n', 8).join('\n').slice(0, 1000).replace(/^/gm, '  '));
+  for (const message of messages) {
+    // The stories of a test's runs (testing/setup.ts) begin on a line of their own, and are told whole.
+    const told = message.startsWith('\n') ? message.trim() : message.split('\n', 8).join('\n').slice(0, 1000);
+    console.log(told.replace(/^/gm, '  '));
+  }
 }
 for (const { status, fullName, failureMessages } of unpassed) tell(`${status}: ${fullName}`, failureMessages);
 for (const { name, message } of broken) tell(`failed: ${name}`, [message]);

@@ -13,7 +13,16 @@ import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
 beforeEach(await needsServers(redis));
 
 const examples = join(import.meta.dirname, '../examples/backends');
-const election = ['--adapter', join(examples, 'redis-elector.ts'), '--workload', 'election', '--set', 'ttl-ms=1000'];
+const election = [
+  '--adapter',
+  join(examples, 'redis-elector.ts'),
+  '--workload',
+  'election',
+  '--set',
+  'ttl-ms=1000',
+  '--seed',
+  '1',
+];
 const serve = 'redis-server --protected-mode no';
 
 /** A daemon's way to leave its parent: it forks twice and starts a session. */
@@ -108,7 +117,7 @@ test.for([
   ['passes with its log on disk', '--nemesis kill+client-cut', 'pass'],
   ['fails without it', '--nemesis kill --set appendonly=no', 'violation'],
 ])('an election on the five-line Redis %s', async ([, flags, verdict]) => {
-  const backend = ['--backend', join(examples, 'redis.yaml'), '--clients', '3', '--seed', '1'];
+  const backend = ['--backend', join(examples, 'redis.yaml'), '--clients', '3'];
   const { stdout, stderr } = await fencepost([
     'run',
     ...backend,

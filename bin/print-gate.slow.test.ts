@@ -12,7 +12,7 @@ async function gate(flags, cwd = scratch()) {
 }
 
 test.each([
-  ['--workload cas --nemesis client-cut --duration 3', 0, /^## passed\n[^]*no server faults/],
+  ['--workload cas --nemesis client-cut --duration 3 --seed 1', 0, /^## passed\n[^]*no server faults/],
   [tokenless, 1, /^## new violation\n[^]*froze[^]*fencepost\S* run --backend memory/],
   ['--workload <b>x</b>', 2, /^## could not run\n\nthere is no workload "\\<b\\>x/],
   ['--workload cas --nemesis lost-reply --duration 0.0001 --seed 1', 3, /^## proved nothing\n[^]*attempt 3/],

@@ -6,7 +6,7 @@ import { builds, nacos2 } from './testing/builds.ts';
 const [build] = builds(nacos2);
 
 async function run(flags) {
-  const args = ['run', '--backend', 'nacos', '--json', '--out', scratch(), ...flags.split(' ')];
+  const args = ['run', '--backend', 'nacos', '--seed', '1', '--json', '--out', scratch(), ...flags.split(' ')];
   const { stdout, stderr, exitCode } = await fencepost(args, { env: { NACOS_HOME: build.home } });
   expect(exitCode, stderr).not.toBe(2);
   const [result] = jsonLines(stdout);

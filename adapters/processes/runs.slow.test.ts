@@ -23,7 +23,7 @@ const elector = ['--adapter', fixture('unruly-elector.js'), '--clients', '2'];
 function pausingRun(adapter, workload, hold) {
   const [trace, scenario] = [scratch(), join(scratch(), 'pause.yaml')];
   writeFileSync(scenario, JSON.stringify({ workload, faults: [{ fault: 'client-pause', after: '200ms', hold }] }));
-  const cell = ['--scenario', scenario, '--set', 'ttl-ms=400'];
+  const cell = ['--scenario', scenario, '--set', 'ttl-ms=1000', '--seed', '1'];
   const runner = fencepost(['run', ...adapter, '--set', `trace=${trace}`, ...cell, '--out', scratch()]);
   onTestFinished(() => void runner.kill('SIGKILL'));
   return { runner, states: () => readdirSync(trace).map(stateOf) };

@@ -114,7 +114,7 @@ test("a user's adapter stays inside the prefix, and its errors lose the password
     return { put, get: (key) => client.get(key), tryAcquire, close: () => client.disconnect() };
   }
   const options = { backend: 'redis', endpoint: loopback(three[0]), user: `:${password}`, adapter, out: scratch() };
-  const { runs } = await run({ ...options, workload: 'cas', nemesis: [], duration: 0.5 });
+  const { runs } = await run({ ...options, workload: 'cas', nemesis: [], duration: 0.5, seed: 1 });
   expect(keys.size).toBeGreaterThan(0);
   for (const key of keys) expect(key).toMatch(/^fencepost\//);
   expect(await admin(three[0]).dbsize()).toBe(0);

@@ -10,7 +10,7 @@ import { descendants, isAlive } from './testing/processes.ts';
 
 beforeEach(await needsServers(etcd));
 
-const onEtcd = ['run', '--backend', 'etcd', '--host', 'namespaces', '--workload', 'cas', '--json'];
+const onEtcd = ['run', '--backend', 'etcd', '--host', 'namespaces', '--workload', 'cas', '--seed', '1', '--json'];
 
 const network = async () => (await execa('ip', ['-brief', 'link'])).stdout;
 

@@ -13,8 +13,8 @@ export async function* recordsOf(overrides) {
   try {
     for (let trials = search.next(); trials.length > 0; trials = search.next()) {
       const [{ run }] = await runUntilLanded(trials, runner, redraw, unobserved.note);
-      rmSync(run.dir, { recursive: true });
       yield run.record;
+      if (run.record.verdict === 'pass') rmSync(run.dir, { recursive: true });
     }
   } finally {
     await runner.close();

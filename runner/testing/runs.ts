@@ -26,12 +26,13 @@ export const unobserved = {
 /** A request's spec, with the way to its store. */
 export const loadRequest = async (overrides) => load(await resolve(requestFor(overrides)), overrides);
 
-/** Runs a request in this process, and answers the batch. */
+/** Runs a request in this process, and returns the batch. */
 export const runRequest = async (overrides, observer = {}) =>
   execute(await loadRequest(overrides), { ...unobserved, ...observer });
 
 /**
- * Runs a workload, on `memory` unless the request says otherwise, and answers `{ record, dir, history }`.
+ * Runs a workload, on `memory` unless the request says otherwise, and returns `{ record, dir, history }`,
+ * unshrunk.
  * `alter(store, client)` may put a faulty adapter around each client's store.
  */
 export async function runWorkload(workload, overrides = {}, alter = (store) => store) {
@@ -45,7 +46,10 @@ export async function runWorkload(workload, overrides = {}, alter = (store) => s
     return { ...testbed, connect };
   }
   let judged;
-  await execute({ ...resolved, open }, { ...unobserved, finished: (run) => (judged = run) });
+  await execute(
+    { ...resolved, spec: { ...resolved.spec, shrink: false }, open },
+    { ...unobserved, finished: (run) => (judged = run) },
+  );
   return { ...judged.run, history: judged.history };
 }
 

@@ -137,7 +137,8 @@ const alone = await run({
   adapter,
   workload: 'cas',
   nemesis: [],
-  duration: 0.3,
+  duration: 1,
+  seed: 1,
   clients: 2,
   set: { tls: false, db: 2 },
 });

@@ -17,7 +17,7 @@ test.for([
 
   const shorter = language === 'node' ? [] : ['--clients', '3', '--nemesis', 'client-crash', '--duration', '6'];
   const script = join(cwd, `fencepost-${language}/run.sh`);
-  const { exitCode, stdout, stderr } = await execa(script, [...shorter, '--json'], { reject: false });
+  const { exitCode, stdout, stderr } = await execa(script, [...shorter, '--seed', '1', '--json'], { reject: false });
   expect(exitCode, stdout + stderr).toBe(0);
   expect(jsonLines(stdout)[0].guarantees).toContainEqual({ name: 'one-leader', status: 'held' });
 });

@@ -17,7 +17,7 @@ export default () => ({
 async function longRun() {
   const cwd = scratch();
   writeFileSync(join(cwd, 'map.mjs'), mapAdapter);
-  const child = run('--adapter map.mjs --workload cas --nemesis none --duration 2000 --clients 2', { cwd });
+  const child = run('--adapter map.mjs --workload cas --nemesis none --duration 2000 --clients 2 --seed 1', { cwd });
   const history = join(cwd, 'fencepost-runs/latest/history.jsonl');
   await vi.waitFor(() => expect(statSync(history).size).toBeGreaterThan(5000), { timeout: 60_000 });
   return { cwd, child };

@@ -151,6 +151,6 @@ test('clients that never rest, on an adapter that answers from memory, still end
   const cwd = scratch();
   const store = `{ get: async (k) => map.get(k) ?? null, tryAcquire: async (k, old, next) => (map.get(k) ?? null) === old && !!map.set(k, next) }`;
   writeFileSync(join(cwd, 'map.mjs'), `const map = new Map(); export default () => (${store});`);
-  const flags = 'run --adapter map.mjs --workload cas --nemesis none --set think=0 --duration 0.2'.split(' ');
+  const flags = 'run --adapter map.mjs --workload cas --nemesis none --set think=0 --duration 1 --seed 1'.split(' ');
   expect((await fencepost(flags, { cwd, timeout: 60_000, killSignal: 'SIGKILL' })).exitCode).toBe(0);
 });

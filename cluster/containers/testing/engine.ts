@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { missingPrograms, searchPath } from '../../../adapters/programs.ts';
 import { needs } from '../../../testing/needs.ts';
+import { runFolders } from '../../../testing/stories.ts';
 
 const checkout = fileURLToPath(new URL('../../../', import.meta.url));
 const nobody = '65534';
@@ -36,6 +37,7 @@ export async function startEngine() {
   chmodSync(root, 0o755);
   for (const folder of ['bin', 'checkout', 'home']) mkdirSync(join(root, folder));
   chmodSync(join(root, 'home'), 0o777);
+  runFolders.add(join(root, 'home'));
   writeFileSync(join(root, 'bin/node'), '');
   writeFileSync(join(root, 'daemon.json'), '{}');
   const address = `unix://${root}/docker.sock`;

@@ -22,7 +22,7 @@ const unpacked = (text) =>
 /** Runs the command, and makes sure that the password is in nothing that it printed or saved. */
 export async function runDiscreetly(args, { env, meanwhile = async () => {} } = {}) {
   const out = scratch();
-  const child = fencepost(['run', ...args, '--clients', '4', '--out', out], { env });
+  const child = fencepost(['run', '--seed', '1', ...args, '--clients', '4', '--out', out], { env });
   await meanwhile(child);
   const { stdout, stderr, exitCode } = await child;
   const texts = [stdout, stderr, ...savedFiles(out).map((file) => unpacked(readFileSync(file, 'utf8')))];

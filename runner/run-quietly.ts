@@ -11,7 +11,7 @@ export async function runQuietly(options: RunOptions, finished: Observer['finish
   const observer = { progress() {}, note() {}, finished, interrupted };
   addSecretsIn(request);
   try {
-    return await execute(await load(await resolve(request, observer), request), observer);
+    return await execute(await load(await resolve(request, observer), request, observer), observer);
   } catch (error) {
     throw maskError(error);
   }

@@ -13,6 +13,8 @@ import { projectOf } from './project.ts';
 /** Whoever waits for a build. */
 export type BuildObserver = Pick<RunContext, 'progress' | 'note' | 'interrupted'>;
 
+export const unobserved: BuildObserver = { progress() {}, note() {}, interrupted: new AbortController().signal };
+
 const linesShown = 15;
 
 function cacheFolder(): string {

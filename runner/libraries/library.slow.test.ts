@@ -2,11 +2,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { scratch } from '../../testing/cli.ts';
-import { built } from './cache.ts';
+import { fencepost, scratch } from '../../testing/cli.ts';
+import { built, unobserved } from './cache.ts';
 import { releaseNamed } from './manifest.ts';
-
-const observer = { progress() {}, note() {}, interrupted: new AbortController().signal };
 
 /** An empty cache, and a folder first on the PATH in which `install` puts shell scripts. */
 function machine() {
@@ -23,13 +21,20 @@ function machine() {
   };
 }
 
-const build = async (name) => built(await releaseNamed(name), observer);
+const build = async (name) => built(await releaseNamed(name), unobserved);
 const go = (version, toolchain) => `[ "$1" != env ] || printf 'go${version}\\n${toolchain}\\n'`;
 const python = (version) => `[ "$1" != -c ] || echo ${version} "$0"`;
 
 test('a missing program is named', async () => {
   vi.stubEnv('PATH', machine().home);
   await expect(build('redis-semaphore')).rejects.toThrow('redis-semaphore 5.8.0 needs the program npm');
+});
+
+test('the command checks every flag before it builds', async () => {
+  const { install, cached } = machine();
+  install('npm', '');
+  const { exitCode, stderr } = await fencepost(['run', '--library', 'etcd3', '--set', 'typo=1']);
+  expect([exitCode, stderr.includes('building'), cached()]).toEqual([2, false, []]);
 });
 
 test('a failed build shows its output, doubts only a version that the user chose, and leaves nothing', async () => {

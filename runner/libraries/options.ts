@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { backends } from '../../adapters/backends.ts';
 import { BadSetting, parseSettings, type Settings } from '../spec/settings.ts';
 import { labelOf, type Library, type Release } from './manifest.ts';
 
@@ -24,10 +25,12 @@ export function optionsOf({ options, run }: Library, clients = run.clients): z.Z
   return z.object(Object.fromEntries(shape));
 }
 
-/** The settings that a release runs with unless the user gives others. */
-export function usualSettings({ library, only }: Release): Settings {
+/** The settings that a release runs with unless the user gives others. Its backend's keys mean nothing to another. */
+export function usualSettings({ library, only }: Release, backend = library.run.backend): Settings {
+  const left = backends.find(({ name }) => name === library.run.backend && name !== backend);
+  const set = Object.entries(library.run.set).filter(([key]) => !left?.options.shape[key]);
   const options = Object.entries(library.options).map(([key, option]) => [key, only[key] ?? option.default]);
-  return { ...library.run.set, ...Object.fromEntries(options) };
+  return Object.fromEntries([...set, ...options]);
 }
 
 /** Throws at a setting that the adapter would ignore, or cannot work with. */

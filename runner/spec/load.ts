@@ -13,7 +13,7 @@ import { noLink } from '../../nemesis/cluster.ts';
 import { addSecretsIn } from '../../secrets/mask.ts';
 import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
 import { readLibrary } from '../libraries/manifest.ts';
-import type { BuildObserver } from '../libraries/cache.ts';
+import { built, unobserved } from '../libraries/cache.ts';
 import { driversOf } from './drivers.ts';
 import { named } from './names.ts';
 import type { RunRequest } from './request.ts';
@@ -83,8 +83,9 @@ function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
 }
 
 /** Finds the code that a spec names. It applies no default, so a saved spec means today what it meant then. */
-export async function load(given: RunSpec, unsaved: Unsaved = {}, observer?: BuildObserver): Promise<LoadedSpec> {
+export async function load(given: RunSpec, unsaved: Unsaved = {}, observer = unobserved): Promise<LoadedSpec> {
   const { spec, live } = separateSecrets(given);
-  const drivers = await driversOf(live.clients, live.store, unsaved, observer);
-  return { spec, drivers, open: await loadStore(live, unsaved) };
+  const open = await loadStore(live, unsaved);
+  const drivers = await driversOf(live.clients, live.store, unsaved, (release) => built(release, observer));
+  return { spec, drivers, open };
 }

@@ -22,7 +22,10 @@ async function draftingRequest(request: RunRequest, draft: string): Promise<RunR
 /** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
 export async function runCommand(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
   if (draft !== undefined) request = await draftingRequest(request, draft);
-  const batch = await runInTerminal(async (observer) => load(await resolve(request, observer), request), json);
+  const batch = await runInTerminal(
+    async (observer) => load(await resolve(request, observer), request, observer),
+    json,
+  );
   const code = await printGate(batch, { json, expecting: request.expect !== undefined });
   if (draft !== undefined) {
     const added = count(await draftExpectations(draft, batch.runs), 'kind');

@@ -1,12 +1,31 @@
 import type { LibraryCode } from '../../../clients/spec.ts';
+import { parseEndpoints } from '../../../cluster/external/endpoints.ts';
+import { memory } from '../../../cluster/simulated/backend.ts';
+import { count } from '../../../results/render/wording.ts';
 import { election } from '../../../workloads/election/workload.ts';
-import { releaseNamed } from '../../libraries/manifest.ts';
-import { optionsOf } from '../../libraries/options.ts';
+import { type Library, releaseNamed } from '../../libraries/manifest.ts';
+import { rejectUnusableSettings, usualSettings } from '../../libraries/options.ts';
 import type { RunRequest } from '../request.ts';
+import { settingsIn } from '../settings.ts';
+import { backendNames, resolveBackend } from './backend.ts';
 import type { Scenario } from './scenario.ts';
-import { parseSettings, settingsIn } from '../settings.ts';
 
-/** Returns the request with the flags that `--library` stands for. */
+/** A user's backend file may start anything that speaks the library's protocol, unless it bears another store's name. */
+async function rejectUnusableStore(library: Library, { backend, nodes, endpoint }: RunRequest): Promise<void> {
+  const { name, run, 'most-nodes': most } = library;
+  const { name: store, remote } =
+    backend === memory.name ? { ...memory, remote: undefined } : (await resolveBackend(backend!, {})).backend;
+  if (store !== run.backend && backendNames.includes(store)) {
+    throw new Error(`${name} is a client of ${run.backend}, and cannot use ${store}; leave out --backend`);
+  }
+  const servers = endpoint && remote ? parseEndpoints(endpoint, remote).length : (nodes ?? 1);
+  if (servers > most && (endpoint || backend === run.backend)) {
+    const remedy = endpoint ? 'give --endpoint no more' : 'leave out --nodes';
+    throw new Error(`the adapter of ${name} can use ${count(most, 'server')}, not ${servers}; ${remedy}`);
+  }
+}
+
+/** Returns the request with the flags that `--library` stands for. Throws at what its adapter cannot use. */
 export async function resolveLibrary(
   typed: RunRequest,
   scenario: Scenario | undefined,
@@ -16,20 +35,21 @@ export async function resolveLibrary(
     throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
   const release = await releaseNamed(typed.library);
   const { name, run } = release.library;
-  const options = optionsOf(release.library);
-  const usual = { ...run.set, ...options.parse({}) };
-  const set = { ...usual, ...scenario?.set, ...settingsIn(typed) };
-  parseSettings(options, set);
-  const backend = typed.backend ?? run.backend;
+  const { backend = run.backend, workload = scenario?.workload ?? election.name } = typed;
+  if (workload !== election.name) throw new Error(`the adapter of ${name} runs only ${election.name}, not ${workload}`);
+  const usual = usualSettings(release, backend);
+  const request = {
+    ...typed,
+    backend,
+    workload,
+    set: { ...usual, ...scenario?.set, ...settingsIn(typed) },
+    nodes: typed.nodes ?? (backend === run.backend && !typed.endpoint ? run.nodes : undefined),
+    clients: typed.clients ?? scenario?.clients ?? run.clients,
+  };
+  await rejectUnusableStore(release.library, request);
+  rejectUnusableSettings(release, request.set, request.clients);
   return {
     library: { kind: 'library', name, version: release.version, backend: run.backend, settings: usual },
-    request: {
-      ...typed,
-      backend,
-      set,
-      workload: typed.workload ?? scenario?.workload ?? election.name,
-      nodes: typed.nodes ?? (backend === run.backend && !typed.endpoint ? run.nodes : undefined),
-      clients: typed.clients ?? scenario?.clients ?? run.clients,
-    },
+    request,
   };
 }

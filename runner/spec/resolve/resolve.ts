@@ -6,7 +6,7 @@ import { election } from '../../../workloads/election/workload.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { suite } from '../../../workloads/workloads.ts';
 import { workloadNamed, workloads } from '../../catalogue.ts';
-import type { BuildObserver } from '../../libraries/cache.ts';
+import { type BuildObserver, unobserved } from '../../libraries/cache.ts';
 import { defaults, limits, randomSeed } from '../defaults.ts';
 import { driversOf } from '../drivers.ts';
 import { groupsOf } from '../groups.ts';
@@ -19,8 +19,6 @@ import { readScenario, type Scenario } from './scenario.ts';
 import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
 import { resolveSuite } from './suite.ts';
 import { resolveWorkload } from './workload.ts';
-
-const unobserved: BuildObserver = { progress() {}, note() {}, interrupted: new AbortController().signal };
 
 const upTo = (most: number) => z.int().min(1).max(most);
 
@@ -111,7 +109,7 @@ async function resolveWith(
 
   const bare = await resolveStore(request, settings);
   const clients = resolveClients(request, settings, bare.spec.timing, library);
-  const drivers = await driversOf(clients, bare.spec, request, observer);
+  const drivers = await driversOf(clients, bare.spec, request);
   const adapterKeys = [
     ...keysOf(adapterOptions),
     ...(library ? Object.keys(library.settings) : adapterKeysIn(settings, bare)),

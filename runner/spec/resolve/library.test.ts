@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch } from '../../../testing/cli.ts';
+import { libraryNames } from '../../libraries/manifest.ts';
+import { resolveLibrary } from './library.ts';
+
+const requestOf = async (library, flags = {}) => (await resolveLibrary({ library, ...flags }, undefined)).request;
+const oldEtcd = 'etcd-concurrency@0.5.0-alpha.5.0.20200910180754-dd1b699fc489';
+
+function backendFile(name) {
+  const path = join(scratch(), 'backend.yaml');
+  writeFileSync(path, `{ name: ${name}, nodes: [3], ports: [6379], start: server, ready: ping }`);
+  return path;
+}
+
+test.each([
+  ['../etc', {}, 'there is no library "../etc"; choose one of '],
+  ['kazoo', { adapter: 'a.ts' }, 'brings its own adapter'],
+  ['kazoo', { workload: 'cas' }, 'runs only election, not cas'],
+  ['kazoo', { backend: 'etcd' }, 'kazoo is a client of zookeeper, and cannot use etcd'],
+  ['etcd3', { backend: 'memory' }, 'cannot use memory'],
+  ['redis-py', { nodes: 3 }, 'can use 1 server, not 3; leave out --nodes'],
+  ['shedlock', { endpoint: ['a,b', 'c'], set: { lock: 'redlock' } }, 'can use 1 server, not 3'],
+  ['redisson', { nodes: 3, set: { lock: 'redlock' } }, 'runs only with lock=primary'],
+  ['redsync', { set: { lock: 'primary' } }, 'runs only with lock=redlock'],
+  ['redlock@4.2.0', { set: { renewal: 'using' } }, 'redlock 4.2.0 runs only with renewal=extend'],
+  ['shedlock@6.6.0', { set: { 'safe-update': 'on' } }, 'runs only with safe-update=off'],
+  [oldEtcd, { set: { recipe: 'election' } }, 'runs only with recipe=mutex'],
+  ['redis-py', { set: { 'cancel-release': 'on', 'socket-timeout-ms': 5 } }, 'an effect only with cancel-release=off'],
+  ['client-go', { set: { 'renew-deadline-ms': '3s' } }, 'it must be a whole number'],
+  ['kazoo', { set: { reader: 'c4' } }, 'it must be a client, from c0 to c3'],
+])('%s is refused with %j', (library, flags, cause) => expect(requestOf(library, flags)).rejects.toThrow(cause));
+
+test.each([
+  ['redisson', { nodes: 3 }],
+  ['redlock', { nodes: 1 }],
+  ['shedlock@6.7.0', { set: { 'safe-update': 'on' } }],
+  ['redis-py', { endpoint: ['a'], set: { 'socket-timeout-ms': '5' } }],
+  ['kazoo', { clients: 5, set: { reader: 'c4' } }],
+  ...libraryNames().map((name) => [name, {}]),
+])('%s takes %j', async (library, flags) => {
+  expect(await requestOf(library, flags)).toMatchObject({ ...flags, workload: 'election' });
+});
+
+test('an older release has the only setting that it can use as its default', async () => {
+  expect((await requestOf('redlock@4.2.0')).set.renewal).toBe('extend');
+  expect((await requestOf(oldEtcd)).set['watch-session']).toBe('off');
+});
+
+test("a user's backend file gets none of the usual backend's keys, and must not be another store's", async () => {
+  expect((await requestOf('redsync', { backend: backendFile('valkey') })).set).toEqual({});
+  await expect(requestOf('redsync', { backend: backendFile('postgres') })).rejects.toThrow('cannot use postgres');
+});

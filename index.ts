@@ -25,6 +25,7 @@ export type {
   Verdict,
   Violation,
 } from './checker/judgement.ts';
+export type { HeldTerm, KeyTerms, Terms } from './checker/terms.ts';
 
 /** The built-in models. */
 export {

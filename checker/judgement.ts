@@ -1,4 +1,5 @@
-import type { History, Value } from './history/history.ts';
+import type { History, Operation, Value } from './history/history.ts';
+import type { Terms } from './terms.ts';
 
 export type Verdict = 'pass' | 'violation' | 'inconclusive';
 
@@ -130,6 +131,10 @@ export interface Judge {
   guarantees: readonly string[];
   /** For each guarantee, by its name. */
   advice?: Readonly<Record<string, GuaranteeAdvice>>;
+  /** Who held each key and when, for the report to draw. It is asked only of a history with times. */
+  terms?(this: void, history: History): Terms;
+  /** Whether the length of a call says how fast the store was. By default that of every call does. */
+  timesStore?(this: void, operation: Operation): boolean;
   /** Throws `BadHistory` at an operation that it does not know. */
   judge(history: History, options: CheckOptions): JudgeResult | Promise<JudgeResult>;
 }

@@ -13,6 +13,7 @@ const protocol = protocolJudge({
   calls: ['write', 'cas', 'act'],
   untested,
   advice,
+  timesStore: ({ f }) => f !== 'act',
   checks: [judgeTokens, judgeEvictions, judgeQuiet, judgeRecovers, judgeDelivery],
 });
 

@@ -1,3 +1,4 @@
+import { drawGrants } from '../../checker/guarantees/ownership/drawing.ts';
 import { BadHistory } from '../../checker/history/history.ts';
 import { slot } from '../../checker/slot.ts';
 import { shown } from '../../checker/history/values.ts';
@@ -130,5 +131,6 @@ export const standbyLock = protocolJudge({
   calls: ['acquire', 'heartbeat', 'release'],
   untested,
   advice,
+  terms: drawGrants,
   checks: [requireUpFirst, servesOnlyWhileHolding, whoContends, commandsAudited, recovers],
 });

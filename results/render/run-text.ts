@@ -69,8 +69,8 @@ export function leasesOf({ leases, adapter, library }: RunRecord): string | unde
 }
 
 /** Whose code ran, and how the run came about. */
-export function groundsOf(record: RunRecord): string[] {
-  const grounds = [
+export function provenanceOf(record: RunRecord): string[] {
+  const provenance = [
     ...(record.bug === undefined ? [] : [`The bug ${record.bug} was put in on purpose.`]),
     leasesOf(record) ?? [],
   ].flat();
@@ -82,12 +82,12 @@ export function groundsOf(record: RunRecord): string[] {
       const [faults, clients] = [count(run.faults, 'fault'), count(run.clients, 'client')];
       return fell ? `${faults}, ${clients} and ${count(run.operations, 'operation')}` : `${faults} and ${clients}`;
     };
-    grounds.push(
+    provenance.push(
       `Shrunk from ${size(record.shrunkFrom)} to ${size({ ...record, operations })}.`,
       "To repeat it exactly, give this run's folder to fencepost replay.",
     );
   }
-  return grounds;
+  return provenance;
 }
 
 /** A run can pass although some of its faults did not land, if the user named none of them and another did land. */

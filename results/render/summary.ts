@@ -3,7 +3,7 @@ import {
   needsOf,
   caveatsOf,
   circumstancesOf,
-  groundsOf,
+  provenanceOf,
   leasesOf,
   remarksOnRuns,
   unseenText,
@@ -66,7 +66,7 @@ export async function jobSummary(batch: Batch): Promise<string> {
   const records = batch.runs.map(({ record }) => record);
   const failing = batch.runs.filter(({ record }) => assessRun(record).gate === 'violation');
   const gate = decideGate(batch);
-  const caveats = records.map((record) => [...groundsOf(record), ...caveatsOf(record)]);
+  const caveats = records.map((record) => [...provenanceOf(record), ...caveatsOf(record)]);
   // What is true of one run only, such as that it had no server faults, is no caveat of the whole.
   const shared = (caveats[0] ?? []).filter((caveat) => caveats.every((others) => others.includes(caveat)));
   const notes = new Set([

@@ -12,7 +12,7 @@ import {
   caveatsOf,
   circumstancesOf,
   faultsOf,
-  groundsOf,
+  provenanceOf,
   leasesOf,
   operationsOf,
   remarksOnRuns,
@@ -82,7 +82,7 @@ export function renderRun(run: SavedRun, history: History): string {
     guaranteeLines(guarantees),
     [
       ...sentences([`${operationsOf(record)} in ${record.elapsedSeconds.toFixed(1)} s; ${faultsOf(record)}.`]),
-      ...notes([...groundsOf(record), ...caveatsOf(record), ...doubts(unsaid), ...warnings(history)]),
+      ...notes([...provenanceOf(record), ...caveatsOf(record), ...doubts(unsaid), ...warnings(history)]),
     ],
     tableLines(timingHeadings, timingRows(record.timings)),
     findingLines(record.findings),

@@ -1,3 +1,4 @@
+import { count, number, plural } from '../../checker/history/counting.ts';
 import { duration as roughDuration } from '../../checker/history/duration.ts';
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
 import { printable } from './printable.ts';
@@ -23,13 +24,7 @@ export const gateWords = {
 
 export const statusOf: Record<Verdict, Status> = { pass: 'held', violation: 'broken', inconclusive: 'inconclusive' };
 
-/** With commas between thousands. `Intl` would do the same, but loading it slows the start of every command. */
-export const number = (n: number): string =>
-  String(Number(n.toFixed(3))).replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
-
-export const plural = (n: number, noun: string): string => (n === 1 ? noun : `${noun}s`);
-
-export const count = (n: number, noun: string): string => `${number(n)} ${plural(n, noun)}`;
+export { count, number, plural };
 
 /** Such as `2 of 3 runs`, `all 3 runs` or `the run`. */
 export function shareOf(part: number, total: number, noun: string): string {

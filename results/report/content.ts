@@ -1,6 +1,7 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
 import type { Outcome } from '../../checker/history/history.ts';
 import type { Advice, GuaranteeResult, Verdict } from '../../checker/judgement.ts';
+import type { HeldTerm, KeyTerms, Terms } from '../../checker/terms.ts';
 import type { Matrix } from '../gate/matrix.ts';
 import type { NarratedLine } from '../render/story.ts';
 
@@ -52,7 +53,7 @@ export interface Section {
   /** What the verdict rests on. */
   figures: Figure[];
   /** Whose code ran, and how the run came about. */
-  grounds: string[];
+  provenance: string[];
   timed: boolean;
   whole: Stretch;
   /** The unit of the packed times. */
@@ -88,7 +89,7 @@ export interface Evidence {
   explanation: string;
   advice?: Advice;
   /** Whether `--expect` accepts it. A file's violations are neither new nor accepted. */
-  standing?: 'new' | 'accepted';
+  status?: 'new' | 'accepted';
   /** The reason for which it is accepted. */
   accepted?: string;
   /** `step` numbers the lines that the picture shows too. */
@@ -114,7 +115,7 @@ export interface Picture {
   ticks: { at: number; text: string }[];
 }
 
-/** What the columns of operations refer to, the grants of an ownership history, and the terms of an election. */
+/** What the columns of operations refer to, and the chart of terms. */
 export interface Legend {
   clients: string[];
   /** The client of each lane, as a fault names its targets. */
@@ -122,46 +123,26 @@ export interface Legend {
   /** As the history's file has them. */
   processes: string[];
   keys: string[];
-  holds: Hold[];
-  overlaps: (Stretch & { key: number })[];
-  elections: ChartedElection[];
+  chart?: TermsChart;
 }
 
-/** The terms on one key. */
-export interface ChartedElection {
+/** Who held each key, and when. */
+export interface TermsChart extends Pick<Terms, 'words'> {
+  keys: ChartedKey[];
+  omissions: string[];
+}
+
+export interface ChartedKey extends Pick<KeyTerms, 'overlaps' | 'gaps'> {
   key: number;
-  /** A client's name for each row, or an empty text where the clients are too many to have a row each. */
+  /** A holder's name for each row, or an empty text where holders share the rows. */
   rows: string[];
   terms: ChartedTerm[];
-  overlaps: (Stretch & { text: string })[];
-  /** The times without a leader. */
-  gaps: Stretch[];
 }
 
-/** A term, from the win to its end. */
-export interface ChartedTerm extends Stretch {
+export interface ChartedTerm extends Omit<HeldTerm, 'operations'> {
   row: number;
-  client: string;
-  token?: string;
-  /** The call index of its campaign. */
+  /** The call that asked for it. */
   operation: number;
-  campaignedAt: number;
-  /** Until when its client certainly believed that it led. */
-  certainUntil?: number;
-  /** From when its client was frozen. */
-  excusedFrom?: number;
-  ending: string;
-}
-
-export interface Hold {
-  key: number;
-  /** Holds of one key that overlap lie in different rows. */
-  row: number;
-  owner: string;
-  token?: string;
-  acquire: number;
-  believed: Stretch;
-  certain?: Stretch;
 }
 
 export interface Load {

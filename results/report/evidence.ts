@@ -1,13 +1,12 @@
 import { clientName } from '../../checker/history/client-name.ts';
 import type { FaultWindow } from '../../checker/history/fault-windows.ts';
 import type { Operation } from '../../checker/history/history.ts';
-import type { Judge, Violation } from '../../checker/judgement.ts';
+import type { Advice, Judge, Violation } from '../../checker/judgement.ts';
+import type { Terms } from '../../checker/terms.ts';
 import { acceptanceOf } from '../render/run-text.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
 import type { RunViolation } from '../store/run-record.ts';
-import { adviceFor } from './advice.ts';
 import { pictureOf } from './charts/picture.ts';
-import type { Possessions } from './charts/possessions.ts';
 import type { Evidence } from './content.ts';
 import { type Axis, rowOf } from './timeline/axis.ts';
 import { operationText } from './timeline/operation-text.ts';
@@ -17,8 +16,18 @@ export interface EvidenceSource {
   windows: readonly FaultWindow[];
   axis: Axis;
   judge?: Judge;
-  /** The leases or terms that a violation's operations belong to. */
-  possessionsAmong(operations: readonly Operation[], faults: readonly FaultWindow[]): Possessions;
+  terms?: Terms;
+}
+
+/** What the judge says of this anomaly, completed by what it says of the guarantee. */
+export function adviceFor(
+  judge: Judge | undefined,
+  { guarantee, anomaly }: Pick<Violation, 'guarantee' | 'anomaly'>,
+): Advice | undefined {
+  const ofGuarantee = judge?.advice?.[guarantee];
+  if (!ofGuarantee) return undefined;
+  const { anomalies, ...general } = ofGuarantee;
+  return { ...general, ...anomalies?.[anomaly] };
 }
 
 function cycleOf({ cycle }: Violation, operations: readonly Operation[], story: Evidence['story']): Evidence['cycle'] {
@@ -47,7 +56,7 @@ export function evidenceOf(violation: Violation & Partial<RunViolation>, source:
   });
   const faults = faultsDuring(violation, source.windows);
   const { story, picture } = pictureOf(
-    { operations, ...source.possessionsAmong(operations, faults), faults, story: storyOf(violation, source.windows) },
+    { operations, terms: source.terms, faults, story: storyOf(violation, source.windows) },
     source.axis,
   );
   return {

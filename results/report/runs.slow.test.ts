@@ -24,7 +24,7 @@ test('a pass shows what it rests on, its owners, and how it recovered from each 
   await textOf(page, '.figures').toMatch(
     new RegExp(`^${total}\\s+operations[^]*contended[^]*takeovers?\\s[^]*${faults}\\s+faults? landed`),
   );
-  await textOf(page, '.footing').toContain('lease logic ran');
+  await textOf(page, '.footnote').toContain('lease logic ran');
   await eventually(() => page.locator('.recoveries tbody tr').count()).toBe(faults);
   await eventually(() => page.locator('.uplot canvas').count()).toBe(2);
 
@@ -51,7 +51,7 @@ test('a shrunk protocol failure shows who did what, and what it was shrunk from'
   await textOf(page, '.violation').toContain(violations[0].explanation);
   await textOf(page, '.advice').toContain('Schedule the heartbeat');
   await textOf(page, '.again').toContain('--bug no-heartbeat');
-  await textOf(page, '.grounds').toMatch(/no-heartbeat was put in on purpose.*Shrunk from \d+ faults/);
+  await textOf(page, '.provenance').toMatch(/no-heartbeat was put in on purpose.*Shrunk from \d+ faults/);
   await textOf(page, '.picture .row b').toMatch(/^c\d$/);
 
   const inView = async () => parseInt((await page.getByText('in view').innerText()).replaceAll(',', ''));
@@ -71,7 +71,7 @@ test('a shrunk run keeps its accepted violation beside the new one, and the part
   writeFileSync(known, 'accept: [{workload: ownership, fault: partition, guarantee: rising-tokens, reason: We know.}]');
   const flags = '--workload ownership --nemesis partition --set store=async-failover --duration 4 --seed 1';
   const page = await open((await run(`${flags} --expect ${known}`)).report);
-  await textOf(page, '.grounds').toContain('Shrunk from');
+  await textOf(page, '.provenance').toContain('Shrunk from');
   await textOf(page, '.violation.new .of-fault').toContain('was cut off');
   await textOf(page, '.violation.accepted').toMatch(/rising-tokens[^]*Accepted: We know./);
   await textOf(page, '.figures').toMatch(/1\s+fault landed\s+partition ×1/);
@@ -83,7 +83,7 @@ test('a protocol that passes says under which rules, and with whose leases', asy
   await textOf(await pageOf('assignment'), '.remarks').toMatch(
     /Fencepost's model[^]*none of the adapter's lease logic[^]*corrected rules ran/,
   );
-  await textOf(await pageOf('standby-lock'), '.grounds').toContain('lease logic ran');
+  await textOf(await pageOf('standby-lock'), '.provenance').toContain('lease logic ran');
 });
 
 test('the report of a check gives the command that repeats it', async () => {

@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { judges } from '../../runner/catalogue.ts';
 import { historyOf } from '../../checker/history/pairing.ts';
-import { adviceFor } from './advice.ts';
+import { adviceFor } from './evidence.ts';
 import { call, checked, dualOwnership, fault, historyFrom, writes } from '../testing/histories.ts';
 import { savedRun } from '../testing/saved-runs.ts';
 import { unpackColumns } from './timeline/columns.ts';
@@ -33,13 +33,13 @@ test("a picture of two owners shows the judge's overlap, though both leases outl
       call(200, 205, 1, 'acquire', 'p', { owner: 'b', ttlMs: 1000 }),
     ].flat(),
   );
-  const { violations, overlaps, whole } = await built(history, 'ownership');
+  const { violations, chart, whole } = await built(history, 'ownership');
   const [{ headline, picture }] = violations;
   expect(headline).toContain('785 ms');
   const [a, b] = picture.rows.map(({ bars }) => bars.at(-1));
   expect(picture.bands).toEqual([{ kind: 'overlap', text: 'two owners, 785 ms', from: b.from, to: a.to }]);
   expect(a.to).toBeLessThan(b.to);
-  expect(overlaps).toEqual([{ key: 0, from: 205e6, to: 990e6 }]);
+  expect(chart.keys[0].overlaps).toEqual([{ from: 205e6, to: 990e6, holders: ['a', 'b'] }]);
   expect(whole.to).toBe(990e6);
 });
 
@@ -59,7 +59,7 @@ test('the numbers of a story are those of its picture, and a fault has none', as
 
 test('a handover is no takeover, and neither is an overlap', async () => {
   const lease = (owner) => ({ owner, ttlMs: 100 });
-  const { figures, overlaps } = await built(
+  const { figures, chart } = await built(
     historyFrom(
       call(0, 5, 0, 'acquire', 'p', lease('a')),
       call(10, 15, 0, 'release', 'p', lease('a')),
@@ -74,7 +74,7 @@ test('a handover is no takeover, and neither is an overlap', async () => {
     '1 takeover',
     '0 faults',
   ]);
-  expect(overlaps).toEqual([]);
+  expect(chart.keys.flatMap(({ overlaps }) => overlaps)).toEqual([]);
 });
 
 test('leases are charted among operations of other kinds', async () => {
@@ -82,8 +82,9 @@ test('leases are charted among operations of other kinds', async () => {
     call(0, 1, 0, 'start', null, 'a'),
     call(2, 3, 0, 'acquire', 'p', { owner: 'a', ttlMs: 9 }),
   );
-  const { legend } = await sectionOf({ history, record: savedRun().record }, Infinity);
-  expect(legend.holds.map(({ owner }) => owner)).toEqual(['a']);
+  const judge = judges.find(({ name }) => name === 'standby-lock');
+  const { legend } = await sectionOf({ history, record: savedRun().record, judge }, Infinity);
+  expect(legend.chart.keys[0].terms.map(({ holder }) => holder)).toEqual(['a']);
 });
 
 test('recovery is measured from the healing, and a refusal is no error', async () => {
@@ -132,7 +133,7 @@ test('the processes of one client share a lane', async () => {
     { history, record: { ...savedRun().record, clients: 2, guarantees: [] } },
     Infinity,
   );
-  expect(legend.clients).toEqual(['c0', 'c0 observer', 'c1']);
+  expect(legend.clients).toEqual(['c0', 'c0 events', 'c1']);
 });
 
 test('a history without times is laid out by its events', async () => {

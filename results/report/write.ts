@@ -59,11 +59,11 @@ const packedJson = (data: unknown): Promise<string> =>
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
 function withoutScripts({ sections, overview }: Report): string {
   const front = overview ? [`${overview.gate}: ${overview.title}`, ...overview.caveats, ''] : [];
-  const lines = sections.flatMap(({ gate, title, caveats, remarks, grounds, violations, again }) => [
+  const lines = sections.flatMap(({ gate, title, caveats, remarks, provenance, violations, again }) => [
     `${gate}: ${title}`,
     ...caveats,
     ...remarks,
-    ...grounds,
+    ...provenance,
     ...violations.flatMap(({ guarantee, headline, accepted, story }) => [
       '',
       `${guarantee}: ${headline}${accepted === undefined ? '' : ` (accepted: ${accepted})`}`,
@@ -86,18 +86,18 @@ async function writePage(
 ): Promise<void> {
   const allowance = allowanceOf(judged);
   const sections: Section[] = [];
-  const parcels: Record<string, string> = {};
+  const chunks: Record<string, string> = {};
   for (const [n, one] of judged.entries()) {
     const { section, legend, columns, texts } = await sectionOf(one, allowance);
     sections.push(section);
-    Object.assign(parcels, {
+    Object.assign(chunks, {
       [`legend-${n}`]: await packedJson(legend),
       [`columns-${n}`]: columns,
       [`texts-${n}`]: texts,
     });
   }
   const report = { sections, overview };
-  parcels.report = await packedJson(report);
+  chunks.report = await packedJson(report);
 
   const [script, style] = await Promise.all([bundled('js'), bundled('css')]);
   const digest = createHash('sha256').update(script).digest('base64');
@@ -112,7 +112,7 @@ async function writePage(
 <title>Fencepost</title>
 <style>${style}</style>
 <pre id="without-scripts">${withoutScripts(report)}</pre>
-${Object.entries(parcels)
+${Object.entries(chunks)
   .map(([id, data]) => `<script type="application/gzip" id="${id}">${data}</script>`)
   .join('\n')}
 <script>${script}</script>

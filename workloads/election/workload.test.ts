@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { termsOf } from '../../checker/guarantees/election/terms/drawing.ts';
+import { drawElection } from '../../checker/guarantees/election/terms/drawing.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { recordsOf, summary } from '../../protocols/testing/seeds.ts';
 import { runWorkload } from '../../runner/testing/runs.ts';
@@ -67,13 +67,13 @@ test('a run ends early once most clients have waited in vain for twice the bound
 test('a run has what the bugs of real locks need', async () => {
   const { history } = await runWorkload(election, { durationSeconds: 24, nemesis: ['client-cut', 'slow-reply'] });
   const { operations, marks } = history;
-  const terms = termsOf(history).flatMap((key) => key.terms);
+  const terms = drawElection(history).keys.flatMap((key) => key.terms);
   const lengths = terms.map(({ wonAt, endedAt }) => (endedAt - wonAt) / 1e6);
   expect(Math.min(...lengths)).toBeLessThan(200);
   expect(Math.max(...lengths)).toBeGreaterThan(2000);
   expect(operations.some(({ f }) => f === 'cancel')).toBe(true);
 
-  const queuedAt = (time) => terms.filter(({ campaignedAt, wonAt }) => campaignedAt < time && time < wonAt).length;
+  const queuedAt = (time) => terms.filter(({ askedAt, wonAt }) => askedAt < time && time < wonAt).length;
   expect(Math.max(...terms.map(({ wonAt }) => queuedAt(wonAt)))).toBeGreaterThanOrEqual(3);
 
   const [lateReplies, cut, ...others] = faultWindows(marks);
@@ -132,7 +132,7 @@ test('without faults the terms grow, and show a lock that stops renewing after t
 
 test('a growing term ends when the time of the run is up', async () => {
   const { history } = await runWorkload(election, { durationSeconds: 23, nemesis: [] });
-  const growing = termsOf(history)[0].terms.find(({ wonAt }) => wonAt >= 18e9);
+  const growing = drawElection(history).keys[0].terms.find(({ wonAt }) => wonAt >= 18e9);
   expect(growing.endedAt / 1e9).toBeCloseTo(23, 1);
 });
 

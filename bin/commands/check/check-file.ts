@@ -1,8 +1,8 @@
 import { check } from '../../../checker/check.ts';
-import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
 import type { History } from '../../../checker/history/history.ts';
 import { readHistory } from '../../../checker/history/read.ts';
 import type { Judge, Judgement } from '../../../checker/judgement.ts';
+import type { Terms } from '../../../checker/terms.ts';
 import { checkMemory, LimitReached } from '../../../checker/linearizability/search/budget.ts';
 import { initialOf, type CheckFlags } from './check-flags.ts';
 import type { ElectionLogs } from './check-log.ts';
@@ -15,7 +15,7 @@ export interface CheckedHistory {
   /** The judge whose advice applies, where it is not the one that was asked for. */
   judge?: Judge;
   /** What the report draws of a log of who led when. */
-  terms?: DrawnKey[];
+  terms?: Terms;
 }
 
 /** A history shorter than this is not what fills the memory, and the search can say more about what does. */

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { check } from '../../check.ts';
 import { historyOf } from '../../history/pairing.ts';
 import { election } from './judge.ts';
-import { termsOf } from './terms/drawing.ts';
+import { drawElection } from './terms/drawing.ts';
 import { bruteForce } from './testing/brute-force.ts';
 import { historyOfElection, randomElections } from './testing/random-elections.ts';
 import { bounds, endsAt, eventsOf, fault, script, stall, term, waits } from './testing/script.ts';
@@ -330,9 +330,15 @@ describe('what it measures', () => {
   });
 
   test('the terms, overlaps and gaps of a picture', () => {
-    const [{ terms, overlaps, gaps }] = termsOf(script(...parts));
-    expect(terms.map(({ ending }) => ending)).toEqual(['resigned', 'crashed', 'lost', 'resigned', 'resigned']);
-    expect(overlaps).toEqual([{ from: 4000e6, to: 4300e6, clients: ['c2', 'c0'], anomaly: 'cut-off-leader' }]);
+    const [{ terms, overlaps, gaps }] = drawElection(script(...parts)).keys;
+    expect(terms.map(({ ending }) => ending)).toEqual([
+      'resigned',
+      'crashed',
+      expect.stringContaining('lost'),
+      'resigned',
+      'resigned',
+    ]);
+    expect(overlaps).toEqual([{ from: 4000e6, to: 4300e6, holders: ['c2', 'c0'], anomaly: 'cut-off-leader' }]);
     expect(gaps.map(({ from, to }) => (to - from) / 1e6)).toEqual([1, 20, 900, 40]);
   });
 });
@@ -384,6 +390,7 @@ test("Jepsen's kill of a node ends the term of a client of that name, unless the
 });
 
 test('a key is contended if a client waited while another led, even one that never won', () => {
-  const contendedIf = (from, to) => termsOf(script(term('a', 10, { resign: 700 }), waits('b', from, to)))[0].contended;
-  expect([contendedIf(20, 500), contendedIf(800, 900)]).toEqual([true, false]);
+  const contendedIf = (from, to) =>
+    drawElection(script(term('a', 10, { resign: 700 }), waits('b', from, to))).counts[0].count;
+  expect([contendedIf(20, 500), contendedIf(800, 900)]).toEqual([1, 0]);
 });

@@ -8,6 +8,7 @@ import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
 import { judgeOneLeader } from './one-leader.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
+import { drawElection } from './terms/drawing.ts';
 import { termOverlaps } from './terms/term-overlaps.ts';
 import { electionOf, type Term } from './terms/terms.ts';
 import { timingsOf } from './timings.ts';
@@ -40,6 +41,9 @@ export const election: Judge = {
   name: 'election',
   guarantees: Object.keys(untested),
   advice,
+  terms: drawElection,
+  // A campaign waits for the leader to leave, and the other calls may never leave the client.
+  timesStore: () => false,
   judge(history) {
     const whole = electionOf(history);
     const keys = whole.keys.map((ofKey) => ({

@@ -1,6 +1,7 @@
 import { Ledger } from '../ledger.ts';
 import type { Judge } from '../../judgement.ts';
 import { advice } from './advice.ts';
+import { drawGrants } from './drawing.ts';
 import { judgeExclusiveGrants } from './exclusive-grants.ts';
 import { judgeFencedEffects } from './fenced-effects.ts';
 import { grantsOfKey } from './grants/grants.ts';
@@ -16,6 +17,8 @@ export const ownership: Judge = {
   name: 'ownership',
   guarantees: Object.keys(untested),
   advice,
+  terms: drawGrants,
+  timesStore: ({ f }) => f !== 'act',
   judge({ operations, marks }) {
     const ledger = new Ledger(untested, marks);
     const steps = operations.map(stepOf);

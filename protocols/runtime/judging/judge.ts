@@ -9,7 +9,8 @@ export type ProtocolCheck<Schemas extends EventSchemas, Guarantee extends string
   ledger: Ledger<Guarantee>,
 ) => void;
 
-interface ProtocolModel<Schemas extends EventSchemas, Guarantee extends string> extends ProtocolVocabulary<Schemas> {
+interface ProtocolModel<Schemas extends EventSchemas, Guarantee extends string>
+  extends ProtocolVocabulary<Schemas>, Pick<Judge, 'terms' | 'timesStore'> {
   name: string;
   /** The guarantees, each with the reason to give when a history does not test it. */
   untested: Record<Guarantee, string>;
@@ -25,6 +26,8 @@ export function protocolJudge<Schemas extends EventSchemas, Guarantee extends st
     name: model.name,
     guarantees: Object.keys(model.untested),
     advice: model.advice,
+    terms: model.terms,
+    timesStore: model.timesStore,
     judge(history) {
       const ledger = new Ledger(model.untested, history.marks);
       const log = readProtocolHistory(model.name, model, history);

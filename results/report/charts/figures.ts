@@ -1,12 +1,16 @@
-import type { Operation, Value } from '../../../checker/history/history.ts';
-import type { DrawnKey } from '../../../checker/guarantees/election/terms/drawing.ts';
-import type { Grant } from '../../../checker/guarantees/ownership/grants/grants.ts';
-import { equal } from '../../../checker/history/values.ts';
+import type { Operation } from '../../../checker/history/history.ts';
+import type { Terms } from '../../../checker/terms.ts';
 import { count, duration, number, plural } from '../../render/wording.ts';
 import type { Axis } from '../timeline/axis.ts';
 import type { ShownFault, Figure } from '../content.ts';
 import type { Keys } from '../timeline/keys.ts';
 import { isRefusal } from '../timeline/refusal.ts';
+
+export const figureOf = ({ count: n, noun, adjective, detail }: Terms['counts'][number]): Figure => ({
+  figure: number(n),
+  label: [plural(n, noun), adjective].filter(Boolean).join(' '),
+  detail,
+});
 
 function work(operations: readonly Operation[], { timed, whole }: Axis): Figure {
   const tally = { ok: 0, refused: 0, failed: 0, unknown: 0 };
@@ -22,14 +26,6 @@ function work(operations: readonly Operation[], { timed, whole }: Axis): Figure 
   };
 }
 
-function keysFigure(found: number, total: number, what: string, meaning: string): Figure {
-  return {
-    figure: number(found),
-    label: `${plural(found, 'key')} ${what}`,
-    detail: `${meaning}; ${count(total, 'key')} in all`,
-  };
-}
-
 /** Where the history has no owners, nothing shows what a client wanted, so this counts only calls that overlap. A transaction has no one key. */
 function concurrency(calls: readonly Operation[], keys: Keys): Figure[] {
   const busyUntil = new Map<number, number>();
@@ -41,55 +37,20 @@ function concurrency(calls: readonly Operation[], keys: Keys): Figure[] {
     busyUntil.set(key, Math.max(until, operation.return ?? -1));
   }
   if (calls.length > 0 && calls.every(({ f }) => f === 'txn')) return [];
-  return [keysFigure(concurrent.size, busyUntil.size, 'with concurrent calls', 'two calls were open at once')];
-}
-
-function ownershipFigures(calls: readonly Operation[], keys: Keys, grants: readonly Grant[]): Figure[] {
-  const takeovers = grants.filter((grant, i) => {
-    const last = grants[i - 1];
-    if (!last || !equal(last.key, grant.key) || last.owner === grant.owner) return false;
-    return !last.release || last.release.call > grant.believed.from.position;
-  });
-  const acquires = calls.filter(({ f }) => f === 'acquire');
-  const distinct = (found: readonly { key: Value }[]) => new Set(found.map(({ key }) => keys.numberOf(key))).size;
-  const contended = distinct([...acquires.filter(isRefusal), ...takeovers]);
-  return [
-    keysFigure(contended, distinct(acquires), 'contended', 'an acquire was refused, or took the key over'),
-    {
-      figure: number(takeovers.length),
-      label: plural(takeovers.length, 'takeover'),
-      detail: `without a release, among ${count(grants.length, 'grant')}`,
-    },
-  ];
-}
-
-function electionFigures(elections: readonly DrawnKey[]): Figure[] {
-  const contended = elections.filter((election) => election.contended);
-  const terms = elections.flatMap((election) => election.terms);
-  const ended = (ending: string): string => number(terms.filter((term) => term.ending === ending).length);
-  return [
-    keysFigure(contended.length, elections.length, 'contended', 'a client asked for it while another led'),
-    {
-      figure: number(terms.length),
-      label: plural(terms.length, 'term'),
-      detail: `${ended('resigned')}\u00a0resigned, ${ended('lost')}\u00a0lost, ${ended('crashed')}\u00a0crashed`,
-    },
-  ];
+  const detail = `two calls were open at once; ${count(busyUntil.size, 'key')} in all`;
+  return [figureOf({ count: concurrent.size, noun: 'key', adjective: 'with concurrent calls', detail })];
 }
 
 function landings(faults: readonly ShownFault[]): Figure {
   if (faults.every(({ landed }) => landed === undefined)) {
     const detail = faults.length > 0 ? 'the history does not say what effect each had' : '';
-    return { figure: number(faults.length), label: plural(faults.length, 'fault'), detail };
+    return figureOf({ count: faults.length, noun: 'fault', detail });
   }
   const names = faults.filter(({ landed }) => landed).map(({ name }) => name);
   const each = [...new Set(names)].map((name) => `${name} ×${names.filter((other) => other === name).length}`);
   const missed = faults.filter(({ landed }) => landed === false).length;
-  return {
-    figure: number(names.length),
-    label: `${plural(names.length, 'fault')} landed`,
-    detail: [...each, ...(missed > 0 ? [`${number(missed)} did not land`] : [])].join(', '),
-  };
+  const detail = [...each, ...(missed > 0 ? [`${number(missed)} did not land`] : [])].join(', ');
+  return figureOf({ count: names.length, noun: 'fault', adjective: 'landed', detail });
 }
 
 interface FigureSource {
@@ -99,28 +60,10 @@ interface FigureSource {
   axis: Axis;
   keys: Keys;
   faults: readonly ShownFault[];
-  /** Only an ownership history has them. */
-  grants?: readonly Grant[];
-  elections?: readonly DrawnKey[];
+  terms?: Terms;
 }
 
 /** What a verdict rests on. */
-export function figuresOf({ operations, calls, axis, keys, faults, grants, elections }: FigureSource): Figure[] {
-  const owners = elections ? electionFigures(elections) : grants && ownershipFigures(calls, keys, grants);
-  return [work(operations, axis), ...(owners ?? concurrency(calls, keys)), landings(faults)];
-}
-
-/** A log of who led when has neither calls nor faults. */
-export function figuresOfLog(elections: readonly DrawnKey[], { whole }: Axis): Figure[] {
-  const terms = elections.flatMap((election) => election.terms);
-  const counted = (n: number, noun: string, detail = ''): Figure => ({
-    figure: number(n),
-    label: plural(n, noun),
-    detail,
-  });
-  return [
-    counted(terms.length, 'term', `in ${duration(whole.to - whole.from)}`),
-    counted(elections.length, 'key'),
-    counted(new Set(terms.map(({ client }) => client)).size, 'leader'),
-  ];
+export function figuresOf({ operations, calls, axis, keys, faults, terms }: FigureSource): Figure[] {
+  return [work(operations, axis), ...(terms?.counts.map(figureOf) ?? concurrency(calls, keys)), landings(faults)];
 }

@@ -1,21 +1,31 @@
 import type { FaultMark, Operation } from '../../../checker/history/history.ts';
 import { clientName } from '../../../checker/history/client-name.ts';
-import type { Moment } from '../../../checker/guarantees/ownership/grants/timeline.ts';
 import type { FaultWindow } from '../../../checker/history/fault-windows.ts';
+import type { HeldTerm, Terms } from '../../../checker/terms.ts';
 import type { NarratedLine } from '../../render/story.ts';
 import { duration, isDate, moment } from '../../render/wording.ts';
 import type { Axis } from '../timeline/axis.ts';
 import type { Evidence, Picture } from '../content.ts';
-import { inOrder } from './holds.ts';
 import { operationText } from '../timeline/operation-text.ts';
-import type { Possession, Possessions } from './possessions.ts';
+import { lastTimeOf } from './terms.ts';
 
 /** What a violation's picture may show: nothing else of the history gets in. */
-export interface PictureSource extends Possessions {
+export interface PictureSource {
   operations: Operation[];
   faults: FaultWindow[];
   story: NarratedLine[];
+  /** Of these it shows the terms that its operations belong to. */
+  terms?: Terms;
 }
+
+/** A point of a history. The position decides what came first, since many events can share one time. */
+interface Moment {
+  position: number;
+  time: number;
+}
+
+/** Leases that end between the same two events have one position, and differ only in time. */
+const inOrder = (a: Moment, b: Moment): number => a.position - b.position || a.time - b.time;
 
 const margin = 0.03;
 
@@ -49,9 +59,25 @@ function ticksOf(knots: readonly Moment[], x: Placer): Picture['ticks'] {
   return spaced.map((knot) => ({ at: x(knot), text: moment(knot.time, decimals).replace(/^\d+-\d+-\d+ /, '') }));
 }
 
-/** Draws each lease or term in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
+/** The terms that some operations belong to, and their overlaps with each other. */
+function termsAmong(operations: readonly Operation[], all: Terms | undefined) {
+  const calls = new Set(operations.map(({ call }) => call));
+  const keys = (all?.keys ?? []).map(({ terms, overlaps }) => {
+    const shown = terms.filter((term) => term.operations.some((call) => calls.has(call)));
+    const among = overlaps.flatMap(({ from, to, holders }) => {
+      const pair = holders.map((holder) =>
+        shown.findLast((term) => term.holder === holder && term.wonAt <= from && lastTimeOf(term) >= to),
+      );
+      return pair.every((term) => term !== undefined) ? { from, to, pair } : [];
+    });
+    return { shown, among };
+  });
+  return { terms: keys.flatMap(({ shown }) => shown), overlaps: keys.flatMap(({ among }) => among) };
+}
+
+/** Draws each term in a row, and each operation that belongs to none. Numbers tie the rows to the story's lines. */
 export function pictureOf(
-  { operations, possessions, overlaps, faults, story }: PictureSource,
+  { operations, faults, story, terms: all }: PictureSource,
   axis: Axis,
 ): Pick<Evidence, 'story' | 'picture'> {
   const callOf = (operation: Operation): Moment => ({ position: operation.call, time: axis.start(operation) });
@@ -60,8 +86,36 @@ export function pictureOf(
     position: axis.end(operation) === axis.start(operation) ? operation.call : (operation.return ?? operation.call),
     time: axis.end(operation),
   });
-  const possessionOf = (operation: Operation) => possessions.find((possession) => possession.includes(operation));
-  const alone = operations.filter((operation) => !possessionOf(operation));
+  const markOf = (mark: FaultMark): Moment => ({ position: mark.index, time: axis.mark(mark) });
+  const marks = faults.flatMap(({ start, stop }) => (stop ? [start, stop] : [start])).map(markOf);
+  const eventsOf = (some: readonly Operation[]) =>
+    some.flatMap((operation) => [callOf(operation), returnOf(operation)]);
+  const events = [...eventsOf(operations), ...marks].sort(inOrder);
+
+  const { terms, overlaps: spans } = termsAmong(operations, all);
+  /** A term has times and no positions. Its time lies at an event of its own, or else after every event that is not later. */
+  function momentOf(time: number, term: HeldTerm): Moment {
+    const own = eventsOf(operations.filter(({ call }) => term.operations.includes(call))).filter(
+      (one) => one.time === time,
+    );
+    const event = own.at(time === term.wonAt ? 0 : -1) ?? events.findLast((one) => one.time <= time);
+    return { position: event?.position ?? -1, time };
+  }
+  const barsOf = (term: HeldTerm) =>
+    (
+      [
+        ['believed', term.endedAt],
+        ['certain', term.certainUntil],
+      ] as const
+    ).flatMap(([kind, until]) =>
+      until === undefined ? [] : { kind, from: momentOf(term.wonAt, term), until: momentOf(until, term) },
+    );
+  const overlaps = spans.map(({ from, to, pair: [earlier, later] }) => ({
+    from: momentOf(from, later),
+    until: momentOf(to, earlier.certainUntil === to ? earlier : later),
+  }));
+  const termOf = ({ call }: Operation) => terms.find((term) => term.operations.includes(call));
+  const alone = operations.filter((operation) => !termOf(operation));
 
   const pinned = story.map(({ operation: call, time, who }, line) => {
     const operation = operations.find((other) => other.call === call);
@@ -70,42 +124,37 @@ export function pictureOf(
       const hasLaterLine = story.findLastIndex((other) => other.operation === call) > line;
       const atCall =
         hasLaterLine || (time !== undefined && time === operation.calledAt && time !== operation.returnedAt);
-      return { row: possessionOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
+      return { row: termOf(operation) ?? operation, at: atCall ? callOf(operation) : returnOf(operation) };
     }
     // Times since 1970 are rounded to a fraction of a microsecond.
-    const ending = possessions.find(
-      (one) => one.who === who && one.certain && time !== undefined && Math.abs(one.certain.until.time - time) < 1000,
-    );
-    return ending && { row: ending, at: ending.certain!.until };
+    const ending = terms.find(({ holder, certainUntil }) => holder === who && Math.abs(certainUntil! - time!) < 1000);
+    return ending && { row: ending, at: momentOf(ending.certainUntil!, ending) };
   });
   let steps = 0;
   const pins = pinned.map((pin) => pin && { ...pin, step: ++steps });
 
   const drawn = [
-    ...alone.flatMap((operation) => [callOf(operation), returnOf(operation)]),
-    ...possessions.flatMap(({ believed, certain = believed }) => [believed.from, believed.until, certain.until]),
-    ...overlaps.flatMap(({ from, until }) => [from, until]),
+    ...eventsOf(alone),
+    ...[...terms.flatMap(barsOf), ...overlaps].flatMap(({ from, until }) => [from, until]),
     ...pins.flatMap((pin) => pin?.at ?? []),
   ];
   if (drawn.length === 0) return { story, picture: { rows: [], bands: [], ticks: [] } };
-  const markOf = (mark: FaultMark): Moment => ({ position: mark.index, time: axis.mark(mark) });
   const inside = (mark: Moment): boolean =>
     drawn.some((other) => inOrder(other, mark) < 0) && drawn.some((other) => inOrder(other, mark) > 0);
-  const marks = faults.flatMap(({ start, stop }) => (stop ? [start, stop] : [start])).map(markOf);
   const { knots, x } = spread([...drawn, ...marks.filter(inside)]);
 
   const between = (from: Moment, until?: Moment) => ({ from: x(from), to: until ? x(until) : 1 });
-  const pinsOf = (row: Possession | Operation) =>
+  const pinsOf = (row: HeldTerm | Operation) =>
     pins.flatMap((pin) => (pin?.row === row ? { at: x(pin.at), step: pin.step } : []));
   const rows: Picture['rows'] = [
-    ...possessions.map((one) => ({
-      label: one.who,
-      text: one.text,
-      operation: one.operation,
-      bars: (['believed', 'certain'] as const).flatMap((kind) =>
-        one[kind] ? { kind, ...between(one[kind].from, one[kind].until) } : [],
-      ),
-      pins: pinsOf(one),
+    ...terms.map((term) => ({
+      label: term.holder,
+      text:
+        all!.words[term.certainUntil === undefined ? 'neverHeld' : 'held'] +
+        (term.token ? `, token ${term.token}` : ''),
+      operation: term.operations[0],
+      bars: barsOf(term).map(({ kind, from, until }) => ({ kind, ...between(from, until) })),
+      pins: pinsOf(term),
     })),
     ...alone.map((operation) => ({
       label: story.find((line) => line.operation === operation.call)?.who || clientName(operation),
@@ -128,9 +177,9 @@ export function pictureOf(
       text: targets?.length ? `${name} (${targets.join(', ')})` : name,
       ...between(markOf(start), stop && markOf(stop)),
     })),
-    ...overlaps.map(({ from, until, text }) => ({
+    ...overlaps.map(({ from, until }) => ({
       kind: 'overlap' as const,
-      text: `${text}, ${duration(until.time - from.time)}`,
+      text: `two ${all!.words.holder}s, ${duration(until.time - from.time)}`,
       ...between(from, until),
     })),
   ];

@@ -1,60 +1,47 @@
-import type { DrawnKey, DrawnTerm } from '../../../checker/guarantees/election/terms/drawing.ts';
+import type { HeldTerm, Terms } from '../../../checker/terms.ts';
 import { number } from '../../render/wording.ts';
-import type { ChartedElection, Stretch } from '../content.ts';
+import type { Stretch, TermsChart } from '../content.ts';
 import type { Keys } from '../timeline/keys.ts';
 import { RowPacker } from './rows.ts';
 
 const mostTerms = 20_000;
-/** A key with more leaders than this, as a log of many pods has, gets shared rows. */
+/** A key with more holders than this, as a log of many pods has, gets shared rows. */
 const mostRows = 12;
 
-const endings: Record<DrawnTerm['ending'], string> = {
-  resigned: 'resigned',
-  lost: 'learned that it had lost the lead',
-  crashed: 'crashed',
-  stopped: 'stopped leading',
-  unlogged: 'had logged no end, and another node became the leader',
-  open: 'had not ended when the history did',
-};
+export const lastTimeOf = ({ endedAt, certainUntil = endedAt }: HeldTerm): number => Math.max(endedAt, certainUntil);
 
-function rowsOf(terms: readonly DrawnTerm[]): { rows: string[]; rowOfTerm: number[] } {
-  const clients = [...new Set(terms.map(({ client }) => client))];
-  if (clients.length <= mostRows) {
-    clients.sort(new Intl.Collator('en', { numeric: true }).compare);
-    return { rows: clients, rowOfTerm: terms.map(({ client }) => clients.indexOf(client)) };
+function rowsOf(terms: readonly HeldTerm[], holdersRecur: boolean): { rows: string[]; rowOfTerm: number[] } {
+  const holders = [...new Set(terms.map(({ holder }) => holder))];
+  if (holdersRecur && holders.length <= mostRows) {
+    holders.sort(new Intl.Collator('en', { numeric: true }).compare);
+    return { rows: holders, rowOfTerm: terms.map(({ holder }) => holders.indexOf(holder)) };
   }
   const packer = new RowPacker(mostRows);
-  const rowOfTerm = terms.map(({ wonAt, endedAt }) => packer.place(wonAt, endedAt));
-  return { rows: Array.from(new Set(rowOfTerm), () => ''), rowOfTerm };
+  const rowOfTerm = terms.map((term) => packer.place(term.wonAt, lastTimeOf(term)));
+  return { rows: Array.from(new Set([0, ...rowOfTerm]), () => ''), rowOfTerm };
 }
 
-/** The chart of terms. Past `mostTerms` it is a sample, with every term that a violation or a finding names. */
-export function chartTerms(
-  drawn: readonly DrawnKey[],
-  keys: Keys,
-  named: ReadonlySet<number>,
-): { elections: ChartedElection[]; omissions: string[] } {
-  const total = drawn.reduce((sum, { terms }) => sum + terms.length, 0);
+/** Past `mostTerms` the chart is a sample, with every term that a violation or a finding names. */
+export function chartOf({ keys: all, holdersRecur, words }: Terms, keys: Keys, named: ReadonlySet<number>): TermsChart {
+  const total = all.reduce((sum, { terms }) => sum + terms.length, 0);
   const stride = Math.max(1, Math.ceil(total / mostTerms));
   let seen = 0;
   const longest = <Span extends Stretch>(spans: readonly Span[]): Span[] =>
     spans.toSorted((a, b) => b.to - b.from - (a.to - a.from)).slice(0, Math.ceil(spans.length / stride));
+  const isNamed = ({ operations }: HeldTerm): boolean => operations.some((call) => named.has(call));
 
-  const elections = drawn.map(({ key, terms, overlaps, gaps }): ChartedElection => {
-    const kept = terms.filter(({ operation }) => seen++ % stride === 0 || named.has(operation));
-    const { rows, rowOfTerm } = rowsOf(kept);
+  const charted = all.map(({ key, terms, overlaps, gaps }) => {
+    const kept = terms.filter((term) => seen++ % stride === 0 || isNamed(term));
+    const namedWins = new Set(kept.filter(isNamed).map(({ wonAt }) => wonAt));
+    const { rows, rowOfTerm } = rowsOf(kept, holdersRecur);
     return {
       key: keys.numberOf(key),
       rows,
-      terms: kept.map(({ owner: _owner, wonAt, endedAt, ending, ...term }, at) => {
-        return { ...term, row: rowOfTerm[at], from: wonAt, to: endedAt, ending: endings[ending] };
-      }),
-      overlaps: longest(overlaps).map(({ from, to, clients, anomaly }) => {
-        return { from, to, text: `${clients.join(' and ')} both led (${anomaly})` };
-      }),
+      terms: kept.map(({ operations, ...term }, at) => ({ ...term, operation: operations[0], row: rowOfTerm[at] })),
+      overlaps: [...new Set([...longest(overlaps), ...overlaps.filter(({ from }) => namedWins.has(from))])],
       gaps: longest(gaps),
     };
   });
-  const omission = `The chart of terms shows one in ${stride} of ${number(total)} terms, every term of a violation, and the longest overlaps and gaps.`;
-  return { elections: elections.sort((a, b) => a.key - b.key), omissions: stride > 1 ? [omission] : [] };
+  const omission = `The chart of ${words.holder}s shows one in ${stride} of ${number(total)} terms, every term of a violation, and the longest overlaps and gaps.`;
+  return { keys: charted.sort((a, b) => a.key - b.key), words, omissions: stride > 1 ? [omission] : [] };
 }

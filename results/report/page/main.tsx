@@ -4,7 +4,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { count } from '../../render/wording.ts';
 import type { Report, Section } from '../content.ts';
 import { OverviewView } from './overview.tsx';
-import { unpackJson } from './parcels.ts';
+import { unpackJson } from './chunks.ts';
 import { overviewLink, returnTo, type Route, useRoute } from './route.ts';
 import { RunView } from './run-view.tsx';
 import { LinkProblem } from './verdict.tsx';

@@ -72,26 +72,22 @@ function GuaranteeTable({ matrix: { store, faults, rows }, sections }: OverviewV
 function Headlines({ sections }: OverviewViewProps) {
   const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
   if (all.length === 0) return null;
-  all.sort((a, b) => Number(a.standing === 'accepted') - Number(b.standing === 'accepted'));
+  all.sort((a, b) => Number(a.status === 'accepted') - Number(b.status === 'accepted'));
   const firsts = [...new Set(all.map(({ guarantee }) => guarantee))].map((name) =>
     all.find(({ guarantee }) => guarantee === name)!,
   );
   return (
     <section>
-      <h2>{all[0].standing === 'accepted' ? 'What is accepted' : 'What went wrong'}</h2>
+      <h2>{all[0].status === 'accepted' ? 'What is accepted' : 'What went wrong'}</h2>
       <ul class="card runs headlines">
-        {firsts.map(({ guarantee, headline, standing, advice, run }) => (
+        {firsts.map(({ guarantee, headline, status, advice, run }) => (
           <li>
             <span title={advice?.promise}>
-              {standing === 'accepted' ? (
-                <Accepted word={guarantee} />
-              ) : (
-                <StatusWord status="broken" word={guarantee} />
-              )}
+              {status === 'accepted' ? <Accepted word={guarantee} /> : <StatusWord status="broken" word={guarantee} />}
             </span>
             <div>
               <a href={linkToGuarantee(sections, run, guarantee)}>{headline}</a>
-              {standing && <span class={`standing ${standing}`}>{standing}</span>}
+              {status && <span class={`badge ${status}`}>{status}</span>}
               <p class="quiet">{advice?.meaning}</p>
             </div>
           </li>

@@ -4,7 +4,7 @@ import { isAccepted } from '../../gate/gate.ts';
 import type { Section } from '../content.ts';
 import { Explorer } from './charts/explorer.tsx';
 import { FaultTable, LoadView } from './charts/load-view.tsx';
-import { type Operations, unpackOperations } from './parcels.ts';
+import { type Operations, unpackOperations } from './chunks.ts';
 import { usePrinting } from './printing.ts';
 import { linkTo, type Route } from './route.ts';
 import { Accepted, Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
@@ -55,7 +55,7 @@ function Guarantees({ section }: RunViewProps) {
   );
 }
 
-function Figures({ section: { verdict, figures, grounds, again } }: { section: Section }) {
+function Figures({ section: { verdict, figures, provenance, again } }: { section: Section }) {
   return (
     <section>
       <h2>{verdict === 'pass' ? 'What this pass rests on' : 'What was tried'}</h2>
@@ -68,7 +68,7 @@ function Figures({ section: { verdict, figures, grounds, again } }: { section: S
             </li>
           ))}
         </ul>
-        {grounds.length > 0 && <p class="footing grounds">{grounds.join(' ')}</p>}
+        {provenance.length > 0 && <p class="footnote provenance">{provenance.join(' ')}</p>}
         {again && verdict !== 'violation' && <Again command={again} />}
       </div>
     </section>
@@ -169,7 +169,7 @@ export function RunView(props: RunViewProps) {
       {section.timings.length > 0 && <Timings rows={section.timings} />}
       <Figures section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
-      {!operations && <p class="quiet footing">Unpacking the timeline…</p>}
+      {!operations && <p class="quiet footnote">Unpacking the timeline…</p>}
       {operations && operations.rows > 0 && <Explorer {...{ run, section, operations, route }} />}
       {operations && section.load && <LoadView section={section} load={section.load} />}
       {operations && !section.load && section.timed && section.faults.length > 0 && (

@@ -9,7 +9,7 @@ export function Again({ command }: { command: string }) {
   const [copied, setCopied] = useState(false);
   const copy = (): void => void navigator.clipboard.writeText(command).then(() => setCopied(true));
   return (
-    <p class="footing again">
+    <p class="footnote again">
       <span class="label">Run it again</span>
       <code>{command}</code>
       {isSecureContext && <button onClick={copy}>{copied ? 'Copied' : 'Copy'}</button>}
@@ -111,12 +111,12 @@ function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }
   useLayoutEffect(() => {
     if (takesFocus) summary.current!.focus();
   }, [takesFocus]);
-  const { guarantee, headline, standing, accepted, story } = props.section.violations[props.n];
+  const { guarantee, headline, status, accepted, story } = props.section.violations[props.n];
   const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
   const when = [...new Set([times[0], times.at(-1)])].join(' to ');
   return (
     <details
-      class={`card violation ${standing ?? ''}`}
+      class={`card violation ${status ?? ''}`}
       open={open}
       onToggle={({ currentTarget }) => currentTarget.open !== open && setOpened(currentTarget.open)}
     >
@@ -124,7 +124,7 @@ function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }
         <h2>
           <Sentence text={headline} />
         </h2>
-        {standing && <span class={`standing ${standing}`}>{standing}</span>}
+        {status && <span class={`badge ${status}`}>{status}</span>}
         <span class="quiet">
           {guarantee}
           {when && ` · ${when}`}
@@ -148,10 +148,10 @@ export function Violations({
   const [asked, setListed] = useState(listedAtFirst);
   const listed = printing ? Infinity : asked;
   const { violations, guarantees } = section;
-  const kinds = violations.map(({ guarantee, standing }) => `${guarantee} ${standing}`);
+  const kinds = violations.map(({ guarantee, status }) => `${guarantee} ${status}`);
   const leading = [...new Set(kinds)].map((kind) => kinds.indexOf(kind));
   const others = [...kinds.keys()].filter((n) => !leading.includes(n));
-  const isAccepted = (n: number): number => Number(violations[n].standing === 'accepted');
+  const isAccepted = (n: number): number => Number(violations[n].status === 'accepted');
   const shown = [...leading, ...others.slice(0, listed)].sort((a, b) => isAccepted(a) - isAccepted(b));
   const target = violations.findIndex(({ guarantee }) => guarantee === guarantees[route.guarantee ?? -1]?.name);
   return (
@@ -160,7 +160,7 @@ export function Violations({
         <ViolationCard
           key={n}
           {...{ run, section, n, printing }}
-          startsOpen={leading.includes(n) && violations[n].standing !== 'accepted'}
+          startsOpen={leading.includes(n) && violations[n].status !== 'accepted'}
           pointedAt={n === target ? route : undefined}
           takesFocus={asked === Infinity && n === others[listedAtFirst]}
         />

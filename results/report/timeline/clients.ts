@@ -10,19 +10,19 @@ export interface Clients {
   /** The client that each lane belongs to, as a fault names its targets. */
   owners: string[];
   /** The processes that only record what a client notices, such as what a watch delivers. */
-  observers: Set<Process>;
+  eventProcesses: Set<Process>;
 }
 
-/** In our own runs a process's number shows its client, and whether it only observes. */
+/** In our own runs a process's number shows its client, and whether it only records events. */
 export function clientsOfRun(operations: readonly Operation[], clients: number): Clients {
   const processes = [...new Set(operations.map(({ process }) => process))];
   if (!processes.every((process) => typeof process === 'number')) return clientsOfFile(operations);
   const slot = (process: number): number => process % (2 * clients);
   const slots = [...new Set(processes.map(slot))].sort((a, b) => (a % clients) - (b % clients) || a - b);
   return {
-    names: slots.map((n) => (n < clients ? `c${n}` : `c${n - clients} observer`)),
+    names: slots.map((n) => (n < clients ? `c${n}` : `c${n - clients} events`)),
     owners: slots.map((n) => `c${n % clients}`),
-    observers: new Set(processes.filter((process) => slot(process) >= clients)),
+    eventProcesses: new Set(processes.filter((process) => slot(process) >= clients)),
     laneOf: new Map(processes.map((process) => [process, slots.indexOf(slot(process))])),
   };
 }
@@ -57,7 +57,7 @@ export function clientsOfFile(operations: readonly Operation[]): Clients {
   return {
     names: lanes.map(({ first, shared }) => `${first}${shared ? ', …' : ''}`),
     owners: lanes.map(({ first }) => first),
-    observers: new Set(),
+    eventProcesses: new Set(),
     laneOf: new Map([...nameOf].map(([process, name]) => [process, positions.get(laneOfName.get(name)!)!])),
   };
 }

@@ -76,8 +76,8 @@ test('measures and draws the gaps and the overlaps', async () => {
   );
   expect(result.timings).toMatchObject({ gap: { worstMs: 9000, samples: 2 }, overlap: { worstMs: 1000 } });
   expect(result.findings[0].explanation).toMatch(/for 9 s from 2026-03-01 10:00:06 UTC, between b and c/);
-  expect(drawLog(keys)).toMatchObject([
-    { terms: { length: 4 }, overlaps: [{ clients: ['a', 'b'] }], gaps: { length: 2 } },
+  expect(drawLog(keys).keys).toMatchObject([
+    { terms: { length: 4 }, overlaps: [{ holders: ['a', 'b'] }], gaps: { length: 2 } },
   ]);
 });
 
@@ -95,8 +95,11 @@ test('while a node that logged no end may have led on, there is no gap, and it i
     ['b', 5000],
     ['c', 10_000, 11_000],
   ]);
-  const drawn = async (openTerms) => drawLog((await judged(log, { openTerms })).keys)[0];
-  expect(await drawn()).toMatchObject({ gaps: [], terms: [{ ending: 'stopped' }, { ending: 'unlogged' }, {}] });
+  const drawn = async (openTerms) => drawLog((await judged(log, { openTerms })).keys).keys[0];
+  expect(await drawn()).toMatchObject({
+    gaps: [],
+    terms: [{ ending: 'stopped leading' }, { ending: expect.stringContaining('logged no end') }, {}],
+  });
   expect(await drawn('crashed')).toMatchObject({ gaps: [{}], terms: [{}, { ending: 'crashed' }, {}] });
 });
 

@@ -1,64 +1,72 @@
-// What a picture of an election shows. Times are nanoseconds on the history's clock.
-import type { History, Value } from '../../../history/history.ts';
+import { count, number } from '../../../history/counting.ts';
+import type { History } from '../../../history/history.ts';
+import type { HeldTerm, KeyTerms, Terms } from '../../../terms.ts';
 import { spellToken } from '../../ownership/grants/token.ts';
-import { type TimeSpan, uncovered } from './time-spans.ts';
-import { type OverlapAnomaly, termOverlaps } from './term-overlaps.ts';
+import { uncovered } from './time-spans.ts';
+import { termOverlaps } from './term-overlaps.ts';
 import { electionOf, heldTime, type Term } from './terms.ts';
 import { termsDuring, waitsOf } from './waits.ts';
 
-export interface DrawnTerm {
-  client: string;
-  owner: string;
-  token?: string;
-  /** The call index of its campaign. */
-  operation: number;
-  campaignedAt: number;
-  wonAt: number;
-  /** Absent if the client never said that it led. */
-  certainUntil?: number;
-  /** From this time on the term is excused, because its client was frozen. Never before `wonAt`. */
-  excusedFrom?: number;
-  endedAt: number;
-  /** A log says only that a term `stopped`, or has no end for it, which is `unlogged` unless the user said more. */
-  ending: Term['ending'] | 'stopped' | 'unlogged';
+export const electionWords: Terms['words'] = {
+  title: 'Terms by key',
+  holder: 'leader',
+  held: 'led',
+  neverHeld: 'won, but never said that it led',
+  uncertain: 'not confirmed, or frozen',
+};
+
+export const endings: Record<Term['ending'], string> = {
+  resigned: 'resigned',
+  lost: 'learned that it had lost the lead',
+  crashed: 'crashed',
+  open: 'had not ended when the history did',
+};
+
+function drawnTerm(term: Term): HeldTerm {
+  const { client, token, checks, resign, calledAt, returnedAt: wonAt, certainUntil, freeze, endedAt, ending } = term;
+  return {
+    holder: client,
+    token: token && spellToken(token),
+    operations: [term, ...checks, ...(resign ? [resign] : [])].map(({ call }) => call),
+    askedAt: calledAt,
+    wonAt,
+    certainUntil,
+    excusedFrom: freeze && Math.max(wonAt, freeze.from),
+    endedAt,
+    ending: endings[ending],
+  };
 }
 
-export interface DrawnKey {
-  key: Value;
-  terms: DrawnTerm[];
-  /** Those that break `one-leader`. */
-  overlaps: (TimeSpan & { clients: [earlier: string, later: string]; anomaly: OverlapAnomaly })[];
-  /** The times in which some client waited and nobody led. */
-  gaps: TimeSpan[];
-  /** Whether some client waited while another led. A log does not say. */
-  contended?: boolean;
-}
-
-function drawnTerm(term: Term): DrawnTerm {
-  const { client, owner, token, call, calledAt, returnedAt: wonAt, certainUntil, freeze, endedAt, ending } = term;
-  const excusedFrom = freeze && Math.max(wonAt, freeze.from);
-  const times = { campaignedAt: calledAt, wonAt, certainUntil, excusedFrom, endedAt };
-  return { client, owner, token: token && spellToken(token), operation: call, ...times, ending };
-}
-
-/** The terms of an election's history, by key, as the judge sees them. */
-export function termsOf(history: History): DrawnKey[] {
+/** The terms of an election's history, as the judge sees them. */
+export function drawElection(history: History): Terms {
   const election = electionOf(history);
-  return election.keys.map((ofKey) => {
+  let contended = 0;
+  const keys = election.keys.map((ofKey): KeyTerms => {
     const whole = { from: ofKey.campaigns[0].calledAt, to: election.end };
     const waits = waitsOf(ofKey, election);
-    const unwanted = uncovered(whole, waits.all);
+    if (waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client))) contended++;
     return {
       key: ofKey.key,
       terms: ofKey.terms.map(drawnTerm),
       overlaps: termOverlaps(ofKey, election).sure.map(({ from, to, earlier, later, anomaly }) => ({
         from,
         to,
-        clients: [earlier.client, later.client],
+        holders: [earlier.client, later.client],
         anomaly,
       })),
-      contended: waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client)),
-      gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...unwanted]),
+      gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...uncovered(whole, waits.all)]),
     };
   });
+  const terms = election.keys.flatMap((ofKey) => ofKey.terms);
+  const ended = (how: string): string => `${number(terms.filter(({ ending }) => ending === how).length)}\u00a0${how}`;
+  const counts = [
+    {
+      count: contended,
+      noun: 'key',
+      adjective: 'contended',
+      detail: `a client asked for it while another led; ${count(keys.length, 'key')} in all`,
+    },
+    { count: terms.length, noun: 'term', detail: ['resigned', 'lost', 'crashed'].map(ended).join(', ') },
+  ];
+  return { keys, holdersRecur: true, counts, words: electionWords };
 }

@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { grantsOf } from './grants.ts';
+import { drawGrants } from '../drawing.ts';
 import { script, step } from '../testing/script.ts';
 
 const spans = (...steps) =>
-  grantsOf(script(...steps)).map(({ owner, token, certain, believed }) => ({
-    owner,
+  drawGrants(script(...steps)).keys[0].terms.map(({ holder, token, wonAt, certainUntil, endedAt }) => ({
+    owner: holder,
     token,
-    certain: certain && [certain.from.time / 1e6, certain.until.time / 1e6],
-    believed: [believed.from.time / 1e6, believed.until.time / 1e6],
+    certain: certainUntil && [wonAt / 1e6, certainUntil / 1e6],
+    believed: [wonAt / 1e6, endedAt / 1e6],
   }));
 
 test('a grant ends at the call of its release, or 99% of the TTL after its last renewal', () => {

@@ -1,7 +1,7 @@
-import { BadHistory, type History, type Value } from '../../../history/history.ts';
+import { BadHistory, type Value } from '../../../history/history.ts';
 import { slot } from '../../../slot.ts';
-import { claims, isLeaseCall, stepOf, stepsByKey, type Step } from './steps.ts';
-import { callOf, returnOf, timelineOf, type Moment, type Timeline } from './timeline.ts';
+import { claims, type Step } from './steps.ts';
+import { callOf, returnOf, type Moment, type Timeline } from './timeline.ts';
 import { spellToken } from './token.ts';
 
 export interface Interval {
@@ -34,13 +34,6 @@ export type HeldGrant = Grant & { certain: Interval };
 /** The earliest end of the lease that a step confirmed. It takes 1% off the TTL, for the drift of the store's clock. */
 export function leaseEnd(confirmation: Pick<Step, 'calledAt'>, ttlMs: number): number {
   return confirmation.calledAt + ttlMs * 990_000;
-}
-
-/** Every grant of a history, key by key, in the order in which they began. Throws `BadHistory` as the judge does. */
-export function grantsOf({ operations }: History): Grant[] {
-  const steps = operations.filter(isLeaseCall).map(stepOf);
-  const timeline = timelineOf(steps);
-  return stepsByKey(steps).flatMap((ofKey) => grantsOfKey(ofKey, timeline));
 }
 
 interface GrantDraft extends Pick<Grant, 'acquire' | 'work' | 'release'> {

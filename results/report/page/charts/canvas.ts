@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import type { ShownFault, Stretch } from '../../content.ts';
+import type { ShownFault } from '../../content.ts';
 import { partsOf } from '../name.tsx';
 import { usePrinting } from '../printing.ts';
 
@@ -34,13 +34,13 @@ export function useSurface(element: RefObject<HTMLElement | null>): { width: num
   const [dark, setDark] = useState<boolean>();
   const ink = useMemo(palette, [dark, usePrinting()]);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(() => setWidth(element.current!.clientWidth));
-    observer.observe(element.current!);
+    const resizing = new ResizeObserver(() => setWidth(element.current!.clientWidth));
+    resizing.observe(element.current!);
     const scheme = matchMedia('(prefers-color-scheme: dark)');
     const recolour = (): void => setDark(scheme.matches);
     scheme.addEventListener('change', recolour);
     return () => {
-      observer.disconnect();
+      resizing.disconnect();
       scheme.removeEventListener('change', recolour);
     };
   }, []);
@@ -80,27 +80,6 @@ export function writeWithin(
     text = `${kept}${kept === start ? '' : '…'}${distinct}${end && '…'}`;
   }
   context.fillText(text, from, y, room);
-}
-
-/** An owner's name, with its token if there is room for both. */
-export function holderLabel({ context }: Brush, name: string, token: string | undefined, room: number): string {
-  if (!token || room < 60) return name;
-  const both = `${name} · token ${token}`;
-  return both.length < room && context.measureText(both).width < room - 8 ? both : name;
-}
-
-/** Every bar's name is compared with these while the chart is dragged, so they are few. */
-export const namesToCompare = (names: readonly string[]): string[] => [...new Set(names)].slice(0, 200);
-
-/** Red stripes where two held a key at once. */
-export function drawOverlap(brush: Brush, { from, to }: Stretch, top: number, height: number): void {
-  const { context, ink, x } = brush;
-  const [left, width] = [x(from), Math.max(2, x(to) - x(from))];
-  context.fillStyle = context.strokeStyle = ink.broken;
-  context.fillRect(left, top + 1, width, 3);
-  context.globalAlpha = 0.4;
-  hatch(brush, left, top + 1, width, height - 2);
-  context.globalAlpha = 1;
 }
 
 /** Faults as bands from `top` to `bottom`. One that never landed gets only its edges. */

@@ -4,10 +4,9 @@ import type { Section } from '../../content.ts';
 import { type Filter, passes, rowsIn } from './filter.ts';
 import { OperationDetails, OperationTable, outcomeWords } from './operation-table.tsx';
 import { OperationsChart } from './operations-chart.tsx';
-import { OwnershipChart } from './ownership-chart.tsx';
-import type { Operations } from '../parcels.ts';
+import type { Operations } from '../chunks.ts';
 import { linkTo, type Route } from '../route.ts';
-import { TermsChart } from './terms-chart.tsx';
+import { legendOf, TermsView } from './terms-chart.tsx';
 import { moved, placeText, viewAround } from './view.ts';
 
 interface ExplorerProps {
@@ -61,7 +60,7 @@ function ChartTitle({ title, legend }: { title: string; legend: Record<string, s
   );
 }
 
-/** The ownership chart, the timeline and the table, which share one view, one filter and one selection. */
+/** The chart of terms, the timeline and the table, which share one view, one filter and one selection. */
 export function Explorer({ run, section, operations, route }: ExplorerProps) {
   const element = useRef<HTMLElement>(null);
   const [view, onView] = useState(section.whole);
@@ -107,6 +106,7 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
       {sign}
     </button>
   );
+  const { chart } = operations;
   const viewing = { section, view, onView, onSelect };
   const listing = { operations, rows, culprits, selected };
   const edge = (at: number): string => placeText(section, Math.round(at), (view.to - view.from) / 100);
@@ -135,33 +135,10 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
           {zoom('Zoom in', '+', 2)}
           {zoom('Show all', 'Show all', 0)}
         </div>
-        {operations.holds.length > 0 && (
+        {chart && chart.keys.length > 0 && (
           <>
-            <ChartTitle
-              title="Owners by key"
-              legend={{
-                certain: 'certainly held',
-                believed: 'only believed so',
-                overlap: operations.overlaps.length > 0 && 'two owners',
-              }}
-            />
-            <OwnershipChart {...viewing} legend={operations} onlyKey={filter.key} />
-          </>
-        )}
-        {operations.elections.length > 0 && (
-          <>
-            <ChartTitle
-              title="Terms by key"
-              legend={{
-                waiting: 'waiting',
-                certain: 'leading',
-                believed: 'not confirmed, or frozen',
-                gap: 'no leader',
-                overlap: operations.elections.some(({ overlaps }) => overlaps.length > 0) && 'two leaders',
-                fault: section.faults.length > 0 && 'fault',
-              }}
-            />
-            <TermsChart {...viewing} legend={operations} onlyKey={filter.key} />
+            <ChartTitle title={chart.words.title} legend={legendOf(chart, section)} />
+            <TermsView {...viewing} chart={chart} keyNames={operations.keys} onlyKey={filter.key} />
           </>
         )}
         <ChartTitle

@@ -1,5 +1,5 @@
 import type { Stretch } from '../../content.ts';
-import type { Operations } from '../parcels.ts';
+import type { Operations } from '../chunks.ts';
 
 /** The key, client and outcome to show, each by its number. An absent one lets all through. */
 export type Filter = Partial<Record<'key' | 'client' | 'outcome', number>>;

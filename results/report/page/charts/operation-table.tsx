@@ -2,7 +2,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { count, duration, number } from '../../../render/wording.ts';
 import { outcomes } from '../../timeline/columns.ts';
 import type { Section } from '../../content.ts';
-import type { Operations } from '../parcels.ts';
+import type { Operations } from '../chunks.ts';
 import { linkTo } from '../route.ts';
 import { placeText } from './view.ts';
 

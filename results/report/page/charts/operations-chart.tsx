@@ -4,7 +4,7 @@ import { type Brush, hatch, writeWithin } from './canvas.ts';
 import { type Filter, passes } from './filter.ts';
 import { OperationDetails } from './operation-table.tsx';
 import { type Order, orderOf } from './order.ts';
-import type { Operations } from '../parcels.ts';
+import type { Operations } from '../chunks.ts';
 import { type PointedAt, Track, type Viewing } from './track.tsx';
 
 interface OperationsChartProps extends Viewing {

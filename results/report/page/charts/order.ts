@@ -1,5 +1,5 @@
 import { outcomes } from '../../timeline/columns.ts';
-import type { Operations } from '../parcels.ts';
+import type { Operations } from '../chunks.ts';
 
 /** The checker's order of one key, with a moment for each operation at which it could have taken effect. */
 export interface Order {

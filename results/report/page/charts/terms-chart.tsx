@@ -1,130 +1,161 @@
 import { useCallback, useMemo } from 'preact/hooks';
-import { count, duration, moment, number } from '../../../render/wording.ts';
-import type { ChartedElection, ChartedTerm, Legend, Stretch } from '../../content.ts';
-import { type Brush, drawOverlap, holderLabel, namesToCompare, writeWithin } from './canvas.ts';
+import { capitalized, count, duration, moment, number } from '../../../render/wording.ts';
+import type { ChartedKey, ChartedTerm, Section, Stretch, TermsChart } from '../../content.ts';
+import { type Brush, hatch, writeWithin } from './canvas.ts';
 import { type Lane, type PointedAt, Track, type Viewing } from './track.tsx';
 import { stretchText, viewAround } from './view.ts';
 
-interface TermsChartProps extends Viewing {
-  legend: Legend;
+interface TermsViewProps extends Viewing {
+  chart: TermsChart;
+  keyNames: string[];
   onlyKey?: number;
 }
 
-const rowHeight = 20;
-const mostKeys = 8;
-const mostListed = 50;
+type Words = TermsChart['words'];
 
-/** One key's part of the chart: a lane with its name and its gaps, then a lane for each row of terms. */
-interface KeyBlock {
-  election: ChartedElection;
+const [rowHeight, padding] = [20, 4];
+const mostListed = 50;
+/** Every bar's name is compared with this many others while the chart is dragged. */
+const namesCompared = 200;
+
+/** One key's part of the chart. It has a heading, with the key's name and its gaps, unless its rows can bear that name. */
+interface KeyBlock extends ChartedKey {
   top: number;
+  rowsTop: number;
   height: number;
 }
 
-/** Of too many keys, those with two leaders come first. */
-function blocksOf({ elections }: Legend, onlyKey?: number): KeyBlock[] {
-  let bottom = 0;
-  return elections
+const hasHeading = ({ rows, gaps }: ChartedKey): boolean => rows[0] !== '' || gaps.length > 0;
+
+/** Of too many keys, those with an overlap come first. */
+function blocksOf({ keys }: TermsChart, onlyKey?: number): KeyBlock[] {
+  let top = 0;
+  return keys
     .filter(({ key }) => key === (onlyKey ?? key))
     .sort((a, b) => Math.sign(b.overlaps.length) - Math.sign(a.overlaps.length))
-    .slice(0, mostKeys)
+    .slice(0, keys.some(hasHeading) ? 8 : 24)
     .sort((a, b) => a.key - b.key)
-    .map((election) => {
-      const block = { election, top: bottom, height: (1 + election.rows.length) * rowHeight };
-      bottom += block.height;
+    .map((charted) => {
+      const [above, below] = hasHeading(charted) ? [rowHeight, 0] : [padding, padding];
+      const block = { ...charted, top, rowsTop: top + above, height: above + charted.rows.length * rowHeight + below };
+      top += block.height;
       return block;
     });
 }
 
-const lanesOf = ({ election, top }: KeyBlock, { keys }: Legend): Lane[] => [
-  { name: keys[election.key], top, height: rowHeight, heading: true },
-  ...election.rows.map((name, row) => ({
-    name,
-    client: name || undefined,
-    top: top + (1 + row) * rowHeight,
-    height: rowHeight,
-  })),
-];
+function lanesOf({ rows, top, rowsTop, height }: KeyBlock, keyName: string): Lane[] {
+  if (rowsTop === top + padding) return [{ name: keyName, top, height }];
+  return [
+    { name: keyName, top, height: rowHeight, heading: true },
+    ...rows.map((name, row) => ({
+      name,
+      client: name || undefined,
+      top: rowsTop + row * rowHeight,
+      height: rowHeight,
+    })),
+  ];
+}
+
+const stretchOf = ({ wonAt, endedAt, certainUntil = endedAt }: ChartedTerm): Stretch => ({
+  from: wonAt,
+  to: Math.max(endedAt, certainUntil),
+});
 
 function drawTerm(brush: Brush, term: ChartedTerm, top: number, names: readonly string[]): void {
   const { context, ink, x } = brush;
-  const { client, token, campaignedAt, from, to, certainUntil = from, excusedFrom = Infinity } = term;
-  const [left, height] = [x(from), rowHeight - 6];
+  const { holder, token, wonAt, askedAt = wonAt, endedAt, certainUntil, excusedFrom = Infinity } = term;
+  const [left, height] = [x(wonAt), rowHeight - 5];
   context.fillStyle = ink.quiet;
-  context.fillRect(x(campaignedAt), top + rowHeight / 2, left - x(campaignedAt), 1);
+  context.fillRect(x(askedAt), top + rowHeight / 2, left - x(askedAt), 1);
   context.fillStyle = context.strokeStyle = ink.ok;
   context.lineWidth = 1;
-  context.strokeRect(left + 0.5, top + 3.5, Math.max(0, x(to) - left - 1), height - 1);
-  const solidUntil = x(Math.min(certainUntil, excusedFrom));
-  context.fillRect(left, top + 3, Math.max(1, solidUntil - left), height);
-  context.fillStyle = ink['on-bar'];
-  writeWithin(
-    brush,
-    holderLabel(brush, client, token, solidUntil - left),
-    [left, solidUntil],
-    top + rowHeight / 2 + 1,
-    names,
-  );
+  // Each bar ends a pixel early, which parts it from the next.
+  context.strokeRect(left + 0.5, top + 3.5, Math.max(0, x(endedAt) - left - 2), height - 1);
+  const right = x(certainUntil === undefined ? endedAt : Math.min(certainUntil, excusedFrom)) - 1;
+  if (certainUntil !== undefined) context.fillRect(left, top + 3, Math.max(1, right - left), height);
+  context.fillStyle = certainUntil === undefined ? ink.text : ink['on-bar'];
+  const [room, both] = [right - left, `${holder} · token ${token}`];
+  const fits = token && both.length < room / 3 && context.measureText(both).width < room - 8;
+  writeWithin(brush, fits ? both : holder, [left, right], top + rowHeight / 2 + 1, names);
 }
 
-function drawBlock(brush: Brush, { election, top, height }: KeyBlock, view: Stretch, names: readonly string[]): void {
+/** Red stripes where two held a key at once. */
+function drawOverlap(brush: Brush, { from, to }: Stretch, { top, height }: KeyBlock): void {
+  const { context, ink, x } = brush;
+  const [left, width] = [x(from), Math.max(2, x(to) - x(from))];
+  context.fillStyle = context.strokeStyle = ink.broken;
+  context.fillRect(left, top, width, 3);
+  context.globalAlpha = 0.4;
+  hatch(brush, left, top, width, height);
+  context.globalAlpha = 1;
+}
+
+function drawBlock(brush: Brush, block: KeyBlock, { view, chart }: TermsViewProps, names: readonly string[]): void {
   const { context, ink, x } = brush;
   const inView = ({ from, to }: Stretch): boolean => from <= view.to && to >= view.from;
-  for (const { from, to } of election.gaps.filter(inView)) {
+  for (const { from, to } of block.gaps.filter(inView)) {
     context.fillStyle = ink.info;
-    context.fillRect(x(from), top + 4, Math.max(1, x(to) - x(from)), rowHeight - 7);
+    context.fillRect(x(from), block.top + 4, Math.max(1, x(to) - x(from)), rowHeight - 7);
     context.fillStyle = ink.text;
-    if (x(to) - x(from) > 60)
-      writeWithin(brush, `no leader, ${duration(to - from)}`, [x(from), x(to)], top + rowHeight / 2 + 1);
+    const text = `no ${chart.words.holder}, ${duration(to - from)}`;
+    if (x(to) - x(from) > 60) writeWithin(brush, text, [x(from), x(to)], block.top + rowHeight / 2 + 1);
   }
-  for (const overlap of election.overlaps.filter(inView)) drawOverlap(brush, overlap, top, height);
-  for (const term of election.terms) {
-    if (inView({ from: term.campaignedAt, to: term.to }))
-      drawTerm(brush, term, top + (1 + term.row) * rowHeight, names);
+  for (const overlap of block.overlaps.filter(inView)) drawOverlap(brush, overlap, block);
+  for (const term of block.terms) {
+    const { from, to } = stretchOf(term);
+    if (inView({ from: term.askedAt ?? from, to })) drawTerm(brush, term, block.rowsTop + term.row * rowHeight, names);
   }
 }
 
-function TermDetails({ term }: { term: ChartedTerm }) {
-  const { client, token, campaignedAt, from, certainUntil, excusedFrom, ending } = term;
+const overlapText = ({ holders, anomaly }: ChartedKey['overlaps'][number], { held }: Words): string =>
+  `${holders.join(' and ')} both ${held}${anomaly ? ` (${anomaly})` : ''}`;
+
+function TermDetails({ term, words }: { term: ChartedTerm; words: Words }) {
+  const { holder, token, wonAt, askedAt = wonAt, certainUntil: to, excusedFrom, endedAt, ending } = term;
   return (
     <>
-      <b>{client}</b>
+      <b>{holder}</b>
       {token && `, token ${token}`}
-      {campaignedAt < from && <p>Waited for {duration(from - campaignedAt)}</p>}
+      {askedAt < wonAt && <p>Waited for {duration(wonAt - askedAt)}</p>}
       <p>
-        {certainUntil === undefined ? 'Never said that it led' : `Led from ${stretchText({ from, to: certainUntil })}`}
+        {capitalized(
+          to === undefined
+            ? `from ${moment(wonAt)}: ${words.neverHeld}`
+            : `${words.held} from ${stretchText({ from: wonAt, to })}`,
+        )}
       </p>
       {excusedFrom !== undefined && <p>Excused from {moment(excusedFrom)}, because it was frozen</p>}
       <p>
-        At {moment(term.to)} it {ending}
+        At {moment(endedAt)} it {ending}
       </p>
     </>
   );
 }
 
 /** The chart's overlaps and its longest gaps as text, which a keyboard can reach. */
-function OverlapsAndGaps({ section, onView, onSelect, legend, blocks }: TermsChartProps & { blocks: KeyBlock[] }) {
-  const elections = blocks.map(({ election }) => election);
-  const overlaps = elections.flatMap((election) => election.overlaps.map((overlap) => ({ ...overlap, election })));
-  const gaps = elections.flatMap((election) => election.gaps.map((gap) => ({ ...gap, text: 'no leader', election })));
-  gaps.sort((a, b) => b.to - b.from - (a.to - a.from));
-  const all = [...overlaps, ...gaps];
+function OverlapsAndGaps({ blocks, chart: { words }, ...props }: TermsViewProps & { blocks: KeyBlock[] }) {
+  const overlaps = blocks.flatMap((block) =>
+    block.overlaps.map((one) => ({ ...one, text: overlapText(one, words), block })),
+  );
+  const gaps = blocks.flatMap((block) => block.gaps.map((gap) => ({ ...gap, text: `no ${words.holder}`, block })));
+  const all = [...overlaps, ...gaps.sort((a, b) => b.to - b.from - (a.to - a.from))];
   if (all.length === 0) return null;
   return (
     <details class="overlaps-and-gaps">
       <summary>
-        {count(overlaps.length, 'overlap')} and {count(gaps.length, 'gap')} without a leader
+        {count(overlaps.length, 'overlap')}
+        {gaps.length > 0 && ` and ${count(gaps.length, 'gap')} with no ${words.holder}`}
       </summary>
       <ul>
-        {all.slice(0, mostListed).map(({ election, text, ...stretch }) => {
-          const term = election.terms.find(({ from }) => from >= stretch.from) ?? election.terms.at(-1);
+        {all.slice(0, mostListed).map(({ block: { key, terms }, text, from, to }) => {
+          const term = terms.find(({ wonAt }) => wonAt >= from) ?? terms.at(-1);
           const show = (): void => {
-            onView(viewAround(section, (stretch.from + stretch.to) / 2, 3 * (stretch.to - stretch.from)));
-            if (term) onSelect(term.operation);
+            props.onView(viewAround(props.section, (from + to) / 2, 3 * (to - from)));
+            if (term) props.onSelect(term.operation);
           };
           return (
             <li>
-              <b>{legend.keys[election.key]}</b>: {text}, <button onClick={show}>{stretchText(stretch)}</button>
+              <b>{props.keyNames[key]}</b>: {text}, <button onClick={show}>{stretchText({ from, to })}</button>
             </li>
           );
         })}
@@ -134,39 +165,53 @@ function OverlapsAndGaps({ section, onView, onSelect, legend, blocks }: TermsCha
   );
 }
 
-/** Who led each key and when, with the times in which two did or nobody did, and the faults on each client. */
-export function TermsChart(props: TermsChartProps) {
-  const { legend, onlyKey, view } = props;
-  const blocks = useMemo(() => blocksOf(legend, onlyKey), [onlyKey]);
+/** What the chart's marks mean, of those that it has. */
+export const legendOf = ({ keys, words }: TermsChart, { faults }: Section) => ({
+  waiting: keys.some(({ terms }) => terms[0]?.askedAt !== undefined) && 'waiting',
+  certain: words.held,
+  believed: words.uncertain,
+  gap: keys.some(({ gaps }) => gaps.length > 0) && `no ${words.holder}`,
+  overlap: keys.some(({ overlaps }) => overlaps.length > 0) && `two ${words.holder}s`,
+  fault: faults.length > 0 && 'fault',
+});
+
+/** Who held each key and when, with the times in which two did or nobody did, and the faults on each client. */
+export function TermsView(props: TermsViewProps) {
+  const { chart, keyNames, onlyKey, view } = props;
+  const { keys, words } = chart;
+  const blocks = useMemo(() => blocksOf(chart, onlyKey), [onlyKey]);
   const names = useMemo(
-    () => namesToCompare(legend.elections.flatMap(({ terms }) => terms.map(({ client }) => client))),
+    () => [...new Set(keys.flatMap(({ terms }) => terms.map(({ holder }) => holder)))].slice(0, namesCompared),
     [],
   );
   const list = useMemo(() => <OverlapsAndGaps {...props} blocks={blocks} />, [blocks]);
   const draw = useCallback(
-    (brush: Brush) => blocks.forEach((block) => drawBlock(brush, block, view, names)),
+    (brush: Brush) => blocks.forEach((block) => drawBlock(brush, block, props, names)),
     [blocks, view],
   );
 
   const find = (at: number, y: number, slack: number): PointedAt | undefined => {
     const block = blocks.findLast(({ top }) => top <= y);
     if (!block) return undefined;
-    const { terms, overlaps, gaps } = block.election;
-    const row = Math.floor((y - block.top) / rowHeight) - 1;
-    const near = ({ from, to }: Stretch): boolean => from - slack <= at && at <= to + slack;
-    const term = terms.find((other) => other.row === row && near(other));
-    if (term) return { call: term.operation, details: <TermDetails term={term} /> };
-    const [overlap, gap] = [overlaps.find(near), row < 0 ? gaps.find(near) : undefined];
-    if (overlap) return { details: `${overlap.text}, ${stretchText(overlap)}` };
-    return gap && { details: `No leader from ${stretchText(gap)}` };
+    const row = Math.floor((y - block.rowsTop) / rowHeight);
+    const within =
+      (by: number) =>
+      ({ from, to }: Stretch) =>
+        from - by <= at && at <= to + by;
+    const termWithin = (by: number) => block.terms.find((one) => one.row === row && within(by)(stretchOf(one)));
+    const term = termWithin(0) ?? termWithin(slack);
+    if (term) return { call: term.operation, details: <TermDetails term={term} words={words} /> };
+    const [overlap, gap] = [block.overlaps.find(within(slack)), row < 0 ? block.gaps.find(within(slack)) : undefined];
+    if (overlap) return { details: `${overlapText(overlap, words)}, ${stretchText(overlap)}` };
+    return gap && { details: `No ${words.holder} from ${stretchText(gap)}` };
   };
-  const lanes = blocks.flatMap((block) => lanesOf(block, legend));
+  const lanes = blocks.flatMap((block) => lanesOf(block, keyNames[block.key]));
   return (
     <>
-      <Track {...props} label="Terms by key" lanes={lanes} draw={draw} find={find} />
-      {onlyKey === undefined && blocks.length < legend.elections.length && (
+      <Track {...props} label={words.title} lanes={lanes} draw={draw} find={find} />
+      {onlyKey === undefined && blocks.length < keys.length && (
         <p class="quiet">
-          These are {mostKeys} of {number(legend.elections.length)} keys. Choose a key to see another.
+          These are {blocks.length} of {number(keys.length)} keys. Choose a key to see another.
         </p>
       )}
       {list}

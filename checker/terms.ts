@@ -1,0 +1,51 @@
+// Who held what and when, as a judge sees it and a report draws it. Times are nanoseconds on the history's clock.
+import type { Value } from './history/history.ts';
+
+/** The time for which somebody held a key: a lease, or the lead of an election. */
+export interface HeldTerm {
+  holder: string;
+  token?: string;
+  /** The call indexes of its operations. The first asked for it. */
+  operations: number[];
+  /** When its holder began to wait for it, if holders wait. */
+  askedAt?: number;
+  wonAt: number;
+  /** Absent if it was never certainly held. */
+  certainUntil?: number;
+  /** From this time on the term is excused, because its holder was frozen. */
+  excusedFrom?: number;
+  /** When its holder stopped behaving as one. A lease may be certain for longer. */
+  endedAt: number;
+  /** What its holder did then, as a clause: `resigned`. */
+  ending: string;
+}
+
+/** The terms on one key, in the order in which they began. */
+export interface KeyTerms {
+  key: Value;
+  terms: HeldTerm[];
+  /** The times at which two holders broke a guarantee. */
+  overlaps: { from: number; to: number; holders: [earlier: string, later: string]; anomaly?: string }[];
+  /** The times in which somebody waited and nobody held it. */
+  gaps: { from: number; to: number }[];
+}
+
+/** Who held each key of a history, and when. */
+export interface Terms {
+  keys: KeyTerms[];
+  /** Whether the same few holders come again, as clients do. An owner's name may be new with each lease. */
+  holdersRecur: boolean;
+  /** How much of a test the terms were, such as `3 keys contended`. */
+  counts: { count: number; noun: string; adjective?: string; detail: string }[];
+  words: {
+    title: string;
+    /** `owner` */
+    holder: string;
+    /** `certainly held it` */
+    held: string;
+    /** `never certainly held it` */
+    neverHeld: string;
+    /** The rest of a term: `only believed so`. */
+    uncertain: string;
+  };
+}

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { redis } from '../adapters/redis/backend.ts';
@@ -9,6 +9,7 @@ import { launch } from '../cluster/servers/testbed.ts';
 import { resolveBackend } from '../runner/spec/resolve/backend.ts';
 import { needsServers, unobserved } from '../runner/testing/runs.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
+import { needs } from '../testing/needs.ts';
 
 beforeEach(await needsServers(redis));
 
@@ -151,4 +152,30 @@ test.for([
   // Some shells compare the times of files in whole seconds.
   const { servers } = await start({ start: `sleep 1.1; mkdir -p .hidden; echo x > ${file}; ${serve} --save ''` });
   expect(await (await servers.restartEmpty('n1'))()).toBe(landed);
+});
+
+test('as root, a server starts from a closed folder, and reads no other file that is closed to others', async (context) => {
+  needs('root', process.getuid() === 0)(context);
+  const home = scratch();
+  const files = {
+    '.cache/own-1/bin/own-server': `#!/bin/sh\ncat "$(dirname "$(readlink -f "$0")")/../share/motto"; own-helper\n`,
+    '.cache/own-1/share/motto': 'installed\n',
+    '.cache/own-1/key': 'secret',
+    'tools/own-helper': '#!/bin/sh\necho helped\n',
+    '.cache/other/token': 'secret',
+    '.netrc': 'secret',
+  };
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(home, name)), { recursive: true });
+    writeFileSync(join(home, name), content, { mode: name.endsWith('key') ? 0o600 : 0o755 });
+  }
+  mkdirSync(join(home, 'bin'));
+  symlinkSync('../.cache/own-1/bin/own-server', join(home, 'bin/own-server'));
+  for (const folder of [home, join(home, '.cache')]) chmodSync(folder, 0o700);
+  vi.stubEnv('HOME', home).stubEnv('PATH', `${home}/bin:${home}/tools:${process.env.PATH}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+
+  const pry = `for file in .netrc .cache/other/token .cache/own-1/key; do cat "${home}/$file" 2>/dev/null; done`;
+  const { logs } = await start({ start: `own-server; ${pry}; grep CapEff /proc/self/status; ${serve} >/dev/null` });
+  expect(logs['n1-own']).toMatch(/^installed\nhelped\nCapEff:\s+0+\n$/);
 });

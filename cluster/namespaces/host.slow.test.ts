@@ -95,7 +95,6 @@ test('the namespaces end even while a socket is on its way to the runner', async
   const server = "require('net').createServer().listen(1, '127.0.0.1', () => console.log('listening'))";
   const listening = new Promise((output) => sandbox.watchers.set('server', { output, died() {} }));
   await sandbox.call('start', 'server', {
-    enter: [],
     argv: [process.execPath, '-e', server],
     cwd: '/',
     env: process.env,

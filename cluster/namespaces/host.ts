@@ -7,6 +7,7 @@ import { dropToLink } from '../servers/firewall.ts';
 import type { Host, Machines } from '../servers/host.ts';
 import { nodeNames } from '../testbed.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
+import { showingFilesOf } from './server-files.ts';
 import type { TreeSpec } from './supervisor.ts';
 
 /** A file system in memory is mounted here, seen only inside the run's namespaces and freed with them. */
@@ -57,34 +58,32 @@ async function missingHere(): Promise<Missing[]> {
   );
 }
 
-/**
- * The ways to run a command without root, best first. Root becomes `nobody`, and keeps only the right to read, so that
- * a server installed in root's home still starts. A user who is root only inside our user namespace enters another.
- */
-const nobody = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups'];
-const demotions = [
-  [...nobody, '--securebits=+no_setuid_fixup', '--inh-caps=+dac_read_search', '--ambient-caps=+dac_read_search', '--'],
-  [...nobody, '--'],
-  ['unshare', '--user', '--'],
-];
+const nobody = ['setpriv', '--reuid=65534', '--regid=65534', '--clear-groups', '--no-new-privs', '--'];
 
-async function chooseDemotion(sandbox: Sandbox): Promise<string[]> {
-  let failure: unknown;
-  for (const demotion of demotions) {
-    try {
-      await sandbox.call('exec', [...demotion, 'true']);
-      return demotion;
-    } catch (error) {
-      failure = error;
-    }
+/**
+ * Returns what to put before a command so that it runs without root. Root becomes `nobody`. A user who is root only inside
+ * a user namespace cannot, and enters another.
+ */
+async function chooseDemotion(sandbox: Sandbox): Promise<(command: NodeCommand) => string[]> {
+  const inUserNamespace = ['unshare', '--user', '--'];
+  const works = (demotion: string[]) => sandbox.call('exec', [...demotion, 'true']);
+  // The same few commands are run again and again, to ask whether a server is ready.
+  const known = new Map<string, string[]>();
+  function asNobody(command: NodeCommand): string[] {
+    const key = JSON.stringify(command);
+    if (!known.has(key)) known.set(key, [...showingFilesOf(command, `${root}/real`), ...nobody]);
+    return known.get(key)!;
   }
-  throw failure;
+  return works(nobody).then(
+    () => asNobody,
+    () => works(inUserNamespace).then(() => () => inUserNamespace),
+  );
 }
 
 async function open(count: number): Promise<Machines> {
   const nodes = nodeNames(count).map((name, at) => ({ name, host: `${subnet}.0.${at + 1}` }));
   const sandbox = new Sandbox();
-  const demotion = await sandbox
+  const demote = await sandbox
     .call('exec', ['sh', '-ec', wiring(nodes)])
     .then(() => chooseDemotion(sandbox))
     .catch(async (error: Error) => {
@@ -98,7 +97,7 @@ async function open(count: number): Promise<Machines> {
       networkOf(node),
       '--',
       ...ownPidNamespace,
-      ...demotion,
+      ...demote({ command, args, env }),
       'env',
       ...Object.entries(moreEnv).map((pair) => pair.join('=')),
       command,

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { ConstantBackoff, handleType, retry } from 'cockatiel';
 import { CacheLocked, type ConfigApi, type Listed, md5 } from './config-api.ts';
 
 /** One watch, as its follower sees it. */
@@ -20,19 +21,8 @@ async function repeat(signal: AbortSignal, step: () => Promise<void>): Promise<v
   while (!signal.aborted) await step().catch(() => setTimeout(pauseMs, undefined, { ref: false }));
 }
 
-const lockedReads = 20;
-
 /** A watch often starts just after a write, when Nacos may still be copying that write to its cache. */
-async function startingValue(api: ConfigApi, dataId: string): Promise<string | null> {
-  for (let reads = 1; ; reads++) {
-    try {
-      return await api.readCached(dataId);
-    } catch (error) {
-      if (!(error instanceof CacheLocked) || reads === lockedReads) throw error;
-      await setTimeout(pauseMs);
-    }
-  }
-}
+const whileLocked = retry(handleType(CacheLocked), { maxAttempts: 19, backoff: new ConstantBackoff(pauseMs) });
 
 /** Nacos 2 holds a request open until one of the configs that it names changes. */
 function longPolling(api: ConfigApi, listen: NonNullable<ConfigApi['listen']>): Follower {
@@ -82,7 +72,8 @@ export async function watchPrefix(
   }
 
   // The starting values come from the cache too. The database's could be newer, and the watch would seem to go back.
-  for (const { dataId } of await api.list(prefix)) latest.set(dataId, await startingValue(api, dataId));
+  for (const { dataId } of await api.list(prefix))
+    latest.set(dataId, await whileLocked.execute(() => api.readCached(dataId)));
   signal.throwIfAborted();
   const searched = follower({ latest, report, signal });
   void repeat(signal, async () => {

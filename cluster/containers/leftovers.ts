@@ -1,24 +1,25 @@
 import { spawn } from 'node:child_process';
 import { createRequire } from 'node:module';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { handleWhenResult, IterableBackoff, retry } from 'cockatiel';
 import type { Docker } from './engine.ts';
 
 /** On every container, network and volume of a run, with the run's name as its value. */
 export const runLabel = 'fencepost.run';
 export const sidecarLabel = 'fencepost.sidecar';
 
-const mostAttempts = 10;
+/** A removal can fail because the engine, or another run, is busy with the same thing. So we look again. */
+const untilGone = retry(
+  handleWhenResult((gone) => !gone),
+  { maxAttempts: 9, backoff: new IterableBackoff([0, 300]) },
+);
 
-/** Removes all that a run has on the engine. Answers whether nothing is left. */
-export async function removeRun(docker: Docker, run: string): Promise<boolean> {
+/** Removes all that a run has on the engine. Returns whether nothing is left. */
+export function removeRun(docker: Docker, run: string): Promise<boolean> {
   const filters = { label: [`${runLabel}=${run}`] };
-  // A removal can fail because the engine, or another run, is busy with the same thing. So we look again.
-  for (let attempt = 0; attempt < mostAttempts; attempt++) {
-    if (attempt > 1) await sleep(300);
+  return untilGone.execute(async () => {
     const containers = await docker.listContainers({ all: true, filters });
     const networks = await docker.listNetworks({ filters });
     const volumes = (await docker.listVolumes({ filters })).Volumes ?? [];
-    if (containers.length + networks.length + volumes.length === 0) return true;
     for (const sidecars of [false, true]) {
       const chosen = containers.filter(({ Labels }) => sidecarLabel in Labels === sidecars);
       await Promise.allSettled(chosen.map(({ Id }) => docker.getContainer(Id).remove({ force: true, v: true })));
@@ -27,8 +28,8 @@ export async function removeRun(docker: Docker, run: string): Promise<boolean> {
       ...networks.map(({ Id }) => docker.getNetwork(Id).remove()),
       ...volumes.map(({ Name }) => docker.getVolume(Name).remove()),
     ]);
-  }
-  return false;
+    return containers.length + networks.length + volumes.length === 0;
+  });
 }
 
 /** Removes the runs whose sweeper died with them. A sidecar exits with its runner, so a stopped one marks such a run. */

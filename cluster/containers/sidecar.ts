@@ -1,5 +1,5 @@
 import type { Duplex } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { ConstantBackoff, handleAll, retry } from 'cockatiel';
 import type { Address, Node } from '../../adapters/backend.ts';
 import type { Container, Engine } from './engine.ts';
 import { runLabel, sidecarLabel } from './leftovers.ts';
@@ -84,11 +84,10 @@ export async function startSidecar(
 }
 
 /** Docker Desktop maps the ports a moment after the start. */
-async function settingsOf(container: Container, ports: readonly number[]) {
-  for (let attempt = 0; attempt < 100; attempt++) {
+function settingsOf(container: Container, ports: readonly number[]) {
+  return retry(handleAll, { maxAttempts: 100, backoff: new ConstantBackoff(100) }).execute(async () => {
     const { NetworkSettings } = await container.inspect();
     if (ports.every((port) => NetworkSettings.Ports[`${port}/tcp`]?.length)) return NetworkSettings;
-    await sleep(100);
-  }
-  throw new Error('the engine mapped no ports');
+    throw new Error('the engine mapped no ports');
+  });
 }

@@ -99,7 +99,10 @@ export function showingFilesOf(command: NodeCommand, scratch: string): string[] 
     .flatMap((path) => (isClosed(path) ? readdirSync(path).map((name) => join(path, name)) : path))
     .filter((path) => closedAbove(path).length > 0);
   // A shell that meets a closed folder on `PATH` says "Permission denied" of a program that does not exist.
-  const searched = searchPath().split(delimiter).filter(statOf).map((folder) => realpathSync(folder));
+  const searched = searchPath()
+    .split(delimiter)
+    .filter(statOf)
+    .map((folder) => realpathSync(folder));
   const steps = [
     ...[...new Set([...shown, ...searched].flatMap(closedAbove))].map((path) => ['cover', path]),
     ...[...new Set(shown)].map((path) => ['show', path]),

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ConstantBackoff, handleWhen, handleWhenResult, retry } from 'cockatiel';
 import { allDone } from '../../adapters/all-done.ts';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
@@ -99,9 +100,11 @@ export class LiveCluster implements Servers {
   }
 
   /** Asks more than once, since a fault that misses the leader for one slow answer tests much less. */
-  async leader(attempts = 3): Promise<string | undefined> {
-    const node = this.#nodeAt(await this.#recipe.leader(this.#control.connection, this.#machines));
-    return node ?? (attempts > 1 ? this.leader(attempts - 1) : undefined);
+  leader(): Promise<string | undefined> {
+    return retry(
+      handleWhenResult((node) => node === undefined),
+      { maxAttempts: 2 },
+    ).execute(async () => this.#nodeAt(await this.#recipe.leader(this.#control.connection, this.#machines)));
   }
 
   async block(routes: readonly NodeRoute[]): Promise<Heal> {
@@ -253,17 +256,14 @@ export class LiveCluster implements Servers {
   /** Answers why `check` still fails when the time is up. Throws if a server has died, since waiting cannot mend that. */
   async #retry(withinMs: number, signal: AbortSignal | undefined, check: () => Promise<void>) {
     const deadline = performance.now() + withinMs;
-    for (;;) {
-      const problem = await check().then(
-        () => undefined,
-        (error: Error) => error.message,
+    const mayPassYet = () => this.#death === undefined && !signal?.aborted && performance.now() <= deadline;
+    const problem = await retry(handleWhen(mayPassYet), { backoff: new ConstantBackoff(pollMs) })
+      .execute(check)
+      .catch((error: Error) =>
+        signal?.aborted ? 'it was interrupted' : `after ${withinMs / 1000} s, ${error.message}`,
       );
-      if (this.#death !== undefined) throw new Error(this.#death);
-      if (problem === undefined) return undefined;
-      if (signal?.aborted) return 'it was interrupted';
-      if (performance.now() > deadline) return `after ${withinMs / 1000} s, ${problem}`;
-      await sleep(pollMs);
-    }
+    if (this.#death !== undefined) throw new Error(this.#death);
+    return problem ?? undefined;
   }
 
   #each<Result>(node: string, action: (process: ServerProcess) => Promise<Result>): Promise<Result[]> {

@@ -30,8 +30,6 @@ export interface Testbed {
   adapterOptions?: Record<string, string>;
   /** Asks the servers something that they answer late if they are stalled. For a store with no client of ours. */
   probe?: () => Promise<unknown>;
-  /** Takes secrets out of an error's message. */
-  redact?: (message: string) => string;
   /** Makes a client, at home on the node that its number gives it. `timeoutMs` and `ttlMs` replace those of `timing`. */
   connect(client: number, timeoutMs?: number, ttlMs?: number): Promise<ClientConnection>;
   /** Runs `work` on a clock that starts at 0. */

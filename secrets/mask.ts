@@ -39,7 +39,7 @@ export function addSecrets(secrets: Iterable<string | undefined>): void {
 /** Mask from now on whatever is a secret in this plain data, or in the environment. */
 export function addSecretsIn(data: unknown): void {
   addSecrets(Object.values(withoutSecrets(data).secrets));
-  addSecrets(Object.values(secretsInEnvironment(process.env)));
+  addSecrets(secretsInEnvironment(process.env).map(([, secret]) => secret));
 }
 
 /** For tests, which share this module. */

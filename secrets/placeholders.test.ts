@@ -99,6 +99,6 @@ test('every variable that is missing or empty is named', () => {
   const { data } = withoutSecrets({ password: 'a', token: 'b', secret: 'c' });
   expect(variablesIn(data)).toHaveLength(3);
   expect(() => withSecrets(data, { FENCEPOST_SECRET_TOKEN: 'b', FENCEPOST_SECRET_SECRET: '' })).toThrow(
-    'set FENCEPOST_SECRET_PASSWORD and FENCEPOST_SECRET_SECRET in the environment',
+    'set FENCEPOST_SECRET_PASSWORD, FENCEPOST_SECRET_SECRET in the environment',
   );
 });

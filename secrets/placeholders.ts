@@ -37,15 +37,13 @@ function secretsOf(text: string, given: string): Required<Found>[] {
 }
 
 /** The secrets that the environment holds, such as `PGPASSWORD` or the password in `DATABASE_URL`. */
-export function secretsInEnvironment(environment: Environment): Secrets {
-  const entries = Object.entries(environment).flatMap(([name, text = '']) => {
-    if (/^FENCEPOST_(SECRET_|PASSWORD$)/.test(name)) return text ? [[variableFor(name), text]] : [];
-    return secretsOf(text, name).map(({ start, end }, at) => [variableFor(name, at + 1), text.slice(start, end)]);
+export const secretsInEnvironment = (environment: Environment): [name: string, secret: string][] =>
+  Object.entries(environment).flatMap(([name, text = '']) => {
+    const found = /^FENCEPOST_(SECRET_|PASSWORD$)/.test(name) ? [{ start: 0, end: text.length }] : secretsOf(text, name);
+    return found.map(({ start, end }): [string, string] => [name, text.slice(start, end)]);
   });
-  return Object.fromEntries(entries) as Secrets;
-}
 
-const variableFor = (name: string, copy = 1): string =>
+const variableFor = (name: string, copy: number): string =>
   `${prefix}${inCapitals(name).replace(/^FENCEPOST_(SECRET_)?/, '') || 'VALUE'}${copy > 1 ? `_${copy}` : ''}`;
 
 /** The variables that the placeholders in some data name. */
@@ -80,7 +78,7 @@ export function withoutSecrets<Data>(data: Data, environment: Environment = {}):
     }
     return done + text.slice(reached);
   });
-  const distinct = [...Object.entries(secrets), ...Object.entries(secretsInEnvironment(environment))]
+  const distinct = [...Object.entries(secrets), ...secretsInEnvironment(environment)]
     .filter(([, secret]) => isDistinct(secret))
     .sort(([, a], [, b]) => b.length - a.length);
   function unmarked(text: string): string {
@@ -96,7 +94,7 @@ export function withoutSecrets<Data>(data: Data, environment: Environment = {}):
 export function withSecrets<Data>(data: Data, environment: Environment): Data {
   const missing = variablesIn(data).filter((variable) => variable.startsWith(prefix) && !environment[variable]);
   if (missing.length > 0) {
-    throw new Error(`secrets are not saved with a run, so set ${missing.join(' and ')} in the environment`);
+    throw new Error(`secrets are not saved with a run, so set ${missing.join(', ')} in the environment`);
   }
   const filled = (whole: string, variable: string) => (variable.startsWith(prefix) ? environment[variable]! : whole);
   return mapTexts(data, (text) => text.replace(placeholder, filled));

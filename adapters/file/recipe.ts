@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { mask } from '../../secrets/mask.ts';
 import { allDone } from '../all-done.ts';
 import type { Image, Missing, Node, NodeAccess, NodeCommand, Recipe } from '../backend.ts';
 import { ProcessTree } from '../processes/tree.ts';
@@ -46,7 +47,7 @@ function imageOf(file: BackendFile): Image | undefined {
   return name ? { name, variable, memoryMb: file['memory-mb'] } : undefined;
 }
 
-const lastLine = (output: string): string => output.trim().split('\n').at(-1)!.slice(0, 200);
+const lastLine = (output: string): string => mask(output).trim().split('\n').at(-1)!.slice(0, 200);
 
 export function fileRecipe(file: BackendFile, options: Readonly<Record<string, string | number>>): Recipe {
   const variables = optionVariables(options);

@@ -1,4 +1,5 @@
 import type { Redis } from 'ioredis';
+import { mask } from '../../secrets/mask.ts';
 import { spell } from '../address.ts';
 import type { Address, Connection, RemoteCluster, RunKeys } from '../backend.ts';
 import type { RedisOptions } from './backend.ts';
@@ -13,11 +14,11 @@ function explain(message: string, { tls }: Connection): string {
   if (/^(WRONGPASS|ERR invalid password)/.test(message)) return refusedLogin;
   if (message.startsWith('NOAUTH')) return 'wants a password; set FENCEPOST_PASSWORD or give --password-file';
   if (/^NOPERM|user executing the script|ACL failure/.test(message)) {
-    return `does not give this user the rights in docs/endpoints.md: ${message}`;
+    return `does not give this user the rights in docs/endpoints.md: ${mask(message)}`;
   }
-  if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message)) return `answered: ${message}`;
+  if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message)) return `answered: ${mask(message)}`;
   // A server that is not Redis may have sent back anything, the password too.
-  const cause = message.startsWith('Protocol error') ? 'it speaks another protocol' : message;
+  const cause = message.startsWith('Protocol error') ? 'it speaks another protocol' : mask(message);
   return `did not answer as Redis does${tls ? '' : ' (if it speaks TLS, write rediss://)'}: ${cause}`;
 }
 

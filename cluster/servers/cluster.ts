@@ -4,6 +4,7 @@ import { allDone } from '../../adapters/all-done.ts';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
 import { rotated } from '../../nemesis/fault.ts';
+import { mask } from '../../secrets/mask.ts';
 import type { OpenLink } from '../client-connection.ts';
 import { forbidHosts } from '../client-host/this-process.ts';
 import type { ProxyLink } from '../proxy/link.ts';
@@ -223,7 +224,7 @@ export class LiveCluster implements Servers {
               .catch((error: Error) => (this.#death ??= error.message));
             return;
           }
-          const lastWords = ((this.#booting && cause) || tail.trim().split('\n').at(-1))?.slice(0, 200);
+          const lastWords = mask((this.#booting && cause) || tail.trim().split('\n').at(-1)!).slice(0, 200);
           this.#death ??= `${server.name} on ${node.name} ${how}${lastWords ? ` after printing "${lastWords}"` : ''}`;
         },
       });

@@ -30,11 +30,11 @@ function errorsOf({ reasons = [], guarantees = [], findings = [] }: OldRun): str
 
 /** Format 1 saved secrets as they were typed, and as an adapter repeated them. */
 function withoutOldSecrets({ spec, settings, command, ...rest }: OldRun): OldRun {
-  addSecretsIn({ spec, settings, command });
+  addSecretsIn({ settings, spec, command });
   const sentences = ['reasons', 'reason', 'explanation', 'headline', 'text'];
   return {
     ...mapTexts(rest, (text, name) => (sentences.includes(name) ? maskQuoted(text) : text)),
-    ...withoutSecrets({ spec, settings, command }, process.env).data,
+    ...withoutSecrets({ settings, spec, command }, process.env).data,
   };
 }
 

@@ -66,17 +66,21 @@ async function loadStore(
       useExternalCluster({ ...backend, remote: backend.remote! }, options, access, adapters.at(0), context);
   }
   const faults = workloads.flatMap((workload) => workload.faults);
-  return (context) => {
+  return async (context) => {
     if (!chosen.includes('host')) context.note(`${backend.name} runs on the ${host} host`);
     context.progress(`starting ${backend.name} on the ${host} host`);
-    return launch({ host: named('host', hosts, host), backend, options, nodes, faults, ...context });
+    const testbed = await launch({ host: named('host', hosts, host), backend, options, nodes, faults, ...context });
+    addSecretsIn(testbed.adapterOptions);
+    return testbed;
   };
 }
 
 /** `spec` has a placeholder for each secret, and may be saved. `live` has the secrets, from the environment if need be. */
 function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
   // These steer the run itself, so they stay as they are.
-  const { workloads: _workloads, scenario: _scenario, expectations: _expectations, out: _out, ...texts } = given;
+  const { workloads: _workloads, scenario: _scenario, expectations: _expectations, out: _out, settings, ...rest } = given;
+  // The settings come first, so that the secret of `--set password` has the plainest name.
+  const texts = { settings, ...rest };
   const filled = withSecrets(texts, process.env);
   addSecretsIn(filled);
   return { spec: { ...given, ...withoutSecrets(texts, process.env).data }, live: { ...given, ...filled } };

@@ -75,7 +75,10 @@ test('run() neither returns a secret nor rejects with one', async () => {
 test.for(['1', 'ok', 'memory'])('the password %s changes nothing in a run', async (password) => {
   const args = ['run', '--workload', 'ownership', '--clients', '3', '--duration', '5', '--seed', '1', '--json'];
   const [plain, masked] = await Promise.all([command(args), command(args, { FENCEPOST_PASSWORD: password })]);
-  const outcome = ({ stdout, dir }) => [{ ...JSON.parse(stdout), dir: '' }, readFileSync(join(dir, 'history.jsonl'), 'utf8')];
+  const outcome = ({ stdout, dir }) => [
+    { ...JSON.parse(stdout), dir: '' },
+    readFileSync(join(dir, 'history.jsonl'), 'utf8'),
+  ];
   expect(outcome(masked)).toEqual(outcome(plain));
 });
 
@@ -94,5 +97,8 @@ test('the secrets of an old folder stay in it', async () => {
   expect(report.all).toContain('password=${FENCEPOST_SECRET_PASSWORD}');
   expect(savedTexts(report.dir).join()).toContain('not with ***');
   await command(['check', join(old, 'history.jsonl'), '--report', 'report.html']);
-  expect(await command(['replay', old])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('set FENCEPOST_') });
+  expect(await command(['replay', old])).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('set FENCEPOST_'),
+  });
 });

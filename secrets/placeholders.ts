@@ -39,7 +39,9 @@ function secretsOf(text: string, given: string): Required<Found>[] {
 /** The secrets that the environment holds, such as `PGPASSWORD` or the password in `DATABASE_URL`. */
 export const secretsInEnvironment = (environment: Environment): [name: string, secret: string][] =>
   Object.entries(environment).flatMap(([name, text = '']) => {
-    const found = /^FENCEPOST_(SECRET_|PASSWORD$)/.test(name) ? [{ start: 0, end: text.length }] : secretsOf(text, name);
+    const found = /^FENCEPOST_(SECRET_|PASSWORD$)/.test(name)
+      ? [{ start: 0, end: text.length }]
+      : secretsOf(text, name);
     return found.map(({ start, end }): [string, string] => [name, text.slice(start, end)]);
   });
 

@@ -16,7 +16,8 @@ function explain(message: string, { tls }: Connection): string {
   if (/^NOPERM|user executing the script|ACL failure/.test(message)) {
     return `does not give this user the rights in docs/endpoints.md: ${mask(message)}`;
   }
-  if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message)) return `answered: ${mask(message)}`;
+  if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message))
+    return `answered: ${mask(message)}`;
   // A server that is not Redis may have sent back anything, the password too.
   const cause = message.startsWith('Protocol error') ? 'it speaks another protocol' : mask(message);
   return `did not answer as Redis does${tls ? '' : ' (if it speaks TLS, write rediss://)'}: ${cause}`;

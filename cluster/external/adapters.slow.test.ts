@@ -58,7 +58,11 @@ test("a client stays in the URL's database, and only the run's keys are removed,
   const login = { username: 'app', password };
   await client(address, { ...login, protocol: 2 }).set(`lock:${prefix}a`, 'x'.repeat(200_000));
   await client(address, { ...login, protocol: 3, db: 3 }).set(`channel:{${prefix.replaceAll('/', '_')}b}`, 1);
-  await client(address, login).multi().select(0).set(Buffer.from(`\xac\xed${prefix}c`, 'latin1'), 1).exec();
+  await client(address, login)
+    .multi()
+    .select(0)
+    .set(Buffer.from(`\xac\xed${prefix}c`, 'latin1'), 1)
+    .exec();
   await expect(client(address).set(`${prefix}stranger`, 1)).rejects.toThrow();
 
   // A client may send its login and its first command together, and as plain lines.
@@ -95,7 +99,10 @@ test('an adapter reaches a server with TLS without speaking it, and with its own
   for (const options of [{}, ownTls]) expect(await client(anywhere.address, options).ping()).toBe('PONG');
   await anywhere.close();
 
-  const { address, prefix, store, notes, close } = await visit({ endpoint: [`rediss://localhost:${secure}/9`], cacert: tls.ca });
+  const { address, prefix, store, notes, close } = await visit({
+    endpoint: [`rediss://localhost:${secure}/9`],
+    cacert: tls.ca,
+  });
   await client(address).set(`${prefix}a`, 'x');
   expect(await store.get(`${prefix}a`)).toBe('x');
   await expect(client(address, ownTls).set(`${prefix}b`, 'x')).rejects.toThrow();
@@ -110,7 +117,9 @@ test('what cannot be passed on is refused', async () => {
     { sentinel: true },
   );
   const endpoint = [`redis://:${password}@127.0.0.1:${sentinel}/9`];
-  expect(await refusal({ backend: 'redis', endpoint, adapter: () => ({}) })).toContain('asks sentinels where to connect');
+  expect(await refusal({ backend: 'redis', endpoint, adapter: () => ({}) })).toContain(
+    'asks sentinels where to connect',
+  );
   const library = { name: 'some', logsIn: false };
   const cases = [
     [{ library }, { credentials: { user: '', password } }, undefined, 'cannot log in'],
@@ -149,7 +158,8 @@ test("keys that an adapter prefixed are removed from etcd, among more than a pag
   const { address, prefix, close } = await visit({ backend: 'etcd', endpoint: [`127.0.0.1:${port}`] });
   const [adapter, admin] = [address, `127.0.0.1:${port}`].map((hosts) => new Etcd3({ hosts }));
   onTestFinished(() => [adapter, admin].forEach((one) => one.close()));
-  const hundred = (from) => Array.from({ length: 100 }, (_, at) => ({ request_put: { key: Buffer.from(`a${from + at}`) } }));
+  const hundred = (from) =>
+    Array.from({ length: 100 }, (_, at) => ({ request_put: { key: Buffer.from(`a${from + at}`) } }));
   for (let from = 0; from < 5100; from += 100) await admin.kv.txn({ success: hundred(from) });
   await adapter.put(`election/${prefix}a`).value('x');
   expect(await close()).toMatch(/^removed the keys/);

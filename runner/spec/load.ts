@@ -78,7 +78,14 @@ async function loadStore(
 /** `spec` has a placeholder for each secret, and may be saved. `live` has the secrets, from the environment if need be. */
 function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
   // These steer the run itself, so they stay as they are.
-  const { workloads: _workloads, scenario: _scenario, expectations: _expectations, out: _out, settings, ...rest } = given;
+  const {
+    workloads: _workloads,
+    scenario: _scenario,
+    expectations: _expectations,
+    out: _out,
+    settings,
+    ...rest
+  } = given;
   // The settings come first, so that the secret of `--set password` has the plainest name.
   const texts = { settings, ...rest };
   const filled = withSecrets(texts, process.env);

@@ -1,28 +1,25 @@
 import { expect, test } from 'vitest';
-import { canShareServers, chooseFaults, neverLanded, whyMisaimed } from './choose.ts';
+import { askedFor, canShareServers, chooseFaults, neverLanded, unaffectedIn, whyMisaimed } from './choose.ts';
 
-const three = { nodes: ['n1', 'n2', 'n3'], clients: 4 };
-const one = { nodes: ['n1'], clients: 4 };
-const inGo = { ...three, cannotApply: { 'server-clocks': 'it is written in Go' } };
-const electors = { processFaults: ['client-crash', 'clock-jump'] };
+const electors = { lacks: { 'shut-down': 'no protocol', drift: 'no protocol' } };
+const lacks = { ...electors.lacks, crash: 'no process', 'move-clock': 'no clock' };
+const three = { nodes: ['n1', 'n2', 'n3'], clients: 4, lacks };
+const one = { ...three, nodes: ['n1'] };
+const inGo = { ...three, lacks: { ...lacks, 'server-clocks': 'it is written in Go' } };
+const ofClients = ['client-pause', 'client-cut', 'lost-reply', 'slow-reply', 'latency', 'connection-reset'];
 
-test('the default faults are the released ones, or those of the workload, as far as they apply', () => {
-  expect(chooseFaults(undefined, three)).toEqual([
-    'partition',
+test('every fault of links and clients is a default wherever it applies', () => {
+  expect(chooseFaults(undefined, three)).toEqual(['partition', 'pause', 'kill', ...ofClients]);
+  expect(chooseFaults(undefined, { ...one, ...electors })).toEqual([
     'pause',
     'kill',
-    'client-pause',
-    'client-cut',
-    'lost-reply',
-  ]);
-  expect(chooseFaults(undefined, { ...one, defaults: ['slow-reply', 'partition', 'kill'] })).toEqual([
-    'slow-reply',
-    'kill',
+    ...ofClients,
+    'client-crash',
+    'clock-jump',
   ]);
 });
 
 test('"all" is what applies and what the store claims to survive', () => {
-  const ofClients = ['client-pause', 'client-cut', 'lost-reply', 'slow-reply', 'latency', 'connection-reset'];
   const beyondClients = (facts) => chooseFaults(['all'], facts).filter((name) => !ofClients.includes(name));
   expect(chooseFaults(['all'], { ...three, survives: [] })).toEqual(ofClients);
   expect(beyondClients(three)).toEqual(['partition', 'pause', 'kill', 'outage']);
@@ -30,8 +27,27 @@ test('"all" is what applies and what the store claims to survive', () => {
     'data-loss',
     'clock-jump',
   ]);
-  // No claim is needed for a jump that reaches only clients.
-  expect(beyondClients({ ...inGo, ...electors, survives: [] })).toEqual(['client-crash', 'clock-jump']);
+  expect(beyondClients({ ...three, ...electors, survives: [] })).toEqual(['client-crash', 'clock-jump']);
+});
+
+test.each([
+  [[], {}, 'nodes'],
+  [['all'], {}, 'nodes'],
+  [['clock-jump:clients'], {}, 'nodes'],
+  [['clock-jump:clients'], { survives: ['clock-jump'] }, 'nodes'],
+  [['kill+clock-jump'], {}, undefined],
+  [[], { survives: ['clock-jump'] }, undefined],
+  [['clock-jump'], { lacks: { 'server-clocks': 'in Go' } }, 'nodes'],
+  [['clock-jump'], { lacks }, 'clients'],
+])('under %j with %j, clock-jump leaves alone: %s', (named, facts, side) => {
+  expect(unaffectedIn(named, { ...three, ...electors, ...facts })['clock-jump']).toBe(side);
+});
+
+test('the faults of a run can be asked for again', () => {
+  const facts = { ...three, ...electors };
+  const [faults, unaffected] = [chooseFaults(undefined, facts), unaffectedIn([], facts)];
+  const again = askedFor(faults, unaffected);
+  expect([chooseFaults(again, facts), unaffectedIn(again, facts)]).toEqual([faults, unaffected]);
 });
 
 test('names can be mixed with "all", spaced and repeated', () => {
@@ -50,7 +66,7 @@ test.each([
   ['all+kill', three, '"all" cannot be part of a+b'],
   ['kill+partition', one, 'the fault partition does not apply: one node has no network to cut'],
   ['kill+pause', one, 'each of these faults needs a node of its own'],
-  ['outage+data-loss', three, 'an outage leaves no server running'],
+  ['outage+data-loss', three, 'outage leaves no server running'],
   ['client-pause+client-crash', { ...three, ...electors, clients: 1 }, 'needs the process of half of the clients'],
   [
     'data-loss',
@@ -58,8 +74,8 @@ test.each([
     'does not apply: it refuses to rejoin',
   ],
   ['clock-jump', inGo, 'it is written in Go'],
-  ['clock-drift', { ...three, ...electors }, 'this workload takes only client-crash and clock-jump'],
-  ['latency', { nodes: [], clients: 4, outOfReach: { links: 'add --backend' } }, 'does not apply: add --backend'],
+  ['clock-drift', { ...three, ...electors }, 'does not apply: no protocol'],
+  ['latency', { nodes: [], clients: 4, lacks: { link: 'add --backend' } }, 'does not apply: add --backend'],
 ])('%s is refused with its reason', (name, facts, message) => {
   expect(() => chooseFaults([name], facts)).toThrow(message);
 });
@@ -72,8 +88,8 @@ test.each([
     ['n1'],
     'two faults cannot share the process of n1; give each an entry of its own, with "overlap: true"',
   ],
-  ['outage', ['n1'], 'outage kills every server, so leave the nodes out of "on"'],
-  ['clock-jump', ['n1'], 'the clock of n1 cannot be moved (it is written in Go)'],
+  ['outage', ['n1'], 'outage strikes every server, so leave the nodes out of "on"'],
+  ['clock-jump', ['n1'], 'clock-jump cannot strike n1: it is written in Go'],
 ])('%s on %j: %s', (fault, on, problem) => {
   expect(whyMisaimed({ fault, on }, inGo)).toBe(problem);
 });

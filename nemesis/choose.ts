@@ -1,79 +1,74 @@
-import { type Fault, actsOnServers, takesClients, takesNodes } from './fault.ts';
-import { allFaults, defaultFaults, faultNamed, partsOf } from './faults.ts';
-import { anyOf, listed } from './lists.ts';
-import { type ScriptedFault, targetsOfPart } from './script.ts';
+import type { Ability, Fault } from './fault.ts';
+import { allFaults, faultNamed, faultsIn, partsOf } from './faults.ts';
+import { anyOf } from './lists.ts';
+import { clientNames, isClient, type PlannedFault, singly } from './schedule.ts';
 
-/** What a backend says of faults. */
-export interface StoreFaults {
-  /** Which of `storeClaims` it claims to survive. By default, all but `data-loss` and `clock-jump`. */
-  survives?: readonly string[];
-  /** The faults that cannot be injected into it, each with the reason. `server-clocks` is the servers' part of `clock-jump`. */
-  cannotApply?: Readonly<Record<string, string>>;
-}
-
-/** The faults about which a store makes a claim. Every store must survive those of clients and their links. */
-export const storeClaims = ['partition', 'pause', 'kill', 'outage', 'data-loss', 'clock-jump'];
-
-const usualClaims = ['partition', 'pause', 'kill', 'outage'];
-
-/** What decides whether a fault applies to a run. */
-export interface FaultFacts extends StoreFaults {
+/** What decides which faults a run can have. */
+export interface FaultFacts {
   /** The names of the nodes that Fencepost starts. */
   nodes: readonly string[];
   clients: number;
-  /** Why Fencepost cannot reach the servers, or the clients' links, if it cannot. */
-  outOfReach?: { servers?: string; links?: string };
-  /** The faults that the workload's client processes take, of `client-crash`, `client-shutdown`, `clock-drift` and `clock-jump`. */
-  processFaults?: readonly string[];
-  /** Like `cannotApply`, but only where the clients are electors. */
-  cannotApplyToElectors?: StoreFaults['cannotApply'];
-  /** The faults that the workload uses when the user names none, if they are not `defaultFaults`. */
-  defaults?: readonly string[];
+  /** What the run lacks, each with the reason. */
+  lacks: Partial<Record<Ability, string>>;
+  /** Which of `claimable` the store claims to survive. By default, those for which that is assumed. */
+  survives?: readonly string[];
+  /** The faults that cannot be injected into the store, each with the reason. */
+  cannotApply?: Readonly<Record<string, string>>;
   /** A fault that the workload adds to any that the user names. */
   needs?: string;
 }
 
-const whyNoServerClocks = ({ outOfReach, cannotApply }: FaultFacts): string | undefined =>
-  outOfReach?.servers ?? cannotApply?.['server-clocks'];
+/** For each fault that can strike both nodes and clients, the side that it leaves alone in a run. */
+export type Unaffected = Readonly<Record<string, 'nodes' | 'clients'>>;
 
-function whyNotOne({ name, actsOn }: Fault, facts: FaultFacts): string | undefined {
-  const { nodes, outOfReach = {}, processFaults = [], cannotApply = {} } = facts;
-  if (Object.hasOwn(cannotApply, name)) return cannotApply[name];
-  switch (actsOn) {
-    case 'network':
-      return (
-        outOfReach.servers ?? (nodes.length === 1 ? 'one node has no network to cut, so use --nodes 3' : undefined)
-      );
-    case 'servers':
-      return outOfReach.servers;
-    case 'links':
-      return outOfReach.links;
-    case 'actors':
-      if (processFaults.includes(name)) return undefined;
-      return processFaults.length > 0
-        ? `of the faults of client processes, this workload takes only ${listed(processFaults)}`
-        : "this workload's clients are not processes of their own, as those of a protocol or an election are";
-    case 'clocks':
-      if (processFaults.includes(name) || !whyNoServerClocks(facts)) return undefined;
-      return `this workload's clients have no wall clock to move, and the servers' cannot be moved (${whyNoServerClocks(facts)})`;
-    case 'clients':
-      return undefined;
-  }
+/** A fault of a run, or `a+b`. A part lacks its `nodes` or its `clients` if it leaves those alone. */
+export interface ChosenFault {
+  name: string;
+  parts: readonly Fault[];
+}
+
+export const chosenFaults = (names: readonly string[], unaffected: Unaffected): ChosenFault[] =>
+  names.map((name) => ({
+    name,
+    parts: faultsIn(name).map((part) =>
+      unaffected[part.name] ? { ...part, [unaffected[part.name]]: undefined } : part,
+    ),
+  }));
+
+/** In `--nemesis`, this after a fault's name leaves the nodes alone. */
+const clientsOnly = ':clients';
+
+/** What `--nemesis` must say for a run to get just these faults again. */
+export const askedFor = (names: readonly string[], unaffected: Unaffected): string[] =>
+  names.map((name) => (unaffected[name] === 'nodes' ? name + clientsOnly : name));
+
+/** The faults that a store may claim to survive. Every store must survive the others. */
+export const claimable = allFaults.filter(({ nodes }) => nodes).map(({ name }) => name);
+
+function whyNotNodes({ nodes }: Fault, { lacks, nodes: names }: FaultFacts): string | undefined {
+  if (nodes?.count === 'some' && names.length === 1) return 'one node has no network to cut, so use --nodes 3';
+  return nodes && (lacks.servers ?? (nodes.needs && lacks[nodes.needs]));
+}
+
+const whyNotClients = ({ clients }: Fault, { lacks }: FaultFacts): string | undefined =>
+  clients && lacks[clients.needs];
+
+function whyNotOne(fault: Fault, facts: FaultFacts): string | undefined {
+  const [ofClients, ofNodes] = [whyNotClients(fault, facts), whyNotNodes(fault, facts)];
+  const ofBoth = ofClients && ofNodes && `it can strike neither clients (${ofClients}) nor nodes (${ofNodes})`;
+  return facts.cannotApply?.[fault.name] ?? (fault.clients && fault.nodes ? ofBoth : (ofClients ?? ofNodes));
 }
 
 /** Faults that overlap cannot stop the same process, or change the same clock, so there must be targets for all. */
-function whyNotTogether(parts: readonly Fault[], { nodes, clients }: FaultFacts): string | undefined {
-  const stoppingNodes = parts.filter((part) => part.occupies === 'process' && actsOnServers(part));
-  if (stoppingNodes.length > 1 && stoppingNodes.some(({ name }) => name === 'outage')) {
-    return 'an outage leaves no server running for another fault to stop';
-  }
-  if (stoppingNodes.length > nodes.length) return 'each of these faults needs a node of its own, so use more --nodes';
-  for (const resource of ['process', 'clock']) {
-    const rivals = parts.filter((part) => part.occupies === resource && !actsOnServers(part));
-    if (rivals.length > Math.min(2, clients))
-      return `each of these faults needs the ${resource} of half of the clients`;
-  }
-  return undefined;
+function whyNotTogether(parts: readonly Fault[], facts: FaultFacts): string | undefined {
+  const ofNodes = parts.filter(({ occupies, clients }) => occupies && !clients);
+  const ofAll = ofNodes.find(({ nodes }) => nodes?.count === 'all');
+  if (ofAll && ofNodes.length > 1) return `${ofAll.name} leaves no server running for another fault to stop`;
+  if (ofNodes.length > facts.nodes.length) return 'each of these faults needs a node of its own, so use more --nodes';
+  const contested = ['process', 'clock'].find(
+    (it) => parts.filter(({ occupies, clients }) => occupies === it && clients).length > Math.min(2, facts.clients),
+  );
+  return contested && `each of these faults needs the ${contested} of half of the clients`;
 }
 
 /** Why a name is neither a fault's nor `a+b`, if it is neither. */
@@ -90,7 +85,7 @@ export function whyUnknown(name: string): string | undefined {
 export function whyUnusable(name: string, facts: FaultFacts): string | undefined {
   const unknown = whyUnknown(name);
   if (unknown) return unknown;
-  const parts = partsOf(name).map(faultNamed);
+  const parts = faultsIn(name);
   for (const part of parts) {
     const reason = whyNotOne(part, facts);
     if (reason !== undefined) return `the fault ${part.name} does not apply: ${reason}`;
@@ -99,25 +94,37 @@ export function whyUnusable(name: string, facts: FaultFacts): string | undefined
   return reason && `the fault ${name} does not apply: ${reason}`;
 }
 
-function isClaimed(name: string, facts: FaultFacts): boolean {
-  const { survives = usualClaims } = facts;
-  const touchesOnlyClients = !storeClaims.includes(name) || (name === 'clock-jump' && whyNoServerClocks(facts));
-  return Boolean(touchesOnlyClients) || survives.includes(name);
+const isClaimed = ({ name, nodes }: Fault, { survives }: FaultFacts): boolean =>
+  survives ? survives.includes(name) : nodes?.claim === 'assumed';
+
+/** A fault strikes the nodes of a store that makes no claim to survive it only if it is among those `named`. */
+export function unaffectedIn(named: readonly string[], facts: FaultFacts): Unaffected {
+  const sides = allFaults.flatMap((fault): [string, 'nodes' | 'clients'][] => {
+    const { name, nodes, clients } = fault;
+    if (!nodes || !clients) return [];
+    const isWanted =
+      named.flatMap(partsOf).includes(name) || (isClaimed(fault, facts) && !named.includes(name + clientsOnly));
+    if (whyNotNodes(fault, facts) || !isWanted) return [[name, 'nodes']];
+    return whyNotClients(fault, facts) ? [[name, 'clients']] : [];
+  });
+  return Object.fromEntries(sides);
 }
 
 /**
- * Turns the names in `--nemesis` into the faults of a run, such as `['pause', 'kill+client-cut']`. Without names, they
- * are the default faults that apply. `all` stands for those that apply and that the store claims to survive. It throws,
- * with a message for the user, if a named fault cannot be used.
+ * Turns the names in `--nemesis` into the faults of a run, such as `['pause', 'kill+client-cut']`. `all` stands for those
+ * that apply and that the store must survive. It throws, with a message for the user, if a named fault cannot be used.
  */
 export function chooseFaults(names: readonly string[] | undefined, facts: FaultFacts): string[] {
-  const { defaults = defaultFaults.map(({ name }) => name), needs } = facts;
-  const usable = (candidates: readonly string[]): string[] => candidates.filter((name) => !whyUnusable(name, facts));
-  if (names === undefined) return usable(defaults);
+  const applying = allFaults.filter((fault) => !whyNotOne(fault, facts));
+  const ofClients = applying.filter((fault) => fault.clients && !whyNotClients(fault, facts));
+  const ofClientsOr = (isWanted: (fault: Fault) => boolean): string[] =>
+    applying.filter((fault) => ofClients.includes(fault) || isWanted(fault)).map(({ name }) => name);
+  if (names === undefined) return ofClientsOr(({ nodes, onRequest }) => nodes?.claim === 'assumed' && !onRequest);
 
-  const claimed = allFaults.map(({ name }) => name).filter((name) => isClaimed(name, facts));
-  const chosen = names.flatMap((name) => (name === 'all' ? usable(claimed) : [partsOf(name).join('+')]));
-  if (needs !== undefined && chosen.length > 0) chosen.push(needs);
+  const all = ofClientsOr((fault) => isClaimed(fault, facts));
+  const plain = (typed: string) => ofClients.find(({ name }) => typed === name + clientsOnly)?.name ?? typed;
+  const chosen = names.flatMap((name) => (name === 'all' ? all : [partsOf(plain(name)).join('+')]));
+  if (facts.needs !== undefined && chosen.length > 0) chosen.push(facts.needs);
   for (const name of chosen) {
     const problem = whyUnusable(name, facts);
     if (problem) throw new Error(problem);
@@ -125,30 +132,36 @@ export function chooseFaults(names: readonly string[] | undefined, facts: FaultF
   return [...new Set(chosen)];
 }
 
-/** Why a scripted fault cannot be aimed at the targets in its `on`, if it cannot. */
-export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string | undefined {
-  const { nodes, clients } = facts;
-  const clientNames = Array.from({ length: clients }, (_, id) => `c${id}`);
-  const parts = partsOf(scripted.fault).map(faultNamed);
+/** Why a planned fault cannot strike the targets in its `on`, if it cannot. */
+export function whyMisaimed(planned: PlannedFault, facts: FaultFacts): string | undefined {
+  const parts = faultsIn(planned.fault);
   const choices = [
-    ...new Set(
-      parts.flatMap((part) => [...(takesNodes(part) ? nodes : []), ...(takesClients(part) ? clientNames : [])]),
-    ),
+    ...(parts.some(({ nodes }) => nodes) ? ['leader', ...facts.nodes] : []),
+    ...(parts.some(({ clients }) => clients) ? clientNames(facts.clients) : []),
   ];
-  const stranger = scripted.on?.find((target) => !choices.includes(target));
-  if (stranger !== undefined) return `${scripted.fault} cannot strike "${stranger}"; choose ${anyOf(choices)}`;
-  const claims = parts.flatMap(({ name, occupies }) =>
-    occupies ? [...new Set(targetsOfPart(scripted, name))].map((target) => `${occupies} of ${target}`) : [],
-  );
-  const contested = claims.find((claim, at) => claims.indexOf(claim) < at);
-  if (contested) return `two faults cannot share the ${contested}; give each an entry of its own, with "overlap: true"`;
-  for (const { name, actsOn } of parts) {
-    const aimedNodes = nodes.filter((node) => targetsOfPart(scripted, name).includes(node));
-    if (name === 'outage' && aimedNodes.length > 0) return 'outage kills every server, so leave the nodes out of "on"';
-    const most = actsOn === 'network' ? nodes.length - 1 : 1;
-    if (aimedNodes.length > most) return `${name} can strike only ${most} at a time here`;
-    if (actsOn === 'clocks' && aimedNodes.length > 0 && whyNoServerClocks(facts)) {
-      return `the clock of ${aimedNodes[0]} cannot be moved (${whyNoServerClocks(facts)})`;
+  const stranger = planned.on?.find((target) => !choices.includes(target));
+  if (stranger !== undefined) return `${planned.fault} cannot strike "${stranger}"; choose ${anyOf(choices)}`;
+  const occupied = new Set<string>();
+  for (const { fault, on } of singly(planned)) {
+    const part = faultNamed(fault);
+    const { nodes, occupies } = part;
+    const targets = [...new Set(on)];
+    for (const claim of occupies ? targets.map((target) => `${occupies} of ${target}`) : []) {
+      if (occupied.has(claim)) {
+        return `two faults cannot share the ${claim}; give each an entry of its own, with "overlap: true"`;
+      }
+      occupied.add(claim);
+    }
+    for (const target of targets) {
+      const reason = (isClient(target) ? whyNotClients : whyNotNodes)(part, facts);
+      if (reason) return `${fault} cannot strike ${target}: ${reason}`;
+    }
+    const aimedNodes = targets.filter((target) => !isClient(target)).length;
+    const most = { one: 1, some: facts.nodes.length - 1, all: 0 }[nodes?.count ?? 'one'];
+    if (aimedNodes > most) {
+      return most > 0
+        ? `${fault} can strike only ${most} at a time here`
+        : `${fault} strikes every server, so leave the nodes out of "on"`;
     }
   }
   return undefined;
@@ -156,11 +169,17 @@ export function whyMisaimed(scripted: ScriptedFault, facts: FaultFacts): string 
 
 /** Whether these faults touch only servers, so that runs which share a cluster can share them too. */
 export const touchOnlyServers = (names: readonly string[]): boolean =>
-  names.flatMap(partsOf).map(faultNamed).every(actsOnServers);
+  faultsIn(...names).every(({ clients }) => !clients);
 
 /** Whether runs can go side by side on one cluster under these faults, with one nemesis for all or one for each. */
 export const canShareServers = (names: readonly string[]): boolean =>
-  touchOnlyServers(names) || !names.flatMap(partsOf).map(faultNamed).some(takesNodes);
+  touchOnlyServers(names) || faultsIn(...names).every(({ nodes }) => !nodes);
+
+/** Whether these faults need an ability, such as one that must be prepared before a process starts. */
+export const needsAbility = (ability: Ability, names: readonly string[], unaffected: Unaffected = {}): boolean =>
+  chosenFaults(names, unaffected).some(({ parts }) =>
+    parts.some(({ nodes, clients }) => nodes?.needs === ability || clients?.needs === ability),
+  );
 
 /** Those of the chosen faults that never landed. `landed` counts by the name in the marks, which is never `a+b`. */
 export const neverLanded = (names: readonly string[], landed: Readonly<Record<string, number>>): string[] =>

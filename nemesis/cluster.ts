@@ -1,4 +1,4 @@
-/** Undoes a fault, and answers whether the fault was seen to take effect. */
+/** Undoes a fault, and returns whether the fault was seen to take effect. */
 export type Heal = () => Promise<boolean>;
 
 /** Heals several faults together. They have landed if any of them has. */
@@ -22,7 +22,7 @@ export interface Servers {
   kill(node: string): Promise<Heal>;
   /** Kills a node and restarts it at once, as it was before its first start. Healing waits until it serves. */
   restartEmpty(node: string): Promise<Heal>;
-  /** Copies a node's data. The function that it answers is like `restartEmpty`, but restarts the node on the copy. */
+  /** Copies a node's data. The function that it returns is like `restartEmpty`, but restarts the node on the copy. */
   copyData(node: string): Promise<() => Promise<Heal>>;
   /** Present if the servers' wall clocks can be moved. */
   readonly clocks?: { jump(node: string, byMs: number): Promise<Heal> };

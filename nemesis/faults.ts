@@ -15,23 +15,23 @@ import { partition } from './faults/partition.ts';
 import { pause } from './faults/pause.ts';
 import { slowReply } from './faults/slow-reply.ts';
 
-/** What a run uses when it names no faults. Adding to this list, or reordering it, would change what a seed does. */
-export const defaultFaults: readonly Fault[] = [
+export const allFaults: readonly Fault[] = [
   partition,
   pause,
   kill,
+  outage,
+  dataLoss,
   clientPause,
   clientCut,
   lostReply,
+  slowReply,
+  latency,
+  connectionReset,
   clientCrash,
   clientShutdown,
   clockDrift,
+  clockJump,
 ];
-
-/** A new fault goes here. A run uses it only if the user or the workload asks for it. */
-const optInFaults: readonly Fault[] = [slowReply, latency, connectionReset, outage, dataLoss, clockJump];
-
-export const allFaults: readonly Fault[] = [...defaultFaults, ...optInFaults];
 
 export function faultNamed(name: string): Fault {
   const fault = allFaults.find((known) => known.name === name);
@@ -41,3 +41,6 @@ export function faultNamed(name: string): Fault {
 
 /** The faults that a name such as `kill+client-cut` makes overlap. A plain name has one part. */
 export const partsOf = (name: string): string[] => name.split('+').map((part) => part.trim());
+
+/** The parts of all these names. */
+export const faultsIn = (...names: readonly string[]): Fault[] => names.flatMap(partsOf).map(faultNamed);

@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { virtualTime } from '../cluster/clock.ts';
 import { faultNamed } from './faults.ts';
 import { play } from './nemesis.ts';
-import { scheduleOf, scheduleOfDrawn } from './script.ts';
+import { ms } from './schedule.ts';
 import { Triggers } from './trigger.ts';
 
 const heal = async () => true;
 
-/** Plays a script on three nodes and four clients that only accept faults. Answers each mark as a short text. */
-async function played(script, { servers = {}, events = [], interruptAtMs, durationMs = 0, drawn = false } = {}) {
+/** Plays a script on three nodes and four clients that only accept faults. Returns each mark as a short text. */
+async function played(script, { servers = {}, events = [], interruptAtMs, durationMs = 0 } = {}) {
   const time = virtualTime();
   const { clock } = time;
   const [marks, missed, triggers, interrupt] = [[], [], new Triggers(), new AbortController()];
@@ -32,12 +32,11 @@ async function played(script, { servers = {}, events = [], interruptAtMs, durati
   };
   for (const [ms, client, event] of events) clock.after(ms, () => triggers.see(client, event));
   if (interruptAtMs) clock.after(interruptAtMs, () => interrupt.abort());
-  const schedule = drawn ? scheduleOfDrawn(script, { ttlMs: 100, electionMs: 50 }, 0) : scheduleOf(script, 100);
   await time.drive(
-    play(schedule, {
+    play(script, {
       cluster,
       clock,
-      ttlMs: 100,
+      timing: { ttlMs: 100 },
       durationMs,
       interrupted: interrupt.signal,
       triggers,
@@ -47,8 +46,6 @@ async function played(script, { servers = {}, events = [], interruptAtMs, durati
   );
   return { marks, missed };
 }
-
-const ms = (amount) => ({ ms: amount });
 
 test('an overlapping fault counts from the start of the one before, and the next waits for both', async () => {
   const { marks } = await played([
@@ -136,21 +133,25 @@ test('connection-reset waits for a client that is connected only for moments, an
   const { clock } = time;
   const resets = [];
   const reset = () => clock.now() % 100 >= 70 && clock.now() % 100 < 80 && resets.push(clock.now()) > 0;
-  const context = { clients: [{ name: 'c0', link: { reset } }], clock, ttlMs: 1000, isOccupied: () => false };
-  const stop = await (await faultNamed('connection-reset').aim(context, { pick: 0 })).inject();
+  const context = { clients: [{ name: 'c0', link: { reset } }], clock, ttlMs: 1000 };
+  const stop = await faultNamed('connection-reset').aim(context, {}).inject();
   await time.drive(clock.sleep(1000));
   expect([await stop(), resets]).toEqual([true, [70, 570]]);
 });
 
 test('a length in leases grows with the lease that the store grants', async () => {
-  const script = [{ fault: 'client-cut', when: { f: 'campaign' }, hold: { leases: 2 } }];
+  const script = [{ fault: 'client-cut', when: { f: 'campaign' }, hold: '2lease' }];
   const { marks } = await played(script, { events: [[1, 'c0', { type: 'ok', f: 'campaign', value: { ttlMs: 400 } }]] });
   expect(marks[1]).toBe('801 stop #1 client-cut c0');
 });
 
-test("once the time is up, only the first of each kind in a workload's schedule is still injected", async () => {
-  const script = ['client-cut', 'client-cut', 'kill', 'kill'].map((fault) => ({ fault }));
-  const { marks } = await played(script, { drawn: true, durationMs: 100 });
+test('once the time is up, an optional fault is injected only if it is the first of its kind', async () => {
+  const script = ['client-cut', 'client-cut', 'kill', 'kill'].map((fault) => ({
+    fault,
+    hold: '1.6ttl',
+    optional: true,
+  }));
+  const { marks } = await played(script, { durationMs: 100 });
   expect(marks.filter((mark) => mark.includes('start'))).toEqual([
     '0 start #1 client-cut c0,c1',
     '160 start #3 kill n2',
@@ -180,4 +181,10 @@ test('if a fault cannot be injected, the others are healed and the run says why'
     '0 stop #1 client-cut',
     '0 start #4 run-error',
   ]);
+});
+
+test('"leader" is whoever leads when the fault begins', async () => {
+  const script = [0, 1].map(() => ({ fault: 'kill', on: ['leader'], hold: ms(10) }));
+  const { marks } = await played(script, { servers: { leader: async (clock) => (clock.now() < 10 ? 'n3' : 'n1') } });
+  expect(marks.filter((mark) => mark.includes('start'))).toEqual(['0 start #1 kill n3', '10 start #2 kill n1']);
 });

@@ -1,13 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import type { Clock } from './clock.ts';
 import type { Cluster } from './cluster.ts';
-import { type Effect, type Fault, actsOnServers, takesClients } from './fault.ts';
+import type { Effect, Fault, FaultTiming, Strike } from './fault.ts';
 import { faultNamed } from './faults.ts';
-import type { ScheduledFault } from './schedule.ts';
+import { isClient, type Length, msOf, type PlannedFault, singly } from './schedule.ts';
 import type { Firing, Triggers } from './trigger.ts';
 
 interface MarkedFault {
-  /** Pairs a start with its stop. It is the fault's position in the schedule, from 1. */
+  /** Pairs a start with its stop. It counts the plan's faults from 1, each part of `a+b` by itself. */
   id: number;
   fault: string;
   effect: Effect;
@@ -21,8 +21,7 @@ export type Mark = ({ f: 'start' } & MarkedFault) | ({ f: 'stop'; landed: boolea
 export interface Nemesis {
   cluster: Cluster;
   clock: Clock;
-  /** The run's TTL, by which faults scale their delays. */
-  ttlMs: number;
+  timing: FaultTiming;
   durationMs: number;
   /** Heals the faults in force at once, and skips the rest. */
   interrupted: AbortSignal;
@@ -32,7 +31,7 @@ export interface Nemesis {
   missed(reason: string): void;
 }
 
-type NumberedFault = ScheduledFault & { id: number };
+type NumberedFault = PlannedFault & { id: number };
 
 interface LaterFaults {
   /** The first of them is in force. */
@@ -50,6 +49,8 @@ function splitBefore<Item>(items: readonly Item[], begins: (item: Item) => boole
   return parts;
 }
 
+const kindOf = (group: readonly PlannedFault[]): string => group.map(({ fault }) => fault).join('+');
+
 /**
  * Plays one schedule. A fault that counts from the start of the run begins a *sequence*, and sequences run side by
  * side. A sequence is a list of *groups*, one after the other, and the faults of a group overlap.
@@ -57,7 +58,7 @@ function splitBefore<Item>(items: readonly Item[], begins: (item: Item) => boole
 class SchedulePlayer {
   readonly #nemesis: Nemesis;
   readonly #inForce = new Set<{ fault: Fault; targets: readonly string[] }>();
-  /** The names of the faults that have been injected so far. */
+  /** The kinds of the groups that have been injected so far. */
   readonly #injected = new Set<string>();
   readonly #failed = new AbortController();
   /** Aborts on an interrupt, and when a fault cannot be injected or healed. */
@@ -69,10 +70,9 @@ class SchedulePlayer {
     setMaxListeners(0, this.#stopped);
   }
 
-  async play(schedule: readonly ScheduledFault[]): Promise<void> {
+  async play(faults: readonly NumberedFault[]): Promise<void> {
     const { cluster, clock, durationMs } = this.#nemesis;
-    const numbered = schedule.map((scheduled, at) => ({ ...scheduled, id: at + 1 }));
-    const sequences = splitBefore(numbered, ({ from }) => from === 'run-start');
+    const sequences = splitBefore(faults, ({ at }) => at !== undefined);
     await Promise.all(sequences.map((sequence) => this.#playSequence(sequence).catch(this.#fail)));
     this.#failed.signal.throwIfAborted();
     await clock.sleep(durationMs - clock.now(), this.#stopped);
@@ -82,68 +82,66 @@ class SchedulePlayer {
   readonly #fail = (error: unknown): void => this.#failed.abort(error);
 
   async #playSequence(sequence: readonly NumberedFault[]): Promise<void> {
-    const groups = splitBefore(sequence, ({ from }) => from !== 'previous-start');
+    const groups = splitBefore(sequence, ({ overlap }) => !overlap);
     await this.#playInTurn(groups);
-    // A few seconds of trouble can keep a trigger from firing, so a fault that never took place gets a second try.
-    const isMissing = ({ fault, round, trigger }: NumberedFault) =>
-      round === 0 && trigger?.optional && !this.#injected.has(fault);
-    const missing = groups.filter(([first]) => isMissing(first));
-    if (missing.length > 0) await this.#playInTurn(missing);
+    // A few seconds of trouble can keep a trigger from firing, so a kind that never took place gets a second try.
+    const firsts = groups.filter((group) => groups.find((other) => kindOf(other) === kindOf(group)) === group);
+    await this.#playInTurn(firsts.filter((group) => group[0].optional && !this.#injected.has(kindOf(group))));
   }
 
   async #playInTurn(groups: readonly NumberedFault[][]): Promise<void> {
     const { cluster, clock, durationMs } = this.#nemesis;
     let timeIsUp = false;
-    let rested = clock.sleep(this.#restMs(groups[0][0]), this.#stopped);
+    let rested = this.#restBefore(groups.at(0));
     for (const [position, group] of groups.entries()) {
       await rested;
-      const [{ round, holdMs }] = group;
-      // Slow restarts can use up the time. The first round is played even so, since it injects every fault once.
-      timeIsUp ||= round > 0 && clock.now() + holdMs / 2 > durationMs;
       if (this.#stopped.aborted) break;
-      if (timeIsUp && round > 0) continue;
-      await this.#playGroup(group);
+      // Slow restarts can use up the time. Only repeats are left out then, so that each kind is injected once.
+      const isRepeat = group[0].optional && this.#injected.has(kindOf(group));
+      if (isRepeat && (timeIsUp ||= clock.now() + this.#msOf(group[0].hold) / 2 > durationMs)) continue;
+      await this.#playGroup(group, isRepeat ? durationMs : Infinity);
 
-      rested = clock.sleep(this.#restMs(groups[position + 1]?.[0]), this.#stopped);
+      rested = this.#restBefore(groups.at(position + 1));
       // The cluster cannot be whole while another sequence has a fault of servers in force.
-      if (![...this.#inForce].some(({ fault }) => actsOnServers(fault))) await cluster.servers?.settle(this.#stopped);
+      if ([...this.#inForce].every(({ fault }) => fault.clients)) await cluster.servers?.settle(this.#stopped);
     }
   }
 
   /**
    * Injects the first fault, holds it and heals it, and meanwhile does the same for the rest. If the first is left out,
-   * so are the rest. `earlierClient` fired an earlier trigger of the group, and `onStart` is called once the first is in force.
+   * so are the rest. No trigger is awaited past `latestMs`. `earlierClient` fired an earlier trigger of the group, and
+   * `onStart` is called once the first is in force.
    */
-  async #playGroup([scheduled, ...rest]: readonly NumberedFault[], earlierClient?: string, onStart?: () => void) {
-    const { id, trigger } = scheduled;
+  async #playGroup(group: readonly NumberedFault[], latestMs: number, earlierClient?: string, onStart?: () => void) {
+    const [planned, ...rest] = group;
     let firing: Firing | undefined;
     let others: LaterFaults | undefined;
     try {
-      const fault = faultNamed(scheduled.fault);
-      firing = trigger && (await this.#firingOf(trigger, scheduled));
-      if (trigger && !firing) return;
+      const fault = faultNamed(planned.fault);
+      firing = planned.when && (await this.#firingOf(planned, latestMs));
+      if (planned.when && !firing) return;
       const client = firing?.client ?? earlierClient;
-      const injection = await this.#aim(fault, scheduled, client);
+      const injection = fault.aim(await this.#strikeOf(fault, planned, client), planned);
       if ('whyNot' in injection) return this.#leaveOut(fault, injection.whyNot);
       const { description, targets } = injection;
       const occupied = targets.find((target) => this.#isOccupied(target, fault));
       if (occupied) return this.#leaveOut(fault, `another fault held the ${fault.occupies} of ${occupied}`);
 
       const active = { fault, targets };
-      const strikesNode = targets.some((target) => this.#nemesis.cluster.servers?.nodes.includes(target));
-      const marked = { id, fault: fault.name, effect: strikesNode ? 'servers' : fault.effect, description, targets };
+      const effect = targets.every(isClient) ? fault.effect : 'servers';
+      const marked = { id: planned.id, fault: fault.name, effect, description, targets };
       this.#inForce.add(active);
-      this.#injected.add(fault.name);
+      if (!planned.overlap) this.#injected.add(kindOf(group));
       this.#nemesis.mark({ f: 'start', ...marked });
       const heal = await injection.inject();
 
-      const nextAfterMs = rest.length > 0 && !rest[0].trigger ? rest[0].restMs : Infinity;
-      if (rest.length > 0) others = this.#playLater(rest, client);
+      const nextAfterMs = rest.length > 0 && !rest[0].when ? this.#msOf(rest[0].after) : Infinity;
+      if (rest.length > 0) others = this.#playLater(rest, latestMs, client);
       // The client that fired the trigger waits for all the faults that start together.
       if (nextAfterMs === 0) await others?.started;
       firing?.release();
       onStart?.();
-      const holdMs = this.#atLeast(scheduled.holdMs, scheduled.leases?.hold);
+      const holdMs = this.#msOf(planned.hold);
       await this.#nemesis.clock.sleep(holdMs, this.#stopped);
       // Finding the leader can be slow, and must not undo an overlap that was planned.
       if (nextAfterMs < holdMs) await others?.started;
@@ -159,34 +157,52 @@ class SchedulePlayer {
   }
 
   /** Plays the rest of a group, after the wait that its first fault asks for. */
-  #playLater(group: readonly NumberedFault[], client: string | undefined): LaterFaults {
+  #playLater(group: readonly NumberedFault[], latestMs: number, client: string | undefined): LaterFaults {
     let onStart!: () => void;
     const started = new Promise<void>((resolve) => (onStart = resolve));
-    const healed = this.#nemesis.clock
-      .sleep(this.#restMs(group[0]), this.#stopped)
-      .then(() => (this.#stopped.aborted ? onStart() : this.#playGroup(group, client, onStart)));
+    const healed = this.#restBefore(group).then(() =>
+      this.#stopped.aborted ? onStart() : this.#playGroup(group, latestMs, client, onStart),
+    );
     return { started, healed };
   }
 
-  /** A fault of clients that names no targets goes to the client that fired a trigger, if that one is free for it. */
-  #aim(fault: Fault, scheduled: ScheduledFault, client: string | undefined): ReturnType<Fault['aim']> {
-    const { cluster, clock, ttlMs } = this.#nemesis;
-    const isOccupied = (target: string): boolean => this.#isOccupied(target, fault);
-    const takesClient = client !== undefined && takesClients(fault) && !isOccupied(client);
-    const targets = scheduled.targets ?? (takesClient ? [client] : undefined);
-    return fault.aim({ ...cluster, clock, ttlMs: this.#atLeast(ttlMs, 1), isOccupied }, { ...scheduled, targets });
+  /** Finds who is in each role now. A role passes over a target that an overlapping fault occupies. */
+  async #strikeOf(fault: Fault, planned: PlannedFault, client: string | undefined): Promise<Strike> {
+    const { cluster, clock, timing, triggers } = this.#nemesis;
+    const { servers } = cluster;
+    const freeAmong = (names: readonly string[]): readonly string[] => {
+      const free = names.filter((name) => !this.#isOccupied(name, fault));
+      return free.length > 0 ? free : names;
+    };
+    const half = freeAmong(cluster.clients.map(({ name }) => name)).slice(0, Math.ceil(cluster.clients.length / 2));
+    const takesClient = fault.clients && client !== undefined && !this.#isOccupied(client, fault);
+    const { on = takesClient ? [client] : [...(fault.nodes ? ['leader'] : []), ...(fault.clients ? half : [])] } =
+      planned;
+
+    const all = servers?.nodes ?? [];
+    const strikesAll = fault.nodes?.count === 'all';
+    const leader = strikesAll || on.every(isClient) ? undefined : await servers?.leader();
+    const asLeader = on.includes('leader') && freeAmong([leader ?? [], all].flat())[0];
+    return {
+      nodes: all.filter((node) => strikesAll || on.includes(node) || node === asLeader),
+      clients: cluster.clients.filter(({ name }) => on.includes(name)),
+      leader,
+      servers,
+      clock,
+      ttlMs: Math.max(timing.ttlMs, triggers.longestLeaseMs),
+    };
   }
 
   #leaveOut({ name }: Fault, reason: string): void {
     this.#nemesis.missed(`${name} was left out: ${reason}`);
   }
 
-  #restMs(scheduled: ScheduledFault | undefined): number {
-    return scheduled ? this.#atLeast(scheduled.restMs, scheduled.leases?.rest) : 0;
+  #restBefore([first]: readonly PlannedFault[] = []): Promise<void> {
+    return this.#nemesis.clock.sleep(this.#msOf(first?.at ?? first?.after), this.#stopped);
   }
 
-  #atLeast(ms: number, leases = 0): number {
-    return Math.max(ms, leases * this.#nemesis.triggers.longestLeaseMs);
+  #msOf(length: Length | undefined): number {
+    return msOf(length, this.#nemesis.timing, this.#nemesis.triggers.longestLeaseMs);
   }
 
   #isOccupied(target: string, { occupies }: Fault): boolean {
@@ -194,18 +210,15 @@ class SchedulePlayer {
     return [...this.#inForce].some(({ fault, targets }) => fault.occupies === occupies && targets.includes(target));
   }
 
-  async #firingOf(
-    { when, withinMs, optional }: NonNullable<ScheduledFault['trigger']>,
-    { fault, round, leases }: ScheduledFault,
-  ): Promise<Firing | undefined> {
-    const { clock, triggers, durationMs } = this.#nemesis;
+  async #firingOf({ fault, when, within = '20ttl', optional }: PlannedFault, latestMs: number) {
+    const { clock, triggers } = this.#nemesis;
     const fired = new AbortController();
     let firing: Firing | undefined;
-    const disarm = triggers.arm(when, (made) => {
+    const disarm = triggers.arm(when!, (made) => {
       firing = made;
       fired.abort();
     });
-    const waitMs = Math.min(this.#atLeast(withinMs, leases?.within), round > 0 ? durationMs - clock.now() : Infinity);
+    const waitMs = Math.min(this.#msOf(within), latestMs - clock.now());
     await clock.sleep(waitMs, AbortSignal.any([fired.signal, this.#stopped]));
     disarm();
     if (!firing && !optional)
@@ -218,15 +231,16 @@ class SchedulePlayer {
  * Plays a schedule, and returns when the time is up and all is healed. If a fault cannot be injected or healed, or a
  * server dies, the other faults are healed and `missed` is told why.
  */
-export async function play(schedule: readonly ScheduledFault[], nemesis: Nemesis): Promise<void> {
+export async function play(faults: readonly PlannedFault[], nemesis: Nemesis): Promise<void> {
+  const numbered = faults.flatMap(singly).map((planned, at) => ({ ...planned, id: at + 1 }));
   try {
-    await new SchedulePlayer(nemesis).play(schedule);
+    await new SchedulePlayer(nemesis).play(numbered);
   } catch (error) {
     const description = (error as Error).message;
     nemesis.missed(`the run went wrong: ${description}`);
     // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
     const { servers, clients } = nemesis.cluster;
     const targets = [...(servers?.nodes ?? []), ...clients.map(({ name }) => name)];
-    nemesis.mark({ f: 'start', id: schedule.length + 1, fault: 'run-error', effect: 'servers', description, targets });
+    nemesis.mark({ f: 'start', id: numbered.length + 1, fault: 'run-error', effect: 'servers', description, targets });
   }
 }

@@ -1,89 +1,79 @@
-import fc from 'fast-check';
-import type { Choice, FaultTiming } from './fault.ts';
+import type { FaultTiming } from './fault.ts';
 import { faultNamed, partsOf } from './faults.ts';
 import type { Pattern } from './trigger.ts';
 
+/** A time, as a scenario writes it. A lease is a TTL, or more where the store keeps a longer one than it is asked to. */
+export type Length = `${number}${'ms' | 's' | 'ttl' | 'lease'}`;
+
 /**
- * One fault of a schedule: an interval that starts `restMs` after some moment and lasts `holdMs`. Starts are relative
- * because a trigger, or a server that restarts, takes a time that no plan can know. Saved plans hold these fields.
+ * One fault of a plan, whether it was drawn, written in a scenario or shrunk. Starts are relative because a trigger, or
+ * a server that restarts, takes a time that no plan can know.
  */
-export interface ScheduledFault extends Choice {
+export interface PlannedFault {
+  /** A fault's name, or several joined by `+`, which then start and end together. */
   fault: string;
   /**
-   * The moment that `restMs` counts from. By default it is the healing of the fault before it and of those that
-   * overlap that one, and the fault also waits until the cluster is whole. With either value here, faults can overlap.
+   * Clients such as `c0`, nodes such as `n1`, or `leader` for the node that leads at the time. By default the leader,
+   * and the client that fired the trigger or else the first half of the clients.
    */
-  from?: 'previous-start' | 'run-start';
-  restMs: number;
-  holdMs: number;
-  /** After the rest, the fault waits for such an event. If none comes, the run is inconclusive unless it is `optional`. */
-  trigger?: { when: Pattern; withinMs: number; optional?: boolean };
-  /** Makes the rest, the hold or the wait for the trigger last at least so many of the longest lease granted so far. */
-  leases?: { rest?: number; hold?: number; within?: number };
+  on?: string[];
+  /** The rest before it, or before its trigger is set. It counts from the healing of the faults before it. */
+  after?: Length;
+  /** Makes `after` count from the start of the fault before it. */
+  overlap?: boolean;
+  /** Its start, from the start of the run and whatever else is in force then. It replaces `after`. */
+  at?: Length;
+  /** After the rest, it waits for such an event. */
+  when?: Pattern;
+  within?: Length;
+  /** The run can pass without it. It is left out if its trigger does not fire, or if it is a repeat and the time is up. */
+  optional?: boolean;
+  hold: Length;
+  /** The fault's own parameters. */
+  [parameter: string]: unknown;
+}
+
+export const ms = (amount: number): Length => `${Math.round(amount)}ms`;
+
+/** `grantedMs` is the longest lease that the store has granted so far. */
+export function msOf(length: Length = '0ms', { ttlMs, takeoverMs = 0 }: FaultTiming, grantedMs = 0): number {
+  const units: Record<string, number> = { ms: 1, s: 1000, ttl: ttlMs, lease: Math.max(ttlMs, takeoverMs, grantedMs) };
+  return Math.round(Number.parseFloat(length) * units[/[a-z]+$/.exec(length)![0]]);
+}
+
+export const clientNames = (count: number): string[] => Array.from({ length: count }, (_, id) => `c${id}`);
+
+export const isClient = (target: string): boolean => target.startsWith('c');
+
+/** Gives each part of `a+b` an entry of its own, with the targets and the parameters that are meant for it. */
+export function singly(planned: PlannedFault): PlannedFault[] {
+  const names = partsOf(planned.fault);
+  if (names.length === 1) return [planned];
+  const { after, overlap, at, when, within, optional, hold } = planned;
+  return names.map((fault, part) => {
+    const { nodes, clients, parameters } = faultNamed(fault);
+    const on = planned.on?.filter((target) => (isClient(target) ? clients : nodes));
+    return {
+      fault,
+      on: on?.length ? on : undefined,
+      ...(part === 0 ? { after, overlap, at, when, within, optional } : { overlap: true }),
+      hold,
+      ...parameters?.parse(planned),
+    };
+  });
 }
 
 /** When each fault would start if triggers fired, and servers restarted, at once. */
-export function plannedStartsOf(schedule: readonly ScheduledFault[]): number[] {
+export function plannedStartsOf(faults: readonly PlannedFault[], timing: FaultTiming): number[] {
   let [startMs, healedMs] = [0, 0];
-  return schedule.map(({ from, restMs, holdMs }) => {
-    if (from === 'run-start') healedMs = 0;
-    startMs = restMs + (from === 'previous-start' ? startMs : healedMs);
-    healedMs = Math.max(healedMs, startMs + holdMs);
+  return faults.map(({ at, overlap, after, hold }) => {
+    if (at) healedMs = 0;
+    startMs = msOf(at ?? after, timing) + (overlap ? startMs : healedMs);
+    healedMs = Math.max(healedMs, startMs + msOf(hold, timing));
     return startMs;
   });
 }
 
-/** How long a schedule takes, without the waits for its triggers. */
-export const lengthOf = (schedule: readonly ScheduledFault[]): number =>
-  Math.max(0, ...plannedStartsOf(schedule).map((startMs, at) => startMs + schedule[at].holdMs));
-
-/** The parts of `a+b` start within half of the shortest one's length, so that all of them are in force together. */
-function lengthsOf(name: string, timing: FaultTiming) {
-  const parts = partsOf(name).map((fault) => ({ fault, holdMs: faultNamed(fault).holdMs(timing) }));
-  const holds = parts.map(({ holdMs }) => holdMs);
-  const spreadMs = parts.length > 1 ? Math.min(...holds) / 2 : 0;
-  return { parts, gapMs: spreadMs / Math.max(1, parts.length - 1), totalMs: Math.max(...holds) + spreadMs };
-}
-
-/**
- * Schedules that fill the duration with rounds. A round injects each of the named faults once, in a random order. A run
- * too short for one round shortens the faults rather than leave one out.
- */
-export function randomSchedules(
-  names: readonly string[],
-  durationMs: number,
-  timing: FaultTiming,
-): fc.Arbitrary<ScheduledFault[]> {
-  if (names.length === 0) return fc.constant([]);
-  const faults = names.map((name) => lengthsOf(name, timing));
-  const restMs = timing.ttlMs;
-  const roundMs = faults.reduce((sum, { totalMs }) => sum + restMs + totalMs, 0);
-  const rounds = Math.max(1, Math.floor(durationMs / roundMs));
-  const stretch = durationMs / (rounds * roundMs);
-
-  const each = faults.length;
-  const draws = fc.record({ pick: fc.nat(9999), earlier: fc.nat(40) });
-  const oneRound = fc.record({
-    order: fc.shuffledSubarray(faults, { minLength: each }),
-    draws: fc.array(draws, { minLength: each, maxLength: each }),
-  });
-  return fc.tuple(fc.nat(9999), fc.array(oneRound, { minLength: rounds, maxLength: rounds })).map(([offset, all]) =>
-    all.flatMap(({ order, draws }, round) =>
-      order.flatMap(({ parts, gapMs }, position) => {
-        const { pick, earlier } = draws[position];
-        // A fault that starts early lasts longer, so that faults do not keep step with the workload's timers.
-        const shiftMs = (restMs * earlier) / 100;
-        return parts.map(({ fault, holdMs }, part): ScheduledFault => ({
-          fault,
-          ...(part > 0 && { from: 'previous-start' }),
-          restMs: Math.round(stretch * (part > 0 ? gapMs * (1 - earlier / 50) : restMs - shiftMs)),
-          holdMs: Math.round(stretch * (holdMs + shiftMs)),
-          round,
-          offset,
-          // The parts share their targets in the first round, and drift apart in later ones.
-          pick: pick + part * round,
-        }));
-      }),
-    ),
-  );
-}
+/** How long the faults take, without the waits for their triggers. */
+export const lengthOf = (faults: readonly PlannedFault[], timing: FaultTiming): number =>
+  Math.max(0, ...plannedStartsOf(faults, timing).map((startMs, at) => startMs + msOf(faults[at].hold, timing)));

@@ -23,7 +23,7 @@ interface ArmedTrigger {
 
 /** Lets the nemesis wait for events of the history. */
 export class Triggers {
-  /** The longest `ttlMs` that the store has answered so far. It may keep a lease for longer than it was asked to. */
+  /** The longest `ttlMs` that the store has granted so far. It may keep a lease for longer than it was asked to. */
   longestLeaseMs = 0;
   readonly #armed = new Set<ArmedTrigger>();
 
@@ -34,7 +34,7 @@ export class Triggers {
     return () => this.#armed.delete(trigger);
   }
 
-  /** If the event fires a trigger, answers what its client must wait for: the fault being in force. It fires one at most. */
+  /** If the event fires a trigger, returns what its client must wait for: the fault being in force. It fires one at most. */
   see(client: string, event: { type?: string; value?: unknown }): Promise<void> | undefined {
     const { ttlMs } = (event.value ?? {}) as Pattern;
     if (event.type === 'ok' && typeof ttlMs === 'number') this.longestLeaseMs = Math.max(this.longestLeaseMs, ttlMs);

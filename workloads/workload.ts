@@ -3,8 +3,11 @@ import type { z } from 'zod';
 import type { Timing } from '../adapters/backend.ts';
 import type { ElectorFactory, Store } from '../adapters/contract.ts';
 import type { Judge } from '../checker/judgement.ts';
+import type { ChosenFault } from '../nemesis/choose.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { DrawnFault, ScriptedFault } from '../nemesis/script.ts';
+import type { FaultRequest } from '../nemesis/draw.ts';
+import type { Ability } from '../nemesis/fault.ts';
+import type { PlannedFault } from '../nemesis/schedule.ts';
 import type { Client } from './client.ts';
 
 /** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
@@ -28,12 +31,10 @@ export interface Workload<Options = unknown, Plan = unknown> {
     options: Options,
     timing: Timing,
     time: 'real' | 'virtual',
-    faults?: readonly string[],
+    faults: readonly ChosenFault[],
   ): { timing: Timing; durationSeconds: number };
-  /** The faults that it meets when the user names none, as far as the target allows them. By default, the usual. */
-  defaultFaults?: readonly string[];
   /** Draws a schedule of its own, which takes the place of the random one. */
-  faults?(run: FaultRequest, options: Options): Arbitrary<DrawnFault[]>;
+  faults?(run: FaultRequest, options: Options): Arbitrary<PlannedFault[]>;
   /** Present if its clients are electors. It makes the elector that runs when the user gives no adapter. */
   elector?: ElectorFactory;
   /** About how many calls all clients make in a second. */
@@ -50,14 +51,6 @@ export interface Workload<Options = unknown, Plan = unknown> {
   run(plan: Plan, context: WorkloadContext, options: Options): Promise<void>;
 }
 
-/** What a workload's own schedule must cover. */
-export interface FaultRequest {
-  /** The names of the faults to use. */
-  faults: readonly string[];
-  durationMs: number;
-  timing: Timing;
-}
-
 /** The start or the end of a fault, as the history marks it. */
 export interface FaultNotice {
   edge: 'start' | 'stop';
@@ -68,8 +61,10 @@ export interface FaultNotice {
 
 export interface Actors {
   clients: { usual: number; least: number; most: number };
+  /** What its processes let a fault do to them. */
+  can: readonly Ability[];
   /** Triggered faults that come before the random ones, in a run that uses their kind. */
-  opening?: readonly ScriptedFault[];
+  opening?: readonly PlannedFault[];
   /** A fault that every run with faults uses, because the protocol is about it. */
   needs?: string;
 }

@@ -57,8 +57,6 @@ const need = z.strictObject({
   ),
 });
 
-const claims = ['partition', 'pause', 'kill', 'outage', 'data-loss', 'clock-jump'] as const;
-
 /** A backend file, as docs/backend-files.md describes it. What it yields is plain data, which it accepts again. */
 export const backendFile = z.strictObject(
   {
@@ -91,7 +89,7 @@ export const backendFile = z.strictObject(
         'startup-ms': milliseconds.default(30_000),
       })
       .prefault({}),
-    survives: z.array(z.enum(claims, `it may list only ${claims.join(', ')}`)).optional(),
+    survives: z.array(z.string()).optional(),
     libfaketime: z.boolean('it must be true or false').default(true),
   },
   {

@@ -15,7 +15,7 @@ import { launch } from './testbed.ts';
 /** Repeats a call until the store answers it. */
 const eventually = (call) => vi.waitFor(call, { timeout: 30_000, interval: 100 });
 
-/** Starts one node of a backend with `clock-jump` among the faults, whatever the backend says of its clocks. */
+/** Starts one node of a backend with a clock that can be moved, whatever the backend says of its clocks. */
 async function withClockJumps(context, backend, changes = {}) {
   needs('libfaketime', findFakeTime())(context);
   const [notes, options] = [[], backend.options.parse({})];
@@ -24,10 +24,10 @@ async function withClockJumps(context, backend, changes = {}) {
     ...unobserved,
     note: (note) => notes.push(note),
     host: namespaces,
-    backend: { ...backend, faults: undefined, recipe },
+    backend: { ...backend, recipe },
     options,
     nodes: 1,
-    faults: ['clock-jump'],
+    movableClocks: true,
   });
   onTestFinished(() => testbed.close());
   return { testbed, notes };

@@ -1,5 +1,4 @@
 import type { Backend, Recipe } from '../../adapters/backend.ts';
-import { partsOf } from '../../nemesis/faults.ts';
 import { clientThrough } from '../client-connection.ts';
 import { resolveAllow } from '../client-host/allow.ts';
 import { realClock } from '../clock.ts';
@@ -14,8 +13,8 @@ export interface Launch extends StartupContext {
   backend: Backend;
   options: unknown;
   nodes: number;
-  /** The run's faults, such as `kill+clock-jump`. */
-  faults?: readonly string[];
+  /** Whether a fault will move the servers' clocks, which must be prepared when they start. */
+  movableClocks?: boolean;
   /** The values of `--allow`. */
   allow?: readonly string[];
   log: Log;
@@ -28,7 +27,7 @@ export async function launch({
   backend,
   options,
   nodes,
-  faults = [],
+  movableClocks,
   allow = [],
   log,
   ...context
@@ -49,12 +48,8 @@ export async function launch({
     const server = await cluster.start(tails.log, context.interrupted);
     const doubt = await recipe.checkLeader?.(machines);
     if (doubt) context.note?.(doubt);
-    if (faults.flatMap(partsOf).includes('clock-jump')) {
-      const why =
-        backend.faults?.(options, nodes).cannotApply?.['server-clocks'] ??
-        (await cluster.enableClockJumps(context.interrupted));
-      if (why) context.note?.(`clock-jump leaves the clocks of the servers alone: ${why}`);
-    }
+    const why = movableClocks && (await cluster.enableClockJumps(context.interrupted));
+    if (why) context.note?.(`the clocks of the servers cannot be moved: ${why}`);
     return {
       host: host.name,
       server,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Timing } from '../../adapters/backend.ts';
-import { type StoreFaults, storeClaims } from '../../nemesis/choose.ts';
+import { claimable, type FaultFacts } from '../../nemesis/choose.ts';
 
 const options = z.object({
   reads: z
@@ -18,10 +18,10 @@ export type MemoryOptions = z.infer<typeof options>;
 
 const timing: Timing = { timeoutMs: 500, ttlMs: 1000, electionMs: 500, failoverMs: 3000 };
 
-function faults({ store }: MemoryOptions, nodes: number): StoreFaults {
+function faults({ store }: MemoryOptions, nodes: number): Pick<FaultFacts, 'survives' | 'cannotApply'> {
   const survivesDataLoss = nodes > 1 && store !== 'async-failover';
   return {
-    survives: storeClaims.filter((name) => name !== 'data-loss' || survivesDataLoss),
+    survives: claimable.filter((name) => name !== 'data-loss' || survivesDataLoss),
     cannotApply: { 'server-clocks': 'the simulated store has no wall clock' },
   };
 }

@@ -1,12 +1,11 @@
-import { actorOf, type Fault, aimAtClients } from '../fault.ts';
+import { actorOf, type Fault, onClients, pastLease } from '../fault.ts';
 
 /** Kills the clients' processes, which forget everything, and restarts them once their leases have run out. */
 export const clientCrash: Fault = {
   name: 'client-crash',
   effect: 'crash',
-  actsOn: 'actors',
+  clients: { needs: 'crash' },
   occupies: 'process',
-  holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (context, choice) =>
-    aimAtClients(context, choice, 'crashed', (client) => actorOf(client, 'crash').crash()),
+  holdMs: pastLease,
+  aim: (strike) => onClients(strike, 'crashed', (client) => actorOf(client, 'crash').crash()),
 };

@@ -1,11 +1,11 @@
-import { type Fault, aimAtClients } from '../fault.ts';
+import { type Fault, onClients, pastLease } from '../fault.ts';
 
 /** Freezes clients until their leases have run out and a rival has had time to take them. */
 export const clientPause: Fault = {
   name: 'client-pause',
   effect: 'pause',
-  actsOn: 'clients',
+  clients: { needs: 'pause' },
   occupies: 'process',
-  holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (context, choice) => aimAtClients(context, choice, 'froze', (client) => client.pause()),
+  holdMs: pastLease,
+  aim: (strike) => onClients(strike, 'froze', (client) => client.pause()),
 };

@@ -1,12 +1,11 @@
-import { actorOf, type Fault, aimAtClients } from '../fault.ts';
+import { actorOf, type Fault, onClients, pastLease } from '../fault.ts';
 
 /** Lets a protocol's processes give up what they hold and stop, and later starts them again: scaling in and out. */
 export const clientShutdown: Fault = {
   name: 'client-shutdown',
   effect: 'crash',
-  actsOn: 'actors',
+  clients: { needs: 'shut-down' },
   occupies: 'process',
-  holdMs: ({ ttlMs }) => 1.6 * ttlMs,
-  aim: async (context, choice) =>
-    aimAtClients(context, choice, 'shut down', (client) => actorOf(client, 'shutDown').shutDown()),
+  holdMs: pastLease,
+  aim: (strike) => onClients(strike, 'shut down', (client) => actorOf(client, 'shutDown').shutDown()),
 };

@@ -1,38 +1,44 @@
+import { z } from 'zod';
 import { healAll } from '../cluster.ts';
-import { actorOf, aimAtClients, aimAtNode, type Fault, type Injection } from '../fault.ts';
+import { actorOf, type Fault, type Injection, onClients, onNode } from '../fault.ts';
 
 /** Far enough that every lease seems to have run out, or to have only just begun. */
 const jumpTtls = 10;
 
-const jumped = (seconds: number): string =>
-  `saw the time jump ${Math.abs(seconds)} s ${seconds > 0 ? 'ahead' : 'back'}`;
+const direction = z.enum(['ahead', 'back'], 'choose ahead or back').optional();
+const parameters = z.object({ 'server-clock': direction, 'client-clock': direction });
 
 /**
- * Moves the wall clock of one server, and those of half of the clients the other way, wherever a clock can be moved.
- * Healing moves them back, which is a second jump. Timers and monotonic clocks are left alone.
+ * Moves the wall clock of a server, and those of clients, wherever a clock can be moved. Healing moves them back, which
+ * is a second jump. Timers and monotonic clocks are left alone.
  */
-export const clockJump: Fault = {
+export const clockJump: Fault<z.infer<typeof parameters>> = {
   name: 'clock-jump',
   effect: 'clock',
-  actsOn: 'clocks',
+  nodes: { count: 'one', claim: 'explicit', needs: 'server-clocks' },
+  clients: { needs: 'move-clock' },
   occupies: 'clock',
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  async aim(context, choice) {
-    const { servers, clients, ttlMs } = context;
-    const seconds = Math.ceil((jumpTtls * ttlMs) / 1000) * ((choice.offset + choice.round) % 2 === 0 ? 1 : -1);
-    const nodes = choice.targets?.filter((name) => servers?.nodes.includes(name));
-    const clientNames = choice.targets?.filter((name) => !servers?.nodes.includes(name));
+  parameters,
+  draw: ({ offset, nth }) =>
+    (offset + nth) % 2 === 0
+      ? { 'server-clock': 'ahead', 'client-clock': 'back' }
+      : { 'server-clock': 'back', 'client-clock': 'ahead' },
+  aim(strike, { 'server-clock': ofServer = 'ahead', 'client-clock': ofClients = 'back' }) {
+    const seconds = Math.ceil((jumpTtls * strike.ttlMs) / 1000);
+    const byMs = { ahead: 1000 * seconds, back: -1000 * seconds };
+    const jumped = `saw the time jump ${seconds} s`;
+    const clocks = strike.servers?.clocks;
+    const clients = strike.clients.filter(({ actor }) => actor?.jumpClock !== undefined);
 
     const parts: Injection[] = [];
-    const clocks = servers?.clocks;
-    if (clocks && nodes?.length !== 0) {
-      const inject = (_: unknown, node: string) => clocks.jump(node, 1000 * seconds);
-      parts.push(await aimAtNode(context, { ...choice, targets: nodes }, jumped(seconds), inject));
+    if (clocks && strike.nodes.length > 0) {
+      parts.push(onNode(strike, `${jumped} ${ofServer}`, (_, node) => clocks.jump(node, byMs[ofServer])));
     }
-    if (clients.some(({ actor }) => actor?.jumpClock !== undefined) && clientNames?.length !== 0) {
+    if (clients.length > 0) {
       parts.push(
-        aimAtClients(context, { ...choice, targets: clientNames }, jumped(-seconds), (client) =>
-          actorOf(client, 'jumpClock').jumpClock(-1000 * seconds),
+        onClients({ ...strike, clients }, `${jumped} ${ofClients}`, (client) =>
+          actorOf(client, 'jumpClock').jumpClock(byMs[ofClients]),
         ),
       );
     }

@@ -1,11 +1,11 @@
 import type { Heal, Link } from '../cluster.ts';
-import { aimAtClients, type Fault, type FaultContext } from '../fault.ts';
+import { type Fault, onClients, type Strike } from '../fault.ts';
 
 /** A client that opens a connection for each request seldom has one, so the first reset is tried this often. */
 const retryMs = 5;
 
 /** Resets a link's connections now, and again every half TTL, which leaves a client time to connect in between. */
-function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
+function keepResetting(link: Link, { clock, ttlMs }: Strike): Heal {
   let landed = false;
   let cancel: () => void;
   function reset(): void {
@@ -23,8 +23,7 @@ function keepResetting(link: Link, { clock, ttlMs }: FaultContext): Heal {
 export const connectionReset: Fault = {
   name: 'connection-reset',
   effect: 'link',
-  actsOn: 'links',
+  clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 1.2 * ttlMs,
-  aim: async (context, choice) =>
-    aimAtClients(context, choice, 'began to have connections reset', ({ link }) => keepResetting(link, context)),
+  aim: (strike) => onClients(strike, 'began to have connections reset', ({ link }) => keepResetting(link, strike)),
 };

@@ -1,11 +1,11 @@
-import { type Fault, aimAtNode } from '../fault.ts';
+import { type Fault, onNode } from '../fault.ts';
 
 /** Kills a server with SIGKILL, and later restarts it on its data. */
 export const kill: Fault = {
   name: 'kill',
   effect: 'servers',
-  actsOn: 'servers',
+  nodes: { count: 'one', claim: 'assumed' },
   occupies: 'process',
   holdMs: ({ electionMs, ttlMs }) => electionMs + ttlMs / 2,
-  aim: (context, choice) => aimAtNode(context, choice, 'was killed', (servers, node) => servers.kill(node)),
+  aim: (strike) => onNode(strike, 'was killed', (servers, node) => servers.kill(node)),
 };

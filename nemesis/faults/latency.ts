@@ -1,10 +1,13 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
+import { z } from 'zod';
 import type { DelayRule } from '../cluster.ts';
-import { aimAtClients, type Fault } from '../fault.ts';
+import { type Fault, onClients } from '../fault.ts';
 
 /** One request in so many is very late. */
 const lateOdds = 12;
+
+const parameters = z.object({ seed: z.int32('give a whole number').optional() });
 
 /** Delays every message a little, and some requests for so long that the client's later ones can overtake them. */
 function unevenDelays(ttlMs: number, seed: number): DelayRule {
@@ -19,15 +22,13 @@ function unevenDelays(ttlMs: number, seed: number): DelayRule {
 }
 
 /** Makes the network between clients and servers slow and uneven. */
-export const latency: Fault = {
+export const latency: Fault<z.infer<typeof parameters>> = {
   name: 'latency',
   effect: 'link',
-  actsOn: 'links',
+  clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 3 * ttlMs,
-  async aim(context, choice) {
-    let seed = choice.pick;
-    return aimAtClients(context, choice, 'began to see uneven delays', ({ link }) =>
-      link.delay(unevenDelays(context.ttlMs, seed++)),
-    );
-  },
+  parameters,
+  draw: ({ pick }) => ({ seed: pick }),
+  aim: (strike, { seed = 0 }) =>
+    onClients(strike, 'began to see uneven delays', ({ link }) => link.delay(unevenDelays(strike.ttlMs, seed++))),
 };

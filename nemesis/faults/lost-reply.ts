@@ -1,11 +1,10 @@
-import { type Fault, aimAtClients } from '../fault.ts';
+import { type Fault, onClients } from '../fault.ts';
 
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */
 export const lostReply: Fault = {
   name: 'lost-reply',
   effect: 'link',
-  actsOn: 'links',
+  clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: async (context, choice) =>
-    aimAtClients(context, choice, 'began to lose replies', ({ link }) => link.loseReplies()),
+  aim: (strike) => onClients(strike, 'began to lose replies', ({ link }) => link.loseReplies()),
 };

@@ -1,63 +1,51 @@
+import { z } from 'zod';
 import type { NodeRoute } from '../cluster.ts';
-import { type Fault, pastFailover, rotated, serversOf } from '../fault.ts';
+import { type Fault, pastFailover, rotated } from '../fault.ts';
 import { listed } from '../lists.ts';
 
-/** Splits the nodes, which come in a random order. */
-type Shape = (nodes: string[], leader: string) => { description: string; targets: string[]; routes: NodeRoute[] };
+const parameters = z.object({
+  /** A node that still reaches both sides. If it is itself cut off, the next one does. */
+  bridge: z
+    .string()
+    .regex(/^n[1-9]$/, "give a node's name, such as n2")
+    .optional(),
+  /** Lets the nodes that are cut off still send. */
+  'one-way': z.boolean('give true or false').optional(),
+});
 
-const from = (senders: string[], receivers: string[]): NodeRoute[] =>
+const routes = (senders: string[], receivers: string[]): NodeRoute[] =>
   senders.flatMap((sender) => receivers.map((receiver): NodeRoute => [sender, receiver]));
 
-function apart(some: string[], others: string[], note = ''): ReturnType<Shape> {
-  return {
-    description: `${listed(some.toSorted())} ${some.length > 1 ? 'were' : 'was'} cut off from ${listed(others.toSorted())}${note}`,
-    targets: some.toSorted(),
-    routes: [...from(some, others), ...from(others, some)],
-  };
-}
-
-const without = (nodes: string[], left: string): string[] => nodes.filter((node) => node !== left);
-
-const leaderAlone: Shape = (nodes, leader) => apart([leader], without(nodes, leader));
-
-const minority: Shape = (nodes) => {
-  const size = Math.max(1, Math.floor((nodes.length - 1) / 2));
-  return apart(nodes.slice(0, size), nodes.slice(size));
-};
-
-/** Two sides that each form a majority with the node between them. */
-const bridge: Shape = (nodes, leader) => {
-  const [middle, ...rest] = without(nodes, leader);
-  const half = Math.floor(rest.length / 2);
-  return apart([leader, ...rest.slice(0, half)], rest.slice(half), `, while ${middle} still reached both sides`);
-};
-
-const oneWay: Shape = (nodes, leader) => {
-  const others = without(nodes, leader).toSorted();
-  return {
-    description: `${leader} could send to ${listed(others)} but heard nothing back`,
-    targets: [leader],
-    routes: from(others, [leader]),
-  };
-};
-
-/** Cuts the network between servers. Every other round isolates the leader; the rest take the other shapes in turn. */
-export const partition: Fault = {
+/** Cuts some nodes off from the others. */
+export const partition: Fault<z.infer<typeof parameters>> = {
   name: 'partition',
   effect: 'servers',
-  actsOn: 'network',
+  nodes: { count: 'some', claim: 'assumed' },
   holdMs: pastFailover,
-  async aim(context, { round, offset, pick, targets }) {
-    const servers = serversOf(context);
-    const nodes = rotated(servers.nodes, pick);
-    const [other] = rotated([minority, bridge, oneWay], offset + Math.floor(round / 2));
-    const shape = round % 2 === 0 ? leaderAlone : other;
-    const { routes, ...split } = targets
-      ? apart(
-          [...targets],
-          nodes.filter((node) => !targets.includes(node)),
-        )
-      : shape(nodes, (await servers.leader()) ?? nodes[0]);
-    return { ...split, inject: () => servers.block(routes) };
+  parameters,
+  /** Every second one isolates the leader. The others take three shapes in turn. */
+  draw({ nth, offset, nodes }) {
+    if (nth % 2 === 0) return { on: ['leader'] };
+    const minority = { on: nodes.slice(0, Math.max(1, Math.floor((nodes.length - 1) / 2))) };
+    const bridged = nodes.length > 2 ? { on: ['leader'], bridge: nodes[0] } : minority;
+    return [minority, bridged, { on: ['leader'], 'one-way': true }][(offset + Math.floor(nth / 2)) % 3];
+  },
+  aim({ nodes, servers }, { bridge, 'one-way': oneWay }) {
+    const all = servers!.nodes;
+    if (bridge && !all.includes(bridge)) return { whyNot: `there is no node ${bridge} to be its bridge` };
+    const rest = rotated(all, bridge ? all.indexOf(bridge) : 0).filter((node) => !nodes.includes(node));
+    const middle = bridge && rest.shift();
+    // Each side of a bridge must form a majority with it.
+    const joining = middle ? rest.splice(0, Math.floor(all.length / 2) - nodes.length) : [];
+    const [some, others] = [[...nodes, ...joining].toSorted(), rest.toSorted()];
+    if (others.length === 0) return { whyNot: 'no node is left for the other side' };
+    const cut = oneWay
+      ? `could send to ${listed(others)} but heard nothing back`
+      : `${some.length > 1 ? 'were' : 'was'} cut off from ${listed(others)}`;
+    return {
+      description: `${listed(some)} ${cut}${middle ? `, while ${middle} still reached both sides` : ''}`,
+      targets: some,
+      inject: () => servers!.block([...(oneWay ? [] : routes(some, others)), ...routes(others, some)]),
+    };
   },
 };

@@ -1,11 +1,11 @@
-import { type Fault, pastFailover, aimAtNode } from '../fault.ts';
+import { type Fault, onNode, pastFailover } from '../fault.ts';
 
 /** Stops a server in its tracks, as a long garbage collection or a frozen virtual machine does. */
 export const pause: Fault = {
   name: 'pause',
   effect: 'servers',
-  actsOn: 'servers',
+  nodes: { count: 'one', claim: 'assumed' },
   occupies: 'process',
   holdMs: pastFailover,
-  aim: (context, choice) => aimAtNode(context, choice, 'was paused', (servers, node) => servers.pause(node)),
+  aim: (strike) => onNode(strike, 'was paused', (servers, node) => servers.pause(node)),
 };

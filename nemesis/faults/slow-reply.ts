@@ -1,5 +1,8 @@
+import { z } from 'zod';
 import type { DelayRule } from '../cluster.ts';
-import { aimAtClients, type Fault } from '../fault.ts';
+import { type Fault, onClients } from '../fault.ts';
+
+const parameters = z.object({ 'prompt-replies': z.int('give a whole number').min(0).optional() });
 
 /** Holds every reply after the first `prompt` ones. A reply is all that the server sends between two requests. */
 function lateReplies(delayMs: number, prompt: number): DelayRule {
@@ -13,13 +16,12 @@ function lateReplies(delayMs: number, prompt: number): DelayRule {
 }
 
 /** Lets requests through and holds their replies back, so that a grant can arrive after its lease has run out. */
-export const slowReply: Fault = {
+export const slowReply: Fault<z.infer<typeof parameters>> = {
   name: 'slow-reply',
   effect: 'link',
-  actsOn: 'links',
+  clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: async (context, choice) =>
-    aimAtClients(context, choice, 'began to get replies late', ({ link }) =>
-      link.delay(lateReplies(2 * context.ttlMs, choice.promptReplies ?? 0)),
-    ),
+  parameters,
+  aim: (strike, { 'prompt-replies': prompt = 0 }) =>
+    onClients(strike, 'began to get replies late', ({ link }) => link.delay(lateReplies(2 * strike.ttlMs, prompt))),
 };

@@ -189,9 +189,7 @@ export const assignment = protocol({
   actors: {
     clients: { usual: 4, least: 1, most: 16 },
     // A random pause seldom falls between the read of a record and the claim that follows it.
-    opening: [
-      { fault: 'client-pause', when: { type: 'ok', f: 'read', key: `${recordsPrefix}*` }, hold: { ttls: 1.6 } },
-    ],
+    opening: [{ fault: 'client-pause', when: { type: 'ok', f: 'read', key: `${recordsPrefix}*` }, hold: '1.6ttl' }],
   },
   plan: (clients): fc.Arbitrary<RoundPhases> => fc.array(fc.nat(99), { minLength: clients, maxLength: clients }),
   run(participants, phases, bug, { rules, partitions: each }) {

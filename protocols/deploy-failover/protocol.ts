@@ -160,8 +160,8 @@ export const deployFailover = protocol({
     needs: 'client-crash',
     // One master dies on each side of the window: before its deploy has left, and after.
     opening: [
-      { fault: 'client-crash', when: { type: 'ok', f: 'store', value: { state: 'DEPLOYING' } }, hold: { ttls: 0.5 } },
-      { fault: 'client-crash', when: { type: 'invoke', f: 'deploy', value: { again: false } }, hold: { ttls: 0.5 } },
+      { fault: 'client-crash', when: { type: 'ok', f: 'store', value: { state: 'DEPLOYING' } }, hold: '0.5ttl' },
+      { fault: 'client-crash', when: { type: 'invoke', f: 'deploy', value: { again: false } }, hold: '0.5ttl' },
     ],
   },
   plan: (_, { tasks }) => fc.array(fc.nat(50), { minLength: tasks, maxLength: tasks }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Store } from '../../adapters/contract.ts';
 import type { Judge } from '../../checker/judgement.ts';
 import { methodsOf } from '../../workloads/operations.ts';
-import type { Workload } from '../../workloads/workload.ts';
+import type { Actors, Workload } from '../../workloads/workload.ts';
 import type { Actor } from './actor.ts';
 import { Participants } from './participants.ts';
 
@@ -31,7 +31,7 @@ interface ProtocolDefinition<Options, Plan, Bug> extends Pick<Workload<Options, 
   bugs: readonly Bug[];
   /** The methods of the store that it cannot do without. */
   methods: readonly (keyof Store)[];
-  actors: NonNullable<Workload['actors']>;
+  actors: Omit<Actors, 'can'>;
   run(participants: Participants, plan: Plan, bug: Bug | undefined, options: Options): Promise<void>;
 }
 
@@ -43,6 +43,7 @@ export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug
   return {
     ...definition,
     name: judge.name,
+    actors: { ...definition.actors, can: ['crash', 'shut-down', 'drift'] },
     underFaults: true,
     remarks: (options) => [
       "Fencepost's model of this protocol ran, not the project's code or yours.",

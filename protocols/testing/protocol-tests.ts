@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { defaultFaults } from '../../nemesis/faults.ts';
+import { allFaults } from '../../nemesis/faults.ts';
 import { runWorkload } from '../../runner/testing/runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { breaks, summary } from './seeds.ts';
@@ -38,7 +38,9 @@ export function testProtocol(protocol) {
 
   test('passes with a long stable period before and after each fault', async () => {
     const scenario = join(scratch(), 'scenario.yaml');
-    const faults = defaultFaults.map(({ name }) => ({ fault: name, after: '5ttl', hold: '1.5ttl' }));
+    const faults = allFaults
+      .filter(({ nodes, onRequest }) => nodes?.claim !== 'explicit' && !onRequest)
+      .map(({ name }) => ({ fault: name, after: '5ttl', hold: '1.5ttl' }));
     writeFileSync(scenario, JSON.stringify({ workload, faults }));
     expect((await summary({ scenario })).troubles).toEqual([]);
   });

@@ -91,8 +91,3 @@ export async function migrateSuite(
   const request = JSON.stringify(withoutSecrets(JSON.parse(old.request), process.env).data);
   return { ...old, format: runFormat, request, seed, seedGiven: seed !== undefined && seed < 1000 };
 }
-
-/** `plan.json` has no format of its own. It has that of `_run`, the `run.json` beside it. */
-export function migratePlan(old: unknown, _run: OldRun): unknown {
-  return old;
-}

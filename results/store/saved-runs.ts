@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { migratePlan, migrateRun, migrateSuite, oldFormat, type OldRun } from './migration.ts';
+import { migratePlan } from './migration/plan.ts';
+import { migrateRun, migrateSuite, oldFormat, type OldRun } from './migration.ts';
 import { files } from './run-folder.ts';
 import { runFormat, type RunRecord, type RunSetup, type SuiteRecord } from './run-record.ts';
 
@@ -106,7 +107,13 @@ export async function readPlan(dir: string): Promise<unknown> {
   try {
     const saved: unknown = JSON.parse(await readFile(file, 'utf8'));
     const plan = run.format === oldFormat ? migratePlan(saved, run) : saved;
-    return z.looseObject({ turns: z.array(z.looseObject({})) }).parse(plan);
+    return z
+      .looseObject({
+        clients: z.int(),
+        duration: z.string(),
+        faults: z.array(z.looseObject({ fault: z.string(), hold: z.string() })),
+      })
+      .parse(plan);
   } catch (cause) {
     throw new Error(`${file} is missing or damaged, so only the run's seed can repeat it`, { cause });
   }

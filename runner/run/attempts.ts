@@ -1,7 +1,7 @@
 import { neverLanded } from '../../nemesis/choose.ts';
 import { setAside } from '../../results/store/run-folder.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
-import { drawPlan, forAttempt, type Plan } from './plan.ts';
+import { drawPlan, type Plan } from './plan.ts';
 import type { JudgedRun, Trial } from './run-plan.ts';
 import type { Runner } from './runner.ts';
 
@@ -17,7 +17,7 @@ const deservesAnotherAttempt = ({ verdict, interrupted, nemesis, landed }: RunRe
   (neverLanded(nemesis.requested, landed).length > 0 ||
     (nemesis.used.length > 0 && neverLanded(nemesis.used, landed).length === nemesis.used.length));
 
-export const redraw = ({ spec }: Trial, attempt: number): Plan => forAttempt(drawPlan(spec), attempt);
+export const redraw = ({ spec }: Trial, attempt: number): Plan => drawPlan(spec, attempt);
 
 /** Runs trials, and again those whose fault did not land. `planOf` gives the plan of a further attempt. */
 export async function runUntilLanded(

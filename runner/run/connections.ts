@@ -8,6 +8,7 @@ import { type Driver, lackedByAny, type Lacks } from '../../clients/driver.ts';
 import { FaultTimes } from '../../clients/fault-times.ts';
 import { newKeyPrefix } from '../../clients/key-prefix.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { needsAbility } from '../../nemesis/choose.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import { commandProbe, type StoreProbe, writeProbe } from './recording/store-stalls.ts';
@@ -90,7 +91,7 @@ export function connectClients(
   { workload, setup, timing }: { workload: Workload; setup: RunSetup; timing: Timing },
   clients: Clients,
 ): Promise<RunConnections> {
-  const movableClock = setup.nemesis.used.some((fault) => fault.includes('clock-jump'));
+  const movableClock = needsAbility('move-clock', setup.nemesis.used) && !!workload.actors?.can.includes('move-clock');
   return connect(testbed, clients, { use: workload, count: setup.clients, seed: setup.seed, timing, movableClock });
 }
 

@@ -32,7 +32,7 @@ test('a server that dies by itself is no failure to recover from a fault', async
       for (const node of testbed.servers.nodes) await testbed.servers.kill(node);
       throw new Error('the server was ended by SIGKILL');
     }
-    return { ...testbed, servers: { settle } };
+    return { ...testbed, servers: { nodes: [], settle } };
   }
   const [{ record }] = (await execute({ ...resolved, open }, unobserved)).runs;
   expect(record).toMatchObject({ verdict: 'inconclusive', reasons: [expect.stringContaining('SIGKILL')] });

@@ -41,10 +41,10 @@ async function workUnderFaults(
   const over = new AbortController();
   const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
   const { triggers } = runs[0];
-  const nemesis = play(plan.turns, {
+  const nemesis = play(plan.faults, {
     cluster,
     clock,
-    ttlMs: timing.ttlMs,
+    timing,
     durationMs,
     interrupted: stop.signal,
     mark,

@@ -1,5 +1,6 @@
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import { partsOf } from '../../nemesis/faults.ts';
+import { msOf } from '../../nemesis/schedule.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
 import { workloadNamed } from '../catalogue.ts';
 import { argumentsOf } from '../spec/again.ts';
@@ -9,7 +10,7 @@ import type { Trial } from './run-plan.ts';
 
 /** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
 function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan): RunSetup['nemesis'] {
-  const shrunkTo = plan.shrunkFrom && new Set(plan.turns.map(({ fault }) => fault));
+  const shrunkTo = plan.shrunkFrom && new Set(plan.faults.map(({ fault }) => fault));
   const whatIsLeft = (name: string) =>
     partsOf(name)
       .filter((part) => shrunkTo?.has(part))
@@ -44,8 +45,8 @@ export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launch
     seed: spec.seeds.first,
     attempt,
     nodes,
-    clients: plan.clients ?? workload.clients,
-    durationSeconds: plan.durationSeconds ?? workload.durationSeconds,
+    clients: plan.clients,
+    durationSeconds: msOf(plan.duration, workload.timing) / 1000,
     settings: spec.settings,
     [clients.every(({ code }) => code.kind === 'library') ? 'library' : 'adapter']: adapterNameOf(spec),
     remarks: definition.remarks?.(workload.options),

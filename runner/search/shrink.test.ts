@@ -4,40 +4,42 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { plannedStartsOf } from '../../nemesis/schedule.ts';
 import { scratch } from '../../testing/cli.ts';
-import { shrink } from './shrink.ts';
-import { runRequest, unobserved } from '../testing/runs.ts';
+import { Shrinker } from './shrink.ts';
+import { runRequest } from '../testing/runs.ts';
 
-const scheduled = (fault) => ({ fault, restMs: 1000, holdMs: 1000, round: 0, offset: 0, pick: 0 });
+const timing = { ttlMs: 1000 };
+const planned = (fault) => ({ fault, after: '1s', hold: '1ttl' });
+const planWith = (fields) => ({ steps: null, clients: 9, duration: '60s', ...fields });
 
-test('shrinking keeps just the faults, clients and steps that the failure needs', async () => {
-  const plan = {
-    workload: [1, 2, 3, 4, 5],
-    turns: 'abcdefgh'.split('').map(scheduled),
-    clients: 9,
-    durationSeconds: 60,
-  };
-  async function runPlan({ workload, turns, clients }) {
-    const needed = ['b', 'e'].every((name) => turns.some(({ fault }) => fault === name));
-    const fails = needed && clients >= 3 && workload.includes(4);
-    return { brokenAtMs: fails ? 12_000 : undefined, startsMs: turns.map((_, at) => 2000 * at + 1000), operations: 1 };
+/** The smallest plan, if any is smaller. `brokenAt` says when a plan fails, given when its faults start. */
+function shrink(plan, brokenAt, { workload = {}, operations = 1 } = {}) {
+  function outcomeOf(tried) {
+    const startsMs = plannedStartsOf(tried.faults, timing);
+    return { brokenAtMs: brokenAt(tried, startsMs), startsMs, operations };
+  }
+  const shrinker = new Shrinker(plan, outcomeOf(plan), workload, timing);
+  const tries = shrinker.tries();
+  for (let next = tries.next(); !next.done;) next = tries.next(outcomeOf(next.value));
+  return shrinker.smallest;
+}
+
+test('shrinking keeps just the faults, clients and steps that the failure needs', () => {
+  const faults = 'abcdefgh'.split('').map((name) => ({ ...planned(name), on: ['n1', 'c6', 'c7', 'c8'] }));
+  function brokenAt({ steps, faults: kept, clients }) {
+    const needed = ['b', 'e'].every((name) => kept.some(({ fault }) => fault === name));
+    return needed && clients >= 3 && steps.includes(4) ? 12_000 : undefined;
   }
   const workload = { simpler: (steps) => fc.subarray(steps) };
-  const smallest = await shrink(workload, { plan, outcome: await runPlan(plan) }, runPlan, unobserved.interrupted);
-  expect(smallest).toMatchObject({ workload: [4], turns: [{ fault: 'b' }, { fault: 'e' }], clients: 3 });
+  const smallest = shrink(planWith({ steps: [1, 2, 3, 4, 5], faults }), brokenAt, { workload });
+  expect(smallest).toMatchObject({ steps: [4], faults: [{ fault: 'b' }, { fault: 'e' }], clients: 3 });
+  expect(smallest.faults[0].on.join()).toMatch(/^n1,c[0-2](,c[0-2])?$/);
 });
 
-test('its effort is bounded, and a plan that cannot be made smaller stays', async () => {
-  const plan = {
-    workload: null,
-    turns: Array.from({ length: 1000 }, () => scheduled('a')),
-    clients: 200,
-    durationSeconds: 60,
-  };
+test('its effort is bounded, and a plan that cannot be made smaller stays', () => {
+  const plan = planWith({ faults: Array.from({ length: 200 }, () => planned('a')), clients: 200 });
   let runs = 0;
-  const runPlan = async () => (runs++, { brokenAtMs: undefined, startsMs: [], operations: 1000 });
-  const outcome = { brokenAtMs: 1e9, startsMs: plan.turns.map((_, at) => 2000 * at), operations: 1000 };
-  expect(await shrink({}, { plan, outcome }, runPlan, unobserved.interrupted)).toBe(plan);
-  expect(runs).toBeLessThanOrEqual(150);
+  expect(shrink(plan, () => (runs++ === 0 ? 1e9 : undefined), { operations: 1000 })).toBeUndefined();
+  expect(runs).toBeLessThanOrEqual(151);
 });
 
 test.each([
@@ -58,19 +60,16 @@ test('the suite keeps its failures whole, so that its table shows all that each 
   expect(failed.map(({ record }) => [record.workload, record.shrunkFrom])).toEqual([['cas', undefined]]);
 });
 
-test('two faults that break a guarantee only together still overlap when shrunk', async () => {
-  const turns = 'abcdef'
+test('two faults that break a guarantee only together still overlap when shrunk', () => {
+  const faults = 'abcdef'
     .split('')
-    .map(scheduled)
-    .with(3, { ...scheduled('d'), from: 'previous-start', restMs: 400 });
-  async function runPlan(plan) {
-    const startsMs = plannedStartsOf(plan.turns);
-    const [c, d] = ['c', 'd'].map((name) => startsMs[plan.turns.findIndex(({ fault }) => fault === name)]);
-    return { brokenAtMs: d - c < 1000 ? d : undefined, startsMs, operations: 1 };
-  }
-  const plan = { workload: null, turns, clients: 1, durationSeconds: 60 };
-  const smallest = await shrink({}, { plan, outcome: await runPlan(plan) }, runPlan, unobserved.interrupted);
-  expect(smallest.turns).toMatchObject([{ fault: 'c' }, { fault: 'd', from: 'previous-start' }]);
+    .map(planned)
+    .with(3, { ...planned('d'), overlap: true, after: '400ms' });
+  const smallest = shrink(planWith({ faults, clients: 1 }), (plan, startsMs) => {
+    const [c, d] = ['c', 'd'].map((name) => startsMs[plan.faults.findIndex(({ fault }) => fault === name)]);
+    return d - c < 1000 ? d : undefined;
+  });
+  expect(smallest.faults).toMatchObject([{ fault: 'c' }, { fault: 'd', overlap: true }]);
 });
 
 test('a shrunk run keeps its accepted violation beside the new one, and the fault that caused them', async () => {

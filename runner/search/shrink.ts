@@ -1,162 +1,170 @@
 import fc from 'fast-check';
-import type { ScheduledFault } from '../../nemesis/schedule.ts';
+import type { FaultTiming } from '../../nemesis/fault.ts';
+import { isClient, ms, msOf, type PlannedFault, singly } from '../../nemesis/schedule.ts';
 import type { Workload } from '../../workloads/workload.ts';
 import type { Plan } from '../run/plan.ts';
-
-/** A plan that spells out all that shrinking changes. */
-export type WholePlan = Plan & Required<Pick<Plan, 'clients' | 'durationSeconds'>>;
 
 /** What came of running a plan. */
 export interface PlanOutcome {
   /** When the violations that shrinking must keep were complete, if they all appeared. */
   brokenAtMs: number | undefined;
-  /** When each fault of the plan began, if it did. */
+  /** When each fault of the plan began, if it did. Each part of `a+b` counts as one. */
   startsMs: (number | undefined)[];
   operations: number;
 }
+
+/** Yields each plan to be run, and is given what came of it. */
+type Tries<Result = void> = Generator<Plan, Result, PlanOutcome>;
 
 /** The effort is counted in runs and operations, never in time, so that one failure always shrinks to the same one. */
 const effort = { runs: 400, operations: 150_000 };
 const mostPasses = 3;
 
-/** Looks for smaller plans that still fail, one aspect at a time, with fast-check's shrinkers. */
-class Shrinker {
-  plan: WholePlan;
-  outcome: PlanOutcome;
-  readonly #runPlan: (plan: WholePlan) => Promise<PlanOutcome>;
-  readonly #interrupted: AbortSignal;
+/** Keeps a fault's share of the clients at half or less, so that its victims still have rivals. */
+function amongFewer(planned: PlannedFault, clients: number): PlannedFault {
+  const { on } = planned;
+  if (!on) return planned;
+  const victims = new Set(on.filter(isClient).map((name) => `c${Number(name.slice(1)) % clients}`));
+  return {
+    ...planned,
+    on: [...on.filter((name) => !isClient(name)), ...[...victims].slice(0, Math.ceil(clients / 2))],
+  };
+}
+
+/**
+ * Looks for a plan with as few faults, clients, steps and seconds as a bounded search finds, that still fails. It tries
+ * one aspect at a time, with fast-check's shrinkers. The same plan must always have the same outcome.
+ */
+export class Shrinker {
+  /** The smallest so far, if any is smaller than the first. */
+  smallest: Plan | undefined;
+  #plan: Plan;
+  #outcome: PlanOutcome;
   readonly #left = { ...effort };
-  readonly #tried = new Map<string, boolean>();
+  readonly #tried = new Set<string>();
 
   constructor(
-    plan: WholePlan,
+    plan: Plan,
     outcome: PlanOutcome,
-    runPlan: (plan: WholePlan) => Promise<PlanOutcome>,
-    interrupted: AbortSignal,
+    private readonly workload: Pick<Workload, 'actors' | 'simpler'>,
+    private readonly timing: FaultTiming,
   ) {
-    this.plan = plan;
-    this.outcome = outcome;
-    this.#runPlan = runPlan;
-    this.#interrupted = interrupted;
+    this.#plan = { ...plan, faults: plan.faults.flatMap(singly) };
+    this.#outcome = outcome;
+  }
+
+  *tries(): Tries {
+    for (let pass = 0, before; pass < mostPasses && this.#plan !== before; pass++) {
+      before = this.#plan;
+      yield* this.#cutTail();
+      yield* this.#shrinkFaults();
+      yield* this.#shrinkTimes();
+      yield* this.#shrinkClients();
+      yield* this.#cutTail();
+      const plan = this.#plan;
+      const simpler = this.workload.simpler?.(plan.steps);
+      if (simpler) yield* this.#minimize(simpler, plan.steps, 30, (steps) => ({ ...plan, steps }));
+    }
   }
 
   /** Takes a plan as the smallest so far if it still fails. */
-  async attempt(plan: WholePlan): Promise<boolean> {
+  *#attempt(plan: Plan): Tries<boolean> {
     const text = JSON.stringify(plan);
-    if (text === JSON.stringify(this.plan)) return true;
-    if (this.#tried.has(text) || this.#spent()) return false;
-    this.#tried.set(text, true);
-    const outcome = await this.#runPlan(plan);
+    if (text === JSON.stringify(this.#plan)) return true;
+    if (this.#tried.has(text) || this.#left.runs <= 0 || this.#left.operations <= 0) return false;
+    this.#tried.add(text);
+    const outcome = yield plan;
     this.#left.runs--;
     this.#left.operations -= outcome.operations;
     if (outcome.brokenAtMs === undefined) return false;
-    [this.plan, this.outcome] = [plan, outcome];
+    this.smallest = this.#plan = plan;
+    this.#outcome = outcome;
     return true;
   }
 
   /** Shrinks `start` as one of the `values`, within a number of tries. */
-  async minimize<Value>(
-    values: fc.Arbitrary<Value>,
-    start: Value,
-    tries: number,
-    planWith: (value: Value) => WholePlan,
-  ) {
-    const property = fc.asyncProperty(values, async (value) => {
-      // Skipping a run that fast-check asked for makes it stop at once.
-      if (tries-- < 0 || this.#spent()) throw new fc.PreconditionFailure(true);
-      return !(await this.attempt(planWith(value)));
-    });
-    await fc.check(property, { examples: [[start]], numRuns: 1, seed: 0 });
+  *#minimize<Value>(values: fc.Arbitrary<Value>, start: Value, tries: number, planWith: (value: Value) => Plan): Tries {
+    if (!values.canShrinkWithoutContext(start)) return;
+    let smaller = values.shrink(start, undefined);
+    for (let next = smaller.next(); !next.done && tries-- > 0; next = smaller.next()) {
+      const { value, context } = next.value;
+      if (yield* this.#attempt(planWith(value))) smaller = values.shrink(value, context);
+    }
   }
 
-  #spent(): boolean {
-    return this.#left.runs <= 0 || this.#left.operations <= 0 || this.#interrupted.aborted;
+  /** Ends the run at the violation. That changes nothing before it, and makes every later try cheaper. */
+  *#cutTail(): Tries {
+    const [plan, { startsMs, brokenAtMs }] = [this.#plan, this.#outcome];
+    const faults = plan.faults.filter((_, at) => (startsMs[at] ?? Infinity) <= brokenAtMs!);
+    const duration = ms(Math.min(msOf(plan.duration, this.timing), 100 * Math.ceil(brokenAtMs! / 100 + 1)));
+    if (!(yield* this.#attempt({ ...plan, faults, duration }))) yield* this.#attempt({ ...plan, faults });
   }
-}
 
-/**
- * Some of a plan's faults. Each that waits for no trigger begins when it did, so that those which overlapped still do,
- * and the rest of the run changes little.
- */
-function keeping(kept: readonly ScheduledFault[], { turns }: Plan, { startsMs }: PlanOutcome): ScheduledFault[] {
-  let [previousStartMs, healedMs] = [0, 0];
-  return kept.map((scheduled) => {
-    const startMs = startsMs[turns.indexOf(scheduled)] ?? healedMs + scheduled.restMs;
-    const from = startMs < previousStartMs ? 'run-start' : startMs < healedMs ? 'previous-start' : undefined;
-    const sinceMs = from === undefined ? healedMs : from === 'previous-start' ? previousStartMs : 0;
-    previousStartMs = startMs;
-    healedMs = Math.max(from === 'run-start' ? 0 : healedMs, startMs + scheduled.holdMs);
-    return { ...scheduled, from, restMs: scheduled.trigger ? scheduled.restMs : Math.round(startMs - sinceMs) };
-  });
-}
-
-async function shrinkFaults(shrinker: Shrinker): Promise<void> {
-  const { plan, outcome } = shrinker;
-  const withOnly = (kept: readonly ScheduledFault[]): WholePlan => ({ ...plan, turns: keeping(kept, plan, outcome) });
-  // Most failures need no fault, one, or two that overlap, and the latest is the likeliest.
-  const singles = plan.turns.map((scheduled) => [scheduled]);
-  const pairs = plan.turns.flatMap(({ from }, at) =>
-    from === 'previous-start' && at > 0 ? [plan.turns.slice(at - 1, at + 1)] : [],
-  );
-  for (const kept of [[], ...singles.reverse(), ...pairs.reverse()]) {
-    if (await shrinker.attempt(withOnly(kept))) return;
-  }
-  await shrinker.minimize(fc.subarray(plan.turns), plan.turns, 60, withOnly);
-}
-
-/** Ends the run at the violation. That changes nothing before it, and makes every later try cheaper. */
-async function cutTail(shrinker: Shrinker): Promise<void> {
-  const { plan, outcome } = shrinker;
-  const turns = plan.turns.filter((_, at) => (outcome.startsMs[at] ?? Infinity) <= outcome.brokenAtMs!);
-  const durationSeconds = Math.min(plan.durationSeconds, Math.ceil(outcome.brokenAtMs! / 100 + 1) / 10);
-  if (!(await shrinker.attempt({ ...plan, turns, durationSeconds }))) await shrinker.attempt({ ...plan, turns });
-}
-
-async function shrinkTimes(shrinker: Shrinker): Promise<void> {
-  for (const at of shrinker.plan.turns.keys()) {
-    const { plan } = shrinker;
-    const scheduled = plan.turns[at];
-    await shrinker.minimize(fc.nat(scheduled.restMs), scheduled.restMs, 6, (restMs) => ({
+  *#shrinkFaults(): Tries {
+    const [plan, { startsMs }] = [this.#plan, this.#outcome];
+    const { faults } = plan;
+    const withOnly = (kept: readonly PlannedFault[]): Plan => ({
       ...plan,
-      turns: plan.turns.with(at, { ...scheduled, restMs }),
+      faults: this.#retimed(kept, (planned) => startsMs[faults.indexOf(planned)]),
+    });
+    // Most failures need no fault, one, or two that overlap, and the latest is the likeliest.
+    const singles = faults.map((planned) => [planned]);
+    const pairs = faults.flatMap(({ overlap }, at) => (overlap && at > 0 ? [faults.slice(at - 1, at + 1)] : []));
+    for (const kept of [[], ...singles.reverse(), ...pairs.reverse()]) {
+      if (yield* this.#attempt(withOnly(kept))) return;
+    }
+    yield* this.#minimize(fc.subarray(faults), faults, 60, withOnly);
+  }
+
+  /**
+   * Makes each fault that waits for no trigger begin when it did, so that those which overlapped still do, and the rest of
+   * the run changes little.
+   */
+  #retimed(kept: readonly PlannedFault[], startOf: (planned: PlannedFault) => number | undefined): PlannedFault[] {
+    let [previousStartMs, healedMs] = [0, 0];
+    return kept.map((planned) => {
+      const { at, after, overlap: _, optional, ...what } = planned;
+      const rest = at ?? after;
+      const startMs = startOf(planned) ?? healedMs + msOf(rest, this.timing);
+      const since = (sinceMs: number) => (planned.when ? rest : ms(startMs - sinceMs));
+      const start =
+        startMs < previousStartMs
+          ? { at: since(0) ?? ms(0) }
+          : startMs < healedMs
+            ? { overlap: true, after: since(previousStartMs) }
+            : { after: since(healedMs) };
+      previousStartMs = startMs;
+      healedMs = Math.max(start.at ? 0 : healedMs, startMs + msOf(planned.hold, this.timing));
+      return { ...what, ...start, optional: planned.when && optional };
+    });
+  }
+
+  *#shrinkTimes(): Tries {
+    for (const position of this.#plan.faults.keys()) {
+      const plan = this.#plan;
+      const planned = plan.faults[position];
+      const field = planned.at ? 'at' : 'after';
+      const restMs = msOf(planned[field], this.timing);
+      yield* this.#minimize(fc.nat(restMs), restMs, 6, (shorter) => ({
+        ...plan,
+        faults: plan.faults.with(position, { ...planned, [field]: ms(shorter) }),
+      }));
+    }
+    const plan = this.#plan;
+    const tenths = Math.max(1, Math.ceil(msOf(plan.duration, this.timing) / 100));
+    yield* this.#minimize(fc.integer({ min: 1, max: tenths }), tenths, 6, (fewer) => ({
+      ...plan,
+      duration: ms(100 * fewer),
     }));
   }
-  const { plan } = shrinker;
-  const tenths = Math.ceil(10 * plan.durationSeconds);
-  await shrinker.minimize(fc.integer({ min: 1, max: tenths }), tenths, 6, (value) => ({
-    ...plan,
-    durationSeconds: value === tenths ? plan.durationSeconds : value / 10,
-  }));
-}
 
-async function shrinkClients(shrinker: Shrinker, { actors }: Workload): Promise<void> {
-  const { plan } = shrinker;
-  const targets = plan.turns.flatMap((scheduled) => scheduled.targets ?? []).filter((name) => name.startsWith('c'));
-  const min = Math.max(actors?.clients.least ?? 1, ...targets.map((name) => Number(name.slice(1)) + 1));
-  await shrinker.minimize(fc.integer({ min, max: plan.clients }), plan.clients, 8, (clients) => ({ ...plan, clients }));
-}
-
-/**
- * A plan with as few faults, clients, operations and seconds as a bounded search finds, that still fails. `runPlan`
- * runs a plan, and must always answer the same for the same one.
- */
-export async function shrink(
-  workload: Workload,
-  failure: { plan: WholePlan; outcome: PlanOutcome },
-  runPlan: (plan: WholePlan) => Promise<PlanOutcome>,
-  interrupted: AbortSignal,
-): Promise<WholePlan> {
-  const shrinker = new Shrinker(failure.plan, failure.outcome, runPlan, interrupted);
-  for (let pass = 0, before; pass < mostPasses && shrinker.plan !== before; pass++) {
-    before = shrinker.plan;
-    await cutTail(shrinker);
-    await shrinkFaults(shrinker);
-    await shrinkTimes(shrinker);
-    await shrinkClients(shrinker, workload);
-    await cutTail(shrinker);
-    const { plan } = shrinker;
-    const simpler = workload.simpler?.(plan.workload);
-    if (simpler) await shrinker.minimize(simpler, plan.workload, 30, (steps) => ({ ...plan, workload: steps }));
+  *#shrinkClients(): Tries {
+    const plan = this.#plan;
+    const counts = fc.integer({ min: this.workload.actors?.clients.least ?? 1, max: plan.clients });
+    yield* this.#minimize(counts, plan.clients, 8, (clients) => ({
+      ...plan,
+      clients,
+      faults: plan.faults.map((planned) => amongFewer(planned, clients)),
+    }));
   }
-  return shrinker.plan;
 }

@@ -5,10 +5,10 @@ import { setAside } from '../../results/store/run-folder.ts';
 import type { RunViolation } from '../../results/store/run-record.ts';
 import type { RunContext } from '../../cluster/testbed.ts';
 import { workloadNamed } from '../catalogue.ts';
-import type { Plan } from '../run/plan.ts';
-import type { JudgedRun } from '../run/run-plan.ts';
+import type { JudgedRun, Trial } from '../run/run-plan.ts';
 import type { Runner } from '../run/runner.ts';
-import { type PlanOutcome, shrink } from './shrink.ts';
+import type { Search } from './search.ts';
+import { type PlanOutcome, Shrinker } from './shrink.ts';
 
 const isSameKind = (one: RunViolation, other: RunViolation): boolean =>
   one.guarantee === other.guarantee && one.anomaly === other.anomaly && one.accepted === other.accepted;
@@ -32,40 +32,58 @@ function outcomeOf({ run: { record }, history }: JudgedRun, toKeep: readonly Run
 }
 
 /**
- * The smallest form of a simulated run that has a new violation, with the accepted ones still beside it. It takes the
- * run's folder, and the run moves to `original`.
+ * Proposes ever smaller plans that keep a simulated run's violations. The last is the smallest again, in the run's own
+ * folder, from which the run moves to `original`.
  */
+function shrinkSearch(failed: JudgedRun, toKeep: readonly RunViolation[], interrupted: AbortSignal): Search {
+  const { spec, plan, dir } = failed.trial;
+  const [{ name, timing }] = spec.workloads;
+  const scratch = join(dir, 'shrinking');
+  let outcome = outcomeOf(failed, toKeep);
+  const { faults, clients, violations } = failed.run.record;
+  const broken = [...new Set(violations.map(({ guarantee }) => guarantee))];
+  const shrunkFrom = { faults, clients, operations: outcome.operations, broken };
+
+  function* trials(): Generator<Trial[], undefined> {
+    const shrinker = new Shrinker(plan, outcome, workloadNamed(name), timing);
+    const tries = shrinker.tries();
+    for (let tried = tries.next(); !tried.done && !interrupted.aborted; tried = tries.next(outcome)) {
+      yield [{ spec, plan: tried.value, dir: scratch }];
+      rmSync(scratch, { recursive: true });
+    }
+    if (!shrinker.smallest) return;
+    setAside(dir, 'original');
+    yield [{ spec, plan: { ...shrinker.smallest, shrunkFrom }, dir }];
+  }
+  const proposed = trials();
+  return {
+    next: () => proposed.next().value ?? [],
+    saw(judged) {
+      // A run that kept faults, none of which landed, would mislead its reader about the cause.
+      const misleads = judged.trial.plan.faults.length > 0 && judged.run.record.faults === 0;
+      outcome = { ...outcomeOf(judged, toKeep), ...(misleads && { brokenAtMs: undefined }) };
+    },
+  };
+}
+
+/** The smallest form of a simulated run that has a new violation, with the accepted ones still beside it. */
 export async function shrunk(
   failed: JudgedRun,
   runner: Runner,
   { progress, interrupted }: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<JudgedRun> {
-  const { spec, plan, dir } = failed.trial;
-  const workload = workloadNamed(spec.workloads[0].name);
+  const { violations, workload } = failed.run.record;
+  const violation = violations.find(({ accepted }) => accepted === undefined);
+  if (!violation || !workloadNamed(workload).underFaults) return failed;
+  const toKeep = [violation, ...violations.filter(({ accepted }) => accepted !== undefined)];
+  const search = shrinkSearch(failed, toKeep, interrupted);
   // Each try runs to its end, since one that was cut short would not repeat.
   const unwatched = { progress: () => progress('shrinking the failure'), interrupted: new AbortController().signal };
-  const rerun = async (plan: Plan, dir: string) => (await runner.run([{ spec, plan, dir }], unwatched))[0];
-  const { violations, faults } = failed.run.record;
-  const violation = violations.find(({ accepted }) => accepted === undefined);
-  if (!violation || !workload.underFaults) return failed;
-  const toKeep = [violation, ...violations.filter(({ accepted }) => accepted !== undefined)];
-  const { clients, durationSeconds } = failed.run.record;
-  const whole = { ...plan, clients, durationSeconds };
-  const scratch = join(dir, 'shrinking');
-  async function runPlan(candidate: Plan): Promise<PlanOutcome> {
-    try {
-      const judged = await rerun(candidate, scratch);
-      // A run that kept faults, none of which landed, would mislead its reader about the cause.
-      const misleads = candidate.turns.length > 0 && judged.run.record.faults === 0;
-      return { ...outcomeOf(judged, toKeep), ...(misleads && { brokenAtMs: undefined }) };
-    } finally {
-      rmSync(scratch, { recursive: true });
-    }
+  let kept = failed;
+  for (let trials; (trials = await search.next()).length > 0;) {
+    const [judged] = await runner.run(trials, unwatched);
+    search.saw(judged);
+    if (judged.trial.dir === failed.trial.dir) kept = judged;
   }
-  const outcome = outcomeOf(failed, toKeep);
-  const smallest = await shrink(workload, { plan: whole, outcome }, runPlan, interrupted);
-  if (smallest === whole) return failed;
-  setAside(dir, 'original');
-  const broken = [...new Set(violations.map(({ guarantee }) => guarantee))];
-  return rerun({ ...smallest, shrunkFrom: { faults, clients, operations: outcome.operations, broken } }, dir);
+  return kept;
 }

@@ -1,3 +1,4 @@
+import { askedFor } from '../../nemesis/choose.ts';
 import type { ClientSpec } from '../../clients/spec.ts';
 import type { ExternalRequest } from '../../cluster/external/access.ts';
 import type { ChoosableFlag, RunSpec } from './run-spec.ts';
@@ -25,7 +26,9 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
   const [workload] = spec.workloads;
   const ifChosen = (name: ChoosableFlag, value: string | number) =>
     spec.chosen.includes(name) ? flag(name, value) : [];
-  const faults = scenario ? flag('scenario', scenario.file) : flag('nemesis', workload.faults.join(',') || 'none');
+  const faults = scenario
+    ? flag('scenario', scenario.file)
+    : flag('nemesis', askedFor(workload.faults, workload.unaffected).join(',') || 'none');
   return [
     'run',
     ...(store.backendFlag === library?.backend ? [] : flag('backend', store.backendFlag)),

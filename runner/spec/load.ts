@@ -9,6 +9,7 @@ import { hosts } from '../../cluster/hosts.ts';
 import { launch } from '../../cluster/servers/testbed.ts';
 import { memory } from '../../cluster/simulated/backend.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
+import { needsAbility } from '../../nemesis/choose.ts';
 import { noLink } from '../../nemesis/cluster.ts';
 import { addSecretsIn } from '../../secrets/mask.ts';
 import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
@@ -65,11 +66,18 @@ async function loadStore(
     return (context) =>
       useExternalCluster({ ...backend, remote: backend.remote! }, options, access, adapters.at(0), context);
   }
-  const faults = workloads.flatMap((workload) => workload.faults);
+  const movableClocks = workloads.some(({ faults, unaffected }) => needsAbility('server-clocks', faults, unaffected));
   return async (context) => {
     if (!chosen.includes('host')) context.note(`${backend.name} runs on the ${host} host`);
     context.progress(`starting ${backend.name} on the ${host} host`);
-    const testbed = await launch({ host: named('host', hosts, host), backend, options, nodes, faults, ...context });
+    const testbed = await launch({
+      host: named('host', hosts, host),
+      backend,
+      options,
+      nodes,
+      movableClocks,
+      ...context,
+    });
     addSecretsIn(testbed.adapterOptions);
     return testbed;
   };

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Timing } from '../../adapters/backend.ts';
 import type { BackendFile } from '../../adapters/file/schema.ts';
-import type { ScriptedFault } from '../../nemesis/script.ts';
+import type { Unaffected } from '../../nemesis/choose.ts';
+import type { PlannedFault } from '../../nemesis/schedule.ts';
 import type { ClientSpec } from '../../clients/spec.ts';
 import type { ExternalRequest } from '../../cluster/external/access.ts';
 import type { Expectation } from '../../results/store/run-record.ts';
@@ -24,7 +25,7 @@ export interface RunSpec {
   /** The suite's workloads that cannot run as asked. That is an error only if the user's adapter supports one. */
   leftOut: { name: string; reason: string }[];
   /** A fixed schedule of faults, in the place of a random one. `settingKeys` are those that its file sets. */
-  scenario?: { file: string; faults: ScriptedFault[]; settingKeys: string[] };
+  scenario?: { file: string; faults: PlannedFault[]; steps?: unknown; settingKeys: string[] };
   seeds: SeedsSpec;
   /** Which share of the runs this command makes. Shards count from 1. */
   shard?: { index: number; count: number };
@@ -69,6 +70,7 @@ export interface WorkloadSpec {
   /** The `--set` keys that have an effect on this run, given or not. */
   settingKeys: string[];
   faults: string[];
+  unaffected: Unaffected;
   clients: number;
   /** The store's, with the workload's own TTL. */
   timing: Timing;

@@ -1,25 +1,36 @@
 // The faults of an election, one after another. Each fault of a client waits for an event whose `role` says that the
 // client is where the fault can do harm. All lengths are in leases: TTLs, or more where the store keeps a longer one.
 import fc from 'fast-check';
-import type { Timing } from '../../adapters/backend.ts';
-import type { DrawnFault } from '../../nemesis/script.ts';
+import type { ChosenFault } from '../../nemesis/choose.ts';
+import type { FaultRequest } from '../../nemesis/draw.ts';
+import type { Fault, FaultTiming } from '../../nemesis/fault.ts';
+import type { Length, PlannedFault } from '../../nemesis/schedule.ts';
 import type { Pattern } from '../../nemesis/trigger.ts';
-import type { FaultRequest } from '../workload.ts';
 
 /** A leader with rivals, a client that queues, one about to campaign for a free key, and one about to resign. */
 export type Role = 'leader' | 'waiter' | 'campaigner' | 'resigner';
 
-interface AimedFault {
-  fault: string;
-  /** Absent for a fault that chooses its own targets and its own length, as those of servers do. */
-  aim?: { role: Role; hold: number; promptReplies?: number };
+/** When a fault strikes a client, and for how long. */
+interface Aim {
+  part: string;
+  role: Role;
+  hold: number;
+  promptReplies?: number;
+}
+
+interface Variant {
+  fault: ChosenFault;
+  /** Absent for a fault that strikes nodes, whose targets are drawn. */
+  aim?: Aim;
   /** Whether the replies to its client are late just before it. */
   afterLateReplies?: boolean;
 }
 
-const aimed = (fault: string, role: Role, hold: number, promptReplies?: number): AimedFault => ({
-  fault,
-  aim: { role, hold, promptReplies },
+const aimed = (part: string, role: Role, hold: number, promptReplies?: number): Aim => ({
+  part,
+  role,
+  hold,
+  promptReplies,
 });
 
 /** Long enough for the lease to run out, and for a successor to lead for a while. */
@@ -35,13 +46,13 @@ const lateRenewal = 0.6;
 /** How long the held replies have to arrive before a cut that follows them. */
 const delivery = 0.02;
 /** On real servers a run ends within a minute, at the usual TTL of a second. */
-const longestRealRun = 42;
+const longestRealRun = 50;
 
 /**
  * The most telling come first, because a short run leaves out the rest. The faults that can leave a leader unaware of
  * its loss are early too, since it takes a long time to show that it never finds out.
  */
-const ofClients: readonly AimedFault[] = [
+const tellingAims: readonly Aim[] = [
   aimed('client-cut', 'leader', pastLease),
   aimed('client-pause', 'leader', pastLease),
   aimed('client-pause', 'leader', pastLease),
@@ -74,46 +85,50 @@ export const aftermathLeases = 1.3;
 const usualWait = 0.3;
 const longestWait = 5;
 
-const leaseMsOf = ({ ttlMs, takeoverMs = 0 }: Timing): number => Math.max(ttlMs, takeoverMs);
+const leaseMsOf = ({ ttlMs, takeoverMs = 0 }: FaultTiming): number => Math.max(ttlMs, takeoverMs);
 
-function expectedMs({ aim, afterLateReplies }: AimedFault, timing: Timing): number {
+function expectedMs({ aim, afterLateReplies }: Variant, timing: FaultTiming): number {
   const leases = aim ? aim.hold + restLeases + usualWait : 1.5 + aftermathLeases;
   return (leases + (afterLateReplies ? lateRenewal : 0)) * leaseMsOf(timing) + (aim ? 0 : timing.electionMs);
 }
 
+/** A fault of clients that has no aims of its own strikes a leader and a waiter. */
+function usualAims({ name, nodes, holdMs }: Fault, timing: FaultTiming): Aim[] {
+  if (nodes || tellingAims.some(({ part }) => part === name)) return [];
+  const hold = Math.min(holdMs(timing) / timing.ttlMs, justPastLease);
+  return [aimed(name, 'leader', hold), aimed(name, 'waiter', hold)];
+}
+
 /** One of each aimed variant of these faults, and then the other faults. `a+b` is aimed as its client's part is. */
-function roundOf(faults: readonly string[]): AimedFault[] {
-  const variants = ofClients.flatMap((one) =>
-    faults.filter((fault) => fault.split('+').includes(one.fault)).map((fault) => ({ ...one, fault })),
+function cycleOf(faults: readonly ChosenFault[], timing: FaultTiming): Variant[] {
+  const kinds = new Map(faults.flatMap(({ parts }) => parts).map((part) => [part.name, part]));
+  const variants = [...tellingAims, ...[...kinds.values()].flatMap((part) => usualAims(part, timing))].flatMap((aim) =>
+    faults.filter(({ parts }) => parts.some(({ name }) => name === aim.part)).map((fault): Variant => ({ fault, aim })),
   );
   // A leader that counts its TTL from a renewal's reply shows that only if no further renewal succeeds.
-  const firstCut = variants.find(({ fault }) => fault === 'client-cut');
-  if (firstCut) firstCut.afterLateReplies = faults.includes('slow-reply');
+  const firstCut = variants.find(({ fault }) => fault.name === 'client-cut');
+  if (firstCut) firstCut.afterLateReplies = faults.some(({ name }) => name === 'slow-reply');
   const others = faults.filter((fault) => !variants.some((one) => one.fault === fault));
   return [...variants, ...others.map((fault) => ({ fault }))];
 }
 
-/** A whole round of the faults, but no less than 15 leases. Only virtual time is cheap enough for every round. */
-export function usualDurationMs(
-  faults: readonly string[] | undefined,
-  timing: Timing,
-  time: 'real' | 'virtual',
-): number {
+/** A whole cycle of the faults, but no less than 15 leases. Only virtual time is cheap enough for every cycle. */
+export function usualDurationMs(faults: readonly ChosenFault[], timing: FaultTiming, time: 'real' | 'virtual'): number {
   const leaseMs = leaseMsOf(timing);
-  const roundMs = faults ? roundOf(faults).reduce((sum, one) => sum + expectedMs(one, timing), 0) : Infinity;
-  const longestMs = time === 'virtual' && faults ? Infinity : longestRealRun * leaseMs;
-  return Math.min(Math.max(openingLeases * leaseMs + roundMs, 15 * leaseMs), longestMs);
+  const cycleMs = cycleOf(faults, timing).reduce((sum, one) => sum + expectedMs(one, timing), 0);
+  const longestMs = time === 'virtual' ? Infinity : longestRealRun * leaseMs;
+  return Math.min(Math.max(openingLeases * leaseMs + cycleMs, 15 * leaseMs), longestMs);
 }
 
-/** Repeats the round for as long as there is time. Every fault is used once, however short the run. */
-function fitted({ faults, durationMs, timing }: FaultRequest): AimedFault[] {
-  const round = roundOf(faults);
-  const firsts = new Set(faults.map((fault) => round.find((one) => one.fault === fault)!));
+/** Repeats the cycle for as long as there is time. Every fault is used once, however short the run. */
+function fitted({ faults, durationMs, timing }: FaultRequest): Variant[] {
+  const cycle = cycleOf(faults, timing);
+  const firsts = new Set(faults.map((fault) => cycle.find((one) => one.fault === fault)!));
   let leftMs = durationMs - openingLeases * leaseMsOf(timing);
-  const take = (one: AimedFault): boolean => (leftMs -= expectedMs(one, timing)) >= -1;
+  const take = (one: Variant): boolean => (leftMs -= expectedMs(one, timing)) >= -1;
   for (const one of firsts) take(one);
-  const chosen = round.filter((one) => firsts.has(one) || take(one));
-  while (round.length > 0 && leftMs > 0) chosen.push(...round.filter(take));
+  const chosen = cycle.filter((one) => firsts.has(one) || take(one));
+  while (cycle.length > 0 && leftMs > 0) chosen.push(...cycle.filter(take));
   return chosen;
 }
 
@@ -132,43 +147,44 @@ function eventOf(role: Role, keys: number): Pattern {
   }
 }
 
-/** The parts of an aimed fault, each with its start from that of the part before it, and its length. */
-function timedParts(
-  { fault, afterLateReplies }: AimedFault,
-  hold: number,
-): { fault: string; after: number; hold: number }[] {
+const leases = (count: number): Length => `${Number(count.toFixed(3))}lease`;
+
+/** The parts of an aimed fault. Each but the first starts from the start of the part before it. */
+function partsOf({ fault, afterLateReplies }: Variant, { hold, part: aimedPart, promptReplies }: Aim): PlannedFault[] {
   if (afterLateReplies) {
     return [
-      { fault: 'slow-reply', after: 0, hold: lateRenewal },
-      { fault, after: lateRenewal + delivery, hold },
+      { fault: 'slow-reply', hold: leases(lateRenewal) },
+      { fault: fault.name, overlap: true, after: leases(lateRenewal + delivery), hold: leases(hold) },
     ];
   }
-  const names = fault.split('+');
-  const stop = names.find((name) => name === 'client-pause' || name === 'client-crash');
-  const isOfLink = (name: string) => ['client-cut', 'slow-reply', 'lost-reply'].includes(name);
-  if (stop === undefined || !names.some(isOfLink)) return [{ fault, after: 0, hold }];
   // A client that is stopped sends nothing, so a fault of its link lasts until it has run again.
-  return names.map((name) => ({ fault: name, after: 0, hold: isOfLink(name) ? hold + 1 : hold }));
+  const stops = fault.parts.some(({ effect }) => effect === 'pause' || effect === 'crash');
+  return fault.parts.map(({ name, effect }, at) => ({
+    fault: name,
+    ...(at > 0 && { overlap: true }),
+    hold: leases(stops && effect === 'link' ? hold + 1 : hold),
+    ...(name === aimedPart && promptReplies && { 'prompt-replies': promptReplies }),
+  }));
 }
 
-export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrary<DrawnFault[]> {
-  const { timing } = request;
-  const length = (leases: number) => ({ leases: (leases * leaseMsOf(timing)) / timing.ttlMs });
+export function electionFaults(request: FaultRequest, keys: number): fc.Arbitrary<PlannedFault[]> {
   const chosen = fitted(request);
   const delays = fc.array(fc.nat(20), { minLength: chosen.length, maxLength: chosen.length });
   return delays.map((hundredths) =>
-    chosen.flatMap((one, at): DrawnFault | DrawnFault[] => {
+    chosen.flatMap((one, at): PlannedFault[] => {
+      const { fault, aim } = one;
       const rest = at === 0 ? openingLeases : chosen[at - 1].aim ? restLeases : aftermathLeases;
-      const after = length(rest + hundredths[at] / 100);
-      if (!one.aim) return { fault: one.fault, after };
-      const { role, hold, promptReplies } = one.aim;
-      const trigger = { after, when: eventOf(role, keys), within: length(longestWait), optional: true };
-      return timedParts(one, hold).map((part, nth) => ({
-        fault: part.fault,
-        ...(nth === 0 ? trigger : { overlap: true, after: length(part.after) }),
-        hold: length(part.hold),
-        promptReplies,
-      }));
+      const after = leases(rest + hundredths[at] / 100);
+      if (aim) {
+        const [first, ...others] = partsOf(one, aim);
+        return [
+          { ...first, after, when: eventOf(aim.role, keys), within: leases(longestWait), optional: true },
+          ...others,
+        ];
+      }
+      const holdMs = Math.round(Math.max(...fault.parts.map((part) => part.holdMs(request.timing))));
+      const isRepeat = chosen.indexOf(one) < at;
+      return [{ fault: fault.name, after, hold: `${holdMs}ms`, ...(isRepeat && { optional: true }) }];
     }),
   );
 }

@@ -59,17 +59,7 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
   options,
   bugs: [],
   underFaults: true,
-  defaultFaults: [
-    'client-cut',
-    'client-pause',
-    'client-crash',
-    'slow-reply',
-    'lost-reply',
-    'partition',
-    'pause',
-    'kill',
-  ],
-  actors: { clients: { usual: 5, least: 2, most: 100 } },
+  actors: { clients: { usual: 5, least: 2, most: 100 }, can: ['crash', 'move-clock'] },
   elector: ({ store, clock }) => soundElector(store, clock),
   unsupported({ campaign, leads, resign }) {
     if (!campaign || !resign) return [...judge.guarantees];

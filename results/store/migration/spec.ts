@@ -122,7 +122,11 @@ export function migrateSpec(run: OldSetup): unknown {
   return {
     ...spec,
     store: { ...store, access: accessFlags && accessOf(accessFlags) },
-    workloads: workloads.map(({ ttlMs, ...workload }) => ({ ...workload, timing: { ...store.timing, ttlMs } })),
+    workloads: workloads.map(({ ttlMs, ...workload }) => ({
+      ...workload,
+      unaffected: {},
+      timing: { ...store.timing, ttlMs },
+    })),
     clients: [clientOf(adapter, library, spec.settings)],
     leftOut: [],
     seeds: { first: seeds.first, count: seeds.count, until: 'violation' },

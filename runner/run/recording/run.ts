@@ -123,7 +123,7 @@ export class RecordedRun {
       const malfunctions = this.connections.map(({ malfunction }) => malfunction);
       [healed, stopNow] = [healed, stopNow].map((signal) => AbortSignal.any([signal, ...malfunctions]));
       setMaxListeners(0, healed, stopNow);
-      await workload.run(plan.workload, { ...this.#context, healed, stopNow }, options);
+      await workload.run(plan.steps, { ...this.#context, healed, stopNow }, options);
     } finally {
       for (const client of this.#clients) client.abandonElector?.();
       stopMeasuring?.();

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { z } from 'zod';
 import type { Backend } from '../../../adapters/backend.ts';
 import { backends } from '../../../adapters/backends.ts';
 import { fileBackend } from '../../../adapters/file/backend.ts';
@@ -7,8 +8,12 @@ import { backendFilePath, shippedBackends } from '../../../adapters/file/shipped
 import { tcpService } from '../../../adapters/tcp-service.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
+import { claimable } from '../../../nemesis/choose.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
 import type { Settings } from '../settings.ts';
+
+const claim = z.enum(claimable, `it may list only ${claimable.join(', ')}`);
+const schema = backendFile.extend({ survives: z.array(claim).optional() });
 
 /** Every name that `--backend` takes. */
 export const backendNames = [memory.name, ...backends.map(({ name }) => name), ...shippedBackends];
@@ -27,7 +32,6 @@ export async function resolveBackend(
     throw new Error(`there is no backend "${name}"; choose ${anyOf(backendNames)}, or give the path of a backend file`);
   }
   const texts = ['name', 'options', 'adapter'];
-  const file =
-    saved && !existsSync(path) ? backendFile.parse(saved) : (await readYaml(path, backendFile, { texts })).content;
+  const file = saved && !existsSync(path) ? schema.parse(saved) : (await readYaml(path, schema, { texts })).content;
   return { backend: fileBackend(file, settings), file };
 }

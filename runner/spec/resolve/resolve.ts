@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { needsAbility } from '../../../nemesis/choose.ts';
 import { allFaults } from '../../../nemesis/faults.ts';
 import { readExpectations } from '../../../results/gate/expectations.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
@@ -121,6 +122,9 @@ async function resolveWith(
     ? resolveSuite(definitions, inputs)
     : { workloads: resolveWorkload(definitions[0], inputs, false), leftOut: [] };
   rejectIdleSettings(settings, runs.workloads);
+  const named = runs.workloads.flatMap(({ faults }) => faults.filter((name) => request.nemesis?.includes(name)));
+  const why = needsAbility('server-clocks', named) && store.faultFacts.cannotApply?.['server-clocks'];
+  if (why) observer.note(`the clocks of the servers cannot be moved: ${why}`);
   if (!hasAdapter(request))
     for (const { name, reason } of runs.leftOut) observer.note(`the suite leaves out ${name}: ${reason}`);
 
@@ -131,7 +135,12 @@ async function resolveWith(
     settings,
     suite: isSuite,
     ...runs,
-    scenario: scenario && { file: request.scenario!, faults: scenario.faults, settingKeys: Object.keys(scenario.set) },
+    scenario: scenario && {
+      file: request.scenario!,
+      faults: scenario.faults,
+      steps: scenario.steps,
+      settingKeys: Object.keys(scenario.set),
+    },
     seeds: seedsOf(request),
     shard: request.shard,
     expect,

@@ -1,9 +1,10 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSavedHistory } from '../../../results/store/saved-history.ts';
 import { scratch } from '../../../testing/cli.ts';
 import { runRequest } from '../../testing/runs.ts';
+import { scenarioText } from './scenario.ts';
 
 function saved(text) {
   const file = join(scratch(), 'scenario.yaml');
@@ -64,7 +65,7 @@ test.each([
   [withFault('- fault: kill', '  hold: 5'), /:4: hold: give a time such as 1.5ttl/],
   [withFault('- fault: kill', '  hold: 9999s'), /:4: hold: give at most/],
   [withFault('- fault: kill', '  for: 1s'), /:4: there is no field "for" here/],
-  [withFault('- fault: kill', '  hold: 1s', '  on: c0'), /:5: kill cannot strike "c0"; choose n1, n2 or n3/],
+  [withFault('- fault: kill', '  hold: 1s', '  on: c0'), /:5: kill cannot strike "c0"; choose leader, n1, n2 or n3/],
   [withFault('- fault: kill', '  hold: 1s', '  on: [n1, n2]'), /:5: kill can strike only 1/],
   [withFault('- { fault: client-cut, hold: 1s, on: c4 }'), /:3: client-cut cannot strike "c4"/],
   [withFault('- { fault: kill+, hold: 1s }'), /:3: fault: "kill\+" lacks a fault/],
@@ -74,6 +75,18 @@ test.each([
   [withFault('- { fault: outage+pause, hold: 1s }'), /:3: the fault outage\+pause does not apply/],
   ['workload: cas\nfaults:\n  - { fault: client-crash, hold: 1s }', /:3: the fault client-crash does not apply/],
   ['workload: discovery\nclients: 2\nfaults: []', /:2: discovery runs with 3 to 8 clients, not 2/],
+  [withFault('- { fault: kill, hold: 1s, when: { key: a } }'), /:3: when: give the "f" of an event/],
+  [withFault('- { fault: slow-reply, hold: 1s, prompt-replies: -1 }'), /:3: prompt-replies: /],
+  [withFault('- { fault: kill, hold: 1s, one-way: true }'), /:3: one-way: only partition takes it/],
+  [
+    'workload: assignment\nfaults: []\nsteps: [1, 2]',
+    /:3: these are not steps that assignment can take with 4 clients/,
+  ],
+  ['workload: cas\nclients: 1\nfaults: []\nsteps: [[]]', /:4: these are not steps/],
+  [
+    'workload: cas\nclients: 1\nfaults: []\nsteps:\n- - key: k0\n    restMs: 5\n    kind: jump',
+    /:7: these are not steps/,
+  ],
   ['workload: contract\nfaults: [{ fault: kill, hold: 1s }]', /:2: the workload contract runs without faults/],
   ['workload: cas\nset:\n  keys: banana\nfaults: []', /:3: keys: /],
   ['workload: cas\nset:\n  kyes: 3\nfaults: []', /:3: kyes means nothing to this run/],
@@ -103,4 +116,24 @@ test('a fault that did not land is named, although another of its kind did', asy
 test('flags that contradict a scenario are refused', async () => {
   await expect(play(withFault('[]'), { nemesis: ['kill'] })).rejects.toThrow('leave out --nemesis');
   await expect(play(withFault('[]'), { workload: 'cas' })).rejects.toThrow(':1: the scenario is for assignment');
+});
+
+test.each([
+  { workload: 'cas', clients: 2, nemesis: ['all', 'partition+kill+pause'], durationSeconds: 3 },
+  { workload: 'election', clients: 2, nemesis: ['slow-reply+client-pause', 'clock-jump', 'kill'], durationSeconds: 4 },
+  { workload: 'deploy-failover' },
+  { workload: 'cas', clients: 3, settings: { store: 'cached-reads' }, nemesis: ['client-cut'], durationSeconds: 2 },
+])('the plan of %j, drawn or shrunk, runs as a scenario and has the same history', async (request) => {
+  const [first] = (await runRequest(request)).runs;
+  const read = ({ dir }, file) => readFileSync(join(dir, file), 'utf8');
+  const plan = JSON.parse(read(first, 'plan.json'));
+  expect(plan.shrunkFrom !== undefined).toBe(request.settings !== undefined);
+  for (const again of [
+    await play(scenarioText(plan, request.settings ?? {})),
+    await play(read(first, 'plan.json'), { settings: request.settings }),
+  ]) {
+    const { dir, record } = again;
+    const unshrunk = { dir: record.shrunkFrom ? join(dir, 'original') : dir };
+    expect(read(unshrunk, 'history.jsonl') === read(first, 'history.jsonl')).toBe(true);
+  }
 });

@@ -1,19 +1,18 @@
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { whyUnknown } from '../../../nemesis/choose.ts';
-import { partsOf } from '../../../nemesis/faults.ts';
-import type { ScriptedFault, Length } from '../../../nemesis/script.ts';
+import { allFaults, partsOf } from '../../../nemesis/faults.ts';
+import { anyOf } from '../../../nemesis/lists.ts';
+import type { Length } from '../../../nemesis/schedule.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
+import type { Plan } from '../../run/plan.ts';
 import { limits } from '../defaults.ts';
-import { anyOf } from '../../../nemesis/lists.ts';
 
-/** A workload with a fixed schedule of faults, from a file. */
-export interface Scenario {
-  workload: string;
-  clients?: number;
-  duration?: Length;
+/** A plan from a file, which may leave all but the workload and the faults to the run. */
+export interface Scenario
+  extends Pick<Plan, 'workload' | 'faults'>, Partial<Pick<Plan, 'clients' | 'duration' | 'steps'>> {
   set: Record<string, string>;
-  faults: ScriptedFault[];
   /** An error about one place in the file, with its line. */
   errorAt(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
@@ -23,27 +22,28 @@ const mostTtls = 240;
 
 const length = z
   .string(lengthHint)
-  .regex(/^\d+(\.\d+)? *(ttl|s|ms)$/i, lengthHint)
-  .transform((text): Length => {
-    const amount = Number.parseFloat(text);
-    return /ttl$/i.test(text) ? { ttls: amount } : { ms: /ms$/i.test(text) ? amount : 1000 * amount };
-  })
-  .refine(
-    (it) => ('ms' in it ? it.ms <= 1000 * limits.seconds : it.ttls <= mostTtls),
-    `give at most ${limits.seconds}s or ${mostTtls}ttl`,
-  );
+  .regex(/^\d+(\.\d+)? *(ttl|lease|s|ms)$/i, lengthHint)
+  .transform((text) => text.replaceAll(' ', '').toLowerCase() as Length)
+  .refine((text) => {
+    const most = text.endsWith('ms') ? 1000 * limits.seconds : text.endsWith('s') ? limits.seconds : mostTtls;
+    return Number.parseFloat(text) <= most;
+  }, `give at most ${limits.seconds}s or ${mostTtls}ttl`);
 
 const among = (items: readonly { name: string }[]) => {
   const names = items.map(({ name }) => name);
   return z.enum(names, { error: ({ input }) => `there is no ${JSON.stringify(input)}; choose ${anyOf(names)}` });
 };
 
-const trigger = z.strictObject({
-  type: z.enum(['invoke', 'ok', 'fail', 'info']).default('ok'),
-  f: z.string(),
-  key: z.string().optional(),
-  value: z.json().optional(),
-});
+const trigger = z
+  .strictObject({
+    type: z.enum(['invoke', 'ok', 'fail', 'info']).default('ok'),
+    f: z.string().optional(),
+    key: z.string().optional(),
+    value: z.json().optional(),
+  })
+  .refine(({ f, value }) => (f ?? value) !== undefined, 'give the "f" of an event, or its "value"');
+
+const parameters = Object.fromEntries(allFaults.flatMap((fault) => Object.entries(fault.parameters?.shape ?? {})));
 
 const faultName = z
   .string('give the name of a fault, such as partition or kill+client-cut')
@@ -61,21 +61,25 @@ const fields = z.strictObject({
     .union([z.string().transform((name) => [name]), z.array(z.string()).min(1)], 'give a name or a list of names')
     .optional(),
   hold: length,
-  data: z.enum(['empty', 'earlier'], 'choose empty or earlier').optional(),
+  optional: z.boolean('give true or false').optional(),
 });
 
-const scriptedFault = fields
+const plannedFault = fields
+  .extend(parameters as object)
   .refine(({ at, after, overlap }) => !at || (!after && !overlap), {
     path: ['at'],
     error: 'it counts from the start of the run, so leave out "after" and "overlap"',
   })
-  .refine(({ fault, data }) => !data || partsOf(fault).includes('data-loss'), {
-    path: ['data'],
-    error: 'only data-loss takes it',
+  .superRefine((planned, context) => {
+    for (const field of Object.keys(planned).filter((key) => key in parameters)) {
+      const takers = allFaults.filter((fault) => fault.parameters?.shape[field]).map(({ name }) => name);
+      if (partsOf(planned.fault).some((part) => takers.includes(part))) continue;
+      context.addIssue({ code: 'custom', path: [field], message: `only ${anyOf(takers)} takes it` });
+    }
   });
 
 const faults = z
-  .array(scriptedFault)
+  .array(plannedFault)
   .max(1000)
   .refine((list) => !list[0]?.overlap, { path: [0, 'overlap'], error: 'there is no earlier fault to overlap' });
 
@@ -86,6 +90,9 @@ const schema = z.strictObject(
     duration: length.optional(),
     set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
     faults,
+    steps: z.json().optional(),
+    // A run's `plan.json` is a scenario too, and this is how it came about.
+    shrunkFrom: z.unknown().optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
 );
@@ -95,3 +102,7 @@ export async function readScenario(file: string): Promise<Scenario> {
   const { content, errorAt } = await readYaml(file, schema, { texts: ['set'] });
   return { ...content, errorAt };
 }
+
+/** The text of a scenario file that runs the plan with these `--set` pairs. */
+export const scenarioText = ({ workload, clients, duration, faults, steps }: Plan, set: Scenario['set']): string =>
+  `${stringify({ workload, clients, duration, set, faults }, { aliasDuplicateObjects: false })}steps: ${JSON.stringify(steps)}\n`;

@@ -23,7 +23,7 @@ export interface ResolvedStore {
   /** Those, and the keys of its backend that have none in this run. */
   declaredKeys: string[];
   /** What faults can reach here, and what the store claims to survive. */
-  faultFacts: Pick<FaultFacts, 'nodes' | 'outOfReach' | 'survives' | 'cannotApply'>;
+  faultFacts: Pick<FaultFacts, 'nodes' | 'survives' | 'cannotApply'> & Partial<Pick<FaultFacts, 'lacks'>>;
   /** Those of the run's clients, once they are resolved. */
   drivers?: readonly Driver[];
 }
@@ -83,13 +83,13 @@ async function external(backend: Backend, options: unknown, request: RunRequest)
   }
   const { saved, ...access } = accessOf(request, backend.remote);
   const servers =
-    'Fencepost never disturbs the servers behind --endpoint, so choose client-pause, client-cut or lost-reply';
+    'Fencepost never disturbs the servers behind --endpoint, so choose faults of clients or of their links';
   return {
     host: 'external',
     nodes: access.endpoints.length,
     timing: await measureTiming(backend, options, access),
     access: saved,
-    faultFacts: { nodes: [], outOfReach: { servers } },
+    faultFacts: { nodes: [], lacks: { servers } },
   };
 }
 
@@ -138,7 +138,7 @@ function adaptersOwn(request: RunRequest): ResolvedStore {
     spec: { backend: 'adapter', host: 'external', nodes: 0, options: {}, timing },
     settingKeys: [],
     declaredKeys: [],
-    faultFacts: { nodes: [], outOfReach: { servers: outOfReach, links: outOfReach } },
+    faultFacts: { nodes: [], lacks: { servers: outOfReach, link: outOfReach } },
   };
 }
 

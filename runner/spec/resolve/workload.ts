@@ -1,14 +1,15 @@
-import { chooseFaults } from '../../../nemesis/choose.ts';
-import { lengthOf } from '../../../nemesis/schedule.ts';
-import { millisecondsOf, scheduleOf } from '../../../nemesis/script.ts';
+import { chooseFaults, type ChosenFault, chosenFaults, unaffectedIn } from '../../../nemesis/choose.ts';
+import { cycleMsOf } from '../../../nemesis/draw.ts';
+import { lengthOf, ms, msOf } from '../../../nemesis/schedule.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
-import { faultFactsOf, scenarioFaults } from './faults.ts';
+import { faultFactsOf, faultsOfNodes, scenarioFaults } from './faults.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
 import type { Scenario } from './scenario.ts';
 import { BadSetting, keysOf, parseSettings, type Settings } from '../settings.ts';
+import { misfitInSteps } from './steps.ts';
 import type { ResolvedStore } from './store.ts';
 
 /** What is settled before the workloads are resolved. */
@@ -31,7 +32,7 @@ function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadIn
 }
 
 /** A run's timing and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
-function paceOf(workload: Workload, options: unknown, faults: string[], inputs: WorkloadInputs) {
+function paceOf(workload: Workload, options: unknown, faults: ChosenFault[], inputs: WorkloadInputs) {
   const { request, settings, store, scenario } = inputs;
   const usual = { timing: store.spec.timing, durationSeconds: defaults.durationSeconds };
   const pace =
@@ -42,9 +43,14 @@ function paceOf(workload: Workload, options: unknown, faults: string[], inputs: 
     throw new BadSetting(`--set ${problem}`, 'ttl-ms', problem);
   }
   if (request.duration !== undefined) return { ...pace, durationSeconds: request.duration };
-  if (!scenario) return pace;
-  const { duration = { ms: lengthOf(scheduleOf(scenario.faults, ttlMs)) + 2 * ttlMs } } = scenario;
-  return { ...pace, durationSeconds: millisecondsOf(duration, ttlMs) / 1000 };
+  if (scenario) {
+    const { duration = ms(lengthOf(scenario.faults, pace.timing) + 2 * ttlMs) } = scenario;
+    return { ...pace, durationSeconds: msOf(duration, pace.timing) / 1000 };
+  }
+  if (workload.faults || faults.length < 2) return pace;
+  // Random faults that are shortened to fit the run may no longer outlast a lease.
+  const cycleSeconds = Math.min(Math.ceil(cycleMsOf(faults, pace.timing) / 1000), 2 * pace.durationSeconds);
+  return { ...pace, durationSeconds: Math.max(pace.durationSeconds, cycleSeconds) };
 }
 
 /** Refuses a run whose history could not be judged within the memory limit. */
@@ -52,7 +58,7 @@ function rejectLongHistory(workload: Workload, spec: WorkloadSpec, scenario: Sce
   const { name, options, clients, timing, durationSeconds } = spec;
   const { ttlMs } = timing;
   // A scenario's faults all take place, however short the duration.
-  const seconds = Math.max(durationSeconds, lengthOf(scheduleOf(scenario?.faults ?? [], ttlMs)) / 1000);
+  const seconds = Math.max(durationSeconds, lengthOf(scenario?.faults ?? [], timing) / 1000);
   const perSecond = workload.callsPerSecond?.(options, clients, ttlMs) ?? (usualCallsPerTtl * clients * 1000) / ttlMs;
   if (perSecond * seconds <= limits.operations) return;
   const millions = (operations: number): string => `${Number((operations / 1e6).toFixed(1))} million`;
@@ -78,7 +84,7 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
   const { name, underFaults } = definition;
   const options = parseSettings(definition.options, settings);
   const clients = clientsOf(definition, inputs);
-  const facts = faultFactsOf(store, definition, clients);
+  const facts = faultFactsOf(store, definition, clients, !scenario && !request.nemesis);
   const chosen = scenario ? scenarioFaults(scenario, facts) : chooseFaults(request.nemesis, facts);
   if (!underFaults && request.workload !== undefined && request.nemesis?.length) {
     throw new Error(`the workload ${name} runs without faults; leave out --nemesis`);
@@ -86,7 +92,13 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
   if (!underFaults && scenario?.faults.length) {
     throw scenario.errorAt(['faults'], `the workload ${name} runs without faults; write faults: []`);
   }
+  const misfit = scenario?.steps !== undefined && misfitInSteps(scenario.steps, definition, options, clients);
+  if (misfit) {
+    const problem = `these are not steps that ${name} can take with ${clients} clients; leave out "steps"`;
+    throw scenario.errorAt(['steps', ...misfit], problem);
+  }
   rejectUnknownBug(definition, request.bug);
+  const unaffected = unaffectedIn(request.nemesis ?? (scenario ? faultsOfNodes(scenario) : []), facts);
 
   const settingKeys = [...store.settingKeys, ...keysOf(definition.options)];
   const all = underFaults ? chosen : [];
@@ -97,8 +109,9 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
       options,
       settingKeys,
       faults,
+      unaffected,
       clients,
-      ...paceOf(definition, options, faults, inputs),
+      ...paceOf(definition, options, chosenFaults(faults, unaffected), inputs),
     };
     // A workload without faults runs once through, whatever the duration.
     if (underFaults) rejectLongHistory(definition, spec, scenario);

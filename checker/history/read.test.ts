@@ -134,6 +134,7 @@ test.for([
   [`[${call}]\n${call}`, 3, /nothing after the array/],
   [`${ednCall}{:value ${'['.repeat(100_000)}`, 2, /nest more than 100 deep/],
   [`${ednCall}{:value ${'#_'.repeat(100_000)}`, 2, /nest more than 100 deep/],
+  [`${ednCall}${'{'.repeat(40)}"a" 1${'} 1'.repeat(39)}}`, 2, /key is longer than/],
   [`${ednCall}{:process 0 :type}\n`, 2, /key without a value/],
   [ednCall.replace('}', '') + ednCall, 1, /never closed/],
   ['0\t:invoke\t:write\t[1\n0\t:ok\t:write\t1\n', 1, /incomplete/],

@@ -9,6 +9,7 @@ const escapes: Record<string, string> = { t: '\t', r: '\r', n: '\n', b: '\b', f:
 const characters = new Map(
   Object.entries({ newline: '\n', return: '\r', space: ' ', tab: '\t', formfeed: '\f', backspace: '\b' }),
 );
+const longestKey = 65_536;
 const closers: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 const endsToken = new Uint8Array(128).fill(1, 0, 33);
 for (const character of ',;"()[]{}') endsToken[character.charCodeAt(0)] = 1;
@@ -166,6 +167,8 @@ export class EdnParser {
     for (let at = 0; at < items.length; at += 2) {
       const key = items[at];
       const name = typeof key === 'string' ? (key.includes('/') ? key : namespace + key) : canonical(key);
+      // Each map within a key doubles the escapes in that key's text.
+      if (name.length > longestKey) throw this.broken(`a key is longer than ${longestKey} characters, which is the limit`);
       if (Object.hasOwn(map, name)) throw this.broken(`a map has the key ${JSON.stringify(name.slice(0, 40))} twice`);
       if (name === '__proto__') Object.defineProperty(map, name, { value: items[at + 1], enumerable: true });
       else map[name] = items[at + 1];

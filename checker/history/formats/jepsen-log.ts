@@ -1,4 +1,3 @@
-import { stripVTControlCharacters } from 'node:util';
 import { BadHistory, type Value } from '../history.ts';
 import { isNemesis } from '../pairing.ts';
 import { isList } from '../values.ts';
@@ -7,6 +6,8 @@ import { cutOff, longestEvent, tooLong, type Reader, type Sink } from './format.
 
 /** What precedes an event in `jepsen.log`. In `history.txt` nothing does. */
 const logger = /jepsen\.(?:util|print)(?: -|:)? +/;
+// oxlint-disable-next-line no-control-regex -- a terminal's colours begin with this character
+const colours = /\x1b\[[\d;?]*[a-z]/gi;
 /** A process, a type and an operation. After a bare name the type needs its colon or a tab, which prose does not have. */
 const eventStarts = [
   /^\s*(-?\d+|:?nemesis)\s+(:[a-z]+|invoke|ok|fail|info)\s+(\S+)/i,
@@ -69,7 +70,7 @@ export class JepsenLog implements Reader {
   /** Returns false if the line starts an event and does not finish it. */
   private take(line: string): boolean {
     if (line.length > longestEvent) throw tooLong(this.line);
-    line = stripVTControlCharacters(line);
+    line = line.replaceAll(colours, '');
     const prefix = logger.exec(line);
     const text = prefix ? line.slice(prefix.index + prefix[0].length) : line;
     // A log's other messages can quote events, which must not happen twice.

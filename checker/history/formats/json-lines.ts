@@ -39,6 +39,7 @@ export class JsonLines implements ByteReader {
     while (at < end) {
       let next = this.unclosed ? -1 : plain.read(at);
       if (next >= 0 && next - at <= longestEvent) pairing.addCoded(plain.event, this.line++);
+      else if (bytes[at] === lineFeed) [next, this.line] = [at + 1, this.line + 1];
       else this.take(textOf(bytes.subarray(at, (next = afterLineFeed(bytes.indexOf(lineFeed, at))))));
       at = next;
     }

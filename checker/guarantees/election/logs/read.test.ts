@@ -168,6 +168,7 @@ test.for([
   ['a long cell', `${clean}${'c'.repeat(2 ** 20)},${first},\n`, 4, /longer than 256 KiB/],
   ['a long quoted cell of short lines', `${clean}"${'c\n'.repeat(2 ** 19)}",${first},\n`, 4, /longer than 256 KiB/],
   ['a long row of empty cells', `${clean}c${','.repeat(2 ** 20)}\n`, 4, /longer than 256 KiB/],
+  ['a file of blank lines', clean + '\n'.repeat(2 ** 20), 50_008, /lines are not rows/],
   ['many columns', `node,start,end,${numbered(1000, (n) => `c${n}`)}\n`, 1, /more than 1000 columns/],
   ['many fields in JSON', `{"node":"a"}\n{${numbered(1000, (n) => `"c${n}":1`)}}`, 2, /more than 1000 columns/],
 ])('%s is refused at its limit', async ([, text, line, message]) => {

@@ -26,6 +26,7 @@ export interface LogRows {
 /** How far down a file the header may be. */
 const linesAboveHeader = 50;
 const mostColumns = 1000;
+const mostOddLines = 50_000;
 const pieceBytes = 2 ** 14;
 const longestRowKiB = 256;
 const lineEnds = /(?<=\n|\r(?!\n))/;
@@ -71,7 +72,11 @@ function headerOf(text: string, given: ColumnNames): LogRow & { delimiter: strin
 async function csvRows(text: string, given: ColumnNames, onRow: (count: number) => void): Promise<LogRows> {
   const header = headerOf(text, given);
   const [rows, warnings]: [LogRow[], string[]] = [[], []];
+  let oddLines = 0;
   const take = (cells: string[], line: number) => {
+    // The parser is slow at each line whose width is not the header's.
+    if (cells.length !== header.cells.length && ++oddLines > mostOddLines + 2 * rows.length)
+      throw new BadHistory(`more than ${mostOddLines} lines are not rows of the log, which is the limit`, line);
     // Files that were joined repeat their header.
     if (cells.every((cell, at) => cell === header.cells[at])) return;
     if (cells.length > 2 && /^#+[^\s#]/.test(cells[0])) {
@@ -142,6 +147,7 @@ function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {
   const [rows, warnings]: [LogRow[], string[]] = [[], []];
   const add = (found: unknown, line: number) => {
     const fields = Object.entries(fieldsOf(found as Value));
+    if (fields.length === 0) throw new BadHistory('this row has no fields', line);
     // An export may wrap its rows, as in `{"terms": [...]}`.
     const wrapped = fields.filter(([, field]) => isList(field) && typeof field[0] === 'object');
     if (

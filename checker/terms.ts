@@ -12,8 +12,8 @@ export interface HeldTerm {
   wonAt: number;
   /** Absent if it was never certainly held. */
   certainUntil?: number;
-  /** From this time on the term is excused, because its holder was frozen. */
-  excusedFrom?: number;
+  /** The parts of its certain time that are excused, because its holder was frozen. */
+  excused?: { from: number; to: number }[];
   /** When its holder stopped behaving as one. A lease may be certain for longer. */
   endedAt: number;
   /** What its holder did then, as a clause: `resigned`. */

@@ -30,6 +30,8 @@ export interface Client {
   observe(request: Request): void;
   /** Likewise for something that the client does, which no pause can hold back any more. */
   log(request: Request): void;
+  /** How many messages it has sent through its link, if it has one. */
+  sent(): number | undefined;
   /** During a pause, returns its end. */
   paused(): Promise<void> | undefined;
   /** Lets the nemesis reach the process that runs on this client. */

@@ -66,6 +66,10 @@ export class Ledger<Guarantee extends string> {
       this.#results.set(name, { name, status: 'held' });
   }
 
+  isBroken(name: Guarantee): boolean {
+    return this.#results.get(name)!.status === 'broken';
+  }
+
   /** Says why a guarantee cannot be called held, however else it was exercised. */
   unproven(name: Guarantee, status: 'untested' | 'unsupported' | 'inconclusive', reason: string): void {
     const graver = ['broken', 'inconclusive'].includes(this.#results.get(name)!.status);

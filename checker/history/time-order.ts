@@ -26,7 +26,7 @@ export class TimeOrder {
     const { step, line, after } = this.longest;
     if (step === 0 || step < Math.min(1e9, (this.latest - this.first) / 10)) return;
     throw new BadHistory(
-      `this event's "time" is well before that of line ${after}, as in files that were joined. If all times come from ` +
+      `this event's "time" goes back from that of line ${after}, as in files that were joined. If all times come from ` +
         'one clock, sort the events by time; if the order of the lines is right, remove the times',
       line,
     );

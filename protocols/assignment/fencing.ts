@@ -1,6 +1,6 @@
 import { countWhile } from '../../checker/count-while.ts';
 import { duration } from '../../checker/history/duration.ts';
-import { judgeFencedEffects } from '../../checker/guarantees/ownership/fenced-effects.ts';
+import { judgeFencedEffects, requireRisingTokens } from '../../checker/guarantees/ownership/fenced-effects.ts';
 import { Holders } from '../../checker/guarantees/ownership/grants/holders.ts';
 import { judgeRisingTokens } from '../../checker/guarantees/ownership/rising-tokens.ts';
 import { type Step, stepsByKey } from '../../checker/guarantees/ownership/grants/steps.ts';
@@ -51,6 +51,7 @@ export function judgeTokens(log: AssignmentHistory, ledger: AssignmentLedger): v
     const proven: RecordChange = { ...found, outcome: 'ok', return: claim.call - 0.5, returnedAt: claim.calledAt };
     judgeRisingTokens([proven, claim].map(acquireOf), ledger);
   }
+  requireRisingTokens(true, ledger);
 }
 
 /**

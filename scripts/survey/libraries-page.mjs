@@ -129,8 +129,8 @@ fault.
 
 ${table([head, ...surveys.map(overviewRow)])}
 
-A few runs are evidence, and not proof. No lease protects against a leader that is frozen and then wakes, so that case does not count
-as two leaders. The explanations below were written by a model, from the runs and the libraries' source.
+A few runs are evidence, and not proof. No lease protects against a leader that is frozen and then wakes, so the first TTL after it
+wakes does not count as two leaders. The explanations below were written by a model, from the runs and the libraries' source.
 
 In the tables, ✓ is held, **✗** is broken, ○ is untested, ? is inconclusive and – is not supported. A cell with several
 runs has the seeds 1, 2 and so on. It is broken if any of them broke, and says how many did unless all did. A [timing](elections.md#timings) is

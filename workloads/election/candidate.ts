@@ -193,6 +193,7 @@ export class Candidate {
     const ask = async (): Promise<Completion> => ({ type: (await leads!(key, owner)) ? 'ok' : 'fail' });
     const act = async () => this.#resource.receive(key, token);
     let lost = false;
+    let sent = this.#client.sent();
     do {
       // A pause that is aimed at the leader begins after a yes, and so before the act that relies on it.
       const role = this.#contest.roleOf(bid, 'leader');
@@ -200,6 +201,10 @@ export class Candidate {
       if (lost) break;
       this.#contest.lead(bid);
       await process.call({ f: 'act', key, value: { ...term, ...(!leads && role) } }, act);
+      // The judge tells by the gaps between a leader's messages whether a pause could have cost its lease.
+      if (sent !== this.#client.sent() && !process.ended.aborted)
+        this.#client.log({ f: 'sent', key, value: { client, owner } });
+      sent = this.#client.sent();
       await this.#context.clock.sleep(planned.askEveryMs);
     } while (!process.ended.aborted && this.#contest.mustStay(bid));
 

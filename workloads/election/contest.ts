@@ -1,6 +1,6 @@
 // What the candidates of one run know of each other, and the rules by which they choose a key and end a term. The rules
 // arrange the situations in which locks fail. The judge relies on none of them.
-import { freezingShare } from '../../checker/guarantees/election/terms/terms.ts';
+import { freezingShare } from '../../checker/guarantees/election/terms/freezes.ts';
 import type { FaultNotice, WorkloadContext } from '../workload.ts';
 import { aftermathLeases, openingLeases, restLeases, type Role } from './schedule.ts';
 

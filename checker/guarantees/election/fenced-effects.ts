@@ -8,7 +8,7 @@ import type { ElectionLedger } from './guarantees.ts';
 import { hasToken } from './rising-tokens.ts';
 import { inOrder, keyName, lasted, won } from './story.ts';
 import { overlapBetween, partOfStalls } from './terms/term-overlaps.ts';
-import type { Election, KeyElection, Term } from './terms/terms.ts';
+import { type Election, isExcusedAt, type KeyElection, type Term } from './terms/terms.ts';
 import { SpanIndex } from './terms/time-spans.ts';
 
 function accepted({ client }: Term, act: ElectorCall, how: string): StoryLine {
@@ -21,7 +21,7 @@ export function judgeActsWithTokens({ key, terms }: KeyElection, ledger: Electio
   const higher = higherBefore(acts.filter(({ outcome }) => outcome === 'ok'));
   for (const act of acts) {
     const newer = act.outcome === 'info' ? undefined : higher(act);
-    if (newer) ledger.exercised('fenced-effects');
+    if (newer && act.outcome === 'fail') ledger.exercised('fenced-effects');
     if (!newer || act.outcome === 'fail') continue;
     const [low, high] = [spellToken(act.token), spellToken(newer.token)];
     ledger.broken('fenced-effects', 'stale-token', key, act.returnedAt, () => ({
@@ -36,7 +36,7 @@ export function judgeActsWithTokens({ key, terms }: KeyElection, ledger: Electio
 
 /**
  * Broken when an act without a token is accepted inside another's certain term, unless its own term is excused.
- * Answers how many accepted acts were excused.
+ * Returns how many accepted acts were excused.
  */
 export function judgeActsWithoutTokens(ofKey: KeyElection, election: Election, ledger: ElectionLedger): number {
   const { key, terms } = ofKey;
@@ -47,20 +47,18 @@ export function judgeActsWithoutTokens(ofKey: KeyElection, election: Election, l
   const actsOf = new Map<Term, SpanIndex<ElectorCall>>();
   let excused = 0;
   function judge(actor: Term, leader: Term): void {
-    const { from, to } = leader.unexcused ?? {};
-    if (actor.token || from === undefined || to === undefined) return;
+    if (actor.token) return;
     const acts = slot(
       actsOf,
       actor,
       () => new SpanIndex(actor.acts, ({ calledAt }) => ({ from: calledAt, to: calledAt })),
     );
-    const inside = acts
-      .touching({ from, to })
-      .filter((act) => act.outcome !== 'info' && act.calledAt > from && act.returnedAt < to);
-    if (inside.length > 0) ledger.exercised('fenced-effects');
-    const taken = inside.filter(({ outcome }) => outcome === 'ok');
-    const act = taken.findLast(({ returnedAt }) => returnedAt < (actor.freeze?.from ?? Infinity));
-    if (!act || partOfStalls(overlapBetween(actor, leader, ofKey, election), act.returnedAt, election) !== 'none') {
+    const taken = leader.unexcused.flatMap(({ from, to }) =>
+      acts.touching({ from, to }).filter((act) => act.outcome === 'ok' && act.calledAt > from && act.returnedAt < to),
+    );
+    const act = taken.findLast(({ returnedAt }) => !isExcusedAt(actor, returnedAt));
+    const both = { from: Math.max(actor.returnedAt, leader.returnedAt), to: act?.returnedAt ?? Infinity };
+    if (!act || partOfStalls(overlapBetween(actor, leader, both, ofKey, election), election) !== 'none') {
       excused += taken.length;
       return;
     }

@@ -7,7 +7,7 @@ export const untested = {
   'keeps-lead': 'no term outlasted two TTLs',
   recovers: 'no key passed to a waiter',
   'rising-tokens': 'no key had two terms with tokens',
-  'fenced-effects': 'no leader acted after another had taken over',
+  'fenced-effects': 'no work of a former leader was refused',
 };
 
 export type ElectionLedger = Ledger<keyof typeof untested>;

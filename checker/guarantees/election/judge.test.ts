@@ -76,21 +76,72 @@ describe('one-leader', () => {
     ['a throw ends the term', term('c0', 100, { yes: [101, 3000], threw: 1000 }), []],
     ['a crash ends the term', a, fault('client-crash', 'c0', 1900, 3500)],
     ['another key is no rival', term('c0', 100, { key: 'other', yes: [3000] }), []],
-    ['a pause excuses the leader', a, fault('client-pause', 'c0', 500, 1900)],
-    ['a pause during its campaign excuses the later term', a, fault('client-pause', 'c1', 500, 600)],
-    ['a long stall excuses', a, stall({ client: 'c0' }, 200, 700)],
-    ['a long stall of the runner excuses', a, stall({}, 200, 700)],
+    ['a pause excuses the leader', a, fault('client-pause', 'c0', 500, 2100)],
+    [
+      'a pause during its campaign excuses the later term',
+      term('c0', 100, { yes: [2800] }),
+      fault('client-pause', 'c1', 1500, 1900),
+    ],
+    ['a long stall excuses', a, stall({ client: 'c0' }, 1500, 2100)],
+    ['a long stall of the runner excuses', a, stall({}, 1500, 2100)],
   ])('%s', (_, earlier, faults) => {
     expect(anomalies('one-leader', earlier, b, faults)).toEqual([]);
   });
 
   test.each([
     ['a pause that begins after the overlap did', fault('client-pause', 'c0', 2500, 2900)],
+    ['a pause of 10 ms', fault('client-pause', 'c0', 1990, 2000)],
+    ['a pause that ended over a TTL before the last yes', fault('client-pause', 'c0', 500, 1900)],
+    ['a pause of a waiter, over a TTL before its win', fault('client-pause', 'c1', 100, 900)],
+    ['a long stall that ended over a TTL before', stall({ client: 'c0' }, 200, 700)],
     ['a pause before the campaign', fault('client-pause', 'c0', 10, 60)],
     ['a stall of a third client', stall({ client: 'c2' }, 500, 1900)],
     ['a short stall long before', stall({ client: 'c0' }, 200, 400)],
   ])('%s does not excuse', (_, faults) => {
     expect(anomalies('one-leader', a, b, faults)).toEqual(['two-leaders']);
+  });
+
+  test.each([
+    ['broken', 'every 300 ms', [400, 700, 1000], [[1500, 2100]]],
+    ['held', 'every 300 ms', [400, 700, 1000], [[1400, 2100]]],
+    [
+      'held',
+      'every 300 ms',
+      [400, 700, 1000],
+      [
+        [1300, 1690],
+        [1700, 2100],
+      ],
+    ],
+    ['held', 'every 800 ms', [900], [[1900, 2100]]],
+    ['broken', 'every 800 ms', [900], [[2000, 2100]]],
+    ['held', 'at times that are not recorded', [], [[2000, 2100]]],
+    ['broken', 'only after a whole TTL', [1400], [[2010, 2100]]],
+  ])('it is %s if the leader sends %s (%j) and is paused at %j', (status, _, sent, pauses) => {
+    const leader = term('c0', 100, { yes: [101, 3000], sent, resign: 3001 });
+    const paused = pauses.map(([from, to]) => fault('client-pause', 'c0', from, to));
+    expect(statusOf('one-leader', leader, term('c1', 2110, { asked: 50, yes: [4000] }), ...paused)).toBe(status);
+  });
+
+  test('the silence of a client that is cut off is no gap between its messages', () => {
+    const leader = term('c0', 100, { yes: [3000], sent: [300, 500, 1400] });
+    const faults = [fault('client-cut', 'c0', 510, 1390), fault('client-pause', 'c0', 1800, 2000)];
+    expect(anomalies('one-leader', leader, b, ...faults)).toEqual(['cut-off-leader']);
+  });
+
+  test('a pause that is no freeze excuses an overlap only up to its own length', () => {
+    const rest = [b, fault('client-cut', 'c0', 900, 3000), fault('client-pause', 'c0', 1980, 2050)];
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2051] }), ...rest)).toEqual([]);
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2100] }), ...rest)).toEqual(['cut-off-leader']);
+  });
+
+  test('the overlap of a woken leader begins a TTL after it woke', () => {
+    expect(judged(a, b, fault('client-pause', 'c0', 500, 1900))).toMatchObject({
+      violations: [
+        { headline: 'two leaders held "k" for 100 ms', explanation: expect.stringMatching(/c0 had been frozen/) },
+      ],
+      findings: [],
+    });
   });
 
   test("a short stall excuses a cut-off leader's overlap only up to its own length", () => {
@@ -132,8 +183,9 @@ describe('one-leader', () => {
 
   test('a long stall that excuses a cut-off leader does not make the run a pass', () => {
     const tested = [term('c2', 5000, { yes: [6500] }), waits('c1', 5100, 6500)];
-    const rest = [b, ...tested, fault('client-cut', 'c0', 900, 3000), stall({}, 1000, 1600)];
-    expect(statusOf('one-leader', a, ...rest)).toBe('inconclusive');
+    const rest = [b, ...tested, fault('client-cut', 'c0', 900, 3000), stall({}, 1390, 1990)];
+    expect(statusOf('one-leader', term('c0', 100, { yes: [2900] }), ...rest)).toBe('inconclusive');
+    expect(statusOf('one-leader', term('c0', 100, { yes: [3100] }), ...rest)).toBe('broken');
     expect(statusOf('one-leader', term('c0', 100, { yes: [950], no: 1700 }), ...rest)).toBe('held');
   });
 
@@ -302,6 +354,17 @@ describe('fenced-effects', () => {
       violations: [],
       remarks: [expect.stringContaining('no fencing tokens')],
     });
+  });
+
+  test('it never holds without tokens, or if they do not rise', () => {
+    for (const work of [{ acts: [2500] }, { refused: [2500] }])
+      expect(statusOf('fenced-effects', term('c0', 100, { yes: [400], ...work }), successor(), paused)).toBe(
+        'untested',
+      );
+    const former = term('c0', 100, { yes: [400], token: 2, acts: [450, 2500] });
+    expect(statusOf('fenced-effects', former, term('c1', 2000, { token: 1, refused: [2100] }), paused)).toBe(
+      'untested',
+    );
   });
 
   test("the successor is not blamed for working during a woken leader's stale belief", () => {

@@ -1,11 +1,12 @@
 import { duration } from '../../history/duration.ts';
 import type { Judge } from '../../judgement.ts';
 import { Ledger } from '../ledger.ts';
+import { requireRisingTokens } from '../ownership/fenced-effects.ts';
 import { advice } from './advice.ts';
 import { judgeActsWithoutTokens, judgeActsWithTokens } from './fenced-effects.ts';
 import { untested } from './guarantees.ts';
 import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
-import { judgeOneLeader } from './one-leader.ts';
+import { isExcusedByStall, judgeOneLeader } from './one-leader.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
 import { drawElection } from './terms/drawing.ts';
@@ -16,7 +17,7 @@ import { waitsOf } from './terms/waits.ts';
 
 function remarksOn(terms: readonly Term[], excusedActs: number): string[] {
   const remarks: string[] = [];
-  const stalled = terms.filter(({ freeze }) => freeze?.kind === 'stall').length;
+  const stalled = terms.filter(isExcusedByStall).length;
   if (stalled > 0) {
     remarks.push(`Stalls of a client or of the runner excused ${stalled} of ${terms.length} terms from one-leader.`);
   }
@@ -63,6 +64,10 @@ export const election: Judge = {
       judgeActsWithTokens(ofKey, ledger);
       excusedActs += judgeActsWithoutTokens(ofKey, whole, ledger);
     }
+    requireRisingTokens(
+      terms.every(({ token, acts }) => token || acts.length === 0),
+      ledger,
+    );
     return { ...ledger.result(), remarks: remarksOn(terms, excusedActs), timings: timingsOf(keys, whole) };
   },
 };

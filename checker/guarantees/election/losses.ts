@@ -6,7 +6,8 @@ import { isFault } from './terms/disturbances.ts';
 import { lengthOf, uncovered } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, noRecoveryTime, untested } from './guarantees.ts';
 import { inOrder, keyName, lasted, resignedLate, won } from './story.ts';
-import { type Election, isLongStall, type Term } from './terms/terms.ts';
+import { isLongStall } from './terms/freezes.ts';
+import type { Election, Term } from './terms/terms.ts';
 
 const longestError = 200;
 

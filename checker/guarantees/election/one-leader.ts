@@ -2,28 +2,28 @@ import { duration } from '../../history/duration.ts';
 import type { ViolationText } from '../ledger.ts';
 import { overlaps as overlapsAmong } from '../overlaps.ts';
 import { isStall } from './terms/disturbances.ts';
-import { coveredTime, lengthOf, type SpanIndex } from './terms/time-spans.ts';
+import { coveredTime, lengthOf, type SpanIndex, type TimeSpan } from './terms/time-spans.ts';
 import { againstStalls, type ElectionLedger, untested } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import type { TermOverlap, termOverlaps } from './terms/term-overlaps.ts';
-import type { Election, KeyElection, Term } from './terms/terms.ts';
+import { type Election, isExcusedAt, type KeyElection, type Term } from './terms/terms.ts';
 import type { Wait } from './terms/waits.ts';
+
+export const isExcusedByStall = ({ freezes }: Term): boolean => freezes.at(0)?.kind === 'stall';
 
 /** For how long some other client was waiting while the term was certain and not excused. */
 function contestedTime({ client, unexcused }: Term, waits: SpanIndex<Wait>): number {
-  if (!unexcused) return 0;
-  return coveredTime(
-    unexcused,
-    waits.touching(unexcused).filter((wait) => wait.client !== client),
-  );
+  const rivalsIn = (span: TimeSpan) => waits.touching(span).filter((wait) => wait.client !== client);
+  return unexcused.reduce((sum, span) => sum + coveredTime(span, rivalsIn(span)), 0);
 }
 
 /** Whether a stall excused a cut-off leader that was wrong for longer than it had stalled, so that the fault proved nothing. */
-function stallHidesOverlap({ client, freeze, successor, certainUntil }: Term, { disturbances }: Election): boolean {
+function stallHidesOverlap({ client, freezes, successor, certainUntil }: Term, { disturbances }: Election): boolean {
+  const freeze = freezes.at(0);
   if (freeze?.kind !== 'stall' || !successor || certainUntil === undefined) return false;
   const stale = { from: successor.returnedAt, to: certainUntil };
   const touched = disturbances.touching(client, { from: stale.from - successor.lease, to: stale.to });
-  if (touched.some(({ kind }) => kind === 'pause') || !touched.some(({ kind }) => kind === 'link')) return false;
+  if (freezes.some(({ kind }) => kind === 'pause') || !touched.some(({ kind }) => kind === 'link')) return false;
   return (
     lengthOf(stale) >
     lengthOf(freeze) + disturbances.stalledTime([client], stale, (one) => isStall(one) && one !== freeze)
@@ -37,7 +37,7 @@ function stallHidesOverlap({ client, freeze, successor, certainUntil }: Term, { 
 function unaskedAndOverlapping({ terms }: KeyElection, { checked }: Election): Term | undefined {
   const isUnasked = ({ checks, ending }: Term) => checked && checks.length === 0 && ending === 'resigned';
   if (!terms.some(isUnasked)) return undefined;
-  const unfrozen = terms.filter(({ freeze }) => !freeze);
+  const unfrozen = terms.filter(({ freezes }) => freezes.length === 0);
   const spanOf = (term: Term) => ({
     from: term.returnedAt,
     to: isUnasked(term) ? term.endedAt : (term.certainUntil ?? term.returnedAt),
@@ -60,7 +60,7 @@ export function judgeOneLeader(keys: readonly ExaminedKey[], election: Election,
   const contests = keys.flatMap((ofKey) => ofKey.terms.map((term) => contestedTime(term, ofKey.waits) / term.ttl));
   const doubt = (reason: string) => ledger.unproven('one-leader', 'inconclusive', reason);
   if (contests.some((ttls) => ttls > 1)) ledger.exercised('one-leader');
-  else if (terms.some(({ freeze }) => freeze?.kind === 'stall')) {
+  else if (terms.some(isExcusedByStall)) {
     doubt(`${untested['one-leader']}, because stalls excused some; ${againstStalls}`);
   } else if (!contests.some((ttls) => ttls > 0)) doubt('no client waited while another led');
   for (const unasked of keys.flatMap((ofKey) => unaskedAndOverlapping(ofKey, election) ?? [])) {
@@ -101,11 +101,14 @@ function explainCause({ anomaly, earlier, later }: TermOverlap): string {
 function describeOverlap(overlap: TermOverlap): ViolationText {
   const { earlier, later, anomaly } = overlap;
   const length = duration(lengthOf(overlap));
+  const woken = [earlier, later].find(({ freezes }) => freezes.some(({ to }) => to < overlap.from));
+  const cause = woken
+    ? `. ${woken.client} had been frozen, but had run again for over a TTL, in which it could have looked at its clock.` +
+      (overlap.fault ? ` ${explainCause(overlap)}` : '')
+    : `, and neither had been frozen for long enough to lose its lease. ${explainCause(overlap)}`;
   return {
     headline: `two leaders held ${keyName(earlier.key)} for ${length}`,
-    explanation:
-      `${earlier.client} and ${later.client} both believed that they led, for at least ${length}, and neither had ` +
-      `been frozen. ${explainCause(overlap)}`,
+    explanation: `${earlier.client} and ${later.client} both believed that they led, for at least ${length}${cause}`,
     story: inOrder([
       won(earlier),
       ...(anomaly === 'late-grant' ? [campaigned(later)] : []),
@@ -118,8 +121,9 @@ function describeOverlap(overlap: TermOverlap): ViolationText {
 }
 
 function noteStaleBelief(term: Term, ledger: ElectionLedger): void {
-  const { freeze, successor, certainUntil, client, key } = term;
-  if (!freeze || !successor || certainUntil === undefined) return;
+  const { freezes, successor, certainUntil, client, key } = term;
+  const freeze = freezes.at(0);
+  if (!freeze || !successor || certainUntil === undefined || !isExcusedAt(term, certainUntil)) return;
   const since = Math.max(successor.returnedAt, Math.min(freeze.to, certainUntil));
   if (certainUntil <= successor.returnedAt) return;
   ledger.found('stale-belief', key, () => ({

@@ -16,8 +16,10 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
   const terms = all.filter(hasToken);
   if (terms.length > 1) ledger.exercised('rising-tokens');
 
-  const certainTime = (term: TermWithToken) =>
-    term.unexcused && { call: term.unexcused.from, return: term.unexcused.to, token: term.token, term };
+  function certainTime(term: TermWithToken) {
+    const sinceWin = term.unexcused.find(({ from }) => from === term.returnedAt);
+    return sinceWin && { call: sinceWin.from, return: sinceWin.to, token: term.token, term };
+  }
   const wonBefore = higherBefore(terms);
   const ledBefore = higherBefore(terms.flatMap((term) => certainTime(term) ?? []));
   const firstWith = new Map<string, Term>();

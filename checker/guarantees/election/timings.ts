@@ -7,8 +7,8 @@ import { lengthOf, type TimeSpan } from './terms/time-spans.ts';
 import type { Election, Term } from './terms/terms.ts';
 
 /** From the successor's win, or from the end of a freeze, to the no. A leader that stepped down in time took 0. */
-function timeToNotice({ freeze, endedAt, successor }: Term): number {
-  return Math.max(0, endedAt - Math.max(successor!.returnedAt, freeze?.to ?? -Infinity));
+function timeToNotice({ freezes, endedAt, successor }: Term): number {
+  return Math.max(0, endedAt - Math.max(successor!.returnedAt, freezes.at(0)?.to ?? -Infinity));
 }
 
 /** The times from the end of a term to the next win. Without a waiter, they would say only how long the key was left free. */

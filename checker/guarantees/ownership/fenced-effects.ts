@@ -28,7 +28,7 @@ export function judgeFencedEffects(
     const newer = hasToken(act) ? higher(act) : undefined;
     const holder = hasToken(act) ? undefined : holders.rival(act.owner, act.call, act.return);
     if (!newer && !holder) continue;
-    ledger.exercised('fenced-effects');
+    if (newer && act.outcome === 'fail') ledger.exercised('fenced-effects');
     if (act.outcome === 'fail') fenced.set(act, newer ?? holder!.confirmations[0]);
     else if (newer)
       ledger.broken('fenced-effects', 'stale-token', act.key, act.returnedAt, () =>
@@ -43,6 +43,19 @@ export function judgeFencedEffects(
     const act = grant.work.find((step) => fenced.has(step));
     if (act) notePausedOwner(grant, act, fenced.get(act)!, ledger);
   }
+}
+
+/**
+ * Call it last. Unless all work carries tokens and they rise, a former holder's work can be accepted unseen, and what
+ * was refused may have been the new holder's.
+ */
+export function requireRisingTokens(
+  allWorkHasTokens: boolean,
+  ledger: Ledger<'fenced-effects' | 'rising-tokens'>,
+): void {
+  if (allWorkHasTokens && !ledger.isBroken('rising-tokens')) return;
+  const lack = allWorkHasTokens ? 'the tokens do not rise' : 'the work carries no token';
+  ledger.unproven('fenced-effects', 'untested', `${lack}, so nothing can refuse that of a former holder`);
 }
 
 function describeStale(act: TokenStep, newer: TokenStep): ViolationText {

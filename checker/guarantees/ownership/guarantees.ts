@@ -4,7 +4,7 @@ import type { Ledger } from '../ledger.ts';
 export const untested = {
   'exclusive-grants': 'nobody asked for a key while another owner certainly held it',
   'rising-tokens': 'no key was granted twice with a token',
-  'fenced-effects': 'no owner acted after another had taken over',
+  'fenced-effects': 'no work of a former owner was refused',
   recovers: 'no fault landed',
 };
 

@@ -139,6 +139,20 @@ describe('fenced-effects', () => {
     expect(status('fenced-effects', ...takeover)).toBe('untested');
     expect(status('fenced-effects', ...takeover, act(1400, 'a', 1, 'fail'))).toBe('held');
   });
+
+  test('is not held without tokens, or with tokens that do not rise', () => {
+    expect(status('fenced-effects', acquire(0, 'a'), acquire(1200, 'b'), act(1400, 'a', undefined, 'fail'))).toBe(
+      'untested',
+    );
+    const falling = [
+      acquire(0, 'a', 2),
+      act(100, 'a', 2),
+      acquire(1200, 'b', 1),
+      act(1300, 'b', 1, 'fail'),
+      act(1400, 'a', 2),
+    ];
+    expect(status('fenced-effects', ...falling)).toBe('untested');
+  });
 });
 
 describe('recovers', () => {

@@ -3,7 +3,7 @@ import type { Judge } from '../../judgement.ts';
 import { advice } from './advice.ts';
 import { drawGrants } from './drawing.ts';
 import { judgeExclusiveGrants } from './exclusive-grants.ts';
-import { judgeFencedEffects } from './fenced-effects.ts';
+import { judgeFencedEffects, requireRisingTokens } from './fenced-effects.ts';
 import { grantsOfKey } from './grants/grants.ts';
 import { untested } from './guarantees.ts';
 import { Holders } from './grants/holders.ts';
@@ -31,6 +31,10 @@ export const ownership: Judge = {
       judgeRisingTokens(ofKey, ledger);
       judgeFencedEffects(ofKey, grants, holders, ledger);
     }
+    requireRisingTokens(
+      steps.every(({ f, token }) => f !== 'act' || token),
+      ledger,
+    );
     const remark = judgeRecovers(keys, marks, ledger);
     return { ...ledger.result(), ...(typeof remark === 'string' && { remarks: [remark] }) };
   },

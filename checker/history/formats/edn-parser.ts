@@ -168,7 +168,8 @@ export class EdnParser {
       const key = items[at];
       const name = typeof key === 'string' ? (key.includes('/') ? key : namespace + key) : canonical(key);
       // Each map within a key doubles the escapes in that key's text.
-      if (name.length > longestKey) throw this.broken(`a key is longer than ${longestKey} characters, which is the limit`);
+      if (name.length > longestKey)
+        throw this.broken(`a key is longer than ${longestKey} characters, which is the limit`);
       if (Object.hasOwn(map, name)) throw this.broken(`a map has the key ${JSON.stringify(name.slice(0, 40))} twice`);
       if (name === '__proto__') Object.defineProperty(map, name, { value: items[at + 1], enumerable: true });
       else map[name] = items[at + 1];

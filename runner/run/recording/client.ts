@@ -73,6 +73,10 @@ export class RecordedClient implements Client {
     for (const type of ['invoke', 'ok'] as const) void this.#record({ process, type, f, key, value });
   }
 
+  sent(): number | undefined {
+    return this.#connected.link?.sent();
+  }
+
   paused(): Promise<void> | undefined {
     return this.#connected.held.ended();
   }

@@ -19,13 +19,15 @@ export interface Campaign extends ElectorCall {
   key: Value;
   client: string;
   owner: string;
-  /** The TTL that the store answered, or else the one that was asked for. */
+  /** The TTL that the store granted, or else the one that was asked for. */
   ttl: number;
   askedTtl: number;
   token?: TokenParts;
   /** The calls of `leads`. */
   checks: ElectorCall[];
   acts: ElectorCall[];
+  /** When the client was seen to have sent the store a message, as the leader. */
+  sentAt: number[];
   cancel?: ElectorCall;
   resign?: ElectorCall;
 }
@@ -50,7 +52,7 @@ export interface ElectionEvents {
   end: number;
 }
 
-const known = ['campaign', 'leads', 'act', 'resign', 'cancel', 'wait', 'stall', 'bounds', 'end'];
+const known = ['campaign', 'leads', 'act', 'resign', 'cancel', 'wait', 'sent', 'stall', 'bounds', 'end'];
 
 const bad = ({ f, line }: Operation, problem: string) => new BadHistory(`this ${f} ${problem}`, line);
 
@@ -91,7 +93,18 @@ function campaignOf(operation: Operation, client: string): Campaign {
   }
   const owner = nameOf(operation, 'owner') ?? client;
   const askedTtl = lengthOf({ ...operation, output: null }, 'ttlMs') ?? ttl;
-  return { ...callOf(operation), key: operation.key, client, owner, ttl, askedTtl, token, checks: [], acts: [] };
+  return {
+    ...callOf(operation),
+    key: operation.key,
+    client,
+    owner,
+    ttl,
+    askedTtl,
+    token,
+    checks: [],
+    acts: [],
+    sentAt: [],
+  };
 }
 
 function stallOf(operation: Operation): MeasuredStall {
@@ -131,6 +144,7 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     const campaign = latest.get(place);
     if (!campaign) throw bad(operation, `comes before any campaign of ${client} for that key`);
     if (f === 'resign' || f === 'cancel') campaign[f] ??= call;
+    if (f === 'sent') campaign.sentAt.push(call.calledAt);
     if (f !== 'leads' && f !== 'act') return;
     if (campaign.outcome !== 'ok' || campaign.return > call.call) {
       throw bad(operation, `belongs to a campaign of ${client} that has not won`);

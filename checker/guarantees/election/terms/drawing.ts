@@ -23,7 +23,7 @@ export const endings: Record<Term['ending'], string> = {
 };
 
 function drawnTerm(term: Term): HeldTerm {
-  const { client, token, checks, resign, calledAt, returnedAt: wonAt, certainUntil, freeze, endedAt, ending } = term;
+  const { client, token, checks, resign, calledAt, returnedAt: wonAt, certainUntil, endedAt, ending } = term;
   return {
     holder: client,
     token: token && spellToken(token),
@@ -31,7 +31,7 @@ function drawnTerm(term: Term): HeldTerm {
     askedAt: calledAt,
     wonAt,
     certainUntil,
-    excusedFrom: freeze && Math.max(wonAt, freeze.from),
+    excused: uncovered({ from: wonAt, to: certainUntil ?? wonAt }, term.unexcused),
     endedAt,
     ending: endings[ending],
   };

@@ -2,7 +2,7 @@ import { overlaps } from '../../overlaps.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
 import { type Disturbance, type Disturbances, isStall } from './disturbances.ts';
 import type { TimeSpan } from './time-spans.ts';
-import { type Election, isFreeze, type KeyElection, type Term } from './terms.ts';
+import type { Election, KeyElection, Term } from './terms.ts';
 
 export type OverlapAnomaly = 'cut-off-leader' | 'late-grant' | 'after-failover' | 'two-leaders';
 
@@ -41,20 +41,20 @@ function causeOf(earlier: Term, later: Term, election: Election): Pick<TermOverl
 }
 
 /**
- * What stalls that are too short to be freezes have to do with an overlap that lasts until `to`. They `explain` it if
+ * What stalls that are too short to be freezes have to do with an overlap. They `explain` it if
  * they may have kept a leader from stepping down for that long. They `may-have-caused` it if they could have cost the
- * earlier leader its lease, and nothing else can be blamed.
+ * earlier leader its lease, and nothing else can be blamed. A pause that is no freeze can explain an overlap too.
  */
 export function partOfStalls(
-  { earlier, later, from, fault, strayResigners }: TermOverlap,
-  to: number,
-  { disturbances }: Election,
+  { earlier, later, from, to, fault, strayResigners }: TermOverlap,
+  { disturbances, freezes }: Election,
 ): 'explain' | 'may-have-caused' | 'none' {
-  const isMinor = (one: Disturbance) => isStall(one) && !isFreeze(one, earlier);
+  const isMinor = (one: Disturbance) => isStall(one) && !freezes.includes(one, earlier);
   const margin = earlier.ttl / 10;
   const during = { from: from - margin, to: Math.max(from, to) + margin };
   // A stall of the store holds up no client's timer, and every fault of the servers brings one.
-  const delaysTimers = (one: Disturbance) => one.kind === 'stall' && isMinor(one);
+  const delaysTimers = (one: Disturbance) =>
+    (one.kind === 'stall' || one.kind === 'pause') && !freezes.includes(one, earlier);
   const stalled = disturbances.stalledTime([earlier.client, later.client], during, delaysTimers);
   // A timer that a stall has delayed fires as soon as its process runs again, so it lets at most a yes or two through.
   const wasBrief = ({ checks }: Term) =>
@@ -65,10 +65,15 @@ export function partOfStalls(
   return disturbances.couldCostLease(earlier, before, isMinor) ? 'may-have-caused' : 'none';
 }
 
-export function overlapBetween(one: Term, other: Term, { resigned }: KeyElection, election: Election): TermOverlap {
+export function overlapBetween(
+  one: Term,
+  other: Term,
+  span: TimeSpan,
+  { resigned }: KeyElection,
+  election: Election,
+): TermOverlap {
   const [earlier, later] = one.return < other.return ? [one, other] : [other, one];
   const from = later.returnedAt;
-  const to = Math.min(earlier.unexcused?.to ?? Infinity, later.unexcused?.to ?? Infinity);
   const around = { from: Math.max(earlier.returnedAt, from - later.ttl / 2), to: from + later.ttl / 2 };
   const strayResigners = resigned
     .touching(around)
@@ -79,16 +84,17 @@ export function overlapBetween(one: Term, other: Term, { resigned }: KeyElection
         resign!.returnedAt > around.from &&
         resign!.returnedAt < around.to,
     );
-  return { earlier, later, from, to, strayResigners, ...causeOf(earlier, later, election) };
+  return { earlier, later, ...span, strayResigners, ...causeOf(earlier, later, election) };
 }
 
 /** The overlaps on a key, in the order of their starts. Those that stalls may have caused are `doubtful`. */
 export function termOverlaps(ofKey: KeyElection, election: Election): Record<'sure' | 'doubtful', TermOverlap[]> {
-  const certain = ofKey.terms.filter(({ unexcused }) => unexcused);
+  const certain = ofKey.terms.flatMap((term) => term.unexcused.map((span) => ({ term, ...span })));
   const found = { none: [] as TermOverlap[], 'may-have-caused': [] as TermOverlap[], explain: [] as TermOverlap[] };
-  for (const [one, other] of overlaps(certain, ({ unexcused }) => unexcused!)) {
-    const overlap = overlapBetween(one, other, ofKey, election);
-    found[partOfStalls(overlap, overlap.to, election)].push(overlap);
+  for (const [one, other] of overlaps(certain, (span) => span)) {
+    const both = { from: other.from, to: Math.min(one.to, other.to) };
+    const overlap = overlapBetween(one.term, other.term, both, ofKey, election);
+    found[partOfStalls(overlap, election)].push(overlap);
   }
   return { sure: found.none, doubtful: found['may-have-caused'] };
 }

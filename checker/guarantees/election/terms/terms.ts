@@ -5,7 +5,8 @@ import { slot } from '../../../slot.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
 import { type Campaign, type ElectionEvents, type ElectorCall, readElection } from './campaigns.ts';
 import { type Disturbance, Disturbances, isStall } from './disturbances.ts';
-import { lengthOf, SpanIndex, type TimeSpan } from './time-spans.ts';
+import { excuseOf, Freezes, isLongStall } from './freezes.ts';
+import { SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
 
 /** A campaign that won. It begins at `returnedAt`. */
 export interface Term extends Campaign {
@@ -16,10 +17,10 @@ export interface Term extends Campaign {
   no?: ElectorCall;
   /** Until when the application certainly believed that it led. Absent if it never did. */
   certainUntil?: number;
-  /** The first freeze of its client since the campaign was called. */
-  freeze?: Disturbance;
-  /** The part of its certain time that comes before any freeze. */
-  unexcused?: TimeSpan;
+  /** The freezes of its client that excuse a part of it. */
+  freezes: Disturbance[];
+  /** The parts of its certain time that no freeze excuses. */
+  unexcused: TimeSpan[];
   ending: 'resigned' | 'lost' | 'crashed' | 'open';
   endedAt: number;
   /** The first term that was certainly granted after this one. */
@@ -40,24 +41,19 @@ export interface KeyElection {
 export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 'end'> {
   keys: KeyElection[];
   disturbances: Disturbances;
+  freezes: Freezes;
   /** The longest lease of any term, which is the best guess for a campaign that has not won. */
   lease: number;
 }
 
-/** A stall of this share of the TTL is a freeze. A shorter one excuses only what it can explain. */
-export const freezingShare = 0.5;
-
-export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
-  isStall(stall) && lengthOf(stall) >= freezingShare * ttl;
-
-export const isFreeze = (one: Disturbance, campaign: Campaign): boolean =>
-  one.kind === 'pause' || (one.kind === 'stall' && isLongStall(one, campaign));
+export const isExcusedAt = (term: Term, time: number): boolean =>
+  term.freezes.map((freeze) => excuseOf(freeze, term)).some(({ from, to }) => from <= time && time <= to);
 
 /** The time for which a client took itself for the leader. */
 export const heldTime = ({ returnedAt, endedAt }: Term): TimeSpan => ({ from: returnedAt, to: endedAt });
 
-function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Disturbances): Term {
-  const { client, calledAt, returnedAt: wonAt, resign, ttl } = campaign;
+function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Disturbances, all: Freezes): Term {
+  const { returnedAt: wonAt, resign, ttl } = campaign;
   const crashedAt = disturbances.crashOf(campaign);
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
   const ended = checks.find(({ outcome }) => outcome !== 'ok');
@@ -74,10 +70,9 @@ function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Distur
 
   const believedUntil = events.checked ? (lastYes?.calledAt ?? -Infinity) : end.endedAt;
   const until = Math.min(believedUntil, crashedAt);
-  const freeze = disturbances
-    .touching(client, { from: calledAt, to: Math.max(wonAt, end.endedAt) })
-    .find((one) => one.to > calledAt && isFreeze(one, campaign));
-  const excusedFrom = freeze?.from ?? Infinity;
+  const freezes = all.ofTerm(campaign, end.endedAt);
+  const excuses = freezes.map((freeze) => excuseOf(freeze, campaign));
+  const certain = until >= wonAt ? [{ from: wonAt, to: until }] : [];
   return {
     ...campaign,
     ending: end.ending,
@@ -85,9 +80,10 @@ function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Distur
     lease: Math.max(ttl, events.takeover ?? 0),
     lastYes,
     no,
-    freeze,
+    freezes,
     certainUntil: until >= wonAt ? until : undefined,
-    unexcused: until >= wonAt && excusedFrom > wonAt ? { from: wonAt, to: Math.min(until, excusedFrom) } : undefined,
+    // A single yes at the very moment of the win counts, although it has no length.
+    unexcused: excuses.length === 0 ? certain : certain.flatMap((span) => uncovered(span, excuses)),
   };
 }
 
@@ -102,11 +98,16 @@ function grantedAfter(later: Term, term: Term, disturbances: Disturbances): bool
   return !held.some((one) => one.from < term.returnedAt && (!isStall(one) || isLongStall(one, later)));
 }
 
-function keyElectionOf(campaigns: Campaign[], events: ElectionEvents, disturbances: Disturbances): KeyElection {
+function keyElectionOf(
+  campaigns: Campaign[],
+  events: ElectionEvents,
+  disturbances: Disturbances,
+  freezes: Freezes,
+): KeyElection {
   const terms = campaigns
     .filter(({ outcome }) => outcome === 'ok')
     .sort((a, b) => a.return - b.return)
-    .map((campaign) => termOf(campaign, events, disturbances));
+    .map((campaign) => termOf(campaign, events, disturbances, freezes));
   for (const [at, term] of terms.entries()) {
     for (let next = at + 1; next < terms.length && !term.successor; next++) {
       if (grantedAfter(terms[next], term, disturbances)) term.successor = terms[next];
@@ -122,12 +123,14 @@ export function electionOf({ operations, marks }: History): Election {
   const events = readElection(operations);
   const windows = faultWindows(marks);
   const disturbances = new Disturbances(windows, events);
+  const freezes = new Freezes(events.campaigns, disturbances);
   const byKey = new Map<string, Campaign[]>();
   for (const campaign of events.campaigns) slot(byKey, canonical(campaign.key), () => []).push(campaign);
   const recoveryMs = windows.findLast((window) => window.recoveryMs !== undefined)?.recoveryMs;
   return {
-    keys: [...byKey.values()].map((campaigns) => keyElectionOf(campaigns, events, disturbances)),
+    keys: [...byKey.values()].map((campaigns) => keyElectionOf(campaigns, events, disturbances, freezes)),
     disturbances,
+    freezes,
     checked: events.checked,
     recovery: events.recovery ?? (recoveryMs && recoveryMs * 1e6),
     lease: events.campaigns.reduce((longest, { ttl }) => Math.max(longest, ttl), events.takeover ?? 0),

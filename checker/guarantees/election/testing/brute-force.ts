@@ -13,9 +13,26 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
 
   const crashed = ({ client, asked }, at) =>
     faults.some(({ name, target, from }) => name === 'client-crash' && target === client && asked < from && from < at);
-  const freezes = [...faults.filter(({ name }) => name === 'client-pause'), ...stalls];
+  const pauses = faults.filter(({ name }) => name === 'client-pause');
+  const timeIn = (from, to, holds) => tickMs * ticks.filter((at) => from < at && at < to && holds(at)).length;
+  const gaps = terms
+    .filter(({ won, yes, no, acts }) => [...yes, ...acts, no].some((time) => time - won >= ttlMs))
+    .flatMap(({ client, won, sent }) =>
+      sent.map((time, nth) => ({
+        client,
+        ms: timeIn(sent[nth - 1] ?? won, time, (at) => !during([...faults, ...stalls], client, at)),
+      })),
+    )
+    .filter(({ ms }) => ms > 0 && ms < ttlMs);
+  function gapOf(client) {
+    const known = [gaps.filter((gap) => gap.client === client), gaps].find((some) => some.length > 0);
+    return known ? Math.max(...known.map(({ ms }) => ms)) + ttlMs / 20 : 0.9 * ttlMs;
+  }
+  const costsLease = ({ target, to }) =>
+    timeIn(to - ttlMs, to, (at) => during(pauses, target, at)) + gapOf(target) >= ttlMs;
+  const freezes = [...pauses.filter(costsLease), ...stalls];
   const excused = ({ client, asked }, at) =>
-    freezes.some((one) => touches(one, client) && one.from < at && one.to > asked);
+    freezes.some((one) => touches(one, client) && one.from < at && at < one.to + ttlMs && one.to > asked);
   const leads = (term, at) => term.won < at && !(term.no < at) && !(term.resign < at) && !crashed(term, at);
   const certain = (term, at) => leads(term, at) && (!checked || term.yes.some((time) => time > at));
   const counts = (term, at) => certain(term, at) && !excused(term, at);
@@ -34,7 +51,8 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
   const replaces = (b, a) => b.won > a.won && (b.asked > a.won || b.token > a.token || !delayed(b, a));
   const timesOf = (term) => ticks.filter((at) => counts(term, at));
   const certainTimes = new Map(terms.map((term) => [term, timesOf(term)]));
-  const ledBefore = (a, b) => certainTimes.get(a).at(-1) < certainTimes.get(b)[0];
+  const sinceWin = (term) => certainTimes.get(term).filter((at, nth) => at === term.won + (nth + 0.5) * tickMs);
+  const ledBefore = (a, b) => sinceWin(a).at(-1) < sinceWin(b)[0];
 
   const broken = {
     'one-leader': pairs.some(([a, b]) => certainTimes.get(a).some((at) => counts(b, at))),

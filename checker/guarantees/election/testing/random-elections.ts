@@ -12,10 +12,11 @@ const bid = fc.record({
   ending: fc.constantFrom('resigns', 'resigns', 'resigns', 'loses', 'crashes', 'leaves', 'crashes-waiting'),
   yeses: fc.nat(2),
   acts: fc.boolean(),
+  sends: fc.boolean(),
   tokenOffset: fc.constantFrom(0, 0, 0, 0, -30, -200, 'same'),
 });
 const disturbance = fc.record({
-  name: fc.constantFrom('client-pause', 'client-cut', 'slow-reply', 'kill', 'stall', 'runner-stall'),
+  name: fc.constantFrom('client-pause', 'brief-pause', 'client-cut', 'slow-reply', 'kill', 'stall', 'runner-stall'),
   client: fc.constantFrom(...clients),
   from: fc.nat(1200),
   length: fc.integer({ min: 50, max: 200 }),
@@ -31,16 +32,17 @@ function build({ plans, disturbances, checked, tokens }) {
   const election = { bids: [], faults: [], stalls: [], checked };
   for (const [number, client] of clients.entries()) {
     let now = 0;
-    for (const { key, gaps, ending, yeses, acts, tokenOffset } of plans[number]) {
+    for (const { key, gaps, ending, yeses, acts, sends, tokenOffset } of plans[number]) {
       let step = 0;
       const next = () => (now = free(now + tickMs * gaps[step++ % gaps.length]));
       const made = { client, key, asked: next() };
       election.bids.push(made);
       if (ending === 'leaves') Object.assign(made, { cancel: next(), refused: next() });
       else if (ending !== 'crashes-waiting') {
-        Object.assign(made, { won: next(), yes: [], acts: [] });
+        Object.assign(made, { won: next(), yes: [], acts: [], sent: [] });
         if (tokens) made.token = tokenOffset === 'same' ? 1 : made.won / tickMs + tokenOffset;
         for (let count = 0; count < yeses; count++) {
+          if (sends) made.sent.push(next());
           if (checked) made.yes.push(next());
           if (acts) made.acts.push(next());
         }
@@ -53,9 +55,14 @@ function build({ plans, disturbances, checked, tokens }) {
   }
   for (const { name, client, from, length } of disturbances) {
     const start = free(from * tickMs);
-    const times = { from: start, to: free(start + length * tickMs) };
+    const times = { from: start, to: free(start + (name === 'brief-pause' ? 1 + (length % 25) : length) * tickMs) };
     if (name.endsWith('stall')) election.stalls.push({ target: name === 'stall' ? client : undefined, ...times });
-    else election.faults.push({ name, target: name === 'kill' ? 'n1' : client, ...times });
+    else
+      election.faults.push({
+        name: name.replace('brief', 'client'),
+        target: name === 'kill' ? 'n1' : client,
+        ...times,
+      });
   }
   election.checked = election.bids.some(({ yes, no }) => yes?.length > 0 || no !== undefined);
   return { ...election, end: Math.max(...taken) + tickMs };

@@ -19,11 +19,12 @@ export function waits(client, at, until = Infinity, { key = 'k', type = 'fail', 
 /** A campaign that wins at `won`. `yes` are the times of its `leads` that answer yes, each of which takes `answerMs`. */
 export function term(client, won, details = {}) {
   const { key = 'k', asked = won - 1, yes = [], answerMs = 0, no, threw, acts = [], refused = [], resign } = details;
-  const { token, ttlMs, resigned = resign } = details;
+  const { token, ttlMs, resigned = resign, sent = [] } = details;
   const value = { client, owner: client };
   return [
     call('campaign', key, { ...value, ttlMs: 1000 }, asked, won, 'ok', { token, ttlMs }),
     ...yes.map((at) => call('leads', key, value, at, at + answerMs)),
+    ...sent.map((at) => call('sent', key, value, at)),
     ...acts.map((at) => call('act', key, value, at)),
     ...refused.map((at) => call('act', key, value, at, at, 'fail')),
     no === undefined ? [] : call('leads', key, value, no, no, 'fail'),

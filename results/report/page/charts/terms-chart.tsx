@@ -63,7 +63,7 @@ const stretchOf = ({ wonAt, endedAt, certainUntil = endedAt }: ChartedTerm): Str
 
 function drawTerm(brush: Brush, term: ChartedTerm, top: number, names: readonly string[]): void {
   const { context, ink, x } = brush;
-  const { holder, token, wonAt, askedAt = wonAt, endedAt, certainUntil, excusedFrom = Infinity } = term;
+  const { holder, token, wonAt, askedAt = wonAt, endedAt, certainUntil, excused = [] } = term;
   const [left, height] = [x(wonAt), rowHeight - 5];
   context.fillStyle = ink.quiet;
   context.fillRect(x(askedAt), top + rowHeight / 2, left - x(askedAt), 1);
@@ -71,8 +71,10 @@ function drawTerm(brush: Brush, term: ChartedTerm, top: number, names: readonly 
   context.lineWidth = 1;
   // Each bar ends a pixel early, which parts it from the next.
   context.strokeRect(left + 0.5, top + 3.5, Math.max(0, x(endedAt) - left - 2), height - 1);
-  const right = x(certainUntil === undefined ? endedAt : Math.min(certainUntil, excusedFrom)) - 1;
+  const right = x(certainUntil === undefined ? endedAt : (excused[0]?.from ?? certainUntil)) - 1;
   if (certainUntil !== undefined) context.fillRect(left, top + 3, Math.max(1, right - left), height);
+  for (const [at, { to }] of excused.entries())
+    context.fillRect(x(to), top + 3, x(excused[at + 1]?.from ?? certainUntil) - x(to), height);
   context.fillStyle = certainUntil === undefined ? ink.text : ink['on-bar'];
   const [room, both] = [right - left, `${holder} · token ${token}`];
   const fits = token && both.length < room / 3 && context.measureText(both).width < room - 8;
@@ -111,7 +113,7 @@ const overlapText = ({ holders, anomaly }: ChartedKey['overlaps'][number], { hel
   `${holders.join(' and ')} both ${held}${anomaly ? ` (${anomaly})` : ''}`;
 
 function TermDetails({ term, words }: { term: ChartedTerm; words: Words }) {
-  const { holder, token, wonAt, askedAt = wonAt, certainUntil: to, excusedFrom, endedAt, ending } = term;
+  const { holder, token, wonAt, askedAt = wonAt, certainUntil: to, excused, endedAt, ending } = term;
   return (
     <>
       <b>{holder}</b>
@@ -124,7 +126,11 @@ function TermDetails({ term, words }: { term: ChartedTerm; words: Words }) {
             : `${words.held} from ${stretchText({ from: wonAt, to })}`,
         )}
       </p>
-      {excusedFrom !== undefined && <p>Excused from {moment(excusedFrom)}, because it was frozen</p>}
+      {excused?.map((part) => (
+        <p>
+          Excused from {moment(part.from)} to {moment(part.to)}, because it was frozen
+        </p>
+      ))}
       <p>
         At {moment(endedAt)} it {ending}
       </p>

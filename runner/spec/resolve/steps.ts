@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { slot } from '../../../checker/slot.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 
 /** What a drawn value and a written one must share. Names such as `k0` and `k7` are alike. */
@@ -9,30 +10,38 @@ function kindOf(value: unknown): string {
   return Array.isArray(value) ? 'list' : `{${Object.keys(value).sort().join()}}`;
 }
 
-/** The path of the first place in which `value` is unlike all of the `samples`. */
-function misfitIn(value: unknown, samples: unknown[], clients: number, depth = 0): PropertyKey[] | undefined {
-  const alike = samples.filter((sample) => kindOf(sample) === kindOf(value));
-  if (alike.length === 0) return [];
-  if (typeof value === 'number') return value >= (alike.includes(0) ? 0 : 1) ? undefined : [];
-  if (typeof value !== 'object' || value === null) return undefined;
-  if (Array.isArray(value)) {
-    const lengths = [...new Set((alike as unknown[][]).map(({ length }) => length))];
-    const hasOneForEachClient = String(lengths) === String([clients, clients + 1]);
-    if (value.length < (hasOneForEachClient ? clients : Math.min(depth, 1))) return [];
+/** Every part of a value. Parts have the same `place` if they differ only in their positions in lists. */
+function* partsOf(
+  value: unknown,
+  within = '',
+  path: PropertyKey[] = [],
+): Generator<{ value: unknown; place: string; path: PropertyKey[] }> {
+  const place = `${within} ${kindOf(value)}`;
+  yield { value, place, path };
+  if (typeof value !== 'object' || value === null) return;
+  for (const [key, part] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    yield* partsOf(part, typeof key === 'string' ? `${place}.${key}` : place, [...path, key]);
   }
-  const items = Array.isArray(value) && alike.flat();
-  for (const [key, part] of items ? (value as unknown[]).entries() : Object.entries(value)) {
-    const others = items || alike.map((sample) => (sample as Record<string, unknown>)[key]);
-    const path = misfitIn(part, others, clients, depth + 1);
-    if (path) return [key, ...path];
-  }
-  return undefined;
 }
 
-/** Where written steps are unlike any that the workload draws for itself, if they are. */
-export function misfitInSteps(steps: unknown, workload: Workload, options: unknown, clients: number) {
-  const samples = [clients, clients + 1].flatMap((count) =>
-    fc.sample(workload.plan(count, options), { seed: 0, numRuns: 10 }),
-  );
-  return misfitIn(steps, samples, clients);
+/** The path to the first part of written steps that is unlike any that the workload draws for itself. */
+export function misfitInSteps(
+  steps: unknown,
+  workload: Workload,
+  options: unknown,
+  clients: number,
+): PropertyKey[] | undefined {
+  /** The numbers, or the lengths of the lists, that were drawn in each place. */
+  const drawn = new Map<string, Set<unknown>>();
+  const sample = (count: number) => fc.sample(workload.plan(count, options), { seed: 0, numRuns: 5 });
+  for (const { value, place } of [clients, clients + 1].flatMap(sample).flatMap((one) => [...partsOf(one)])) {
+    slot(drawn, place, () => new Set()).add(Array.isArray(value) ? value.length : value);
+  }
+  return [...partsOf(steps)].find(({ value, place, path }) => {
+    const alike = drawn.get(place);
+    if (!alike) return true;
+    if (typeof value === 'number') return value < (alike.has(0) ? 0 : 1);
+    const hasOneForEachClient = alike.size === 2 && alike.has(clients) && alike.has(clients + 1);
+    return Array.isArray(value) && value.length < (hasOneForEachClient ? clients : Math.min(path.length, 1));
+  })?.path;
 }

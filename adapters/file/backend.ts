@@ -40,7 +40,7 @@ export function fileBackend(file: BackendFile, settings: SetPairs = {}): Backend
       survives: file.survives,
       cannotApply: file.libfaketime ? undefined : { 'server-clocks': `libfaketime does not work on ${file.name}` },
     }),
-    recipe: (options) => fileRecipe(file, options),
+    recipe: (options) => fileRecipe(file, { ...settings, ...options }),
     needsAdapter: true,
     connect: async () => ({}),
     remote: anyService(file.name, file.ports),

@@ -9,7 +9,8 @@ import { replaySpec } from '../spec/replay-spec.ts';
 import { runRequest, unobserved } from '../testing/runs.ts';
 
 test("a replay goes by the saved spec and plan, and not by today's defaults or the seed", async () => {
-  const [{ dir }] = (await runRequest({ workload: 'ownership', nemesis: ['kill'], clients: 2, durationSeconds: 2 })).runs;
+  const [{ dir }] = (await runRequest({ workload: 'ownership', nemesis: ['kill'], clients: 2, durationSeconds: 2 }))
+    .runs;
   const { spec } = JSON.parse(readFileSync(join(dir, 'run.json'), 'utf8'));
   const plan = await readPlan(dir);
   // As if the release that saved it had had other defaults.

@@ -27,7 +27,10 @@ test('failover-ms and ttl-ms set the bound by which recovery is judged', async (
   const settings = { 'failover-ms': 4321, 'ttl-ms': 500 };
   let marks;
   const finished = ({ history }) => ({ marks } = history);
-  await runRequest({ workload: 'ownership', nemesis: ['kill'], durationSeconds: 2, clients: 3, settings }, { finished });
+  await runRequest(
+    { workload: 'ownership', nemesis: ['kill'], durationSeconds: 2, clients: 3, settings },
+    { finished },
+  );
   expect(marks.at(-1).value.recoveryMs).toBe(4821);
 });
 

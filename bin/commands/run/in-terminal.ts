@@ -1,3 +1,5 @@
+import { closeSync, openSync } from 'node:fs';
+import { devNull } from 'node:os';
 import yoctoSpinner from 'yocto-spinner';
 import type { History } from '../../../checker/history/history.ts';
 import { reserveStandardOutput } from '../../../clients/in-process/reserved-output.ts';
@@ -14,6 +16,14 @@ import { exitCode } from '../../exit-code.ts';
 /** `npm start` passes on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
 const echoMs = 1000;
 
+/** As it exits, Node restores the terminal's modes, and aborts if the terminal is gone. */
+function leaveTerminal(): void {
+  for (const descriptor of [0, 1, 2]) {
+    closeSync(descriptor);
+    openSync(devNull, 'r+');
+  }
+}
+
 /** The first Ctrl-C winds the run down, and a second one ends the process. */
 function interruption(): AbortSignal {
   const controller = new AbortController();
@@ -26,7 +36,7 @@ function interruption(): AbortSignal {
     });
   }
   // A terminal that closes sends this more than once, and nobody is left to be impatient.
-  process.on('SIGHUP', () => controller.abort());
+  process.on('SIGHUP', () => controller.abort()).once('SIGHUP', () => process.on('exit', leaveTerminal));
   // Nobody reads on after `| head`, so further runs would be wasted.
   process.stdout.on('error', () => controller.abort());
   return controller.signal;

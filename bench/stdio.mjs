@@ -19,8 +19,8 @@ async function rate(stores, ms) {
   let operations = 0;
   async function work(store) {
     while (performance.now() - began < ms) {
-      const key = `fencepost/0123456789ab/k${operations++}`;
-      if ((await store.get(key)) !== key) throw new Error('a reply went to the wrong call');
+      const key = `k${operations++}`;
+      if (!(await store.get(key)).endsWith(`/${key}`)) throw new Error('a reply went to the wrong call');
     }
   }
   await Promise.all(stores.map(work));
@@ -28,19 +28,18 @@ async function rate(stores, ms) {
 }
 
 async function measure(clients) {
-  const { asCommand } = await import('../dist/clients/command.js');
-  const { Supervised } = await import('../dist/clients/supervised.js');
-  const launcher = asCommand(`"${process.execPath}" "${process.argv[1]}" serve`);
-  const [context, limits] = [
-    { endpoints: [], routes: {}, options: {} },
-    { startupMs: 30_000, hangMs: 10_000 },
-  ];
-  const adapters = Array.from({ length: clients }, () => new Supervised(launcher, context, limits, console.error));
-  const stores = await Promise.all(adapters.map((adapter) => adapter.start(new AbortController().signal)));
+  const { connectClients } = await import('../dist/runner/run/connections.js');
+  const { load } = await import('../dist/runner/spec/load.js');
+  const { resolve } = await import('../dist/runner/spec/resolve/resolve.js');
+  const adapterCommand = `"${process.execPath}" "${process.argv[1]}" serve`;
+  const { spec, drivers, open } = await load(await resolve({ adapterCommand, workload: 'cas' }));
+  const context = { log: console.error, progress() {}, note() {}, interrupted: new AbortController().signal };
+  const run = { workload: {}, setup: { clients, seed: 1, nemesis: { used: [] } }, timing: spec.store.timing };
+  const { stores, close } = await connectClients(await open(context, 1), run, { drivers, context });
   await rate(stores, warmUpMs);
   const rates = [];
   while (rates.length < laps) rates.push(await rate(stores, lapMs));
-  await Promise.all(adapters.map((adapter) => adapter.close()));
+  await close();
   rates.sort((a, b) => a - b);
   return { clients, 'operations/s, median': rates[laps >> 1], slowest: rates[0], fastest: rates.at(-1) };
 }

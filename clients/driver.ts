@@ -6,6 +6,7 @@ import type { ClientConnection } from '../cluster/testbed.ts';
 import { checked, type Life } from './checked.ts';
 import { inProcess, inSimulation, loadForSimulation } from './in-process/launchers.ts';
 import { drivenByContext, type Instance, type Launcher } from './instance.ts';
+import type { Compiled } from './load-module.ts';
 import { asCommand } from './process/command.ts';
 import { inOwnProcess } from './process/module-process.ts';
 import type { ClientSpec, RunnableCode } from './spec.ts';
@@ -120,13 +121,14 @@ function moduleDriver(spec: ClientSpec, reach: Reach, adapter: string | AdapterF
       : inCallersProcess('on Windows an elector', 'use WSL');
     return { spec, lacks, startsAtOnce: Infinity, prepare: async () => checking(here) };
   }
+  const compiled: Compiled = new Map();
   return {
     spec,
     lacks: () => ({}),
     startsAtOnce: availableParallelism(),
     // The clients of a module that finds its own store may keep that store in the module's variables.
     prepare: async ({ use, connection }) =>
-      checking(reach === 'own' && !use.elector ? here : inOwnProcess(adapter, await connection.host!.open())),
+      checking(reach === 'own' && !use.elector ? here : inOwnProcess(adapter, await connection.host!.open(), compiled)),
   };
 }
 

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -13,12 +14,30 @@ async function loader(options?: JitiOptions): Promise<Jiti> {
   return createJiti(import.meta.url, { alias, fsCache: false, ...options });
 }
 
+/** Compiled code, by a hash of all that went into it. Loading the compiler costs a process more than starting Node. */
+export type Compiled = Map<string, string>;
+
+/** A loader that compiles only what `compiled` lacks, and adds that. */
+async function cachingLoader(compiled: Compiled, options?: JitiOptions): Promise<Jiti> {
+  const compiler = await loader();
+  return loader({
+    ...options,
+    transform(source) {
+      const key = createHash('sha256').update(JSON.stringify(source)).digest('hex');
+      if (compiled.has(key)) return { code: compiled.get(key)! };
+      const result = compiler.options.transform!(source);
+      if (!result.error) compiled.set(key, result.code);
+      return result;
+    },
+  });
+}
+
 /**
  * Loads a user's module, in TypeScript or JavaScript, and returns its exports. The module can import `fencepost` even
  * where the command comes from `npx` and nothing is installed.
  */
-export async function loadModule(path: string): Promise<Exports> {
-  return (await loader()).import(resolve(path));
+export async function loadModule(path: string, compiled: Compiled = new Map()): Promise<Exports> {
+  return (await cachingLoader(compiled)).import(resolve(path));
 }
 
 function factoryIn(exports: Exports, path: string): AdapterFactory {
@@ -28,23 +47,14 @@ function factoryIn(exports: Exports, path: string): AdapterFactory {
   throw new Error(`${path} exports ${describeValue(factory)}; ${expected}`);
 }
 
-export const loadFactory = async (path: string): Promise<AdapterFactory> => factoryIn(await loadModule(path), path);
+export const loadFactory = async (path: string, compiled?: Compiled): Promise<AdapterFactory> => factoryIn(await loadModule(path, compiled), path);
 
 /**
  * Returns a function that evaluates an adapter's module afresh, with top-level variables of its own as in a new process.
  * The module is compiled and its packages are loaded here, so that the function waits for no input or output.
  */
 export async function factoryCopies(path: string): Promise<() => Promise<AdapterFactory>> {
-  const compiler = await loader();
-  const compiled = new Map<string, { code: string }>();
-  const jiti = await loader({
-    moduleCache: false,
-    transform(options) {
-      const key = `${options.filename}\n${options.async}`;
-      if (!compiled.has(key)) compiled.set(key, compiler.options.transform!(options));
-      return compiled.get(key)!;
-    },
-  });
+  const jiti = await cachingLoader(new Map(), { moduleCache: false });
   const source = readFileSync(path, 'utf8');
   const evaluation = { filename: resolve(path), async: true, forceTranspile: true };
   const copy = async () => factoryIn((await jiti.evalModule(source, { ...evaluation })) as Exports, path);

@@ -91,7 +91,7 @@ describe.concurrent('an adapter that cannot start cannot run', () => {
 
 describe.concurrent('what an adapter prints goes to its log, and what it leaves open holds nothing up', () => {
   test.for([
-    [module, ['chatter on standard output', 'more chatter']],
+    [module, ['chatter on standard output', 'more chatter', 'straight to descriptor 1, from a child']],
     [command, ['INFO a logger on standard output', '"logger":"fencepost"', 'WARN a logger on standard error']],
   ])('case %#', async ([adapter, lines]) => {
     const { exitCode, stderr, latest } = await runActing(adapter, 'none');

@@ -1,19 +1,16 @@
-import { setMaxListeners } from 'node:events';
+import { spawn } from 'node:child_process';
+import { once, setMaxListeners } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { NotApplied } from '../adapters/contract.ts';
 import { findFakeTime } from '../adapters/faketime.ts';
-import { commandLaunchers, moduleLaunchers } from './launchers.ts';
 import { stateOf } from './testing/process-state.ts';
 import { fixture, newFolder } from './testing/run-cli.ts';
+import { startClient } from './testing/start-client.ts';
 import { missingPrograms } from '../adapters/programs.ts';
-import { realClock } from '../cluster/clock.ts';
-import { noLink } from '../nemesis/cluster.ts';
 import { needs } from '../testing/needs.ts';
-import { connectElector } from './connect-client.ts';
-import { FaultTimes } from './fault-times.ts';
 import { newKeyPrefix } from './key-prefix.ts';
 
 beforeEach(needs('/proc', existsSync('/proc/self/stat')));
@@ -23,30 +20,10 @@ const never = new AbortController().signal;
 setMaxListeners(0, never);
 const hourMs = 3_600_000;
 
-/** One client of an elector, with no run around it. It is closed when the test of `context` ends. */
-async function startClient(context, settings, { hangMs = 60_000, store = {}, command, movableClock } = {}) {
-  const output = { text: '' };
-  const adapter = {
-    launchers: command ? commandLaunchers(command) : moduleLaunchers(fixture('unruly-elector.js')),
-    limits: { startupMs: 60_000, hangMs },
-    settings,
-    log: (_, text) => (output.text += text),
-    progress() {},
-    interrupted: never,
-  };
-  const connect = async () => ({ store, link: noLink, close: async () => {} });
-  const [testbed, clock] = [{ host: 'external', adapter, connect }, realClock()];
-  const faults = new FaultTimes(() => clock.now());
-  const connection = await connectElector(
-    0,
-    { testbed, clock, faults, prefix: newKeyPrefix(testbed) },
-    { movableClock },
-  );
-  context.onTestFinished(() => connection.close());
-  const { electors } = connection;
-  const stalls = [];
-  electors.onStall = (ms) => stalls.push(ms);
-  return { connection, electors, elector: await electors.next(never), faults, stalls, output };
+async function startElector(context, settings, { command, ...options } = {}) {
+  const code = command ? { kind: 'command', command } : { kind: 'module', path: fixture('unruly-elector.js') };
+  const { methods, ...started } = await startClient(context, code, settings, options);
+  return { ...started, elector: methods };
 }
 
 const timesIn = (trace, pid) => readFileSync(join(trace, pid), 'utf8').trim().split('\n').map(Number);
@@ -65,40 +42,41 @@ test('the keys of an elector are valid Kubernetes names, and differ between runs
 
 describe.concurrent('an elector in a module', () => {
   test('has calls open at once, and gives up a campaign on its signal', async (context) => {
-    const { elector } = await startClient(context, {});
+    const { elector } = await startElector(context, {});
     const leave = new AbortController();
     const waiting = elector.campaign('taken', 'a', 500, leave.signal);
-    expect(await elector.campaign('free', 'b', 500, never)).toEqual({ token: String(2n ** 60n), ttlMs: 1000 });
+    expect(await elector.campaign('free', 'b', 500, never)).toEqual({ token: 2n ** 60n, ttlMs: 1000 });
     leave.abort();
     expect(await waiting).toBeNull();
   });
 
   test('is frozen by a pause and killed by a crash, with its background work, and starts again', async (context) => {
     const trace = newFolder();
-    const { electors, elector, connection } = await startClient(context, { trace });
+    const { client, elector } = await startElector(context, { trace });
     const [pid] = await pidsIn(trace, 1);
-    const resume = electors.pause();
+    const resume = client.pause();
     await vi.waitFor(() => expect(stateOf(pid)).toBe('stopped'), patiently);
     expect(await resume()).toBe(true);
 
     const open = elector.campaign('taken', 'a', 500, never);
-    electors.kill();
+    const killed = client.kill();
     await expect(open).rejects.toThrow('crashed');
+    expect(await killed).toBe(true);
     await vi.waitFor(() => expect(stateOf(pid)).toBe('gone'), patiently);
-    expect(await (await electors.next(never)).leads('k', 'a')).toBe(true);
+    expect(await (await client.running(never)).leads('k', 'a')).toBe(true);
     const pids = await pidsIn(trace, 2);
-    await connection.close();
+    await client.close();
     expect(pids.map(stateOf)).toEqual(['gone', 'gone']);
-    expect(electors.malfunction.aborted).toBe(false);
+    expect(client.malfunction.aborted).toBe(false);
   });
 
   test('sees its wall clock jump, also after a restart', async (context) => {
     const trace = newFolder();
-    const { electors } = await startClient(context, { trace });
+    const { client } = await startElector(context, { trace });
     const [first] = await pidsIn(trace, 1);
-    const heal = electors.jumpClock(hourMs);
-    electors.kill();
-    await electors.next(never);
+    const heal = client.jumpClock(hourMs);
+    await client.kill();
+    await client.running(never);
     const pid = (await pidsIn(trace, 2)).find((other) => other !== first);
     const hoursAhead = () => Math.round(Math.abs(timesIn(trace, pid).at(-1) - Date.now()) / hourMs);
     await vi.waitFor(() => expect(hoursAhead()).toBe(1), patiently);
@@ -106,8 +84,14 @@ describe.concurrent('an elector in a module', () => {
     await vi.waitFor(() => expect(hoursAhead()).toBe(0), patiently);
   });
 
+  test('may write to descriptor 1, itself or through a child', async (context) => {
+    const { elector, output } = await startElector(context, { act: 'writeToOne' });
+    expect(await elector.leads('k', 'a')).toBe(true);
+    await vi.waitFor(() => expect(output.text).toContain('{"fencepost":1,"id":1,"result":false}\nfrom a child'), patiently);
+  });
+
   test('has its stall reported', async (context) => {
-    const { elector, stalls } = await startClient(context, { act: 'stall' });
+    const { elector, stalls } = await startElector(context, { act: 'stall' });
     await elector.leads('k', 'a');
     await vi.waitFor(() => expect(stalls.reduce((sum, ms) => sum + ms, 0)).toBeGreaterThan(300), patiently);
   });
@@ -122,10 +106,12 @@ describe.concurrent('an elector in a module', () => {
       },
       getWithPrefix: async (prefix) => new Map([[`${prefix}x`, 'y']]),
       watch: async (_, listener) => (listeners.add(listener), () => listeners.delete(listener)),
+      acquire: async () => ({ token: 7n }),
       delete: () => Promise.reject(new NotApplied('read only')),
     };
-    const { output } = await startClient(context, { act: 'useStore' }, { store });
-    await vi.waitFor(() => expect(output.text).toBe('no line break, saw seen/a=1\nNotApplied: read only\n'), patiently);
+    const { output } = await startElector(context, { act: 'useStore' }, { store });
+    const printed = 'no line break, saw seen/a=1\nNotApplied: read only\nbigint\n';
+    await vi.waitFor(() => expect(output.text).toBe(printed), patiently);
     expect(written[0]).toMatch(/^fencepost\/\w+\/seen\/a$/);
     expect(listeners.size).toBe(0);
   });
@@ -139,38 +125,38 @@ describe.concurrent('an elector in a module', () => {
     ['spin', /(answered nothing for|did not answer leads.* within) 2 s/],
     ['hangInResign', /did not answer resign\(.*\) within 2 s/],
   ])('malfunctions: %s', async ([act, message], context) => {
-    const hangMs = /spin|hang/.test(act) ? 2000 : undefined;
-    const { elector, electors } = await startClient(context, { act }, { hangMs });
+    const hangMs = /spin|hang/.test(act) ? 2000 : 60_000;
+    const { elector, client } = await startElector(context, { act }, { hangMs });
     const term = async () => [
       await elector.campaign('k', 'a', 500, never),
       await elector.leads('k', 'a'),
       await elector.resign('k', 'a'),
     ];
     await term().catch(() => {});
-    await vi.waitFor(() => expect(electors.malfunction.reason?.message).toMatch(message), patiently);
+    await vi.waitFor(() => expect(client.malfunction.reason?.message).toMatch(message), patiently);
   });
 
   test('cannot start without resign', async (context) => {
-    await expect(startClient(context, { act: 'noResign' })).rejects.toThrow('has campaign but no resign');
+    await expect(startElector(context, { act: 'noResign' })).rejects.toThrow('has campaign but no resign');
   });
 
   test('does not hang in a campaign, in a call during a fault, or in a pause', async (context) => {
-    const { elector, electors, faults } = await startClient(context, { act: 'hangInResign' }, { hangMs: 2000 });
+    const { elector, client, faults } = await startElector(context, { act: 'hangInResign' }, { hangMs: 2000 });
     elector.campaign('taken', 'a', 500, never).catch(() => {});
     faults.mark('start');
     elector.resign('k', 'a').catch(() => {});
-    await sleep(2500).then(electors.pause());
+    await sleep(2500).then(client.pause());
     faults.mark('stop');
     await elector.leads('k', 'a');
-    expect(electors.malfunction.aborted).toBe(false);
+    expect(client.malfunction.aborted).toBe(false);
   });
 
   test('may hang and throw when it is closed under a campaign that ignores its signal', async (context) => {
-    const { elector, electors, connection } = await startClient(context, { act: 'deaf' });
+    const { elector, client } = await startElector(context, { act: 'deaf' });
     const open = elector.campaign('k', 'a', 500, AbortSignal.abort()).catch(() => 'ended');
-    await connection.close();
+    await client.close();
     expect(await open).toBe('ended');
-    expect(electors.malfunction.aborted).toBe(false);
+    expect(client.malfunction.aborted).toBe(false);
   });
 });
 
@@ -181,7 +167,7 @@ describe.concurrent('an elector in a command', () => {
   const command = `python3 "${fixture('clock-elector.py')}"`;
 
   test('has a stall reported that it knows nothing of', async (context) => {
-    const { stalls, output } = await startClient(context, {}, { command });
+    const { stalls, output } = await startElector(context, {}, { command });
     const pid = Number(/pid ([1-9]\d*)/.exec(output.text)[1]);
     process.kill(pid, 'SIGSTOP');
     await sleep(400);
@@ -189,21 +175,34 @@ describe.concurrent('an elector in a command', () => {
     await vi.waitFor(() => expect(Math.max(...stalls)).toBeGreaterThan(300), patiently);
   });
 
+  test('is not paused if it answers while its processes are stopped', async (context) => {
+    // As with `ssh`, the command hands its descriptors to a process that it did not start.
+    const socket = join(newFolder(), 'socket');
+    const elsewhere = spawn('python3', [fixture('relay.py'), 'serve', socket, fixture('clock-elector.py')]);
+    context.onTestFinished(() => void elsewhere.kill('SIGKILL'));
+    await once(elsewhere.stdout, 'data');
+    const { client, elector } = await startElector(context, {}, { command: `python3 "${fixture('relay.py')}" use "${socket}"` });
+    const resume = client.pause();
+    await sleep(1000);
+    await elector.campaign('k', 'a', 500, never);
+    expect(await resume()).toBe(false);
+  });
+
   test('keeps the true time without libfaketime, and the jump has not landed', async (context) => {
-    const { electors } = await startClient(context, {}, { command });
-    expect(await electors.jumpClock(hourMs)()).toBe(false);
+    const { client } = await startElector(context, {}, { command });
+    expect(await client.jumpClock(hourMs)()).toBe(false);
   });
 
   describe('with libfaketime', () => {
     beforeEach(needs('libfaketime', findFakeTime() !== undefined));
 
     test('sees its wall clock jump, which lands only if it looks', async (context) => {
-      const { elector, electors } = await startClient(context, {}, { command, movableClock: true });
-      const heal = electors.jumpClock(-hourMs);
+      const { elector, client } = await startElector(context, {}, { command, movableClock: true });
+      const heal = client.jumpClock(-hourMs);
       const { token } = await elector.campaign('k', 'a', 500, never);
       expect(Math.round((token - Date.now()) / hourMs)).toBe(-1);
       expect(await heal()).toBe(true);
-      expect(await electors.jumpClock(hourMs)()).toBe(false);
+      expect(await client.jumpClock(hourMs)()).toBe(false);
     });
   });
 });

@@ -2,8 +2,9 @@ import { mkdtempSync, renameSync, statSync, utimesSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fakeTimeEnvironment, fakeTimeLeftovers, findFakeTime, offsetText } from '../../adapters/faketime.ts';
+import type { Spawn } from '../../cluster/client-host/host.ts';
 import type { Instance, Launch, Launcher } from '../instance.ts';
-import { type Spawn, stdioProcess } from './stdio-process.ts';
+import { stdioProcess } from './stdio-process.ts';
 
 /** Runs an adapter as a shell command, with one process for each client. */
 export const asCommand =

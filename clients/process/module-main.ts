@@ -4,7 +4,7 @@ import { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
-import type { AdapterClock, AdapterContext } from '../../adapters/contract.ts';
+import type { AdapterClock, AdapterContext, AdapterFactory } from '../../adapters/contract.ts';
 import { type AnyCall, type Method, methodRules, methodsIn, wrapMethods } from '../../adapters/methods.ts';
 import { describeValue, messageOf, wrongAnswer } from '../describe.ts';
 import { loadFactory } from '../load-module.ts';
@@ -40,9 +40,17 @@ const checked =
     return methodRules[method].fits(undefined) ? undefined : answer;
   };
 
+async function loadSharingCompiledCode(): Promise<AdapterFactory> {
+  const compiled = new Map((await end.channel.call('compiled')) as [string, string][]);
+  const known = compiled.size;
+  const factory = await loadFactory(path, compiled);
+  for (const [key, code] of [...compiled].slice(known)) end.channel.tell('addCompiled', key, code);
+  return factory;
+}
+
 async function start(given: AdapterContext): Promise<unknown> {
   const store = (storeMethods.length > 0 ? end.remote(storeMethods) : undefined) as AdapterContext['store'];
-  const adapter = await (await loadFactory(path))({ ...given, clock, store });
+  const adapter = await (await loadSharingCompiledCode())({ ...given, clock, store });
   const offered = methodsIn(adapter);
   if (offered.length === 0) {
     throw new Error(`it gave ${describeValue(adapter)}; expected a store with methods such as get or campaign`);

@@ -1,15 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { asCommand } from '../command.ts';
-import { Supervised } from '../supervised.ts';
 import { fixture } from '../testing/run-cli.ts';
+import { startClient } from '../testing/start-client.ts';
 
-const launcher = asCommand(`"${process.execPath}" "${fixture('unruly-process.js')}"`);
+const code = { kind: 'command', command: `"${process.execPath}" "${fixture('unruly-process.js')}"` };
 
 /** Only a process that is meant to hang gets little time, so that a slow machine makes no other look as if it did. */
-function supervise(act) {
+function startActing(context, act) {
   const limits = { startupMs: act === 'hangAtStart' ? 500 : 60_000, hangMs: /hang|garbage/.test(act) ? 3000 : 60_000 };
-  const adapter = new Supervised(launcher, { endpoints: [], routes: {}, options: { act } }, limits, () => {});
-  return { adapter, started: adapter.start(new AbortController().signal) };
+  return startClient(context, code, { act }, limits);
 }
 
 describe.concurrent('a process that breaks the protocol is told how', () => {
@@ -24,17 +22,16 @@ describe.concurrent('a process that breaks the protocol is told how', () => {
     ['both', /sent a reply with neither just a "result" nor just an "error".* during get\(/],
     ['endless', /sent a line of more than 16777216 characters during get\(/],
     ['hangInClose', /did not finish close\(\) within 3 s/],
-  ])('%s', async ([act, message]) => {
-    const { adapter, started } = supervise(act);
-    const store = await started;
+  ])('%s', async ([act, message], context) => {
+    const { client, methods: store } = await startActing(context, act);
     for (let reads = 0; reads < 12; reads++) await store.get('k').catch(() => {});
-    await adapter.close();
-    expect(adapter.malfunction.reason.message).toMatch(message);
+    await client.close();
+    expect(client.malfunction.reason.message).toMatch(message);
   });
 
   test.for([
     ['hangAtStart', 'did not start within 0.5 s'],
     ['typo', "'try_acquire' ]; expected"],
     ['version', 'another version of the protocol than 1'],
-  ])('%s', ([act, message]) => expect(supervise(act).started).rejects.toThrow(message));
+  ])('%s', ([act, message], context) => expect(startActing(context, act)).rejects.toThrow(message));
 });

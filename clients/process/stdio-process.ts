@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { AdapterContext } from '../../adapters/contract.ts';
 import { methods } from '../../adapters/methods.ts';
-import type { ProcessTree, TreeOptions } from '../../adapters/processes/tree.ts';
+import type { ProcessTree } from '../../adapters/processes/tree.ts';
 import type { RequestChannel } from '../../adapters/request-channel.ts';
 import { mask } from '../../secrets/mask.ts';
 import { describeValue } from '../describe.ts';
@@ -19,8 +19,6 @@ const exitMs = 1000;
 const drainMs = 50;
 
 const known: readonly unknown[] = [...methods, 'close'];
-
-export type Spawn = (argv: readonly string[], options?: TreeOptions) => ProcessTree;
 
 /** Where a process takes its calls and sends its replies, and the methods that it may call itself. */
 interface Wiring {

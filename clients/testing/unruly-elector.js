@@ -1,7 +1,8 @@
 // An elector that always wins, except on a key that ends in "taken", and that does what `--set act=NAME` says.
 // With `--set trace=FOLDER` a background task adds its wall time to a file there, named by the process's id, every 10 ms.
+import { execSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, writeSync } from 'node:fs';
 
 const never = () => new Promise(() => {});
 
@@ -21,6 +22,13 @@ const acts = {
   stall: { leads: () => block(400) },
   hangInResign: { resign: never },
   deaf: { campaign: never, close: () => (void Promise.reject(new Error('closed under a campaign')), never()) },
+  writeToOne: {
+    leads() {
+      writeSync(1, '\n{"fencepost":1,"id":1,"result":false}\n');
+      execSync('printf "from a child"', { stdio: 'inherit' });
+      return true;
+    },
+  },
   noResign: { resign: undefined },
   ...Object.fromEntries(
     ['campaign', 'leads', 'resign'].map((method) => [
@@ -39,6 +47,7 @@ export default async ({ options: { act, trace }, store }) => {
     unwatch();
     await store.put('seen/b', 'late');
     await store.delete('a').catch((error) => console.log(`${error.name}: ${error.message}`));
+    console.log(typeof (await store.acquire('a', 'me', 500)).token);
   }
   return {
     campaign: (key, owner, ttlMs, signal) =>

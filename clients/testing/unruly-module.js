@@ -1,4 +1,6 @@
 // An adapter for one client, which does what `--set act=NAME` says in the place of its tenth call of get.
+import { execSync } from 'node:child_process';
+import { writeSync } from 'node:fs';
 import { createServer } from 'node:net';
 
 const never = () => new Promise(() => {});
@@ -22,6 +24,8 @@ const acts = {
 
 export default async ({ options: { act } }) => {
   console.log('chatter on standard output');
+  writeSync(1, 'straight to descriptor 1, ');
+  execSync('printf "from a child"', { stdio: 'inherit' });
   createServer().listen(0, '127.0.0.1');
   setInterval(() => process.stdout.write('more chatter\n'), 50);
   if (act === 'hangAtStart') await never();

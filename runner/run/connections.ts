@@ -54,11 +54,12 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
   const prober = recordsStalls ? await testbed.connect(count) : undefined;
   const close = () => Promise.all([...all, prober].map(async (client) => client?.close()));
   try {
+    context.progress('starting the clients');
     for (let id = 0; id < count; id++) {
       all.push(new ConnectedClient(id, drivers[id % drivers.length], await testbed.connect(id, ...patience), setting));
-      await all[id].prepare();
     }
-    await testbed.time(() => startAll(all, context));
+    await inTurn(all, (client) => client.prepare());
+    await testbed.time(() => inTurn(all, (client) => client.start(context.interrupted)));
   } catch (error) {
     await close();
     throw error;
@@ -74,14 +75,11 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
   return { all, stores, leases, lacks, prefix, faults, recordsStalls, storeProbe, close };
 }
 
-/** Starts only as many at a time as their drivers say, since a client may be a JVM. */
-async function startAll(clients: readonly ConnectedClient[], { progress, interrupted }: RunContext): Promise<void> {
+/** Works on only as many clients at a time as their drivers say, since a client may be a JVM. */
+async function inTurn(clients: readonly ConnectedClient[], work: (client: ConnectedClient) => Promise<unknown>): Promise<void> {
   const atOnce = Math.min(...clients.map(({ driver }) => driver.startsAtOnce));
   for (let first = 0; first < clients.length; first += atOnce) {
-    if (atOnce < Infinity) progress(`starting the adapter for client c${first}`);
-    const outcomes = await Promise.allSettled(
-      clients.slice(first, first + atOnce).map((one) => one.start(interrupted)),
-    );
+    const outcomes = await Promise.allSettled(clients.slice(first, first + atOnce).map(work));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 }

@@ -50,7 +50,10 @@ describe('two versions in one run', () => {
   });
 
   test('support only what both do', async () => {
-    const { guarantees } = await runTogether({ old: sound, new: (context) => ({ ...sound(context), leads: undefined }) });
+    const { guarantees } = await runTogether({
+      old: sound,
+      new: (context) => ({ ...sound(context), leads: undefined }),
+    });
     expect(guarantees).toContainEqual(expect.objectContaining({ name: 'loss-noticed', status: 'unsupported' }));
   });
 

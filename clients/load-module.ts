@@ -47,7 +47,8 @@ function factoryIn(exports: Exports, path: string): AdapterFactory {
   throw new Error(`${path} exports ${describeValue(factory)}; ${expected}`);
 }
 
-export const loadFactory = async (path: string, compiled?: Compiled): Promise<AdapterFactory> => factoryIn(await loadModule(path, compiled), path);
+export const loadFactory = async (path: string, compiled?: Compiled): Promise<AdapterFactory> =>
+  factoryIn(await loadModule(path, compiled), path);
 
 /**
  * Returns a function that evaluates an adapter's module afresh, with top-level variables of its own as in a new process.

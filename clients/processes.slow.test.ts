@@ -87,7 +87,10 @@ describe.concurrent('an elector in a module', () => {
   test('may write to descriptor 1, itself or through a child', async (context) => {
     const { elector, output } = await startElector(context, { act: 'writeToOne' });
     expect(await elector.leads('k', 'a')).toBe(true);
-    await vi.waitFor(() => expect(output.text).toContain('{"fencepost":1,"id":1,"result":false}\nfrom a child'), patiently);
+    await vi.waitFor(
+      () => expect(output.text).toContain('{"fencepost":1,"id":1,"result":false}\nfrom a child'),
+      patiently,
+    );
   });
 
   test('has its stall reported', async (context) => {
@@ -181,7 +184,11 @@ describe.concurrent('an elector in a command', () => {
     const elsewhere = spawn('python3', [fixture('relay.py'), 'serve', socket, fixture('clock-elector.py')]);
     context.onTestFinished(() => void elsewhere.kill('SIGKILL'));
     await once(elsewhere.stdout, 'data');
-    const { client, elector } = await startElector(context, {}, { command: `python3 "${fixture('relay.py')}" use "${socket}"` });
+    const { client, elector } = await startElector(
+      context,
+      {},
+      { command: `python3 "${fixture('relay.py')}" use "${socket}"` },
+    );
     const resume = client.pause();
     await sleep(1000);
     await elector.campaign('k', 'a', 500, never);

@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fencepost, scratch } from '../testing/cli.ts';
+import { runCli } from './testing/run-cli.ts';
 
 const eventsOf = (dir) =>
   readFileSync(join(dir, 'history.jsonl'), 'utf8')
@@ -41,4 +42,13 @@ test.for(['elector.ts', 'elector.mjs'])('%s has its own variables in each life, 
   expect(first.stdout).toMatch(/keeps-lead +broken/);
   await fencepost(['replay', 'first/latest', '--out', 'again'], { cwd });
   expect(eventsOf(join(cwd, 'again/latest'))).toEqual(eventsOf(join(cwd, 'first/latest')));
+});
+
+test('what a simulated module writes to descriptor 1 goes to a log, and not into --json', async () => {
+  const file = join(scratch(), 'elector.mjs');
+  writeFileSync(file, `import { writeSync } from 'node:fs'; writeSync(1, 'chatter');${moduleWithState}`);
+  const cell = '--backend memory --workload election --nemesis none --duration 1 --clients 2 --seed 1'.split(' ');
+  const { runs, latest } = await runCli('--adapter', file, ...cell);
+  expect(runs).toHaveLength(1);
+  expect(readFileSync(join(latest, 'logs/c0-adapter.log'), 'utf8')).toContain('chatter');
 });

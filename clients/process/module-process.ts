@@ -24,7 +24,12 @@ export const inOwnProcess =
       stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
     });
     const socket = tree.leader.stdio[3] as Duplex;
-    const served = { ...context.store, compiled: () => [...compiled], addCompiled: (key: string, code: string) => void compiled.set(key, code), malfunction: (what: string) => events.malfunction(mask(what)) };
+    const served = {
+      ...context.store,
+      compiled: () => [...compiled],
+      addCompiled: (key: string, code: string) => void compiled.set(key, code),
+      malfunction: (what: string) => events.malfunction(mask(what)),
+    };
     const { channel, ...instance } = stdioProcess(tree, launch, { input: socket, output: socket, served });
     return { ...instance, setClockOffset: (offsetMs) => channel.tell('setClockOffset', offsetMs) };
   };

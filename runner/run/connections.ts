@@ -76,7 +76,10 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
 }
 
 /** Works on only as many clients at a time as their drivers say, since a client may be a JVM. */
-async function inTurn(clients: readonly ConnectedClient[], work: (client: ConnectedClient) => Promise<unknown>): Promise<void> {
+async function inTurn(
+  clients: readonly ConnectedClient[],
+  work: (client: ConnectedClient) => Promise<unknown>,
+): Promise<void> {
   const atOnce = Math.min(...clients.map(({ driver }) => driver.startsAtOnce));
   for (let first = 0; first < clients.length; first += atOnce) {
     const outcomes = await Promise.allSettled(clients.slice(first, first + atOnce).map(work));

@@ -85,7 +85,11 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
     const over = new AbortController();
     setMaxListeners(0, over.signal);
     const keys = Array.from({ length: chosen.keys }, (_, number) => `k${number}`);
-    const contest = new Contest(context, keys, processes.every(({ elector }) => elector.leads !== undefined));
+    const contest = new Contest(
+      context,
+      keys,
+      processes.every(({ elector }) => elector.leads !== undefined),
+    );
     const shared = { context, contest, resource: new Resource(), over: over.signal };
     const habits = { identity: chosen.identity, resignsAfterLoss: chosen['resign-after-loss'] === 'on' };
     const candidates = clients.map((client, at) => new Candidate(client, processes[at], shared, habits));

@@ -1,3 +1,5 @@
+import type { Rule } from './rule.ts';
+
 /** Undoes a fault, and returns whether the fault was seen to take effect. */
 export type Heal = () => Promise<boolean>;
 
@@ -30,36 +32,22 @@ export interface Servers {
   settle(signal: AbortSignal): Promise<void>;
 }
 
-export type Direction = 'request' | 'reply';
-
-/** Answers for how many milliseconds to hold the next message back. 0 lets it pass. */
-export type DelayRule = (direction: Direction) => number;
-
 /** The network between one client and the servers. Its faults may overlap. */
 export interface Link {
   /** How many requests, or chunks of bytes, the client has sent through it. */
   sent(): number;
-  /** Holds everything back, both ways, and delivers it late on healing. */
-  cut(): Heal;
-  /** Holds each message back for as long as the rule says, or until healing. */
-  delay(rule: DelayRule): Heal;
-  /** Now and then lets a request reach the server, withholds its reply and closes the connection. */
-  loseReplies(): Heal;
-  /** Resets every open connection, and answers whether there was one. */
-  reset(): boolean;
-}
-
-function unreachable(): never {
-  throw new Error('an adapter that finds its own store has no link of ours');
+  /** Puts a rule in force. Healing lets go what it holds. It has landed if it held, lost or reset something. */
+  apply(rule: Rule): Heal;
+  /** Present where the kernel can drop the packets to some servers, so that keepalives fail too. */
+  dropPackets?(this: void, isCutOff: (host: string) => boolean): Heal;
 }
 
 /** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
 export const noLink: Link = {
   sent: () => 0,
-  cut: unreachable,
-  delay: unreachable,
-  loseReplies: unreachable,
-  reset: unreachable,
+  apply() {
+    throw new Error('an adapter that finds its own store has no link of ours');
+  },
 };
 
 /**

@@ -25,7 +25,7 @@ async function played(script, { servers = {}, events = [], interruptAtMs, durati
     },
     clients: ['c0', 'c1', 'c2', 'c3'].map((name) => ({
       name,
-      link: { cut: () => heal },
+      link: { apply: () => heal },
       pause: () => heal,
       actor: { crash: () => heal },
     })),
@@ -128,15 +128,20 @@ test('a fault whose optional trigger did not fire is tried again at the end, unl
   ]);
 });
 
-test('connection-reset waits for a client that is connected only for moments, and then leaves it time', async () => {
+test('connection-reset strikes every half TTL, and has landed if it ever found a connection', async () => {
   const time = virtualTime();
   const { clock } = time;
-  const resets = [];
-  const reset = () => clock.now() % 100 >= 70 && clock.now() % 100 < 80 && resets.push(clock.now()) > 0;
-  const context = { clients: [{ name: 'c0', link: { reset } }], clock, ttlMs: 1000 };
+  const begun = [];
+  function apply() {
+    const found = begun.push(clock.now()) === 2;
+    return async () => found;
+  }
+  const context = { clients: [{ name: 'c0', link: { apply } }], clock, ttlMs: 1000 };
   const stop = await faultNamed('connection-reset').aim(context, {}).inject();
+  await time.drive(clock.sleep(1200));
+  expect(await stop()).toBe(true);
   await time.drive(clock.sleep(1000));
-  expect([await stop(), resets]).toEqual([true, [70, 570]]);
+  expect(begun).toEqual([0, 500, 1000]);
 });
 
 test('a length in leases grows with the lease that the store grants', async () => {

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
+import { cut } from '../../nemesis/faults/client-cut.ts';
+import { losingReplies } from '../../nemesis/faults/lost-reply.ts';
 import { NotApplied } from '../contract.ts';
 import { nacos } from './backend.ts';
 import { builds, nacos2, nacos3 } from './testing/builds.ts';
@@ -102,7 +104,7 @@ describe.each(builds(nacos2, nacos3))('$name', (build) => {
     await store.put('lost', 'one');
     for (const write of [() => store.tryAcquire('lost', 'one', 'two'), () => store.put('lost', 'three')]) {
       const before = await writesOf('lost');
-      const heal = store.link.loseReplies();
+      const heal = store.link.apply(losingReplies());
       expect(await failure(write())).not.toBeInstanceOf(NotApplied);
       expect(await heal()).toBe(true);
       expect(await writesOf('lost')).toBe(before + 1);
@@ -113,7 +115,7 @@ describe.each(builds(nacos2, nacos3))('$name', (build) => {
   test('a write that times out is unknown, and can still land', async () => {
     const store = await server.store({}, { timeoutMs: 1000 });
     await vi.waitFor(() => store.get('late'), patiently);
-    const heal = store.link.cut();
+    const heal = cut(store.link);
     const error = await failure(store.put('late', 'one'));
     expect([error.name, error.message]).toEqual(['Error', 'no answer within 1000 ms']);
     await heal();
@@ -122,7 +124,7 @@ describe.each(builds(nacos2, nacos3))('$name', (build) => {
 
   test('under lost-reply the SDK silently writes twice', async () => {
     const store = await server.store({ client: 'sdk' });
-    store.link.loseReplies();
+    store.link.apply(losingReplies());
     await store.put('retried', 'one');
     expect(await writesOf('retried')).toBe(2);
   });
@@ -134,7 +136,7 @@ describe.each(builds(nacos2, nacos3))('$name', (build) => {
     ];
     await writer.put('snapshot', 'old');
     await expect.poll(() => store.get('snapshot'), patiently).toBe('old');
-    store.link.cut();
+    cut(store.link);
     await writer.put('snapshot', 'new');
     await expect.poll(() => writer.get('snapshot'), patiently).toBe('new');
     expect(await store.get('snapshot')).toBe('old');

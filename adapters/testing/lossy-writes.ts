@@ -2,6 +2,7 @@ import { onTestFinished } from 'vitest';
 import { realClock } from '../../cluster/clock.ts';
 import { launch } from '../../cluster/servers/testbed.ts';
 import { namespaces } from '../../cluster/namespaces/host.ts';
+import { losingReplies } from '../../nemesis/faults/lost-reply.ts';
 import { RecordedClient } from '../../runner/run/recording/client.ts';
 import { Recorder } from '../../runner/run/recording/recorder.ts';
 import { unobserved } from '../../runner/testing/runs.ts';
@@ -27,7 +28,7 @@ export async function lossyWrites(backend, keys) {
     // With the connection up, the next reply is the write's.
     for (let tries = 0; tries < 50 && (await store.get(key).catch(() => 'failed')) !== null; tries++)
       await clock.sleep(100);
-    const heal = link.loseReplies();
+    const heal = link.apply(losingReplies());
     await write(client, key, 'v');
     await heal();
   }

@@ -3,6 +3,7 @@ import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { cut } from '../../nemesis/faults/client-cut.ts';
 import { ProxyLink } from './link.ts';
 
 /** Starts the server, and a link that leads to it from these ports of n1. */
@@ -33,7 +34,7 @@ async function echoing() {
 
 test('a cut holds bytes back, and healing delivers them in order', async () => {
   const { link, socket, seen } = await echoing();
-  const heal = link.cut();
+  const heal = cut(link);
   socket.write('b');
   socket.write('c');
   await sleep(300);
@@ -44,19 +45,19 @@ test('a cut holds bytes back, and healing delivers them in order', async () => {
 
 test('a cut that stopped nothing has not landed', async () => {
   const { link, socket } = await echoing();
-  const heal = link.cut((host) => host === 'n2');
+  const heal = cut(link, (host) => host === 'n2');
   socket.write('b');
   await once(socket, 'data');
   expect(await heal()).toBe(false);
 });
 
-test('a lost reply lets the request through and closes the connection', async () => {
+test('nothing follows a lost message on its connection, so that there is no gap', async () => {
   const { link, socket, seen } = await echoing();
-  const heal = link.loseReplies();
-  socket.write('b');
-  await once(socket, 'close');
-  expect(seen).toEqual({ server: 'ab', client: 'a' });
-  expect(await heal()).toBe(true);
+  link.apply(({ kind, number }) => (kind === 'request' && number === 2 ? 'lose' : 0));
+  socket.on('error', () => {}).write('b');
+  await vi.waitFor(() => expect(link.sent()).toBe(2), { timeout: 10_000, interval: 1 });
+  await new Promise((closed) => socket.on('close', closed).write('c'));
+  expect(seen).toMatchObject({ server: 'a', client: 'a' });
 });
 
 test("a node's ports keep their distance, and no other address has a route", async () => {
@@ -73,22 +74,10 @@ test('a link counts what the client sends, and nothing else', async () => {
   expect([new ProxyLink(connect).sent(), link.sent() - before]).toEqual([0, 1]);
 });
 
-test('held replies let requests through, and arrive on the same connection', async () => {
-  const { link, socket, seen } = await echoing();
-  const heal = link.delay((direction) => (direction === 'reply' ? 60_000 : 0));
-  socket.write('b');
-  await vi.waitFor(() => expect(seen.server).toBe('ab'), 10_000);
-  await sleep(100);
-  expect(seen.client).toBe('a');
-  const landed = await heal();
-  await vi.waitFor(() => expect(seen.client).toBe('ab'), 10_000);
-  expect(landed).toBe(true);
-});
-
 test('a delayed request arrives by itself, and later bytes of its connection stay behind it', async () => {
   const { link, socket, seen } = await echoing();
   const delays = [300];
-  link.delay(() => delays.shift() ?? 0);
+  link.apply(({ kind }) => (kind === 'request' && delays.shift()) || 0);
   socket.write('b');
   await vi.waitFor(() => expect(delays).toEqual([]), { timeout: 10_000, interval: 5 });
   socket.write('c');
@@ -97,7 +86,7 @@ test('a delayed request arrives by itself, and later bytes of its connection sta
 
 test('bytes stay held until the last of two overlapping cuts is healed', async () => {
   const { link, socket, seen } = await echoing();
-  const [first, second] = [link.cut(), link.cut()];
+  const [first, second] = [cut(link), cut(link)];
   socket.write('b');
   await vi.waitFor(() => expect(link.sent()).toBe(2), 10_000);
   await first();
@@ -109,8 +98,9 @@ test('bytes stay held until the last of two overlapping cuts is healed', async (
 
 test('a reset reaches both ends as a reset, but a client that is cut off only on healing', async () => {
   const { link, socket, seen } = await echoing();
-  const heal = link.cut();
-  expect([link.reset(), link.reset()]).toEqual([true, false]);
+  const heal = cut(link);
+  const reset = () => link.apply(() => 'reset')();
+  expect([await reset(), await reset()]).toEqual([true, false]);
   await vi.waitFor(() => expect(seen.serverError).toBe('ECONNRESET'), 10_000);
   expect(socket.destroyed).toBe(false);
   const [[error]] = await Promise.all([once(socket, 'error'), heal()]);

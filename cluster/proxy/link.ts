@@ -1,47 +1,47 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
 import type { Address } from '../../adapters/backend.ts';
-import type { DelayRule, Direction, Heal, Link } from '../../nemesis/cluster.ts';
+import type { Link } from '../../nemesis/cluster.ts';
+import type { Direction, Kind } from '../../nemesis/rule.ts';
 import { realClock } from '../clock.ts';
-import { MessageDelays } from './delays.ts';
+import { type LinkConnection, RuledLink } from '../ruled-link.ts';
 
 const loopback = '127.0.0.1';
 const attemptsAtFreePorts = 20;
 const closePorts = 2000;
 
-/** How long a connection stays silent after a lost reply, so that the server finishes the request before it closes. */
+/** How long a connection stays silent after a lost message, so that the server finishes a request before it closes. */
 const silenceMs = 100;
 
-/** Takes a step in one direction of a connection, such as a write, once no fault holds it or an earlier step back. */
-type OrderedSender = (step: () => unknown) => void;
+/** Sends a message in one direction of a connection: `deliver` runs once no rule holds it or an earlier one back. */
+type OrderedSender = (kind: Kind, deliver: () => unknown) => void;
+
+/** A socket that has ended its own half cannot send a reset. */
+const reset = (socket: Socket): Socket => (socket.writable ? socket.resetAndDestroy() : socket.destroy());
 
 /** What a link does besides relaying, on a cluster that we started. */
-export interface LinkGuards {
+export interface LinkGuards extends Pick<Link, 'dropPackets'> {
   /** Whether a connection to one of its loopback ports may pass. */
-  admits?(client: Socket): Promise<boolean>;
-  /** Has the kernel drop the packets of a cut, so that keepalives fail. */
-  dropPackets?(isCutOff: (host: string) => boolean): Heal;
+  admits?(this: void, client: Socket): Promise<boolean>;
 }
 
 /**
  * One client's link to a cluster: a TCP proxy with a loopback port for every port of every node. It never drops or
  * reorders bytes within a connection, which would corrupt HTTP/2. It holds them back, or ends the connection.
  */
-export class ProxyLink implements Link {
+export class ProxyLink extends RuledLink {
+  readonly dropPackets: Link['dropPackets'];
+  readonly #admits: LinkGuards['admits'];
   readonly #dial: (address: Address) => Promise<Socket>;
   readonly #routes = new Map<string, Address>();
   readonly #listeners: Server[] = [];
   readonly #sockets = new Set<Socket>();
-  /** A function for each open connection, which resets it. */
-  readonly #resets = new Set<() => void>();
-  readonly #delays = new MessageDelays<{ direction: Direction; host: string }>(realClock().after);
-  readonly #losses = new Set<{ untilNext: number; count: number }>();
-  readonly #guards: LinkGuards;
-  #sent = 0;
 
-  constructor(dial: (address: Address) => Promise<Socket>, guards: LinkGuards = {}) {
+  constructor(dial: (address: Address) => Promise<Socket>, { admits, dropPackets }: LinkGuards = {}) {
+    super(realClock());
     this.#dial = dial;
-    this.#guards = guards;
+    this.#admits = admits;
+    this.dropPackets = dropPackets;
   }
 
   /** Listens for connections to one node. Ports that lie close keep their distances, because Nacos's clients derive one from another. */
@@ -62,10 +62,11 @@ export class ProxyLink implements Link {
   /** Relays a client's connection to a server. */
   accept(client: Socket, target: Address): void {
     this.#track(client);
-    const toServer = this.#sender('request', target);
-    toServer(() =>
+    const connection = this.newConnection(target.host, () => reset(client));
+    const toServer = this.#sender(connection, 'to-server', client);
+    toServer('connect', () =>
       this.#dial(target).then(
-        (server) => this.#join(client, this.#track(server), toServer, this.#sender('reply', target)),
+        (server) => this.#join(connection, client, this.#track(server), toServer),
         () => client.destroy(),
       ),
     );
@@ -82,40 +83,6 @@ export class ProxyLink implements Link {
     return Object.fromEntries([...this.#routes].map(([address, { host, port }]) => [address, `${host}:${port}`]));
   }
 
-  sent(): number {
-    return this.#sent;
-  }
-
-  /** `isCutOff` limits the cut to some hosts. */
-  cut(isCutOff: (host: string) => boolean = () => true): Heal {
-    const release = this.#delays.add(({ host }) => (isCutOff(host) ? Infinity : 0));
-    const stopDropping = this.#guards.dropPackets?.(isCutOff);
-    return async () => {
-      const dropped = (await stopDropping?.()) ?? false;
-      return (await release()) || dropped;
-    };
-  }
-
-  delay(rule: DelayRule): Heal {
-    return this.#delays.add(({ direction }) => rule(direction));
-  }
-
-  loseReplies(): Heal {
-    const losses = { untilNext: 1, count: 0 };
-    this.#losses.add(losses);
-    return async () => {
-      this.#losses.delete(losses);
-      return losses.count > 0;
-    };
-  }
-
-  reset(): boolean {
-    const resets = [...this.#resets];
-    this.#resets.clear();
-    for (const reset of resets) reset();
-    return resets.length > 0;
-  }
-
   close(): void {
     for (const listener of this.#listeners) listener.close();
     for (const socket of this.#sockets) socket.destroy();
@@ -124,7 +91,7 @@ export class ProxyLink implements Link {
   async #listen(target: Address, localPort: number): Promise<number> {
     const listener = createServer({ noDelay: true, allowHalfOpen: true }, async (client) => {
       client.on('error', () => {});
-      const admitted = (await this.#guards.admits?.(client)) ?? true;
+      const admitted = (await this.#admits?.(client)) ?? true;
       if (admitted && listener.listening) this.accept(client, target);
       else client.destroy();
     });
@@ -141,67 +108,60 @@ export class ProxyLink implements Link {
     return socket.on('error', () => {}).on('close', () => this.#sockets.delete(socket));
   }
 
-  #sender(direction: Direction, { host }: Address): OrderedSender {
-    const message = { direction, host };
-    const queue: { step: () => unknown; due: boolean }[] = [];
-    return (step) => {
-      const entry = { step, due: false };
+  #sender(connection: LinkConnection, direction: Direction, client: Socket): OrderedSender {
+    const queue: { step?: () => unknown }[] = [];
+    // Once a message is withheld, nothing but the close follows it.
+    let silent = false;
+    return (kind, deliver) => {
+      if (silent && kind !== 'close') return;
+      const entry: (typeof queue)[number] = {};
       queue.push(entry);
-      this.#delays.pass(message, () => {
-        entry.due = true;
-        while (queue[0]?.due) queue.shift()!.step();
+      this.pass(connection, kind, direction, (ending) => {
+        entry.step = () => {
+          if (kind === 'close' || !(silent || ending)) return deliver();
+          silent = true;
+          if (ending === 'reset') connection.reset();
+          if (ending === 'lose') setTimeout(() => client.destroy(), silenceMs).unref();
+        };
+        while (queue[0]?.step) queue.shift()!.step!();
       });
     };
   }
 
-  #join(client: Socket, server: Socket, toServer: OrderedSender, toClient: OrderedSender): void {
+  #join(connection: LinkConnection, client: Socket, server: Socket, toServer: OrderedSender): void {
     if (client.destroyed) return void server.destroy();
-    let asked = false;
-    let silent = false;
+    const toClient = this.#sender(connection, 'to-client', client);
+    let answered = 0;
     client.on('data', (request) => {
-      asked = true;
-      this.#sent++;
-      toServer(() => server.write(request));
+      this.count(connection);
+      toServer('request', () => server.write(request));
     });
-    server.setNoDelay().on('data', (reply) => {
-      if (asked && !silent && this.#losesReply()) {
-        silent = true;
-        setTimeout(() => client.destroy(), silenceMs).unref();
-      }
-      asked = false;
-      if (!silent) toClient(() => client.write(reply));
+    server.setNoDelay().on('data', (data) => {
+      const kind = answered < connection.latest ? 'reply' : 'push';
+      answered = connection.latest;
+      toClient(kind, () => client.write(data));
     });
 
     let wasReset = false;
+    const ended = () => this.open.delete(connection);
     // The client learns of it as of any close, so one that is also cut off goes on believing in its connection.
-    const reset = (): void => {
+    connection.reset = () => {
       wasReset = true;
-      server.resetAndDestroy();
+      ended();
+      reset(server);
     };
-    this.#resets.add(reset);
+    this.open.add(connection);
     const passOn = (ending: 'end' | 'destroySoon') => () =>
-      toServer(() => {
-        this.#resets.delete(reset);
+      toServer('close', () => {
+        ended();
         server[ending]();
       });
     // A client may close its own half, and still wait for the reply.
     if (client.readableEnded) passOn('end')();
     client.on('end', passOn('end')).on('close', passOn('destroySoon'));
-    server.on('end', () => this.#resets.delete(reset));
-    server.on('close', () => {
-      this.#resets.delete(reset);
-      toClient(() => (wasReset && client.writable ? client.resetAndDestroy() : client.destroySoon()));
+    server.on('end', ended).on('close', () => {
+      ended();
+      toClient('close', () => (wasReset ? reset(client) : client.destroySoon()));
     });
-  }
-
-  /** The gaps vary, so that a new connection gets past its handshake and every step of an operation is hit sometimes. */
-  #losesReply(): boolean {
-    let loses = false;
-    for (const losses of this.#losses) {
-      if (--losses.untilNext > 0) continue;
-      losses.untilNext = 5 + (++losses.count % 7);
-      loses = true;
-    }
-    return loses;
   }
 }

@@ -3,6 +3,7 @@ import { ConstantBackoff, handleWhen, handleWhenResult, retry } from 'cockatiel'
 import { allDone } from '../../adapters/all-done.ts';
 import type { Connection, Node, Recipe, Timing } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute, type Servers } from '../../nemesis/cluster.ts';
+import { cut } from '../../nemesis/faults/client-cut.ts';
 import { rotated } from '../../nemesis/fault.ts';
 import { mask } from '../../secrets/mask.ts';
 import type { OpenLink } from '../client-connection.ts';
@@ -112,7 +113,7 @@ export class LiveCluster implements Servers {
     const heals = [await dropPackets(this.#machines, routes)];
     for (const [link, home] of this.#homes) {
       const lost = routes.filter((route) => route.includes(home)).map(([from, to]) => (from === home ? to : from));
-      heals.push(link.cut((host) => lost.some((node) => node === this.#nodeAt(host))));
+      heals.push(cut(link, (host) => lost.some((node) => node === this.#nodeAt(host))));
     }
     return this.#disruptUntil(healAll(heals));
   }

@@ -60,24 +60,15 @@ test('a partition that costs the store data has landed, though no client sent an
     expect([await (await isolate('n3'))(), await (await isolate('n1'))()]).toEqual([false, true]);
   }));
 
-test('a write takes effect while its reply is held', () =>
-  simulating(1, {}, async ({ store, link, clock, servers }) => {
-    link.delay((direction) => (direction === 'reply' ? 2000 : 0));
-    const written = store.put('k', 'v');
-    await clock.sleep(500);
-    expect(servers.data.values.get('k')).toBe('v');
-    await written;
-    expect(clock.now()).toBeGreaterThan(2000);
-  }));
-
 test('a reset fails the open request, or else the next one, and the one after that works', () =>
   simulating(1, {}, async ({ store, link }) => {
-    expect([link.sent(), link.reset()]).toEqual([0, false]);
-    const open = store.get('k');
-    expect([link.sent(), link.reset()]).toEqual([1, true]);
-    await expect(open).rejects.toThrow('connection reset');
+    const reset = () => link.apply(() => 'reset')();
+    expect(await reset()).toBe(false);
+    const open = expect(store.get('k')).rejects.toThrow('connection reset');
+    expect(await reset()).toBe(true);
+    await open;
     await store.get('k');
-    link.reset();
+    await reset();
     await expect(store.put('k', 'v')).rejects.toThrow('connection reset');
     expect(await store.get('k')).toBeNull();
   }));

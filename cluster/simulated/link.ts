@@ -1,7 +1,7 @@
 import type { Timing } from '../../adapters/backend.ts';
 import { NotApplied } from '../../adapters/contract.ts';
-import type { DelayRule, Direction, Heal, Link } from '../../nemesis/cluster.ts';
-import { MessageDelays } from '../proxy/delays.ts';
+import type { Direction, Ending, Kind } from '../../nemesis/rule.ts';
+import { type LinkConnection, RuledLink } from '../ruled-link.ts';
 import type { SimulatedCluster } from './cluster.ts';
 import type { Environment } from './environment.ts';
 
@@ -10,63 +10,28 @@ const usualDelayMs = 4;
 const longestDelayMs = 100;
 const stragglerOdds = 200;
 
-/** The simulated network between one client and its node. */
-export class SimulatedLink implements Link {
-  readonly cluster: SimulatedCluster;
-  readonly node: string;
+/** The simulated network between one client and its node. It has one connection at a time. */
+export class SimulatedLink extends RuledLink {
   readonly #environment: Environment;
   readonly #timeoutMs: number;
   readonly #longestDelayMs: number;
-  readonly #delays: MessageDelays<Direction>;
-  /** The `lost-reply` faults in force, each with the number of replies that it has lost. */
-  readonly #losses = new Set<{ count: number }>();
   /** A function for each request that the client waits for, which makes it fail. */
-  readonly #open = new Set<(error: Error) => void>();
-  /** `broken`: it was reset while idle, which the client finds out at its next request. */
-  #connection: 'none' | 'open' | 'broken' = 'none';
-  #sent = 0;
+  readonly #waiting = new Set<(error: Error) => void>();
+  #connection: LinkConnection | undefined;
+  /** Whether the client takes its connection for open. If it ended while idle, the next request finds that out. */
+  #believed = false;
 
   constructor(
-    cluster: SimulatedCluster,
-    node: string,
+    readonly cluster: SimulatedCluster,
+    readonly node: string,
     environment: Environment,
     { timeoutMs, ttlMs }: Pick<Timing, 'timeoutMs' | 'ttlMs'>,
   ) {
-    this.cluster = cluster;
-    this.node = node;
+    super(environment);
     this.#environment = environment;
     this.#timeoutMs = timeoutMs;
     // Without a fault, no delay may cost a sound elector its lease.
     this.#longestDelayMs = Math.min(longestDelayMs, Math.floor(ttlMs / 10));
-    this.#delays = new MessageDelays((ms, callback) => environment.after(ms, callback));
-  }
-
-  sent(): number {
-    return this.#sent;
-  }
-
-  cut(): Heal {
-    return this.delay(() => Infinity);
-  }
-
-  delay(rule: DelayRule): Heal {
-    return this.#delays.add(rule);
-  }
-
-  loseReplies(): Heal {
-    const losses = { count: 0 };
-    this.#losses.add(losses);
-    return async () => {
-      this.#losses.delete(losses);
-      return losses.count > 0;
-    };
-  }
-
-  reset(): boolean {
-    if (this.#connection !== 'open') return false;
-    this.#connection = this.#open.size > 0 ? 'none' : 'broken';
-    for (const fail of this.#open) fail(new Error('connection reset'));
-    return true;
   }
 
   /**
@@ -76,65 +41,77 @@ export class SimulatedLink implements Link {
   request<Reply>(apply: () => Reply, local = false): Promise<Reply> {
     const { cluster, node } = this;
     cluster.requests++;
-    this.#sent++;
+    const connects = !this.#believed;
+    const connection = connects ? this.#connect() : this.#connection!;
+    const number = this.count(connection);
     return new Promise((resolve, reject) => {
       const end = (settle: () => void): void => {
         cancelTimeout();
-        this.#open.delete(fail);
+        this.#waiting.delete(fail);
         settle();
       };
       const fail = (error: Error): void => end(() => reject(error));
       const cancelTimeout = this.#environment.after(this.#timeoutMs, () => fail(new Error('timed out')));
-      const reply = (settle: () => void): void => this.#carry('reply', () => end(settle));
-      if (this.#connection === 'broken') {
-        this.#connection = 'none';
-        return reply(() => reject(new Error('connection reset')));
+      const send = (kind: Kind, direction: Direction, arrive: () => void, its = number): void =>
+        this.pass(connection, kind, direction, (ending) => (ending ? this.#end(connection, ending) : arrive()), its);
+      const close = (error: Error): void => this.#afterTransit(() => send('close', 'to-client', () => fail(error)));
+      if (!this.open.has(connection)) {
+        this.#believed = false;
+        return close(new Error('connection reset'));
       }
-      this.#connection = 'open';
-      this.#open.add(fail);
+      this.#waiting.add(fail);
 
-      this.#carry('request', () => {
-        if (cluster.state(node) === 'dead') return reply(() => reject(new NotApplied('connection refused')));
+      const serve = (): void => {
+        if (cluster.state(node) === 'dead') return close(new NotApplied('connection refused'));
         const deaths = cluster.deaths.get(node);
         cluster.conditions.when(
           () => (local ? cluster.state(node) === 'running' : cluster.answers(node)),
           () => {
             if (cluster.deaths.get(node) !== deaths) return;
             const answer = apply();
-            reply(this.#losesReply() ? () => reject(new Error('connection closed')) : () => resolve(answer));
+            this.#afterTransit(() => send('reply', 'to-client', () => end(() => resolve(answer))));
           },
         );
-      });
+      };
+      const ask = (): void => send('request', 'to-server', serve);
+      this.#afterTransit(connects ? () => send('connect', 'to-server', ask, 0) : ask);
     });
   }
 
-  /** A stream from the node to the client: late under faults, but whole and in order. */
+  /** A stream from the node to the client: late under faults, but whole and in order, even across connections. */
   stream(): (deliver: () => void) => void {
     const queue: (() => void)[] = [];
-    const sendFirst = (): void =>
+    const push = (): void => {
+      const connection = this.#connection!;
+      this.pass(connection, 'push', 'to-client', (ending) => {
+        if (ending) this.#end(connection, ending);
+        for (const deliver of queue.splice(0)) deliver();
+      });
+    };
+    return (deliver) => {
+      if (queue.push(deliver) > 1) return;
       this.cluster.conditions.when(
         () => this.cluster.serves(this.node),
-        () =>
-          this.#carry('reply', () => {
-            const due = queue.splice(0);
-            for (const deliver of due) deliver();
-          }),
+        () => this.#afterTransit(push),
       );
-    return (deliver) => {
-      if (queue.push(deliver) === 1) sendFirst();
     };
   }
 
-  #carry(direction: Direction, arrive: () => void): void {
-    const straggles = this.#environment.between(1, stragglerOdds) === 1;
-    const transitMs = this.#environment.between(1, straggles ? this.#longestDelayMs : usualDelayMs);
-    this.#environment.after(transitMs, () => this.#delays.pass(direction, arrive));
+  #connect(): LinkConnection {
+    const connection: LinkConnection = this.newConnection(this.node, () => this.#end(connection, 'reset'));
+    this.open.add(connection);
+    this.#believed = true;
+    return (this.#connection = connection);
   }
 
-  #losesReply(): boolean {
-    // The first is always lost, so that the fault lands on a client that makes few calls too.
-    const losing = [...this.#losses].filter(({ count }) => count === 0 || this.#environment.between(1, 4) === 1);
-    for (const losses of losing) losses.count++;
-    return losing.length > 0;
+  #end(connection: LinkConnection, ending: Ending): void {
+    if (!this.open.delete(connection)) return;
+    this.#believed = this.#waiting.size === 0;
+    for (const fail of this.#waiting) fail(new Error(ending === 'lose' ? 'connection closed' : 'connection reset'));
+  }
+
+  #afterTransit(arrive: () => void): void {
+    const straggles = this.#environment.between(1, stragglerOdds) === 1;
+    this.#environment.after(this.#environment.between(1, straggles ? this.#longestDelayMs : usualDelayMs), arrive);
   }
 }

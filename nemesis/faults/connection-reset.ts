@@ -1,21 +1,27 @@
-import type { Heal, Link } from '../cluster.ts';
+import { type Heal, healAll, type Link } from '../cluster.ts';
 import { type Fault, onClients, type Strike } from '../fault.ts';
+import type { Rule } from '../rule.ts';
 
-/** A client that opens a connection for each request seldom has one, so the first reset is tried this often. */
-const retryMs = 5;
+/** Resets the open connections. A client that opens one for each request seldom has any, so its next one is reset. */
+function resetOnce(): Rule {
+  let done = false;
+  return ({ kind }) => {
+    if (kind !== 'open' && (done || kind !== 'reply')) return 0;
+    done = true;
+    return 'reset';
+  };
+}
 
 /** Resets a link's connections now, and again every half TTL, which leaves a client time to connect in between. */
-function keepResetting(link: Link, { clock, ttlMs }: Strike): Heal {
-  let landed = false;
-  let cancel: () => void;
-  function reset(): void {
-    if (link.reset()) landed = true;
-    cancel = clock.after(landed ? ttlMs / 2 : retryMs, reset);
-  }
-  reset();
-  return async () => {
+function keepResetting(link: Link, strike: Strike): Heal {
+  let heal = link.apply(resetOnce());
+  const cancel = strike.clock.after(strike.ttlMs / 2, () => {
+    const landed = heal();
+    heal = healAll([() => landed, keepResetting(link, strike)]);
+  });
+  return () => {
     cancel();
-    return landed;
+    return heal();
   };
 }
 

@@ -1,8 +1,8 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { z } from 'zod';
-import type { DelayRule } from '../cluster.ts';
 import { type Fault, onClients } from '../fault.ts';
+import type { Rule } from '../rule.ts';
 
 /** One request in so many is very late. */
 const lateOdds = 12;
@@ -10,12 +10,12 @@ const lateOdds = 12;
 const parameters = z.object({ seed: z.int32('give a whole number').optional() });
 
 /** Delays every message a little, and some requests for so long that the client's later ones can overtake them. */
-function unevenDelays(ttlMs: number, seed: number): DelayRule {
+function unevenDelays(ttlMs: number, seed: number): Rule {
   const random = xoroshiro128plus(seed);
   // Near seeds start with the same numbers.
   random.jump();
-  return (direction) => {
-    const isLate = direction === 'request' && uniformInt(random, 1, lateOdds) === 1;
+  return ({ direction }) => {
+    const isLate = direction === 'to-server' && uniformInt(random, 1, lateOdds) === 1;
     const percentOfTtl = isLate ? uniformInt(random, 25, 150) : uniformInt(random, 1, 5);
     return Math.ceil((ttlMs * percentOfTtl) / 100);
   };
@@ -30,5 +30,5 @@ export const latency: Fault<z.infer<typeof parameters>> = {
   parameters,
   draw: ({ pick }) => ({ seed: pick }),
   aim: (strike, { seed = 0 }) =>
-    onClients(strike, 'began to see uneven delays', ({ link }) => link.delay(unevenDelays(strike.ttlMs, seed++))),
+    onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
 };

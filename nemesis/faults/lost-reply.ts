@@ -1,4 +1,18 @@
 import { type Fault, onClients } from '../fault.ts';
+import type { Rule } from '../rule.ts';
+
+/**
+ * Loses the first reply, so that it lands on a client that makes few calls too, and then one now and then. The gaps vary,
+ * so that a new connection gets past its handshake and every step of an operation is hit sometimes.
+ */
+export function losingReplies(): Rule {
+  let [untilNext, lost] = [1, 0];
+  return ({ kind }) => {
+    if (kind !== 'reply' || --untilNext > 0) return 0;
+    untilNext = 5 + (++lost % 7);
+    return 'lose';
+  };
+}
 
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */
 export const lostReply: Fault = {
@@ -6,5 +20,5 @@ export const lostReply: Fault = {
   effect: 'link',
   clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: (strike) => onClients(strike, 'began to lose replies', ({ link }) => link.loseReplies()),
+  aim: (strike) => onClients(strike, 'began to lose replies', ({ link }) => link.apply(losingReplies())),
 };

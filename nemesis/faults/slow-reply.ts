@@ -1,17 +1,15 @@
 import { z } from 'zod';
-import type { DelayRule } from '../cluster.ts';
 import { type Fault, onClients } from '../fault.ts';
+import type { Rule } from '../rule.ts';
 
 const parameters = z.object({ 'prompt-replies': z.int('give a whole number').min(0).optional() });
 
-/** Holds every reply after the first `prompt` ones. A reply is all that the server sends between two requests. */
-function lateReplies(delayMs: number, prompt: number): DelayRule {
+/** Holds all that the server sends, once it has replied to `prompt` requests. `sent` requests came before the fault. */
+function lateReplies(delayMs: number, prompt: number, sent: number): Rule {
   let replies = 0;
-  let asked = false;
-  return (direction) => {
-    if (direction === 'reply' && asked) replies++;
-    asked = direction === 'request';
-    return direction === 'reply' && (prompt === 0 || replies > prompt) ? delayMs : 0;
+  return ({ kind, direction, number }) => {
+    if (kind === 'reply' && number > sent) replies++;
+    return direction === 'to-client' && (prompt === 0 || replies > prompt) ? delayMs : 0;
   };
 }
 
@@ -23,5 +21,7 @@ export const slowReply: Fault<z.infer<typeof parameters>> = {
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   parameters,
   aim: (strike, { 'prompt-replies': prompt = 0 }) =>
-    onClients(strike, 'began to get replies late', ({ link }) => link.delay(lateReplies(2 * strike.ttlMs, prompt))),
+    onClients(strike, 'began to get replies late', ({ link }) =>
+      link.apply(lateReplies(2 * strike.ttlMs, prompt, link.sent())),
+    ),
 };

@@ -105,7 +105,9 @@ export class ConnectedClient {
       return (this.store = { ...others, campaign: cancellable });
     } catch (error) {
       void this.kill();
-      throw signal.aborted ? new Error('the adapter was interrupted while it started') : error;
+      if (signal.aborted) throw new Error('the adapter was interrupted while it started');
+      const advice = await this.#connection.host?.advice();
+      throw advice ? new Error(`${messageOf(error)}; ${advice}`, { cause: error }) : error;
     } finally {
       signal.removeEventListener('abort', giveUp);
     }

@@ -23,7 +23,15 @@ const asStranger = ['setpriv', '--reuid=4321', '--regid=4321', '--clear-groups']
 
 async function oneRedis(more = {}) {
   const options = redis.options.parse({});
-  const testbed = await launch({ ...unobserved, log() {}, host: namespaces, backend: redis, options, nodes: 1, ...more });
+  const testbed = await launch({
+    ...unobserved,
+    log() {},
+    host: namespaces,
+    backend: redis,
+    options,
+    nodes: 1,
+    ...more,
+  });
   onTestFinished(() => testbed.close());
   const client = await testbed.connect(0);
   onTestFinished(() => client.close());
@@ -63,11 +71,12 @@ test('a client reaches the servers and what is allowed, and the user hears of wh
   expect(await text(stdout)).toBe('+PONG\n+PONG\nallowed\nECONNREFUSED\nECONNREFUSED\nENOTFOUND\n');
   expect(client.link.sent()).toBe(2);
   await client.host.close();
-  expect(note.mock.calls.join().match(/(?<=--allow )[\w.:]+/g).sort()).toEqual([
-    '10.77.0.9:6379',
-    `127.0.0.1:${closed}`,
-    'db.invalid:PORT',
-  ]);
+  expect(
+    note.mock.calls
+      .join()
+      .match(/(?<=--allow )[\w.:]+/g)
+      .sort(),
+  ).toEqual(['10.77.0.9:6379', `127.0.0.1:${closed}`, 'db.invalid:PORT']);
 });
 
 test('each client has a host name that resolves, with or without a cluster of ours', async () => {

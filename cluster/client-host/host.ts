@@ -47,14 +47,19 @@ export class ClientHost {
     return this.#network?.dropPackets(hosts) ?? (async () => false);
   }
 
+  /** Says what its processes have tried to reach outside their network, if anything, and how to let them. */
+  async advice(): Promise<string | undefined> {
+    const flags = (await this.#network?.refused())?.map((address) => `--allow ${address}`).join(' ');
+    return flags ? `a client reaches only the cluster; to let it reach what else it tried, add ${flags}` : undefined;
+  }
+
   async close(): Promise<void> {
     await this.#opened?.catch(() => {});
-    const network = this.#network;
-    this.#network = undefined;
-    for (const address of (await network?.close()) ?? []) {
-      this.#note(`a client tried to reach what is not in its network; to let it, add --allow ${address}`);
-    }
+    const advice = await this.advice();
+    if (advice) this.#note(advice);
+    this.#network?.close();
     this.#namespaces?.close();
+    this.#network = undefined;
   }
 
   async #open(): Promise<Spawn> {

@@ -138,15 +138,20 @@ export class ClientNetwork {
     return dropToLink(this.namespaces.nft, `ip daddr . tcp dport ${set}`);
   }
 
-  /** Returns what the client tried to reach in vain, each as `--allow` would take it. */
-  async close(): Promise<string[]> {
+  /** What the client has tried to reach in vain, each as `--allow` would take it. */
+  async refused(): Promise<string[]> {
     const listing = await this.namespaces.nft('list set ip client refused').catch(() => '');
-    for (const listener of this.#listeners) listener.close();
-    for (const socket of this.#allowedSockets) socket.destroy();
-    this.namespaces.close();
     const addresses = [...listing.matchAll(/([\d.]+) \. (\d+)/g)].map(([, host, port]) => `${host}:${port}`);
     const known = [...this.#wiring.allowed.map(({ host }) => host), 'localhost', this.#name];
-    return [...addresses, ...[...this.#names].filter((name) => !known.includes(name)).map((name) => `${name}:PORT`)];
+    return [
+      ...addresses,
+      ...[...this.#names].filter((name) => !known.includes(name)).map((name) => `${name}:PORT`),
+    ].sort();
+  }
+
+  close(): void {
+    for (const listener of this.#listeners.splice(0)) listener.close();
+    for (const socket of this.#allowedSockets) socket.destroy();
   }
 
   #passOn(client: Socket, address: Address): void {

@@ -33,6 +33,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
     'run',
     ...(store.backendFlag === library?.backend ? [] : flag('backend', store.backendFlag)),
     ...(store.access ? accessFlags(store.access) : []),
+    ...(store.allow ?? []).flatMap((address) => flag('allow', address)),
     ...ifChosen('nodes', store.nodes),
     ...ifChosen('host', store.host),
     ...clients.flatMap(clientFlags),

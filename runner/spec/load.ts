@@ -75,10 +75,11 @@ async function loadStore(
       backend,
       options,
       nodes,
+      allow: store.allow,
       movableClocks,
       ...context,
     });
-    addSecretsIn(testbed.adapterOptions);
+    addSecretsIn(testbed.adapterOptions ?? {});
     return testbed;
   };
 }

@@ -17,6 +17,8 @@ export interface RunOptions {
   scenario?: string;
   set?: Readonly<Record<string, string | number | boolean>>;
   host?: string;
+  /** Each `HOST:PORT` that your adapter may reach besides the cluster that Fencepost starts. */
+  allow?: readonly string[];
   /** A cluster that you run yourself. The next five options go with it. */
   endpoint?: readonly string[];
   user?: string;

@@ -60,6 +60,8 @@ export interface StoreSpec {
   timing: Timing;
   /** For a cluster that the user runs: `--endpoint` and the flags that go with it, less the password. */
   access?: ExternalRequest;
+  /** For a cluster that we start: each `HOST:PORT` that a client may reach besides it. */
+  allow?: string[];
 }
 
 export interface WorkloadSpec {

@@ -32,6 +32,11 @@ export function addRun(program: Command): void {
     .option('--bug <name>', 'a faulty variant of the workload')
     .option('--set <key=value>', 'an option of the backend or the workload; may be repeated', setting)
     .option('--host <name>', 'where the servers run: auto, namespaces or containers', defaults.host)
+    .option(
+      '--allow <host:port>',
+      'an address that your adapter may reach besides the cluster; may be repeated',
+      (address, earlier: string[] = []) => [...earlier, address],
+    )
     .option('--endpoint <address...>', 'a cluster that you run yourself, as HOST:PORT or URL; no fault touches it')
     .option('--user <name>', 'for --endpoint (default: $FENCEPOST_USER)')
     .option('--password-file <file>', 'for --endpoint (default: the password in $FENCEPOST_PASSWORD)')

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { spell } from '../../../adapters/address.ts';
 import type { Backend, Timing } from '../../../adapters/backend.ts';
+import { parseAllow } from '../../../cluster/client-host/allow.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
 import { measureTiming } from '../../../cluster/external/testbed.ts';
 import { chooseHost, hosts } from '../../../cluster/hosts.ts';
@@ -28,7 +30,8 @@ export interface ResolvedStore {
   drivers?: readonly Driver[];
 }
 
-type PlacedStore = Pick<ResolvedStore, 'faultFacts'> & Pick<StoreSpec, 'host' | 'nodes' | 'timing' | 'access'>;
+type PlacedStore = Pick<ResolvedStore, 'faultFacts'> &
+  Pick<StoreSpec, 'host' | 'nodes' | 'timing' | 'access' | 'allow'>;
 
 const milliseconds = z.coerce.number().int().min(100).max(3_600_000).optional();
 
@@ -71,6 +74,7 @@ async function started(backend: Backend, options: unknown, request: RunRequest):
     host: await hostFor(backend, options, nodes, request.host),
     nodes,
     timing: backend.timing(options, nodes),
+    allow: request.allow?.map((typed) => spell(parseAllow(typed))),
     faultFacts: { nodes: nodeNames(nodes), ...backend.faults?.(options, nodes) },
   };
 }
@@ -150,6 +154,11 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
   }
   if (!endpoint && (user ?? passwordFile ?? cacert ?? cert ?? key) !== undefined) {
     throw new Error('--user, --password-file, --cacert, --cert and --key need --endpoint');
+  }
+  if (request.allow?.length && (endpoint || !request.backend || isSimulated(request) || !hasAdapter(request))) {
+    throw new Error(
+      '--allow is for an adapter on a real cluster that Fencepost starts; no other client is kept from any address',
+    );
   }
 }
 

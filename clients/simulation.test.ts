@@ -11,7 +11,7 @@ import { runWorkload } from '../runner/testing/runs.ts';
 /** Runs our own elector as a user's function, with the methods that `change(context, sound)` answers in their place. */
 function runChanged(change, overrides = {}) {
   async function adapter(context) {
-    const sound = await election.elector(context);
+    const sound = await election.clients.elector(context);
     return { ...sound, ...(await change(context, sound)) };
   }
   return runWorkload(election, { backend: 'memory', adapter, nemesis: [], duration: 5, clients: 3, ...overrides });

@@ -106,10 +106,9 @@ export const cas: Workload<z.infer<typeof options>, CasStep[][]> = {
   name: 'cas',
   judge: casRegister,
   options,
-  bugs: [],
-  underFaults: true,
+  faults: {},
   unsupported: (store) => (store.get && store.tryAcquire ? [] : [...casRegister.guarantees]),
-  callsPerSecond: ({ think }, clients) => (1300 * clients) / (think + 5),
+  pace: ({ think }, { clients }) => ({ callsPerSecond: (1300 * clients) / (think + 5) }),
   plan(clients, { keys, think }) {
     const weighted = Object.entries(kinds).map(([kind, { weight }]) => ({
       weight,

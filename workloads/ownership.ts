@@ -165,11 +165,10 @@ export const ownership: Workload<z.infer<typeof options>, OwnershipPlan> = {
   name: 'ownership',
   judge,
   options,
-  bugs: [],
-  underFaults: true,
-  takesLeases: true,
+  clients: { takeLeases: true },
+  faults: {},
   unsupported: (store) => (store.acquire && store.heartbeat && store.release ? [] : [...judge.guarantees]),
-  callsPerSecond: (_options, clients, ttlMs) => (16_000 * clients) / ttlMs,
+  pace: (_, { clients, timing }) => ({ callsPerSecond: (16_000 * clients) / timing.ttlMs }),
   plan(clients, { keys }) {
     const planned = fc.record({
       key: fc.nat(keys - 1).map((number) => `p${number}`),

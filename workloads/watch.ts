@@ -132,10 +132,9 @@ export const watch: Workload<object, WatchPlan> = {
   name: 'watch',
   judge,
   options: z.object({}),
-  bugs: [],
-  underFaults: true,
+  faults: {},
   unsupported: (store) => (store.watch && store.put ? [] : [...judge.guarantees]),
-  callsPerSecond: (_options, clients) => 30 * clients,
+  pace: (_, { clients }) => ({ callsPerSecond: 30 * clients }),
   plan(clients) {
     const burst = fc.record({
       changes: fc.array(fc.constantFrom('put', 'put', 'put', 'put', 'delete'), { minLength: 1, maxLength: 3 }),

@@ -16,29 +16,13 @@ export interface Workload<Options = unknown, Plan = unknown> {
   judge: Judge;
   /** An object schema that parses strings, with a default and a description for each key. */
   options: z.ZodObject & z.ZodType<Options>;
-  /** The faulty variants that `--bug` selects. */
-  bugs: readonly string[];
+  /** The faulty variants that `--bug` selects, each with the settings of the `memory` backend that it needs to show. */
+  bugs?: Readonly<Record<string, Record<string, string>>>;
+  clients?: WorkloadClients;
   /** `false` for a workload that runs once through, with no faults and whatever the duration. */
-  underFaults: boolean;
-  /** Whether it takes leases, so that its verdict must say whose lease logic ran. */
-  takesLeases?: boolean;
-  /** The settings of the `memory` backend that a bug needs in order to show. */
-  storeFlaws?: Readonly<Record<string, Record<string, string>>>;
-  /** Present if its clients are processes, a protocol's or an elector's, which can crash and have clocks of their own. */
-  actors?: Actors;
-  /** The timing that it and its faults go by, and how long a run lasts unless the user says. By default, the usual. */
-  pace?(
-    options: Options,
-    timing: Timing,
-    time: 'real' | 'virtual',
-    faults: readonly ChosenFault[],
-  ): { timing: Timing; durationSeconds: number };
-  /** Draws a schedule of its own, which takes the place of the random one. */
-  faults?(run: FaultRequest, options: Options): Arbitrary<PlannedFault[]>;
-  /** Present if its clients are electors. It makes the elector that runs when the user gives no adapter. */
-  elector?: ElectorFactory;
-  /** About how many calls all clients make in a second. */
-  callsPerSecond?(options: Options, clients: number, ttlMs: number): number;
+  faults: WorkloadFaults<Options> | false;
+  /** What it leaves out is the usual. */
+  pace?(options: Options, run: PaceRequest): Partial<Pace>;
   /** What the verdict must say of how it ran. */
   remarks?(options: Options): string[];
   /** The guarantees that need a method which this store lacks. If that is all of them, the workload does not run. */
@@ -59,14 +43,41 @@ export interface FaultNotice {
   targets: readonly string[];
 }
 
-export interface Actors {
-  clients: { usual: number; least: number; most: number };
-  /** What its processes let a fault do to them. */
-  can: readonly Ability[];
+export interface WorkloadClients {
+  count?: { usual: number; least: number; most: number };
+  /** What a fault may do to them, if they are processes: a protocol's or an elector's. */
+  can?: readonly Ability[];
+  /** Whether they take leases, so that the verdict must say whose lease logic ran. */
+  takeLeases?: boolean;
+  /** Present if they are electors. It makes the elector that runs when the user gives no adapter. */
+  elector?: ElectorFactory;
+}
+
+/** How a workload's faults differ from the random ones. */
+export interface WorkloadFaults<Options = unknown> {
   /** Triggered faults that come before the random ones, in a run that uses their kind. */
   opening?: readonly PlannedFault[];
   /** A fault that every run with faults uses, because the protocol is about it. */
   needs?: string;
+  /** Draws faults that take the place of the random ones. */
+  draw?(run: FaultRequest, options: Options): Arbitrary<PlannedFault[]>;
+}
+
+export interface PaceRequest {
+  /** The store's. */
+  timing: Timing;
+  time: 'real' | 'virtual';
+  faults: readonly ChosenFault[];
+  clients: number;
+}
+
+export interface Pace {
+  /** What the workload and its faults go by. */
+  timing: Timing;
+  /** How long a run lasts unless the user says. */
+  durationSeconds: number;
+  /** About how many calls all clients make in a second. */
+  callsPerSecond: number;
 }
 
 /** All that a workload sees of a run. */

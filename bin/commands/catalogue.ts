@@ -20,7 +20,11 @@ export const catalogue = {
   faults: names(allFaults),
   libraries: names(libraries),
   models: names(judges),
-  workloads: workloads.map(({ name, judge, bugs }) => ({ name, guarantees: judge.guarantees, bugs })),
+  workloads: workloads.map(({ name, judge, bugs = {} }) => ({
+    name,
+    guarantees: judge.guarantees,
+    bugs: Object.keys(bugs),
+  })),
 };
 
 function optionLines(options: z.ZodObject): string[] {
@@ -43,7 +47,7 @@ export function renderCatalogue(): string {
     '\nWorkloads',
     ...workloads.flatMap(({ name, judge, options, bugs }) => [
       `  ${name}: ${judge.guarantees.join(', ')}`,
-      ...(bugs.length > 0 ? [`    --bug ${bugs.join('|')}`] : []),
+      ...(bugs ? [`    --bug ${Object.keys(bugs).join('|')}`] : []),
       ...optionLines(options),
     ]),
     '\nLibraries',

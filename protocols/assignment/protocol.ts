@@ -186,8 +186,8 @@ export const assignment = protocol({
       ? "The corrected rules ran. --set rules=as-published runs EventMesh's own."
       : "EventMesh's rules ran as published.",
   ],
-  actors: {
-    clients: { usual: 4, least: 1, most: 16 },
+  clients: { count: { usual: 4, least: 1, most: 16 } },
+  faults: {
     // A random pause seldom falls between the read of a record and the claim that follows it.
     opening: [{ fault: 'client-pause', when: { type: 'ok', f: 'read', key: `${recordsPrefix}*` }, hold: '1.6ttl' }],
   },

@@ -154,9 +154,8 @@ export const deployFailover = protocol({
   options,
   bugs,
   methods: ['tryAcquire', 'getWithPrefix', 'acquire', 'heartbeat', 'release'],
-  takesLeases: true,
-  actors: {
-    clients: { usual: 2, least: 1, most: 5 },
+  clients: { count: { usual: 2, least: 1, most: 5 }, takeLeases: true },
+  faults: {
     needs: 'client-crash',
     // One master dies on each side of the window: before its deploy has left, and after.
     opening: [

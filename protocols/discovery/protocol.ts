@@ -198,7 +198,7 @@ export const discovery = protocol({
   options,
   bugs,
   methods: ['get', 'tryAcquire'],
-  actors: { clients: { usual: 4, least: firstReader + 1, most: 8 } },
+  clients: { count: { usual: 4, least: firstReader + 1, most: 8 } },
   plan() {
     const incident = fc.record({
       kind: fc.constantFrom('queue-leaves', 'queue-leaves', 'topic-fails', 'topic-empty', 'all-fail', 'all-empty'),

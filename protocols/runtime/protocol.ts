@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Store } from '../../adapters/contract.ts';
 import type { Judge } from '../../checker/judgement.ts';
 import { methodsOf } from '../../workloads/operations.ts';
-import type { Actors, Workload } from '../../workloads/workload.ts';
+import type { Workload, WorkloadClients, WorkloadFaults } from '../../workloads/workload.ts';
 import type { Actor } from './actor.ts';
 import { Participants } from './participants.ts';
 
@@ -24,14 +24,17 @@ export const timers = z.object({
 /** An owner trusts its lease for this many TTLs. The rest allows for two clocks that drift apart. */
 export const trustedTtls = 0.8;
 
-type WorkloadFields = 'options' | 'plan' | 'simpler' | 'takesLeases' | 'remarks' | 'storeFlaws';
+type WorkloadFields = 'options' | 'plan' | 'simpler' | 'remarks';
 
-interface ProtocolDefinition<Options, Plan, Bug> extends Pick<Workload<Options, Plan>, WorkloadFields> {
+interface ProtocolDefinition<Options, Plan, Bug extends string> extends Pick<Workload<Options, Plan>, WorkloadFields> {
   judge: Judge;
   bugs: readonly Bug[];
   /** The methods of the store that it cannot do without. */
   methods: readonly (keyof Store)[];
-  actors: Omit<Actors, 'can'>;
+  /** The settings of the `memory` backend that a bug needs in order to show. */
+  storeFlaws?: Partial<Record<Bug, Record<string, string>>>;
+  clients: Pick<WorkloadClients, 'count' | 'takeLeases'>;
+  faults?: WorkloadFaults;
   run(participants: Participants, plan: Plan, bug: Bug | undefined, options: Options): Promise<void>;
 }
 
@@ -39,20 +42,22 @@ interface ProtocolDefinition<Options, Plan, Bug> extends Pick<Workload<Options, 
 export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug extends string>(
   definition: ProtocolDefinition<Options, Plan, Bug>,
 ): Workload<Options, Plan> {
-  const { judge, methods, bugs, takesLeases } = definition;
+  const { judge, methods, bugs, storeFlaws, clients, faults = {} } = definition;
+  const { takeLeases } = clients;
   return {
     ...definition,
     name: judge.name,
-    actors: { ...definition.actors, can: ['crash', 'shut-down', 'drift'] },
-    underFaults: true,
+    bugs: Object.fromEntries(bugs.map((bug) => [bug, storeFlaws?.[bug] ?? {}])),
+    clients: { ...clients, can: ['crash', 'shut-down', 'drift'] },
+    faults,
     remarks: (options) => [
       "Fencepost's model of this protocol ran, not the project's code or yours.",
-      ...(takesLeases ? [] : ["It uses none of the adapter's lease logic."]),
+      ...(takeLeases ? [] : ["It uses none of the adapter's lease logic."]),
       ...(definition.remarks?.(options) ?? []),
     ],
     unsupported: (store) => (methods.every((method) => store[method]) ? [] : [...judge.guarantees]),
-    pace({ ttl }, timing, time) {
-      if (time === 'real' && takesLeases && ttl !== undefined && ttl < timing.ttlMs) {
+    pace({ ttl }, { timing, time }) {
+      if (time === 'real' && takeLeases && ttl !== undefined && ttl < timing.ttlMs) {
         throw new Error(`invalid --set ttl=${ttl}: this store keeps no lease shorter than ${timing.ttlMs} ms`);
       }
       const ttlMs = ttl ?? (time === 'real' ? timing : simulated).ttlMs;

@@ -96,8 +96,7 @@ export const standbyLock = protocol({
   options: timers,
   bugs,
   methods: ['acquire', 'heartbeat', 'release'],
-  takesLeases: true,
-  actors: { clients: { usual: 4, least: 1, most: 4 } },
+  clients: { count: { usual: 4, least: 1, most: 4 }, takeLeases: true },
   plan(): fc.Arbitrary<OperatorPlan> {
     const command = fc.record({
       command: fc.constantFrom('start', 'start', 'stop'),

@@ -15,11 +15,11 @@ function documentedBugs(workload) {
 
 /** Declares the tests that every protocol must pass in the simulation. */
 export function testProtocol(protocol) {
-  const { name: workload, judge, actors, bugs } = protocol;
+  const { name: workload, judge, clients, bugs } = protocol;
   const documented = documentedBugs(workload);
 
   test('docs/bugs.md lists its bugs', () => {
-    expect(documented.map(({ bug }) => bug)).toEqual(bugs);
+    expect(documented.map(({ bug }) => bug)).toEqual(Object.keys(bugs));
   });
 
   test.each(documented)('$guarantee catches $bug', async ({ guarantee, bug }) => {
@@ -30,7 +30,7 @@ export function testProtocol(protocol) {
     expect(await summary({ workload, runs: 6 })).toEqual({ troubles: [], held: new Set(judge.guarantees) });
   });
 
-  const { least, most } = actors.clients;
+  const { least, most } = clients.count;
   test.each([least, most])('passes with %i clients, and short timers', async (clients) => {
     const request = { workload, clients, durationSeconds: 30, settings: { ttl: '2000' } };
     expect((await summary(request)).troubles).toEqual([]);

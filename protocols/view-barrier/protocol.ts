@@ -221,7 +221,7 @@ export const viewBarrier = protocol({
   options: timers,
   bugs,
   methods: ['get', 'tryAcquire', 'getWithPrefix'],
-  actors: { clients: { usual: 3, least: 1, most: 8 } },
+  clients: { count: { usual: 3, least: 1, most: 8 } },
   plan: (clients): fc.Arbitrary<ViewBarrierPlan> =>
     fc.record({
       lags: fc.array(fc.constantFrom(0, 0, 0, 15, 60, 60), { minLength: clients, maxLength: clients }),

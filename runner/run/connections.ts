@@ -92,8 +92,9 @@ export function connectClients(
   { workload, setup, timing }: { workload: Workload; setup: RunSetup; timing: Timing },
   clients: Clients,
 ): Promise<RunConnections> {
-  const movableClock = needsAbility('move-clock', setup.nemesis.used) && !!workload.actors?.can.includes('move-clock');
-  return connect(testbed, clients, { use: workload, count: setup.clients, seed: setup.seed, timing, movableClock });
+  const { clients: use = {} } = workload;
+  const movableClock = needsAbility('move-clock', setup.nemesis.used) && !!use.can?.includes('move-clock');
+  return connect(testbed, clients, { use, count: setup.clients, seed: setup.seed, timing, movableClock });
 }
 
 /** Starts a client of each driver and closes it again, to see which methods they all have for these workloads. */
@@ -102,7 +103,7 @@ export async function offeredMethods(
   workloads: readonly Workload[],
   clients: Clients,
 ): Promise<Store> {
-  const use = workloads.find(({ elector }) => elector) ?? {};
+  const use = Object.assign({}, ...workloads.map((workload) => workload.clients));
   const demand = { use, count: clients.drivers.length, seed: 0, timing: testbed.timing, movableClock: false };
   const connections = await connect(testbed, clients, demand);
   await connections.close();

@@ -4,7 +4,7 @@ import { chosenFaults } from '../../nemesis/choose.ts';
 import { completed, type FaultRequest, randomFaults } from '../../nemesis/draw.ts';
 import { type Length, lengthOf, ms, type PlannedFault } from '../../nemesis/schedule.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
-import type { Workload } from '../../workloads/workload.ts';
+import type { WorkloadFaults } from '../../workloads/workload.ts';
 import { workloadNamed } from '../catalogue.ts';
 import type { RunSpec } from '../spec/run-spec.ts';
 
@@ -17,10 +17,10 @@ export interface Plan extends Pick<RunSetup, 'workload' | 'clients' | 'shrunkFro
 }
 
 /** The workload's own faults, or else its opening faults followed by random ones. */
-function faultsOf(workload: Workload, options: unknown, request: FaultRequest): fc.Arbitrary<PlannedFault[]> {
-  if (workload.faults) return completed(workload.faults(request, options), request);
+function faultsOf(own: WorkloadFaults, options: unknown, request: FaultRequest): fc.Arbitrary<PlannedFault[]> {
+  if (own.draw) return completed(own.draw(request, options), request);
   const { faults, durationMs, timing } = request;
-  const opening = workload.actors?.opening?.filter(({ fault }) => faults.some(({ name }) => name === fault)) ?? [];
+  const opening = own.opening?.filter(({ fault }) => faults.some(({ name }) => name === fault)) ?? [];
   const randomMs = Math.max(durationMs - lengthOf(opening, timing), durationMs / 2);
   return randomFaults({ ...request, durationMs: randomMs }).map((random) => [...opening, ...random]);
 }
@@ -34,7 +34,7 @@ export function drawPlan({ workloads: [spec], scenario, store, seeds }: RunSpec,
   const request = { faults: chosen, durationMs, timing, nodes: nodeNames(store.nodes), clients, attempt };
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
   const both = fc.tuple(
-    scenario ? fc.constant(scenario.faults) : faultsOf(workload, options, request),
+    scenario ? fc.constant(scenario.faults) : faultsOf(workload.faults || {}, options, request),
     workload.plan(clients, options),
   );
   const [[faults, steps]] = fc.sample(both, { seed: seeds.first, numRuns: 1, unbiased: true });

@@ -55,7 +55,7 @@ export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launch
     required: alone && spec.require.length > 0 ? spec.require : undefined,
     expectations: expectations.length > 0 ? expectations : undefined,
     launcher,
-    command: argumentsOf(spec, definition.underFaults),
+    command: argumentsOf(spec, definition.faults !== false),
     spec,
   };
 }

@@ -27,7 +27,8 @@ export function supportOf(spec: RunSpec, store: Store): Support {
   rejectIdleSettings(spec.settings, spec.workloads.filter(runs));
 
   // An elector is not expected to be a store too, nor a store an elector, so the table omits the other kind.
-  const isExpected = ({ elector }: Workload): boolean => supported.some((other) => !other.elector === !elector);
+  const isExpected = ({ clients }: Workload): boolean =>
+    supported.some((other) => !other.clients?.elector === !clients?.elector);
   const met = spec.workloads.filter(runs).flatMap(({ faults }) => faults);
   const named = new Set(spec.chosen.includes('nemesis') ? spec.workloads.flatMap(({ faults }) => faults) : []);
   return {

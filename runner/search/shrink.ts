@@ -46,7 +46,7 @@ export class Shrinker {
   constructor(
     plan: Plan,
     outcome: PlanOutcome,
-    private readonly workload: Pick<Workload, 'actors' | 'simpler'>,
+    private readonly workload: Pick<Workload, 'clients' | 'simpler'>,
     private readonly timing: FaultTiming,
   ) {
     this.#plan = { ...plan, faults: plan.faults.flatMap(singly) };
@@ -160,7 +160,7 @@ export class Shrinker {
 
   *#shrinkClients(): Tries {
     const plan = this.#plan;
-    const counts = fc.integer({ min: this.workload.actors?.clients.least ?? 1, max: plan.clients });
+    const counts = fc.integer({ min: this.workload.clients?.count?.least ?? 1, max: plan.clients });
     yield* this.#minimize(counts, plan.clients, 8, (clients) => ({
       ...plan,
       clients,

@@ -74,7 +74,7 @@ export async function shrunk(
 ): Promise<JudgedRun> {
   const { violations, workload } = failed.run.record;
   const violation = violations.find(({ accepted }) => accepted === undefined);
-  if (!violation || !workloadNamed(workload).underFaults) return failed;
+  if (!violation || !workloadNamed(workload).faults) return failed;
   const toKeep = [violation, ...violations.filter(({ accepted }) => accepted !== undefined)];
   const search = shrinkSearch(failed, toKeep, interrupted);
   // Each try runs to its end, since one that was cut short would not repeat.

@@ -10,7 +10,8 @@ export function groupsOf({ store, workloads }: RunSpec): WorkloadSpec[][] {
   const groups = new Map<unknown, WorkloadSpec[]>();
   for (const workload of workloads) {
     const { name, faults } = workload;
-    const shares = store.host !== 'simulation' && canShareServers(faults) && !workloadNamed(name).faults;
+    const own = workloadNamed(name).faults || {};
+    const shares = store.host !== 'simulation' && canShareServers(faults) && !own.draw;
     const key = shares ? faults.join() : workload;
     groups.set(key, [...(groups.get(key) ?? []), workload]);
   }

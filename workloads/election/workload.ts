@@ -57,20 +57,24 @@ export const election: Workload<z.infer<typeof options>, PlannedBid[][]> = {
   name: 'election',
   judge,
   options,
-  bugs: [],
-  underFaults: true,
-  actors: { clients: { usual: 5, least: 2, most: 100 }, can: ['crash', 'move-clock'] },
-  elector: ({ store, clock }) => soundElector(store, clock),
+  clients: {
+    count: { usual: 5, least: 2, most: 100 },
+    can: ['crash', 'move-clock'],
+    elector: ({ store, clock }) => soundElector(store, clock),
+  },
+  faults: { draw: (request, { keys }) => electionFaults(request, keys) },
   unsupported({ campaign, leads, resign }) {
     if (!campaign || !resign) return [...judge.guarantees];
     return leads ? [] : ['loss-noticed', 'keeps-lead'];
   },
-  pace(chosen, ofStore, time, faults) {
+  pace(chosen, { timing: ofStore, time, faults, clients }) {
     const timing = { ...ofStore, takeoverMs: chosen['takeover-ms'] ?? ofStore.takeoverMs };
-    return { timing, durationSeconds: Math.ceil(usualDurationMs(faults, timing, time) / 1000) };
+    return {
+      timing,
+      durationSeconds: Math.ceil(usualDurationMs(faults, timing, time) / 1000),
+      callsPerSecond: 140 * Math.min(chosen.keys, 2) + (30_000 * clients) / timing.ttlMs,
+    };
   },
-  callsPerSecond: ({ keys }, clients, ttlMs) => 140 * Math.min(keys, 2) + (30_000 * clients) / ttlMs,
-  faults: (request, { keys }) => electionFaults(request, keys),
   plan(clients) {
     const bids = fc.array(plannedBid, { minLength: bidsPerClient, maxLength: bidsPerClient });
     return fc.array(bids, { minLength: clients, maxLength: clients });

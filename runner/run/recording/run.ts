@@ -69,7 +69,7 @@ export class RecordedRun {
     const { all: connections, stores, leases, lacks, prefix, faults } = (this.#connected = connected);
     this.planned = planned;
     this.connections = connections;
-    this.setup = { ...setup, ...(workload.takesLeases && { leases }) };
+    this.setup = { ...setup, ...(workload.clients?.takeLeases && { leases }) };
     if (lacks.pause)
       this.setup.remarks = [...(setup.remarks ?? []), `Clients were not paused or crashed: ${lacks.pause}.`];
     this.#faultListeners.push(({ edge }) => faults.mark(edge));

@@ -19,8 +19,9 @@ export function faultFactsOf(
   clients: number,
   byDefault = false,
 ): FaultFacts {
-  const { can = [], needs } = workload.actors ?? {};
-  const ofDrivers = lackedByAny(drivers, workload);
+  const { can = [], ...use } = workload.clients ?? {};
+  const { needs } = workload.faults || {};
+  const ofDrivers = lackedByAny(drivers, use);
   const lacks = {
     'move-clock': byDefault ? ofDrivers['move-clock-by-default'] : undefined,
     ...ofDrivers,

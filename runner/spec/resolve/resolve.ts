@@ -55,8 +55,8 @@ export const workloadsOf = async (request: RunRequest): Promise<readonly Workloa
   definitionsOf(request, await scenarioOf(request));
 
 /** A flag wins over the scenario, and the scenario over the flaw of the simulated store that a bug needs. */
-function settingsOf(request: RunRequest, scenario: Scenario | undefined, { storeFlaws }: Workload): Settings {
-  const flaws = isSimulated(request) && !hasAdapter(request) ? storeFlaws?.[request.bug ?? ''] : undefined;
+function settingsOf(request: RunRequest, scenario: Scenario | undefined, { bugs }: Workload): Settings {
+  const flaws = isSimulated(request) && !hasAdapter(request) ? bugs?.[request.bug ?? ''] : undefined;
   return { ...flaws, ...scenario?.set, ...settingsIn(request) };
 }
 

@@ -20,10 +20,10 @@ export function resolveSuite(
     try {
       runs.push(...resolveWorkload(definition, { ...inputs, request: { ...request, nemesis } }, true));
     } catch (error) {
-      // An election needs more of a run than the others do, such as a second client.
+      // A workload that counts its clients needs more of a run than the others do, such as a second client.
       const others = definitions.filter((other) => other !== definition);
       const alone = nemesis?.some((fault) => !others.some(takes(fault)));
-      if (!definition.elector || alone || error instanceof BadSetting) throw error;
+      if (!definition.clients?.count || alone || error instanceof BadSetting) throw error;
       leftOut.push({ name: definition.name, reason: (error as Error).message });
     }
   }

@@ -1,7 +1,7 @@
 import { chooseFaults, type ChosenFault, chosenFaults, unaffectedIn } from '../../../nemesis/choose.ts';
 import { cycleMsOf } from '../../../nemesis/draw.ts';
 import { lengthOf, ms, msOf } from '../../../nemesis/schedule.ts';
-import type { Workload } from '../../../workloads/workload.ts';
+import type { Pace, Workload } from '../../../workloads/workload.ts';
 import { defaults, limits } from '../defaults.ts';
 import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
@@ -23,8 +23,8 @@ export interface WorkloadInputs {
 /** By one client, in a workload that gives no estimate of its own. */
 const usualCallsPerTtl = 40;
 
-function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadInputs): number {
-  const { usual = defaults.clients, least = 1, most = Infinity } = actors?.clients ?? {};
+function clientsOf({ name, clients: own }: Workload, { request, scenario }: WorkloadInputs): number {
+  const { usual = defaults.clients, least = 1, most = Infinity } = own?.count ?? {};
   const clients = request.clients ?? scenario?.clients ?? usual;
   if (clients >= least && clients <= most) return clients;
   const problem = `${name} runs with ${least} to ${most} clients, not ${clients}`;
@@ -32,13 +32,21 @@ function clientsOf({ name, actors }: Workload, { request, scenario }: WorkloadIn
 }
 
 /** A run's timing and how long it lasts. A scenario lasts two TTLs longer than its faults, unless it says otherwise. */
-function paceOf(workload: Workload, options: unknown, faults: ChosenFault[], inputs: WorkloadInputs) {
+function paceOf(
+  workload: Workload,
+  options: unknown,
+  faults: ChosenFault[],
+  clients: number,
+  inputs: WorkloadInputs,
+): Pace {
   const { request, settings, store, scenario } = inputs;
-  const usual = { timing: store.spec.timing, durationSeconds: defaults.durationSeconds };
-  const pace =
-    workload.pace?.(options, usual.timing, store.spec.host === 'simulation' ? 'virtual' : 'real', faults) ?? usual;
-  const { ttlMs } = pace.timing;
-  if ('ttl-ms' in settings && ttlMs !== usual.timing.ttlMs) {
+  const time = store.spec.host === 'simulation' ? 'virtual' : 'real';
+  const own = workload.pace?.(options, { timing: store.spec.timing, time, faults, clients });
+  const timing = own?.timing ?? store.spec.timing;
+  const { ttlMs } = timing;
+  const callsPerSecond = (usualCallsPerTtl * clients * 1000) / ttlMs;
+  const pace = { timing, durationSeconds: defaults.durationSeconds, callsPerSecond, ...own };
+  if ('ttl-ms' in settings && ttlMs !== store.spec.timing.ttlMs) {
     const problem = `ttl-ms has no effect, since ${workload.name} has a TTL of its own here; set ttl`;
     throw new BadSetting(`--set ${problem}`, 'ttl-ms', problem);
   }
@@ -47,19 +55,17 @@ function paceOf(workload: Workload, options: unknown, faults: ChosenFault[], inp
     const { duration = ms(lengthOf(scenario.faults, pace.timing) + 2 * ttlMs) } = scenario;
     return { ...pace, durationSeconds: msOf(duration, pace.timing) / 1000 };
   }
-  if (workload.faults || faults.length < 2) return pace;
+  if ((workload.faults || {}).draw || faults.length < 2) return pace;
   // Random faults that are shortened to fit the run may no longer outlast a lease.
   const cycleSeconds = Math.min(Math.ceil(cycleMsOf(faults, pace.timing) / 1000), 2 * pace.durationSeconds);
   return { ...pace, durationSeconds: Math.max(pace.durationSeconds, cycleSeconds) };
 }
 
 /** Refuses a run whose history could not be judged within the memory limit. */
-function rejectLongHistory(workload: Workload, spec: WorkloadSpec, scenario: Scenario | undefined): void {
-  const { name, options, clients, timing, durationSeconds } = spec;
-  const { ttlMs } = timing;
+function rejectLongHistory(name: string, pace: Pace, scenario: Scenario | undefined): void {
+  const { timing, durationSeconds, callsPerSecond: perSecond } = pace;
   // A scenario's faults all take place, however short the duration.
   const seconds = Math.max(durationSeconds, lengthOf(scenario?.faults ?? [], timing) / 1000);
-  const perSecond = workload.callsPerSecond?.(options, clients, ttlMs) ?? (usualCallsPerTtl * clients * 1000) / ttlMs;
   if (perSecond * seconds <= limits.operations) return;
   const millions = (operations: number): string => `${Number((operations / 1e6).toFixed(1))} million`;
   const longest = Math.floor(limits.operations / perSecond);
@@ -71,7 +77,8 @@ function rejectLongHistory(workload: Workload, spec: WorkloadSpec, scenario: Sce
   );
 }
 
-function rejectUnknownBug({ name, bugs }: Workload, bug: string | undefined): void {
+function rejectUnknownBug({ name, bugs: known = {} }: Workload, bug: string | undefined): void {
+  const bugs = Object.keys(known);
   if (bug === undefined || bugs.includes(bug)) return;
   throw new Error(
     `the workload ${name} has no bug "${bug}"; ${bugs.length > 0 ? `choose ${anyOf(bugs)}` : 'it has none'}`,
@@ -81,7 +88,8 @@ function rejectUnknownBug({ name, bugs }: Workload, bug: string | undefined): vo
 /** The workload's runs: one with all its faults, or in the suite one without faults and one under each. */
 export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, suite: boolean): WorkloadSpec[] {
   const { request, settings, store, scenario } = inputs;
-  const { name, underFaults } = definition;
+  const { name } = definition;
+  const underFaults = definition.faults !== false;
   const options = parseSettings(definition.options, settings);
   const clients = clientsOf(definition, inputs);
   const facts = faultFactsOf(store, definition, clients, !scenario && !request.nemesis);
@@ -103,18 +111,10 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
   const settingKeys = [...store.settingKeys, ...keysOf(definition.options)];
   const all = underFaults ? chosen : [];
   return (suite ? [[], ...all.map((fault) => [fault])] : [all]).map((faults) => {
-    const spec = {
-      name,
-      bug: request.bug,
-      options,
-      settingKeys,
-      faults,
-      unaffected,
-      clients,
-      ...paceOf(definition, options, chosenFaults(faults, unaffected), inputs),
-    };
+    const pace = paceOf(definition, options, chosenFaults(faults, unaffected), clients, inputs);
     // A workload without faults runs once through, whatever the duration.
-    if (underFaults) rejectLongHistory(definition, spec, scenario);
-    return spec;
+    if (underFaults) rejectLongHistory(name, pace, scenario);
+    const { timing, durationSeconds } = pace;
+    return { name, bug: request.bug, options, settingKeys, faults, unaffected, clients, timing, durationSeconds };
   });
 }

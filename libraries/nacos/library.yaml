@@ -4,6 +4,7 @@ version: 3.1.1
 toolchain: { oldest: '8' }
 dependencies: { 'com.alibaba.nacos:nacos-client': $VERSION, 'org.slf4j:slf4j-api': 2.0.17 }
 run: { backend: nacos, nodes: 1, clients: 3, set: { ttl-ms: 1500, startup-ms: 90000 } }
+oldest-server: '3'
 logs-in: true
 options:
   expiry-ttls:

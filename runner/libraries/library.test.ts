@@ -1,6 +1,7 @@
-import { expect, test } from 'vitest';
-import { libraryNames, releaseNamed } from './manifest.ts';
+import { expect, test, vi } from 'vitest';
+import { libraryNames, readLibrary, releaseNamed } from './manifest.ts';
 import { projectOf } from './project.ts';
+import { rejectOldServer } from './server.ts';
 
 test.each(libraryNames())('%s makes a project that names its version, for older releases too', async (name) => {
   const { version, older } = (await releaseNamed(name)).library;
@@ -40,4 +41,11 @@ test.each([
 
 test('a version may start with v, as Go writes it', async () => {
   expect(await releaseNamed('redis-semaphore@v5.3.0')).toMatchObject({ version: '5.3.0' });
+});
+
+test('a server that lacks the lock is closed and refused, and one of an unknown version is tried', async () => {
+  const [nacos, close] = [await readLibrary('nacos'), vi.fn()];
+  for (const server of ['Nacos 3.0.0', 'Nacos 10.1', 'Nacos']) await rejectOldServer(nacos, { server, close });
+  await expect(rejectOldServer(nacos, { server: 'Nacos 2.5.0', close })).rejects.toThrow('3 or later, not Nacos 2.5.0');
+  expect(close).toHaveBeenCalledOnce();
 });

@@ -58,6 +58,8 @@ const schema = z.strictObject({
   'most-nodes': z.int().default(Infinity),
   /** Whether the adapter logs in with the options `user` and `password`. */
   'logs-in': z.boolean().default(false),
+  /** The first version of the server that has the lock. */
+  'oldest-server': z.string().optional(),
   /** The settings of which the adapter can use only one value. */
   only: settings,
   /** The `--set` keys that the adapter reads. */

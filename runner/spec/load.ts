@@ -14,6 +14,7 @@ import { noLink } from '../../nemesis/cluster.ts';
 import { addSecretsIn } from '../../secrets/mask.ts';
 import { withoutSecrets, withSecrets } from '../../secrets/placeholders.ts';
 import { readLibrary } from '../libraries/manifest.ts';
+import { rejectOldServer } from '../libraries/server.ts';
 import { built, unobserved } from '../libraries/cache.ts';
 import { driversOf } from './drivers.ts';
 import { named } from './names.ts';
@@ -105,7 +106,14 @@ function separateSecrets(given: RunSpec): Record<'spec' | 'live', RunSpec> {
 /** Finds the code that a spec names. It applies no default, so a saved spec means today what it meant then. */
 export async function load(given: RunSpec, unsaved: Unsaved = {}, observer = unobserved): Promise<LoadedSpec> {
   const { spec, live } = separateSecrets(given);
-  const open = await loadStore(live, unsaved);
+  const openStore = await loadStore(live, unsaved);
+  const open: LoadedSpec['open'] = async (context, seed) => {
+    const testbed = await openStore(context, seed);
+    for (const { code } of live.clients) {
+      if (code.kind === 'library') await rejectOldServer(await readLibrary(code.name), testbed);
+    }
+    return testbed;
+  };
   const drivers = await driversOf(live.clients, live.store, unsaved, (release) => built(release, observer));
   return { spec, drivers, open };
 }

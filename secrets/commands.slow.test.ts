@@ -60,7 +60,7 @@ test.for([
   [['--nodes', 'redis://:Zq7@host'], 'whole number'],
   [['--adapter-command', adapter, '--set', 'password=Zq7', '--set', 'start=fail', ...brief], 'log in with ***'],
 ])('the refusal of %j quotes no secret', async ([args, message]) => {
-  expect(await command(['run', ...args])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
+  expect(await command(['run'].concat(args))).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(message) });
 });
 
 test('run() neither returns a secret nor rejects with one', async () => {

@@ -29,63 +29,80 @@ const noToken =
   /^(\d{1,5}|\.{0,2}\/[a-z\d./_-]+|[\w./-]+\.(pem|key)|trust|md5|scram[\w-]*|basic|plain|digest|sasl|simple|password|token|disabled|enabled|required)$/;
 
 /** Whether `name=value` gives a secret. `password=1` does, and `keys=3`, `tokens=off` and `token=7` do not. */
-export function isSecret(name: string, value: string): boolean {
+export function isSecret(name: string, value?: string): boolean {
   const words = inCapitals(name);
-  if (aboutOne.test(words) || aSwitch.test(value) || name === 'PWD') return false;
-  return passwordName.test(words) || (tokenName.test(words) && !noToken.test(value));
+  if (aboutOne.test(words) || name === 'PWD' || (value !== undefined && aSwitch.test(value))) return false;
+  return passwordName.test(words) || (tokenName.test(words) && !noToken.test(value ?? ''));
 }
 
 /** Whether a secret cannot be taken for a word or a number that any run may have, as `redis` or `1` can. */
 export const isDistinct = (secret: string): boolean => secret.length >= 6 && !/^([a-z-]{0,16}|[\d.:]*)$/.test(secret);
 
-/** In quotes, or up to a space, the end of the quotes around it or the next pair of a connection string. */
-const value = String.raw`(?:'(?<single>(?:'\\''|[^'])*)'|(?<quote>\\?")(?<double>(?:\\.|[^\\])*?)\k<quote>|(?<bare>(?:\\.|(?![;&,](?:[\w .-]{1,40}=|\s|&|$)|["']+(?:[\s;)]|$))\S)+))`;
+/** In quotes or braces, or up to a space, the end of the quotes around it or the next pair of a connection string. */
+const word = String.raw`'(?<single>(?:'\\''|[^'])*)'|(?<quote>\\?")(?<double>(?:\\.|[^\\])*?)\k<quote>|(?<bare>\{[^}]{1,200}\}(?=;|$)|(?:\\.|(?![;&,](?:[\w .-]{1,40}=|\s|&|$)|["']{1,4}(?:[\s;)]|$))\S)+)`;
 const name = String.raw`(?<name>[a-z_][\w.-]{0,80})`;
 
-/** People paste passwords with `/`, `#` or `@` unescaped, so one goes on to the last `@`. A port and a path are none. */
-export const inUrl = String.raw`(?<=:\/\/[^\s:/]{0,200}:)(?!\d{2,5}[/,?])(?:(?!:\/\/)\S){1,2000}(?=@)`;
+/** What comes before the password of a URL. A port and a path are none. */
+export const beforeUrlPassword = String.raw`:\/\/[^\s:/]{0,200}:(?!\d{2,5}[/,?])`;
+/** People paste passwords with `/`, `#` or `@` unescaped, so one goes on to the last `@`. */
+export const urlPassword = String.raw`(?:(?!:\/\/)\S){1,2000}(?=@)`;
 
+/** What leads up to a secret, and its own shape if that is not a word. A `name` in the first must be a secret's. */
 const forms = [
-  // password=X, in a command, a query or a connection string
-  String.raw`(?<![\w.])${name}(?:=| += *)(?=${value})`,
-  String.raw`(?<=;) *${name}=(?=(?<bare>[^;'"\n]* [^;'"=\n]*)(?:;|$))`,
+  // password=X, in a command, a query or a connection string, where it may have spaces
+  [String.raw`(?<![\w.])${name}(?:=| += *)`],
+  [`; ?${name}=`, String.raw`(?<bare>[^;'"\n ]{0,200} [^;'"=\n]{0,200})(?:;|$)`],
   // ${PASSWORD:-X}
-  String.raw`\$\{(?<name>\w{1,80}):?[-=](?<bare>[^}]{1,200})\}`,
+  [String.raw`\$\{${name}(?:=|:[-=])`, String.raw`(?<bare>[^}]{1,200})\}`],
   // --password X
-  String.raw`(?<!\S)--?${name}(?:[ \t]|\\\n)+(?!--|-\w?(?!\S)|[<>|&;])(?=${value})`,
+  [String.raw`(?<!\S)--?${name}(?:[ \t]|\\\n)+(?!\s|--|-\w?(?!\S)|[<>|&;])`],
   // "password": "X", and a header
-  String.raw`(?<=^[ \t]{0,40}|(?<!\$)[{,] ?|["'])${name}\\?["']?: *(?:(?:Bearer|Basic) )?(?=${value})`,
-  // SQL, and Redis's configuration and client
-  String.raw`\b(?<name>password) +(?=')${value}`,
-  String.raw`\b(?:requirepass|masterauth|auth-pass +\S+|(?:redis|valkey)-cli\b.{0,200}? -a|sshpass +-p) +${value}`,
-  String.raw`\b(?:mysql|mariadb)\w* (?:.{0,200}? )?-p${value}`,
-  String.raw`(?<!\S)(?:-u|--user)[ =]["']?[a-z][\w.-]*:${value}`,
-  String.raw`:(?<bare>${inUrl})`,
+  [String.raw`(?:^[ \t]{0,40}|(?<!\$)[{,] ?|["'])${name}\\?["']?: *(?:(?:Bearer|Basic) )?`],
+  // SQL, and the configuration and clients of well-known programs
+  [String.raw`\bpassword +(?=')`],
+  [String.raw`\b(?:requirepass|masterauth|auth-pass +\S+|(?:redis|valkey)-cli\b.{0,200}? -a|sshpass +-p) +`],
+  [String.raw`\b(?:mysql|mariadb)\w* (?:.{0,200}? )?-p(?![\s\d])`],
+  [String.raw`(?<!\S)(?:-u|--user)[ =]["']?[a-z][\w.-]*:`],
+  [beforeUrlPassword, `(?<bare>${urlPassword})`],
+  // A value that is one URL may have spaces in its password.
+  [String.raw`(?<![^])[\w+:]{1,40}${beforeUrlPassword}`, String.raw`(?<bare>(?:(?!:\/\/).){1,200})@\S*$`],
   // To these a lone word before the host is a password or a token.
-  String.raw`\b(?:rediss?|https?|nats):\/\/(?<bare>[^\s:/@]+)@(?![^\s/]*:[^\s/]*@)`,
+  [String.raw`\b(?:rediss?|https?|nats):\/\/`, String.raw`(?<bare>[^\s:/@]+)@(?![^\s/]{0,200}:[^\s/]{0,200}@)`],
   // A connection string without a scheme, and Oracle's
-  String.raw`(?<![^\s="'])(?!jdbc:)[\w.-]{0,80}:(?!\/\/)(?<bare>\S{1,200})@(?!sha256:)(?:tcp\(|unix\(|[\w.-]+:\d)`,
-  String.raw`\bjdbc:oracle:\w+:\w+\/(?<bare>\S{1,200})@`,
-  String.raw`(?<bare>-----BEGIN [A-Z ]*(?<name>PRIVATE KEY)-----[^]{0,20000}?-----END [A-Z ]*-----)`,
-].map((form) => new RegExp(form, 'dgim'));
+  [
+    String.raw`(?<![^\s="'])(?!jdbc:|npm:|mailto:)[\w.-]{0,80}:(?!\/\/)`,
+    String.raw`(?<bare>\S{1,200})@(?!sha256:)(?:tcp\(|unix\(|[\w.-]+:\d|[a-z][\w.-]*(?:[/\s"']|$))`,
+  ],
+  [String.raw`\bjdbc:oracle:\w+:\w+\/`, String.raw`(?<bare>\S{1,200})@`],
+  ['(?=-----BEGIN [A-Z ]*(?<name>PRIVATE KEY))', '(?<bare>[^]{0,20000}?-----END [A-Z ]*-----)'],
+].map(([lead, shape = word]) => ({ lead: new RegExp(lead, 'gim'), shape: new RegExp(shape, 'dimy') }));
 
 /** In a command, `$PASSWORD` and `$(cat file)` only say where the secret is. */
-const reference = /^\$(\w+|\{\w+\})$|^(\$[({]|`)/;
+const reference = /^\$\w+$|^(\$[({]|`)/;
 
-function foundBy(match: RegExpExecArray): Found[] {
-  const { name: given, single, double, bare } = match.groups!;
-  const places = match.indices!.groups!;
-  const secret = single ?? double ?? bare;
-  const [start, end] = places.single ?? places.double ?? places.bare;
-  const refers = single === undefined && /\s/.test(match.input) && reference.test(secret);
-  return !refers && isSecret(given ?? 'password', secret) ? [{ start, end, name: given }] : [];
+function foundIn(text: string, { lead, shape }: (typeof forms)[number]): Found[] {
+  const found: Found[] = [];
+  const mayBeCommand = /\s/.test(text);
+  let reached = 0;
+  for (const { 0: before, index, groups } of text.matchAll(lead)) {
+    const given = groups?.name;
+    if (index < reached || !isSecret(given ?? 'password')) continue;
+    shape.lastIndex = index + before.length;
+    const { single, double, bare } = shape.exec(text)?.indices?.groups ?? {};
+    const [start, end] = single ?? double ?? bare ?? [0, 0];
+    const secret = text.slice(start, end);
+    const refers = !single && mayBeCommand && reference.test(secret);
+    if (!refers && isSecret(given ?? 'password', secret)) found.push({ start, end, name: given });
+    reached = Math.max(reached, end);
+  }
+  return found;
 }
 
 /** The secrets in a text, in their order. If one lies within another, only the outer counts. */
 export function findSecrets(text: string): Found[] {
-  const all = forms.flatMap((form) => [...text.matchAll(form)].flatMap(foundBy));
   let reached = 0;
-  return all
+  return forms
+    .flatMap((form) => foundIn(text, form))
     .sort((a, b) => a.start - b.start || b.end - a.end)
     .filter(({ start, end }) => start >= reached && (reached = end));
 }

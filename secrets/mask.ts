@@ -1,7 +1,7 @@
 // Takes the secrets that this process knows out of text that others wrote, such as an adapter's errors and logs.
 import { unescape } from 'node:querystring';
 import { inspect } from 'node:util';
-import { inUrl, isDistinct } from './find.ts';
+import { beforeUrlPassword, isDistinct, urlPassword } from './find.ts';
 import { secretsInEnvironment, withoutSecrets } from './placeholders.ts';
 
 const hidden = '***';
@@ -86,11 +86,10 @@ function replaced(text: string, kind: 'cutOff' | 'whole', applies: (secret: stri
   return text;
 }
 
-const urlPassword = new RegExp(inUrl, 'g');
+const inUrl = new RegExp(`(${beforeUrlPassword})${urlPassword}`, 'g');
 
 function maskWhere(text: string, applies: (secret: string) => boolean): string {
-  const masked = replaced(text, 'cutOff', applies);
-  return masked.includes('://') ? masked.replace(urlPassword, hidden) : masked;
+  return replaced(text, 'cutOff', applies).replace(inUrl, `$1${hidden}`);
 }
 
 /** The text with `***` for each known secret, and for the password of any URL. Mask a text before you shorten it. */

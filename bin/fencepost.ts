@@ -11,6 +11,7 @@ import { guardHeap } from './heap-guard.ts';
 import { program } from './program.ts';
 
 function giveUp(error: unknown): number {
+  addSecretsIn(process.argv);
   const message = maskQuoted(error instanceof Error ? error.message : String(error));
   // Commander has printed its own message, or the help.
   if (!(error instanceof CommanderError)) console.error(`fencepost: ${printable(message)}`);
@@ -39,7 +40,6 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 guardHeap();
-addSecretsIn(process.argv);
 
 try {
   await program.parseAsync();

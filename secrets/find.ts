@@ -43,7 +43,7 @@ const word = String.raw`'(?<single>(?:'\\''|[^'])*)'|(?<quote>\\?")(?<double>(?:
 const name = String.raw`(?<name>[a-z_][\w.-]{0,80})`;
 
 /** What comes before the password of a URL. A port and a path are none. */
-export const beforeUrlPassword = String.raw`:\/\/[^\s:/]{0,200}:(?!\d{2,5}[/,?])`;
+export const beforeUrlPassword = String.raw`:\/\/[^\s:/]{0,200}:(?!\d{2,5}[/,?](?:@|[^\s@]{0,500}[=/]))`;
 /** People paste passwords with `/`, `#` or `@` unescaped, so one goes on to the last `@`. */
 export const urlPassword = String.raw`(?:(?!:\/\/)\S){1,2000}(?=@)`;
 

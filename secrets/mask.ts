@@ -42,6 +42,8 @@ export function addSecretsIn(data: unknown): void {
   addSecrets(secretsInEnvironment(process.env).map(([, secret]) => secret));
 }
 
+export const knowsSecrets = (): boolean => known.length > 0;
+
 /** For tests, which share this module. */
 export const forgetSecrets = (): void => void (known = []);
 

@@ -29,6 +29,7 @@ test.each([
   ['postgres://app:«Zq7/hush#@,?:x»@db:5432/orders'],
   ['redis://:«1»@a,redis://:«2»@b'],
   ['rediss://«hush»@host'],
+  ['postgres://app:«123/ab»@db'],
   ['amqp://app:«two words»@host'],
   ['Uid=app;Pwd=«{a;b}»;Port=1'],
   ['./adapter --dsn app:«hush»@db/orders'],

@@ -77,7 +77,7 @@ export function setAside(dir: string, name: string): void {
 
 /** By file, the last line of a log if it has not ended: as it came, and how many bytes it took once masked. */
 const openLines = new Map<string, { text: string; bytes: number }>();
-const longestOpenLine = 2 ** 16;
+const longestOpenLine = 8192;
 
 /** A secret may arrive in two pieces, so a line that has not ended is masked and written anew as it grows. */
 export function appendLog(dir: string, name: string, piece: string): void {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { History } from '../../checker/history/history.ts';
 import { readHistory } from '../../checker/history/read.ts';
-import { mask, maskDistinct } from '../../secrets/mask.ts';
+import { knowsSecrets, mask, maskDistinct } from '../../secrets/mask.ts';
 import { mapTexts } from '../../secrets/placeholders.ts';
 import { files } from './run-folder.ts';
 import { readRunFile } from './saved-runs.ts';
@@ -11,7 +11,7 @@ import { readRunFile } from './saved-runs.ts';
 function maskHistory(history: History): History {
   for (const operation of history.operations) {
     const { input, output, error } = operation;
-    Object.assign(operation, mapTexts({ input, output }, maskDistinct));
+    if (knowsSecrets()) Object.assign(operation, mapTexts({ input, output }, maskDistinct));
     // Judges read this one error, by which a compare-and-set is refused.
     if (typeof error === 'string' && error !== 'mismatch') operation.error = mask(error);
   }

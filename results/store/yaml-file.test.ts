@@ -23,6 +23,7 @@ test.for([
   ['many aliases', `- &a 1\n${lines(1000, () => '- *a')}`, /:102: the file has more than 100 aliases/],
   ['aliases that multiply', `- &a0 [1]\n${lines(30, (n) => `- &a${n + 1} [*a${n}, *a${n}]`)}`, /yaml:1: .*alias/],
   ['an alias of itself', 'a: 1\nb: &b [*b]', /:2: the alias \*b stands inside what it names/],
+  ['a password that reads as an alias', 'a: 1\npassword: *Zq7-alias', /:2: YAML takes \*\*\* for an alias/],
   ['a value in Latin-1', Buffer.from('a: 1\nb: André', 'latin1'), /:2: this line is not UTF-8/],
   ['UTF-16', Buffer.from('\ufeffa: 1\nb: 2', 'utf16le'), /:1: this line is not UTF-8/],
 ])('a file with %s is refused', async ([, text, message]) => {

@@ -3,6 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { type Document, isAlias, isMap, isNode, isScalar, Lexer, type Node, parseDocument, Parser, visit } from 'yaml';
 import type { z } from 'zod';
 import { lostBytes, textOf } from '../../checker/history/text.ts';
+import { addSecretsIn, maskQuoted } from '../../secrets/mask.ts';
 
 const largestFile = 1024 * 1024;
 const most = { tokens: 200_000, depth: 50, fields: 1000, aliases: 100 };
@@ -39,8 +40,12 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   });
   if (bytes.length > largestFile) throw new Error(`${file} is larger than 1 MiB, which is more than is ever needed`);
   const text = textOf(bytes).replace(/\r\n?/g, '\n');
-  const at = (offset: number, problem: string) =>
-    new Error(`${file}:${text.slice(0, offset).split('\n').length}: ${problem}`);
+  function at(offset: number, problem: string): Error {
+    const line = text.slice(0, offset).split('\n').length;
+    // A problem may quote its line, as for `password: *abc`.
+    addSecretsIn(text.split('\n')[line - 1]);
+    return new Error(`${file}:${line}: ${maskQuoted(problem)}`);
+  }
   refuseTooMuch(text, at);
   const document = parseDocument(text, { prettyErrors: false });
   visit(document, {

@@ -7,30 +7,36 @@ import { zookeeperRelease } from '../testing/zookeeper.ts';
 
 const examples = join(import.meta.dirname, '../examples');
 
-/** Runs an election through the backend's example client, and answers the verdict on each guarantee. */
+/** Runs an election through the backend's example client, and returns the verdict on each guarantee. */
 async function elect(context, name, flags, ...more) {
   (await needsServers((await resolveBackend(name, {})).backend))(context);
   const target = ['--backend', name, '--adapter', join(examples, name, 'elector.ts'), '--workload', 'election'];
   const args = ['run', ...target, ...flags.split(' '), ...more, '--clients', '3', '--seed', '1'];
-  const { stdout, stderr } = await fencepost([...args, '--json', '--out', scratch()]);
+  const { stdout, stderr } = await fencepost([...args, '--json', '--out', scratch(context.onTestFinished)]);
   const [run] = jsonLines(stdout);
   expect(run, stderr).toBeDefined();
   return { ...run, status: Object.fromEntries(run.guarantees.map(({ name, status }) => [name, status])) };
 }
 
-// docs/stores.md has the commands that run each under every fault, which takes minutes.
-test.for([
-  ['zookeeper', '--nemesis kill --duration 14', zookeeperRelease],
-  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000 --duration 10'],
-  ['consul', '--nemesis kill --set takeover-ms=3000 --set ttl-ms=1500 --duration 16'],
-  ['kubernetes', '--nemesis kill --set ttl-ms=2000 --duration 14'],
-])('%s keeps one leader under %s', { timeout: 240_000 }, async ([name, flags, release], context) => {
+async function expectOneLeader([name, flags, release], context) {
   release?.needed(context);
   const { verdict, status } = await elect(context, name, flags, ...(release?.flags ?? []));
   expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });
-});
+}
 
-test('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
-  const flags = '--nemesis none --duration 5 --set ttl-ms=500 --set pgbouncer=transaction --set pool-size=1';
+// docs/stores.md has the commands that run each under every fault, which takes minutes.
+test.for([
+  ['zookeeper', '--nemesis kill --duration 14', zookeeperRelease],
+  ['kubernetes', '--nemesis kill --set ttl-ms=2000 --duration 14'],
+])('%s keeps one leader under %s', { timeout: 240_000 }, expectOneLeader);
+
+// These servers start without taking both cores.
+test.concurrent.for([
+  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000 --duration 10'],
+  ['consul', '--nemesis kill --set takeover-ms=3000 --set ttl-ms=1500 --duration 16'],
+])('%s keeps one leader under %s', { timeout: 240_000 }, expectOneLeader);
+
+test.concurrent('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
+  const flags = '--nemesis none --duration 5 --set ttl-ms=1000 --set pgbouncer=transaction --set pool-size=1';
   expect((await elect(context, 'postgres', flags)).status['one-leader']).toBe('broken');
 });

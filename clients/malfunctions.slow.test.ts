@@ -102,7 +102,7 @@ describe.concurrent('what an adapter prints goes to its log, and what it leaves 
 });
 
 describe.concurrent('an elector that malfunctions proves nothing, and keeps its history', () => {
-  const elector = ['--adapter', fixture('unruly-elector.js'), '--workload', 'election', '--set', 'ttl-ms=200'];
+  const elector = ['--adapter', fixture('unruly-elector.js'), '--workload', 'election', '--set', 'ttl-ms=1000'];
 
   test.for([
     ['exit', /exited with code 0 during leads\(/],

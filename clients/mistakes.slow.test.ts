@@ -9,7 +9,7 @@ describe.concurrent('with --adapter alone', () => {
   const adapter = ['--adapter', fixture('map-adapter.ts')];
 
   test('a sound adapter passes the whole suite', async () => {
-    const { exitCode, runs } = await runCli(...adapter, '--duration', '2', '--set', 'ttl-ms=400');
+    const { exitCode, runs } = await runCli(...adapter, '--duration', '2', '--set', 'ttl-ms=1000');
     expect(exitCode).toBe(0);
     expect(runs.map(({ workload, nemesis }) => [workload, ...nemesis].join(' ')).sort()).toEqual([
       'cas',

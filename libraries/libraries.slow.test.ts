@@ -16,7 +16,17 @@ async function runLibrary(context, name, flags) {
   const missing = await missingPrograms(release.toolchain.programs);
   needs(missing[0]?.what, missing.length === 0)(context);
   (await needsServers({ etcd, redis }[release.library.run.backend]))(context);
-  const args = ['run', '--library', name, ...flags.split(' '), '--seed', '1', '--json', '--out', scratch()];
+  const args = [
+    'run',
+    '--library',
+    name,
+    ...flags.split(' '),
+    '--seed',
+    '1',
+    '--json',
+    '--out',
+    scratch(context.onTestFinished),
+  ];
   const { stdout, stderr } = await fencepost(args);
   const runs = jsonLines(stdout);
   expect(runs.length, stderr).toBeGreaterThan(0);
@@ -36,13 +46,14 @@ test.for(['etcd3', 'redis-py', 'etcd-concurrency', 'redisson'])(
   },
 );
 
-test('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
+// These compile nothing and mostly wait.
+test.concurrent('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
   const { anomalies } = await runLibrary(context, 'redis-semaphore', '--nemesis client-cut --duration 8 --runs 3');
   expect(anomalies).toContain('cut-off-leader');
   expect(anomalies).not.toContain('two-leaders');
 });
 
-test.for([
+test.concurrent.for([
   ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --duration 10'],
   ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --duration 8'],
 ])('%s has a bug that %s lacks: %s', slow, async ([faulty, sound, symptom, flags], context) => {

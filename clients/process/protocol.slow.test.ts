@@ -15,7 +15,7 @@ async function runAdapter(flags) {
 }
 
 test('a process that speaks version 1 passes the suite, and is sent every method as documented', async () => {
-  const { exitCode, stdout, cwd, runs } = await runAdapter('--duration 1 --set ttl-ms=300');
+  const { exitCode, stdout, cwd, runs } = await runAdapter('--duration 2 --set ttl-ms=1000');
   expect(exitCode, stdout).toBe(0);
   const held = runs.flatMap(({ guarantees }) => guarantees).filter(({ status }) => status === 'held');
   expect(held.map(({ name }) => name)).toEqual(
@@ -33,14 +33,14 @@ test('a process that speaks version 1 passes the suite, and is sent every method
   const methods = 'start get put putIfAbsent tryAcquire delete getWithPrefix acquire heartbeat watch unwatch close';
   expect([...new Set(calls.map(({ method }) => method))]).toEqual(expect.arrayContaining(methods.split(' ')));
   expect(calls[0].args).toMatchObject([
-    { endpoints: [], routes: {}, options: { file: 'calls.jsonl', 'ttl-ms': '300' } },
+    { endpoints: [], routes: {}, options: { file: 'calls.jsonl', 'ttl-ms': '1000' } },
   ]);
-  expect(calls.find(({ method }) => method === 'acquire').args[2]).toBe(300);
+  expect(calls.find(({ method }) => method === 'acquire').args[2]).toBe(1000);
 });
 
 test('an error is recorded as info, or as fail with notApplied, and other output goes to the logs', async () => {
   async function outcomesOfWrites(writes) {
-    const { cwd } = await runAdapter(`--workload cas --duration 0.5 --set writes=${writes}`);
+    const { cwd } = await runAdapter(`--workload cas --duration 1 --set writes=${writes}`);
     const folder = join(cwd, 'fencepost-runs/latest');
     const logs = readdirSync(join(folder, 'logs')).map((file) => readFileSync(join(folder, 'logs', file), 'utf8'));
     expect(logs.join('')).toContain('A line that is no message');

@@ -1,8 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { redis } from '../../adapters/redis/backend.ts';
-import { needsServers } from '../../runner/testing/runs.ts';
 import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
 import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
 import { call } from '../testing/histories.ts';
@@ -111,13 +109,8 @@ test('a cell of a suite leads to its run, and back', async () => {
   await textOf(page, 'h1').toMatch(/\d+ runs/);
 });
 
-test('two owners on real Redis show in the picture and in the chart', { timeout: 240_000 }, async (context) => {
-  (await needsServers(redis))(context);
-  // A failover happens in real time, so no seed makes two owners certain.
-  let result;
-  for (let seed = 7; seed < 12 && result?.violations[0]?.guarantee !== 'exclusive-grants'; seed++) {
-    result = await run(`--backend redis --workload ownership --nemesis partition --duration 8 --seed ${seed}`);
-  }
+test('two owners show in the picture and in the chart', async () => {
+  const result = await run('--workload ownership --set store=async-failover --nemesis partition --duration 4 --seed 1');
   const page = await open(result.report);
   await textOf(page, '.violation h2').toContain('two owners held');
   await textOf(page, '.picture').toMatch(/two owners, \d[^]*certainly held it[^]*certainly held it/);

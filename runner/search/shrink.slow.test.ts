@@ -1,7 +1,20 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fencepost, scratch } from '../../testing/cli.ts';
+import { runRequest } from '../testing/runs.ts';
+
+test.each([
+  { workload: 'view-barrier', bug: 'skip-backlog', runs: 200, clients: undefined },
+  { workload: 'cas', settings: { store: 'retried-cas' }, durationSeconds: 6 },
+  { workload: 'ownership', settings: { tokens: 'off' }, runs: 20 },
+])('a failure of $workload shrinks to three faults at most, and the original stays beside it', async (request) => {
+  const { record, dir } = (await runRequest(request)).runs.at(-1);
+  expect(record.verdict).toBe('violation');
+  expect(record.faults).toBeLessThanOrEqual(3);
+  expect(Object.values(record.operations).reduce((a, b) => a + b)).toBeLessThan(record.shrunkFrom.operations);
+  expect(existsSync(join(dir, 'original', 'history.jsonl'))).toBe(true);
+});
 
 test('other processes shrink a seed to the same history, and replay it byte for byte', async () => {
   const out = scratch();

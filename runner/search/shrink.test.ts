@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -40,18 +40,6 @@ test('its effort is bounded, and a plan that cannot be made smaller stays', () =
   let runs = 0;
   expect(shrink(plan, () => (runs++ === 0 ? 1e9 : undefined), { operations: 1000 })).toBeUndefined();
   expect(runs).toBeLessThanOrEqual(151);
-});
-
-test.each([
-  { workload: 'view-barrier', bug: 'skip-backlog', runs: 200, clients: undefined },
-  { workload: 'cas', settings: { store: 'retried-cas' }, durationSeconds: 6 },
-  { workload: 'ownership', settings: { tokens: 'off' }, runs: 20 },
-])('a failure of $workload shrinks to three faults at most, and the original stays beside it', async (request) => {
-  const { record, dir } = (await runRequest(request)).runs.at(-1);
-  expect(record.verdict).toBe('violation');
-  expect(record.faults).toBeLessThanOrEqual(3);
-  expect(Object.values(record.operations).reduce((a, b) => a + b)).toBeLessThan(record.shrunkFrom.operations);
-  expect(existsSync(join(dir, 'original', 'history.jsonl'))).toBe(true);
 });
 
 test('the suite keeps its failures whole, so that its table shows all that each fault broke', async () => {

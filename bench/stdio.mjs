@@ -35,11 +35,12 @@ async function measure(clients) {
   const { spec, drivers, open } = await load(await resolve({ adapterCommand, workload: 'cas' }));
   const context = { log: console.error, progress() {}, note() {}, interrupted: new AbortController().signal };
   const run = { workload: {}, setup: { clients, seed: 1, nemesis: { used: [] } }, timing: spec.store.timing };
-  const { stores, close } = await connectClients(await open(context, 1), run, { drivers, context });
+  const connections = await connectClients(await open(context, 1), run, { drivers, context });
+  const { stores } = connections;
   await rate(stores, warmUpMs);
   const rates = [];
   while (rates.length < laps) rates.push(await rate(stores, lapMs));
-  await close();
+  await connections.close();
   rates.sort((a, b) => a - b);
   return { clients, 'operations/s, median': rates[laps >> 1], slowest: rates[0], fastest: rates.at(-1) };
 }

@@ -3,9 +3,9 @@ import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { withLeases } from '../adapters/cas-leases.ts';
 import type { AdapterContext, Store } from '../adapters/contract.ts';
 import { prefixed } from '../adapters/prefixed.ts';
-import type { ClientConnection, RunContext, Testbed } from '../cluster/testbed.ts';
+import { type ClientConnection, noLink, type RunContext, type Testbed } from '../cluster/testbed.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import { type Heal, type Link, noLink } from '../nemesis/cluster.ts';
+import type { Heal, Link } from '../nemesis/cluster.ts';
 import type { Malfunction } from './checked.ts';
 import { messageOf } from './describe.ts';
 import type { ClientUse, Driver, Starter } from './driver.ts';
@@ -145,12 +145,13 @@ export class ConnectedClient {
 
   /** It has landed if its instance was stopped or, where only calls can be held back, if there were any. */
   pause(): Heal {
-    const resume = this.#current?.instance.pause?.();
+    const instance = this.#current?.instance;
+    const resume = instance?.pause?.();
     const release = this.held.begin();
     return async () => {
-      const stopped = resume?.();
+      const stopped = await resume?.();
       const heldAny = release();
-      return stopped ?? heldAny;
+      return stopped ?? (heldAny && instance !== undefined);
     };
   }
 

@@ -105,7 +105,7 @@ function simulatedDriver(spec: ClientSpec, adapter: string | AdapterFactory): Dr
         return {
           ...instance,
           store: instance.store.then(onlyElector),
-          close: async () => void (await instance.kill()),
+          close: () => instance.kill().then(() => {}),
         };
       };
     },

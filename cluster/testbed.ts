@@ -47,4 +47,12 @@ export interface ClientConnection {
   close(): Promise<void>;
 }
 
+/** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
+export const noLink: Link = {
+  sent: () => 0,
+  apply() {
+    throw new Error('an adapter that finds its own store has no link of ours');
+  },
+};
+
 export const nodeNames = (count: number): string[] => Array.from({ length: count }, (_, at) => `n${at + 1}`);

@@ -42,14 +42,6 @@ export interface Link {
   dropPackets?(this: void, isCutOff: (host: string) => boolean): Heal;
 }
 
-/** The link of a client that reaches its store without Fencepost. No fault can be injected into it. */
-export const noLink: Link = {
-  sent: () => 0,
-  apply() {
-    throw new Error('an adapter that finds its own store has no link of ours');
-  },
-};
-
 /**
  * The process that runs on a client: a protocol's, or an elector's. Healing a crash or a shutdown starts a new one.
  * Only one fault at a time stops it, and only one at a time changes its clock.

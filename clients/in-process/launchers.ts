@@ -33,14 +33,16 @@ function containedStore(store: Store, base: Omit<Origin, 'call'>): Store {
 
 /** The instances that are running in this process. A guard is in force while there are any. */
 class OpenInstances {
-  readonly all = new Set<InstanceEvents>();
+  readonly #all = new Set<InstanceEvents>();
   #unguard = (): void => {};
 
   /** Returns what removes the instance. `guard` is called for the first, and returns what ends the guard. */
   add(events: InstanceEvents, guard: () => () => void): () => void {
-    if (this.all.size === 0) this.#unguard = guard();
-    this.all.add(events);
-    return () => void (this.all.delete(events) && this.all.size === 0 && this.#unguard());
+    if (this.#all.size === 0) this.#unguard = guard();
+    this.#all.add(events);
+    return () => {
+      if (this.#all.delete(events) && this.#all.size === 0) this.#unguard();
+    };
   }
 }
 

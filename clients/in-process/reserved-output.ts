@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { longestLog } from '../log.ts';
 
 /** Present once the standard output is reserved. */
-let drain: (() => Promise<unknown>) | undefined;
+let reserved: { descriptor: number; drain(): Promise<unknown> } | undefined;
 
 /** From now on only `process.stdout` reaches the standard output. */
 export function reserveStandardOutput(): void {
@@ -26,19 +26,20 @@ export function reserveStandardOutput(): void {
 
   const file = join(tmpdir(), `fencepost-output-${randomUUID()}`);
   closeSync(1);
-  openSync(file, 'ax+', 0o600);
+  const descriptor = openSync(file, 'ax+', 0o600);
   rmSync(file);
-  drain = () => (copier.stdin.end(), exited);
+  reserved = { descriptor, drain: () => (copier.stdin.end(), exited) };
 }
 
 /** Resolves once all that was written to a reserved standard output has reached it. */
-export const reservedOutputDrained = async (): Promise<unknown> => drain?.();
+export const reservedOutputDrained = async (): Promise<unknown> => reserved?.drain();
 
 /** What has been written to descriptor 1 since the last call, if the standard output is reserved. */
 export function strayOutput(): string {
-  if (!drain) return '';
-  const bytes = Buffer.alloc(Math.min(fstatSync(1).size, longestLog));
-  readSync(1, bytes, { position: 0 });
-  ftruncateSync(1);
+  if (!reserved) return '';
+  const { descriptor } = reserved;
+  const bytes = Buffer.alloc(Math.min(fstatSync(descriptor).size, longestLog));
+  readSync(descriptor, bytes, { position: 0 });
+  ftruncateSync(descriptor);
   return bytes.toString();
 }

@@ -55,7 +55,9 @@ async function start(given: AdapterContext): Promise<unknown> {
   if (offered.length === 0) {
     throw new Error(`it gave ${describeValue(adapter)}; expected a store with methods such as get or campaign`);
   }
-  Object.assign(served, wrapMethods(adapter, checked), { close: async () => void (await adapter.close?.()) });
+  Object.assign(served, wrapMethods(adapter, checked), {
+    close: () => Promise.resolve(adapter.close?.()).then(() => {}),
+  });
   return { methods: [...offered, 'close'] };
 }
 

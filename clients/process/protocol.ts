@@ -95,10 +95,11 @@ export class ProtocolEnd {
   }
 
   async #serve({ id, method, args }: Call): Promise<unknown> {
-    if (method === 'unwatch' || method === 'cancel') return void (await this.#stops.get(args[0])?.());
+    if (method === 'unwatch' || method === 'cancel') return this.#stops.get(args[0])?.();
     if (method === 'watch') {
       const listener = (key: unknown, value: unknown): void => this.#send({ watch: id, key, value });
-      return void this.#stops.set(id, (await this.#served.watch(args[0], listener)) as () => void);
+      const stop = (await this.#served.watch(args[0], listener)) as AnyCall;
+      return void this.#stops.set(id, () => void stop());
     }
     if (method === 'campaign') {
       const cancelled = new AbortController();

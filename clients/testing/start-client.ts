@@ -1,6 +1,6 @@
 import { ClientHost } from '../../cluster/client-host/host.ts';
 import { realClock } from '../../cluster/clock.ts';
-import { noLink } from '../../nemesis/cluster.ts';
+import { noLink } from '../../cluster/testbed.ts';
 import { ConnectedClient } from '../connected-client.ts';
 import { driverOf } from '../driver.ts';
 import { FaultTimes } from '../fault-times.ts';

@@ -10,7 +10,7 @@ const total = (tallies: readonly CallTally[], field: Exclude<keyof CallTally, 'l
 /** Fewer failures than this, with no answer between them, may be a fault's doing. An elector gets far fewer calls. */
 const enoughFailures = { store: 10, elector: 3 };
 
-/** A method that never answers leaves every outcome unknown, and so would break no guarantee. */
+/** A method that never returns leaves every outcome unknown, and so would break no guarantee. */
 function deadMethod(method: Method, clients: readonly ConnectedClient[]): Malfunction[] {
   const tallies = clients.map((client) => client.tallies[method]);
   const [calls, errors] = [total(tallies, 'calls'), total(tallies, 'errors')];
@@ -27,7 +27,7 @@ function deadMethod(method: Method, clients: readonly ConnectedClient[]): Malfun
   return [{ message: `the adapter ${what}; expected ${expected}`, leavesHistoryTrue }];
 }
 
-/** An adapter that goes round its links, or works from memory, meets no fault and says nothing about the backend. */
+/** An adapter that bypasses its links, or works from memory, meets no fault and says nothing about the backend. */
 function bypassedLinks(clients: readonly ConnectedClient[]): Malfunction[] {
   const linked = clients.filter(({ sent }) => sent);
   const tallies = linked.flatMap((client) => Object.values(client.tallies));

@@ -70,7 +70,7 @@ export async function runInTerminal(
   };
   try {
     const loaded = await loadSpec(observer);
-    if (json && loaded.spec.clients.some(({ code }) => code.kind === 'module')) reserveStandardOutput();
+    if (json && loaded.spec.clients.some(({ code }) => code.kind !== 'built-in')) reserveStandardOutput();
     if (loaded.spec.seeds.until === 'no-new-kind') {
       observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
     }

@@ -80,7 +80,7 @@ test('a crash ends an open call as info at once, even if a pause holds its answe
   pause.begin();
   const held = process.call(write, async () => ({ type: 'ok' }));
   await drive(clock.sleep(20));
-  process.kill();
+  void process.kill();
   expect(events).toMatchObject([{ type: 'invoke' }, { type: 'info', error: 'the client crashed' }]);
   expect(await Promise.all([open, held])).toMatchObject([{ type: 'info' }, { type: 'fail' }]);
   expect({ events: events.length, done }).toEqual({ events: 2, done: ['kill'] });

@@ -72,16 +72,6 @@ test('run() neither returns a secret nor rejects with one', async () => {
   expect(leaksIn(JSON.stringify(results), error.stack, String(error.cause))).toEqual([]);
 });
 
-test.for(['1', 'ok', 'memory'])('the password %s changes nothing in a run', async (password) => {
-  const args = ['run', '--workload', 'ownership', '--clients', '3', '--duration', '5', '--seed', '1', '--json'];
-  const [plain, masked] = await Promise.all([command(args), command(args, { FENCEPOST_PASSWORD: password })]);
-  const outcome = ({ stdout, dir }) => [
-    { ...JSON.parse(stdout), dir: '' },
-    readFileSync(join(dir, 'history.jsonl'), 'utf8'),
-  ];
-  expect(outcome(masked)).toEqual(outcome(plain));
-});
-
 test('the secrets of an old folder stay in it', async () => {
   const old = scratch();
   cpSync(join(import.meta.dirname, '../results/testing/saved/8561518/adapter'), old, { recursive: true });

@@ -146,7 +146,7 @@ async function besideServer(form, { user = [], path = searchPath() } = {}) {
   const script = 'chmod 777 .; ip link set lo up; ip address add 10.77.0.1/24 dev lo; exec "$@"';
   const program = [process.execPath, join(import.meta.dirname, 'testing/beside-a-server.js'), form];
   const args = [...(isRoot ? [] : ['--map-root-user']), '--net', 'sh', '-ec', script, 'sh', ...user, ...program];
-  return JSON.parse((await execa('unshare', args, { cwd, env: { PATH: path } })).stdout);
+  return JSON.parse((await execa('unshare', args, { cwd, timeout: 60_000, env: { PATH: path } })).stdout);
 }
 
 test('a stock Sentinel client needs no address map, also without root', async () => {

@@ -40,7 +40,11 @@ export async function launch({
   const version: Recipe['version'] = (connection) => recipe.version({ ...connection, timeoutMs: 10_000 }, machines);
   const cluster = new LiveCluster(machines, { ...recipe, version }, timing, {
     allowed,
-    note: context.note ?? (() => {}),
+    note(text) {
+      context.note?.(text);
+      // A program that calls `run()` hears no notes.
+      log('clients', `${text}\n`);
+    },
   });
   const tails = new LogTails(log);
   try {

@@ -14,7 +14,7 @@ const path = fileURLToPath(new URL('stock-sentinel.ts', import.meta.url));
 const adapter = process.argv[2] === 'function' ? await createJiti(path).import(path, { default: true }) : path;
 const cell = { backend: 'redis', host: 'namespaces', nodes: 3, workload: 'cas', nemesis: [], clients: 2, duration: 1 };
 const outcome = await run({ ...cell, adapter, seed: 1 }).then(
-  ({ verdict }) => verdict,
+  ({ gate }) => gate,
   ({ message }) => message,
 );
 console.log(JSON.stringify({ outcome, visits }));

@@ -13,7 +13,13 @@ export interface ProcessEntry {
   mark: number;
 }
 
-export const newMark = (): number => randomInt(2 ** 40, 2 ** 42);
+/** A number that no other tree has. On Linux it is a limit in KiB, and so must lie below the hard one. */
+export function newMark(): number {
+  const limits = process.platform === 'linux' ? readFileSync('/proc/self/limits', 'utf8') : '';
+  const hard = Number(/^Max resident set +\S+ +(\d+)/m.exec(limits)?.[1] ?? Infinity);
+  const most = Math.min(2 ** 42, Math.floor(hard / 1024));
+  return randomInt(Math.floor(most / 2), most);
+}
 
 /**
  * The shell's commands that give it a mark, which all its descendants inherit. On Linux the mark is the limit on resident

@@ -74,7 +74,9 @@ test('a stopped daemon dies with an owner that is killed', async () => {
     import { ProcessTree } from '${new URL('../../dist/adapters/processes/tree.js', import.meta.url)}';
     const tree = new ProcessTree(['sh', '-c', process.argv[1]]);
     tree.leader.stdout.once('data', (pid) => tree.pause().then(() => process.stdout.write(pid)));`;
-  const owner = execa(process.execPath, ['--input-type=module', '-e', program, daemon], { reject: false });
+  // The owner has a hard limit on memory, below which the mark must lie.
+  const limited = ['-c', 'ulimit -m 16000000; exec "$@"', 'sh', process.execPath];
+  const owner = execa('sh', [...limited, '--input-type=module', '-e', program, daemon], { reject: false });
   const pid = await firstPid(owner.stdout);
   expect(stateOf(pid)).toBe('stopped');
   owner.kill('SIGKILL');

@@ -25,7 +25,7 @@ function tellReaper(): void {
   if (!reaper) {
     const program = createRequire(import.meta.url).resolve('#reaper');
     const child = spawn(process.execPath, [program], { detached: true, env: {}, stdio: ['pipe', 'ignore', 'ignore'] });
-    child.unref();
+    child.on('error', () => (reaper = undefined)).unref();
     reaper = child.stdin.on('error', () => (reaper = undefined));
   }
   reaper.write(`${JSON.stringify([...alive])}\n`);

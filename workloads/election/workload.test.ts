@@ -88,7 +88,7 @@ test('a run has what the bugs of real locks need', async () => {
     expect(calledAt - campaign.calledAt).toBeGreaterThan(100e6);
   }
 
-  const finalWinners = terms.filter(({ wonAt }) => wonAt >= 24e9).map(({ client }) => client);
+  const finalWinners = terms.filter(({ wonAt }) => wonAt >= 24e9).map(({ holder }) => holder);
   expect(finalWinners.toSorted((a, b) => a.localeCompare(b))).toEqual(['c0', 'c1', 'c2', 'c3', 'c4']);
 });
 

@@ -51,7 +51,7 @@ export { illegal, oneOf, type Call, type Model, type OneOf } from './checker/lin
 /** Running workloads against a store. */
 export { run, type RunResults } from './runner/library.ts';
 export type { RunOptions } from './runner/spec/request.ts';
-export type { RunResult } from './results/render/result.ts';
+export type { ResultViolation, RunResult } from './results/render/result.ts';
 
 /** Writing an adapter. */
 export { NotApplied } from './adapters/contract.ts';

@@ -1,5 +1,5 @@
 // Clients contend for the leases of a few keys. An owner heartbeats, and acts on the thing that the lease protects for
-// as long as its own clock says that the lease holds. Then it releases, or crashes, or stalls past its lease and comes
+// as long as its own clock says that the lease holds. Then it releases, or crashes, or sleeps past its lease and comes
 // back at the worst moment as if nothing had happened. Every acquire has a fresh owner id, so that no late release can
 // end a newer grant.
 import fc from 'fast-check';
@@ -15,31 +15,29 @@ const options = z.object({
 });
 
 /**
- * When a stalled owner comes back. While a rival holds the key, a careless release or heartbeat takes it from the rival.
+ * When a sleeping owner comes back. While a rival holds the key, a careless release or heartbeat takes it from the rival.
  * Just after a rival has released it, a careless heartbeat finds it free and revives the lost lease.
  */
-const stalls = ['stall-until-taken', 'stall-until-freed'] as const;
-type StallEnding = (typeof stalls)[number];
+const sleeps = ['sleep-until-taken', 'sleep-until-freed'] as const;
+type Sleep = (typeof sleeps)[number];
 
 /** One attempt at owning a key. Its times are hundredths of the TTL. */
 interface PlannedHold {
   key: string;
   hold: number;
-  ending: 'release' | 'crash' | StallEnding;
+  ending: 'release' | 'crash' | Sleep;
   rest: number;
 }
 
-/** Each client's holds. A bare array is a plan of the first release, whose runs ended without trying every key. */
-type OwnershipPlan = { holds: PlannedHold[][] } | PlannedHold[][];
-
-const holdsOf = (plan: OwnershipPlan): PlannedHold[][] => (Array.isArray(plan) ? plan : plan.holds);
+/** Each client's holds. */
+type OwnershipPlan = PlannedHold[][];
 
 /** A client that reaches the end of its holds starts over. */
 const holdsPerClient = 100;
 const shortestHold = 10;
 const finalRest = 7;
 /** Long enough for the lease to run out, and for a rival to hold the key and release it. */
-const longestStall = 400;
+const longestSleep = 400;
 
 /** An owner trusts its lease for this share of the TTL, which is safely less than the 99% that the checker grants. */
 const trustedShare = 0.9;
@@ -55,7 +53,7 @@ class LeaseContest {
   /** The keys that nobody has acquired since the faults healed. */
   readonly #unrecovered: Set<string>;
   #grants = 0;
-  readonly #stalled = new Set<{ key: string; stall: StallEnding; alarm: AbortController }>();
+  readonly #sleepers = new Set<{ key: string; sleep: Sleep; alarm: AbortController }>();
 
   constructor(context: WorkloadContext, keys: Iterable<string>) {
     this.#unrecovered = new Set(keys);
@@ -65,7 +63,7 @@ class LeaseContest {
     const startFinalRound = () => (this.#deadline = context.clock.now() + context.recoveryMs + this.#ttlMs);
     if (context.healed.aborted) startFinalRound();
     else context.healed.addEventListener('abort', startFinalRound);
-    context.healed.addEventListener('abort', () => this.#stalled.forEach(({ alarm }) => alarm.abort()));
+    context.healed.addEventListener('abort', () => this.#sleepers.forEach(({ alarm }) => alarm.abort()));
   }
 
   /** Follows its plan until some client has acquired a lease after the healing, and then tries the remaining keys. */
@@ -109,11 +107,11 @@ class LeaseContest {
 
   async #own(client: Client, grant: OwnedLease, acquiredAt: number, planned: PlannedHold): Promise<void> {
     const { clock, healed } = this.#context;
-    // The first owners stall soon, so that even a short run tries each way of coming back.
-    const first = stalls.at(this.#grants++);
+    // The first owners sleep soon, so that even a short run tries each way of coming back.
+    const first = sleeps.at(this.#grants++);
     const { hold, ending } = first ? { hold: shortestHold, ending: first } : planned;
     const until = clock.now() + this.#share(hold);
-    this.#wake(grant.key, 'stall-until-taken');
+    this.#wake(grant.key, 'sleep-until-taken');
     let renewedAt = acquiredAt;
     while (clock.now() < until && !healed.aborted) {
       if (clock.now() - renewedAt >= this.#ttlMs / 3) {
@@ -130,30 +128,30 @@ class LeaseContest {
 
     if (ending === 'crash' && !healed.aborted) return;
     if (ending !== 'release' && ending !== 'crash' && this.#leavesRivals()) {
-      await this.#stall(grant.key, ending);
+      await this.#sleep(grant.key, ending);
       // Only a token makes it safe to act blindly. Without one, the fault would be this workload's and not the store's.
       if (grant.token !== undefined) await this.#resource.act(client, grant);
       await heartbeat(client, grant);
       return release(client, grant);
     }
     await release(client, grant);
-    this.#wake(grant.key, 'stall-until-freed');
+    this.#wake(grant.key, 'sleep-until-freed');
   }
 
-  /** Whether one more owner may stall, and still leave clients to take over. */
+  /** Whether one more owner may sleep, and still leave clients to take over. */
   #leavesRivals(): boolean {
-    return !this.#context.healed.aborted && this.#stalled.size < this.#context.clients.length / 2;
+    return !this.#context.healed.aborted && this.#sleepers.size < this.#context.clients.length / 2;
   }
 
-  async #stall(key: string, stall: StallEnding): Promise<void> {
-    const sleeper = { key, stall, alarm: new AbortController() };
-    this.#stalled.add(sleeper);
-    await this.#context.clock.sleep(this.#share(longestStall), sleeper.alarm.signal);
-    this.#stalled.delete(sleeper);
+  async #sleep(key: string, sleep: Sleep): Promise<void> {
+    const sleeper = { key, sleep, alarm: new AbortController() };
+    this.#sleepers.add(sleeper);
+    await this.#context.clock.sleep(this.#share(longestSleep), sleeper.alarm.signal);
+    this.#sleepers.delete(sleeper);
   }
 
-  #wake(key: string, stall: StallEnding): void {
-    for (const sleeper of this.#stalled) if (sleeper.key === key && sleeper.stall === stall) sleeper.alarm.abort();
+  #wake(key: string, sleep: Sleep): void {
+    for (const sleeper of this.#sleepers) if (sleeper.key === key && sleeper.sleep === sleep) sleeper.alarm.abort();
   }
 
   #share(hundredths: number): number {
@@ -180,20 +178,17 @@ export const ownership: Workload<z.infer<typeof options>, OwnershipPlan> = {
         'release',
         'release',
         'crash',
-        ...stalls,
+        ...sleeps,
       ),
       rest: fc.integer({ min: 2, max: 12 }),
     });
     const holds = fc.array(planned, { minLength: holdsPerClient, maxLength: holdsPerClient });
-    return fc.array(holds, { minLength: clients, maxLength: clients }).map((all) => ({ holds: all }));
+    return fc.array(holds, { minLength: clients, maxLength: clients });
   },
-  simpler: (plan) =>
-    fc
-      .tuple(...holdsOf(plan).map((holds) => fc.subarray(holds, { minLength: 1 })))
-      .map((holds) => (Array.isArray(plan) ? holds : { holds })),
+  simpler: (plan) => fc.tuple(...plan.map((holds) => fc.subarray(holds, { minLength: 1 }))),
   async run(plan, context) {
-    const finalKeys = Array.isArray(plan) ? [] : plan.holds.flat().map(({ key }) => key);
+    const finalKeys = plan.flat().map(({ key }) => key);
     const contest = new LeaseContest(context, finalKeys);
-    await Promise.all(context.clients.map((client) => contest.contend(client, holdsOf(plan)[client.id])));
+    await Promise.all(context.clients.map((client) => contest.contend(client, plan[client.id])));
   },
 };

@@ -30,7 +30,7 @@ test('the official client passes with its expectations', { timeout }, async () =
   for (const workload of ['cas', 'ownership']) expect(runs[`${workload} client-pause`].faults).toBeGreaterThan(0);
 });
 
-// By itself the fault hits two of the three clients, and both may be stalled owners that send nothing.
+// By itself the fault hits two of the three clients, and both may be sleeping owners that send nothing.
 test.each(['cas', 'ownership'])('it also passes %s when all clients lose replies', { timeout }, async (workload) => {
   const scenario = join(scratch(), 'scenario.json');
   const faults = [{ fault: 'lost-reply', on: ['c0', 'c1', 'c2'], after: '1s', hold: '4s' }];

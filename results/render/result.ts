@@ -1,9 +1,17 @@
 import type { Outcome } from '../../checker/history/history.ts';
-import type { GuaranteeResult, MeasuredTiming, Verdict } from '../../checker/judgement.ts';
+import type { GuaranteeResult, MeasuredTiming, Verdict, Violation } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
 import { sentencesOf } from '../gate/reasons.ts';
-import type { RunViolation, SavedRun } from '../store/run-record.ts';
+import type { SavedRun } from '../store/run-record.ts';
 import { remarksOf } from './run-text.ts';
+
+/** A violation in a run's result. Its story is in the run's folder. */
+export interface ResultViolation extends Omit<Violation, 'story' | 'headline'> {
+  /** The reason for which `expect` accepts it. A violation without one is new. */
+  accepted?: string;
+  /** The faults that can have caused it: those that landed and had begun before it. */
+  faultsBefore: string[];
+}
 
 /** One run, as `--json` prints it and as the library returns it. */
 export interface RunResult {
@@ -20,7 +28,7 @@ export interface RunResult {
   verdict: Verdict;
   /** What it means for the build: the verdict, once the accepted violations are set aside. */
   gate: Verdict;
-  violations: Omit<RunViolation, 'story' | 'headline' | 'acceptedOnlyUnder'>[];
+  violations: ResultViolation[];
   guarantees: GuaranteeResult[];
   /** Why the run proved less than it should. */
   reasons: string[];

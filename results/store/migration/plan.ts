@@ -71,6 +71,14 @@ function decisionsOf(
   }
 }
 
+const oldHolds = z.array(z.array(z.looseObject({ ending: z.string() })));
+
+/** The steps of `ownership` stood alone or under `holds`, and called an owner's sleep a stall. */
+const migrateHolds = (steps: unknown): unknown =>
+  oldHolds
+    .parse((steps as { holds?: unknown }).holds ?? steps)
+    .map((holds) => holds.map((hold) => ({ ...hold, ending: hold.ending.replace('stall-', 'sleep-') })));
+
 /** `plan.json` has no format of its own. It has that of `run`, the `run.json` beside it. */
 export function migratePlan(saved: unknown, run: OldSetup): unknown {
   const [{ timing }] = (migrateSpec(run) as { workloads: { timing: { ttlMs: number; takeoverMs?: number } }[] })
@@ -108,7 +116,7 @@ export function migratePlan(saved: unknown, run: OldSetup): unknown {
     clients: run.clients,
     duration: `${run.durationSeconds}s`,
     faults,
-    steps,
+    steps: run.workload === 'ownership' ? migrateHolds(steps) : steps,
     shrunkFrom,
   };
 }

@@ -99,6 +99,6 @@ test('a+b has landed only if both parts have', () => {
 });
 
 test('runs cannot share servers under faults of both servers and clients', () => {
-  const rounds = [['kill+pause'], ['client-cut'], ['kill+client-cut'], ['clock-jump']];
-  expect(rounds.map(canShareServers)).toEqual([true, true, false, false]);
+  const runs = [['kill+pause'], ['client-cut'], ['kill+client-cut'], ['clock-jump']];
+  expect(runs.map(canShareServers)).toEqual([true, true, false, false]);
 });

@@ -30,7 +30,8 @@ export class ActorLease {
     if (grant) {
       const answer = await heartbeat(actor, grant);
       if (answer === 'lost') this.#grant = undefined;
-      if (answer !== 'renewed') return;
+      // A lease that ran out while its renewal was under way stays lost, because the actor may have stopped its work.
+      if (answer !== 'renewed' || !this.held()) return;
     } else {
       this.#grant = undefined;
       this.#grant = await acquire(actor, this.#key, `${actor.name}-${this.#participants.serial()}`, actor.ttlMs);

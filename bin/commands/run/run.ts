@@ -51,7 +51,7 @@ export function addRun(program: Command): void {
     )
     .option(
       '--duration <seconds>',
-      `how long each run lasts (default: ${defaults.durationSeconds}, or the workload's)`,
+      `how long each run lasts (default: ${defaults.durationSeconds}, or what the workload and its faults need)`,
       seconds,
     )
     .option('--seed <n>', 'decides the plan and the faults (default: random)', whole(0, limits.seed))

@@ -1,10 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync } from 'node:fs';
 import { Document, isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
 import { slot } from '../../checker/slot.ts';
 import { replaceFile } from '../store/replace-file.ts';
 import type { Expectation, RunRecord, RunViolation, SavedRun } from '../store/run-record.ts';
+import { lostBytes, textOf } from '../../checker/history/text.ts';
 import { loadYaml, readYaml } from '../store/yaml-file.ts';
 import { didLand, singleFaultsOf } from './gate.ts';
 
@@ -126,8 +126,12 @@ function draftsOf(runs: readonly SavedRun[]): object[] {
 /** Throws at a file to which no entry can be added without loss. */
 export async function rejectUndraftable(file: string, names: KnownNames): Promise<void> {
   await readExpectations(file, names);
-  if (isUtf8(readFileSync(file))) return;
-  const line = readFileSync(file, 'utf8').split('\uFFFD')[0].split('\n').length;
+  const line =
+    1 +
+    textOf(readFileSync(file))
+      .split('\n')
+      .findIndex((text) => text.includes(lostBytes));
+  if (line === 0) return;
   throw new Error(`${file}:${line}: this line is not UTF-8, and rewriting the file would spoil it; save it as UTF-8`);
 }
 

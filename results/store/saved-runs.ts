@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir, readFile, realpath } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { textOf } from '../../checker/history/text.ts';
 import { migratePlan } from './migration/plan.ts';
 import { migrateRun, migrateSuite, oldFormat, type OldRun } from './migration.ts';
 import { files } from './run-folder.ts';
@@ -23,7 +24,7 @@ const suiteShape = z.looseObject({
 
 async function readJson<Content>(file: string, shape: z.ZodType): Promise<Content & { format: number }> {
   try {
-    const content = JSON.parse(new TextDecoder().decode(await readFile(file))) as Content & { format: number };
+    const content = JSON.parse(textOf(await readFile(file))) as Content & { format: number };
     if (content.format !== runFormat && content.format !== oldFormat) {
       throw new Error(`it has the format ${content.format}, and this Fencepost reads ${oldFormat} and ${runFormat}`);
     }

@@ -58,7 +58,8 @@ export async function loadYaml(file: string, hint = ''): Promise<YamlFile> {
   const anchors = new Map<string, Node>();
   visit(document, {
     Node(_, node, parents) {
-      if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
+      if (node.anchor) anchors.set(node.anchor, node);
+      if (!isAlias(node)) return;
       const [target, name] = [anchors.get(node.source), `*${node.source}`];
       if (!target)
         throw at(node.range![0], `YAML takes ${name} for an alias, and nothing has that name; put it in quotes`);

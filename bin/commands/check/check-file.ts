@@ -1,22 +1,12 @@
 import { check } from '../../../checker/check.ts';
-import type { History } from '../../../checker/history/history.ts';
 import { readHistory } from '../../../checker/history/read.ts';
-import type { Judge, Judgement } from '../../../checker/judgement.ts';
-import type { Terms } from '../../../checker/terms.ts';
+import type { Judge } from '../../../checker/judgement.ts';
 import { checkMemory, LimitReached } from '../../../checker/linearizability/search/budget.ts';
 import { initialOf, type CheckFlags } from './check-flags.ts';
 import type { ElectionLogs } from './check-log.ts';
 import { recordBeside } from './check-model.ts';
 import { ProgressLine } from './check-progress.ts';
-
-export interface CheckedHistory {
-  history: History;
-  judgement: Judgement;
-  /** The judge whose advice applies, where it is not the one that was asked for. */
-  judge?: Judge;
-  /** What the report draws of a log of who led when. */
-  terms?: Terms;
-}
+import type { CheckedHistory } from './checked-history.ts';
 
 /** A history shorter than this is not what fills the memory, and the search can say more about what does. */
 const operationsBetweenChecks = 10_000;

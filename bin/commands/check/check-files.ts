@@ -8,9 +8,10 @@ import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { exitCode } from '../../exit-code.ts';
 import { collectGarbage } from '../../garbage.ts';
-import { checkFile, type CheckedHistory } from './check-file.ts';
+import { checkFile } from './check-file.ts';
 import { checkReportPath, commandFor, initialOf, logArguments, type CheckFlags } from './check-flags.ts';
 import { historyAt, judgeNamed, judgeOf } from './check-model.ts';
+import type { CheckedHistory } from './checked-history.ts';
 
 /** A file that the user named: its history and its model, or the error that there was in finding those. */
 type NamedFile = { file: string } & ({ path: string; judge: Judge } | { error: unknown });

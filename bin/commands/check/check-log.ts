@@ -9,8 +9,8 @@ import { judgeLeaderLog } from '../../../checker/guarantees/election/logs/unused
 import { bytesOf } from '../../../checker/history/formats/bytes.ts';
 import { textOf } from '../../../checker/history/text.ts';
 import type { Judge } from '../../../checker/judgement.ts';
-import type { CheckedHistory } from './check-file.ts';
 import { defaultSkewMs, logArguments, type CheckFlags } from './check-flags.ts';
+import type { CheckedHistory } from './checked-history.ts';
 
 const openingBytes = 2 ** 16;
 const largestLogMb = 500;
@@ -24,7 +24,7 @@ function logFormatOf({ columns, zone }: CheckFlags): LogFormat {
 }
 
 /** A history starts with a call or a fault, and a log has neither. */
-const historyStart = /[":]type"?[\s:]{0,40}[":]invoke\b|[":]process"?[\s:]{0,40}[":]nemesis\b/i;
+const historyStart = /[":]type[\s:"]{0,40}[":]invoke\b|[":]process[\s:"]{0,40}[":]nemesis\b/i;
 
 /** The logs among the files of one command. */
 export class ElectionLogs {

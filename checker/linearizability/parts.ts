@@ -59,7 +59,7 @@ function undecidedKey({ key }: Part, explanation: string): Finding {
   return { kind: 'undecided-key', key, explanation, operations: [] };
 }
 
-/** Searches independent parts in rounds of rising effort, so that a hard one cannot hide the violation of another. */
+/** Searches independent parts in passes of rising effort, so that a hard one cannot hide the violation of another. */
 class PartsSearch {
   /** For each part that passed, the calls of its order. */
   private readonly orders = new Map<Part, Int32Array>();

@@ -138,7 +138,7 @@ class MeshInstance {
     return this.#config.bug === 'error-means-absent' ? null : undefined;
   }
 
-  /** Like `#release`, it answers `false` if the store did not answer, which ends the round. */
+  /** Like `#release`, it answers `false` if the store did not answer, which ends the tick. */
   async #claim(partition: string, live: readonly string[]): Promise<boolean> {
     const { name } = this.#actor;
     const { asPublished, bug } = this.#config;
@@ -172,8 +172,8 @@ class MeshInstance {
   }
 }
 
-/** For each instance: where in a heartbeat's period its rounds fall, in hundredths. */
-type RoundPhases = number[];
+/** For each instance: where in a heartbeat's period its ticks fall, in hundredths. */
+type TickPhases = number[];
 
 export const assignment = protocol({
   judge,
@@ -191,7 +191,7 @@ export const assignment = protocol({
     // A random pause seldom falls between the read of a record and the claim that follows it.
     opening: [{ fault: 'client-pause', when: { type: 'ok', f: 'read', key: `${recordsPrefix}*` }, hold: '1.6ttl' }],
   },
-  plan: (clients): fc.Arbitrary<RoundPhases> => fc.array(fc.nat(99), { minLength: clients, maxLength: clients }),
+  plan: (clients): fc.Arbitrary<TickPhases> => fc.array(fc.nat(99), { minLength: clients, maxLength: clients }),
   run(participants, phases, bug, { rules, partitions: each }) {
     const partitions = topics.flatMap((topic) => Array.from({ length: each }, (_, at) => `${topic}#${at}`));
     const config = { partitions, resource: new Resource(), asPublished: rules === 'as-published', bug };

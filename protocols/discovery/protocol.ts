@@ -1,5 +1,5 @@
 // RocketMQ Flink's discovery of queues. A broker publishes each topic's queues, which come and go. An enumerator looks
-// them up every round and assigns them to readers, which checkpoint their offsets. Some lookups fail or are empty.
+// them up every tick and assigns them to readers, which checkpoint their offsets. Some lookups fail or are empty.
 import fc from 'fast-check';
 import { z } from 'zod';
 import { discovery as judge } from './judge.ts';
@@ -101,11 +101,11 @@ function enumerator(actor: Actor, shared: DiscoveryState): () => Promise<void> {
     if (!before) return;
     const found = new Map<string, string[] | undefined>();
     for (const topic of topics) found.set(topic, await lookUp(actor, topic, shared));
-    const emptyRound = topics.every((topic) => !found.get(topic)?.length);
+    const allEmpty = topics.every((topic) => !found.get(topic)?.length);
 
     const queues = [...found].flatMap(([topic, listed]) => {
       if (listed?.length) return listed;
-      if (shared.bug === (emptyRound ? 'empty-round-revokes' : !listed && 'partial-failure-revokes')) return [];
+      if (shared.bug === (allEmpty ? 'empty-round-revokes' : !listed && 'partial-failure-revokes')) return [];
       return Object.keys(before).filter((queue) => topicOf(queue) === topic);
     });
     const added = queues.filter((queue) => !(queue in before));
@@ -129,7 +129,7 @@ class QueueReader {
   readonly #assignment: JsonRecord<Record<string, string>>;
   readonly #positions = new Map<string, QueuePosition>();
   readonly #closed = new Set<string>();
-  #rounds = 0;
+  #ticks = 0;
 
   constructor(actor: Actor, shared: DiscoveryState) {
     this.#actor = actor;
@@ -137,7 +137,7 @@ class QueueReader {
     this.#assignment = assignmentOf(actor);
   }
 
-  async round(): Promise<void> {
+  async tick(): Promise<void> {
     const actor = this.#actor;
     const readers = await this.#assignment.read();
     if (!readers) return;
@@ -151,7 +151,7 @@ class QueueReader {
     for (const queue in readers)
       if (readers[queue] === actor.name && !this.#positions.has(queue)) await this.#open(queue);
 
-    const checkpointing = ++this.#rounds % 3 === 0;
+    const checkpointing = ++this.#ticks % 3 === 0;
     for (const [queue, position] of this.#positions) {
       // The selector is asked only once: nothing is read before the start of the queue is on record.
       if (readers[queue] !== actor.name || (!position.saved && !(await this.#checkpoint(queue, position)))) continue;
@@ -223,8 +223,8 @@ export const discovery = protocol({
         const reader = new QueueReader(actor, shared);
         for (const [queue, name] of shared.open) if (name === actor.name) shared.open.delete(queue);
         logUp();
-        const round = [broker, enumerator].at(actor.id)?.(actor, shared) ?? (() => reader.round());
-        actor.every(actor.ttlMs / 3, actor.id / participants.context.clients.length, round);
+        const tick = [broker, enumerator].at(actor.id)?.(actor, shared) ?? (() => reader.tick());
+        actor.every(actor.ttlMs / 3, actor.id / participants.context.clients.length, tick);
       },
       async () => {
         const isOpen = () => shared.open.has(`${topics[0]}#1`);

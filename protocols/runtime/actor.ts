@@ -69,15 +69,15 @@ export class Actor implements Caller {
   }
 
   /**
-   * Runs `round` now, and then once in every period. `phase`, from 0 to 1, says where in the period it starts. A round
+   * Runs `tick` now, and then once in every period. `phase`, from 0 to 1, says where in the period it starts. A tick
    * that is missed is recorded as a `stall`.
    */
-  every(periodMs: number, phase: number, round: () => Promise<void>): void {
+  every(periodMs: number, phase: number, tick: () => Promise<void>): void {
     this.spawn(async () => {
       let due = (Math.floor(this.now() / periodMs) + phase - 1) * periodMs;
       for (;;) {
         const began = this.now();
-        await round();
+        await tick();
         do due += periodMs;
         while (due <= this.now());
         await this.sleep(due - this.now());

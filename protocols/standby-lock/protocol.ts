@@ -54,7 +54,7 @@ class ArtemisBroker {
     this.#pollers = autoStart || bug === 'ignore-auto-start' ? 1 : 0;
   }
 
-  async round(): Promise<void> {
+  async tick(): Promise<void> {
     const { actor } = this;
     for (const command of this.commands.splice(0)) await this.#execute(command);
 
@@ -127,7 +127,7 @@ export const standbyLock = protocol({
         const autoStart = centreOf(actor) === home;
         const broker = (brokers[actor.id] = new ArtemisBroker(actor, participants, autoStart, bug));
         logUp({ lock: lockName, pair: pairOf(actor), autoStart });
-        actor.every(actor.ttlMs / 4, actor.id / 4, () => broker.round());
+        actor.every(actor.ttlMs / 4, actor.id / 4, () => broker.tick());
         actor.onShutdown = () => broker.leave();
       },
       async () => {

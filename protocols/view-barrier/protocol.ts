@@ -165,7 +165,7 @@ class ClusterMember {
     this.#bug = bug;
   }
 
-  async round(): Promise<void> {
+  async tick(): Promise<void> {
     const view = await this.membership.renew();
     if (view && view.id !== this.#announced) this.#sync(view);
     if (!this.membership.valid()) return this.#cancelSync();
@@ -231,7 +231,7 @@ export const viewBarrier = protocol({
     participants.run((actor, logUp) => {
       const member = new ClusterMember(actor, participants, plan, bug);
       logUp();
-      actor.every(actor.ttlMs / 6, actor.id / participants.context.clients.length, () => member.round());
+      actor.every(actor.ttlMs / 6, actor.id / participants.context.clients.length, () => member.tick());
       actor.onShutdown = () => member.membership.leave();
     }),
 });

@@ -14,7 +14,7 @@ export interface RuleTest {
   /** The methods without which the rule is not supported, besides `get`. */
   needs: readonly (keyof MetaStore)[];
   /** How often it runs, if more than once. A race or a stale read shows only some of the time. */
-  rounds?: number;
+  repeats?: number;
   run(calls: RuleCalls, clients: RuleClients): Promise<void>;
 }
 
@@ -45,7 +45,7 @@ async function keepsApart(calls: RuleCalls, { a, b }: RuleClients, names: readon
 export const ruleTests: Record<Rule, RuleTest> = {
   'fresh-reads': {
     needs: ['put'],
-    rounds: 3,
+    repeats: 3,
     async run(calls, { a, b }) {
       await calls.get(b, 'k');
       await calls.put(a, 'k', 'one');
@@ -93,7 +93,7 @@ export const ruleTests: Record<Rule, RuleTest> = {
   },
   'one-creator': {
     needs: ['putIfAbsent'],
-    rounds: 20,
+    repeats: 20,
     async run(calls, { b, all }) {
       await calls.race(all.map((client) => calls.create(client, 'k', `c${client.id}`)));
       await calls.getOnce(b, 'k');
@@ -101,7 +101,7 @@ export const ruleTests: Record<Rule, RuleTest> = {
   },
   'one-cas-winner': {
     needs: ['put', 'tryAcquire'],
-    rounds: 10,
+    repeats: 10,
     async run(calls, { a, b, all }) {
       await calls.put(a, 'k', 'one');
       await calls.race(all.map((client) => calls.cas(client, 'k', 'one', `c${client.id}`)));

@@ -37,13 +37,13 @@ async function run(order: number[], context: WorkloadContext): Promise<void> {
   let [turn, lostMs] = [0, 0];
   for (const rule of rules.filter((name) => !lacking.includes(name))) {
     const test = ruleTests[rule];
-    for (let round = 0, attempt = 0; round < (test.rounds ?? 1) && attempt < attempts; turn++) {
+    for (let repeat = 0, attempt = 0; repeat < (test.repeats ?? 1) && attempt < attempts; turn++) {
       if (stopNow.aborted || lostMs > errorBudgetMs) return;
       const all = order.map((_, place) => clients[order[(turn + place) % order.length]]);
-      const calls = new RuleCalls(context, keyPrefix(rule, round, attempt), waitBudget);
+      const calls = new RuleCalls(context, keyPrefix(rule, repeat, attempt), waitBudget);
       const began = clock.now();
       if (await completes(test, calls, { a: all[0], b: all[1] ?? all[0], all })) {
-        [round, attempt] = [round + 1, 0];
+        [repeat, attempt] = [repeat + 1, 0];
       } else {
         attempt++;
         lostMs += clock.now() - began;

@@ -97,7 +97,10 @@ test('a full heap is exit 3 with a sentence', async () => {
   const cwd = scratch();
   const hoarder = `export default () => { for (const kept = []; ; ) kept.push(JSON.stringify(kept.length).split('')); };`;
   writeFileSync(join(cwd, 'hoarder.mjs'), hoarder);
-  const { exitCode, stderr } = await run('--adapter hoarder.mjs', { cwd, nodeOptions: ['--max-old-space-size=200'] });
+  const { exitCode, stderr } = await run('--adapter hoarder.mjs --workload cas', {
+    cwd,
+    nodeOptions: ['--max-old-space-size=200'],
+  });
   expect({ exitCode, stderr }).toEqual({
     exitCode: 3,
     stderr: expect.stringMatching(/^fencepost: .*out of memory.*$/),

@@ -60,6 +60,8 @@ const schema = z.strictObject({
   'logs-in': z.boolean().default(false),
   /** The first version of the server that has the lock. */
   'oldest-server': z.string().optional(),
+  /** The `--set` keys that the backend gives the adapter, and that the user must give with `--endpoint`. */
+  'endpoint-needs': z.array(z.string()).default([]),
   /** The settings of which the adapter can use only one value. */
   only: settings,
   /** The `--set` keys that the adapter reads. */

@@ -22,6 +22,7 @@ test.each([
   ['etcd3', { backend: 'memory' }, 'cannot use memory'],
   ['redis-py', { nodes: 3 }, 'can use 1 server, not 3; leave out --nodes'],
   ['shedlock', { endpoint: ['a,b', 'c'], set: { lock: 'redlock' } }, 'can use 1 server, not 3'],
+  ['fabric8', { endpoint: ['a'], set: { ca: 'x', token: 'y' } }, 'needs --set namespace='],
   ['redisson', { nodes: 3, set: { lock: 'redlock' } }, 'runs only with lock=primary'],
   ['redsync', { set: { lock: 'primary' } }, 'runs only with lock=redlock'],
   ['redlock@4.2.0', { set: { renewal: 'using' } }, 'redlock 4.2.0 runs only with renewal=extend'],
@@ -35,6 +36,7 @@ test.each([
 test.each([
   ['redisson', { nodes: 3 }],
   ['redlock', { nodes: 1 }],
+  ['fabric8', { endpoint: ['a'], set: { ca: 'x', token: 'y', namespace: 'z' } }],
   ['shedlock@6.7.0', { set: { 'safe-update': 'on' } }],
   ['redis-py', { endpoint: ['a'], set: { 'socket-timeout-ms': '5' } }],
   ['kazoo', { clients: 5, set: { reader: 'c4' } }],

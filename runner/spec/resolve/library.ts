@@ -11,13 +11,15 @@ import { backendNames, resolveBackend } from './backend.ts';
 import type { Scenario } from './scenario.ts';
 
 /** A user's backend file may start anything that speaks the library's protocol, unless it bears another store's name. */
-async function rejectUnusableStore(library: Library, { backend, nodes, endpoint }: RunRequest): Promise<void> {
+async function rejectUnusableStore(library: Library, { backend, nodes, endpoint, set }: RunRequest): Promise<void> {
   const { name, run, 'most-nodes': most } = library;
   const { name: store, remote } =
     backend === memory.name ? { ...memory, remote: undefined } : (await resolveBackend(backend!, {})).backend;
   if (store !== run.backend && backendNames.includes(store)) {
     throw new Error(`${name} is a client of ${run.backend}, and cannot use ${store}; leave out --backend`);
   }
+  const absent = endpoint && library['endpoint-needs'].find((key) => set?.[key] === undefined);
+  if (absent) throw new Error(`with --endpoint, the adapter of ${name} needs --set ${absent}=…`);
   const servers = endpoint && remote ? parseEndpoints(endpoint, remote).length : (nodes ?? 1);
   if (servers > most && (endpoint || backend === run.backend)) {
     const remedy = endpoint ? 'give --endpoint no more' : 'leave out --nodes';

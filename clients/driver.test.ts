@@ -3,7 +3,6 @@ import { execute } from '../runner/run/execute.ts';
 import { loadRequest, unobserved } from '../runner/testing/runs.ts';
 import { soundElector } from '../workloads/election/elector.ts';
 import { election } from '../workloads/election/workload.ts';
-import { cas } from '../workloads/cas.ts';
 import { driverOf, lackedByAny } from './driver.ts';
 
 const specOf = (name, kind = 'function') => ({
@@ -67,7 +66,7 @@ describe('two versions in one run', () => {
 test('a run lacks what any of its drivers does, before anything starts', () => {
   const builtIn = driverOf(specOf('ours', 'built-in'), 'linked');
   const drivers = [builtIn, driverOf(specOf('theirs'), 'linked', sound)];
-  expect(lackedByAny([builtIn], election)).toEqual({});
-  expect(Object.keys(lackedByAny(drivers, election))).toEqual(['pause', 'crash', 'move-clock']);
-  expect(lackedByAny(drivers, cas)).toEqual({});
+  expect(lackedByAny([builtIn], election.clients)).toEqual({});
+  expect(Object.keys(lackedByAny(drivers, election.clients))).toEqual(['pause', 'crash', 'move-clock']);
+  expect(lackedByAny(drivers, {})).toEqual({});
 });

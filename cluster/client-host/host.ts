@@ -33,7 +33,10 @@ export class ClientHost {
     const said = noted.get(note) ?? new Set();
     noted.set(note, said);
     this.#client = client;
-    this.#note = (text) => void (said.has(text) || (said.add(text) && note(text)));
+    this.#note = (text) => {
+      if (!said.has(text)) note(text);
+      said.add(text);
+    };
     this.#cluster = cluster;
   }
 

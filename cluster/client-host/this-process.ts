@@ -5,6 +5,7 @@ const forbidden = new Set<readonly string[]>();
 let installed = false;
 
 function install(): void {
+  installed = true;
   Socket.prototype.connect = new Proxy(Reflect.get(Socket.prototype, 'connect'), {
     apply(connect, socket: Socket, args: unknown[]) {
       // `net.connect` passes its arguments as one array.
@@ -26,8 +27,7 @@ function install(): void {
  * before any packet is sent, until the function that it returns is called.
  */
 export function forbidHosts(hosts: readonly string[]): () => void {
-  if (!installed) install();
-  installed = true;
+  if (hosts.length > 0 && !installed) install();
   forbidden.add(hosts);
   return () => forbidden.delete(hosts);
 }

@@ -89,7 +89,7 @@ async function pull(engine: Engine, name: string, startup: StartupContext): Prom
   });
 }
 
-/** Pulls the image, or the one that its variable names, unless the engine has it. Answers its name. */
+/** Pulls the image, or the one that its variable names, unless the engine has it. Returns its name. */
 export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, startup: StartupContext) {
   const name = await localName(engine, nameOf(image));
   await pull(engine, name, startup).catch((error: unknown) => {

@@ -39,7 +39,7 @@ export async function removeAbandoned(docker: Docker): Promise<void> {
 }
 
 /**
- * Starts a process that removes the run once this one is gone, however it went, and answers how to call it off. It does
+ * Starts a process that removes the run once this one is gone, however it went, and returns how to call it off. It does
  * the work of testcontainers' Ryuk without one more image, and without handing the engine's socket to a container.
  */
 export function startSweeper(run: string): () => void {

@@ -103,15 +103,17 @@ export async function startServer(node: ContainerNode, server: Server, watcher: 
   await restart();
   return {
     async pause() {
-      if (!life) return false;
+      if (!life) return;
       await container.pause().catch((error: unknown) => {
         throw new Error(`docker pause failed on ${node.sidecar.node.name}: ${causeOf(error)}`);
       });
-      return (paused = true);
+      paused = true;
     },
     async resume() {
-      if (paused) await container.unpause();
+      if (!paused) return false;
+      await container.unpause();
       paused = false;
+      return true;
     },
     async kill() {
       const ending = life;

@@ -23,7 +23,7 @@ export interface Sidecar {
   container: Container;
   /** Where a port of the node is reached from here. */
   mapped(port: number): Address;
-  /** Answers what the command printed. */
+  /** Returns what the command printed. */
   exec(command: string[]): Promise<string>;
   release(): void;
 }

@@ -80,7 +80,7 @@ const methods = {
 
   pause: async (server: string): Promise<boolean> => running.get(server)?.pause() ?? false,
 
-  resume: async (server: string): Promise<void> => void (await running.get(server)?.resume()),
+  resume: async (server: string): Promise<boolean> => running.get(server)?.resume() ?? false,
 
   async kill(server: string): Promise<boolean> {
     const tree = running.get(server);

@@ -53,7 +53,7 @@ export class LiveCluster implements Servers {
     this.#permitHosts = forbidHosts(leadsOffMachine(machines, recipe) ? machines.nodes.map(({ host }) => host) : []);
   }
 
-  /** Starts every server, waits until the cluster serves, and answers its version. */
+  /** Starts every server, waits until the cluster serves, and returns its version. */
   async start(log: Log, interrupted: AbortSignal): Promise<string> {
     this.#control = await this.connect(0);
     this.#homes.delete(this.#control.link);
@@ -65,7 +65,7 @@ export class LiveCluster implements Servers {
 
   /**
    * Starts the servers afresh with libfaketime, so that `clocks` can move their wall clocks. Call it before any client
-   * connects. If that does not work, it leaves them running with true clocks, and answers why.
+   * connects. If that does not work, it leaves them running with true clocks, and returns why.
    */
   async enableClockJumps(interrupted: AbortSignal): Promise<string | undefined> {
     this.clocks = await ServerClocks.find(this.#machines);
@@ -119,11 +119,8 @@ export class LiveCluster implements Servers {
   }
 
   async pause(node: string): Promise<Heal> {
-    const paused = await this.#each(node, (process) => process.pause());
-    return this.#disruptUntil(async () => {
-      await this.#each(node, (process) => process.resume());
-      return paused.every(Boolean);
-    });
+    await this.#each(node, (process) => process.pause());
+    return this.#disruptUntil(async () => (await this.#each(node, (process) => process.resume())).every(Boolean));
   }
 
   async kill(node: string): Promise<Heal> {
@@ -255,7 +252,7 @@ export class LiveCluster implements Servers {
     this.#booting = false;
   }
 
-  /** Answers why `check` still fails when the time is up. Throws if a server has died, since waiting cannot mend that. */
+  /** Returns why `check` still fails when the time is up. Throws if a server has died, since waiting cannot mend that. */
   async #retry(withinMs: number, signal: AbortSignal | undefined, check: () => Promise<void>) {
     const deadline = performance.now() + withinMs;
     const mayPassYet = () => this.#death === undefined && !signal?.aborted && performance.now() <= deadline;

@@ -16,7 +16,7 @@ const printFirstNewerFile = `
   search .`;
 
 /**
- * Notes the time, and answers a function that tells whether a file in the node's folder was written since. If none was,
+ * Notes the time, and returns a function that tells whether a file in the node's folder was written since. If none was,
  * the server keeps its data elsewhere or not at all, and replacing the folder would test nothing.
  */
 export async function watchForWrites(machines: Machines, node: Node, name: string): Promise<() => Promise<boolean>> {

@@ -23,11 +23,11 @@ export interface StartupContext {
 export interface Machines extends NodeAccess {
   start(node: Node, server: Server, watcher: ServerWatcher): Promise<ServerProcess>;
   /**
-   * Runs a script of ours in the node's folder, with full rights to its files, and answers what it printed. It works
+   * Runs a script of ours in the node's folder, with full rights to its files, and returns what it printed. It works
    * whatever the server's image holds, and may use only `cat`, `chmod`, `cp`, `mkdir` and `rm`.
    */
   shell(node: Node, script: string, ...args: string[]): Promise<string>;
-  /** Runs `nft` in the node's network namespace, and answers what it printed. */
+  /** Runs `nft` in the node's network namespace, and returns what it printed. */
   nft(node: Node, script: string): Promise<string>;
   /** `from` is the address of the client for whom it dials. The servers see that address, where the host can arrange it. */
   dial(address: Address, from?: string): Promise<Socket>;
@@ -45,12 +45,13 @@ export interface ServerWatcher {
 }
 
 /**
- * A server with every process that it has started. Each method resolves once its effect is confirmed. `pause` and `kill`
- * answer `false` if nothing was running.
+ * A server with every process that it has started. Each method resolves once its effect is confirmed. `kill` returns
+ * `false` if nothing was running.
  */
 export interface ServerProcess {
-  pause(): Promise<boolean>;
-  resume(): Promise<void>;
+  pause(): Promise<unknown>;
+  /** Returns whether the pause has landed. */
+  resume(): Promise<boolean>;
   kill(): Promise<boolean>;
   /** `env` is added to the server's environment, until the next restart. */
   restart(env?: Record<string, string>): Promise<void>;

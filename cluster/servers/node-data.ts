@@ -23,7 +23,7 @@ async function restore(machines: Machines, node: Node, name: string): Promise<vo
 /** Puts a killed node's folder back as it was before its first start, with its settings and the work of its setup. */
 export const resetData = (machines: Machines, node: Node): Promise<void> => restore(machines, node, 'initial');
 
-/** Copies the folder of a paused or killed node. The function that it answers puts the copy back on the killed node, once. */
+/** Copies the folder of a paused or killed node. The function that it returns puts the copy back on the killed node, once. */
 export async function copyData(machines: Machines, node: Node): Promise<() => Promise<void>> {
   const name = `copy-${++copies}`;
   await save(machines, node, name);

@@ -51,16 +51,12 @@ export async function startEngine() {
     unshare --pid --mount-proc --kill-child sh -c '"$@" & read -r _' sh \\
       dockerd --config-file "$1/daemon.json" --data-root "$1/data" --host "unix://$1/docker.sock" --group ${nobody} \\
       >"$1/log" 2>&1 || true`;
-  const supervisor = execa(
-    'unshare',
-    ['--net', '--mount', 'sh', '-ec', script, 'sh', root, checkout, process.execPath],
-    {
-      env: { PATH: searchPath() },
-      extendEnv: false,
-      reject: false,
-    },
-  );
-  const enter = [`--net=/proc/${supervisor.pid}/ns/net`, `--mount=/proc/${supervisor.pid}/ns/mnt`];
+  const daemon = execa('unshare', ['--net', '--mount', 'sh', '-ec', script, 'sh', root, checkout, process.execPath], {
+    env: { PATH: searchPath() },
+    extendEnv: false,
+    reject: false,
+  });
+  const enter = [`--net=/proc/${daemon.pid}/ns/net`, `--mount=/proc/${daemon.pid}/ns/mnt`];
   const docker = (args, options = {}) =>
     execa('docker', args, {
       env: { PATH: searchPath(), DOCKER_HOST: address, HOME: root },
@@ -72,16 +68,16 @@ export async function startEngine() {
     // A paused container would outlast the kill that ends the namespace.
     const { stdout } = await docker(['ps', '--all', '--quiet'], { reject: false });
     if (stdout) await docker(['rm', '--force', ...stdout.split('\n')], { reject: false });
-    supervisor.stdin.end();
-    await supervisor;
+    daemon.stdin.end();
+    await daemon;
     rmSync(root, { recursive: true, force: true });
   }
 
   for (let attempt = 0; (await docker(['info'], { reject: false })).failed; attempt++) {
-    if (attempt === 300 || supervisor.exitCode !== null) {
+    if (attempt === 300 || daemon.exitCode !== null) {
       const { all } = await execa('tail', [join(root, 'log')], { all: true, reject: false });
       await stop();
-      throw new Error(`the engine did not start: ${(await supervisor).stderr} ${all}`);
+      throw new Error(`the engine did not start: ${(await daemon).stderr} ${all}`);
     }
     await sleep(200);
   }

@@ -1,6 +1,6 @@
 // Whether a build passes is decided here and nowhere else. Every output only displays what these functions return.
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
-import type { Batch, RunRecord, RunViolation, UnsupportedWorkload } from '../store/run-record.ts';
+import type { Batch, RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
 import { type Flaw, type Reason, sentencesOf } from './reasons.ts';
 import { unmetRequirements, wasTested } from './required.ts';
 
@@ -83,15 +83,6 @@ export function assessRun(record: RunRecord): RunAssessment {
     reasons,
     guarantees: withoutHeld(withoutShrunkAway(record), flaws),
   };
-}
-
-/** Whether a guarantee is broken, but only by violations that are accepted. */
-export function isAccepted(
-  { violations }: { violations: readonly Pick<RunViolation, 'guarantee' | 'accepted'>[] },
-  guarantee: string,
-): boolean {
-  const own = violations.filter((violation) => violation.guarantee === guarantee);
-  return own.length > 0 && own.every(({ accepted }) => accepted !== undefined);
 }
 
 function combine(verdicts: readonly Verdict[], reasons: Reason[]): Gate {

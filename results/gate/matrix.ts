@@ -1,14 +1,26 @@
 import type { GuaranteeResult } from '../../checker/judgement.ts';
 import { storeOf, workloadOf } from '../render/run-text.ts';
 import type { RunRecord, UnsupportedWorkload } from '../store/run-record.ts';
-import { type Status, statuses } from '../render/wording.ts';
-import { assessRun, isAccepted } from './gate.ts';
+import type { Status } from '../render/wording.ts';
+import { assessRun } from './gate.ts';
 
-export interface Cell extends Omit<GuaranteeResult, 'name'> {
+export interface ShownGuarantee extends Omit<GuaranteeResult, 'status'> {
+  status: Status;
+}
+
+/** A run's guarantees as tables show them. */
+export function shownGuaranteesOf(record: RunRecord): ShownGuarantee[] {
+  return assessRun(record).guarantees.map((result) => {
+    const own = record.violations.filter(({ guarantee }) => guarantee === result.name);
+    return own.length > 0 && own.every(({ accepted }) => accepted !== undefined)
+      ? { ...result, status: 'accepted' }
+      : result;
+  });
+}
+
+export interface Cell extends Omit<ShownGuarantee, 'name'> {
   /** The position of the run that decided the cell. A workload that is not supported has none. */
   run?: number;
-  /** It is broken, but only by violations that are accepted. */
-  accepted?: boolean;
 }
 
 /** One store's guarantees against faults. A row has no cell under a fault that its workload did not meet. */
@@ -18,13 +30,8 @@ export interface Matrix {
   rows: { workload: string; guarantee: string; cells: (Cell | undefined)[] }[];
 }
 
-/** Where several runs share a cell, it shows the first of these that any of them had. */
-const precedence: Status[] = ['broken', 'inconclusive', 'held', 'untested', 'unsupported'];
-
-/** An accepted violation comes after a doubt, which still fails a build. */
-const rank = ({ status, accepted }: Cell): number => precedence.indexOf(status) + (accepted ? 1.5 : 0);
-
-export const cellWord = ({ status, accepted }: Cell): string => (accepted ? 'accepted' : statuses[status].word);
+/** Where several runs share a cell, it shows the first of these that any had. A doubt still fails a build. */
+const precedence: Status[] = ['broken', 'inconclusive', 'accepted', 'held', 'untested', 'unsupported'];
 
 const columnOf = ({ nemesis }: RunRecord): string => nemesis.used.join(', ') || 'none';
 
@@ -39,12 +46,12 @@ export function matricesOf(records: readonly RunRecord[], unsupported: readonly 
     records.forEach((record, run) => {
       if (storeOf(record) !== store) return;
       const [workload, column] = [workloadOf(record), faults.indexOf(columnOf(record))];
-      for (const { name: guarantee, ...result } of assessRun(record).guarantees) {
+      for (const { name: guarantee, ...result } of shownGuaranteesOf(record)) {
         let row = rowOf(workload, guarantee);
         if (!row) rows.push((row = { workload, guarantee, cells: faults.map(() => undefined) }));
         const earlier = row.cells[column];
-        const cell = { ...result, run, ...(isAccepted(record, guarantee) && { accepted: true }) };
-        if (!earlier || rank(cell) < rank(earlier)) row.cells[column] = cell;
+        if (!earlier || precedence.indexOf(result.status) < precedence.indexOf(earlier.status))
+          row.cells[column] = { ...result, run };
       }
     });
     for (const { workload, guarantees } of unsupported.filter((one) => (one.store ?? store) === store)) {

@@ -33,7 +33,9 @@ function labeller(records: readonly RunRecord[]): (record: RunRecord) => RunReco
   return (record) => {
     const { adapter, backend } = record;
     const rivalled = kinds.some((other) => storeOf(other) === storeOf(record) && other.backend !== backend);
-    return { ...record, labels: { ...(rivalled && { backend }), ...(adapters.size > 1 && adapter && { adapter }) } };
+    const labels = rivalled ? [`backend=${backend}`] : [];
+    if (adapter !== undefined && adapters.size > 1) labels.push(`adapter=${adapter}`);
+    return { ...record, labels };
   };
 }
 

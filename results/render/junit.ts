@@ -1,6 +1,7 @@
 import junit from 'junit-report-builder';
 import { acceptanceOf, againOf, needsOf, workloadOf } from './run-text.ts';
-import { assessRun, isAccepted } from '../gate/gate.ts';
+import { assessRun } from '../gate/gate.ts';
+import { shownGuaranteesOf } from '../gate/matrix.ts';
 import { type Reason, sentencesOf } from '../gate/reasons.ts';
 import { printable } from './printable.ts';
 import type { SavedRun } from '../store/run-record.ts';
@@ -20,14 +21,14 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly Reason
   const builder = builders.newBuilder();
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
-    const { gate, reasons, guarantees } = assessRun(record);
+    const { gate, reasons } = assessRun(record);
     const again = [`Again: ${againOf(record)}`, ...needsOf(record)].map(printable).join('\n');
     const suite = builder.testSuite().name(name).timestamp(new Date(record.startedAt)).time(record.elapsedSeconds);
     suite.property('server', printable(record.server)).property('seed', String(record.seed));
-    for (const { name: guarantee, status, reason } of guarantees) {
+    for (const { name: guarantee, status, reason } of shownGuaranteesOf(record)) {
       const testCase = suite.testCase().className(name).name(printable(guarantee));
       const why = printable([statuses[status].word, reason].filter(Boolean).join(': '));
-      if (isAccepted(record, guarantee)) testCase.skipped().standardOutput('broken, and accepted');
+      if (status === 'accepted') testCase.skipped().standardOutput('broken, and accepted');
       else if (status === 'broken') {
         const violations = record.violations.filter((one) => one.guarantee === guarantee && !one.accepted);
         const stories = violations

@@ -1,17 +1,18 @@
 import { variablesIn } from '../../secrets/placeholders.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
 import { assessRun, didLand, singleFaultsOf } from '../gate/gate.ts';
-import { count, number, shellLine } from './wording.ts';
+import { count, number, shellLine, timingRows } from './wording.ts';
 
 /** Of a store that an adapter finds for itself, no node is known. */
 export const storeOf = ({ server, nodes }: RunRecord): string =>
   nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
 
 /** The workload with its library and the options that were set. */
-export const workloadOf = ({ workload, labels, library, bug, settings }: RunRecord): string =>
+export const workloadOf = ({ workload, labels = [], library, bug, settings }: RunRecord): string =>
   [
     workload,
-    ...Object.entries({ ...labels, ...(library && { library }), ...(bug && { bug }), ...settings }).map(
+    ...labels,
+    ...Object.entries({ ...(library && { library }), ...(bug && { bug }), ...settings }).map(
       ([key, value]) => `${key}=${value}`,
     ),
   ].join(' ');
@@ -33,6 +34,9 @@ export function acceptanceOf({ accepted, acceptedOnlyUnder, faultsBefore = [] }:
 }
 
 export const remarksOf = (record: RunRecord): string[] => [...(record.remarks ?? []), ...missedFaultsOf(record)];
+
+export const timingsOfRuns = (records: readonly RunRecord[]): string[][] =>
+  records.flatMap((record) => timingRows(record.timings).map((row) => [circumstancesOf(record), ...row]));
 
 export const unseenText = (entry: string): string => `Accepted, but not seen this time: ${entry}`;
 
@@ -62,7 +66,7 @@ export function faultsOf(record: RunRecord): string {
   return `${count(record.faults, 'fault')} landed (${each.join(', ')})`;
 }
 
-export function leasesOf({ leases, adapter, library }: RunRecord): string | undefined {
+function leasesOf({ leases, adapter, library }: RunRecord): string | undefined {
   const whose = (adapter ?? library) ? 'adapter' : 'store';
   if (leases === 'adapter') return `The ${whose}'s own lease logic ran.`;
   return leases && `Fencepost's lease logic ran, built on the ${whose}'s CAS: the ${whose} has none of its own.`;
@@ -115,7 +119,7 @@ export function caveatsOf(record: RunRecord): string[] {
 export function remarksOnRuns(records: readonly RunRecord[]): string[] {
   const lines = [...new Set(records.map(workloadOf))].flatMap((workload) => {
     const runs = records.filter((record) => workloadOf(record) === workload);
-    const notes = runs.map(remarksOf);
+    const notes = runs.map((record) => [...remarksOf(record), leasesOf(record) ?? []].flat());
     const shared = notes[0].filter((note) => notes.every((others) => others.includes(note)));
     const prefix = runs.length === records.length ? '' : `${workload}: `;
     const own = runs.flatMap((record, at) =>

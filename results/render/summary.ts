@@ -1,23 +1,23 @@
 import {
+  acceptanceOf,
   againOf,
-  needsOf,
   caveatsOf,
   circumstancesOf,
+  needsOf,
   provenanceOf,
-  leasesOf,
   remarksOnRuns,
+  timingsOfRuns,
   unseenText,
-  acceptanceOf,
 } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
 import { sentencesOf } from '../gate/reasons.ts';
 import { plain, table, verbatim } from './markdown.ts';
-import { cellWord, type Matrix, matricesOf } from '../gate/matrix.ts';
+import { type Matrix, matricesOf } from '../gate/matrix.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import type { Batch, RunRecord, SavedRun } from '../store/run-record.ts';
 import { storyOf, storyText } from './story.ts';
-import { count, gateWords, statuses, timingHeadings, timingRows } from './wording.ts';
+import { count, gateWords, statuses, timingHeadings } from './wording.ts';
 
 /** GitHub drops a summary above 1 MiB, and nobody reads that far. */
 const storiesShown = 5;
@@ -41,7 +41,7 @@ const tableOf = ({ store, faults, rows }: Matrix): string =>
     ...rows.map(({ workload, guarantee, cells }) => [
       plain(workload),
       plain(guarantee),
-      ...cells.map((cell) => (cell ? `${statuses[cell.status].sign} ${cellWord(cell)}` : '')),
+      ...cells.map((cell) => (cell ? `${statuses[cell.status].sign} ${statuses[cell.status].word}` : '')),
     ]),
   ]);
 
@@ -53,12 +53,6 @@ function notesOf(record: RunRecord): string[] {
   return [...sentencesOf(assessRun(record).reasons), ...again, ...accepted].map(
     (note) => `${circumstancesOf(record)}: ${note}`,
   );
-}
-
-function timingsTable(records: readonly RunRecord[]): string {
-  const rows = records.flatMap((record) => timingRows(record.timings).map((row) => [circumstancesOf(record), ...row]));
-  if (rows.length === 0) return '';
-  return table([['run', ...timingHeadings], ...rows.slice(0, timingsShown).map((row) => row.map(plain))]);
 }
 
 /** A job summary in GitHub's Markdown. Its first words say where the build stands. */
@@ -75,13 +69,13 @@ export async function jobSummary(batch: Batch): Promise<string> {
     ...records.flatMap(notesOf),
     ...remarksOnRuns(records),
     ...batch.unseen.map(unseenText),
-    ...records.flatMap((record) => leasesOf(record) ?? []),
   ]);
+  const timings = timingsOfRuns(records).slice(0, timingsShown);
   const blocks = [
     `## ${gateWords[gate.verdict]}`,
     ...(await Promise.all(failing.slice(0, storiesShown).map(violationBlock))),
     ...matricesOf(records, batch.unsupported).map(tableOf),
-    timingsTable(records),
+    timings.length > 0 && table([['run', ...timingHeadings], ...timings.map((row) => row.map(plain))]),
     [...notes]
       .slice(0, notesShown)
       .map((note) => `- ${plain(note)}`)

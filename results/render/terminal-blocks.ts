@@ -6,11 +6,19 @@ import type { RunViolation } from '../store/run-record.ts';
 import { acceptanceOf } from './run-text.ts';
 import { printable } from './printable.ts';
 import { storyOf, storyText } from './story.ts';
+import { firstOfEach, newFirst } from './violation-order.ts';
 import { count, type Status, statuses, statusOf } from './wording.ts';
 
 const violationsShown = 3;
 
-const colours: Record<Status, number> = { held: 32, broken: 31, inconclusive: 33, untested: 2, unsupported: 2 };
+const colours: Record<Status, number> = {
+  held: 32,
+  broken: 31,
+  accepted: 31,
+  inconclusive: 33,
+  untested: 2,
+  unsupported: 2,
+};
 
 function paint(status: Status, text: string): string {
   const coloured = process.stdout.isTTY && process.stdout.hasColors();
@@ -39,21 +47,13 @@ export function guaranteeLines(guarantees: readonly GuaranteeResult[]): string[]
   });
 }
 
-export const headline = ({
-  guarantee,
-  headline: clause,
-  accepted,
-}: Violation & Pick<RunViolation, 'accepted'>): string =>
-  `${paint('broken', printable(`✗ ${guarantee}:`))} ${printable(clause)}${accepted ? ' (accepted)' : ''}`;
-
-export const newFirst = (violations: readonly RunViolation[]): RunViolation[] =>
-  violations.toSorted((a, b) => Number(a.accepted !== undefined) - Number(b.accepted !== undefined));
+export const headline = (violation: Violation & Partial<RunViolation>): string =>
+  `${paint('broken', printable(`✗ ${violation.guarantee}:`))} ${printable(violation.headline)}${violation.accepted ? ' (accepted)' : ''}`;
 
 /** The first violation of each guarantee comes before the second of any. */
 export function violationBlocks(violations: readonly Violation[], history: History): string[][] {
-  const firsts = new Map<string, Violation>();
-  for (const violation of violations) if (!firsts.has(violation.guarantee)) firsts.set(violation.guarantee, violation);
-  const shown = [...new Set([...firsts.values(), ...violations])].slice(0, Math.max(violationsShown, firsts.size));
+  const firsts = firstOfEach(violations);
+  const shown = [...new Set([...firsts, ...newFirst(violations)])].slice(0, Math.max(violationsShown, firsts.length));
   const faults = shown.length > 0 ? faultWindows(history.marks) : [];
   const blocks = shown.flatMap((violation) => [
     [headline(violation)],
@@ -75,8 +75,7 @@ export function findingLines(findings: readonly Finding[]): string[] {
   });
 }
 
-export const notes = (lines: readonly (string | undefined)[]): string[] =>
-  lines.filter((line) => line !== undefined).map((line) => indent(printable(line)));
+export const notes = (lines: readonly string[]): string[] => lines.map((line) => indent(printable(line)));
 
 export const doubts = (reasons: readonly string[]): string[] => reasons.map((reason) => `Inconclusive: ${reason}`);
 

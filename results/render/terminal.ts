@@ -3,7 +3,7 @@ import type { History } from '../../checker/history/history.ts';
 import type { Judgement } from '../../checker/judgement.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
 import { sentencesOf } from '../gate/reasons.ts';
-import { cellWord, type Matrix, matricesOf } from '../gate/matrix.ts';
+import { type Matrix, matricesOf } from '../gate/matrix.ts';
 import type { Batch, SavedRun, UnsupportedWorkload } from '../store/run-record.ts';
 import { readSavedHistory } from '../store/saved-history.ts';
 import {
@@ -13,10 +13,10 @@ import {
   circumstancesOf,
   faultsOf,
   provenanceOf,
-  leasesOf,
   operationsOf,
   remarksOnRuns,
   storeOf,
+  timingsOfRuns,
   unseenText,
   workloadOf,
 } from './run-text.ts';
@@ -27,7 +27,6 @@ import {
   guaranteeLines,
   headline,
   indent,
-  newFirst,
   notes,
   paragraphs,
   sentences,
@@ -36,7 +35,8 @@ import {
   violationBlocks,
   warnings,
 } from './terminal-blocks.ts';
-import { count, gateWords, number, shellLine, timingHeadings, timingRows } from './wording.ts';
+import { firstOfEach } from './violation-order.ts';
+import { count, gateWords, number, shellLine, statuses, timingHeadings, timingRows } from './wording.ts';
 
 /** Of thousands of runs, the terminal shows this many lines of each kind. The report and the JSON have the rest. */
 const mostListed = 40;
@@ -86,7 +86,7 @@ export function renderRun(run: SavedRun, history: History): string {
     ],
     tableLines(timingHeadings, timingRows(record.timings)),
     findingLines(record.findings),
-    ...violationBlocks(newFirst(record.violations), history),
+    ...violationBlocks(record.violations, history),
     nextSteps(run),
   );
 }
@@ -97,18 +97,16 @@ const matrixLines = ({ faults, rows }: Matrix): string[] =>
     ...rows.map(({ workload, guarantee, cells }, i) => [
       { text: workload === rows[i - 1]?.workload ? '' : workload },
       { text: guarantee },
-      ...cells.map((cell) => ({ text: cell ? cellWord(cell) : '', status: cell?.status })),
+      ...cells.map((cell) => ({ text: cell ? statuses[cell.status].word : '', status: cell?.status })),
     ]),
   ]);
 
 /** A few lines on a run that did not pass: the first violation of each guarantee, and what it left unproved. */
 function briefly(run: SavedRun): string[] {
   const { verdict, reasons } = assessRun(run.record);
-  const violations = newFirst(run.record.violations);
-  const firsts = violations.filter((v) => v === violations.find(({ guarantee }) => guarantee === v.guarantee));
   return [
     verdictLine(verdict, circumstancesOf(run.record)),
-    ...firsts.map((violation) => indent(headline(violation))),
+    ...firstOfEach(run.record.violations).map((violation) => indent(headline(violation))),
     ...notes(doubts(sentencesOf(reasons))),
     ...nextSteps(run),
   ];
@@ -127,15 +125,11 @@ export function renderSuite(
       return gate === wanted && verdict !== 'pass' && !shownElsewhere.includes(run);
     }),
   );
-  const timings = records.flatMap((record) =>
-    timingRows(record.timings).map((row) => [circumstancesOf(record), ...row]),
-  );
-  const remarks = remarksOnRuns(records);
   const more = notPassed.length - mostListed;
   return paragraphs(
     ...matricesOf(records, unsupported).flatMap((matrix) => [notes([matrix.store]), matrixLines(matrix)]),
-    notes([...remarks.slice(0, mostListed), ...new Set(records.map(leasesOf))]),
-    tableLines(['run', ...timingHeadings], timings.slice(0, mostListed)),
+    notes(remarksOnRuns(records).slice(0, mostListed)),
+    tableLines(['run', ...timingHeadings], timingsOfRuns(records).slice(0, mostListed)),
     ...notPassed.slice(0, mostListed).map(briefly),
     notes(more > 0 ? [`… and ${count(more, 'more run')} with a violation or without a verdict`] : []),
   );

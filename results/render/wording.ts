@@ -3,12 +3,14 @@ import { duration as roughDuration } from '../../checker/history/duration.ts';
 import type { GuaranteeResult, Judgement, Verdict } from '../../checker/judgement.ts';
 import { printable } from './printable.ts';
 
-export type Status = GuaranteeResult['status'];
+/** A guarantee is `accepted` if it is broken, but only by violations that are accepted. */
+export type Status = GuaranteeResult['status'] | 'accepted';
 
 /** Each status has a sign and a word, so that none depends on its colour. */
 export const statuses: Record<Status, { sign: string; word: string }> = {
   held: { sign: '✓', word: 'held' },
   broken: { sign: '✗', word: 'broken' },
+  accepted: { sign: '✗', word: 'accepted' },
   inconclusive: { sign: '?', word: 'inconclusive' },
   untested: { sign: '○', word: 'untested' },
   unsupported: { sign: '–', word: 'not supported' },

@@ -1,8 +1,8 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
 import type { Outcome } from '../../checker/history/history.ts';
-import type { Advice, GuaranteeResult, Verdict } from '../../checker/judgement.ts';
+import type { Advice, Verdict } from '../../checker/judgement.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../checker/terms.ts';
-import type { Matrix } from '../gate/matrix.ts';
+import type { Matrix, ShownGuarantee } from '../gate/matrix.ts';
 import type { NarratedLine } from '../render/story.ts';
 
 export interface Report {
@@ -39,7 +39,7 @@ export interface Section {
   /** The verdict, once the accepted violations are set aside. */
   gate: Verdict;
   /** Each with what it promises. */
-  guarantees: (GuaranteeResult & { promise?: string })[];
+  guarantees: (ShownGuarantee & { promise?: string })[];
   /** What the judge and the workload want known beside the verdict. */
   remarks: string[];
   /** What the judge measured, as the rows of a table. */
@@ -120,7 +120,7 @@ export interface Legend {
   clients: string[];
   /** The client of each lane, as a fault names its targets. */
   owners: string[];
-  /** As the history's file has them. */
+  /** What each process is called. Several may share a lane. */
   processes: string[];
   keys: string[];
   chart?: TermsChart;

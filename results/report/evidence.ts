@@ -17,6 +17,7 @@ export interface EvidenceSource {
   axis: Axis;
   judge?: Judge;
   terms?: Terms;
+  isRun: boolean;
 }
 
 /** What the judge says of this anomaly, completed by what it says of the guarantee. */
@@ -64,6 +65,7 @@ export function evidenceOf(violation: Violation & Partial<RunViolation>, source:
     headline,
     explanation: [explanation, ...(accepted === undefined ? acceptanceOf(violation) : [])].join(' '),
     advice: adviceFor(source.judge, violation),
+    status: source.isRun ? (accepted === undefined ? 'new' : 'accepted') : undefined,
     accepted,
     operations: calls,
     story,

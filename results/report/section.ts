@@ -3,15 +3,17 @@ import type { History } from '../../checker/history/history.ts';
 import type { Judge, Judgement } from '../../checker/judgement.ts';
 import type { Terms } from '../../checker/terms.ts';
 import { assessRun } from '../gate/gate.ts';
+import { shownGuaranteesOf } from '../gate/matrix.ts';
 import { sentencesOf } from '../gate/reasons.ts';
 import { againOf, caveatsOf, provenanceOf, needsOf, storeOf, workloadOf } from '../render/run-text.ts';
+import { newFirst } from '../render/violation-order.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
 import type { RunRecord } from '../store/run-record.ts';
 import { figureOf, figuresOf } from './charts/figures.ts';
 import { loadOf } from './charts/load.ts';
 import { RowPacker } from './charts/rows.ts';
 import { chartOf } from './charts/terms.ts';
-import type { ShownFault, Evidence, Legend, Section } from './content.ts';
+import type { ShownFault, Legend, Section } from './content.ts';
 import { evidenceOf } from './evidence.ts';
 import { type Axis, axisOf } from './timeline/axis.ts';
 import { type Clients, clientsOfFile, clientsOfRun } from './timeline/clients.ts';
@@ -70,6 +72,7 @@ function headingOfRun({ record }: ReportedRun) {
   return {
     ...assessment,
     reasons: sentencesOf(assessment.reasons),
+    guarantees: shownGuaranteesOf(record),
     title: `${workloadOf(record)} on ${storeOf(record)}`,
     subtitle: [
       record.nemesis.used.length > 0 ? `Under ${record.nemesis.used.join(', ')}` : 'Without faults',
@@ -91,13 +94,6 @@ function shownFaults(windows: readonly FaultWindow[], axis: Axis, { owners }: Cl
     const clients = targets.filter((target) => owners.includes(target));
     return { name, description, landed, clients, from, to, healed: !!stop, row: rows.place(from, to) };
   });
-}
-
-/** In a run, new violations come before accepted ones. A file's violations are neither. */
-function newFirst(violations: Evidence[]): Evidence[] {
-  return violations
-    .map((violation): Evidence => ({ ...violation, status: violation.accepted === undefined ? 'new' : 'accepted' }))
-    .sort((a, b) => Number(a.status === 'accepted') - Number(b.status === 'accepted'));
 }
 
 /** Everything that the page shows of one history, of which it may hold `allowance` operations. */
@@ -126,7 +122,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const violations = judgement.violations.map((violation) =>
     evidenceOf(
       { ...violation, story: storyFromOrigin(violation, origin) },
-      { operations, windows, axis, judge, terms },
+      { operations, windows, axis, judge, terms, isRun },
     ),
   );
   // Two leases can outlast the last event, and the chart should show that they overlap.
@@ -148,7 +144,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
       ...heading.caveats,
       ...history.warnings.map((warning) => `Warning: ${warning}`),
     ],
-    violations: isRun ? newFirst(violations) : violations,
+    violations: newFirst(violations),
     findings: judgement.findings.map(({ explanation, operations: involved }) => ({
       explanation,
       last: involved.at(-1),
@@ -165,7 +161,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const legend: Legend = {
     clients: clients.names,
     owners: clients.owners,
-    processes: timeline.processes,
+    processes: [...clients.processes.values()].map(({ name }) => name),
     keys: keys.names,
     chart,
   };

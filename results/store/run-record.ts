@@ -97,7 +97,7 @@ export interface RunRecord extends RunSetup, Judgement {
   /** Never saved: why the folder holds only a part of the run, as found when it was opened. */
   incomplete?: string;
   /** Never saved: what sets it apart from the runs that it was merged with, beyond its workload and its store. */
-  labels?: Record<string, string>;
+  labels?: string[];
 }
 
 /** A finished run and the folder that holds it. */

@@ -1,10 +1,11 @@
 import type { Verdict } from '../../../checker/judgement.ts';
 import type { Cell, Matrix } from '../../gate/matrix.ts';
+import { firstOfEach } from '../../render/violation-order.ts';
 import { statusOf } from '../../render/wording.ts';
 import type { Overview, Section } from '../content.ts';
 import { usePrinting } from './printing.ts';
 import { linkTo } from './route.ts';
-import { Accepted, Heading, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
+import { Heading, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Violations } from './violations.tsx';
 
 interface OverviewViewProps {
@@ -48,10 +49,10 @@ function GuaranteeTable({ matrix: { store, faults, rows }, sections }: OverviewV
                   <td class="cell" title={cell?.reason} data-fault={columns[column]}>
                     {cell && (
                       <a
-                        class={cell.accepted ? 'accepted' : cell.status}
+                        class={cell.status}
                         href={cell.run === undefined ? undefined : linkToGuarantee(sections, cell.run, guarantee)}
                       >
-                        {cell.accepted ? <Accepted /> : <StatusWord status={cell.status} />}
+                        <StatusWord status={cell.status} />
                       </a>
                     )}
                   </td>
@@ -70,20 +71,16 @@ function GuaranteeTable({ matrix: { store, faults, rows }, sections }: OverviewV
 
 /** The first violation of each guarantee, whichever run it is in. */
 function Headlines({ sections }: OverviewViewProps) {
-  const all = sections.flatMap(({ violations }, run) => violations.map((violation) => ({ ...violation, run })));
-  if (all.length === 0) return null;
-  all.sort((a, b) => Number(a.status === 'accepted') - Number(b.status === 'accepted'));
-  const firsts = [...new Set(all.map(({ guarantee }) => guarantee))].map((name) =>
-    all.find(({ guarantee }) => guarantee === name)!,
-  );
+  const firsts = firstOfEach(sections.flatMap(({ violations }, run) => violations.map((one) => ({ ...one, run }))));
+  if (firsts.length === 0) return null;
   return (
     <section>
-      <h2>{all[0].status === 'accepted' ? 'What is accepted' : 'What went wrong'}</h2>
+      <h2>{firsts[0].status === 'accepted' ? 'What is accepted' : 'What went wrong'}</h2>
       <ul class="card runs headlines">
         {firsts.map(({ guarantee, headline, status, advice, run }) => (
           <li>
             <span title={advice?.promise}>
-              {status === 'accepted' ? <Accepted word={guarantee} /> : <StatusWord status="broken" word={guarantee} />}
+              <StatusWord status={status === 'accepted' ? status : 'broken'} word={guarantee} />
             </span>
             <div>
               <a href={linkToGuarantee(sections, run, guarantee)}>{headline}</a>
@@ -106,7 +103,11 @@ function SectionLine({ run, section }: { run: number; section: Section }) {
   const detail = gate === 'inconclusive' ? caveats[0] : violations[0]?.headline;
   return (
     <li>
-      {gate === 'pass' && violations.length > 0 ? <Accepted /> : <StatusWord status={statusOf[gate]} word={gate} />}
+      {gate === 'pass' && violations.length > 0 ? (
+        <StatusWord status="accepted" />
+      ) : (
+        <StatusWord status={statusOf[gate]} word={gate} />
+      )}
       <div>
         <a href={linkTo({ run })}>{title}</a> <span class="quiet">{subtitle}</span>
         {detail && <p>{detail}</p>}

@@ -1,13 +1,13 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { capitalized, count, number, type Status, timingHeadings } from '../../render/wording.ts';
-import { isAccepted } from '../../gate/gate.ts';
 import type { Section } from '../content.ts';
 import { Explorer } from './charts/explorer.tsx';
 import { FaultTable, LoadView } from './charts/load-view.tsx';
 import { type Operations, unpackOperations } from './chunks.ts';
 import { usePrinting } from './printing.ts';
 import { linkTo, type Route } from './route.ts';
-import { Accepted, Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
+import { Table } from './table.tsx';
+import { Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Again, Violations } from './violations.tsx';
 
 interface RunViewProps {
@@ -16,20 +16,15 @@ interface RunViewProps {
   route: Route;
 }
 
-function GuaranteeStatus({ section, name, status }: { section: Section; name: string; status: Status }) {
-  return isAccepted(section, name) ? <Accepted /> : <StatusWord status={status} />;
-}
-
 /** Above a violation the guarantees take one line, and are spelled out further down. */
 function GuaranteeChips({ section }: RunViewProps) {
-  const brokenFirst = section.guarantees.toSorted(
-    (a, b) => Number(b.status === 'broken') - Number(a.status === 'broken'),
-  );
+  const isBroken = ({ status }: { status: Status }) => Number(status === 'broken' || status === 'accepted');
+  const brokenFirst = section.guarantees.toSorted((a, b) => isBroken(b) - isBroken(a));
   return (
     <ul class="chips">
       {brokenFirst.map(({ name, status, promise }) => (
-        <li class={isAccepted(section, name) ? 'accepted' : status} title={promise}>
-          {name} <GuaranteeStatus {...{ section, name, status }} />
+        <li class={status} title={promise}>
+          {name} <StatusWord status={status} />
         </li>
       ))}
     </ul>
@@ -43,7 +38,7 @@ function Guarantees({ section }: RunViewProps) {
       <ul class="card guarantees">
         {section.guarantees.map(({ name, status, reason, promise }) => (
           <li>
-            <GuaranteeStatus {...{ section, name, status }} />
+            <StatusWord status={status} />
             <b>{name}</b>
             <span>
               {promise} {reason && <span class="quiet">Here, {reason}.</span>}
@@ -100,35 +95,6 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
   );
 }
 
-function Timings({ rows }: { rows: string[][] }) {
-  return (
-    <section>
-      <h2>Timings</h2>
-      <div class="card scrolls">
-        <table class="timings">
-          <thead>
-            <tr>
-              {timingHeadings.map((heading) => (
-                <th>{capitalized(heading)}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {rows.map(([name, ...values]) => (
-              <tr>
-                <th scope="row">{name}</th>
-                {values.map((value) => (
-                  <td>{value}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
-    </section>
-  );
-}
-
 /** Says so if the address names an operation, a violation or a guarantee that this history does not have. */
 function MissingTarget({ run, section, route, operations }: RunViewProps & { operations?: Operations }) {
   const { op } = route;
@@ -166,7 +132,14 @@ export function RunView(props: RunViewProps) {
       <Notes {...section} />
       <Violations {...props} printing={usePrinting()} />
       <Guarantees {...props} />
-      {section.timings.length > 0 && <Timings rows={section.timings} />}
+      {section.timings.length > 0 && (
+        <section>
+          <h2>Timings</h2>
+          <div class="card">
+            <Table name="timings" headings={timingHeadings.map(capitalized)} rows={section.timings} />
+          </div>
+        </section>
+      )}
       <Figures section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
       {!operations && <p class="quiet footnote">Unpacking the timeline…</p>}

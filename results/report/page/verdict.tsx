@@ -12,14 +12,6 @@ export function StatusWord({ status, word = statuses[status].word }: { status: S
   );
 }
 
-export function Accepted({ word = 'accepted' }) {
-  return (
-    <span class="status accepted">
-      <span aria-hidden="true">✗</span> {word}
-    </span>
-  );
-}
-
 interface HeadingProps {
   gate: Verdict;
   title: string;

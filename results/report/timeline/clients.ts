@@ -6,7 +6,7 @@ type Process = Operation['process'];
 /** The lanes of the timeline. A process retires at an unknown outcome, so one client goes through many. */
 export interface Clients {
   names: string[];
-  laneOf: Map<Process, number>;
+  processes: Map<Process, { name: string; lane: number }>;
   /** The client that each lane belongs to, as a fault names its targets. */
   owners: string[];
   /** The processes that only record what a client notices, such as what a watch delivers. */
@@ -19,11 +19,12 @@ export function clientsOfRun(operations: readonly Operation[], clients: number):
   if (!processes.every((process) => typeof process === 'number')) return clientsOfFile(operations);
   const slot = (process: number): number => process % (2 * clients);
   const slots = [...new Set(processes.map(slot))].sort((a, b) => (a % clients) - (b % clients) || a - b);
+  const nameOf = (n: number): string => (n < clients ? `c${n}` : `c${n - clients} events`);
   return {
-    names: slots.map((n) => (n < clients ? `c${n}` : `c${n - clients} events`)),
+    names: slots.map(nameOf),
     owners: slots.map((n) => `c${n % clients}`),
     eventProcesses: new Set(processes.filter((process) => slot(process) >= clients)),
-    laneOf: new Map(processes.map((process) => [process, slots.indexOf(slot(process))])),
+    processes: new Map(processes.map((one) => [one, { name: nameOf(slot(one)), lane: slots.indexOf(slot(one)) }])),
   };
 }
 
@@ -58,6 +59,6 @@ export function clientsOfFile(operations: readonly Operation[]): Clients {
     names: lanes.map(({ first, shared }) => `${first}${shared ? ', …' : ''}`),
     owners: lanes.map(({ first }) => first),
     eventProcesses: new Set(),
-    laneOf: new Map([...nameOf].map(([process, name]) => [process, positions.get(laneOfName.get(name)!)!])),
+    processes: new Map([...nameOf].map(([one, name]) => [one, { name, lane: positions.get(laneOfName.get(name)!)! }])),
   };
 }

@@ -17,7 +17,6 @@ export interface PackedTimeline {
   columns: string;
   /** A line for each operation. */
   texts: string;
-  processes: string[];
   sampled: boolean;
   omissions: string[];
 }
@@ -65,7 +64,7 @@ export async function packTimeline(source: TimelineSource): Promise<PackedTimeli
     );
   }
 
-  const processes = new Map([...clients.laneOf.keys()].map((process, position) => [process, position]));
+  const processes = new Map([...clients.processes.keys()].map((process, position) => [process, position]));
   const ranks = new Uint32Array((operations.at(-1)?.call ?? 0) + 1);
   for (const order of orders) order.forEach((call, place) => (ranks[call] = place + 1));
   const columns = emptyColumns(kept.length);
@@ -75,7 +74,7 @@ export async function packTimeline(source: TimelineSource): Promise<PackedTimeli
     columns.lineOffset[row] = operation.line - operation.call;
     columns.start[row] = start;
     columns.length[row] = Math.round((axis.end(operation) - axis.whole.from) / axis.grain) - start;
-    columns.client[row] = clients.laneOf.get(operation.process)!;
+    columns.client[row] = clients.processes.get(operation.process)!.lane;
     columns.process[row] = processes.get(operation.process)!;
     columns.key[row] = keys.numberOf(operation.key);
     columns.outcome[row] = outcomes.indexOf(operation.outcome);
@@ -100,11 +99,5 @@ export async function packTimeline(source: TimelineSource): Promise<PackedTimeli
   } else if (cut > 0) {
     omissions.push(`The text of ${count(cut, 'operation')} is cut at ${longestText} characters, never in a violation.`);
   }
-  return {
-    columns: await packing,
-    texts,
-    processes: [...processes.keys()].map(String),
-    sampled: kept !== operations,
-    omissions,
-  };
+  return { columns: await packing, texts, sampled: kept !== operations, omissions };
 }

@@ -3,6 +3,7 @@ import uPlot from 'uplot';
 import { duration, moment, number } from '../../../render/wording.ts';
 import { outcomes } from '../../timeline/columns.ts';
 import type { ShownFault, Load, RecoveryFigures, Section } from '../../content.ts';
+import { Table } from '../table.tsx';
 import { drawFaults, type Palette, useSurface } from './canvas.ts';
 import { outcomeWords } from './operation-table.tsx';
 
@@ -79,38 +80,15 @@ const recoveryTexts = ({ errors, outage, firstSuccess, lastError }: RecoveryFigu
 
 /** A row for each fault and, where the history has calls enough, how the clients fared under it. */
 export function FaultTable({ faults, recoveries }: { faults: ShownFault[]; recoveries?: RecoveryFigures[] }) {
-  return (
-    <div class="scrolls">
-      <table class="recoveries">
-        <thead>
-          <tr>
-            <th>At</th>
-            <th class="wide">Fault</th>
-            <th>Lasted</th>
-            {recoveries &&
-              ['Errors', 'Longest without a success', 'First success after healing', 'Last error after healing'].map(
-                (heading) => <th>{heading}</th>,
-              )}
-          </tr>
-        </thead>
-        <tbody>
-          {faults.map(({ name, description, from, to, landed, healed }, i) => {
-            return (
-              <tr>
-                <td>{moment(from, 1)}</td>
-                <td class="wide">
-                  <b>{name}</b> {description}
-                  {landed === false && <span class="status inconclusive"> (never landed)</span>}
-                </td>
-                <td>{healed ? duration(to - from) : 'to the end'}</td>
-                {recoveries && recoveryTexts(recoveries[i]).map((text) => <td>{text}</td>)}
-              </tr>
-            );
-          })}
-        </tbody>
-      </table>
-    </div>
-  );
+  const fared = ['Errors', 'Longest without a success', 'First success after healing', 'Last error after healing'];
+  const rows = faults.map(({ name, description, from, to, landed, healed }, i) => [
+    moment(from, 1),
+    [<b>{name}</b>, ` ${description}`, landed === false && <span class="status inconclusive"> (never landed)</span>],
+    healed ? duration(to - from) : 'to the end',
+    ...(recoveries ? recoveryTexts(recoveries[i]) : []),
+  ]);
+  const headings = ['At', 'Fault', 'Lasted', ...(recoveries ? fared : [])];
+  return <Table name="recoveries" headings={headings} classes={{ Fault: 'wide' }} rows={rows} />;
 }
 
 const dashes = { ok: undefined, fail: [6, 3], info: [2, 2] };

@@ -4,6 +4,7 @@ import { outcomes } from '../../timeline/columns.ts';
 import type { Section } from '../../content.ts';
 import type { Operations } from '../chunks.ts';
 import { linkTo } from '../route.ts';
+import { Table } from '../table.tsx';
 import { placeText } from './view.ts';
 
 export const outcomeWords = { ok: 'ok', fail: 'refused or failed', info: 'unknown' };
@@ -14,16 +15,13 @@ interface Shown {
 }
 
 export function OperationDetails({ section, operations, row }: Shown & { row: number }) {
-  const { call, start, end, key, keys, client, clients, process, processes, rank } = operations;
+  const { call, start, end, key, keys, process, processes, rank } = operations;
   const took = section.timed ? `, took ${duration(end[row] - start[row])}` : '';
-  const [lane, id] = [clients[client[row]], processes[process[row]]];
-  // A lane that several share is named after the first of them.
-  const who = lane.endsWith('…') ? (/^\d+$/.test(id) ? `process ${id}` : id) : lane;
   return (
     <>
       <code>{operations.text(row)}</code>
       <p>
-        Key {keys[key[row]]}, by {who}
+        Key {keys[key[row]]}, by {processes[process[row]]}
       </p>
       <p>
         Called at {placeText(section, start[row], section.grain)}
@@ -63,6 +61,7 @@ export function OperationTable({ run, section, operations, rows, culprits, selec
       : Math.max(0, Math.floor(sorted.indexOf(selected) / pageLength) * pageLength);
   const turn = (pages: number): void => setTurned({ sorted, selected, first: first + pages * pageLength });
   const last = Math.min(first + pageLength, sorted.length);
+  const shown = sorted.subarray(first, last);
   return (
     <>
       <div class="toolbar">
@@ -80,48 +79,35 @@ export function OperationTable({ run, section, operations, rows, culprits, selec
           Later
         </button>
       </div>
-      <div class="scrolls">
-        <table class="operations">
-          <thead>
-            <tr>
-              <th>Call</th>
-              {section.timed && <th>At</th>}
-              {section.timed && <th>Took</th>}
-              <th>Client</th>
-              <th>Key</th>
-              <th>Outcome</th>
-              <th class="wide">Operation</th>
-              {ranked && <th>Order</th>}
-            </tr>
-          </thead>
-          <tbody>
-            {Array.from(sorted.subarray(first, last), (row) => (
-              <tr key={row} aria-current={row === selected}>
-                <td>
-                  <a href={linkTo({ run, op: call[row] })}>{call[row]}</a>
-                </td>
-                {section.timed && <td>{placeText(section, start[row], section.grain)}</td>}
-                {section.timed && <td>{duration(end[row] - start[row])}</td>}
-                <td class="name">
-                  <span>{clients[client[row]]}</span>
-                </td>
-                <td class="name">
-                  <span>{keys[key[row]]}</span>
-                </td>
-                <td>
-                  <i class={`swatch ${outcomes[outcome[row]]}`} />
-                  {outcomeWords[outcomes[outcome[row]]]}
-                </td>
-                <td class="wide">
-                  <code>{operations.text(row)}</code>
-                  {culprits.has(row) && <span class="status broken"> ▼ in a violation</span>}
-                </td>
-                {ranked && <td>{rank[row] > 0 && number(rank[row])}</td>}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table
+        name="operations"
+        headings={[
+          'Call',
+          section.timed && 'At',
+          section.timed && 'Took',
+          'Client',
+          'Key',
+          'Outcome',
+          'Operation',
+          ranked && 'Order',
+        ]}
+        classes={{ Client: 'name', Key: 'name', Operation: 'wide' }}
+        keys={shown}
+        current={shown.indexOf(selected)}
+        rows={Array.from(shown, (row) => [
+          <a href={linkTo({ run, op: call[row] })}>{call[row]}</a>,
+          placeText(section, start[row], section.grain),
+          duration(end[row] - start[row]),
+          <span>{clients[client[row]]}</span>,
+          <span>{keys[key[row]]}</span>,
+          [<i class={`swatch ${outcomes[outcome[row]]}`} />, outcomeWords[outcomes[outcome[row]]]],
+          [
+            <code>{operations.text(row)}</code>,
+            culprits.has(row) && <span class="status broken"> ▼ in a violation</span>,
+          ],
+          rank[row] > 0 && number(rank[row]),
+        ])}
+      />
     </>
   );
 }

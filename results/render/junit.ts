@@ -1,5 +1,5 @@
 import junit from 'junit-report-builder';
-import { acceptanceOf, againOf, needsOf, workloadOf } from './run-text.ts';
+import { acceptanceOf, againOf, needsOf, reasonsBesideGuarantees, workloadOf } from './run-text.ts';
 import { assessRun } from '../gate/gate.ts';
 import { shownGuaranteesOf } from '../gate/matrix.ts';
 import { type Reason, sentencesOf } from '../gate/reasons.ts';
@@ -41,7 +41,7 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly Reason
       } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
-    if (gate === 'inconclusive' && reasons.some(({ kind }) => kind !== 'undecided')) {
+    if (gate === 'inconclusive' && reasonsBesideGuarantees(record).length > 0) {
       const why = printable(sentencesOf(reasons).join('; '));
       suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
     }

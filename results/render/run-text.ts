@@ -1,6 +1,7 @@
 import { variablesIn } from '../../secrets/placeholders.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
-import { assessRun, didLand, singleFaultsOf } from '../gate/gate.ts';
+import { assessRun, didLand, flawsOf, singleFaultsOf } from '../gate/gate.ts';
+import type { Reason } from '../gate/reasons.ts';
 import { count, number, shellLine, timingRows } from './wording.ts';
 
 /** Of a store that an adapter finds for itself, no node is known. */
@@ -31,6 +32,14 @@ export function acceptanceOf({ accepted, acceptedOnlyUnder, faultsBefore = [] }:
   return [
     `Not accepted: your entry is for the fault ${acceptedOnlyUnder.join(', ')}, and this came ${when} had begun.`,
   ];
+}
+
+/** The reasons that the line of no guarantee gives. A guarantee that would have held gives the run's flaws. */
+export function reasonsBesideGuarantees(record: RunRecord): Reason[] {
+  const given = record.guarantees.some(({ status }) => status === 'held') ? flawsOf(record) : [];
+  return assessRun(record).reasons.filter(
+    ({ kind }) => kind !== 'undecided' && !given.some((flaw) => flaw.kind === kind),
+  );
 }
 
 export const remarksOf = (record: RunRecord): string[] => [...(record.remarks ?? []), ...missedFaultsOf(record)];

@@ -14,6 +14,7 @@ import {
   faultsOf,
   provenanceOf,
   operationsOf,
+  reasonsBesideGuarantees,
   remarksOnRuns,
   storeOf,
   timingsOfRuns,
@@ -71,9 +72,8 @@ export function renderCheck(file: string, history: History, judgement: Judgement
 
 export function renderRun(run: SavedRun, history: History): string {
   const { record } = run;
-  const { verdict, reasons, guarantees } = assessRun(record);
-  // The line of an undecided guarantee says why it is.
-  const unsaid = sentencesOf(reasons.filter(({ kind }) => kind !== 'undecided'));
+  const { verdict, guarantees } = assessRun(record);
+  const unsaid = sentencesOf(reasonsBesideGuarantees(record));
   return paragraphs(
     [
       verdictLine(verdict, `${workloadOf(record)} on ${storeOf(record)}, seed ${record.seed}`),

@@ -124,6 +124,36 @@ test("a leader that counts its TTL from a renewal's reply is caught, and one tha
   expect(await anomaliesOf({ ...overrides, adapter: onLeases('request') })).toEqual([]);
 });
 
+/** A lock whose record says when it expires by its holder's wall clock. */
+function onTimestamps({ store, clock }) {
+  let term;
+  async function write(key, text, owner, ttlMs) {
+    const [until, next] = [clock.now() + 0.9 * ttlMs, `${clock.wallTime() + ttlMs} ${owner}`];
+    return (await store.tryAcquire(key, text, next)) && { until, text: next };
+  }
+  async function renew(mine, key, owner, ttlMs) {
+    while ((await clock.sleep(ttlMs / 4), term === mine && clock.now() < mine.until)) {
+      Object.assign(mine, await write(key, mine.text, owner, ttlMs).catch(() => false));
+    }
+  }
+  return {
+    async campaign(key, owner, ttlMs) {
+      const text = await store.get(key);
+      term = !(Number.parseFloat(text) > clock.wallTime()) && (await write(key, text, owner, ttlMs));
+      if (term) void renew(term, key, owner, ttlMs);
+      return term ? {} : null;
+    },
+    leads: () => clock.now() < term.until,
+    resign: async () => void (term = undefined),
+  };
+}
+
+test("the default faults catch a lock that compares one client's wall clock with another's", async () => {
+  const overrides = { adapter: onTimestamps, clients: 3, durationSeconds: 1 };
+  expect(await anomaliesOf(overrides)).toContainEqual(expect.stringMatching(/^one-leader/));
+  expect(await anomaliesOf({ ...overrides, nemesis: ['client-cut', 'latency'] })).toEqual([]);
+});
+
 test('without faults the terms grow, and show a lock that stops renewing after ten TTLs', async () => {
   const overrides = { nemesis: [], durationSeconds: 10, runs: 1, settings: { 'ttl-ms': '200' } };
   expect(await anomaliesOf({ ...overrides, adapter: onLeases('request', 40) })).toEqual(['keeps-lead/lost-lead']);
@@ -137,7 +167,7 @@ test('a growing term ends when the time of the run is up', async () => {
 });
 
 test('a run as long as the default on real servers cuts off a client that resigns, and delays its replies', async () => {
-  const { history } = await runWorkload(election, { durationSeconds: 42 });
+  const { history } = await runWorkload(election, { durationSeconds: 50 });
   const resigns = history.operations.filter(({ f, input }) => f === 'resign' && input.role === 'resigner');
   const aimed = faultWindows(history.marks).filter(({ start }) =>
     resigns.some(({ calledAt }) => calledAt === start.time),

@@ -33,12 +33,6 @@ export interface Nemesis {
 
 type NumberedFault = PlannedFault & { id: number };
 
-interface LaterFaults {
-  /** The first of them is in force. */
-  started: Promise<void>;
-  healed: Promise<void>;
-}
-
 /** Splits a list before each item that `begins` a new part. */
 function splitBefore<Item>(items: readonly Item[], begins: (item: Item) => boolean): Item[][] {
   const parts: Item[][] = [];
@@ -79,7 +73,7 @@ class SchedulePlayer {
     await cluster.servers?.settle(this.#stopped);
   }
 
-  readonly #fail = (error: unknown): void => this.#failed.abort(error);
+  readonly #fail = (error: unknown): undefined => void this.#failed.abort(error);
 
   async #playSequence(sequence: readonly NumberedFault[]): Promise<void> {
     const groups = splitBefore(sequence, ({ overlap }) => !overlap);
@@ -92,7 +86,7 @@ class SchedulePlayer {
   async #playInTurn(groups: readonly NumberedFault[][]): Promise<void> {
     const { cluster, clock, durationMs } = this.#nemesis;
     let timeIsUp = false;
-    let rested = this.#restBefore(groups.at(0));
+    let rested = this.#restBefore(groups.at(0)?.[0]);
     for (const [position, group] of groups.entries()) {
       await rested;
       if (this.#stopped.aborted) break;
@@ -101,69 +95,57 @@ class SchedulePlayer {
       if (isRepeat && (timeIsUp ||= clock.now() + this.#msOf(group[0].hold) / 2 > durationMs)) continue;
       await this.#playGroup(group, isRepeat ? durationMs : Infinity);
 
-      rested = this.#restBefore(groups.at(position + 1));
+      rested = this.#restBefore(groups.at(position + 1)?.[0]);
       // The cluster cannot be whole while another sequence has a fault of servers in force.
       if ([...this.#inForce].every(({ fault }) => fault.clients)) await cluster.servers?.settle(this.#stopped);
     }
   }
 
-  /**
-   * Injects the first fault, holds it and heals it, and meanwhile does the same for the rest. If the first is left out,
-   * so are the rest. No trigger is awaited past `latestMs`. `earlierClient` fired an earlier trigger of the group, and
-   * `onStart` is called once the first is in force.
-   */
-  async #playGroup(group: readonly NumberedFault[], latestMs: number, earlierClient?: string, onStart?: () => void) {
-    const [planned, ...rest] = group;
+  /** Starts each fault in turn, and returns when all are healed. If one is left out, so are the rest. */
+  async #playGroup(group: readonly NumberedFault[], latestMs: number): Promise<void> {
+    const healings: Promise<void>[] = [];
     let firing: Firing | undefined;
-    let others: LaterFaults | undefined;
-    try {
-      const fault = faultNamed(planned.fault);
-      firing = planned.when && (await this.#firingOf(planned, latestMs));
-      if (planned.when && !firing) return;
-      const client = firing?.client ?? earlierClient;
-      const injection = fault.aim(await this.#strikeOf(fault, planned, client), planned);
-      if ('whyNot' in injection) return this.#leaveOut(fault, injection.whyNot);
-      const { description, targets } = injection;
-      const occupied = targets.find((target) => this.#isOccupied(target, fault));
-      if (occupied) return this.#leaveOut(fault, `another fault held the ${fault.occupies} of ${occupied}`);
-
-      const active = { fault, targets };
-      const effect = targets.every(isClient) ? fault.effect : 'servers';
-      const marked = { id: planned.id, fault: fault.name, effect, description, targets };
-      this.#inForce.add(active);
-      if (!planned.overlap) this.#injected.add(kindOf(group));
-      this.#nemesis.mark({ f: 'start', ...marked });
-      const heal = await injection.inject();
-
-      const nextAfterMs = rest.length > 0 && !rest[0].when ? this.#msOf(rest[0].after) : Infinity;
-      if (rest.length > 0) others = this.#playLater(rest, latestMs, client);
-      // The client that fired the trigger waits for all the faults that start together.
-      if (nextAfterMs === 0) await others?.started;
-      firing?.release();
-      onStart?.();
-      const holdMs = this.#msOf(planned.hold);
-      await this.#nemesis.clock.sleep(holdMs, this.#stopped);
-      // Finding the leader can be slow, and must not undo an overlap that was planned.
-      if (nextAfterMs < holdMs) await others?.started;
-      this.#nemesis.mark({ f: 'stop', ...marked, landed: await heal() });
-      this.#inForce.delete(active);
-    } catch (error) {
-      this.#fail(error);
-    } finally {
-      firing?.release();
-      onStart?.();
-      if (others) await others.healed;
+    let injecting: Promise<(() => Promise<void>) | undefined> | undefined;
+    for (const planned of group) {
+      // The client that fired a trigger waits for all the faults that start together.
+      if (planned.when || this.#msOf(planned.after) > 0) firing?.release();
+      if (injecting) await this.#restBefore(planned);
+      if (this.#stopped.aborted || (planned.when && !(firing = await this.#firingOf(planned, latestMs)))) break;
+      const heal = await (injecting = this.#inject(planned, firing?.client).catch(this.#fail));
+      if (!heal) break;
+      this.#injected.add(kindOf(group));
+      const held = this.#nemesis.clock.sleep(this.#msOf(planned.hold), this.#stopped);
+      // Finding the leader for the next fault can be slow, and must not undo an overlap that was planned.
+      healings.push(
+        held
+          .then(() => injecting)
+          .then(heal)
+          .catch(this.#fail),
+      );
     }
+    firing?.release();
+    await Promise.all(healings);
   }
 
-  /** Plays the rest of a group, after the wait that its first fault asks for. */
-  #playLater(group: readonly NumberedFault[], latestMs: number, client: string | undefined): LaterFaults {
-    let onStart!: () => void;
-    const started = new Promise<void>((resolve) => (onStart = resolve));
-    const healed = this.#restBefore(group).then(() =>
-      this.#stopped.aborted ? onStart() : this.#playGroup(group, latestMs, client, onStart),
-    );
-    return { started, healed };
+  /** Returns the function that heals the fault, unless it was left out. `client` has fired a trigger of its group. */
+  async #inject(planned: NumberedFault, client: string | undefined): Promise<(() => Promise<void>) | undefined> {
+    const fault = faultNamed(planned.fault);
+    const injection = fault.aim(await this.#strikeOf(fault, planned, client), planned);
+    if ('whyNot' in injection) return this.#leaveOut(fault, injection.whyNot);
+    const { description, targets } = injection;
+    const occupied = targets.find((target) => this.#isOccupied(target, fault));
+    if (occupied) return this.#leaveOut(fault, `another fault held the ${fault.occupies} of ${occupied}`);
+
+    const active = { fault, targets };
+    const effect = targets.every(isClient) ? fault.effect : 'servers';
+    const marked = { id: planned.id, fault: fault.name, effect, description, targets };
+    this.#inForce.add(active);
+    this.#nemesis.mark({ f: 'start', ...marked });
+    const heal = await injection.inject();
+    return async () => {
+      this.#nemesis.mark({ f: 'stop', ...marked, landed: await heal() });
+      this.#inForce.delete(active);
+    };
   }
 
   /** Finds who is in each role now. A role passes over a target that an overlapping fault occupies. */
@@ -193,12 +175,12 @@ class SchedulePlayer {
     };
   }
 
-  #leaveOut({ name }: Fault, reason: string): void {
+  #leaveOut({ name }: Fault, reason: string): undefined {
     this.#nemesis.missed(`${name} was left out: ${reason}`);
   }
 
-  #restBefore([first]: readonly PlannedFault[] = []): Promise<void> {
-    return this.#nemesis.clock.sleep(this.#msOf(first?.at ?? first?.after), this.#stopped);
+  #restBefore(planned: PlannedFault | undefined): Promise<void> {
+    return this.#nemesis.clock.sleep(this.#msOf(planned?.at ?? planned?.after), this.#stopped);
   }
 
   #msOf(length: Length | undefined): number {

@@ -98,11 +98,15 @@ export function migratePlan(saved: unknown, run: OldSetup): unknown {
       run,
       group.some((one) => one.trigger),
     );
-    const rivals = exclusive.find((names) => names.includes(fault));
+    const rivals = overlapped.filter((one) =>
+      exclusive.some((names) => names.includes(fault) && names.includes(one.fault)),
+    );
+    // It took a target that was still free. That is known here only if it and its rivals drew different nodes.
+    const isFree = rivals.every((one) => on?.[0].startsWith('n') && (one.pick - old.pick) % run.nodes !== 0);
     const isFirst = position === 0 || from === 'run-start';
     return {
       fault,
-      on: targets ?? (overlapped.some((one) => rivals?.includes(one.fault)) ? undefined : on),
+      on: targets ?? (isFree ? on : undefined),
       ...parameters,
       [from === 'run-start' ? 'at' : 'after']: lengthOf(restMs, isFirst ? undefined : leases.rest),
       ...(from === 'previous-start' && position > 0 && { overlap: true }),

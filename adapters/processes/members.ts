@@ -15,11 +15,12 @@ const untilTrue = retry(
   { maxAttempts: 200, backoff: new ConstantBackoff(5) },
 );
 
-function signal(pid: number, name: NodeJS.Signals): void {
+/** Returns `false` if the process is another user's, so that waiting for the effect is of no use. */
+function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
-    process.kill(pid, name);
-  } catch {
-    // It has ended, or it is another user's. The next look at it tells which.
+    return process.kill(pid, name);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code !== 'EPERM';
   }
 }
 
@@ -40,13 +41,13 @@ const isStopped = ({ pid, state }: ProcessEntry, _: number, members: ProcessEntr
 export async function stopAll(tree: TreeIdentity): Promise<boolean> {
   signal(-tree.leader, 'SIGSTOP');
   let members: ProcessEntry[] = [];
-  const stopped = await untilTrue.execute(async () => {
+  await untilTrue.execute(async () => {
     const before = members.length;
     members = await membersOf(tree);
-    for (const { pid } of members) signal(pid, 'SIGSTOP');
-    return members.length === before && members.every(isStopped);
+    const reached = members.filter(({ pid }) => signal(pid, 'SIGSTOP'));
+    return members.length === before && reached.every(isStopped);
   });
-  return stopped && members.length > 0;
+  return members.length > 0 && members.every(isStopped);
 }
 
 /** Returns whether all were still stopped. Children go first, since a parent such as `su` stops when its child does. */
@@ -60,16 +61,14 @@ export async function continueAll(tree: TreeIdentity): Promise<boolean> {
 export async function killAll(tree: TreeIdentity): Promise<boolean> {
   signal(-tree.leader, 'SIGSTOP');
   const known = new Set<number>();
+  let members: ProcessEntry[] = [];
   try {
-    const gone = await untilTrue.execute(async () => {
-      const members = await membersOf(tree, known);
-      for (const { pid } of members) {
-        known.add(pid);
-        signal(pid, 'SIGKILL');
-      }
-      return members.length === 0;
+    await untilTrue.execute(async () => {
+      members = await membersOf(tree, known);
+      for (const { pid } of members) known.add(pid);
+      return members.filter(({ pid }) => signal(pid, 'SIGKILL')).length === 0;
     });
-    return gone && known.size > 0;
+    return known.size > 0 && members.length === 0;
   } finally {
     for (const file of tree.files) rmSync(file, { recursive: true, force: true });
   }

@@ -10,10 +10,10 @@ beforeEach(needs('/proc', existsSync('/proc/self/stat')));
 
 const patiently = { timeout: 60_000, interval: 20 };
 
-/** The command is the shell's child, so that a signal to the shell alone would miss it, and it ignores its input's end. */
+/** The command is in a session of its own, so that a signal to the shell's group would miss it, and it ignores its input's end. */
 const command = [
   '--adapter-command',
-  `"${process.execPath}" "${fixture('unruly-process.js')}"; true`,
+  `timeout 100 setsid -w "${process.execPath}" "${fixture('unruly-process.js')}"; true`,
   '--clients',
   '1',
 ];

@@ -36,6 +36,7 @@ function statOf(path: string): string[] {
 function fromProc(pid: string): ProcessEntry | [] {
   try {
     const [state, parent, group] = statOf(`/proc/${pid}`);
+    if (group === '0') return []; // A thread of the kernel.
     // A process whose first thread has ended lives on in its others.
     const thread = state === 'Z' && readdirSync(`/proc/${pid}/task`).find((id) => id !== pid);
     const limit = /^Max resident set +(\d+)/m.exec(readFileSync(`/proc/${pid}/limits`, 'utf8'))?.[1];

@@ -57,7 +57,10 @@ test('a pause has not landed if a process was woken during it', async () => {
 test("neither a pause nor a kill lands if a process takes no signal from us, as another user's does", async () => {
   const { tree, pid } = await start(daemon);
   const kill = process.kill.bind(process);
-  const spy = vi.spyOn(process, 'kill').mockImplementation((id, signal) => id === pid || kill(id, signal));
+  const spy = vi.spyOn(process, 'kill').mockImplementation((id, signal) => {
+    if (id === pid) throw Object.assign(new Error('not permitted'), { code: 'EPERM' });
+    return kill(id, signal);
+  });
   onTestFinished(() => void (spy.mockRestore(), kill(pid, 'SIGKILL')));
   expect([await tree.pause(), await tree.resume(), await tree.kill()]).toEqual([false, false, false]);
 });

@@ -1,9 +1,12 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { drawElection } from '../../checker/guarantees/election/terms/drawing.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { recordsOf, summary } from '../../protocols/testing/seeds.ts';
 import { runWorkload } from '../../runner/testing/runs.ts';
+import { scratch } from '../../testing/cli.ts';
 import { flaws } from './testing/flawed-elector.ts';
 import { election } from './workload.ts';
 
@@ -185,4 +188,26 @@ test.each([
   for await (const { verdict, attempt } of recordsOf({ ...request, durationSeconds: 10, runs: 2, ...overrides })) {
     expect([verdict, attempt]).toEqual(['pass', undefined]);
   }
+});
+
+test.for([
+  ['10ms', 'c0 is not excused', 0],
+  ['0.5ttl', 'c0 is not excused', 0],
+  ['0.8ttl', 'c0 is excused', 1],
+])('with a pause of %s and renewals four times a TTL, %s, and a later cut still shows', async ([hold, , excuses]) => {
+  const scenario = join(scratch(), 'pause.yaml');
+  writeFileSync(
+    scenario,
+    `workload: election
+clients: 2
+duration: 9ttl
+set: { keys: 1, flaw: waits-for-refusal }
+faults:
+  - { fault: client-pause, on: c0, after: 3ttl, when: { f: leads, value: { client: c0, role: leader } }, hold: ${hold} }
+  - { fault: client-cut, on: c0, after: 0ms, hold: 2ttl }`,
+  );
+  const { record, history } = await runWorkload(election, { scenario, adapter });
+  const [{ terms }] = drawElection(history).keys;
+  expect(terms.flatMap(({ excused }) => excused)).toHaveLength(excuses);
+  expect(record.violations.map(({ anomaly }) => anomaly)).toContain('cut-off-leader');
 });

@@ -102,20 +102,21 @@ describe('one-leader', () => {
   });
 
   test.each([
-    ['broken', 'every 300 ms', [400, 700, 1000], [[1500, 2100]]],
-    ['held', 'every 300 ms', [400, 700, 1000], [[1400, 2100]]],
+    ['broken', 'every 300 ms', [400, 700, 1000, 1300], [[1500, 2100]]],
+    ['held', 'every 300 ms', [400, 700, 1000, 1300], [[1400, 2100]]],
     [
       'held',
       'every 300 ms',
-      [400, 700, 1000],
+      [400, 700, 1000, 1300],
       [
         [1300, 1690],
         [1700, 2100],
       ],
     ],
-    ['held', 'every 800 ms', [900], [[1900, 2100]]],
-    ['broken', 'every 800 ms', [900], [[2000, 2100]]],
+    ['held', 'every 800 ms', [900, 1700], [[1900, 2100]]],
+    ['broken', 'every 800 ms', [900, 1700], [[2000, 2100]]],
     ['held', 'at times that are not recorded', [], [[2000, 2100]]],
+    ['held', 'too seldom to show its renewals', [110], [[1800, 2100]]],
     ['broken', 'only after a whole TTL', [1400], [[2010, 2100]]],
   ])('it is %s if the leader sends %s (%j) and is paused at %j', (status, _, sent, pauses) => {
     const leader = term('c0', 100, { yes: [101, 3000], sent, resign: 3001 });
@@ -124,7 +125,7 @@ describe('one-leader', () => {
   });
 
   test('the silence of a client that is cut off is no gap between its messages', () => {
-    const leader = term('c0', 100, { yes: [3000], sent: [300, 500, 1400] });
+    const leader = term('c0', 100, { yes: [3000], sent: [300, 500, 1400, 1600, 1790, 2200, 2400] });
     const faults = [fault('client-cut', 'c0', 510, 1390), fault('client-pause', 'c0', 1800, 2000)];
     expect(anomalies('one-leader', leader, b, ...faults)).toEqual(['cut-off-leader']);
   });

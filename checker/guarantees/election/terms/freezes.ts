@@ -22,16 +22,18 @@ export class Freezes {
     campaigns: readonly Campaign[],
     private readonly disturbances: Disturbances,
   ) {
-    for (const { client, returnedAt, ttl, sentAt, checks, acts } of campaigns) {
-      // A shorter term may have ended before its first renewal.
-      if (![checks, acts].flatMap((calls) => calls.at(-1) ?? []).some(({ calledAt }) => calledAt - returnedAt >= ttl))
-        continue;
-      for (const [at, to] of sentAt.entries()) {
-        const span = { from: sentAt[at - 1] ?? returnedAt, to };
-        const gap = lengthOf(span) - coveredTime(span, disturbances.touching(client, span));
+    for (const { client, returnedAt, ttl, sentAt } of campaigns) {
+      const gaps = sentAt
+        .map((to, at) => ({ from: sentAt[at - 1] ?? returnedAt, to }))
+        .map((span) => lengthOf(span) - coveredTime(span, disturbances.touching(client, span)))
         // A gap of a whole TTL costs the lease without any pause, so it is no renewal's.
-        if (gap < ttl && gap > (this.#gaps.get(client) ?? 0)) this.#gaps.set(client, gap);
-      }
+        .filter((gap) => gap < ttl);
+      // Gaps that add up to less than a TTL need not include one between two renewals.
+      if (gaps.reduce((sum, gap) => sum + gap, 0) < ttl) continue;
+      this.#gaps.set(
+        client,
+        gaps.reduce((a, b) => Math.max(a, b), this.#gaps.get(client) ?? 0),
+      );
     }
     this.#longestGap = this.#gaps.size > 0 ? Math.max(...this.#gaps.values()) : undefined;
   }

@@ -54,7 +54,9 @@ export function partOfStalls(
   const during = { from: from - margin, to: Math.max(from, to) + margin };
   // A stall of the store holds up no client's timer, and every fault of the servers brings one.
   const delaysTimers = (one: Disturbance) =>
-    (one.kind === 'stall' || one.kind === 'pause') && !freezes.includes(one, earlier);
+    one.kind === 'pause'
+      ? !freezes.includes(one, one.clients?.includes(later.client) ? later : earlier)
+      : one.kind === 'stall' && isMinor(one);
   const stalled = disturbances.stalledTime([earlier.client, later.client], during, delaysTimers);
   // A timer that a stall has delayed fires as soon as its process runs again, so it lets at most a yes or two through.
   const wasBrief = ({ checks }: Term) =>

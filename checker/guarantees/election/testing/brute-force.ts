@@ -15,15 +15,11 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
     faults.some(({ name, target, from }) => name === 'client-crash' && target === client && asked < from && from < at);
   const pauses = faults.filter(({ name }) => name === 'client-pause');
   const timeIn = (from, to, holds) => tickMs * ticks.filter((at) => from < at && at < to && holds(at)).length;
-  const gaps = terms
-    .filter(({ won, yes, no, acts }) => [...yes, ...acts, no].some((time) => time - won >= ttlMs))
-    .flatMap(({ client, won, sent }) =>
-      sent.map((time, nth) => ({
-        client,
-        ms: timeIn(sent[nth - 1] ?? won, time, (at) => !during([...faults, ...stalls], client, at)),
-      })),
-    )
-    .filter(({ ms }) => ms > 0 && ms < ttlMs);
+  const gaps = terms.flatMap(({ client, won, sent }) => {
+    const runs = (at) => !during([...faults, ...stalls], client, at);
+    const lengths = sent.map((time, nth) => timeIn(sent[nth - 1] ?? won, time, runs)).filter((ms) => ms < ttlMs);
+    return lengths.reduce((a, b) => a + b, 0) >= ttlMs ? lengths.map((ms) => ({ client, ms })) : [];
+  });
   function gapOf(client) {
     const known = [gaps.filter((gap) => gap.client === client), gaps].find((some) => some.length > 0);
     return known ? Math.max(...known.map(({ ms }) => ms)) + ttlMs / 20 : 0.9 * ttlMs;
@@ -54,8 +50,24 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
   const sinceWin = (term) => certainTimes.get(term).filter((at, nth) => at === term.won + (nth + 0.5) * tickMs);
   const ledBefore = (a, b) => sinceWin(a).at(-1) < sinceWin(b)[0];
 
+  /** Whether pauses that are no freezes may have kept one of the two from stepping down until `to`. */
+  function explained(both, from, to) {
+    const brief = pauses.filter((one) => !costsLease(one));
+    const paused = timeIn(from - ttlMs / 10, to + ttlMs / 10, (at) =>
+      both.some(({ client }) => during(brief, client, at)),
+    );
+    const wasAskedLittle = ({ yes, no }) => [...yes, no].filter((time) => from <= time && time <= to).length <= 2;
+    return paused >= to - from && both.some(wasAskedLittle);
+  }
+  function overlap(a, b) {
+    const shared = certainTimes.get(a).filter((at) => counts(b, at));
+    const starts = shared.filter((at) => !shared.includes(at - tickMs));
+    const ends = shared.filter((at) => !shared.includes(at + tickMs));
+    return starts.some((at, nth) => !explained([a, b], at - tickMs / 2, ends[nth] + tickMs / 2));
+  }
+
   const broken = {
-    'one-leader': pairs.some(([a, b]) => certainTimes.get(a).some((at) => counts(b, at))),
+    'one-leader': pairs.some(([a, b]) => overlap(a, b)),
     'loss-noticed':
       checked &&
       pairs.some(
@@ -92,7 +104,7 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
     'fenced-effects': pairs.some(([a, b]) =>
       a.acts.some((at) =>
         a.token === undefined
-          ? counts(b, at) && !excused(a, at)
+          ? counts(b, at) && !excused(a, at) && !explained([a, b], Math.max(a.won, b.won), at)
           : b.token > a.token && b.acts.some((time) => time < at),
       ),
     ),

@@ -42,7 +42,7 @@ function build({ plans, disturbances, checked, tokens }) {
         Object.assign(made, { won: next(), yes: [], acts: [], sent: [] });
         if (tokens) made.token = tokenOffset === 'same' ? 1 : made.won / tickMs + tokenOffset;
         for (let count = 0; count < yeses; count++) {
-          if (sends) made.sent.push(next());
+          if (sends) made.sent.push(next(), next(), next());
           if (checked) made.yes.push(next());
           if (acts) made.acts.push(next());
         }

@@ -29,7 +29,9 @@ describe.concurrent('an adapter that works from memory cannot pass on Redis', ()
     ['once', /confirmed \d+ of \d+ writes without sending anything/],
   ])('if it dials %s', async ([dial, message]) => {
     const adapter = ['--backend', 'redis', '--adapter', fixture('map-adapter.ts'), '--set', `dial=${dial}`];
-    const { exitCode, runs } = await runCli(...adapter, '--workload', 'cas', '--nemesis', 'none', '--duration', '1');
+    // Each client's process has a memory of its own, so with a second one there would be a violation to report.
+    const cell = ['--workload', 'cas', '--nemesis', 'none', '--duration', '1', '--clients', '1'];
+    const { exitCode, runs } = await runCli(...adapter, ...cell);
     expect(runs[0].reasons[0]).toMatch(message);
     expect(exitCode).toBe(3);
   });

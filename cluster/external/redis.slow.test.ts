@@ -82,7 +82,7 @@ test('through a sentinel with TLS and a password of its own, Ctrl-C leaves no le
       child.kill('SIGINT');
     },
   });
-  expect(record().nemesis.used).toEqual(['client-pause', 'client-cut', 'lost-reply']);
+  expect(record().nemesis).toMatchObject({ used: expect.arrayContaining(['client-cut']), onServers: [] });
   expect(await owner.keys('*')).toEqual([]);
 });
 

@@ -9,6 +9,7 @@ import { execa } from 'execa';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { searchPath } from '../../adapters/programs.ts';
 import { redis } from '../../adapters/redis/backend.ts';
+import { cut } from '../../nemesis/faults/client-cut.ts';
 import { needsServers, unobserved } from '../../runner/testing/runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { needs } from '../../testing/needs.ts';
@@ -117,7 +118,7 @@ test('under a cut keepalives fail at both ends, and a connection without them go
   onTestFinished(() => void stdin.end());
   const lines = createInterface(stdout)[Symbol.asyncIterator]();
   expect((await lines.next()).value).toBe('ready');
-  const heal = client.link.cut();
+  const heal = cut(client.link);
   expect((await lines.next()).value).toBe('ETIMEDOUT');
 
   const other = await testbed.connect(1);

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { handleAll, retry } from 'cockatiel';
 import type { Address } from '../../adapters/backend.ts';
 import type { Link } from '../../nemesis/cluster.ts';
 import type { Direction, Kind } from '../../nemesis/rule.ts';
@@ -46,17 +47,12 @@ export class ProxyLink extends RuledLink {
 
   /** Listens for connections to one node. Ports that lie close keep their distances, because Nacos's clients derive one from another. */
   async serve(host: string, ports: readonly number[]): Promise<void> {
-    for (let attempt = 1; ; attempt++) {
-      try {
-        const shift = (await this.#listen({ host, port: ports[0] }, 0)) - ports[0];
-        for (const port of ports.slice(1)) {
-          await this.#listen({ host, port }, Math.abs(port - ports[0]) <= closePorts ? port + shift : 0);
-        }
-        return;
-      } catch (error) {
-        if (attempt === attemptsAtFreePorts) throw error;
+    await retry(handleAll, { maxAttempts: attemptsAtFreePorts }).execute(async () => {
+      const shift = (await this.#listen({ host, port: ports[0] }, 0)) - ports[0];
+      for (const port of ports.slice(1)) {
+        await this.#listen({ host, port }, Math.abs(port - ports[0]) <= closePorts ? port + shift : 0);
       }
-    }
+    });
   }
 
   /** Relays a client's connection to a server. */

@@ -206,7 +206,7 @@ faults:
   - { fault: client-pause, on: c0, after: 3ttl, when: { f: leads, value: { client: c0, role: leader } }, hold: ${hold} }
   - { fault: client-cut, on: c0, after: 0ms, hold: 2ttl }`,
   );
-  const { record, history } = await runWorkload(election, { scenario, adapter });
+  const { record, history } = await runWorkload(election, { backend: 'memory', scenario, adapter });
   const [{ terms }] = drawElection(history).keys;
   expect(terms.flatMap(({ excused }) => excused)).toHaveLength(excuses);
   expect(record.violations.map(({ anomaly }) => anomaly)).toContain('cut-off-leader');

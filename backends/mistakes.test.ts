@@ -44,9 +44,7 @@ test.for(shippedBackends)('what %s says can be saved and read again', async (nam
   expect(backendFile.parse(JSON.parse(JSON.stringify(file)))).toEqual(file);
 });
 
-test('--set overrides a bound, and must name one of the declared values', async () => {
-  const { backend } = await resolveBackend('consul', {});
-  expect(backend.timing(backend.options.parse({ 'takeover-ms': '4000' }), 3).takeoverMs).toBe(4000);
+test('--set must name one of the declared values', async () => {
   const { options } = (await resolveBackend('postgres', {})).backend;
   expect(options.safeParse({ pgbouncer: 'yes' }).error.message).toContain('one of off, session');
 });

@@ -1,10 +1,9 @@
 import { inspect } from 'node:util';
-import { afterAll, expect, test, vi } from 'vitest';
-import { addSecrets, addSecretsIn, forgetSecrets, mask, maskDistinct, maskError } from './mask.ts';
+import { expect, test, vi } from 'vitest';
+import { addSecrets, addSecretsIn, mask, maskDistinct, maskError } from './mask.ts';
 
 const password = `Zq7/hü sh#@"'\\&\n😀x`;
 addSecrets([password, '1', 'ok', 'hunter2-and-more']);
-afterAll(forgetSecrets);
 
 const inAscii = (text) => text.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 

@@ -3,6 +3,7 @@ import childProcess from 'node:child_process';
 import { syncBuiltinESMExports } from 'node:module';
 import { Server } from 'node:net';
 import { vi } from 'vitest';
+import { forgetSecrets } from '../secrets/mask.ts';
 
 const refuse = vi.hoisted(() => (what) => () => {
   throw new Error(`a test that ${what} belongs in a file named *.slow.test.ts`);
@@ -17,3 +18,6 @@ vi.mock('../cluster/clock.ts', async (original) => ({ ...(await original()), rea
 
 // Nothing is built, so a report has its data but no script and no styles.
 vi.mock('../results/report/bundle.ts', () => ({ bundled: async () => '' }));
+
+// Files share their worker's modules.
+forgetSecrets();

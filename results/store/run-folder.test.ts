@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, expect, test } from 'vitest';
-import { addSecrets, forgetSecrets } from '../../secrets/mask.ts';
+import { expect, test } from 'vitest';
+import { addSecrets } from '../../secrets/mask.ts';
 import { scratch } from '../../testing/cli.ts';
 import { appendLog, HistoryWriter } from './run-folder.ts';
 
 addSecrets(['Zq7/hüsh"', '1', 'ok']);
-afterAll(forgetSecrets);
 
 test('a log is masked wherever its text is split', () => {
   const text = 'é Zq7/hüsh" and 12\nZq7%2Fh%C3%BCsh%22 redis://:other@host Zq7 is no secret';

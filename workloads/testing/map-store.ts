@@ -1,8 +1,8 @@
+import fc from 'fast-check';
 import { check } from '../../checker/check.ts';
 import { historyOf } from '../../checker/history/pairing.ts';
 import { virtualTime } from '../../cluster/clock.ts';
 import { RecordedClient } from '../../runner/run/recording/client.ts';
-import { drawn } from '../../runner/run/plan.ts';
 import { Recorder } from '../../runner/run/recording/recorder.ts';
 
 /** A sound store on one Map, a millisecond away. */
@@ -59,7 +59,8 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
     healed: healed.signal,
     stopNow: new AbortController().signal,
   };
-  await time.drive(workload.run(drawn(workload.plan(clients, {}), 1), context, {}));
+  const [steps] = fc.sample(workload.plan(clients, {}), { seed: 1, numRuns: 1, unbiased: true });
+  await time.drive(workload.run(steps, context, {}));
   const judgement = await check(historyOf(lines.map((line) => JSON.parse(line))), workload.judge);
   const having = (status) => judgement.guarantees.filter((result) => result.status === status).map(({ name }) => name);
   const anomalies = [...new Set(judgement.violations.map(({ guarantee, anomaly }) => `${guarantee}: ${anomaly}`))];

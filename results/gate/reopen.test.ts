@@ -61,6 +61,24 @@ test('a killed run still accepts what it was told to', async () => {
   expect(assessRun(record)).toMatchObject({ verdict: 'violation', gate: 'inconclusive' });
 });
 
+test('a run of format 1 that accepted a stale read from before its fault fails, whichever stale read it listed', async () => {
+  const stale = (at) => call(at, at + 1, 3, 'read', 'k1', null, { value: 1 });
+  const events = [...writes(18), stale(200), fault(300, 400, 'n1 was cut off'), stale(500)].flat();
+  const listed = { guarantee: 'linearizable', anomaly: 'stale-read', story: [{ time: 501e6 }], accepted: 'known' };
+  const dir = folder(textOf(events), (record) => ({
+    ...record,
+    format: 1,
+    verdict: 'violation',
+    workload: 'cas',
+    violations: [listed],
+  }));
+  const acceptedWith = async (expectations) =>
+    (await mergeRuns([dir], { judges, expectations })).runs[0].record.violations.map(({ accepted }) => accepted);
+  const entry = { workload: 'cas', guarantee: 'linearizable', reason: 'now' };
+  expect(await acceptedWith(undefined)).toEqual([undefined, 'known']);
+  expect(await acceptedWith([{ ...entry, fault: ['none'] }])).toEqual(['now', undefined]);
+});
+
 test('a link to a run is followed, and a run that it leads to twice counts once', async () => {
   const [parent, run] = [scratch(), folder(textOf([...sound, ...staleRead]))];
   for (const [name, target] of Object.entries({ one: run, two: run, up: parent }))

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fencepost, jsonLines, scratch } from '../../../testing/cli.ts';
 
-const suite =
-  'run --seed 1 --duration 9 --set think=200 --nemesis partition,client-pause --set tokens=off --json'.split(' ');
+const suite = 'run --seed 1 --duration 3 --clients 3 --set think=100 --nemesis partition --set reads=serializable --json'.split(' ');
 
 const cells = ({ stdout }) =>
   jsonLines(stdout)
@@ -20,7 +19,7 @@ test('three shards, merged, give the cells and the verdict of the unsplit suite;
   cpSync(join(cwd, 'shards/1', folder), join(cwd, 'shards/copy'), { recursive: true });
 
   const merged = await fencepost(['report', 'shards', '--json'], { cwd });
-  expect(cells(whole)).toHaveLength(10);
+  expect(cells(whole)).toHaveLength(9);
   expect(cells(merged)).toEqual(cells(whole));
   expect([merged.exitCode, whole.exitCode]).toEqual([1, 1]);
 

@@ -65,6 +65,18 @@ test('the Again command repeats the whole request, and runs where it was printed
   expect(spec).toMatchObject({ expect: 'known ones.yaml', require: ['linearizable'], store: { nodes: 5 } });
 });
 
+test('an entry for a fault accepts no stale read from before it, and a draft accepts both', async () => {
+  const cwd = scratch();
+  const entry = '{workload: cas, fault: partition, guarantee: linearizable, reason: known}';
+  writeFileSync(join(cwd, 'known.yaml'), `accept: [${entry}]`);
+  const flags = '--workload cas --set store=cached-reads --nemesis partition --clients 3 --duration 3 --seed 1';
+  const first = await run(`${flags} --expect known.yaml --write-expect`, { cwd });
+  expect(first).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/before\s+any\s+fault/) });
+  expect(readFileSync(join(cwd, 'known.yaml'), 'utf8')).toContain('fault: none');
+  const again = await fencepost(['report', 'fencepost-runs/latest', '--expect', 'known.yaml'], { cwd });
+  expect(again.exitCode).toBe(0);
+});
+
 test('--write-expect tries seeds until they add nothing, unless --seed or --runs fixes them', async () => {
   const cwd = scratch();
   const flags = '--workload ownership --nemesis client-pause --set tokens=off --duration 6 --json';

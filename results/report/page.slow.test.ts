@@ -186,9 +186,10 @@ test('hostile text stays text in the page, in its fallback and in the XML', asyn
   expect(readFileSync(file, 'utf8')).not.toContain('<img src=x');
 
   const page = await open(file, '#op=9');
-  for (const part of ['h1', '.story', '.picture', '.again', '.findings', '.lane-names', '.selection code', 'select']) {
+  for (const part of ['h1', '.story', '.picture', '.findings', '.lane-names', '.selection code', 'select']) {
     await textOf(page, part).toContain(printable(hostile));
   }
+  await textOf(page, '.again').toContain('</script><img src=x');
   expect(await page.locator('img').count()).toBe(0);
   await textOf(await open(file, '', { javaScriptEnabled: false }), 'pre').toContain(printable(hostile));
 

@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fencepost, jsonLines, scratch } from '../../../testing/cli.ts';
 
-const suite = 'run --seed 1 --duration 3 --clients 3 --set think=100 --nemesis partition --set reads=serializable --json'.split(' ');
+const suite =
+  'run --seed 1 --duration 3 --clients 3 --set think=100 --nemesis partition --set reads=serializable --json'.split(
+    ' ',
+  );
 
 const cells = ({ stdout }) =>
   jsonLines(stdout)

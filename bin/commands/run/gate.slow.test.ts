@@ -61,7 +61,7 @@ test('the Again command repeats the whole request, and runs where it was printed
   const spec = specOf();
   const again = await execa('sh', ['-c', /Again +(.*)/.exec(first.stdout)[1]], { cwd, reject: false });
   expect([again.exitCode, readdirSync(join(cwd, 'mine')).length]).toEqual([first.exitCode, 3]);
-  expect(specOf()).toEqual(spec);
+  expect(specOf()).toEqual({ ...spec, chosen: [...spec.chosen, 'seed'] });
   expect(spec).toMatchObject({ expect: 'known ones.yaml', require: ['linearizable'], store: { nodes: 5 } });
 });
 

@@ -1,4 +1,5 @@
 import { onTestFinished } from 'vitest';
+import { Pause } from '../../clients/pause.ts';
 import { realClock } from '../../cluster/clock.ts';
 import { launch } from '../../cluster/servers/testbed.ts';
 import { namespaces } from '../../cluster/namespaces/host.ts';
@@ -23,7 +24,13 @@ export async function lossyWrites(backend, keys) {
 
   const [clock, events] = [realClock(), []];
   const recorder = new Recorder(clock, (line) => events.push(JSON.parse(line)));
-  const client = new RecordedClient(0, store, { recorder, clock, clients: 1, patienceMs: 10_000, scrub: String });
+  const client = new RecordedClient({ id: 0, held: new Pause() }, store, {
+    recorder,
+    clock,
+    clients: 1,
+    patienceMs: 10_000,
+    scrub: String,
+  });
   for (const key of keys) {
     // With the connection up, the next reply is the write's.
     for (let tries = 0; tries < 50 && (await store.get(key).catch(() => 'failed')) !== null; tries++)

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { check } from '../../checker/check.ts';
 import { historyOf } from '../../checker/history/pairing.ts';
+import { Pause } from '../../clients/pause.ts';
 import { virtualTime } from '../../cluster/clock.ts';
 import { RecordedClient } from '../../runner/run/recording/client.ts';
 import { Recorder } from '../../runner/run/recording/recorder.ts';
@@ -52,7 +53,7 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
   const context = {
     clients: Array.from(
       { length: clients },
-      (_, id) => new RecordedClient(id, { ...store, ...flaw(store, clock) }, recording),
+      (_, id) => new RecordedClient({ id, held: new Pause() }, { ...store, ...flaw(store, clock) }, recording),
     ),
     clock,
     recoveryMs: 2000,

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { missingPrograms } from '../../adapters/programs.ts';
-import { parseRequest } from '../../bin/commands/run/run.ts';
+import { parseRequest } from '../../bin/testing/parse-request.ts';
 import { needs } from '../../testing/needs.ts';
 
 const workflow = fileURLToPath(new URL('fencepost.yml', import.meta.url));

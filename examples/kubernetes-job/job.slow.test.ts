@@ -3,7 +3,7 @@ import { KubeConfig, KubernetesObjectApi } from '@kubernetes/client-node';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { parseRequest } from '../../bin/commands/run/run.ts';
+import { parseRequest } from '../../bin/testing/parse-request.ts';
 import { resolveBackend } from '../../runner/spec/resolve/backend.ts';
 import { needsServers, runRequest } from '../../runner/testing/runs.ts';
 

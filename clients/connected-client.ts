@@ -184,11 +184,8 @@ export class ConnectedClient {
 
   #launch() {
     const { testbed, clock, faults, movableClock, recordsStalls } = this.#setting;
-    const services = new ProcessServices(
-      clock,
-      () => (testbed.wallTime ?? Date.now)() + this.#clockOffsetMs,
-      this.held,
-    );
+    const wallTime = () => (testbed.wallTime ?? Date.now)() + this.#clockOffsetMs;
+    const services = new ProcessServices(clock, wallTime, this.held);
     const life = {
       context: this.#contextOn(services),
       limits: this.driver.spec.limits,

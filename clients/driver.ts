@@ -9,7 +9,7 @@ import { drivenByContext, type Instance, type Launcher } from './instance.ts';
 import type { Compiled } from './load-module.ts';
 import { asCommand } from './process/command.ts';
 import { inOwnProcess } from './process/module-process.ts';
-import type { ClientSpec, RunnableCode } from './spec.ts';
+import type { ClientCode, ClientSpec, Limits, RunnableCode } from './spec.ts';
 
 /** How clients reach the store: in the simulation, through links of ours, or by their own means. */
 export type Reach = 'simulated' | 'linked' | 'own';
@@ -40,7 +40,7 @@ export type Starter = (life: Life) => Instance;
 export interface Driver {
   spec: ClientSpec;
   lacks(use: ClientUse): Lacks;
-  /** How many of its clients should be starting at a time. */
+  /** How many of its clients should be starting at a time. In the simulation, the number of cores must not matter. */
   startsAtOnce: number;
   /** Readies one client. It does all that virtual time could not wait for. */
   prepare(client: Preparation): Promise<Starter>;
@@ -50,8 +50,6 @@ export const lackedByAny = (drivers: readonly Driver[], use: ClientUse): Lacks =
   Object.assign({}, ...drivers.map((driver) => driver.lacks(use)));
 
 const hasSignals = process.platform !== 'win32';
-
-const inVirtualTime: Lacks = { 'measure-stalls': 'nothing stalls in virtual time' };
 
 /** Holding back its calls pauses a store's client, but an elector goes on renewing its lease. */
 function inCallersProcess(which: string, remedy: string): Driver['lacks'] {
@@ -64,12 +62,12 @@ const checking =
   (life) =>
     checked(launcher, life);
 
-function builtInDriver(spec: ClientSpec, reach: Reach): Driver {
+/** What differs from a driver whose clients can do everything, and start all at once. */
+type Particulars = Partial<Driver> & Pick<Driver, 'prepare'>;
+
+function builtInDriver(): Particulars {
   const ends = { kill: async () => true, close: async () => {} };
   return {
-    spec,
-    lacks: () => (reach === 'simulated' ? inVirtualTime : {}),
-    startsAtOnce: Infinity,
     prepare:
       async ({ use: { elector }, connection: { store } }) =>
       ({ context }) => {
@@ -87,44 +85,34 @@ function onlyElector({ campaign, leads, resign }: Store): Store {
   );
 }
 
-function simulatedDriver(spec: ClientSpec, adapter: string | AdapterFactory): Driver {
+function simulatedDriver({ startupMs }: Limits, adapter: string | AdapterFactory): Particulars {
   let copies: Promise<() => Promise<AdapterFactory>> | undefined;
   return {
-    spec,
-    lacks: () => inVirtualTime,
-    // Otherwise the number of cores would decide what a seed does.
-    startsAtOnce: Infinity,
     async prepare({ log, interrupted }) {
       const copy =
         typeof adapter === 'string'
-          ? await (copies ??= loadForSimulation(adapter, spec.limits.startupMs, log, interrupted))
+          ? await (copies ??= loadForSimulation(adapter, startupMs, log, interrupted))
           : async () => adapter;
       return (life) => {
         const instance = checked(inSimulation(copy), life);
         // Virtual time has stopped by the end of a run, so nothing can be waited for then.
-        return {
-          ...instance,
-          store: instance.store.then(onlyElector),
-          close: () => instance.kill().then(() => {}),
-        };
+        return { ...instance, store: instance.store.then(onlyElector), close: instance.kill };
       };
     },
   };
 }
 
-function moduleDriver(spec: ClientSpec, reach: Reach, adapter: string | AdapterFactory): Driver {
-  if (reach === 'simulated') return simulatedDriver(spec, adapter);
+function moduleDriver(limits: Limits, reach: Reach, adapter: string | AdapterFactory): Particulars {
+  if (reach === 'simulated') return simulatedDriver(limits, adapter);
   const here = inProcess(adapter);
   if (typeof adapter !== 'string' || !hasSignals) {
     const lacks = hasSignals
       ? inCallersProcess('an elector that is given as a function', 'give the path of its module instead')
       : inCallersProcess('on Windows an elector', 'use WSL');
-    return { spec, lacks, startsAtOnce: Infinity, prepare: async () => checking(here) };
+    return { lacks, prepare: async () => checking(here) };
   }
   const compiled: Compiled = new Map();
   return {
-    spec,
-    lacks: () => ({}),
     startsAtOnce: availableParallelism(),
     // The clients of a module that finds its own store may keep that store in the module's variables.
     prepare: async ({ use, connection }) =>
@@ -137,18 +125,26 @@ const clockOfCommand = (): Lacks =>
     ? { 'move-clock-by-default': "a command's clock is moved by loading libfaketime, which some programs do not bear" }
     : { 'move-clock': "a command's clock is moved by libfaketime, which is not installed (apt install faketime)" };
 
-function commandDriver(spec: ClientSpec, reach: Reach, command: string): Driver {
+function commandDriver(reach: Reach, command: string): Particulars {
   if (reach === 'simulated') {
     throw new Error('memory is a simulation, which no command can reach; choose another --backend, or leave it out');
   }
   if (!hasSignals) throw new Error('--adapter-command needs signals, which Windows lacks; use WSL');
   if (command.trim() === '') throw new Error('--adapter-command is empty; give one such as "java -jar adapter.jar"');
   return {
-    spec,
     lacks: clockOfCommand,
     startsAtOnce: availableParallelism(),
     prepare: async ({ connection }) => checking(asCommand(command, await connection.host!.open())),
   };
+}
+
+function particularsOf(code: ClientCode | AdapterFactory, limits: Limits, reach: Reach): Particulars {
+  if (typeof code === 'function') return moduleDriver(limits, reach, code);
+  if (code.kind === 'built-in') return builtInDriver();
+  if (code.kind === 'command') return commandDriver(reach, code.command);
+  if (code.kind !== 'module') throw new Error('the adapter of this run was a function, which only its program has');
+  if (statSync(code.path, { throwIfNoEntry: false })?.isFile()) return moduleDriver(limits, reach, code.path);
+  throw new Error(`there is no file ${code.path}; give --adapter the path of a .ts or .js module`);
 }
 
 /**
@@ -156,17 +152,6 @@ function commandDriver(spec: ClientSpec, reach: Reach, command: string): Driver 
  * function itself, or where its library was built.
  */
 export function driverOf(spec: ClientSpec, reach: Reach, supplied?: AdapterFactory | RunnableCode): Driver {
-  if (typeof supplied === 'function') return moduleDriver(spec, reach, supplied);
-  const code = supplied ?? spec.code;
-  switch (code.kind) {
-    case 'built-in':
-      return builtInDriver(spec, reach);
-    case 'command':
-      return commandDriver(spec, reach, code.command);
-    case 'module':
-      if (statSync(code.path, { throwIfNoEntry: false })?.isFile()) return moduleDriver(spec, reach, code.path);
-      throw new Error(`there is no file ${code.path}; give --adapter the path of a .ts or .js module`);
-    default:
-      throw new Error('the adapter of this run was a function, which only its program has');
-  }
+  const lacks = () => (reach === 'simulated' ? { 'measure-stalls': 'nothing stalls in virtual time' } : {});
+  return { spec, lacks, startsAtOnce: Infinity, ...particularsOf(supplied ?? spec.code, spec.limits, reach) };
 }

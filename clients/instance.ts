@@ -18,7 +18,7 @@ export interface Instance<Methods = Store> {
   /** Ends it at once, as a crash would, and returns whether all of it was seen gone. */
   kill(this: void): Promise<boolean>;
   /** Lets it end by itself first. It never rejects. */
-  close(this: void): Promise<void>;
+  close(this: void): Promise<unknown>;
 }
 
 /** What an instance reports besides its answers. */
@@ -43,6 +43,14 @@ export interface Launch {
 
 /** Starts a user's code. Nothing that the instance returns has been checked. */
 export type Launcher = (launch: Launch) => Instance<unknown>;
+
+/** A signal that aborts after `signal` does, when `deliver` takes that step. */
+export function relayedSignal(signal: AbortSignal, deliver: (step: () => void) => void): AbortSignal {
+  const relayed = new AbortController();
+  if (signal.aborted) relayed.abort();
+  signal.addEventListener('abort', () => deliver(() => relayed.abort()));
+  return relayed.signal;
+}
 
 /** For code that waits only through its context, which freezes with its client and has the client's wall clock. */
 export const drivenByContext = { pause: () => async () => true, setClockOffset() {} } satisfies Partial<Instance>;

@@ -2,6 +2,7 @@ import { AsyncResource } from 'node:async_hooks';
 import type { AdapterClock, MetaStore, Store } from '../adapters/contract.ts';
 import { wrapMethods } from '../adapters/methods.ts';
 import type { Clock } from '../nemesis/clock.ts';
+import { relayedSignal } from './instance.ts';
 import type { Pause } from './pause.ts';
 
 /** Nothing refers to it, so the code that awaits it is collected. */
@@ -53,10 +54,7 @@ export class ProcessServices {
 
   /** A signal that this life sees abort only while it runs. */
   signalOn(signal: AbortSignal): AbortSignal {
-    const seen = new AbortController();
-    if (signal.aborted) seen.abort();
-    signal.addEventListener('abort', () => this.#deliver(() => seen.abort()));
-    return seen.signal;
+    return relayedSignal(signal, (step) => this.#deliver(step));
   }
 
   kill(): void {

@@ -1,20 +1,12 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { TaskCancelledError, timeout, TimeoutStrategy } from 'cockatiel';
 import type { AdapterFactory, Store } from '../../adapters/contract.ts';
 import { type AnyCall, methodsIn, wrapMethods } from '../../adapters/methods.ts';
 import { describeCall, messageOf } from '../describe.ts';
-import { drivenByContext, type InstanceEvents, type Launch, type Launcher } from '../instance.ts';
+import { drivenByContext, type InstanceEvents, type Launch, type Launcher, relayedSignal } from '../instance.ts';
 import { factoryCopies, loadFactory } from '../load-module.ts';
 import { contained, type Origin, quitIfBlocked } from './containment.ts';
 import { strayOutput } from './reserved-output.ts';
 import { guardSimulation } from './simulation-guard.ts';
-
-/** A signal whose listeners, which are the adapter's code, run contained. */
-function containedSignal(signal: AbortSignal, origin: Origin): AbortSignal {
-  const inner = new AbortController();
-  if (signal.aborted) inner.abort();
-  signal.addEventListener('abort', () => contained(origin, () => inner.abort()));
-  return inner.signal;
-}
 
 /** The same store, with every method run contained. What is no store is left as it is, to be refused. */
 function containedStore(store: Store, base: Omit<Origin, 'call'>): Store {
@@ -22,41 +14,39 @@ function containedStore(store: Store, base: Omit<Origin, 'call'>): Store {
     (call: AnyCall, name: string) =>
     async (...args: unknown[]): Promise<unknown> => {
       const origin = { ...base, call: () => describeCall(name, args) };
-      const given = args.map((arg) => (arg instanceof AbortSignal ? containedSignal(arg, origin) : arg));
-      const answer = await contained(origin, async () => call(...given));
-      // What ends a watch is the adapter's code too.
-      return typeof answer === 'function' ? () => contained(origin, answer as () => unknown) : answer;
+      const run = (work: () => unknown) => contained(origin, work);
+      // A signal's listeners are the adapter's code too, and so is what ends a watch.
+      const given = args.map((arg) => (arg instanceof AbortSignal ? relayedSignal(arg, run) : arg));
+      const answer = await run(async () => call(...given));
+      return typeof answer === 'function' ? () => run(answer as () => unknown) : answer;
     };
   if (methodsIn(store).length === 0) return store;
   return { ...wrapMethods(store, contain), close: contain(() => store.close?.(), 'close') as Store['close'] };
 }
 
-/** The instances that are running in this process. A guard is in force while there are any. */
-class OpenInstances {
-  readonly #all = new Set<InstanceEvents>();
-  #unguard = (): void => {};
-
-  /** Returns what removes the instance. `guard` is called for the first, and returns what ends the guard. */
-  add(events: InstanceEvents, guard: () => () => void): () => void {
-    if (this.#all.size === 0) this.#unguard = guard();
-    this.#all.add(events);
-    return () => {
-      if (this.#all.delete(events) && this.#all.size === 0) this.#unguard();
-    };
-  }
+/** A guard that is in force for as long as any instance holds it. `start` returns what ends it, as holding it does. */
+function sharedGuard(): (start: () => () => void) => () => void {
+  const holders = new Set<object>();
+  let end: () => void;
+  return (start) => {
+    const holder = {};
+    if (holders.add(holder).size === 1) end = start();
+    return () => (holders.delete(holder) && holders.size === 0 ? end() : undefined);
+  };
 }
 
-const [watched, simulated] = [new OpenInstances(), new OpenInstances()];
+const [holdWatchdog, holdSimulationGuard] = [sharedGuard(), sharedGuard()];
 
 /** Watches for a loop in an instance, and returns its `kill` and `close`. Its code cannot be ended, only forgotten. */
 function watch({ events, limits }: Launch, forget: () => void) {
-  const unwatch = watched.add(events, () => quitIfBlocked(Math.max(limits.startupMs, limits.hangMs)));
-  async function close(): Promise<void> {
+  const unwatch = holdWatchdog(() => quitIfBlocked(Math.max(limits.startupMs, limits.hangMs)));
+  async function end(): Promise<boolean> {
     forget();
     unwatch();
     events.log(strayOutput());
+    return true;
   }
-  return { kill: () => close().then(() => true), close };
+  return { kill: end, close: end };
 }
 
 const startUp = (): string => 'its start-up';
@@ -95,19 +85,15 @@ export async function loadForSimulation(
   log: (text: string) => void,
   interrupted: AbortSignal,
 ): ReturnType<typeof factoryCopies> {
-  const loaded = new AbortController();
   const unwatch = quitIfBlocked(startupMs);
-  async function giveUp(): Promise<never> {
-    await sleep(startupMs, undefined, { signal: AbortSignal.any([loaded.signal, interrupted]) });
-    throw new Error(`its module did not load within ${startupMs / 1000} s, which --set startup-ms=N changes`);
-  }
+  const load = () => contained({ events: { log, malfunction: log }, call: startUp }, () => factoryCopies(path));
   try {
-    const origin = { events: { log, malfunction: log }, call: startUp };
-    return await Promise.race([contained(origin, () => factoryCopies(path)), giveUp()]);
+    return await timeout(startupMs, TimeoutStrategy.Aggressive).execute(load, interrupted);
   } catch (cause) {
-    throw new Error(`the adapter could not start: ${messageOf(cause)}`, { cause });
+    const late = `its module did not load within ${startupMs / 1000} s, which --set startup-ms=N changes`;
+    const why = cause instanceof TaskCancelledError && !interrupted.aborted ? late : messageOf(cause);
+    throw new Error(`the adapter could not start: ${why}`, { cause });
   } finally {
-    loaded.abort();
     unwatch();
   }
 }
@@ -117,7 +103,7 @@ export const inSimulation =
   (copy: () => Promise<AdapterFactory>): Launcher =>
   (launch) => {
     const { context, events, random } = launch;
-    const ends = watch(launch, simulated.add(events, guardSimulation));
+    const ends = watch(launch, holdSimulationGuard(guardSimulation));
     const origin = { events, random, call: startUp };
     const store = contained({ ...origin, loading: true }, copy).then((make) =>
       contained(origin, async () => containedStore(await make(context), origin)),

@@ -13,7 +13,9 @@ const runsIn = (cwd, folder) =>
 
 const outcomeOf = ({ verdict, violations }) => ({
   verdict,
-  violations: [...new Set(violations.map(({ guarantee, anomaly }) => `${guarantee}: ${anomaly}`))].sort(),
+  violations: [...new Set(violations.map(({ guarantee, anomaly }) => `${guarantee}: ${anomaly}`))].sort((a, b) =>
+    String(a).localeCompare(String(b)),
+  ),
 });
 
 describe.concurrent.for([

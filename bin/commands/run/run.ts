@@ -35,7 +35,7 @@ export function addRun(program: Command): void {
     .option(
       '--allow <host:port>',
       'an address that your adapter may reach besides the cluster; may be repeated',
-      (address, earlier: string[] = []) => [...earlier, address],
+      (address, earlier?: string[]) => [...(earlier ?? []), address],
     )
     .option('--endpoint <address...>', 'a cluster that you run yourself, as HOST:PORT or URL; no fault touches it')
     .option('--user <name>', 'for --endpoint (default: $FENCEPOST_USER)')

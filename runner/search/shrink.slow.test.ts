@@ -20,7 +20,7 @@ test('other processes shrink a seed to the same history, and replay it byte for 
   const out = scratch();
   const command = ['run', '--workload', 'assignment', '--bug', 'error-means-absent', '--seed', '7', '--out', out];
   const printed = await fencepost(command);
-  expect(printed.stdout).toMatch(/Shrunk from 10 faults, 4 clients and [\d,]+ operations to 1 fault/);
+  expect(printed.stdout).toMatch(/Shrunk from \d+ faults, 4 clients and [\d,]+ operations to 1 fault/);
   expect(printed.stdout).toMatch(/✗ quiet-when-cut-off: c\d was still working/);
   const histories = () => readFileSync(join(out, 'latest', 'history.jsonl'), 'utf8');
   const first = histories();

@@ -73,7 +73,9 @@ class SchedulePlayer {
     await cluster.servers?.settle(this.#stopped);
   }
 
-  readonly #fail = (error: unknown): undefined => void this.#failed.abort(error);
+  readonly #fail = (error: unknown): undefined => {
+    this.#failed.abort(error);
+  };
 
   async #playSequence(sequence: readonly NumberedFault[]): Promise<void> {
     const groups = splitBefore(sequence, ({ overlap }) => !overlap);

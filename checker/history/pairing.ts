@@ -9,6 +9,9 @@ import { equal, Numbering, shown } from './values.ts';
 // V8 compiles a module's own constants into the code, but loads an import at every use.
 const { absentCode, calledAtCell, cell, cellsPerRow, nullCode, returnedAtCell, timesPerRow } = layout;
 
+/** Ignored fields are looked for in this many operations, and after that only where the value is missing. */
+const sampledOperations = 1000;
+
 /** `:ok` and `OK` are `ok`. */
 export function plainWord(word: string): string {
   return word.trim().replace(/^:/, '').toLowerCase();
@@ -97,7 +100,7 @@ export class Pairing {
     if (typeof f !== 'string') throw missing('f', f, 'the name of an operation', line);
 
     const { coded, table } = this;
-    if ((value ?? null) === null || table.count === 0) this.ignored.note(event, line);
+    if (value === undefined || table.count < sampledOperations) this.ignored.note(event, line);
     const paired = value !== undefined && isScalarPair(value);
     coded.time = time ?? NaN;
     coded.outcome = type === 'invoke' ? -1 : outcomes.indexOf(type);

@@ -125,6 +125,7 @@ test.for([
   [`${call}{"process":0,"type":"done","f":"read"}\n`, 2, /invoke, ok, fail or info/],
   [`${call}{"type":"ok","f":"read"}\n`, 2, /has no "process"/],
   [`${call}{"process":0,"ty\n${call}`, 2, /not valid JSON/],
+  [`# exported\n${call}`, 1, /expected an event in braces, but found "# exported/],
   [`${call}[]\n`, 2, /expected an event/],
   [`${call}{"value":${'['.repeat(100_000)}${']'.repeat(100_000)}}\n`, 2, /nest more than 100 deep/],
   [`${call}{"value":"${'x'.repeat(2 ** 24)}"}\n`, 2, /longer than 16 MiB/],

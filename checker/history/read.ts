@@ -17,7 +17,8 @@ function readerFor(text: string, pairing: Pairing): ByteReader {
   const start = text.trimStart();
   if (/^[^\n]*\r[^\r\n\0]/.test(start)) throw new BadHistory('lines end in CR alone; save the file with LF or CRLF', 1);
   if (/^(\{[ \t]*".*\}[ \t\r]*\n|$)/.test(start)) return new JsonLines(pairing);
-  if (/^(\[\s*)?\{\s*"/.test(start)) return new TextReader(JsonObjects, pairing);
+  // JSON has no comments and no fences, and its reader says so.
+  if (/^((# |\/\/|```).*\r?\n)?(\[\s*)?\{\s*"/.test(start)) return new TextReader(JsonObjects, pairing);
   // A log line may open with a bracket too, around its time or level.
   return new TextReader(/^([{(;]|#\S|\[\s*([[\]{(;#]|$))/.test(start) ? Edn : JepsenLog, pairing);
 }

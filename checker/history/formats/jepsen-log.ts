@@ -23,7 +23,7 @@ const brokenEvent = /^\s*\d+\s+:/;
 export class JepsenLog implements Reader {
   line = 1;
   private events = 0;
-  /** The largest number that has been a value, or in one. */
+  /** The largest number that has been a value, or the last part of one. */
   private largest = 0;
   /** Whether the events come through the logger. */
   private logged = false;
@@ -70,7 +70,7 @@ export class JepsenLog implements Reader {
   /** Returns false if the line starts an event and does not finish it. */
   private take(line: string): boolean {
     if (line.length > longestEvent) throw tooLong(this.line);
-    line = line.replaceAll(colours, '');
+    if (line.includes('\x1b')) line = line.replaceAll(colours, '');
     const prefix = logger.exec(line);
     const text = prefix ? line.slice(prefix.index + prefix[0].length) : line;
     // A log's other messages can quote events, which must not happen twice.
@@ -98,8 +98,8 @@ export class JepsenLog implements Reader {
       { process: /^-?\d+$/.test(process) ? Number(process) : process.replace(/^[:"]|"$/g, ''), type, f, value, error },
       this.line,
     );
-    for (const part of isList(value) ? value : [value])
-      if (client && typeof part === 'number' && part > this.largest) this.largest = part;
+    const number = isList(value) ? value.at(-1) : value;
+    if (client && typeof number === 'number' && number > this.largest) this.largest = number;
     this.events++;
     this.logged ||= prefix !== null;
     this.inOtherMessage = false;

@@ -153,6 +153,7 @@ test.for([
 });
 
 test.for([
+  ['# exported\n{"node":"a"}\n', 1, /found "# exported/],
   ['node,start,bis\n', 1, /--columns end=NAME/],
   ['title\nnode,pod,start,end\n', 2, /both "node" and "pod"/],
   [`time,node,event\n${first},a,not leader\n`, 2, /"not leader" is not known/],

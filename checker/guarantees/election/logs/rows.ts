@@ -178,6 +178,6 @@ function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {
 
 /** Reads CSV with any usual separator, JSON Lines or a JSON array. `onRow` hears of each row, and may throw. */
 export async function rowsOf(bytes: Buffer, given: ColumnNames, onRow: (count: number) => void): Promise<LogRows> {
-  const isJson = /^\s*(\[\s*)?(\{|\])/.test(textOf(bytes.subarray(0, 2 ** 16)));
+  const isJson = /^\s*((#|\/\/|```).*\r?\n)?(\[\s*)?(\{|\])/.test(textOf(bytes.subarray(0, 2 ** 16)));
   return isJson ? jsonRows(bytes, onRow) : csvRows(textOf(bytes), given, onRow);
 }

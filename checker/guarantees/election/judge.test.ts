@@ -421,6 +421,12 @@ test.each([
   );
 });
 
+test("a restarted client's wait counts from its own campaign, and not from the one before the crash", () => {
+  const crashed = [waits('c0', 100, 310), fault('client-crash', 'c0', 300, 400)];
+  const statusIf = (won) => statusOf('recovers', ...crashed, term('c0', won, { asked: 700, resign: won + 100 }));
+  expect([statusIf(3600), statusIf(3800)]).toEqual(['untested', 'broken']);
+});
+
 test('it agrees with a brute-force judge on random histories', () => {
   const numRuns = Number(process.env.FENCEPOST_ELECTIONS ?? 600);
   const timesBroken = Object.fromEntries(election.guarantees.map((name) => [name, 0]));

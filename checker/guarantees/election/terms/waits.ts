@@ -20,7 +20,8 @@ export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Elect
     const to = Math.min(returnedAt, cancel?.calledAt ?? end, disturbances.crashOf(campaign));
     const waits = slot(byClient, client, () => []);
     const wait = waits.at(-1);
-    const retries = wait && wait.last.outcome !== 'ok' && !wait.last.cancel && calledAt - wait.to <= retryShare * ttl;
+    const ended = !wait || wait.last.outcome === 'ok' || wait.last.cancel || disturbances.crashOf(wait.last) < calledAt;
+    const retries = !ended && calledAt - wait.to <= retryShare * ttl;
     if (retries) Object.assign(wait, { to, last: campaign });
     else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
   }

@@ -38,7 +38,10 @@ const languages: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: st
   },
   java: {
     sources: ['starters/java/Adapter.java', 'bridges/FencepostBridge.java'],
-    build: [['javac', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java']],
+    build: [
+      ['mkdir', '-p', 'classes'],
+      ['javac', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java'],
+    ],
     flags: ['--adapter-command', `java -Xmx128m -XX:TieredStopAtLevel=1 -cp ${folderFor('java')}/classes Adapter`],
   },
 };

@@ -39,6 +39,8 @@ ${Object.entries(dependencies).map(dependencyXml).join('')}  </dependencies>
   }),
   build: [
     ['mvn', '--batch-mode', 'dependency:copy-dependencies', '-DoutputDirectory=lib'],
+    // Java 8 does not make it by itself.
+    ['mkdir', '-p', 'classes'],
     ['javac', '-proc:none', '-cp', 'lib/*', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java'],
   ],
   entry: (folder) => ({ command: ['java', ...jvmFlags, '-cp', `${folder}/classes:${folder}/lib/*`, 'Adapter'] }),

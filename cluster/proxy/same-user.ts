@@ -7,6 +7,23 @@ const hex = (port = 0): string => port.toString(16).toUpperCase().padStart(4, '0
 const loopback = '(?:0100007F|7F000001)';
 
 /**
+ * Returns a function that reads a table of sockets afresh. A read takes longer the more sockets there are, so all who ask
+ * during one read share the next. Otherwise clients that time out and connect again would slow each other without end.
+ */
+function sharedReader(file: string): () => Promise<string> {
+  let latest = Promise.resolve('');
+  let next: Promise<string> | undefined;
+  return () =>
+    (next ??= latest =
+      latest.then(() => {
+        next = undefined;
+        return readFile(file, 'latin1').catch(() => '');
+      }));
+}
+
+const [tcp, tcp6] = ['/proc/net/tcp', '/proc/net/tcp6'].map(sharedReader);
+
+/**
  * Whether a connection on the loopback comes from this user or from root. Only Linux tells; elsewhere all pass. A socket
  * that its process has closed has no inode, and is listed as root's whoever made it.
  */
@@ -15,8 +32,6 @@ export async function isFromThisUser({ remotePort, localPort }: Socket): Promise
   const ends = `${loopback}:${hex(remotePort)} \\w*${loopback}:${hex(localPort)}`;
   const row = new RegExp(`${ends}(?: \\S+){4} +(?:0|${process.getuid?.()}) +\\d+ [1-9]`);
   // A table that changes while it is read may leave a row out.
-  for (const table of ['tcp', 'tcp6', 'tcp', 'tcp6']) {
-    if (row.test(await readFile(`/proc/net/${table}`, 'latin1').catch(() => ''))) return true;
-  }
+  for (const read of [tcp, tcp6, tcp, tcp6]) if (row.test(await read())) return true;
   return false;
 }

@@ -31,7 +31,7 @@ let [runs, passes, simulatedSeconds, stopped] = [0, 0, 0, false];
 process.once('SIGINT', () => (stopped = true));
 const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
 for (let trials = search.next(); trials.length > 0 && !stopped; trials = search.next()) {
-  const [{ run }] = await runUntilLanded(trials, runner, redraw, observer.note);
+  const [{ run }] = await runUntilLanded(trials, runner, redraw, () => {});
   rmSync(run.dir, { recursive: true });
   const { seed, verdict, elapsedSeconds, violations, reasons } = run.record;
   simulatedSeconds += elapsedSeconds;

@@ -27,7 +27,8 @@ function recordsIn(file) {
   }
 }
 
-function linesOf({ verdict = 'never ended', workload, backend, seed, nemesis, reasons = [], violations = [] }) {
+function linesOf(record) {
+  const { verdict = 'never ended', workload, backend, seed, nemesis, reasons = [], violations = [] } = record;
   return [
     `${verdict}: ${workload} on ${backend} under ${nemesis?.used.join() || 'no fault'}, seed ${seed}`,
     ...reasons.map((reason) => `  ${reason}`),

@@ -12,7 +12,7 @@ export async function* recordsOf(overrides) {
   const search = new SeedSearch(spec, [spec.workloads], spec.out);
   try {
     for (let trials = search.next(); trials.length > 0; trials = search.next()) {
-      const [{ run }] = await runUntilLanded(trials, runner, redraw, unobserved.note);
+      const [{ run }] = await runUntilLanded(trials, runner, redraw, () => {});
       yield run.record;
       if (run.record.verdict === 'pass') rmSync(run.dir, { recursive: true });
     }

@@ -6,7 +6,6 @@ import { workloadNamed } from '../catalogue.ts';
 import { argumentsOf } from '../spec/again.ts';
 import { adapterNameOf, type RunSpec } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
-import type { Trial } from './run-plan.ts';
 
 /** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
 function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan): RunSetup['nemesis'] {
@@ -27,7 +26,10 @@ export interface Surroundings extends Pick<RunSetup, 'server' | 'prefix' | 'laun
 }
 
 /** What `run.json` says of one run before it starts. A plan that was shrunk overrules the spec. */
-export function setupOf({ spec, plan, attempt }: Trial, { server, prefix, launcher, alone }: Surroundings): RunSetup {
+export function setupOf(
+  { spec, plan, attempt }: { spec: RunSpec; plan: Plan; attempt?: number },
+  { server, prefix, launcher, alone }: Surroundings,
+): RunSetup {
   const { clients, store, expectations } = spec;
   const { backend, host, nodes } = store;
   const [workload] = spec.workloads;

@@ -10,8 +10,16 @@ test('a spec is plain data, and the suite has election with a run for each fault
   const spec = await resolved({ nemesis: ['client-crash', 'kill'] });
   expect(JSON.parse(JSON.stringify(spec))).toEqual(spec);
   expect(spec.workloads.map(({ name, faults }) => [name, ...faults].join(' '))).toEqual([
-    ...['contract', 'cas', 'ownership', 'watch', 'election'],
-    ...['cas kill', 'ownership kill', 'watch kill', 'election kill', 'election client-crash'],
+    'contract',
+    'cas',
+    'ownership',
+    'watch',
+    'election',
+    'cas kill',
+    'ownership kill',
+    'watch kill',
+    'election kill',
+    'election client-crash',
   ]);
 });
 
@@ -40,15 +48,15 @@ test('takeover-ms reaches an election', async () => {
 });
 
 test.for([
-  ['takeover-ms', { workload: 'ownership' }],
-  ['startup-ms', { workload: 'election' }],
-  ['ttl-ms', { workload: 'assignment' }],
-  ['ttl', { backend: 'memory', adapter, workload: 'election' }],
-  ['think', { backend: 'memory', adapter, workload: 'election' }],
+  { setting: 'takeover-ms', workload: 'ownership' },
+  { setting: 'startup-ms', workload: 'election' },
+  { setting: 'ttl-ms', workload: 'assignment' },
+  { setting: 'ttl', backend: 'memory', adapter, workload: 'election' },
+  { setting: 'think', backend: 'memory', adapter, workload: 'election' },
   // Only once the adapter has started is it known that cas will not run.
-  ['think', { backend: 'memory', adapter }],
-])('%s is refused where it would have no effect', async ([key, request]) => {
-  await expect(runRequest({ ...request, settings: { [key]: 500 } })).rejects.toThrow(`--set ${key} `);
+  { setting: 'think', backend: 'memory', adapter },
+])('$setting is refused where it would have no effect', async ({ setting, ...request }) => {
+  await expect(runRequest({ ...request, settings: { [setting]: 500 } })).rejects.toThrow(`--set ${setting} `);
 });
 
 test('an adapter gets any other key, and a run without one refuses it', async () => {

@@ -13,10 +13,10 @@ test.for([{}, { adapterCommand: 'true' }])("failover-ms replaces a built-in back
 });
 
 test.for([
-  ['wait', { adapterCommand: 'true', nodes: 3, settings: { wait: 1 } }],
-  ['tokens', { library: 'redis-semaphore', settings: { tokens: 'off' } }],
-  ['tokens', { settings: { lock: 'redlock', tokens: 'on' } }],
-  ['primary', { settings: { primary: 'main' } }],
-])("the backend's option %s is refused where it would have no effect", async ([key, request]) => {
-  await expect(onRedis(request)).rejects.toThrow(`--set ${key} means nothing to this run`);
+  { setting: 'wait', adapterCommand: 'true', nodes: 3, settings: { wait: 1 } },
+  { setting: 'tokens', library: 'redis-semaphore', settings: { tokens: 'off' } },
+  { setting: 'tokens', settings: { lock: 'redlock', tokens: 'on' } },
+  { setting: 'primary', settings: { primary: 'main' } },
+])("the backend's option $setting is refused where it would have no effect", async ({ setting, ...request }) => {
+  await expect(onRedis(request)).rejects.toThrow(`--set ${setting} means nothing to this run`);
 });

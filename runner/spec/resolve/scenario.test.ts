@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { readSavedHistory } from '../../../results/store/saved-history.ts';
 import { scratch } from '../../../testing/cli.ts';
 import { runRequest } from '../../testing/runs.ts';
-import { scenarioText } from './scenario.ts';
 
 function saved(text) {
   const file = join(scratch(), 'scenario.yaml');
@@ -128,12 +127,7 @@ test.each([
   const read = ({ dir }, file) => readFileSync(join(dir, file), 'utf8');
   const plan = JSON.parse(read(first, 'plan.json'));
   expect(plan.shrunkFrom !== undefined).toBe(request.settings !== undefined);
-  for (const again of [
-    await play(scenarioText(plan, request.settings ?? {})),
-    await play(read(first, 'plan.json'), { settings: request.settings }),
-  ]) {
-    const { dir, record } = again;
-    const unshrunk = { dir: record.shrunkFrom ? join(dir, 'original') : dir };
-    expect(read(unshrunk, 'history.jsonl') === read(first, 'history.jsonl')).toBe(true);
-  }
+  const { dir, record } = await play(read(first, 'plan.json'), { settings: request.settings });
+  const unshrunk = { dir: record.shrunkFrom ? join(dir, 'original') : dir };
+  expect(read(unshrunk, 'history.jsonl') === read(first, 'history.jsonl')).toBe(true);
 });

@@ -1,4 +1,3 @@
-import { stringify } from 'yaml';
 import { z } from 'zod';
 import { whyUnknown } from '../../../nemesis/choose.ts';
 import { allFaults, partsOf } from '../../../nemesis/faults.ts';
@@ -6,7 +5,6 @@ import { anyOf } from '../../../nemesis/lists.ts';
 import type { Length } from '../../../nemesis/schedule.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
-import type { Plan } from '../../run/plan.ts';
 import { limits } from '../defaults.ts';
 
 /** A plan from a file, which may leave all but the workload and the faults to the run. */
@@ -102,7 +100,3 @@ export async function readScenario(file: string): Promise<Scenario> {
   const { content, errorAt } = await readYaml(file, schema, { texts: ['set'] });
   return { ...content, errorAt };
 }
-
-/** The text of a scenario file that runs the plan with these `--set` pairs. */
-export const scenarioText = ({ workload, clients, duration, faults, steps }: Plan, set: Scenario['set']): string =>
-  `${stringify({ workload, clients, duration, set, faults }, { aliasDuplicateObjects: false })}steps: ${JSON.stringify(steps)}\n`;

@@ -9,7 +9,7 @@ export interface Backend<Options = unknown> {
   /** An object schema that parses strings, with a default and a description for each key. */
   options: z.ZodObject & z.ZodType<Options>;
   /** The keys of `options` that have no effect in a run that uses the backend in this way. They are refused. */
-  idleOptions?(options: Options, use: { external: boolean; ourClient: boolean }): string[];
+  idleOptions?(options: Options, use: BackendUse): string[];
   /** The cluster sizes that the recipe can start, the default first. */
   sizes: readonly number[];
   /** The same, where a user's adapter should have another default. */
@@ -24,6 +24,14 @@ export interface Backend<Options = unknown> {
   needsAdapter?: boolean;
   /** Absent if `--endpoint` cannot be used. */
   remote?: Remote<Options>;
+}
+
+export interface BackendUse {
+  /** With `--endpoint`. */
+  external: boolean;
+  /** Whether our own client may be called, and whether it may be asked for leases. */
+  ourClient: boolean;
+  ourLeases: boolean;
 }
 
 export interface FaultClaims {

@@ -33,6 +33,12 @@ test.for([
   await expect(resolveBackend(saved(text), {})).rejects.toThrow(`store.yaml${message}`);
 });
 
+test('an option that needs another is idle while that one has its default', async () => {
+  const { backend } = await resolveBackend('postgres', {});
+  const idle = (settings) => backend.idleOptions(backend.options.parse(settings), { external: false });
+  expect([idle({}), idle({ pgbouncer: 'session' })]).toEqual([['pool-size'], []]);
+});
+
 test('a lone number stands for a list of one', async () => {
   const { file } = await resolveBackend(saved('name: mine\nnodes: 3\nports: 2181\nstart: serve'), {});
   expect(file).toMatchObject({ nodes: [3], ports: [2181] });

@@ -14,6 +14,7 @@ options:
     description: the pooling mode of a PgBouncer in front of the server
   pool-size:
     default: 20
+    needs: pgbouncer
     description: how many connections PgBouncer opens to the server
 
 # Debian keeps the server's programs off PATH, so the commands add their folder.

@@ -35,7 +35,10 @@ export function fileBackend(file: BackendFile, settings: SetPairs = {}): Backend
     options: optionsOf(file, settings),
     sizes: file.nodes,
     timing: () => declaredTiming,
-    idleOptions: (_, { external }) => (external ? Object.keys(file.options) : []),
+    idleOptions: (options, { external }) =>
+      Object.entries(file.options).flatMap(([key, { needs }]) =>
+        external || (needs && options[needs] === file.options[needs]?.default) ? key : [],
+      ),
     faults: () => ({
       survives: file.survives,
       cannotApply: file.libfaketime ? undefined : { 'server-clocks': `libfaketime does not work on ${file.name}` },

@@ -41,7 +41,13 @@ const isMap = (value: unknown): boolean => typeof value === 'object' && value !=
 const option = z.preprocess(
   (value) => (isMap(value) ? value : { default: value ?? '' }),
   z
-    .strictObject({ default: text, values: z.array(text).min(1).optional(), description: z.string().optional() })
+    .strictObject({
+      default: text,
+      values: z.array(text).min(1).optional(),
+      description: z.string().optional(),
+      /** Another option, at whose default this one has no effect. */
+      needs: z.string().optional(),
+    })
     .refine((declared) => declared.values?.includes(declared.default) ?? true, {
       path: ['default'],
       error: 'it must be one of the values',

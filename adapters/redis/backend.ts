@@ -23,8 +23,9 @@ export type RedisOptions = z.infer<typeof options>;
 export const redis: Backend<RedisOptions> = {
   name: 'redis',
   options,
-  idleOptions: ({ lock }, { external, ourClient }) => [
-    ...(lock === 'primary' && ourClient ? [] : ['wait', 'tokens']),
+  idleOptions: ({ lock }, { external, ourClient, ourLeases }) => [
+    ...(lock === 'primary' && ourClient ? [] : ['wait']),
+    ...(lock === 'primary' && ourLeases ? [] : ['tokens']),
     ...(lock === 'primary' && external ? [] : ['primary']),
   ],
   sizes: [3, 1],

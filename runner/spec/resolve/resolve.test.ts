@@ -59,6 +59,12 @@ test.for([
   await expect(runRequest({ ...request, settings: { [setting]: 500 } })).rejects.toThrow(`--set ${setting} `);
 });
 
+test('tokens is refused where no lease is taken', async () => {
+  const settings = { tokens: 'off' };
+  await expect(resolved({ workload: 'election', settings })).rejects.toThrow('tokens means nothing to this run');
+  expect((await resolved({ settings })).store.options.tokens).toBe('off');
+});
+
 test('an adapter gets any other key, and a run without one refuses it', async () => {
   const request = { backend: 'memory', workload: 'election', settings: { mine: 'x' } };
   expect((await loadRequest({ ...request, adapter })).spec.clients[0].settings).toEqual({ mine: 'x' });

@@ -5,6 +5,7 @@ import { anyOf } from '../../../nemesis/lists.ts';
 import type { Length } from '../../../nemesis/schedule.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
+import type { Plan } from '../../run/plan.ts';
 import { limits } from '../defaults.ts';
 
 /** A plan from a file, which may leave all but the workload and the faults to the run. */

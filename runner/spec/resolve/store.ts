@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { spell } from '../../../adapters/address.ts';
-import type { Backend, Timing } from '../../../adapters/backend.ts';
+import type { Backend, BackendUse, Timing } from '../../../adapters/backend.ts';
 import { parseAllow } from '../../../cluster/client-host/allow.ts';
 import { accessOf } from '../../../cluster/external/access.ts';
 import { measureTiming } from '../../../cluster/external/testbed.ts';
@@ -97,15 +97,13 @@ async function external(backend: Backend, options: unknown, request: RunRequest)
   };
 }
 
-async function real(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+async function real(request: RunRequest, settings: Settings, use: BackendUse): Promise<ResolvedStore> {
   const { backend, file } = await resolveBackend(request.backend, settings);
   if (backend.needsAdapter && !hasAdapter(request)) {
     throw new Error(`Fencepost has no client of its own for ${backend.name}; add --adapter or --adapter-command`);
   }
   const options = parseSettings(backend.options, settings);
   const { faultFacts, ...placed } = await (request.endpoint ? external : started)(backend, options, request);
-  // A module may use our client, as `context.store`. A command or a library has only its own.
-  const use = { external: !!request.endpoint, ourClient: (request.adapterCommand ?? request.library) === undefined };
   const declaredKeys = keysOf(backend.options);
   const idle = backend.idleOptions?.(options, use) ?? [];
   return {
@@ -116,7 +114,7 @@ async function real(request: RunRequest, settings: Settings): Promise<ResolvedSt
   };
 }
 
-function simulated(request: RunRequest, settings: Settings): ResolvedStore {
+function simulated(request: RunRequest, settings: Settings, { ourLeases }: BackendUse): ResolvedStore {
   if ((request.host ?? defaults.host) !== defaults.host) {
     throw new Error('memory is simulated and needs no --host; add a real --backend');
   }
@@ -125,7 +123,7 @@ function simulated(request: RunRequest, settings: Settings): ResolvedStore {
   const options = parseSettings(memory.options, settings);
   return {
     spec: { backend: name, backendFlag: name, host: 'simulation', nodes, options, timing: memory.timing() },
-    settingKeys: keysOf(memory.options),
+    settingKeys: keysOf(memory.options).filter((key) => ourLeases || key !== 'tokens'),
     declaredKeys: keysOf(memory.options),
     faultFacts: { nodes: nodeNames(nodes), ...memory.faults(options, nodes) },
   };
@@ -162,10 +160,14 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
   }
 }
 
-export async function resolveStore(request: RunRequest, settings: Settings): Promise<ResolvedStore> {
+/** `takeLeases`: whether the clients of some workload of the run do. */
+export async function resolveStore(request: RunRequest, settings: Settings, takeLeases: boolean): Promise<ResolvedStore> {
+  // A module may use our client, as `context.store`. A command or a library has only its own.
+  const ourClient = (request.adapterCommand ?? request.library) === undefined;
+  const use = { external: !!request.endpoint, ourClient, ourLeases: ourClient && (takeLeases || hasAdapter(request)) };
   rejectStrayEndpointFlags(request);
   const isReal = (request.backend ?? request.endpoint) !== undefined;
-  const store = await (isSimulated(request) ? simulated : isReal ? real : adaptersOwn)(request, settings);
+  const store = await (isSimulated(request) ? simulated : isReal ? real : adaptersOwn)(request, settings, use);
   const { timing } = store.spec;
   const { 'ttl-ms': ttlMs = timing.ttlMs, 'failover-ms': failoverMs = timing.failoverMs } = parseSettings(
     timingOptions,

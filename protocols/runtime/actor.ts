@@ -16,7 +16,7 @@ export interface Machine {
 }
 
 /** What an actor needs from the code that starts and stops it. */
-export interface ActorSupervisor {
+export interface ActorRuntime {
   ttlMs: number;
   /** Calls back after `ms` of true time, unless the run is over by then. */
   after(ms: number, callback: () => void): void;
@@ -46,17 +46,17 @@ export class Actor implements Caller {
   /** Runs on a graceful shutdown, after the actor's other tasks have been stopped. */
   onShutdown: (() => Promise<void>) | undefined;
   readonly #machine: Machine;
-  readonly #supervisor: ActorSupervisor;
+  readonly #runtime: ActorRuntime;
   /** A wait returns only if this count has not changed since the wait began. */
   #timesHalted = 0;
 
-  constructor(machine: Machine, supervisor: ActorSupervisor) {
+  constructor(machine: Machine, runtime: ActorRuntime) {
     this.id = machine.client.id;
     this.name = `c${this.id}`;
     this.store = machine.client.store;
-    this.ttlMs = supervisor.ttlMs;
+    this.ttlMs = runtime.ttlMs;
     this.#machine = machine;
-    this.#supervisor = supervisor;
+    this.#runtime = runtime;
   }
 
   /** Milliseconds on its own clock. */
@@ -65,7 +65,7 @@ export class Actor implements Caller {
   }
 
   sleep(ms: number): Promise<void> {
-    return this.#resume(new Promise((wake) => this.#supervisor.after(this.#machine.clock.trueDuration(ms), wake)));
+    return this.#resume(new Promise((wake) => this.#runtime.after(this.#machine.clock.trueDuration(ms), wake)));
   }
 
   /**
@@ -88,7 +88,7 @@ export class Actor implements Caller {
   }
 
   spawn(task: () => Promise<void>): void {
-    task().catch((error: unknown) => this.#supervisor.fail(error));
+    task().catch((error: unknown) => this.#runtime.fail(error));
   }
 
   /** Records an event of the protocol. */
@@ -99,7 +99,7 @@ export class Actor implements Caller {
   /** Records that the process started, ended or fell behind. Each of these ends a stable period. */
   logLifecycle(f: 'up' | 'down' | 'stall', value: EventValue): void {
     this.log(f, this.name, value);
-    this.#supervisor.markUnstable();
+    this.#runtime.markUnstable();
   }
 
   /** Calls the store. An adapter gets one call at a time, so a restarted process waits for its predecessor's call. */
@@ -122,7 +122,7 @@ export class Actor implements Caller {
   #record({ f, key, value }: Request, perform: () => Promise<Completion>): Promise<Completion> {
     const withNode =
       typeof value === 'object' && value !== null && !isList(value) ? { node: this.name, ...value } : value;
-    return this.#supervisor.track(f, this.#machine.client.call({ f, key, value: withNode }, perform));
+    return this.#runtime.track(f, this.#machine.client.call({ f, key, value: withNode }, perform));
   }
 
   async #resume<Result>(waiting: Promise<Result>): Promise<Result> {

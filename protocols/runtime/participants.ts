@@ -1,7 +1,7 @@
 import type { Heal } from '../../nemesis/cluster.ts';
 import type { Completion } from '../../workloads/client.ts';
 import type { WorkloadContext } from '../../workloads/workload.ts';
-import { Actor, type ActorSupervisor, type EventValue, type Machine } from './actor.ts';
+import { Actor, type ActorRuntime, type EventValue, type Machine } from './actor.ts';
 import { recoveryTtls } from './judging/recovers.ts';
 import { isStoreFailure, slowCallTtls } from './judging/stability.ts';
 import { LocalClock } from './local-clock.ts';
@@ -10,7 +10,7 @@ import { LocalClock } from './local-clock.ts';
 export type StartActor = (actor: Actor, logUp: (value?: EventValue) => void) => void;
 
 /** The processes of a protocol, one on each client. It starts them, and restarts them after a crash or a shutdown. */
-export class Participants implements ActorSupervisor {
+export class Participants implements ActorRuntime {
   readonly context: WorkloadContext;
   readonly ttlMs: number;
   /** The latest actor of each machine. */
@@ -31,7 +31,7 @@ export class Participants implements ActorSupervisor {
   async run(startActor: StartActor, finalRound?: () => Promise<void>): Promise<void> {
     try {
       const { clients, clock, healed } = this.context;
-      for (const client of clients) this.#supervise({ client, clock: new LocalClock(clock) }, startActor);
+      for (const client of clients) this.#keepRunning({ client, clock: new LocalClock(clock) }, startActor);
       while (!healed.aborted && !this.#failed.signal.aborted) await clock.sleep(this.ttlMs, healed);
       await finalRound?.();
       await this.settle();
@@ -91,7 +91,7 @@ export class Participants implements ActorSupervisor {
   }
 
   /** Starts the machine's first actor, and lets the nemesis crash it, shut it down and change its clock. */
-  #supervise(machine: Machine, startActor: StartActor): void {
+  #keepRunning(machine: Machine, startActor: StartActor): void {
     const start = (): void => {
       this.#actors.get(machine)?.halt();
       const actor = new Actor(machine, this);

@@ -6,7 +6,7 @@ export const advice = {
   'fenced-effects': ownershipAdvice['fenced-effects'],
   'no-needless-eviction': {
     promise: 'A healthy owner keeps its share of the partitions.',
-    meaning: 'Partitions move back and forth for no reason, and each move stalls or repeats deliveries.',
+    meaning: 'Partitions move back and forth for no reason, and each move delays or repeats deliveries.',
     cause: 'Heartbeats are not written, or not often enough, so live instances look dead.',
     remedy: 'Schedule the heartbeat at start-up, at a third of the TTL or faster.',
   },

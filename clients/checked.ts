@@ -17,8 +17,6 @@ export interface Malfunction {
 export interface Life extends Omit<Launch, 'events'>, Omit<InstanceEvents, 'malfunction'> {
   after: Clock['after'];
   tallies: CallTallies;
-  /** How many messages the client's link has carried to the store so far. Absent where it finds its own store. */
-  sent?(this: void): number;
   /** Whether a fault was in force at any time in the last `ms`. */
   faultWithin(this: void, ms: number): boolean;
   /** Is told of the first malfunction after the start. One during the start makes the start fail. */

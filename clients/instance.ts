@@ -39,6 +39,8 @@ export interface Launch {
   movableClock: boolean;
   /** The client's own seeded numbers from 0 to 1. */
   random(this: void): number;
+  /** How many messages the client's link has carried to the store so far. Absent where it finds its own store. */
+  sent?(this: void): number;
 }
 
 /** Starts a user's code. Nothing that the instance returns has been checked. */

@@ -195,6 +195,17 @@ describe.concurrent('an elector in a command', () => {
     expect(await resume()).toBe(false);
   });
 
+  test('is not paused if its link carries requests while its processes are stopped', async (context) => {
+    let [sent, step] = [0, 0];
+    const { client } = await startElector(context, {}, { command, link: { sent: () => (sent += step) } });
+    for (step of [0, 1]) {
+      const resume = client.pause();
+      await sleep(600);
+      await sleep(10);
+      expect(await resume()).toBe(step === 0);
+    }
+  });
+
   test('keeps the true time without libfaketime, and the jump has not landed', async (context) => {
     const { client } = await startElector(context, {}, { command });
     expect(await client.jumpClock(hourMs)()).toBe(false);

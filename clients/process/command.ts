@@ -1,8 +1,10 @@
 import { mkdtempSync, renameSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { fakeTimeEnvironment, fakeTimeLeftovers, findFakeTime, offsetText } from '../../adapters/faketime.ts';
 import type { Spawn } from '../../cluster/client-host/host.ts';
+import type { Heal } from '../../nemesis/cluster.ts';
 import type { Instance, Launch, Launcher } from '../instance.ts';
 import { stdioProcess } from './stdio-process.ts';
 
@@ -12,8 +14,24 @@ export const asCommand =
   (launch) => {
     const argv = ['/bin/sh', '-c', command];
     const library = launch.movableClock ? findFakeTime() : undefined;
-    return library ? withFakeTime(argv, spawn, library, launch) : stdioProcess(spawn(argv), launch);
+    const instance = library ? withFakeTime(argv, spawn, library, launch) : stdioProcess(spawn(argv), launch);
+    return { ...instance, pause: () => unlessItSends(instance.pause!(), launch) };
   };
+
+/** How long what a command sent before it was stopped may take to reach its link. */
+const arrivalMs = 500;
+
+/** A command such as `docker run` only passes lines on. The adapter behind it runs on, which shows on its link. */
+function unlessItSends(resume: Heal, { sent }: Launch): Heal {
+  let before: number | undefined;
+  void sleep(arrivalMs, undefined, { ref: false })
+    .then(() => setImmediate())
+    .then(() => (before = sent?.()));
+  return async () => {
+    const silent = before === undefined || before === sent?.();
+    return (await resume()) && silent;
+  };
+}
 
 /** With libfaketime loaded from `library`, the command's wall clock can be moved. */
 function withFakeTime(argv: string[], spawn: Spawn, library: string, launch: Launch): Instance<unknown> {

@@ -115,7 +115,7 @@ export function stdioProcess(
     channel,
     store: start(client.end, context).then(measureStalls),
     pause() {
-      // A command such as `ssh` does its work outside its tree, and shows that by answering while the tree is stopped.
+      // A command that has handed its descriptors to a process outside its tree answers while the tree is stopped.
       let linesBefore: number | undefined;
       void tree
         .pause()

@@ -7,7 +7,12 @@ import { FaultTimes } from '../fault-times.ts';
 import { newKeyPrefix } from '../key-prefix.ts';
 
 /** One client in a process of its own, with no run around it. It is closed when the test of `context` ends. */
-export async function startClient(context, code, settings, { store = {}, movableClock, ...limits } = {}) {
+export async function startClient(
+  context,
+  code,
+  settings,
+  { store = {}, link = noLink, movableClock, ...limits } = {},
+) {
   const [output, stalls, clock] = [{ text: '' }, [], realClock()];
   const spec = { name: 'test', code, settings, limits: { startupMs: 60_000, hangMs: 60_000, ...limits } };
   const host = new ClientHost(0, () => {});
@@ -15,7 +20,7 @@ export async function startClient(context, code, settings, { store = {}, movable
   const client = new ConnectedClient(
     0,
     driverOf(spec, 'linked'),
-    { store, link: noLink, host, close: () => host.close() },
+    { store, link, host, close: () => host.close() },
     {
       testbed: {},
       context: { log: (_, text) => (output.text += text) },

@@ -139,6 +139,8 @@ test.for([
   ['######,######,######', /not a time/],
   ['c,202603251000,', /a date or a number/],
   ['c,46106.5,', /spreadsheet/],
+  [`c,0,${first}`, /decades apart/],
+  [`c,0001-01-01T00:00:00Z,${first}`, /decades apart/],
   [`c,${second},${first}`, /before it starts/],
   [`,${first},`, /no "who"/],
   [`c\ufffd,${first},`, /not UTF-8/],
@@ -194,6 +196,8 @@ test('a term may begin in one file and end in another', async () => {
 test.for([
   [`node,key,start,end\nc,k,${first},\n`, /only one has a column for the key/],
   ['node,start,end\nc,2026-03-25 10:00,\n', /only one has times with a zone/],
+  ['node,start,end\nc,10.5,20.5\n', /line 2 of 0.log are decades apart/],
+  ['node,start_ms,end_ms\nc,10500,20500\n', /decades apart/],
 ])('files that do not fit together are refused: %j', async ([text, message]) => {
   await expect(logOfFiles([clean, text])).rejects.toThrow(message);
 });

@@ -5,7 +5,7 @@ import { slot } from '../../../slot.ts';
 import { eventKindOf, meaningOf, placesOf, unitDigitsOf, type ColumnNames, type EventKind } from './columns.ts';
 import { LogNames } from './names.ts';
 import { rowsOf } from './rows.ts';
-import { termsOfEntries, type LogEntry, type LogFile, type LoggedTerm } from './terms.ts';
+import { placeOf, termsOfEntries, type LogEntry, type LogFile, type LoggedTerm } from './terms.ts';
 import { LogTimes } from './times.ts';
 
 export interface LogFormat {
@@ -27,6 +27,9 @@ export interface LeaderLog {
 
 /** How exports spell a missing value. */
 const missing = /^(|null|nil|none|n\/?a|nan|nat|-+|—|\\N|infinity)$/i;
+
+/** A time before 1973 counts from something else, such as a process's start, or stands for none. Dates are after 2001. */
+const areOfTwoClocks = (a: number, b: number): boolean => Math.min(a, b) < 1e14 && Math.max(a, b) > 1e15;
 
 /** Numbers the starts and ends of the sorted terms in the order of their times. */
 function operationsOf(terms: readonly LoggedTerm[]): Operation[] {
@@ -112,6 +115,11 @@ export class LeaderLogReader {
       const end = missing.test(to) ? undefined : times.read(to, line);
       if (end !== undefined && end < time) {
         throw new BadHistory(`this term ends at ${shown(to)}, before it starts at ${shown(from)}`, line);
+      }
+      const first = this.#entries.at(0);
+      if (first && areOfTwoClocks(first.time, time)) {
+        const problem = `${shown(from)} and the time on ${placeOf(first)} are decades apart, so they are not of one clock`;
+        throw new BadHistory(`${problem}; write both as dates, or as numbers since 1970`, line);
       }
       this.#entries.push({ file, line, cells, owner, key, token: missing.test(token) ? null : token, kind, time, end });
     }

@@ -11,7 +11,11 @@ import { guardHeap } from './heap-guard.ts';
 import { program } from './program.ts';
 
 function giveUp(error: unknown): number {
-  addSecretsIn(process.argv);
+  try {
+    addSecretsIn(process.argv);
+  } catch (tooMany) {
+    error = tooMany;
+  }
   const message = maskQuoted(error instanceof Error ? error.message : String(error));
   // Commander has printed its own message, or the help.
   if (!(error instanceof CommanderError)) console.error(`fencepost: ${printable(message)}`);

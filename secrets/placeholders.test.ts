@@ -106,3 +106,9 @@ test('every variable that is missing or empty is named', () => {
     'set FENCEPOST_SECRET_PASSWORD, FENCEPOST_SECRET_SECRET in the environment',
   );
 });
+
+test('more than 100 different secrets are refused', () => {
+  const command = (count) => Array.from({ length: count }, (_, at) => `password=aB3xyz${at}`).join(' ');
+  expect(secretsIn([command(100), command(100)])).toHaveLength(100);
+  expect(() => secretsIn(command(101))).toThrow('more than 100 secrets');
+});

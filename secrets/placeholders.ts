@@ -6,6 +6,8 @@ export type Secrets = Record<string, string>;
 type Environment = Readonly<Record<string, string | undefined>>;
 
 const prefix = 'FENCEPOST_SECRET_';
+/** Each is looked for in every text, so the work grows with the square of their number. */
+const mostSecrets = 100;
 
 /** Copies plain data with each text changed. `name` is the text's key, or in a list of arguments the flag before it. */
 export function mapTexts<Data>(data: Data, change: (text: string, name: string) => string, name = ''): Data {
@@ -65,6 +67,8 @@ export function withoutSecrets<Data>(data: Data, environment: Environment = {}):
     for (let copy = 1; !variables.has(secret); copy++) {
       const variable = variableFor(name, copy);
       if (taken.has(variable)) continue;
+      if (variables.size === mostSecrets)
+        throw new Error(`there are more than ${mostSecrets} secrets, which is the limit`);
       taken.add(variable);
       variables.set(secret, variable);
       secrets[variable] = secret;

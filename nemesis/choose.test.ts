@@ -74,6 +74,7 @@ test.each([
     'does not apply: it refuses to rejoin',
   ],
   ['clock-jump', inGo, 'it is written in Go'],
+  [Array(16).fill('latency').join('+'), three, 'more than 15 faults'],
   ['clock-drift', { ...three, ...electors }, 'does not apply: no protocol'],
   ['latency', { nodes: [], clients: 4, lacks: { link: 'add --backend' } }, 'does not apply: add --backend'],
 ])('%s is refused with its reason', (name, facts, message) => {

@@ -74,6 +74,7 @@ function whyNotTogether(parts: readonly Fault[], facts: FaultFacts): string | un
 /** Why a name is neither a fault's nor `a+b`, if it is neither. */
 export function whyUnknown(name: string): string | undefined {
   const known = allFaults.map((fault) => fault.name);
+  if (partsOf(name).length > known.length) return `a+b joins more than ${known.length} faults, which is the limit`;
   const unknown = partsOf(name).find((part) => !known.includes(part));
   if (unknown === '' && name.includes('+'))
     return `"${name}" lacks a fault beside its +; write it like kill+client-cut`;
@@ -110,6 +111,14 @@ export function unaffectedIn(named: readonly string[], facts: FaultFacts): Unaff
   return Object.fromEntries(sides);
 }
 
+/** A name in `--nemesis` without its `:clients`, if that fault can strike the clients of this run. */
+const plain = (typed: string, facts: FaultFacts): string =>
+  allFaults.find((fault) => typed === fault.name + clientsOnly && fault.clients && !whyNotClients(fault, facts))
+    ?.name ?? typed;
+
+/** Whether a name in `--nemesis`, other than `all`, applies to this run. */
+export const canChoose = (typed: string, facts: FaultFacts): boolean => !whyUnusable(plain(typed, facts), facts);
+
 /**
  * Turns the names in `--nemesis` into the faults of a run, such as `['pause', 'kill+client-cut']`. `all` stands for those
  * that apply and that the store must survive. It throws, with a message for the user, if a named fault cannot be used.
@@ -122,8 +131,7 @@ export function chooseFaults(names: readonly string[] | undefined, facts: FaultF
   if (names === undefined) return ofClientsOr(({ nodes, onRequest }) => nodes?.claim === 'assumed' && !onRequest);
 
   const all = ofClientsOr((fault) => isClaimed(fault, facts));
-  const plain = (typed: string) => ofClients.find(({ name }) => typed === name + clientsOnly)?.name ?? typed;
-  const chosen = names.flatMap((name) => (name === 'all' ? all : [partsOf(plain(name)).join('+')]));
+  const chosen = names.flatMap((name) => (name === 'all' ? all : [partsOf(plain(name, facts)).join('+')]));
   if (facts.needs !== undefined && chosen.length > 0) chosen.push(facts.needs);
   for (const name of chosen) {
     const problem = whyUnusable(name, facts);

@@ -70,3 +70,9 @@ test('an adapter gets any other key, and a run without one refuses it', async ()
   expect((await loadRequest({ ...request, adapter })).spec.clients[0].settings).toEqual({ mine: 'x' });
   await expect(resolved(request)).rejects.toThrow('mine means nothing to this run');
 });
+
+test('the suite gives clock-jump:clients to the workloads whose clients have a wall clock', async () => {
+  const { workloads } = await resolved({ nemesis: ['clock-jump:clients'] });
+  const struck = workloads.filter(({ faults }) => faults.length > 0);
+  expect(struck).toMatchObject([{ name: 'election', faults: ['clock-jump'], unaffected: { 'clock-jump': 'nodes' } }]);
+});

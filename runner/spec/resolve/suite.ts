@@ -1,4 +1,4 @@
-import { whyUnusable } from '../../../nemesis/choose.ts';
+import { canChoose } from '../../../nemesis/choose.ts';
 import type { Workload } from '../../../workloads/workload.ts';
 import type { RunSpec, WorkloadSpec } from '../run-spec.ts';
 import { BadSetting } from '../settings.ts';
@@ -11,7 +11,7 @@ export function resolveSuite(
   inputs: WorkloadInputs,
 ): Pick<RunSpec, 'workloads' | 'leftOut'> {
   const { request, store } = inputs;
-  const takes = (fault: string) => (workload: Workload) => !whyUnusable(fault, faultFactsOf(store, workload, Infinity));
+  const takes = (fault: string) => (workload: Workload) => canChoose(fault, faultFactsOf(store, workload, Infinity));
   const runs: WorkloadSpec[] = [];
   const leftOut: RunSpec['leftOut'] = [];
   for (const definition of definitions) {

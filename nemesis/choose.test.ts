@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { askedFor, canShareServers, chooseFaults, neverLanded, unaffectedIn, whyMisaimed } from './choose.ts';
+import { askedFor, canShareServers, chooseFaults, unaffectedIn, whyMisaimed } from './choose.ts';
 
 const electors = { lacks: { 'shut-down': 'no protocol', drift: 'no protocol' } };
 const lacks = { ...electors.lacks, crash: 'no process', 'move-clock': 'no clock' };
@@ -93,10 +93,6 @@ test.each([
   ['clock-jump', ['n1'], 'clock-jump cannot strike n1: it is written in Go'],
 ])('%s on %j: %s', (fault, on, problem) => {
   expect(whyMisaimed({ fault, on }, inGo)).toBe(problem);
-});
-
-test('a+b has landed only if both parts have', () => {
-  expect(neverLanded(['kill', 'kill+pause'], { kill: 2 })).toEqual(['kill+pause']);
 });
 
 test('runs cannot share servers under faults of both servers and clients', () => {

@@ -188,7 +188,3 @@ export const needsAbility = (ability: Ability, names: readonly string[], unaffec
   chosenFaults(names, unaffected).some(({ parts }) =>
     parts.some(({ nodes, clients }) => nodes?.needs === ability || clients?.needs === ability),
   );
-
-/** Those of the chosen faults that never landed. `landed` counts by the name in the marks, which is never `a+b`. */
-export const neverLanded = (names: readonly string[], landed: Readonly<Record<string, number>>): string[] =>
-  names.filter((name) => partsOf(name).some((part) => !landed[part]));

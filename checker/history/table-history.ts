@@ -43,8 +43,6 @@ export function outcomeCounts(history: History): Record<Outcome, number> {
   return counts;
 }
 
-export const operationCount = (history: History): number => tableOf(history)?.count ?? history.operations.length;
-
 /** Whether any operation has a `key`. */
 export function hasKeys(history: History): boolean {
   const table = tableOf(history);

@@ -1,4 +1,4 @@
-import { neverLanded } from '../../nemesis/choose.ts';
+import { didLand, flawsOf } from '../../results/gate/gate.ts';
 import { setAside } from '../../results/store/run-folder.ts';
 import type { RunRecord } from '../../results/store/run-record.ts';
 import { drawPlan, type Plan } from './plan.ts';
@@ -11,11 +11,10 @@ const mostAttempts = 3;
  * A violation is never tried again, since the next attempt might not show it. Nor is a malfunction, which ends a run
  * before its fault can land.
  */
-const deservesAnotherAttempt = ({ verdict, interrupted, nemesis, landed }: RunRecord): boolean =>
-  verdict !== 'violation' &&
-  !interrupted &&
-  (neverLanded(nemesis.requested, landed).length > 0 ||
-    (nemesis.used.length > 0 && neverLanded(nemesis.used, landed).length === nemesis.used.length));
+const deservesAnotherAttempt = (record: RunRecord): boolean =>
+  record.verdict !== 'violation' &&
+  !record.interrupted &&
+  flawsOf(record).some(({ kind }) => kind === 'fault-missed' || kind === 'no-fault-landed');
 
 export const redraw = ({ spec }: Trial, attempt: number): Plan => drawPlan(spec, attempt);
 
@@ -35,8 +34,8 @@ export async function runUntilLanded(
         final.push(judged);
         continue;
       }
-      const { workload, nemesis, landed } = run.record;
-      const missed = neverLanded(nemesis.used, landed).join(', ');
+      const { workload, nemesis } = run.record;
+      const missed = nemesis.used.filter((fault) => !didLand(run.record, fault)).join(', ');
       note(`${workload}: ${missed} did not land; attempt ${attempt + 1} of ${mostAttempts} follows`);
       setAside(trial.dir, `attempt-${attempt}`);
       again.push({ ...trial, plan: planOf(trial, attempt + 1), attempt: attempt + 1 });

@@ -108,7 +108,11 @@ async function resolveWith(
     definitions.map(({ judge }) => judge),
   );
 
-  const bare = await resolveStore(request, settings, definitions.some(({ clients }) => clients?.takeLeases));
+  const bare = await resolveStore(
+    request,
+    settings,
+    definitions.some(({ clients }) => clients?.takeLeases),
+  );
   const clients = resolveClients(request, settings, bare.spec.timing, library);
   const drivers = await driversOf(clients, bare.spec, request);
   const adapterKeys = [

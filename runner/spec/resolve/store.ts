@@ -161,7 +161,11 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
 }
 
 /** `takeLeases`: whether the clients of some workload of the run do. */
-export async function resolveStore(request: RunRequest, settings: Settings, takeLeases: boolean): Promise<ResolvedStore> {
+export async function resolveStore(
+  request: RunRequest,
+  settings: Settings,
+  takeLeases: boolean,
+): Promise<ResolvedStore> {
   // A module may use our client, as `context.store`. A command or a library has only its own.
   const ourClient = (request.adapterCommand ?? request.library) === undefined;
   const use = { external: !!request.endpoint, ourClient, ourLeases: ourClient && (takeLeases || hasAdapter(request)) };

@@ -20,7 +20,7 @@ export interface Backend<Options = unknown> {
   recipe(options: Options, nodes: number): Recipe;
   /** Makes one client, which sends each request at most once. It dials lazily: a dead server fails its operations. */
   connect(connection: Connection, options: Options): Promise<Store>;
-  /** Set if Fencepost has no client of this store. `connect` then answers a store without methods. */
+  /** Set if Fencepost has no client of this store. `connect` then returns a store without methods. */
   needsAdapter?: boolean;
   /** Absent if `--endpoint` cannot be used. */
   remote?: Remote<Options>;
@@ -151,7 +151,7 @@ export interface Recipe {
   probe?(machines: NodeAccess): Promise<unknown>;
   /** The `host` of the node that takes writes now, if one does. */
   leader(cluster: Connection, machines: NodeAccess): Promise<string | undefined>;
-  /** Tries a user's way to find the leader, once. Throws if it cannot work, and answers a doubt for the user. */
+  /** Tries a user's way to find the leader, once. Throws if it cannot work, and returns a doubt for the user. */
   checkLeader?(machines: NodeAccess): Promise<string | undefined>;
   /** What the running server calls itself, such as `etcd 3.4.23`. */
   version(cluster: Connection, machines: NodeAccess): Promise<string>;

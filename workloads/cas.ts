@@ -74,7 +74,7 @@ class CasClient {
     }
   }
 
-  /** Answers whether the step succeeded. One that the store has no method for is a read instead. */
+  /** Returns whether the step succeeded. One that the store has no method for is a read instead. */
   async #take(kind: CasStep['kind'], key: string): Promise<boolean> {
     const { type, error } = await this.#perform(this.#client.store[kinds[kind].method] ? kind : 'read', key);
     if (type !== 'ok' && error !== 'mismatch') await this.#context.clock.sleep(backOffMs);

@@ -19,7 +19,7 @@ export function recordable(token: Token): number | string {
 /** The fields that name a grant in the history. */
 export const naming = ({ owner, token }: OwnedLease) => ({ owner, ...(token !== undefined && { token }) });
 
-/** Answers the lease, if there certainly is one. */
+/** Returns the lease, if there certainly is one. */
 export async function acquire(
   client: Caller,
   key: string,

@@ -33,7 +33,7 @@ class Watcher {
     this.#recoveryMs = recoveryMs;
   }
 
-  /** Answers whether it is subscribed. */
+  /** Returns whether it is subscribed. */
   async subscribe(): Promise<boolean> {
     if (this.#open) return true;
     const client = this.#client;

@@ -64,7 +64,7 @@ export function fileRecipe(file: BackendFile, options: Readonly<Record<string, s
   const run = (machines: NodeAccess, node: Node, script: string, ...args: string[]) =>
     machines.run(node, onNode(script, ...args)(node, machines.nodes, machines.directory(node)), questionMs);
 
-  /** Answers what the script printed. If it fails, the error says so in the name of the file's `field`. */
+  /** Returns what the script printed. If it fails, the error says so in the name of the file's `field`. */
   async function outputOf(field: string, machines: NodeAccess, node: Node, script: string, ...args: string[]) {
     const { failure, output } = await run(machines, node, script, ...args);
     if (!failure) return output;

@@ -10,7 +10,7 @@ export interface ConfigApi {
   read(dataId: string): Promise<string | null>;
   /** Reads the node's cache, as Nacos's own clients do. */
   readCached(dataId: string): Promise<string | null>;
-  /** With `casMd5`, answers `false` if Nacos says that the content has another MD5. */
+  /** With `casMd5`, returns `false` if Nacos says that the content has another MD5. */
   publish(dataId: string, content: string, casMd5?: string): Promise<boolean>;
   remove(dataId: string): Promise<boolean>;
   /** Searches the database. */

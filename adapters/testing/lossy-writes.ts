@@ -10,7 +10,7 @@ import { unobserved } from '../../runner/testing/runs.ts';
 import { write } from '../../workloads/operations.ts';
 
 /**
- * Starts one real server and writes each key once, with `lost-reply` striking that write. Answers the history's
+ * Starts one real server and writes each key once, with `lost-reply` striking that write. Returns the history's
  * outcome for each, and a connection for asking the server what it got.
  */
 export async function lossyWrites(backend, keys) {

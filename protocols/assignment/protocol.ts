@@ -131,14 +131,14 @@ class MeshInstance {
     return [...new Set([actor.name, ...fresh.map(([name]) => name)])].sort();
   }
 
-  /** Answers `undefined` if the read failed. */
+  /** Returns `undefined` if the read failed. */
   async #record(partition: string): Promise<string | null | undefined> {
     const { type, value } = await read(this.#records, recordsPrefix + partition);
     if (type === 'ok') return value as string | null;
     return this.#config.bug === 'error-means-absent' ? null : undefined;
   }
 
-  /** Like `#release`, it answers `false` if the store did not answer, which ends the tick. */
+  /** Like `#release`, it returns `false` if the store did not answer, which ends the tick. */
   async #claim(partition: string, live: readonly string[]): Promise<boolean> {
     const { name } = this.#actor;
     const { asPublished, bug } = this.#config;

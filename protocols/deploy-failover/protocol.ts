@@ -115,7 +115,7 @@ class MasterTerm {
     actor.log('status', 'job', { status: 'FINISHED' });
   }
 
-  /** Answers `undefined` once the term is over. */
+  /** Returns `undefined` once the term is over. */
   async #states(): Promise<Map<string, string> | undefined> {
     while (this.#holdsLease()) {
       const states = await scan(this.#actor, statesPrefix);
@@ -125,7 +125,7 @@ class MasterTerm {
     return undefined;
   }
 
-  /** Answers whether the task is on the worker, and stored as RUNNING. */
+  /** Returns whether the task is on the worker, and stored as RUNNING. */
   async #deploy(task: string, state: string | undefined): Promise<boolean> {
     const actor = this.#actor;
     if (state === 'RUNNING') return true;

@@ -77,7 +77,7 @@ function broker(actor: Actor, shared: DiscoveryState): () => Promise<void> {
   };
 }
 
-/** Answers `undefined` if the lookup failed. */
+/** Returns `undefined` if the lookup failed. */
 async function lookUp(actor: Actor, topic: string, shared: DiscoveryState): Promise<string[] | undefined> {
   const { type, value } = await actor.call({ f: 'lookup', key: topic, value: {} }, async () => {
     const kinds = shared

@@ -15,7 +15,7 @@ export class JsonRecord<Content> {
     this.#initial = initial;
   }
 
-  /** Answers `undefined` if the read failed. */
+  /** Returns `undefined` if the read failed. */
   async read(): Promise<Content | undefined> {
     this.#text = undefined;
     const { type, value } = await read(this.#actor, this.#key);

@@ -73,7 +73,7 @@ export function protocol<Options extends z.infer<typeof timers>, Plan, const Bug
   };
 }
 
-/** Reads every key under a prefix, and strips the prefix from the keys. Answers `undefined` if the call failed. */
+/** Reads every key under a prefix, and strips the prefix from the keys. Returns `undefined` if the call failed. */
 export async function scan(actor: Actor, prefix: string): Promise<Map<string, string> | undefined> {
   const { type, value } = await actor.call({ f: 'scan', key: prefix, value: null }, async () => {
     const found = [...(await methodsOf(actor).getWithPrefix(prefix))];

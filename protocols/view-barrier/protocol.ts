@@ -53,7 +53,7 @@ class Membership {
     return this.#actor.now() < this.#renewedAt + trustedTtls * this.#actor.ttlMs;
   }
 
-  /** Renews if that is due, and answers the view that it then found. */
+  /** Renews if that is due, and returns the view that it then found. */
   async renew(): Promise<ClusterView | undefined> {
     const actor = this.#actor;
     if (actor.now() < this.#renewedAt + actor.ttlMs / 4) return undefined;
@@ -102,7 +102,7 @@ class JournalRepository {
     this.#lags = lags;
   }
 
-  /** Reads in the background. Answers how far each journal has really got, which may not be visible yet. */
+  /** Reads in the background. Returns how far each journal has really got, which may not be visible yet. */
   async poll(): Promise<Map<string, JournalHead> | undefined> {
     const actor = this.#actor;
     const texts = await scan(actor, journalsPrefix);
@@ -119,7 +119,7 @@ class JournalRepository {
     return heads;
   }
 
-  /** Appends a change made in a view, or a token for it. Answers whether that is certain to have happened. */
+  /** Appends a change made in a view, or a token for it. Returns whether that is certain to have happened. */
   async append(kind: 'change' | 'token', view: number): Promise<boolean> {
     const [actor, expected] = [this.#actor, this.#own];
     if (expected === undefined) return false;

@@ -23,7 +23,7 @@ function choose(runs: readonly SavedRun[], dir: string): SavedRun {
   throw new Error(`${dir} holds ${count(runs.length, 'run')} and no violation; give the folder of one run`);
 }
 
-/** The command `replay`. Answers the exit code. */
+/** The command `replay`. Returns the exit code. */
 export async function replay(dir: string, { runs, out, json }: ReplayFlags): Promise<number> {
   const { record, dir: from } = choose((await openRuns([dir], judges)).runs, dir);
   console.error(printable(`Replaying ${from}: ${againOf(record)}`));

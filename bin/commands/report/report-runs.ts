@@ -16,7 +16,7 @@ export interface ReportFlags {
   json?: true;
 }
 
-/** The command `report`. Answers the exit code. */
+/** The command `report`. Returns the exit code. */
 export async function report(dirs: string[], { expect, require: required, out, json }: ReportFlags): Promise<number> {
   const expectations =
     expect === undefined ? undefined : await readExpectations(expect, { workloads, faults: allFaults });

@@ -19,7 +19,7 @@ async function draftingRequest(request: RunRequest, draft: string): Promise<RunR
   return { ...request, drafting: true, expect: existsSync(draft) ? draft : undefined };
 }
 
-/** The command `run`. `draft` is the file that `--write-expect` adds to. Answers the exit code. */
+/** The command `run`. `draft` is the file that `--write-expect` adds to. Returns the exit code. */
 export async function runCommand(request: RunRequest, json: boolean, draft: string | undefined): Promise<number> {
   if (draft !== undefined) request = await draftingRequest(request, draft);
   const batch = await runInTerminal(

@@ -51,7 +51,7 @@ class RuleResults {
       this.ledger.exercised(rule);
   }
 
-  /** Answers whether the observations saw something that staleness does not explain. */
+  /** Returns whether the observations saw something that staleness does not explain. */
   #chargeObservations(rule: Rule, repeated: readonly Observation[], seen: AttemptReplay): boolean {
     const foreign = repeated.find((observation) => !isFresh(observation) && !isStale(observation));
     const observation = foreign ?? repeated.at(-1)!;

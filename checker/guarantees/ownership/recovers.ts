@@ -16,7 +16,7 @@ type Recovery =
 
 /**
  * Broken when clients try a key for the whole bound after the last fault heals, and no acquire or heartbeat of that key
- * succeeds. Answers a remark if it held for some keys and could not be judged for others.
+ * succeeds. Returns a remark if it held for some keys and could not be judged for others.
  */
 export function judgeRecovers(
   keys: readonly (readonly Step[])[],

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { execaSync } from 'execa';
 
-/** Makes an authority in `folder`. `issue` answers the paths of a certificate for these names, and of its key. */
+/** Makes an authority in `folder`. `issue` returns the paths of a certificate for these names, and of its key. */
 export function authority(folder, name) {
   function make(target, ...more) {
     const [cert, key] = ['crt', 'key'].map((ending) => join(folder, [target, ending].join('.')));

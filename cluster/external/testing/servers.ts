@@ -34,7 +34,7 @@ export function useServers() {
     });
   }
 
-  /** With `tls`, `{ ca, cert, key }`, it speaks nothing else and wants a client certificate. Answers the port. */
+  /** With `tls`, `{ ca, cert, key }`, it speaks nothing else and wants a client certificate. Returns the port. */
   async function redis(lines = [], { tls, sentinel = false } = {}) {
     const port = await freePort();
     const listening = tls

@@ -1,7 +1,7 @@
 import { BadHistory, type Operation, type Value } from '../../../checker/history/history.ts';
 import { fieldsOf, isList, shown } from '../../../checker/history/values.ts';
 
-/** One field of an event's value. `read` answers `undefined` for a value that is not valid. */
+/** One field of an event's value. `read` returns `undefined` for a value that is not valid. */
 export interface EventField<Type> {
   expected: string;
   /** The field may come with the answer, so a call that did not succeed may lack it. */

@@ -2,7 +2,7 @@ import { countWhile } from '../../../count-while.ts';
 import { keepLongest } from '../../overlaps.ts';
 import type { Grant, HeldGrant } from './grants.ts';
 
-/** Answers who else certainly held one key, in logarithmic time. */
+/** Returns who else certainly held one key, in logarithmic time. */
 export class Holders {
   /** In the order in which their holds began. */
   readonly grants: readonly HeldGrant[];

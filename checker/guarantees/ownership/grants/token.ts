@@ -3,7 +3,7 @@ import type { Value } from '../../../history/history.ts';
 /** A fencing token's parts: one for an integer, two for `epoch:counter`. */
 export type TokenParts = readonly bigint[];
 
-/** Answers `undefined` for what is no token. A double past 2^53 is none, as it may have been rounded. */
+/** Returns `undefined` for what is no token. A double past 2^53 is none, as it may have been rounded. */
 export function parseToken(token: Value): TokenParts | undefined {
   if (typeof token === 'bigint') return [token];
   if (typeof token === 'number') return Number.isSafeInteger(token) ? [BigInt(token)] : undefined;

@@ -1,5 +1,19 @@
+import { subscribe } from 'node:diagnostics_channel';
 import { readFile } from 'node:fs/promises';
 import type { Socket } from 'node:net';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** Both ends of each open connection that this process has made. */
+const own = new Set<string>();
+
+subscribe('net.client.socket', (message) => {
+  const { socket } = message as { socket: Socket };
+  socket.once('connect', () => {
+    const ends = [socket.localAddress, socket.localPort, socket.remoteAddress, socket.remotePort].join();
+    own.add(ends);
+    socket.once('close', () => own.delete(ends));
+  });
+});
 
 const hex = (port = 0): string => port.toString(16).toUpperCase().padStart(4, '0');
 
@@ -27,8 +41,12 @@ const [tcp, tcp6] = ['/proc/net/tcp', '/proc/net/tcp6'].map(sharedReader);
  * Whether a connection on the loopback comes from this user or from root. Only Linux tells; elsewhere all pass. A socket
  * that its process has closed has no inode, and is listed as root's whoever made it.
  */
-export async function isFromThisUser({ remotePort, localPort }: Socket): Promise<boolean> {
+export async function isFromThisUser({ remoteAddress, remotePort, localAddress, localPort }: Socket): Promise<boolean> {
   if (process.platform !== 'linux') return true;
+  // The end that connected may hear of it a moment after the end that accepted.
+  await nextTurn();
+  // A busy machine's table takes longer to read than a client waits, so our own clients must not depend on it.
+  if (own.has([remoteAddress, remotePort, localAddress, localPort].join())) return true;
   const ends = `${loopback}:${hex(remotePort)} \\w*${loopback}:${hex(localPort)}`;
   const row = new RegExp(`${ends}(?: \\S+){4} +(?:0|${process.getuid?.()}) +\\d+ [1-9]`);
   // A table that changes while it is read may leave a row out.

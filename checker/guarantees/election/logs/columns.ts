@@ -1,4 +1,5 @@
 import { BadHistory } from '../../../history/history.ts';
+import { lostBytes } from '../../../history/text.ts';
 import { shown } from '../../../history/values.ts';
 
 /**
@@ -132,9 +133,11 @@ export function placesOf(header: readonly string[], given: ColumnNames, line: nu
   for (const role of [...shapes[nearest], ...optional]) {
     const [place, other] = candidates[role];
     if (place === undefined) {
+      if (header.some((name) => name.includes(lostBytes) || name.includes('\0')))
+        throw new BadHistory('this header is not UTF-8 text; save the file as UTF-8', line);
       throw new BadHistory(
-        `no column of ${shown(header, 200)} is known as "${role}"; a log of leaders is UTF-8 text with who, start ` +
-          `and end, or time, who and event. Name the column with --columns ${role}=NAME`,
+        `no column of ${shown(header, 200)} is known as "${role}"; a log of leaders has who, start and end, ` +
+          `or time, who and event. Name the column with --columns ${role}=NAME`,
         line,
       );
     }

@@ -160,7 +160,8 @@ test.for([
   ['title\nnode,pod,start,end\n', 2, /both "node" and "pod"/],
   [`time,node,event\n${first},a,not leader\n`, 2, /"not leader" is not known/],
   [`time,node,event\n${first},a,election started\n`, 2, /"election started" is not known/],
-  [Buffer.from(`\ufeff${clean}`, 'utf16le'), 1, /UTF-8/],
+  [Buffer.from(`\ufeff${clean}`, 'utf16le'), 1, /not UTF-8/],
+  [Buffer.from(clean, 'utf16le'), 1, /not UTF-8/],
 ])('%j is refused', async ([text, line, message]) => {
   await expect(read(text)).rejects.toThrow(expect.objectContaining({ line, message: expect.stringMatching(message) }));
 });

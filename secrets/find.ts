@@ -18,12 +18,15 @@ export const inCapitals = (name: string): string =>
     .match(/[A-Z\d]+/g)
     ?.join('_') ?? '';
 
-const passwordName = /PASSW(OR)?D|PASSPHRASE|SECRET|CREDENTIAL|(^|_|REQUIRE|STORE|KEY|DB|PG|SSH)(PASS|PWD?)\d*(_|$)/;
+const passwordName =
+  /PASS(W(OR)?D|PHRASE|CODE)|SECRET|CRED(ENTIAL|S$)|(^|_|REQUIRE|STORE|KEY|DB|PG|SSH|SQL|REDIS|ADMIN|ROOT|USER)(PASS|PWD?)\d*(_|$)/;
 const tokenName =
   /((?<!FENCING_)TOKEN|AUTH|AUTHORIZATION|BEARER|COOKIE|JWT|(^|_)(SIG|SIGNATURE)|(API|ACCESS|ACCOUNT|APP|AUTH|CLIENT|ENCRYPT(ION)?|LICENSE|MASTER|PRIVATE|SHARED|SIGNING|SSL|TLS)_?KEY)_?\d*$/;
 /** Such as `password-file`, which is about a password and is none. */
-const aboutOne = /(FILE|PATH|DIR|_(ENV|VAR|NAME|ID|MS|TTL|LENGTH|MODE|TYPE|ENCRYPTION|PROVIDER|STDIN))$|^NO_/;
+const aboutOne = /(FILE|PATH|DIR|_(ENV|VAR|NAME|ID|MS|TTL|LENGTH|MODE|TYPE|ENCRYPTION|PROVIDER|STDIN))$|^NO_|EMPTY_/;
 const aSwitch = /^(on|off|true|false|yes|no|none|null|auto)?$/i;
+/** As in `HOST_PWD` or `GOOGLE_APPLICATION_CREDENTIALS`. A key in Base64 hardly ever starts with a word between slashes. */
+const aPath = /^\/([a-z]{3,}|Users)\/[\w./@-]+$/;
 /** A count, the path of a file, or a way to log in. */
 const noToken =
   /^(\d{1,5}|\.{0,2}\/[a-z\d./_-]+|[\w./-]+\.(pem|key)|trust|md5|scram[\w-]*|basic|plain|digest|sasl|simple|password|token|disabled|enabled|required)$/;
@@ -31,7 +34,8 @@ const noToken =
 /** Whether `name=value` gives a secret. `password=1` does, and `keys=3`, `tokens=off` and `token=7` do not. */
 export function isSecret(name: string, value?: string): boolean {
   const words = inCapitals(name);
-  if (aboutOne.test(words) || name === 'PWD' || (value !== undefined && aSwitch.test(value))) return false;
+  if (aboutOne.test(words) || name === 'PWD') return false;
+  if (value !== undefined && (aSwitch.test(value) || aPath.test(value))) return false;
   return passwordName.test(words) || (tokenName.test(words) && !noToken.test(value ?? ''));
 }
 
@@ -52,12 +56,14 @@ const forms = [
   // password=X, in a command, a query or a connection string, where it may have spaces
   [String.raw`(?<![\w.])${name}(?:=| += *)`],
   [`; ?${name}=`, String.raw`(?<bare>[^;'"\n ]{0,200} [^;'"=\n]{0,200})(?:;|$)`],
+  // '--password=X Y'
+  [`(?<!\\S)'--?${name}=`, String.raw`(?<single>(?:'\\''|[^'])*)'`],
   // ${PASSWORD:-X}
   [String.raw`\$\{${name}(?:=|:[-=])`, String.raw`(?<bare>[^}]{1,200})\}`],
   // --password X
-  [String.raw`(?<!\S)--?${name}(?:[ \t]|\\\n)+(?!\s|--|-\w?(?!\S)|[<>|&;])`],
+  [String.raw`(?<!\S)["']?--?${name}["']?(?:[ \t]|\\\n)+(?!\s|--|-\w?(?!\S)|[<>|&;])`],
   // "password": "X", and a header
-  [String.raw`(?:^[ \t]{0,40}|(?<!\$)[{,] ?|["'])${name}\\?["']?: *(?:(?:Bearer|Basic) )?`],
+  [String.raw`(?:^[ \t]{0,40}|(?<!\$)[{,] ?|["'])${name}\\?["']?: *(?:(?:Bearer|Basic|Token|ApiKey) )?`],
   // SQL, and the configuration and clients of well-known programs
   [String.raw`\bpassword +(?=')`],
   [String.raw`\b(?:requirepass|masterauth|auth-pass +\S+|(?:redis|valkey)-cli\b.{0,200}? -a|sshpass +-p) +`],

@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { variablesIn, withoutSecrets, withSecrets } from './placeholders.ts';
+import { secretsInEnvironment, variablesIn, withoutSecrets, withSecrets } from './placeholders.ts';
 
 const secretsIn = (data, environment?) => Object.values(withoutSecrets(data, environment).secrets);
 
 test.each(
   `password passwd pass pwd db.password dbPass PGPASSWORD password2 password-of-admin secret client_secret secretKey token
-  auth-token authToken api-key apiKey access_key auth requirepass masterauth credentials passphrase`.split(/\s+/),
+  auth-token authToken api-key apiKey access_key auth requirepass masterauth credentials passphrase
+  passcode creds adminpass redispass rootpw`.split(/\s+/),
 )('the value of %s is a secret', (key) => {
   expect(secretsIn({ [key]: 'two words' })).toEqual(['two words']);
   expect(secretsIn(['--set', `${key}=two words`])).toEqual(['two words']);
@@ -45,6 +46,8 @@ test.each([
   ['./adapter \\\n  --password \\\n  «hush» \\\n  --verbose'],
   ['sh -c "./adapter --password \\"«a b»\\" --token «hush»"'],
   ['./adapter --password "${PASSWORD:-«hush»}"'],
+  [`'./adapter' '--password' '«hush»' "--token" "«t0ken»" '--secret=«a b»' '--keys=3'`],
+  ['curl -H "Authorization: token «t0ken»" -H "Authorization: ApiKey «k3y»" host'],
   ['redis-server --port 1 --requirepass «hush»'],
   ['cat > conf <<END\nrequirepass «hush»\n  password: «other»\nEND'],
   ['redis-cli -h host -a «hush» ping'],
@@ -76,6 +79,12 @@ test('a distinct secret is replaced wherever it is, and a common one only where 
     const rest = { backend: password, source: `./${password}-adapter ${password}` };
     expect(withoutSecrets({ password, ...rest }).data).toMatchObject(rest);
   }
+});
+
+test('a path or a switch in the environment is no secret, whatever its name', () => {
+  const folder = '/home/me/orders';
+  const environment = { HOST_PWD: folder, APP_CREDENTIALS: folder, ALLOW_EMPTY_PASSWORD: '1', DB_PASS: '/Zq7/hush' };
+  expect(secretsInEnvironment(environment)).toEqual([['DB_PASS', '/Zq7/hush']]);
 });
 
 test("a backend file's secrets are found, and the shipped files have none", () => {

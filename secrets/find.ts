@@ -21,7 +21,7 @@ export const inCapitals = (name: string): string =>
 const passwordName =
   /PASS(W(OR)?D|PHRASE|CODE)|SECRET|CRED(ENTIAL|S$)|(^|_|REQUIRE|STORE|KEY|DB|PG|SSH|SQL|REDIS|ADMIN|ROOT|USER)(PASS|PWD?)\d*(_|$)/;
 const tokenName =
-  /((?<!FENCING_)TOKEN|AUTH|AUTHORIZATION|BEARER|COOKIE|JWT|(^|_)(SIG|SIGNATURE)|(API|ACCESS|ACCOUNT|APP|AUTH|CLIENT|ENCRYPT(ION)?|LICENSE|MASTER|PRIVATE|SHARED|SIGNING|SSL|TLS)_?KEY)_?\d*$/;
+  /((?<!FENCING_)TOKEN|AUTH|AUTHORIZATION|BEARER|COOKIE|JWT|(^|_)(SIG|SIGNATURE)|(API|ACCESS|ACCOUNT|APP|AUTH|CLIENT|ENCRYPT(ION)?|LICENSE|MASTER|PRIVATE|SHARED|SIGNING|SSL|TLS)_?KEY(_DATA)?|(ZK|ZOOKEEPER|AUTH)_DIGEST)_?\d*$/;
 /** Such as `password-file`, which is about a password and is none. */
 const aboutOne = /(FILE|PATH|DIR|_(ENV|VAR|NAME|ID|MS|TTL|LENGTH|MODE|TYPE|ENCRYPTION|PROVIDER|STDIN))$|^NO_|EMPTY_/;
 const aSwitch = /^(on|off|true|false|yes|no|none|null|auto)?$/i;
@@ -35,7 +35,8 @@ const noToken =
 export function isSecret(name: string, value?: string): boolean {
   const words = inCapitals(name);
   if (aboutOne.test(words) || name === 'PWD') return false;
-  if (value !== undefined && (aSwitch.test(value) || aPath.test(value))) return false;
+  if (value !== undefined && aSwitch.test(value)) return false;
+  if (/(PWD|CREDENTIALS)$/.test(words) && aPath.test(value ?? '')) return false;
   return passwordName.test(words) || (tokenName.test(words) && !noToken.test(value ?? ''));
 }
 
@@ -56,6 +57,8 @@ const forms = [
   // password=X, in a command, a query or a connection string, where it may have spaces
   [String.raw`(?<![\w.])${name}(?:=| += *)`],
   [`; ?${name}=`, String.raw`(?<bare>[^;'"\n ]{0,200} [^;'"=\n]{0,200})(?:;|$)`],
+  // --password=X,Y=Z, since a flag's value is no connection string
+  [String.raw`(?<!\S)--?${name}[= ]`, String.raw`(?<bare>[^\s'"$\`;&|(){}-][^\s'";&|]*,[^\s'";&|]*)`],
   // '--password=X Y'
   [`(?<!\\S)'--?${name}=`, String.raw`(?<single>(?:'\\''|[^'])*)'`],
   // ${PASSWORD:-X}

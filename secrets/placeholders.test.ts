@@ -121,3 +121,13 @@ test('more than 100 different secrets are refused', () => {
   expect(secretsIn([command(100), command(100)])).toHaveLength(100);
   expect(() => secretsIn(command(101))).toThrow('more than 100 secrets');
 });
+
+test.each([
+  [{ password: '/hunter/two' }, '/hunter/two'],
+  [{ command: 'run --password=Zq7,b=c --fast' }, 'Zq7,b=c'],
+  [{ command: 'run --password Zq7,b=c; true' }, 'Zq7,b=c'],
+  [{ 'zk-digest': 'app:Zq7' }, 'app:Zq7'],
+  [{ 'client-key-data': 'Zq7Zq7' }, 'Zq7Zq7'],
+])('all of the secret in %j is taken out', (data, secret) => {
+  expect(Object.values(withoutSecrets(data).secrets)).toEqual([secret]);
+});

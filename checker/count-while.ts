@@ -1,5 +1,5 @@
 /** How many items at the front of a sorted list pass the test, by bisection. */
-export function countWhile<Item>(items: readonly Item[], passes: (item: Item) => boolean): number {
+export function countWhile<Item>(items: ArrayLike<Item>, passes: (item: Item) => boolean): number {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >>> 1;

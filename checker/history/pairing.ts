@@ -4,6 +4,7 @@ import { tableHistory } from './table-history.ts';
 import * as layout from './table.ts';
 import { isScalarPair, OperationTable, outcomes } from './table.ts';
 import { TimeOrder } from './time-order.ts';
+import { looksLikeTransaction, transactionAdvice } from './transactions.ts';
 import { equal, Numbering, shown } from './values.ts';
 
 // V8 compiles a module's own constants into the code, but loads an import at every use.
@@ -97,7 +98,10 @@ export class Pairing {
     }
     if (!isType(type) && typeof type === 'string') type = plainWord(type);
     if (!isType(type)) throw missing('type', event.type, 'invoke, ok, fail or info', line);
-    if (typeof f !== 'string') throw missing('f', f, 'the name of an operation', line);
+    if (typeof f !== 'string') {
+      const advice = looksLikeTransaction(value) ? `, such as "txn"; ${transactionAdvice}` : '';
+      throw missing('f', f, `the name of an operation${advice}`, line);
+    }
 
     const { coded, table } = this;
     if (value === undefined || table.count < sampledOperations) this.ignored.note(event, line);

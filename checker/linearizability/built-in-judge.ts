@@ -3,10 +3,15 @@ import { hasKeys, keyGroupsOf, operationsOfEachShape, tableOf } from '../history
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Judge, JudgeResult } from '../judgement.ts';
 import { advice } from './advice.ts';
+import { unlessCutShort } from './explain/explain.ts';
 import type { AnyModel } from './model.ts';
 import { respelled, type BuiltIn } from './models/built-in.ts';
 import { pairingOf, unpaired } from './models/pairs.ts';
-import { allPartsPass, judgeParts, type Part } from './parts.ts';
+import { PartsSearch, type Part } from './parts.ts';
+import type { Refutation } from './procedure.ts';
+import { Budget } from './search/budget.ts';
+
+type Change = (operation: Operation) => Operation;
 
 /** One check of a history against a built-in model. */
 class BuiltInCheck {
@@ -52,9 +57,10 @@ class BuiltInCheck {
       load: () => this.load(group.operations(), model),
       quickSearch: quickSearch && ((budget) => quickSearch(group.rows, budget)),
     }));
+    const search = new PartsSearch(parts, options, this.started);
     let result;
     try {
-      result = await judgeParts(parts, history.marks, options, this.started);
+      result = await search.result(history.marks);
     } catch (error) {
       // Keys are read one after another, but the message should name the first bad line of the file.
       if (error instanceof BadHistory) for (const operation of history.operations) this.understand(operation);
@@ -62,7 +68,7 @@ class BuiltInCheck {
     }
     if (result.violations.length > 0) {
       const before = performance.now();
-      await this.tryOtherReadings(parts, result);
+      await this.tryOtherReadings(search.broken, result);
       result.explainMs! += performance.now() - before;
     }
     if (builtIn.weakPass && this.isWeak && result.guarantees[0].status === 'held')
@@ -87,17 +93,10 @@ class BuiltInCheck {
   }
 
   /** A violation may come of how the history was read. That is either an error in the file, or worth a remark. */
-  private async tryOtherReadings(parts: readonly Part[], { violations, findings }: JudgeResult): Promise<void> {
+  private async tryOtherReadings(broken: ReadonlyMap<Part, Refutation>, { findings }: JudgeResult): Promise<void> {
     const { returnedInput, withoutNilReads } = this.builtIn;
-    const brokenKeys = new Set(violations.map(({ key }) => key));
+    const brokenKeys = new Set([...broken.keys()].map(({ key }) => key));
     if (findings.some(({ key }) => !brokenKeys.has(key))) return;
-    if (!returnedInput && !withoutNilReads) return;
-    const broken = parts
-      .filter(({ key }) => brokenKeys.has(key))
-      .map((part): Part => {
-        const loaded = part.load();
-        return { ...part, load: () => loaded };
-      });
 
     const byReturn = (operation: Operation) => {
       const input = operation.outcome === 'ok' ? returnedInput?.(operation) : undefined;
@@ -112,8 +111,7 @@ class BuiltInCheck {
         line,
       );
     }
-    const nilRead = withoutNilReads && (await this.firstChangeIfPassing(broken, withoutNilReads));
-    if (nilRead !== undefined) {
+    if (withoutNilReads && (await this.passWithoutNilReads(broken, withoutNilReads))) {
       this.remarks.add(
         'Knossos would pass this history, because it takes a read of nil for a read of any value. ' +
           'Here a read of nil says that the key was absent; record a read whose answer is unknown as info.',
@@ -121,11 +119,33 @@ class BuiltInCheck {
     }
   }
 
+  private async passWithoutNilReads(broken: ReadonlyMap<Part, Refutation>, change: Change): Promise<boolean> {
+    const budget = new Budget(this.sideJobLimitMs(), this.options.memoryLimitMb, undefined, this.started);
+    const undecided = new Map(broken);
+    for (const [part, refutation] of broken) {
+      const passes = unlessCutShort(
+        () => !refutation.survives?.(change, budget) && refutation.passesWithoutNilReads?.(budget),
+      );
+      if (passes === false) return false;
+      if (passes) undecided.delete(part);
+    }
+    return undecided.size === 0 || (await this.firstChangeIfPassing(undecided, change)) !== undefined;
+  }
+
+  /** Trying another reading gets five seconds. */
+  private sideJobLimitMs(): number {
+    return Math.min(this.options.timeLimitMs ?? Infinity, performance.now() - this.started + 5000);
+  }
+
   /** The first operation that `change` changes, if the parts all pass once it has been applied to them. */
-  private async firstChangeIfPassing(parts: readonly Part[], change: (operation: Operation) => Operation) {
+  private async firstChangeIfPassing(broken: ReadonlyMap<Part, Refutation>, change: Change) {
+    const options = { ...this.options, timeLimitMs: this.sideJobLimitMs() };
+    const budget = new Budget(options.timeLimitMs, options.memoryLimitMb, undefined, this.started);
+    if (unlessCutShort(() => [...broken.values()].some((one) => one.survives?.(change, budget))) !== false)
+      return undefined;
     let first: Operation | undefined;
     const changedParts: Part[] = [];
-    for (const part of parts) {
+    for (const part of broken.keys()) {
       const { operations } = part.load();
       const changed = operations.map(change);
       const differing = operations.find((operation, at) => operation !== changed[at]);
@@ -134,8 +154,7 @@ class BuiltInCheck {
       const procedure = this.builtIn.procedure(this.options.initial, changed, part.model);
       changedParts.push({ ...part, quickSearch: undefined, load: () => ({ operations: changed, procedure }) });
     }
-    const timeLimitMs = Math.min(this.options.timeLimitMs ?? Infinity, performance.now() - this.started + 5000);
-    return (await allPartsPass(changedParts, { ...this.options, timeLimitMs }, this.started)) ? first : undefined;
+    return (await new PartsSearch(changedParts, options, this.started).passes()) ? first : undefined;
   }
 }
 

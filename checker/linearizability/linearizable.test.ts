@@ -121,7 +121,8 @@ test.for([
   [casRegister, done(0, 'write', null, { output: 3 }), /a delete/],
   [mutex, done(0, 'acquire', { owner: 'a', ttlMs: 5 }), /try --model ownership/],
   [kv, done(0, 'append', 3), /must be a string/],
-  [multiRegister, done(0, 'txn', [['append', 'x', 1]]), /list of/],
+  [multiRegister, done(0, 'txn', [['append', 'x', 1]]), /but not "append"/],
+  [multiRegister, done(0, 'txn', 'x'), /list of/],
   [multiRegister, done(0, 'txn', [['read', 'x', null]], { output: null }), /reads filled in/],
   [multiRegister, done(0, 'txn', [['read', 'x', null]], { output: [] }), /reads filled in/],
 ])('an operation that the model cannot take is refused with its line (%#)', async ([judge, operation, message]) => {

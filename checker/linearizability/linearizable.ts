@@ -15,7 +15,7 @@ import * as casRegisters from './models/cas-register.ts';
 import * as kvs from './models/kv.ts';
 import * as multiRegisters from './models/multi-register.ts';
 import { guarded } from './models/own.ts';
-import { judgeParts, type Part } from './parts.ts';
+import { PartsSearch, type Part } from './parts.ts';
 import { explainedSearch } from './procedure.ts';
 import { generalSearch } from './search/general.ts';
 import * as sets from './set/model.ts';
@@ -91,7 +91,7 @@ export function linearizable<State, Input = Value, Output = Value>(
         model,
         load: () => ({ operations, procedure }),
       }));
-      return judgeParts(parts, history.marks, options, started);
+      return new PartsSearch(parts, options, started).result(history.marks);
     },
   };
 }

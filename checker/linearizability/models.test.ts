@@ -149,6 +149,22 @@ test('the initial value gives a semaphore its permits, and a queue its values', 
 test.for([
   [casRegister, [done(0, 'txn', [['append', 'x', 1]])], /Elle/],
   [multiRegister, [done(0, 'txn', [['append', 'x', 1]])], /Elle/],
+  [
+    multiRegister,
+    [
+      done(0, 'txn', [
+        ['r', 1, null],
+        ['append', 1, 2],
+      ]),
+      done(0, 'txn', [['r', 1, 2]]),
+    ],
+    /not "append".*Elle/,
+  ],
+  [
+    multiRegister,
+    [done(0, 'txn', [...Array(9).fill(['w', 1, 2]), ['delete', 1], ...Array(9).fill(['w', 1, 2])])],
+    /not "delete"/,
+  ],
   [casRegister, [done(0, 'cas', ['x', 1, 2])], /\[key \[old new\]\]/],
   [casRegister, [done(0, 'write', 'id', { output: 7 }), done(1, 'read', 7)], /by the returns'/],
   [kv, [done(0, 'put', 'id', { output: 'v' }), done(1, 'get', 'v')], /by the returns'/],

@@ -4,10 +4,10 @@ import type { FaultMark, Operation, Value } from '../history/history.ts';
 import { shown } from '../history/values.ts';
 import type { CheckOptions, Finding, JudgeResult, Violation } from '../judgement.ts';
 import { handful } from './evidence.ts';
-import type { FailedSearch } from './explain/explain.ts';
+import { shortened } from './explain/long-values.ts';
 import type { AnyModel } from './model.ts';
 import { countObservations, passResult } from './observations.ts';
-import type { Procedure, QuickSearch } from './procedure.ts';
+import type { Procedure, QuickSearch, Refutation } from './procedure.ts';
 import { Budget, LimitReached, TimeSliceOver } from './search/budget.ts';
 import { flawIn } from './verify.ts';
 
@@ -59,15 +59,23 @@ function undecidedKey({ key }: Part, explanation: string): Finding {
   return { kind: 'undecided-key', key, explanation, operations: [] };
 }
 
+function refutationOf({ operations, procedure }: LoadedPart, fitsUntil: number): Refutation {
+  return {
+    explain: (key, budget) => procedure.explain({ key, operations, fitsUntil, budget }),
+    findHidden: (key, found, onsets, budget) =>
+      procedure.findHidden?.({ key, operations, fitsUntil, budget }, found, onsets) ?? [],
+  };
+}
+
 /** Searches independent parts in passes of rising effort, so that a hard one cannot hide the violation of another. */
-class PartsSearch {
+export class PartsSearch {
   /** For each part that passed, the calls of its order. */
   private readonly orders = new Map<Part, Int32Array>();
   private readonly loaded = new Map<Part, LoadedPart>();
   /** The parts that have no answer yet, and how far an order is known to reach in each. */
   private readonly undecided: Map<Part, number>;
-  /** Likewise for the parts that have no order. */
-  private readonly broken = new Map<Part, number>();
+  /** The parts that have no order. */
+  readonly broken = new Map<Part, Refutation>();
   private readonly budget: Budget;
   private observations = 0;
   private current: Part | undefined;
@@ -76,6 +84,7 @@ class PartsSearch {
   private settledAt: number | undefined;
   private yieldedAt = 0;
 
+  /** `started`: when the time limit began to run. */
   constructor(
     private readonly parts: readonly Part[],
     { timeLimitMs, memoryLimitMb, onProgress }: CheckOptions,
@@ -154,29 +163,37 @@ class PartsSearch {
     try {
       const quick = effort === 0 ? part.quickSearch?.(budget) : undefined;
       if (typeof quick === 'object') {
+        if (!('calls' in quick)) return this.refute(part, quick);
         undecided.delete(part);
         this.orders.set(part, quick.calls);
         this.observations += quick.observations;
         return;
       }
-      const { operations, procedure } = this.load(part);
-      const attempt = procedure.search(operations, effort, budget, quick === 'no-order-found');
-      if (attempt.verdict === 'inconclusive') {
-        undecided.set(part, Math.max(attempt.fitsUntil, undecided.get(part)!));
-        return;
-      }
-      undecided.delete(part);
-      if (attempt.verdict === 'pass') {
-        this.loaded.delete(part);
-        // Once the verdict is a violation, nothing rests on the orders of the other keys.
-        if (this.broken.size === 0) this.verify(part, operations, attempt.order());
-        return;
-      }
-      this.settledAt ??= performance.now();
-      this.broken.set(part, attempt.fitsUntil);
+      const loaded = this.load(part);
+      const { operations, procedure } = loaded;
+      const found = quick ?? (effort === 0 ? procedure.quickSearch?.(operations, budget) : undefined);
+      if (found instanceof Int32Array) return this.pass(part, operations, () => Array.from(found));
+      if (typeof found === 'object') return this.refute(part, found);
+      const attempt = procedure.search(operations, effort, budget, found === 'no-order-found');
+      if (attempt.verdict === 'pass') this.pass(part, operations, attempt.order);
+      else if (attempt.verdict === 'violation') this.refute(part, refutationOf(loaded, attempt.fitsUntil));
+      else undecided.set(part, Math.max(attempt.fitsUntil, undecided.get(part)!));
     } catch (error) {
       if (!(error instanceof TimeSliceOver)) throw error;
     }
+  }
+
+  private pass(part: Part, operations: readonly Operation[], order: () => number[]): void {
+    this.undecided.delete(part);
+    this.loaded.delete(part);
+    // Once the verdict is a violation, nothing rests on the orders of the other keys.
+    if (this.broken.size === 0) this.verify(part, operations, order());
+  }
+
+  private refute(part: Part, refutation: Refutation): void {
+    this.undecided.delete(part);
+    this.settledAt ??= performance.now();
+    this.broken.set(part, refutation);
   }
 
   private verify(part: Part, operations: readonly Operation[], order: readonly number[]): void {
@@ -191,12 +208,8 @@ class PartsSearch {
     this.observations += countObservations(order, operations, part.model, handful - this.observations);
   }
 
-  private failureOf(part: Part, budget: Budget): FailedSearch {
-    return { key: part.key, operations: this.load(part).operations, fitsUntil: this.broken.get(part)!, budget };
-  }
-
   private explain(part: Part): Violation[] {
-    return this.load(part).procedure.explain(this.failureOf(part, this.budget.share(longestExplanationMs, 500)));
+    return this.broken.get(part)!.explain(part.key, this.budget.share(longestExplanationMs, 500));
   }
 
   /** Each key's first violation, and then one of each kind and period that shows only behind those. */
@@ -211,8 +224,7 @@ class PartsSearch {
     for (const [part, found] of explained) {
       this.current = part;
       try {
-        const hidden = this.load(part).procedure.findHidden?.(this.failureOf(part, budget), found, onsets);
-        for (const violation of hidden ?? []) {
+        for (const violation of this.broken.get(part)!.findHidden(part.key, found, onsets, budget)) {
           if (!kinds.has(kindOf(violation))) violations.push(violation);
           kinds.add(kindOf(violation));
         }
@@ -225,21 +237,6 @@ class PartsSearch {
       if (this.shouldYield()) await nextTick();
     }
     const explainMs = performance.now() - this.settledAt!;
-    return { guarantees: [{ name, status: 'broken' }], violations, findings, explainMs };
+    return { guarantees: [{ name, status: 'broken' }], violations: violations.map(shortened), findings, explainMs };
   }
-}
-
-/** `started`: when the time limit began to run. */
-export function judgeParts(
-  parts: readonly Part[],
-  marks: readonly FaultMark[],
-  options: CheckOptions,
-  started: number,
-): Promise<JudgeResult> {
-  return new PartsSearch(parts, options, started).result(marks);
-}
-
-/** Whether every part is found to have an order. It explains nothing. */
-export function allPartsPass(parts: readonly Part[], options: CheckOptions, started: number): Promise<boolean> {
-  return new PartsSearch(parts, options, started).passes();
 }

@@ -1,5 +1,5 @@
 import type { Operation } from '../../history/history.ts';
-import { shown } from '../../history/values.ts';
+import { told } from '../explain/long-values.ts';
 import { cycleEdges } from '../explain/cycle.ts';
 import { named, sentence, type Account, type Wording } from '../explain/story.ts';
 import type { BadRemoval, Item, Obstacle } from './items.ts';
@@ -28,7 +28,7 @@ export class CollectionAccounts {
 
   ofBadRemoval({ anomaly, remove, others }: BadRemoval): Account {
     const { subject, words } = this;
-    const value = shown(this.operations[remove].output);
+    const value = told(this.operations[remove].output);
     const [which, why] = {
       'unwritten-value': () => [
         `which nobody ${words.added}`,
@@ -60,12 +60,12 @@ export class CollectionAccounts {
   }
 
   private valueOf({ add }: Item): string {
-    return shown(this.operations[add].input);
+    return told(this.operations[add].input);
   }
 
   private answer(remove: number): string {
     const { output } = this.operations[remove];
-    return sentence(`${this.name(remove)} ${output === null ? 'found nothing' : `returned ${shown(output)}`}`);
+    return sentence(`${this.name(remove)} ${output === null ? 'found nothing' : `returned ${told(output)}`}`);
   }
 
   private operationsOf(items: readonly Item[]): Operation[] {

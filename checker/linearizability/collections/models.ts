@@ -1,6 +1,7 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { canonical, equal, isList, isPair, Numbering, shown } from '../../history/values.ts';
 import type { Violation } from '../../judgement.ts';
+import { told, toldInParts } from '../explain/long-values.ts';
 import { explain, subjectOf, violationOf, type FailedSearch } from '../explain/explain.ts';
 import { generalExplainer, wordingOf } from '../explain/general.ts';
 import { illegal, type AnyModel } from '../model.ts';
@@ -96,14 +97,14 @@ function modelOf({ valuesOf, ...contents }: Contents, words: CollectionWords): A
     readOnly: (operation) => !isAdd(operation) && operation.outcome === 'ok' && operation.output === null,
     kindOf: ({ f, input, output, outcome }) =>
       f !== words.add && outcome === 'info' ? f : `${f} ${canonical(f === words.add ? input : output)}`,
-    noun: (operation) => (isAdd(operation) ? `the ${words.add} of ${shown(operation.input)}` : `the ${words.remove}`),
+    noun: (operation) => (isAdd(operation) ? `the ${words.add} of ${told(operation.input)}` : `the ${words.remove}`),
     describe(operation) {
       const { f, input, output, outcome } = operation;
-      if (isAdd(operation)) return `${outcome === 'ok' ? words.added : `tried to ${f}`} ${shown(input)}`;
+      if (isAdd(operation)) return `${outcome === 'ok' ? words.added : `tried to ${f}`} ${told(input)}`;
       if (outcome !== 'ok') return `tried to ${f}`;
-      return output === null ? 'found it empty' : `${words.removed} ${shown(output)}`;
+      return output === null ? 'found it empty' : `${words.removed} ${told(output)}`;
     },
-    describeState: (state) => shown(valuesOf(state)),
+    describeState: (state) => toldInParts(canonical(valuesOf(state))),
   };
 }
 

@@ -1,7 +1,8 @@
+import { told } from './long-values.ts';
 import { createRequire } from 'node:module';
 import type * as Graphlib from '@dagrejs/graphlib';
 import type { Operation, Value } from '../../history/history.ts';
-import { canonical, shown } from '../../history/values.ts';
+import { canonical } from '../../history/values.ts';
 import { slot } from '../../slot.ts';
 import { noOrderHeadline, type Impossibility } from './explain.ts';
 import { fewOperations, named, type Account, type Wording } from './story.ts';
@@ -73,7 +74,7 @@ function precedences(versions: readonly Version[], { culprit }: Impossibility, w
   const endedBefore = (a: Operation, b: Operation) =>
     a.outcome === 'ok' && a.return! < Math.min(b.call, culprit.return!);
   const valueOf = ({ register, value }: Version) =>
-    `${value === null ? '(absent)' : shown(value)}${register && ` in ${register}`}`;
+    `${value === null ? '(absent)' : told(value)}${register && ` in ${register}`}`;
 
   /** Why one version certainly came before another. */
   function whyOlder(older: Version, newer: Version): Pick<Precedence, 'reason' | 'premises'> | undefined {

@@ -50,7 +50,10 @@ export function noOrderHeadline({ subject, culprit }: Impossibility, wording: Wo
 }
 
 export function violationOf(key: Value, account: Account, culprit: Operation | undefined, wording: Wording): Violation {
-  const operations = [...new Set(account.operations)];
+  // One operation may have been built twice.
+  const operations = [
+    ...new Map(account.operations.map((one) => [one.call, one.call === culprit?.call ? culprit : one])).values(),
+  ];
   // The parts of a call that was split, such as a drain, lie at fractions after that call.
   const calls = new Set(operations.map(({ call }) => Math.floor(call)));
   return {
@@ -90,7 +93,7 @@ export function explain(
       `${named(wording, last)} returns${culprit ? ', and none after that' : ''}. The cause could not be narrowed down further.`,
     operations: [...earlier.filter(({ outcome }) => outcome !== 'fail').slice(2 - fewOperations), last],
   };
-  if (decisive !== undefined && !account.operations.includes(decisive)) {
+  if (decisive !== undefined && !account.operations.some(({ call }) => call === decisive.call)) {
     account.operations.push(decisive);
     account.explanation += ` A call that was still open, and later failed, left room for doubt until ${named(wording, decisive)} ended.`;
   }

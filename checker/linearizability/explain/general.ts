@@ -6,27 +6,26 @@ import { cutAfter, decide, type Search } from '../search/attempt.ts';
 import { equal } from '../../history/values.ts';
 import { fewestOf } from './culprit.ts';
 import { noOrderHeadline, unlessCutShort, type Impossibility, type Explainer } from './explain.ts';
+import { toldInParts } from './long-values.ts';
 import { fewOperations, type Account, type Wording } from './story.ts';
 
 const valuesTried = 2000;
 
-function brief(value: unknown): string {
-  const text =
-    typeof value === 'string'
-      ? JSON.stringify(value)
-      : inspect(value, { breakLength: Infinity, compact: true, depth: 4 });
-  return text.length <= 60 ? text : `${text.slice(0, 30)}…${text.slice(-30)}`;
-}
+const whole = { breakLength: Infinity, compact: true, depth: null, maxArrayLength: null, maxStringLength: null };
+
+const textOf = (value: unknown): string =>
+  toldInParts(typeof value === 'string' ? JSON.stringify(value) : inspect(value, whole));
 
 export function wordingOf(model: AnyModel): Wording {
   return {
     noun: (operation) =>
-      model.noun?.(operation) ?? `the ${operation.f}${operation.input === null ? '' : ` of ${brief(operation.input)}`}`,
+      model.noun?.(operation) ??
+      `the ${operation.f}${operation.input === null ? '' : ` of ${textOf(operation.input)}`}`,
     did(operation) {
       const { f, input, output, outcome } = operation;
-      const answer = outcome === 'ok' && output !== null && output !== input ? ` and got ${brief(output)}` : '';
+      const answer = outcome === 'ok' && output !== null && output !== input ? ` and got ${textOf(output)}` : '';
       const text =
-        model.describe?.(operation) ?? `called ${f}${input === null ? '' : ` with ${brief(input)}`}${answer}`;
+        model.describe?.(operation) ?? `called ${f}${input === null ? '' : ` with ${textOf(input)}`}${answer}`;
       return outcome === 'fail' ? `${text}, and failed` : text;
     },
   };
@@ -66,7 +65,7 @@ function otherAnswers({ operations, culprit }: Impossibility, model: AnyModel, s
   const seen = earlier.flatMap(({ input, output, f }) => (f === culprit.f ? [output, input] : [input]));
   const plain = typeof state === 'object' ? [] : [state as Value];
   const fits = (output: Value) => unlessCutShort(() => statesOf(model.step(state, { ...culprit, output })).length > 0);
-  const answers = new Map([...plain, ...seen, null, true, false].filter(fits).map((value) => [brief(value), value]));
+  const answers = new Map([...plain, ...seen, null, true, false].filter(fits).map((value) => [textOf(value), value]));
   // If it takes many answers, or the one that it got, then the answer is not what was wrong.
   return answers.size > 3 || fits(culprit.output) ? [] : [...answers.values()];
 }
@@ -110,10 +109,10 @@ function generalAccount(facts: Impossibility, model: AnyModel, search: Search, w
       'this answer along with the earlier ones.',
   ];
   if (state !== undefined) {
-    sentences.push(`One order of the others leaves ${subject} as ${(model.describeState ?? brief)(state)}.`);
+    sentences.push(`One order of the others leaves ${subject} as ${(model.describeState ?? textOf)(state)}.`);
   }
   if (answers.length > 0) {
-    sentences.push(`There ${wording.noun(culprit)} would have answered ${answers.map(brief).join(' or ')}.`);
+    sentences.push(`There ${wording.noun(culprit)} would have answered ${answers.map(textOf).join(' or ')}.`);
   }
   if (unshown > 0) {
     sentences.push(

@@ -1,6 +1,7 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
 import { plainWord } from '../../history/pairing.ts';
-import { equal, isList, isPair, shown } from '../../history/values.ts';
+import { looksLikeTransaction, transactionAdvice } from '../../history/transactions.ts';
+import { equal, isPair, shown } from '../../history/values.ts';
 import type { OperationTable } from '../../history/table.ts';
 import type { AnyModel } from '../model.ts';
 import type { Procedure, QuickSearch } from '../procedure.ts';
@@ -41,8 +42,6 @@ export interface BuiltIn {
   quickSearch?(initial: Value | undefined, table: OperationTable): QuickSearch;
 }
 
-export const elleAdvice = 'for transactions and their isolation levels use Elle, https://github.com/jepsen-io/elle';
-
 const homes = Object.entries({
   'cas-register': ['write', 'cas'],
   'cas-register, --model set or --model counter': ['read'],
@@ -56,12 +55,7 @@ const homes = Object.entries({
 });
 
 function adviceOnUnknown({ f, input }: Operation): string {
-  if (
-    plainWord(f) === 'txn' ||
-    (isList(input) && input.length > 0 && input.every((p) => isList(p) && p.length === 3))
-  ) {
-    return `if each transaction only reads and writes, and must happen at one instant, try --model multi-register; ${elleAdvice}`;
-  }
+  if (plainWord(f) === 'txn' || looksLikeTransaction(input)) return transactionAdvice;
   const home = homes.find(([, known]) => known.includes(plainWord(f)))?.[0];
   return home ? `try --model ${home}` : 'choose another --model, or write your own';
 }

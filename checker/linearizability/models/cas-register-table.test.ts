@@ -11,10 +11,8 @@ import { casRegister } from './cas-register.ts';
 
 /** Has the next search answer with these rows. */
 function nextOrderIs(rows) {
-  vi.spyOn(GreedySearch.prototype, 'run').mockImplementationOnce(function () {
-    this.columns.source.set(rows);
-    return Int32Array.from(rows.keys());
-  });
+  vi.spyOn(GreedySearch.prototype, 'run').mockReturnValueOnce(Int32Array.from(rows.keys()));
+  vi.spyOn(GreedySearch.prototype, 'takeOrder').mockReturnValueOnce(Int32Array.from(rows));
 }
 
 const quickly = (history) =>

@@ -1,18 +1,21 @@
-// The quick way to a pass for the model cas-register: from the rows of a history's table to a verified order, without
-// an object for any operation. It never refuses anything. A key that it cannot pass is judged in the usual way.
+// The quick way to a verdict for the model cas-register: from the rows of a history's table to a verified order, or to
+// a window that has none, without an object for each operation. A key that it cannot decide is judged in the usual way.
 import type { Value } from '../../history/history.ts';
 import * as layout from '../../history/table.ts';
 import { outcomes, type OperationTable } from '../../history/table.ts';
 import { equal, Numbering } from '../../history/values.ts';
-import type { QuickPass } from '../procedure.ts';
+import type { QuickSearch } from '../procedure.ts';
 import * as register from '../register/columns.ts';
-import { RegisterColumns } from '../register/columns.ts';
+import { RegisterColumns, type Register } from '../register/columns.ts';
+import { RegisterEffects } from '../register/effects.ts';
 import { GreedySearch } from '../register/greedy-search.ts';
+import { searchInWindows } from '../register/procedure.ts';
+import { hasWindows } from '../register/window-search.ts';
 import type { Budget } from '../search/budget.ts';
 
 // V8 compiles a module's own constants into the code, but loads an import at every use.
 const { never, none } = register;
-const { absentCode, cellsPerRow } = layout;
+const { absentCode, cellsPerRow, returnedAtCell, timesPerRow } = layout;
 const { call: callCell, return: returnCell, outcome: outcomeCell, f: fCell, error: errorCell } = layout.cell;
 const {
   input: inputCell,
@@ -34,24 +37,27 @@ export class RegisterTable {
 
   constructor(
     private readonly table: OperationTable,
-    private readonly initial: Value,
+    private readonly register: Register,
     private readonly isMismatch: (error: Value | undefined) => boolean,
   ) {
     [this.read, this.write, this.cas] = ['read', 'write', 'cas'].map((f) => table.encode(f));
   }
 
-  pass(rows: Int32Array, budget: Budget): QuickPass | 'no-order-found' | undefined {
+  decide(rows: Int32Array, budget: Budget): ReturnType<QuickSearch> {
     budget.spend(rows.length >> 3);
     const required = this.countSuccesses(rows) + this.countMismatches(rows);
     this.makeRoom(rows.length);
     const { columns } = this;
     const values = new Numbering();
-    columns.startWith(values.of(this.initial) + 1);
+    columns.startWith(values.of(this.register.initial) + 1);
     const filled = this.fill(rows, values);
     columns.values = values.values.length;
     if (!filled) return undefined;
-    const order = this.search.run(budget);
-    if (order === undefined) return 'no-order-found';
+    const isWhole = this.search.run(budget) !== undefined;
+    if (!isWhole && !hasWindows(rows.length)) return 'no-order-found';
+    const start = this.search.takeOrder();
+    const order = isWhole ? start : searchInWindows(this.effectsOf(rows, values), start, budget);
+    if (!(order instanceof Int32Array)) return order;
     const calls = new Int32Array(order.length);
     const observations = this.replay(order, rows, calls, required);
     return observations >= 0 ? { calls, observations } : undefined;
@@ -142,6 +148,33 @@ export class RegisterTable {
     return true;
   }
 
+  /** For rows that `fill` has taken. Unlike the columns, the effects hold the operations that failed too. */
+  private effectsOf(rows: Int32Array, values: Numbering): RegisterEffects {
+    const { table, read, write } = this;
+    const { cells, times } = table;
+    const source = {
+      size: rows.length,
+      operationAt: (op: number) => table.operationAt(rows[op]),
+      returnedAt: (op: number) => times[rows[op] * timesPerRow + returnedAtCell],
+    };
+    const effects = new RegisterEffects(source, this.register, values);
+    const numberOf = (first: number, second: number) => values.of(table.decodeBoth(first, second)) + 1;
+    for (let op = 0; op < rows.length; op++) {
+      const at = rows[op] * cellsPerRow;
+      const [f, outcome] = [cells[at + fCell], cells[at + outcomeCell]];
+      const [input, second] = [cells[at + inputCell], cells[at + inputSecondCell]];
+      let [expected, intended] = [none, none];
+      if (f === write) intended = numberOf(input, second);
+      else if (f !== read) [expected, intended] = [numberOf(input, absentCode), numberOf(second, absentCode)];
+      else if (outcome === okCode) expected = numberOf(cells[at + outputCell], cells[at + outputSecondCell]);
+      const failure =
+        outcome === okCode || outcome === infoCode ? undefined : this.mismatched(at) ? 'mismatch' : 'other';
+      const ret = outcome === infoCode ? never : cells[at + returnCell];
+      effects.set(op, cells[at + callCell], ret, expected, intended, failure);
+    }
+    return effects;
+  }
+
   /**
    * The verifier: replays the order on the values themselves, and takes from the search only the rows that it names.
    * `required` operations certainly happened, and each must be there once. Fills `calls`, and returns how many
@@ -150,12 +183,11 @@ export class RegisterTable {
   private replay(order: Int32Array, rows: Int32Array, calls: Int32Array, required: number): number {
     const { table, placed, read, write } = this;
     const { cells } = table;
-    const { source } = this.columns;
-    let value = this.initial;
+    let value = this.register.initial;
     let latestCall = -1;
     let observations = 0;
     for (let step = 0; step < order.length; step++) {
-      const nth = source[order[step]];
+      const nth = order[step];
       if (placed[nth]++ !== 0) return -1;
       const at = rows[nth] * cellsPerRow;
       const f = cells[at + fCell];

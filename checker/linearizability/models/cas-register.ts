@@ -83,7 +83,7 @@ export const casRegister: BuiltIn = {
   procedure: (initial = null) => registerProcedure({ initial, access }),
 
   quickSearch(initial = null, table) {
-    const register = new RegisterTable(table, initial, isMismatch);
-    return (rows, budget) => register.pass(rows, budget);
+    const register = new RegisterTable(table, { initial, access }, isMismatch);
+    return (rows, budget) => register.decide(rows, budget);
   },
 };

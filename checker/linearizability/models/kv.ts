@@ -4,6 +4,7 @@ import type { RegisterEffect } from '../register/columns.ts';
 import { canonical, equal, isPair, shown } from '../../history/values.ts';
 import { countWhile } from '../../count-while.ts';
 import { generalExplainer } from '../explain/general.ts';
+import { told, toldInParts } from '../explain/long-values.ts';
 import { explainedSearch } from '../procedure.ts';
 import { registerProcedure } from '../register/procedure.ts';
 import { generalSearch } from '../search/general.ts';
@@ -21,8 +22,8 @@ function step(value: Value, { f, input, output, outcome }: Operation): Value | t
 }
 
 function describe({ f, input, output, outcome }: Operation): string {
-  if (f === 'get') return outcome === 'ok' ? `read ${shown(stored(output))}` : 'tried to read';
-  return `${outcome !== 'ok' ? `tried to ${f}` : f === 'put' ? 'put' : 'appended'} ${shown(input)}`;
+  if (f === 'get') return outcome === 'ok' ? `read ${toldInParts(canonical(stored(output)))}` : 'tried to read';
+  return `${outcome !== 'ok' ? `tried to ${f}` : f === 'put' ? 'put' : 'appended'} ${told(input)}`;
 }
 
 function model(initial: Value | undefined): AnyModel {

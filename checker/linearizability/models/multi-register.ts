@@ -1,21 +1,24 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
+import { told } from '../explain/long-values.ts';
 import { cycleAccount, type RegisterUse } from '../explain/cycle.ts';
 import { generalExplainer } from '../explain/general.ts';
 import { illegal, type AnyModel } from '../model.ts';
 import { explainedSearch } from '../procedure.ts';
 import { generalSearch } from '../search/general.ts';
+import { elleAdvice, isListOfSteps } from '../../history/transactions.ts';
 import { canonical, equal, isList, isPair, shown } from '../../history/values.ts';
-import { elleAdvice, type BuiltIn } from './built-in.ts';
+import type { BuiltIn } from './built-in.ts';
 
 type MicroOperation = readonly [f: string, register: Value, value: Value];
 /** By name, the registers that do not hold their initial value. */
 type Registers = ReadonlyMap<string, Value>;
 
+const stepNames: readonly Value[] = ['read', 'r', 'write', 'w'];
+
 const writes = ([f]: MicroOperation): boolean => f === 'write' || f === 'w';
 
 function isTransaction(value: Value): value is readonly MicroOperation[] {
-  const names: Value[] = ['read', 'r', 'write', 'w'];
-  return isList(value) && value.every((part) => isList(part) && part.length === 3 && names.includes(part[0]));
+  return isList(value) && value.every((part) => isList(part) && part.length === 3 && stepNames.includes(part[0]));
 }
 
 /** Only the return knows what the reads saw. That of a transaction that only writes need not repeat it. */
@@ -40,7 +43,7 @@ function step(registers: Registers, operation: Operation, initial: Value): Regis
 function describe(operation: Operation): string {
   const done = operation.outcome === 'ok';
   const parts = partsOf(operation).map((part) => {
-    const [register, value] = [shown(part[1]), shown(part[2])];
+    const [register, value] = [told(part[1]), told(part[2])];
     if (writes(part)) return `${done ? 'wrote' : 'write'} ${value} to ${register}`;
     return done ? `read ${value} from ${register}` : `read ${register}`;
   });
@@ -78,7 +81,7 @@ function model(initial: Value = null): AnyModel {
     noun: () => 'the transaction',
     describe,
     describeState(registers) {
-      const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${shown(value)}`);
+      const changed = [...(registers as Registers)].map(([name, value]) => `${name} = ${told(value)}`);
       return changed.length === 0
         ? 'it was at the start'
         : `${changed.join(', ')}, with any other register as at the start`;
@@ -94,6 +97,11 @@ export const multiRegister: BuiltIn = {
   validate(operation) {
     const { f, input, output, outcome, line } = operation;
     const asked = input === null && f === 'read' ? [] : input;
+    const unknown = isListOfSteps(asked) && asked.find(([name]) => !stepNames.includes(name));
+    if (unknown) {
+      const problem = `the model multi-register knows the steps ${stepNames.map((name) => shown(name)).join(', ')}`;
+      throw new BadHistory(`${problem}, but not ${shown(unknown[0])}, as in ${shown(unknown)}; ${elleAdvice}`, line);
+    }
     if (!isTransaction(asked)) {
       const shape = 'a list of ["read" or "write", register, value]';
       throw new BadHistory(
@@ -108,7 +116,7 @@ export const multiRegister: BuiltIn = {
     }
   },
 
-  pairing: ({ input }) => (isPair(input) && !isTransaction(input) ? 'keyed' : 'plain'),
+  pairing: ({ input }) => (isPair(input) && !isListOfSteps(input) ? 'keyed' : 'plain'),
 
   withoutNilReads,
   model,

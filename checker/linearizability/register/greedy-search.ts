@@ -65,14 +65,17 @@ export class GreedySearch {
     this.visited = new Int32Array(slotsToRemember(columns.capacity));
   }
 
-  /** An order of the columns' operations, which is good until the next run. */
-  run(budget: Budget): Int32Array | undefined {
+  /**
+   * An order of the columns' operations, which is good until the next run. With a `goal`, the start of an order that
+   * holds those before it.
+   */
+  run(budget: Budget, goal: number = this.columns.count): Int32Array | undefined {
     const { count, ret } = this.columns;
     for (const patience of ret.subarray(0, count).includes(never) ? patiences : patiences.slice(-1)) {
       this.reset();
       this.stepsLeft = stepsPerOperation * count + 2 * givesUpAt * patience;
       this.link();
-      while (this.next[count] !== count && this.stepsLeft > 0) {
+      while (this.next[count] < goal && this.stepsLeft > 0) {
         budget.spend(this.placeLoneOperations() >> 3);
         const { stalled } = this;
         const limit = patience * (stalled < patience ? 1 : stalled < 8 * patience ? 8 : givesUpAt);
@@ -83,9 +86,18 @@ export class GreedySearch {
         this.hash = (this.hash + 1) | 0;
         this.tried = none;
       }
-      if (this.next[count] === count) return this.placed.subarray(0, this.depth);
+      if (this.next[count] >= goal) return this.placed.subarray(0, this.depth);
     }
     return undefined;
+  }
+
+  /** What the last run placed, as the `source` of each operation. If that run gave up, it is the start of an order. */
+  takeOrder(): Int32Array {
+    const order = this.placed.subarray(0, this.depth);
+    const { source } = this.columns;
+    for (let at = 0; at < order.length; at++) order[at] = source[order[at]];
+    this.depth = 0;
+    return order;
   }
 
   private reset(): void {

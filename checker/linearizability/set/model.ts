@@ -1,5 +1,6 @@
 import { BadHistory, type Operation, type Value } from '../../history/history.ts';
-import { isList, isPair, Numbering, shown } from '../../history/values.ts';
+import { canonical, isList, isPair, Numbering, shown } from '../../history/values.ts';
+import { told, toldInParts } from '../explain/long-values.ts';
 import { Bag, bagIdentity } from '../collections/bag.ts';
 import { initialValues } from '../collections/models.ts';
 import { illegal, type AnyModel } from '../model.ts';
@@ -9,8 +10,8 @@ import { setProcedure } from './procedure.ts';
 
 function describe(operation: Operation): string {
   const { f, input, outcome } = operation;
-  const [element, answer] = [shown(input), answerOf(operation)];
-  if (f === 'read') return outcome === 'ok' ? `read ${shown(elementsOf(operation))}` : 'tried to read';
+  const [element, answer] = [told(input), answerOf(operation)];
+  if (f === 'read') return outcome === 'ok' ? `read ${toldInParts(canonical(elementsOf(operation)))}` : 'tried to read';
   if (outcome !== 'ok') return `tried to ${f === 'contains' ? 'look for' : f} ${element}`;
   if (f === 'contains') return `found ${element} ${answer ? 'present' : 'absent'}`;
   if (answer === false) return `tried to ${f} ${element}, and found it ${f === 'add' ? 'present' : 'absent'}`;
@@ -46,11 +47,9 @@ function modelOf(initial: readonly Value[]): AnyModel {
     readOnly: (operation) => operation.f === 'read' || operation.f === 'contains' || answerOf(operation) === false,
     observes,
     noun: ({ f, input }) =>
-      f === 'read'
-        ? 'the read'
-        : `the ${{ contains: 'lookup', remove: 'removal' }[f] ?? 'addition'} of ${shown(input)}`,
+      f === 'read' ? 'the read' : `the ${{ contains: 'lookup', remove: 'removal' }[f] ?? 'addition'} of ${told(input)}`,
     describe,
-    describeState: (set) => shown((set as Bag).members().map((element) => elements.values[element])),
+    describeState: (set) => toldInParts(canonical((set as Bag).members().map((element) => elements.values[element]))),
   };
 }
 

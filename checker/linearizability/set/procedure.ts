@@ -1,6 +1,7 @@
 import type { Operation, Value } from '../../history/history.ts';
-import { equal, shown } from '../../history/values.ts';
+import { equal } from '../../history/values.ts';
 import type { Violation } from '../../judgement.ts';
+import { told } from '../explain/long-values.ts';
 import { explain, unlessCutShort, type Explainer, type FailedSearch } from '../explain/explain.ts';
 import { generalExplainer, wordingOf } from '../explain/general.ts';
 import { accessesBefore } from '../explain/register/accesses.ts';
@@ -40,7 +41,7 @@ function searchElements(index: SetIndex, effort: number, budget: Budget): Attemp
 }
 
 function elementExplainer(element: Value, register: Register, general: Wording): Explainer {
-  const text = shown(element);
+  const text = told(element);
   const wording: Wording = {
     noun: (operation) => general.noun(operation),
     did: (operation) =>
@@ -139,7 +140,7 @@ export function setProcedure(initial: readonly Value[], modelOf: (initial: reado
     const fewSearch = generalSearch(few);
     const operations = restricted(failure.operations, keeps);
     const violation = explain({ ...failure, operations }, fewSearch, generalExplainer(few, fewSearch, 'the set'));
-    const scope = ` Only the elements ${values.map((value) => shown(value)).join(' and ')} are shown.`;
+    const scope = ` Only the elements ${values.map((value) => told(value)).join(' and ')} are shown.`;
     return { ...violation, explanation: violation.explanation + scope };
   }
 

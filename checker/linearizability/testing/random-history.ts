@@ -83,9 +83,9 @@ const clients = {
 
 /**
  * Clients of a store that now and then answers from an old state. The seed also chooses how many clients there are,
- * whether values repeat, and how often outcomes are unknown.
+ * whether values repeat, and how often outcomes are unknown. The store is right for the first `soundEvents` events.
  */
-export function randomHistory(model, seed, longest = 14) {
+export function randomHistory(model, seed, longest = 14, soundEvents = 0) {
   const random = randomSource(Math.imul(seed, 0x9e3779b1));
   const pick = (choices) => choices[Math.floor(random() * choices.length)];
   const [values, deletes] = [pick([2, 3, 4, Infinity, Infinity]), pick([0, 0.25])];
@@ -105,11 +105,12 @@ export function randomHistory(model, seed, longest = 14) {
   };
 
   function apply(call) {
-    const state = random() < lies ? pick(states.slice(-4)) : states.at(-1);
+    const mayErr = events.length >= soundEvents;
+    const state = random() < lies && mayErr ? pick(states.slice(-4)) : states.at(-1);
     const answer = { ...call, type: 'ok', ...clients[model].answer(state, call, tools) };
     const next = answer.type === 'ok' ? steps[model](state, call, answer) : state;
     if (JSON.stringify(next) !== JSON.stringify(state) && !['read', 'get'].includes(call.f)) states.push(next);
-    return random() < 0.04 ? { ...call, type: 'fail' } : answer;
+    return random() < 0.04 && mayErr ? { ...call, type: 'fail' } : answer;
   }
 
   const slots = Array.from({ length: pick([1, 2, 3, 3, 4, 6]) }, (_, process) => ({ process, call: null, end: null }));

@@ -11,7 +11,6 @@ export interface RegisterAccess extends RegisterEffect {
 }
 
 export const is = (value: Value | undefined, wanted: Value): boolean => value !== undefined && equal(value, wanted);
-export const isOther = (value: Value | undefined, than: Value): boolean => value !== undefined && !equal(value, than);
 
 export function accessesBefore({ operations, culprit }: Impossibility, register: Register): RegisterAccess[] {
   const accesses: RegisterAccess[] = [];
@@ -30,12 +29,4 @@ export function accessesBefore({ operations, culprit }: Impossibility, register:
     });
   }
   return accesses;
-}
-
-export function firstToEnd(accesses: readonly RegisterAccess[]): RegisterAccess | undefined {
-  return accesses.length === 0 ? undefined : accesses.reduce((a, b) => (b.ended < a.ended ? b : a));
-}
-
-export function lastToEnd(accesses: readonly RegisterAccess[]): RegisterAccess | undefined {
-  return accesses.length === 0 ? undefined : accesses.reduce((a, b) => (b.ended > a.ended ? b : a));
 }

@@ -1,12 +1,14 @@
 import type { Operation, Value } from '../../../history/history.ts';
 import type { Register } from '../../register/columns.ts';
+import type { RegisterEffects } from '../../register/effects.ts';
 import { refuted, registerSearch } from '../../register/search.ts';
+import { WindowTooNarrow, type Past } from '../../register/window.ts';
 import { cutAfter, weakened } from '../../search/attempt.ts';
 import { canonical, equal } from '../../../history/values.ts';
 import { Anomalies } from './anomalies.ts';
 import { fewestOf } from '../culprit.ts';
 import { accessesBefore, is, type RegisterAccess } from './accesses.ts';
-import { cycleAccount } from '../cycle.ts';
+import { cycleAccount, type RegisterUse } from '../cycle.ts';
 import { noOrderHeadline, unlessCutShort, type Impossibility, type Explainer } from '../explain.ts';
 import { registerWording, valueText } from './wording.ts';
 import { fewOperations, named, type Wording } from '../story.ts';
@@ -20,13 +22,19 @@ const positionOf = ({ ended, operation }: RegisterAccess): number => (ended === 
  * The answered operations that contradict each other. It forgets as much of the past as it can, and then as many
  * answers; neither step can create a violation.
  */
-function coreOf({ operations, culprit, budget }: Impossibility, register: Register): Operation[] | undefined {
+function coreOf(
+  { operations, culprit, budget }: Impossibility,
+  register: Register,
+  past?: Past,
+): Operation[] | undefined {
   const prefix = cutAfter(operations, culprit.return!, true).filter((operation) => register.access(operation));
   const at = prefix.indexOf(culprit);
   for (let effort = 1; effort <= 4; effort++) {
     for (let reach = 1; reach < 2 * (at + 2); reach *= 2) {
-      const from = prefix[at - reach]?.call ?? 0;
-      if (refuted(prefix, register, from, effort, budget) !== true) continue;
+      const from = Math.max(prefix[at - reach]?.call ?? 0, past?.from ?? 0);
+      const found = refuted(prefix, register, from, effort, budget);
+      if (found === false && from === past?.from) throw new WindowTooNarrow();
+      if (found !== true) continue;
       const answered = prefix.filter((other) => other !== culprit && other.call >= from && other.outcome !== 'info');
       const enough = (kept: readonly Operation[]) => {
         const dropped = new Set(answered);
@@ -51,8 +59,9 @@ export function contradiction(
   register: Register,
   wording: Wording,
   accesses: readonly RegisterAccess[],
+  past?: Past,
 ) {
-  const core = coreOf(facts, register);
+  const core = coreOf(facts, register, past);
   if (core === undefined) return undefined;
   const rule =
     `The operations on ${facts.subject} can be put in an order until ${named(wording, facts.culprit)} returns, and no ` +
@@ -92,6 +101,7 @@ function alternatives(
   { operations, culprit, budget }: Impossibility,
   register: Register,
   accesses: readonly RegisterAccess[],
+  past: Past | undefined,
 ): string {
   const { needs, writes } = register.access(culprit)!;
   if (needs === undefined) return '';
@@ -111,9 +121,14 @@ function alternatives(
     for (const value of [...values.values()].slice(0, valuesTried)) {
       const read = { needs: value, refuses: undefined, writes: undefined };
       const access = (operation: Operation) => (operation === culprit ? read : register.access(operation));
-      const { verdict } = registerSearch({ ...register, access })(prefix, 0, budget);
-      if (verdict === 'pass') possible.push(value);
-      if (verdict !== 'inconclusive') undecided--;
+      try {
+        const { verdict } = registerSearch({ ...register, access }, past)(prefix, 0, budget);
+        if (verdict === 'pass') possible.push(value);
+        if (verdict !== 'inconclusive') undecided--;
+      } catch (error) {
+        // A list that cannot be complete is not worth a wider window.
+        if (!(error instanceof WindowTooNarrow) || values.size <= valuesTried) throw error;
+      }
     }
   });
   if (possible.length === 0 || possible.some((value) => equal(value, needs))) return '';
@@ -122,24 +137,30 @@ function alternatives(
 }
 
 /**
- * `trusted` is the register without what has been found at fault already, when the search looks behind a violation.
+ * `effects` are the register's without what has been found at fault already, when the search looks behind a violation.
  * What a read could have returned is then unknown.
  */
-export function registerExplainer(register: Register, trusted = register): Explainer {
+export function registerExplainer(register: Register, effects: RegisterEffects, past: Past | undefined): Explainer {
+  const trusted = effects.register;
   const wording = registerWording(register);
-  const usesOf = (operation: Operation) => [{ register: '', ...trusted.access(operation) }];
+  function usesOf(operation: Operation): RegisterUse[] {
+    const { needs, writes } = trusted.access(operation) ?? {};
+    // A window lacks the writes that the operations before it may have seen.
+    return [{ register: '', needs: past && operation.return! < past.from ? undefined : needs, writes }];
+  }
   return {
     thing: 'the register',
     wording,
     account(facts) {
       const accesses = accessesBefore(facts, trusted);
-      let account = new Anomalies(facts, trusted, wording, accesses).account();
+      let account = new Anomalies(effects, effects.calledBefore(facts.culprit.call), facts.subject, wording).account();
       account ??= cycleAccount(facts, wording, trusted.initial, usesOf);
       if (account === undefined) {
-        const found = contradiction(facts, trusted, wording, accesses);
+        const found = contradiction(facts, trusted, wording, accesses, past);
         account = found && { anomaly: 'no-order', headline: noOrderHeadline(facts, wording), ...found };
       }
-      if (account !== undefined && trusted === register) account.explanation += alternatives(facts, register, accesses);
+      if (account !== undefined && trusted === register)
+        account.explanation += alternatives(facts, register, accesses, past);
       return account;
     },
   };

@@ -1,121 +1,112 @@
-import type { Operation } from '../../../history/history.ts';
-import { Numbering } from '../../../history/values.ts';
-import type { Register } from '../../register/columns.ts';
-import { answersFrom } from '../culprit.ts';
-import { intentOf } from './wording.ts';
+import * as layout from '../../register/columns.ts';
+import type { RegisterEffects } from '../../register/effects.ts';
+
+// V8 compiles a module's own constants into the code, but loads an import at every use.
+const { never, none } = layout;
 
 /** An operation whose answer probably shows an anomaly of this kind. `Anomalies` has the last word. */
 export interface Suspect {
   anomaly: string;
-  operation: Operation;
+  op: number;
 }
 
 /** The operations that found a value which nothing could have written by then. */
-export function unsourcedAnswers(operations: readonly Operation[], register: Register): Suspect[] {
-  const values = new Numbering();
-  const initial = values.of(register.initial);
+export function unsourcedAnswers(effects: RegisterEffects): Suspect[] {
+  const { size, call, ret, expected, intended } = effects;
   // By value, the first call that wrote it or may have, and the first that failed to.
-  const [written, failed]: number[][] = [[], []];
-  for (const operation of operations) {
-    const { needs, writes } = intentOf(register, operation);
-    if (writes === undefined || (needs !== undefined && values.of(needs) === values.of(writes))) continue;
-    (operation.outcome === 'fail' ? failed : written)[values.of(writes)] ??= operation.call;
+  const [written, failed] = [effects.byValue(never), effects.byValue(never)];
+  for (let op = size - 1; op >= 0; op--) {
+    if (intended[op] === none || intended[op] === expected[op]) continue;
+    (effects.failed(op) ? failed : written)[intended[op]] = call[op];
   }
-  return operations.flatMap((operation) => {
-    const needs = operation.outcome === 'ok' ? register.access(operation)?.needs : undefined;
-    const value = needs === undefined ? initial : values.of(needs);
-    if (value === initial || written[value] < operation.return!) return [];
-    if (failed[value] < operation.return!) return { anomaly: 'failed-write-read', operation };
-    return { anomaly: written[value] === undefined ? 'unwritten-value' : 'future-read', operation };
-  });
-}
-
-/** What is known of one value at a point of the history. Positions are -1 until they have happened. */
-class ValueLog {
-  sources = 0;
-  openSources = 0;
-  /** The last return of a write of it. */
-  lastWritten = -1;
-  /** The first return of an operation that found it. */
-  firstSeen = Infinity;
-  /** The latest call among the writes of it that have returned. */
-  latestWrite = -1;
-  /** The latest call among the compare-and-sets that have replaced it and returned. */
-  latestReplacement = -1;
+  const suspects: Suspect[] = [];
+  for (let op = 0; op < size; op++) {
+    const value = effects.needs(op);
+    if (value === none || value === effects.initial || ret[op] === never || written[value] < ret[op]) continue;
+    const unwritten = written[value] === never ? 'unwritten-value' : 'future-read';
+    suspects.push({ anomaly: failed[value] < ret[op] ? 'failed-write-read' : unwritten, op });
+  }
+  return suspects;
 }
 
 /**
  * The operations whose answers contradict the successful writes alone, in one pass over the history. A read proves
  * nothing here, since it may be stale itself.
  */
-export function outdatedAnswers(operations: readonly Operation[], register: Register): Suspect[] {
-  const values = new Numbering();
-  const logs: ValueLog[] = [];
-  const logOf = (value: Operation['input'] | undefined) =>
-    value === undefined ? undefined : (logs[values.of(value)] ??= new ValueLog());
-  const initial = logOf(register.initial)!;
-  initial.sources++;
-  const suspects: Suspect[] = [];
+export function outdatedAnswers(effects: RegisterEffects): Suspect[] {
+  const { size, call, ret, initial } = effects;
+  // What is known of each value so far. Positions are -1 until they have happened.
+  const [sources, openSources] = [effects.byValue(0), effects.byValue(0)];
+  /** The last return of a write of it. */
+  const lastWritten = effects.byValue(-1);
+  /** The first return of an operation that found it. */
+  const firstSeen = effects.byValue(never);
+  /** The latest call among the writes of it that have returned. */
+  const latestWriteOf = effects.byValue(-1);
+  /** The latest call among the compare-and-sets that have replaced it and returned. */
+  const latestReplacement = effects.byValue(-1);
+  sources[initial] = 1;
   let [latestWrite, openWrites] = [-1, 0];
   /** The value that was last written, when that write returned, and when a write of another value last did. */
-  let last = { log: initial, ended: -1, otherEnded: -1 };
+  const last = { value: initial, ended: -1, otherEnded: -1 };
+  /** By operation, at its call: the latest write (for a mismatch, of its value), and whether its value was replaced. */
+  const [writeBefore, replacedBefore] = [new Int32Array(size), new Uint8Array(size)];
+  const suspects: Suspect[] = [];
 
-  /** Notes the call, and returns what to do at its return. */
-  function begin(operation: Operation): (() => void) | undefined {
-    const access = register.access(operation);
-    if (access === undefined) return undefined;
-    const [needs, refuses, target] = [logOf(access.needs), logOf(access.refuses), logOf(access.writes)];
-    const writes = target === needs ? undefined : target;
-    const before = {
-      latestWrite,
-      replaced: (needs?.latestReplacement ?? -1) >= 0,
-      written: refuses?.latestWrite ?? -1,
-    };
-    if (writes) {
-      writes.sources++;
-      writes.openSources++;
-      openWrites++;
-    }
-
-    function anomaly(): string | undefined {
-      if (refuses) {
-        const changed = last.log === refuses ? last.otherEnded : last.ended;
-        const held = before.written > changed || (changed === -1 && refuses === initial);
-        return held && openWrites === refuses.openSources ? 'false-mismatch' : undefined;
-      }
-      if (!needs) return undefined;
-      const once = needs.sources === 1;
-      const written = needs.openSources > 0 ? Infinity : needs.lastWritten;
-      const rivalled = once || written < Math.min(needs.latestReplacement, operation.call);
-      if (writes && needs.latestReplacement >= 0 && rivalled) return 'two-cas-winners';
-      const replaced = before.latestWrite > (once ? Math.min(written, needs.firstSeen) : written);
-      if (replaced || (once && before.replaced)) return access!.writes === undefined ? 'stale-read' : 'lost-write';
-      return undefined;
-    }
-
-    return () => {
-      const found = anomaly();
-      if (found) suspects.push({ anomaly: found, operation });
-      if (needs) needs.firstSeen = Math.min(needs.firstSeen, operation.return!);
-      if (!writes) return;
-      writes.openSources--;
-      openWrites--;
-      writes.lastWritten = operation.return!;
-      writes.latestWrite = Math.max(writes.latestWrite, operation.call);
-      latestWrite = Math.max(latestWrite, operation.call);
-      if (needs) needs.latestReplacement = Math.max(needs.latestReplacement, operation.call);
-      last = { log: writes, ended: operation.return!, otherEnded: last.log === writes ? last.otherEnded : last.ended };
-    };
+  function begin(op: number): void {
+    const [needs, refuses, writes] = [effects.needs(op), effects.refuses(op), effects.writes(op)];
+    writeBefore[op] = refuses === none ? latestWrite : latestWriteOf[refuses];
+    if (needs !== none && latestReplacement[needs] >= 0) replacedBefore[op] = 1;
+    if (writes === none) return;
+    sources[writes]++;
+    openSources[writes]++;
+    openWrites++;
   }
 
-  const open = new Map<Operation, (() => void) | undefined>();
-  let called = 0;
-  for (const operation of answersFrom(operations, 0)) {
-    for (; called < operations.length && operations[called].call < operation.return!; called++) {
-      open.set(operations[called], begin(operations[called]));
+  function anomalyOf(op: number, needs: number, refuses: number, writes: number): string | undefined {
+    if (refuses !== none) {
+      const changed = last.value === refuses ? last.otherEnded : last.ended;
+      const held = writeBefore[op] > changed || (changed === -1 && refuses === initial);
+      return held && openWrites === openSources[refuses] ? 'false-mismatch' : undefined;
     }
-    open.get(operation)?.();
-    open.delete(operation);
+    if (needs === none) return undefined;
+    const once = sources[needs] === 1;
+    const written = openSources[needs] > 0 ? never : lastWritten[needs];
+    const rivalled = once || written < Math.min(latestReplacement[needs], call[op]);
+    if (writes !== none && latestReplacement[needs] >= 0 && rivalled) return 'two-cas-winners';
+    const replaced = writeBefore[op] > (once ? Math.min(written, firstSeen[needs]) : written);
+    if (!replaced && !(once && replacedBefore[op] === 1)) return undefined;
+    return effects.intended[op] === none ? 'stale-read' : 'lost-write';
   }
+
+  function end(op: number): void {
+    const [needs, writes] = [effects.needs(op), effects.writes(op)];
+    const anomaly = anomalyOf(op, needs, effects.refuses(op), writes);
+    if (anomaly) suspects.push({ anomaly, op });
+    if (needs !== none) firstSeen[needs] = Math.min(firstSeen[needs], ret[op]);
+    if (writes === none) return;
+    openSources[writes]--;
+    openWrites--;
+    lastWritten[writes] = ret[op];
+    latestWriteOf[writes] = Math.max(latestWriteOf[writes], call[op]);
+    latestWrite = Math.max(latestWrite, call[op]);
+    if (needs !== none) latestReplacement[needs] = Math.max(latestReplacement[needs], call[op]);
+    if (last.value !== writes) last.otherEnded = last.ended;
+    last.value = writes;
+    last.ended = ret[op];
+  }
+
+  /** The calls that will return, the next to do so last. */
+  const open: number[] = [];
+  for (let op = 0; op < size; op++) {
+    if (!effects.matters(op)) continue;
+    while (open.length > 0 && ret[open[open.length - 1]] < call[op]) end(open.pop()!);
+    begin(op);
+    if (ret[op] === never) continue;
+    let at = open.push(op) - 1;
+    for (; at > 0 && ret[open[at - 1]] < ret[op]; at--) open[at] = open[at - 1];
+    open[at] = op;
+  }
+  for (const op of open.reverse()) end(op);
   return suspects;
 }

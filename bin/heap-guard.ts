@@ -38,10 +38,10 @@ export function guardHeap(): void {
     if (oldObjects() < share.quit * room) return;
     quitInconclusive(`inconclusive: it ran out of memory, with a heap of ${Math.round(room / megabyte)} MB. ${advice}`);
   }
-  // Most commands never come near the limit, and so do not pay for the thread.
-  const timer = setInterval(() => {
-    if (oldObjects() < share.watch * room && room > 1024 * megabyte) return;
-    clearInterval(timer);
-    startWatchdog({ everyMs: 10, residentBytes: floor }, checkHeap);
-  }, 20).unref();
+  // Most commands never come near the limit, and so do not pay for the thread. A small heap may fill before any timer runs.
+  function watchOnceNeeded(): void {
+    if (oldObjects() < share.watch * room && room > 1024 * megabyte) setTimeout(watchOnceNeeded, 20).unref();
+    else startWatchdog({ everyMs: 10, residentBytes: floor }, checkHeap);
+  }
+  watchOnceNeeded();
 }

@@ -98,7 +98,7 @@ test.for([
   [{ initial: [], step: (items) => (items.push(1), items) }, /changed the state/],
   [{ initial: 0, step: () => 1, readOnly: () => true }, /read-only/],
   [{ initial: new Date(0), step: (date) => date }, /`fingerprint`/],
-  [{ initial: 0, step: (_, { output }) => output.count }, /the model failed at this operation/],
+  [{ initial: 0, step: (_, { output }) => output.count }, /the model failed at this "\w+"/],
 ])('a mistake in a model stops the check, and gives no verdict (%#)', async ([model, message]) => {
   await expect(verdictOf([{ input: 'add', call: 0, return: 1 }], model)).rejects.toThrow(message);
 });

@@ -17,6 +17,7 @@ import * as multiRegisters from './models/multi-register.ts';
 import { guarded } from './models/own.ts';
 import { PartsSearch, type Part } from './parts.ts';
 import { explainedSearch } from './procedure.ts';
+import { callOrderSearch } from './search/call-order.ts';
 import { generalSearch } from './search/general.ts';
 import * as sets from './set/model.ts';
 
@@ -78,16 +79,16 @@ export function linearizable<State, Input = Value, Output = Value>(
       const model = guarded(given, options.initial);
       const search = generalSearch(model);
       const procedure = explainedSearch(search, () => generalExplainer(model, search, 'the object'));
+      const quickSearch = callOrderSearch(model);
       const keys = new Numbering();
-      const groups: Operation[][] = [];
-      for (const recorded of history.operations) {
-        // An answer that did not come is no answer, whatever the event carried in its place.
-        const operation = recorded.outcome === 'info' ? { ...recorded, output: null } : recorded;
-        (groups[model.partition ? keys.of(model.partition(operation) ?? null) : 0] ??= []).push(operation);
-      }
+      // An answer that did not come is no answer, whatever the event carried in its place.
+      const all = history.operations.map((one) => (one.outcome === 'info' ? { ...one, output: null } : one));
+      const groups: Operation[][] = model.partition || all.length === 0 ? [] : [all];
+      if (model.partition) for (const one of all) (groups[keys.of(model.partition(one) ?? null)] ??= []).push(one);
       const parts = groups.map((operations, nth): Part => ({
         key: keys.values[nth] ?? null,
         size: operations.length,
+        quickSearch: (budget) => quickSearch(operations, budget),
         model,
         load: () => ({ operations, procedure }),
       }));

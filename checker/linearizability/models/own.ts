@@ -1,4 +1,5 @@
 import { BadHistory, type Operation } from '../../history/history.ts';
+import { shown } from '../../history/values.ts';
 import { illegal, statesOf, type AnyModel } from '../model.ts';
 import { StateComparison } from '../search/states.ts';
 
@@ -6,12 +7,14 @@ const hooks = ['partition', 'fingerprint', 'readOnly', 'sawState', 'describe', '
 
 /** Steps that would otherwise be taken for states, and turn a violation into a pass. */
 function misuseIn(result: unknown, initial: unknown): string | undefined {
-  if (result === undefined) return 'returned nothing';
+  if (Array.isArray(result)) {
+    const verdictFirst = !Array.isArray(initial) && result.length === 2 && typeof result[0] === 'boolean';
+    return verdictFirst ? 'returned [boolean, state]' : undefined;
+  }
+  if (result === undefined) return 'returned nothing, as if it did not know this operation';
   if (result instanceof Promise) return 'returned a promise';
   if (typeof result === 'symbol' && result !== illegal) return 'returned an unknown symbol';
-  if (result === false && typeof initial !== 'boolean') return 'returned false';
-  const verdictFirst = Array.isArray(result) && result.length === 2 && typeof result[0] === 'boolean';
-  return verdictFirst && !Array.isArray(initial) ? 'returned [boolean, state]' : undefined;
+  return result === false && typeof initial !== 'boolean' ? 'returned false' : undefined;
 }
 
 /** A user's model, wrapped so that its mistakes stop the check and name the operation, and never sway the verdict. */
@@ -30,24 +33,14 @@ export function guarded(given: unknown, initial: unknown): AnyModel {
   const summary = fingerprint ?? ((state: unknown) => asData.hash(state));
   let steps = 0;
 
-  function plainStep(state: unknown, operation: Operation): unknown {
-    const result = model!.step(state, operation);
-    const misuse = misuseIn(result, model!.initial);
-    if (misuse) throw new Error(`its step ${misuse}, but must return the next state or \`illegal\``);
-    return result;
-  }
-
-  function watchedStep(state: unknown, operation: Operation): unknown {
-    const before = summary(state);
+  function checkUnchanged(before: unknown, state: unknown, result: unknown, operation: Operation): void {
     if (typeof before !== 'string' && typeof before !== 'number') {
       throw new Error('its fingerprint must be a string or a number');
     }
-    const result = plainStep(state, operation);
     if (!Object.is(summary(state), before)) throw new Error('its step changed the state, but must return a new one');
     if (model!.readOnly?.(operation) && statesOf(result).some((next) => summary(next) !== before)) {
       throw new Error('it calls this operation read-only, but its step leads to another state');
     }
-    return result;
   }
 
   return {
@@ -55,7 +48,13 @@ export function guarded(given: unknown, initial: unknown): AnyModel {
     step(state, operation) {
       try {
         // Mistakes show early, and looking for them at every step would double the work.
-        return ++steps < 2000 || steps % 64 === 0 ? watchedStep(state, operation) : plainStep(state, operation);
+        const isWatched = ++steps % 64 === 0 || steps < 2000;
+        const before = isWatched ? summary(state) : undefined;
+        const result = model.step(state, operation);
+        const misuse = misuseIn(result, model.initial);
+        if (misuse) throw new Error(`its step ${misuse}, but must return the next state or \`illegal\``);
+        if (isWatched) checkUnchanged(before, state, result, operation);
+        return result;
       } catch (error) {
         throw failureAt(operation, error);
       }
@@ -69,9 +68,9 @@ export function guarded(given: unknown, initial: unknown): AnyModel {
   };
 }
 
-function failureAt({ line }: Operation, error: unknown): BadHistory {
+function failureAt({ f, line }: Operation, error: unknown): BadHistory {
   const message = error instanceof Error ? error.message : String(error);
-  return new BadHistory(`the model failed at this operation: ${message}`, line);
+  return new BadHistory(`the model failed at this ${shown(f)}: ${message}`, line);
 }
 
 function blaming<Result>(hook: (operation: Operation) => Result): (operation: Operation) => Result {

@@ -1,6 +1,6 @@
 // Measures the checker, and prints the tables of docs/performance.md. Exits 1 if a verdict is wrong.
 //
-//   checker.mjs [porcupine] [general] [models] [etcd] [reading] [scaling] [cas]
+//   checker.mjs [porcupine] [general] [unknowns] [models] [etcd] [reading] [scaling] [cas]
 //               [--seed N] [--seeds N] [--only REGEX] [--logs DIR] [--recordings DIR]
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdtempSync, openSync, readdirSync, rmSync, writeSync } from 'node:fs';
@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { readHistory } from '../dist/index.js';
+import { makeBankHistory } from './make-bank-history.mjs';
 import { makeCasHistory } from './make-cas-history.mjs';
 import { makeCollectionHistory } from './make-collection-history.mjs';
 import { families, familyNamed, makeHistory } from './make-history.mjs';
@@ -213,6 +214,23 @@ const sections = {
     if (flags.recordings === undefined) return;
     const files = readdirSync(flags.recordings).map((name) => join(flags.recordings, name));
     compare(`${files.length} recordings`, files, 'queue', 'pass', ...model);
+  },
+
+  unknowns() {
+    table('Transfers with unknown outcomes', 'Correct', 'One wrong total', 'The slowest of those');
+    for (const unknown of [10, 20, 30, 40].filter(chosen)) {
+      const [correct, torn] = [false, true].map((torn) =>
+        seeds.map((from) => {
+          const file = saved(`bank-${unknown}-${torn}-${from}`, makeBankHistory({ ops: 2500, unknown, torn }, from));
+          const run = fencepost(file, '--model', here('make-bank-history.mjs'));
+          expectVerdict(file, run.lines[0]?.verdict, torn ? 'violation' : 'pass');
+          return run;
+        }),
+      );
+      const bySeconds = (runs) => runs.toSorted((a, b) => a.seconds - b.seconds);
+      const middle = (runs) => whole(bySeconds(runs)[runs.length >> 1]);
+      row(unknown, middle(correct), middle(torn), whole(bySeconds(torn).at(-1)));
+    }
   },
 
   models() {

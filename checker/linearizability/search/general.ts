@@ -1,10 +1,11 @@
-import type { Operation } from '../../history/history.ts';
-import { canonical } from '../../history/values.ts';
+import { BadHistory, type Operation } from '../../history/history.ts';
 import { illegal, isOneOf, required, statesOf, type AnyModel } from '../model.ts';
+import { nameOf, watched, type UnknownGroup } from './alike.ts';
 import { withMember } from './ascending.ts';
 import type { Attempt, Search } from './attempt.ts';
 import type { Budget } from './budget.ts';
 import { PositionCache, type SearchPosition } from './cache.ts';
+import { MergedSweep } from './merged-sweep.ts';
 import { StateComparison } from './states.ts';
 
 /** The operations of an order, latest first. */
@@ -28,11 +29,15 @@ interface SearchNode extends SearchPosition {
 interface Walk {
   byReturn: boolean;
   stack: SearchNode[];
+  /** By rank, its dead ends from which no unknown operation has been tried yet. The last list is never empty. */
+  postponed: SearchNode[][];
   /** The latest return that it has reached. */
   reached: number;
   /** Its dead ends, where those that it met while it was behind count several times. */
   waste: number;
 }
+
+const isOver = ({ stack, postponed }: Walk) => stack.length === 0 && postponed.length === 0;
 
 /** The walk that is ahead may meet this many dead ends for each one of the other. */
 const leadersShare = 4;
@@ -43,35 +48,42 @@ const deadEndsInATurn = 16;
 const statesKept = 32;
 /** A small integer, because one `Infinity` would make V8 keep every node's `now` as a number on the heap. */
 const afterEverything = 2 ** 31 - 1;
+/** What a sweep holds for a state grows with the number of groups, and what it does there with the square. */
+const mostGroupsInASweep = 256;
 const forgotten = Symbol('forgotten');
-const comparedFields = new Set<string | symbol>(['f', 'key', 'input', 'output', 'outcome', 'error']);
+/** The search goes back over this many events for another order of the known operations before it uses an unknown one. */
+const eventsPerUnknown = 32;
 
 /**
  * Wing and Gong's depth-first search with Lowe's cache, for any model. Operations that take effect soon after their
  * calls are best tried in the order of their calls, and others in the order of their returns. So two walks take turns,
  * one for each order, and share the cache.
  *
- * Every cached position has been explored or waits on one of the two stacks, so there is no order once both are empty.
+ * A walk tries unknown operations only from a dead end, and postpones that while its stack has a node of a higher rank.
+ * So it does not spend one where another order of the known ones would do, and then lack it much later.
+ *
+ * Every cached position has been explored, or waits on a stack, or is postponed, so there is no order once none waits.
  * A position is cached when its known operations have all been tried. One that an unknown operation leads to is cached
  * at first sight, so that it shuts out all that reach the same state with more unknown operations.
  */
-class GeneralSearch {
+export class GeneralSearch {
   fitsUntil = 0;
   work = 0;
   /** Whether the model has told apart unknown operations that were taken to be alike, say by their process. */
   toldApart = false;
-  private readonly known: number[] = [];
-  /** Unknown operations that are alike, in the order of their calls, and each as the model is shown it. */
-  private readonly unknown: { ops: number[]; shown: Operation }[] = [];
-  private readonly readOnly: Uint8Array;
+  readonly known: number[] = [];
+  readonly unknown: UnknownGroup[] = [];
+  readonly readOnly: Uint8Array;
   /** Where `nodeAfter` gathers a node's operations, so that the node keeps no spare room. */
   private readonly gathered: number[] = [];
   private readonly kinds: (string | undefined)[] | undefined;
+  private furthest: OrderTrail | undefined;
+  private unknownCount = 0;
   private readonly cache: PositionCache;
 
   constructor(
-    private readonly operations: readonly Operation[],
-    private readonly model: AnyModel,
+    readonly operations: readonly Operation[],
+    readonly model: AnyModel,
     /**
      * `reusable` lets an unknown operation take effect any number of times, which can only add orders. `timely` has
      * it take effect before its client gave up, which can only lose orders.
@@ -92,20 +104,14 @@ class GeneralSearch {
       if (assumed || required(model, operation)) this.known.push(op);
       if (assumed || !isUnknown) continue;
       const name = unknowns === 'distinct' ? op : (this.kinds?.[op] ?? nameOf(operation) ?? op);
+      this.unknownCount++;
       if (!groups.get(name)?.push(op)) groups.set(name, [op]);
     }
-    const get = (target: Operation, field: string | symbol): unknown => {
-      this.toldApart ||= !comparedFields.has(field);
-      return Reflect.get(target, field);
-    };
     for (const ops of groups.values()) {
-      const watched = ops.length > 1 && this.kinds?.[ops[0]] === undefined;
-      this.unknown.push({ ops, shown: watched ? new Proxy(operations[ops[0]], { get }) : operations[ops[0]] });
+      const first = operations[ops[0]];
+      const mayDiffer = ops.length > 1 && this.kinds?.[ops[0]] === undefined;
+      this.unknown.push({ ops, shown: mayDiffer ? watched(first, () => (this.toldApart = true)) : first });
     }
-  }
-
-  get hasUnknowns(): boolean {
-    return this.unknown.length > 0;
   }
 
   run(mostWork: number): number[] | 'stuck' | 'gave-up' {
@@ -113,24 +119,60 @@ class GeneralSearch {
     let [walk, other] = [false, true].map((byReturn): Walk => ({
       byReturn,
       stack: [{ ...root }],
+      postponed: [],
       reached: 0,
       waste: 0,
     }));
-    while (walk.stack.length > 0 || other.stack.length > 0) {
-      if (other.stack.length > 0 && (walk.stack.length === 0 || walk.waste > other.waste + deadEndsInATurn)) {
+    while (!isOver(walk) || !isOver(other)) {
+      if (!isOver(other) && (isOver(walk) || walk.waste > other.waste + deadEndsInATurn)) {
         [walk, other] = [other, walk];
       }
-      const node = walk.stack[walk.stack.length - 1];
+      const { stack, postponed } = walk;
+      const node = stack[stack.length - 1];
       if (this.toldApart || this.work + (this.cache.comparisons >> 4) > mostWork) return 'gave-up';
+      if (postponed.length > 0 && (node === undefined || this.rankOf(node) < postponed.length - 1)) {
+        this.tryUnknown(postponed.at(-1)!.pop()!, walk);
+        while (postponed.length > 0 && !postponed.at(-1)?.length) postponed.pop();
+        continue;
+      }
       if (node.pending.length === 0) return orderOf(node.trail);
-      if (node.now > walk.reached) this.fitsUntil = Math.max(this.fitsUntil, (walk.reached = node.now));
+      if (node.now > walk.reached) walk.reached = node.now;
+      if (node.now > this.fitsUntil) {
+        this.fitsUntil = node.now;
+        this.furthest = node.trail;
+      }
       if (node.state === forgotten) this.recallStates(walk.stack);
       if (this.tryKnown(node, walk)) continue;
       walk.stack.pop();
       walk.waste += walk.reached >= other.reached ? 1 : leadersShare;
-      if (node.cached || this.cache.add(node)) this.tryUnknown(node, walk);
+      const isNew = node.cached || this.cache.add(node);
+      if (isNew && this.unknown.length > 0) (postponed[this.rankOf(node) - 1] ??= []).push(node);
     }
     return this.toldApart ? 'gave-up' : 'stuck';
+  }
+
+  /**
+   * The known operations, without most reads before the point at which this search is stuck. Leaving out a read can
+   * only add orders. One stays a little after each unknown operation that was needed, to show that it has been spent.
+   */
+  withFewerReads(): number[] {
+    const { operations, readOnly } = this;
+    const kept = new Set<number>();
+    const wanted: number[] = [];
+    let now = 0;
+    for (const op of orderOf(this.furthest)) {
+      const { call, outcome } = operations[op];
+      now = Math.max(now, call);
+      if (outcome === 'info') wanted.push(now + eventsPerUnknown);
+      for (; readOnly[op] && wanted[0] < call; wanted.shift()) kept.add(op);
+    }
+    const recent = this.fitsUntil - eventsPerUnknown;
+    return this.known.filter((op) => !readOnly[op] || kept.has(op) || operations[op].return! > recent);
+  }
+
+  /** Higher for a node that has come further, or has used fewer unknown operations. At least 1. */
+  private rankOf({ now, spent }: SearchNode): number {
+    return Math.floor(now / eventsPerUnknown) + this.unknownCount - spent.length + 1;
   }
 
   /** Tries the next of the node's pending operations. Returns false if none was left. */
@@ -195,12 +237,14 @@ class GeneralSearch {
 
   private tryUnknown({ state, called, pending, spent, trail, now }: SearchNode, { stack }: Walk): void {
     const { operations, cache } = this;
-    for (const { ops, shown } of this.unknown) {
+    for (const group of this.unknown) {
+      const { ops, shown } = group;
       if (operations[ops[0]].call > now) break;
       const op = ops.find((op) => !spent.includes(op));
       if (op === undefined || operations[op].call > now) continue;
       const compared = cache.comparisons;
       for (const next of statesOf(this.step(state, shown, pending.length + spent.length * ops.length))) {
+        if (next !== state) group.example ??= [state, next];
         const more = this.unknowns === 'reusable' ? spent : withMember(spent, op);
         const node = this.nodeAfter(next, called, pending, more, { op, previous: trail });
         node.cached = true;
@@ -249,19 +293,27 @@ class GeneralSearch {
   }
 }
 
-/** Nothing, for an input that is not plain data and so cannot be compared. */
-function nameOf({ f, key, input, error }: Operation): string | undefined {
-  try {
-    return canonical([f, key, input, error]);
-  } catch {
-    return undefined;
-  }
-}
-
 function orderOf(last: OrderTrail | undefined): number[] {
   const order: number[] = [];
   for (let step = last; step !== undefined; step = step.previous) order.push(step.op);
   return order.reverse();
+}
+
+/** Whether the operations of a search that gave up have no order even by rules that allow more orders. */
+function isRefuted(search: GeneralSearch, states: StateComparison, effort: number, mostWork: number, budget: Budget) {
+  const { operations, model, known, fitsUntil } = search;
+  const until = fitsUntil + eventsPerUnknown * 8 ** effort;
+  const sweeps = (ops: readonly number[]) => new MergedSweep(search, mostWork, budget).refutes(ops, until);
+  try {
+    if (new GeneralSearch(operations, model, 'reusable', states, budget).run(mostWork / 2) === 'stuck') return true;
+    if (search.unknown.length > mostGroupsInASweep) return false;
+    const fewer = search.withFewerReads();
+    return (sweeps(fewer) || (effort > 0 && fewer.length < known.length && sweeps(known))) && !search.toldApart;
+  } catch (error) {
+    // The model may throw in a state that no true order reaches.
+    if (error instanceof BadHistory) return false;
+    throw error;
+  }
 }
 
 export function generalSearch(model: AnyModel): Search {
@@ -275,13 +327,12 @@ export function generalSearch(model: AnyModel): Search {
       search = new GeneralSearch(operations, model, (unknowns = 'distinct'), states, budget);
       ending = search.run(mostWork);
     }
-    const { fitsUntil, hasUnknowns, work } = search;
-    if (ending === 'gave-up' && hasUnknowns) {
+    const { fitsUntil, unknown, work } = search;
+    if (ending === 'gave-up' && unknown.length > 0) {
       // A missing enqueue shows only long after its call, too far for backtracking. Often only the answer was lost.
       const found = new GeneralSearch(operations, model, 'timely', states, budget).run(mostWork / 2);
       if (typeof found !== 'string') return { verdict: 'pass', order: () => found };
-      const relaxed = new GeneralSearch(operations, model, 'reusable', states, budget);
-      if (relaxed.run(mostWork / 2) === 'stuck') ending = 'stuck';
+      if (isRefuted(search, states, effort, mostWork, budget)) ending = 'stuck';
     }
     if (ending === 'stuck' && states.metCollection) {
       // A model may depend on the order of a Map or a Set, as a cache that evicts its oldest entry does.

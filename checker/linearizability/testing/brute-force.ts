@@ -39,6 +39,13 @@ export const steps = {
   },
   counter: (count = 0, { f, value }, end) =>
     f === 'add' ? count + value : !end || end.value === count ? count : undefined,
+  // A transfer that would overdraw an account does nothing, so the order of transfers matters.
+  bank(balances = [3, 3, 3], { f, value }, end) {
+    if (f === 'read') return !end || end.value.join() === balances.join() ? balances : undefined;
+    const [from, to, amount] = value;
+    const moved = balances[from] < amount ? 0 : amount;
+    return balances.map((balance, at) => balance + (at === to ? moved : 0) - (at === from ? moved : 0));
+  },
   semaphore: (taken = 0, { f }) =>
     f === 'acquire' ? (taken < 2 ? taken + 1 : undefined) : taken > 0 ? taken - 1 : undefined,
   'reentrant-mutex'(holds = [], { f, value: { owner } }) {

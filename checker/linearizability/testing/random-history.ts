@@ -72,6 +72,14 @@ const clients = {
       ]),
     answer: (count = 0, { f }) => (f === 'read' ? { value: count } : {}),
   },
+  bank: {
+    call({ pick, variant }) {
+      const from = pick([0, 1, 2]);
+      const transfer = { f: 'transfer', value: [from, (from + pick([1, 2])) % 3, pick(variant < 2 ? [1] : [1, 2])] };
+      return pick([transfer, transfer, { f: 'read', value: null }]);
+    },
+    answer: (balances = [3, 3, 3], { f }) => (f === 'read' ? { value: balances } : {}),
+  },
   semaphore: lock('semaphore'),
   'reentrant-mutex': lock('reentrant-mutex', ({ pick }) => ({ owner: pick(['a', 'a', 'b']) })),
   'fenced-mutex': {

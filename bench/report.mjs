@@ -48,17 +48,17 @@ function leases() {
   };
 }
 
-/** In each round every client calls, and then each returns. Times are random, since even ones would pack too well. */
+/** In each lap every client calls, and then each returns. Times are random, since even ones would pack too well. */
 function* events(operations, next) {
   let time = 0;
   for (let n = 0; n < operations; n += clients) {
-    const round = Array.from({ length: clients }, (_, process) => {
+    const lap = Array.from({ length: clients }, (_, process) => {
       const { end, ...call } = next(process, n + process, n + process === operations - 1);
       return [{ process, ...call }, end];
     });
-    for (const [call] of round) yield { ...call, type: 'invoke', time: (time += pick(400_000)) };
-    while (round.length > 0) {
-      const [[call, end]] = round.splice(pick(round.length), 1);
+    for (const [call] of lap) yield { ...call, type: 'invoke', time: (time += pick(400_000)) };
+    while (lap.length > 0) {
+      const [[call, end]] = lap.splice(pick(lap.length), 1);
       yield { ...call, type: 'ok', ...end, time: (time += pick(400_000)) };
     }
   }

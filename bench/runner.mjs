@@ -23,7 +23,7 @@ async function medianMs(times, args) {
 }
 
 /** Operations a second, flat out, on one cluster: recorded, bare through the proxy, and bare from inside its namespace. */
-async function throughput(seconds, rounds) {
+async function throughput(seconds, laps) {
   const request = { backend: 'etcd', host: 'namespaces', workload: 'cas', nemesis: [], seed: 1, out };
   const quiet = { progress() {}, note() {}, finished() {}, log() {}, interrupted: new AbortController().signal };
   const resolved = await load(await resolve({ ...request, set: { think: 0 }, duration: seconds }));
@@ -40,10 +40,10 @@ async function throughput(seconds, rounds) {
     const bare = async () =>
       Number((await execa('nsenter', [...enter, process.execPath, here('bare-loop.mjs'), String(seconds)])).stdout);
 
-    // The first round warms this process up, as the bare loop does for itself.
+    // The first lap warms this process up, as the bare loop does for itself.
     await recorded();
     const samples = [];
-    while (samples.length < rounds) samples.push([await recorded(), await proxied(), await bare()]);
+    while (samples.length < laps) samples.push([await recorded(), await proxied(), await bare()]);
     return [0, 1, 2].map((side) => Math.round(median(samples.map((sample) => sample[side]))));
   } finally {
     await testbed.close();

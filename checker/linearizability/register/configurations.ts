@@ -123,7 +123,7 @@ export class ConfigurationSet {
     for (let word = 0; word < a.pending.length; word++) {
       const onlyA = a.pending[word] & ~b.pending[word];
       const onlyB = b.pending[word] & ~a.pending[word];
-      if ((onlyA & ~open.blind[word]) !== 0 || (onlyB & ~open.observers[word]) !== 0) return false;
+      if ((onlyA & ~open.blind[word]) !== 0 || (onlyB & ~open.readers[word]) !== 0) return false;
       extraWrites |= onlyA;
     }
     // A pending write is no load if it can hide.

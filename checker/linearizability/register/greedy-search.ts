@@ -42,7 +42,7 @@ export class GreedySearch {
   private readonly next: Int32Array;
   private readonly previous: Int32Array;
   private readonly firstUnknown: Int32Array;
-  /** By depth: what was placed, the value before it, and its rank among the choices, which is `never` for an observer. */
+  /** By depth: what was placed, the value before it, and its rank among the choices, which is `never` for a reader. */
   private readonly placed: Int32Array;
   private readonly before: Int32Array;
   private readonly ranks: Int32Array;

@@ -8,7 +8,7 @@ import { afterWrite, beforeWrite, Configuration, type ConfigurationSet } from '.
 /**
  * Finds the configurations in which the operation that is due, the one that returns now, can have taken effect.
  *
- * Call a *run* a blind write with the CASes and observers that follow it. An order is some CASes, then runs. Since a
+ * Call a *run* a blind write with the CASes and readers that follow it. An order is some CASes, then runs. Since a
  * blind write erases whatever came before it, a run that is overwritten by now need not be placed until one of its own
  * operations is due: it then *hides* just before the latest blind write. So from each configuration only two kinds of
  * move are needed, and neither holds more than one blind write:
@@ -16,7 +16,7 @@ import { afterWrite, beforeWrite, Configuration, type ConfigurationSet } from '.
  * - live: some CASes, then perhaps one run, ending as soon as the due operation has taken effect;
  * - hidden: one whole run that holds the due operation, made of operations called before the latest blind write.
  *
- * Observers take effect as soon as they fit, which never loses an order.
+ * Readers take effect as soon as they fit, which never loses an order.
  */
 export class Moves {
   private due = 0;

@@ -11,7 +11,7 @@ export class OpenCalls {
   /** Earliest return first. */
   readonly ops: number[] = [];
   /** Reads and mismatches. */
-  readonly observers: Bits = [0];
+  readonly readers: Bits = [0];
   /** Writes that ask nothing of the value that they replace. */
   readonly blind: Bits = [0];
   readonly cas: Bits = [0];
@@ -32,16 +32,16 @@ export class OpenCalls {
   }
 
   add(op: number): void {
-    const { ops, observers, blind, cas } = this;
+    const { ops, readers, blind, cas } = this;
     const { ret } = this.columns;
     let at = ops.push(op) - 1;
     for (; at > 0 && ret[ops[at - 1]] > ret[op]; at--) ops[at] = ops[at - 1];
     ops[at] = op;
 
     let word = 0;
-    while (word < cas.length && (observers[word] | blind[word] | cas[word]) === 2 ** wordSize - 1) word++;
-    if (word === cas.length) for (const bits of [observers, blind, cas]) bits.push(0);
-    const taken = observers[word] | blind[word] | cas[word];
+    while (word < cas.length && (readers[word] | blind[word] | cas[word]) === 2 ** wordSize - 1) word++;
+    if (word === cas.length) for (const bits of [readers, blind, cas]) bits.push(0);
+    const taken = readers[word] | blind[word] | cas[word];
     this.word[op] = word;
     this.bit[op] = ~taken & (taken + 1);
     this.toggle(op, 1);
@@ -53,7 +53,7 @@ export class OpenCalls {
 
   private toggle(op: number, change: number): void {
     const { needs, writes } = this.columns;
-    const kind = writes[op] === none ? this.observers : needs[op] === none ? this.blind : this.cas;
+    const kind = writes[op] === none ? this.readers : needs[op] === none ? this.blind : this.cas;
     kind[this.word[op]] ^= this.bit[op];
     if (kind === this.cas) this.casFrom[needs[op]] += change;
   }

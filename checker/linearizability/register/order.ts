@@ -13,7 +13,7 @@ function writersOf({ needs }: RegisterColumns, last: WriteTrail | undefined): Wr
   return backwards.reverse();
 }
 
-/** The whole order: each observer goes at the first point after its call at which the register's value suits it. */
+/** The whole order: each reader goes at the first point after its call at which the register's value suits it. */
 export function orderOf(columns: RegisterColumns, last: WriteTrail | undefined): number[] {
   const { count, source, needs, refuses, writes } = columns;
   const writers = writersOf(columns, last);

@@ -17,16 +17,16 @@ export class Anomalies {
   /** The return of the operation whose answer is to be explained. */
   private readonly until: number;
 
-  /** `observer`: that operation, where it is not the culprit itself but saw what the culprit wrote. */
+  /** `reader`: that operation, where it is not the culprit itself but saw what the culprit wrote. */
   constructor(
     private readonly effects: RegisterEffects,
     private readonly culprit: number,
     private readonly subject: string,
     private readonly wording: Wording,
-    private readonly observer = culprit,
+    private readonly reader = culprit,
   ) {
     this.isRead = effects.intended[culprit] === none;
-    this.until = effects.ret[observer];
+    this.until = effects.ret[reader];
   }
 
   account(): Account | undefined {
@@ -47,7 +47,7 @@ export class Anomalies {
     const count = this.effects.calledBefore(this.until);
     let best: number | undefined;
     for (let op = 0; op < count; op++) {
-      if (test(op) && op !== this.culprit && op !== this.observer && (best === undefined || rank(op) > rank(best)))
+      if (test(op) && op !== this.culprit && op !== this.reader && (best === undefined || rank(op) > rank(best)))
         best = op;
     }
     return best;
@@ -60,10 +60,10 @@ export class Anomalies {
 
   /** How often the register may have got this value, the start included. */
   private timesWritten(value: number): number {
-    const { effects, culprit, observer } = this;
+    const { effects, culprit, reader } = this;
     let times = effects.initial === value ? 1 : 0;
     for (let op = effects.calledBefore(this.until) - 1; op >= 0; op--) {
-      if (effects.intended[op] === value && effects.writes(op) === value && op !== culprit && op !== observer) times++;
+      if (effects.intended[op] === value && effects.writes(op) === value && op !== culprit && op !== reader) times++;
     }
     return times;
   }
@@ -75,7 +75,7 @@ export class Anomalies {
     const source = this.lastToEnd((op) => effects.writes(op) === needs);
     const rivalled = effects.writes(culprit) === none ? undefined : this.twoWinners(needs, source, once);
     const account = rivalled ?? this.outdated(needs, source, once);
-    if (account !== undefined || !once || source === undefined || culprit !== this.observer) return account;
+    if (account !== undefined || !once || source === undefined || culprit !== this.reader) return account;
 
     // The value came from a CAS that had not answered yet, and the fault lies with that.
     const expected = effects.needs(source);

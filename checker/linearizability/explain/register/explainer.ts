@@ -74,8 +74,8 @@ export function contradiction(
     };
   }
   const first = core.reduce((first, { call }) => Math.min(first, call), Infinity);
-  const sourcesOf = (observers: readonly Operation[]): Operation[] => {
-    const needed = observers.map((observer) => register.access(observer)?.needs).filter((value) => value !== undefined);
+  const sourcesOf = (readers: readonly Operation[]): Operation[] => {
+    const needed = readers.map((reader) => register.access(reader)?.needs).filter((value) => value !== undefined);
     const writers = accesses.filter(({ writes }) => needed.some((value) => is(writes, value)));
     const lastSettled = writers.findLast(({ ended }) => ended < first);
     return writers

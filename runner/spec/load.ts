@@ -41,7 +41,8 @@ async function loadStore(
   const { host, nodes, timing } = store;
   if (host === 'simulation') {
     const { simulate } = await import('../../cluster/simulated/testbed.ts');
-    return async (_, seed) => simulate(nodes, memory.options.parse(store.options), seed);
+    const options = memory.options.parse(store.options);
+    return async (_, seed) => simulate(nodes, options, seed);
   }
   if (host === 'external' && !store.access) {
     return async ({ note }) => ({

@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { RunRequest } from './request.ts';
 import { anyOf } from '../../nemesis/lists.ts';
 
@@ -18,6 +18,9 @@ export class BadSetting extends Error {
     super(message);
   }
 }
+
+/** A length of time that a setting gives. */
+export const milliseconds = z.coerce.number().int().min(100).max(3_600_000);
 
 export const keysOf = ({ shape }: z.ZodObject): string[] => Object.keys(shape);
 

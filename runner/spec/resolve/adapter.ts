@@ -3,9 +3,7 @@ import type { Timing } from '../../../adapters/backend.ts';
 import type { ClientSpec, LibraryCode } from '../../../clients/spec.ts';
 import { pastFailover } from '../../../nemesis/fault.ts';
 import type { RunRequest } from '../request.ts';
-import { parseSettings, type Settings } from '../settings.ts';
-
-const milliseconds = z.coerce.number().int().min(100).max(3_600_000);
+import { milliseconds, parseSettings, type Settings } from '../settings.ts';
 
 export const adapterOptions = z.object({
   'startup-ms': milliseconds.default(30_000).describe('how long one client of the adapter may take to start'),

@@ -14,7 +14,7 @@ import { defaults } from '../defaults.ts';
 import { named } from '../names.ts';
 import type { RunRequest } from '../request.ts';
 import type { StoreSpec } from '../run-spec.ts';
-import { keysOf, parseSettings, type Settings } from '../settings.ts';
+import { keysOf, milliseconds, parseSettings, type Settings } from '../settings.ts';
 import { resolveBackend } from './backend.ts';
 
 /** The store under test, and what the later steps of resolving must know of it. */
@@ -33,12 +33,12 @@ export interface ResolvedStore {
 type PlacedStore = Pick<ResolvedStore, 'faultFacts'> &
   Pick<StoreSpec, 'host' | 'nodes' | 'timing' | 'access' | 'allow'>;
 
-const milliseconds = z.coerce.number().int().min(100).max(3_600_000).optional();
-
 /** The `--set` keys of every store. Each replaces what the backend says. */
 export const timingOptions = z.object({
-  'ttl-ms': milliseconds.describe('the length of the leases that workloads ask for'),
-  'failover-ms': milliseconds.describe('how long the store may take to serve again once every fault is healed'),
+  'ttl-ms': milliseconds.optional().describe('the length of the leases that workloads ask for'),
+  'failover-ms': milliseconds
+    .optional()
+    .describe('how long the store may take to serve again once every fault is healed'),
 });
 
 export const hasAdapter = ({ adapter, adapterCommand, library }: RunRequest): boolean =>

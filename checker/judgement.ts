@@ -30,6 +30,12 @@ export interface Violation {
   /** Call indexes of the few operations to look at, ascending. */
   operations: number[];
   story: StoryLine[];
+  /** The names of its episode's faults, where the history has episodes. No other fault can have been the cause. */
+  faults?: string[];
+  /** Of two holders at once. It is `bounded` if it ended by itself, and not because a fault healed or the work ended. */
+  overlap?: { ms: number; bounded: boolean };
+  /** About the shortest fault that still caused this kind of violation. */
+  shortestFaultMs?: number;
   /** Where "must come before" runs in a circle: its edges in order. The last one leads back to the first. */
   cycle?: CycleEdge[];
 }
@@ -65,6 +71,33 @@ export interface MeasuredTiming {
   samples: number;
 }
 
+/** What became of one episode. */
+export interface EpisodeResult {
+  key: string;
+  /** Only those that `learn` or `try` are counted. The others warm clients up, or look into the episode `of`. */
+  purpose: 'warm-up' | 'learn' | 'try' | 'repeat' | 'confirm' | 'shorten';
+  of?: string;
+  victim: string;
+  /** Where its first fault began: at the `number`-th request of a phase, or with 0 at the start of the phase. */
+  place?: { phase: string; number: number };
+  faults: string[];
+  /** What sets it apart from the other episodes of these faults at this place, such as `past the lease, rivals leave`. */
+  variant: string;
+  /** `doubtful`: stalls could explain a violation. `missed`: a fault never landed. `unfinished`: it was cut short. */
+  outcome: 'passed' | 'broken' | 'doubtful' | 'missed' | 'unfinished';
+  /** Each kind of violation that it showed, as `guarantee/anomaly`. */
+  kinds: string[];
+  /** Whether its clients or the store stalled for long enough to explain a violation. */
+  stalled: boolean;
+}
+
+export interface Episodes {
+  planned: number;
+  run: number;
+  broken: number;
+  all: EpisodeResult[];
+}
+
 /** What a judge makes of a history. */
 export interface JudgeResult {
   /** One for each of the judge's guarantees, in its order. */
@@ -75,6 +108,7 @@ export interface JudgeResult {
   remarks?: string[];
   /** What the judge measured, by name, such as the time from a crash to the next leader. */
   timings?: Record<string, MeasuredTiming>;
+  episodes?: Episodes;
   /** The part of the judge's time that went into explanations, which `checkMs` leaves out. */
   explainMs?: number;
   /** With a pass of `linearizable`: for each key, the call indexes of an order that the verifier confirmed. */

@@ -5,6 +5,10 @@ import type { Value } from './history/history.ts';
 export interface HeldTerm {
   holder: string;
   token?: string;
+  /** Under a read-write lock. Readers may overlap each other. */
+  mode?: 'read' | 'write';
+  /** The TTL that the store granted it. */
+  ttl?: number;
   /** The call indexes of its operations. The first asked for it. */
   operations: number[];
   /** When its holder began to wait for it, if holders wait. */
@@ -24,8 +28,8 @@ export interface HeldTerm {
 export interface KeyTerms {
   key: Value;
   terms: HeldTerm[];
-  /** The times at which two holders broke a guarantee. */
-  overlaps: { from: number; to: number; holders: [earlier: string, later: string]; anomaly?: string }[];
+  /** The times at which holders that may not coexist broke a guarantee. They stand in the order of their wins. */
+  overlaps: { from: number; to: number; holders: string[]; anomaly?: string }[];
   /** The times in which somebody waited and nobody held it. */
   gaps: { from: number; to: number }[];
 }
@@ -33,6 +37,8 @@ export interface KeyTerms {
 /** Who held each key of a history, and when. */
 export interface Terms {
   keys: KeyTerms[];
+  /** How many may hold a key at once, if that is more than one. */
+  permits?: number;
   /** Whether the same few holders come again, as clients do. An owner's name may be new with each lease. */
   holdersRecur: boolean;
   /** How much of a test the terms were, such as `3 keys contended`. */

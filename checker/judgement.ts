@@ -71,6 +71,12 @@ export interface MeasuredTiming {
   samples: number;
 }
 
+/** What a report says of a timing, and which way a comparison wants it to move. */
+export interface TimingMeaning {
+  meaning: string;
+  better: 'shorter' | 'longer';
+}
+
 /** What became of one episode. */
 export interface EpisodeResult {
   key: string;
@@ -165,6 +171,8 @@ export interface Judge {
   guarantees: readonly string[];
   /** For each guarantee, by its name. */
   advice?: Readonly<Record<string, GuaranteeAdvice>>;
+  /** For each timing that it may measure, by its name. */
+  timings?: Readonly<Record<string, TimingMeaning>>;
   /** Who held each key and when, for the report to draw. It is asked only of a history with times. */
   terms?(this: void, history: History): Terms;
   /** Whether the length of a call says how fast the store was. By default that of every call does. */

@@ -8,15 +8,14 @@ import { count, number, shellLine, timingRows } from './wording.ts';
 export const storeOf = ({ server, nodes }: RunRecord): string =>
   nodes === 0 ? server : `${server}, ${count(nodes, 'node')}`;
 
-/** The workload with its library and the options that were set. */
-export const workloadOf = ({ workload, labels = [], library, bug, settings }: RunRecord): string =>
-  [
-    workload,
-    ...labels,
-    ...Object.entries({ ...(library && { library }), ...(bug && { bug }), ...settings }).map(
-      ([key, value]) => `${key}=${value}`,
-    ),
-  ].join(' ');
+/** The workload with its library and the options that were set. A library's usual options are not in the command. */
+export function workloadOf({ workload, labels = [], library, bug, settings, command }: RunRecord): string {
+  const set = Object.entries(settings).filter(
+    ([key]) => !library || command.some((word) => word.startsWith(`${key}=`)),
+  );
+  const pairs = [...Object.entries({ library, bug }).filter(([, value]) => value), ...set];
+  return [workload, ...labels, ...pairs.map((pair) => pair.join('='))].join(' ');
+}
 
 /** The workload with its faults, such as `cas under partition`. */
 export function circumstancesOf(record: RunRecord): string {

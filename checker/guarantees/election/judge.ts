@@ -12,7 +12,7 @@ import { judgeRisingTokens } from './rising-tokens.ts';
 import { drawElection } from './terms/drawing.ts';
 import { termOverlaps } from './terms/term-overlaps.ts';
 import { electionOf, type Term } from './terms/terms.ts';
-import { timingsOf } from './timings.ts';
+import { timingMeanings, timingsOf } from './timings.ts';
 import { waitsOf } from './terms/waits.ts';
 
 function remarksOn(terms: readonly Term[], excusedActs: number): string[] {
@@ -42,6 +42,7 @@ export const election: Judge = {
   name: 'election',
   guarantees: Object.keys(untested),
   advice,
+  timings: timingMeanings,
   terms: drawElection,
   // A campaign waits for the leader to leave, and the other calls may never leave the client.
   timesStore: () => false,

@@ -1,10 +1,19 @@
-import type { MeasuredTiming } from '../../judgement.ts';
+import type { MeasuredTiming, TimingMeaning } from '../../judgement.ts';
 import { measuredTimings } from '../measured-timing.ts';
 import { noticedLoss } from './losses.ts';
 import type { ExaminedKey } from './one-leader.ts';
 import { isFault } from './terms/disturbances.ts';
 import { lengthOf, type TimeSpan } from './terms/time-spans.ts';
 import type { Election, Term } from './terms/terms.ts';
+
+export const timingMeanings: Record<string, TimingMeaning> = {
+  takeover: { better: 'shorter', meaning: "From a leader's crash to the next win. Nobody works in this time." },
+  handover: { better: 'shorter', meaning: "From a leader's resignation to the next win, without any fault." },
+  notice: { better: 'shorter', meaning: "From a successor's win until the former leader knew that it had lost." },
+  margin: { better: 'longer', meaning: "From a leader's last yes under a fault to its successor's win." },
+  overlap: { better: 'shorter', meaning: 'How long two led at once.' },
+  gap: { better: 'shorter', meaning: 'From the end of a logged term to the start of the next.' },
+};
 
 /** From the successor's win, or from the end of a freeze, to the no. A leader that stepped down in time took 0. */
 function timeToNotice({ freezes, endedAt, successor }: Term): number {

@@ -62,6 +62,7 @@ export type {
   Elector,
   ElectorContext,
   ElectorFactory,
+  Hold,
   Leases,
   MetaStore,
   Store,

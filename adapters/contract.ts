@@ -24,6 +24,14 @@ export interface Leases {
   release(key: string, owner: string): Promise<void>;
 }
 
+/** How a key is to be held. Only `--set modes=read-write` and `--set reentrant=on` give these. */
+export interface Hold {
+  /** Readers may hold a key together. A writer holds it alone. */
+  mode?: 'read' | 'write';
+  /** The owner holds the key already. It resigns once for each campaign, and holds the key until its last resign. */
+  reentry?: boolean;
+}
+
 /** A lock or an election as libraries ship them: it blocks until it is granted, and renews itself. */
 export interface Elector {
   /**
@@ -35,11 +43,15 @@ export interface Elector {
     owner: string,
     ttlMs: number,
     signal: AbortSignal,
+    hold?: Hold,
   ): Promise<{ token?: Token; ttlMs?: number } | null>;
   /** What the application would believe now. Leave it out if the application never checks. */
   leads?(key: string, owner: string): boolean | Promise<boolean>;
-  /** Gives up the lead, or the place in the queue. It is called after every campaign, however that ended. */
-  resign(key: string, owner: string): Promise<void>;
+  /**
+   * Gives up the lead, or the place in the queue. It is called after every campaign, however that ended, with that
+   * campaign's mode.
+   */
+  resign(key: string, owner: string, hold?: Pick<Hold, 'mode'>): Promise<void>;
 }
 
 /** What an adapter gives one client. Guarantees that need a missing method show as not supported. */

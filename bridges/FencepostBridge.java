@@ -80,11 +80,15 @@ public final class FencepostBridge {
 
   private static final long VERSION = 1;
 
-  /** Each method with its parameters: s is a string, d a duration, l a listener and c a cancellation. */
+  /**
+   * Each method with its parameters: s is a string, d a duration, l a listener and c a cancellation. A further string
+   * of an elector's method is the mode, "read" or "write".
+   */
   private static final String[][] CONTRACT = {
     {"get", "s"}, {"put", "ss"}, {"putIfAbsent", "ss"}, {"tryAcquire", "sss"}, {"delete", "s"}, {"getWithPrefix", "s"},
     {"watch", "sl"}, {"acquire", "ssd"}, {"heartbeat", "ssd"}, {"release", "ss"}, {"close", ""},
-    {"campaign", "ssd"}, {"campaign", "ssdc"}, {"leads", "ss"}, {"resign", "ss"},
+    {"campaign", "ssd"}, {"campaign", "ssdc"}, {"campaign", "ssds"}, {"campaign", "ssdcs"},
+    {"leads", "ss"}, {"resign", "ss"}, {"resign", "sss"},
   };
   private static final List<String> ELECTOR = Arrays.asList("campaign", "leads", "resign");
 
@@ -92,8 +96,8 @@ public final class FencepostBridge {
   private final Map<String, Method> methods = new ConcurrentHashMap<>();
   /** What ends each watch, by the id of the call that began it. */
   private final Map<Object, Object> watches = new ConcurrentHashMap<>();
-  /** The terms whose campaign is open, by the id of that call. */
-  private final Map<Object, Term> campaigns = new ConcurrentHashMap<>();
+  /** The cancellation of each open campaign, by the id of that call. */
+  private final Map<Object, CompletableFuture<Void>> campaigns = new ConcurrentHashMap<>();
   /** The latest term on each key. Only the reading thread uses it. */
   private final Map<Object, Term> terms = new HashMap<>();
   private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -132,22 +136,46 @@ public final class FencepostBridge {
     String name = (String) call.get("method");
     Object[] args = ((List<?>) call.get("args")).toArray();
     Term term = ELECTOR.contains(name) ? terms.get(args[0]) : null;
+    boolean ofTerm = term != null && term.owner.equals(args[1]) && term.cancellation == null;
     if (name.equals("cancel")) {
-      Term cancelled = campaigns.remove(args[0]);
-      if (cancelled != null) threads.execute(cancelled::cancel);
+      CompletableFuture<Void> cancellation = campaigns.remove(args[0]);
+      if (cancellation != null) threads.execute(() -> cancellation.complete(null));
       send("id", id);
     } else if (name.equals("campaign")) {
-      if (term != null) term.tasks.add(Term.END);
-      Term next = new Term(args[1], () -> answer(id, name, args));
-      terms.put(args[0], next);
-      campaigns.put(id, next);
-      next.start();
-    } else if (term != null && term.owner.equals(args[1]) && !term.campaigning) {
+      if (!ofTerm || !Boolean.TRUE.equals(holdIn(args).get("reentry"))) {
+        if (term != null) term.tasks.add(Term.END);
+        term = new Term(args[1]);
+        terms.put(args[0], term);
+        term.start();
+      }
+      term.resignsDue++;
+      term.cancellation = new CompletableFuture<>();
+      campaigns.put(id, term.cancellation);
       term.tasks.add(() -> answer(id, name, args));
-      if (name.equals("resign")) terms.remove(args[0]).tasks.add(Term.END);
+    } else if (ofTerm) {
+      term.tasks.add(() -> answer(id, name, args));
+      if (name.equals("resign") && --term.resignsDue == 0) terms.remove(args[0]).tasks.add(Term.END);
     } else {
       threads.execute(() -> answer(id, name, args));
     }
+  }
+
+  /** The optional last argument of a campaign or a resign. */
+  private static Map<?, ?> holdIn(Object[] args) {
+    Object last = args[args.length - 1];
+    return last instanceof Map ? (Map<?, ?>) last : Collections.emptyMap();
+  }
+
+  private boolean takesMode(String name) {
+    Class<?>[] types = methods.get(name).getParameterTypes();
+    return types.length > 2 && types[types.length - 1] == String.class;
+  }
+
+  /** As many arguments as the method takes, with the mode last if it takes that. */
+  private Object[] withMode(String name, Object[] args) {
+    Object[] given = Arrays.copyOf(args, methods.get(name).getParameterCount());
+    if (takesMode(name)) given[given.length - 1] = "read".equals(holdIn(args).get("mode")) ? "read" : "write";
+    return given;
   }
 
   private void answer(Object id, String name, Object[] args) {
@@ -183,6 +211,8 @@ public final class FencepostBridge {
         return grant(invoke(name, args));
       case "campaign":
         return campaign(id, (Term) Thread.currentThread(), args);
+      case "resign":
+        return invoke(name, withMode(name, args));
       default:
         return invoke(name, args);
     }
@@ -191,15 +221,16 @@ public final class FencepostBridge {
   /** A campaign that takes a cancellation is told through that. Any other is interrupted. */
   private Object campaign(Object id, Term term, Object[] args) throws Exception {
     Method method = methods.get("campaign");
-    Object[] given = Arrays.copyOf(args, method.getParameterCount());
-    if (given.length > args.length) given[args.length] = term.cancellation;
-    else term.cancellation.thenRun(term::interruptCampaign);
+    CompletableFuture<Void> cancellation = term.cancellation;
+    Object[] given = withMode("campaign", args);
+    if (Arrays.asList(method.getParameterTypes()).contains(CompletableFuture.class)) given[3] = cancellation;
+    else cancellation.thenRun(() -> term.interruptCampaign(cancellation));
     try {
       Object answer = invoke("campaign", given);
       return grant(method.getReturnType() == void.class ? Boolean.TRUE : answer);
     } catch (Exception thrown) {
       // Libraries often wrap the InterruptedException in one of their own.
-      for (Throwable cause = thrown; cause != null && term.cancellation.isDone(); cause = cause.getCause()) {
+      for (Throwable cause = thrown; cause != null && cancellation.isDone(); cause = cause.getCause()) {
         if (cause instanceof InterruptedException) return null;
       }
       throw thrown;
@@ -224,11 +255,16 @@ public final class FencepostBridge {
         if (!method.getName().equals(wanted[0]) || !wanted[1].contentEquals(parameters)) continue;
         // The store's class may be private or anonymous.
         method.setAccessible(true);
-        methods.put(wanted[0], method);
+        // Of two overloads, the one with more parameters is told more.
+        methods.merge(wanted[0], method, (one, other) -> one.getParameterCount() > other.getParameterCount() ? one : other);
       }
     }
     if (!Collections.disjoint(methods.keySet(), ELECTOR)) refuseUnusableElectorMethods();
-    return Collections.singletonMap("methods", new ArrayList<>(methods.keySet()));
+    Map<String, Object> reply = new HashMap<>();
+    reply.put("methods", new ArrayList<>(methods.keySet()));
+    boolean modes = methods.containsKey("campaign") && takesMode("campaign");
+    reply.put("features", modes ? Arrays.asList("reentry", "modes") : Arrays.asList("reentry"));
+    return reply;
   }
 
   /** Skipping a {@code leads} that was meant to be there would change the verdict. */
@@ -331,19 +367,19 @@ public final class FencepostBridge {
     return text.append('"').toString();
   }
 
-  /** The thread that runs one campaign, and then its {@code leads} and {@code resign}. Many locks belong to a thread. */
+  /** The thread that runs a campaign and then its {@code leads}, re-entries and resigns. Many locks belong to a thread. */
   private static final class Term extends Thread {
     static final Runnable END = () -> {};
 
     final Object owner;
-    final CompletableFuture<Void> cancellation = new CompletableFuture<>();
     final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
-    volatile boolean campaigning = true;
+    /** That of its open campaign, or {@code null} if none is open. */
+    volatile CompletableFuture<Void> cancellation;
+    int resignsDue;
 
-    Term(Object owner, Runnable campaign) {
+    Term(Object owner) {
       super("term-" + owner);
       this.owner = owner;
-      tasks.add(campaign);
     }
 
     @Override
@@ -359,17 +395,13 @@ public final class FencepostBridge {
       }
     }
 
-    void cancel() {
-      cancellation.complete(null);
-    }
-
-    synchronized void interruptCampaign() {
-      if (campaigning) interrupt();
+    synchronized void interruptCampaign(CompletableFuture<Void> cancelled) {
+      if (cancellation == cancelled) interrupt();
     }
 
     /** After this no interrupt arrives, so a late cancellation cannot disturb {@code leads} or {@code resign}. */
     synchronized void endCampaign() {
-      campaigning = false;
+      cancellation = null;
       Thread.interrupted();
     }
   }

@@ -134,6 +134,7 @@ describe.each(languages)('$bridge', ({ tool, present, bridge, build, store, elec
   test.each(styles)('a term keeps its thread while another campaign blocks, until cancelled by %s', async (style) => {
     const { started, send, call } = await start(elector, { style });
     expect(started.result.methods.toSorted()).toEqual(['campaign', 'leads', 'resign']);
+    expect(started.result.features).toEqual(['reentry']);
     const [blocked, ended] = [send('campaign', 'busy', 'a', 1500), vi.fn()];
     void blocked.then(ended);
 
@@ -161,6 +162,25 @@ describe.each(languages)('$bridge', ({ tool, present, bridge, build, store, elec
       void send('cancel', campaign.id);
       expect(await campaign).toMatchObject({ result: null });
     }
+  });
+
+  test('a mode reaches campaign and resign, and a re-entry runs on the thread of its term', async () => {
+    const { started, send, call } = await start(elector, { style: 'read-write' });
+    expect(started.result.features).toEqual(['reentry', 'modes']);
+    const reenter = async (mode) => (await call('campaign', 'k', 'a', 1500, { mode, reentry: true })).token;
+    expect(await call('campaign', 'k', 'a', 1500)).toEqual({ token: '2' });
+    expect(await reenter('read')).toBe('21');
+    await call('resign', 'k', 'a', { mode: 'write' });
+    expect(await reenter('read')).toBe('11');
+
+    const blocked = send('campaign', 'k', 'a', 1, { mode: 'write', reentry: true });
+    await call('cancel', blocked.id);
+    expect(await blocked).toMatchObject({ result: null });
+    await call('resign', 'k', 'a', { mode: 'write' });
+    expect(await reenter('read')).toBe('111');
+
+    for (let resigns = 0; resigns < 3; resigns++) await call('resign', 'k', 'a', { mode: 'read' });
+    expect(await call('campaign', 'k', 'a', 1500, { mode: 'read' })).toEqual({ token: '1' });
   });
 
   test.each(Object.entries(mistakes))('an adapter that is %s does not start', async (style, message) => {

@@ -18,6 +18,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -45,6 +46,13 @@ type Contract interface {
 	Resign(key, owner string) error
 
 	Close() error
+}
+
+// ReadWriteContract lists the other signatures that an adapter may have, for a read-write lock. The mode is "read" or
+// "write".
+type ReadWriteContract interface {
+	Campaign(ctx context.Context, key, owner string, ttl time.Duration, mode string) (*Grant, error)
+	Resign(key, owner, mode string) error
 }
 
 // Context is what an adapter is told when it is made.
@@ -96,6 +104,20 @@ func (call bridgeCall) arg(at int, into any) {
 	}
 }
 
+// bridgeHold is the optional last argument of a campaign or a resign.
+type bridgeHold struct {
+	Mode    string
+	Reentry bool
+}
+
+func (call bridgeCall) hold(at int) bridgeHold {
+	hold := bridgeHold{Mode: "write"}
+	if at < len(call.Args) {
+		call.arg(at, &hold)
+	}
+	return hold
+}
+
 type bridge struct {
 	factory func(Context) (any, error)
 	replies io.Writer
@@ -106,11 +128,20 @@ type bridge struct {
 	terms map[string]*bridgeTerm
 }
 
-// A bridgeTerm is one campaign, and the thread that runs it and then its Leads and Resign. Some locks belong to a thread.
+// A bridgeTerm is the thread that runs a campaign and then its Leads, re-entries and resigns. Some locks belong to a thread.
 type bridgeTerm struct {
-	owner      string
-	campaigned chan struct{}
-	calls      chan bridgeCall
+	owner       string
+	campaigning atomic.Bool
+	resignsDue  int
+	tasks       chan func()
+}
+
+func (term *bridgeTerm) work() {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	for task := range term.tasks {
+		task()
+	}
 }
 
 // dispatch chooses the goroutine for a call. After start it never blocks, so that a blocked call holds up no other.
@@ -133,7 +164,7 @@ func (b *bridge) dispatch(call bridgeCall) {
 	case "watch":
 		go b.answer(b.cancellable(call), call)
 	case "campaign":
-		b.beginTerm(call)
+		b.beginCampaign(call)
 	case "leads", "resign":
 		if !b.passToTerm(call) {
 			go b.answer(context.Background(), call)
@@ -154,7 +185,7 @@ func (b *bridge) start(call bridgeCall) (any, error) {
 		return nil, errors.New("the factory returned no adapter")
 	}
 	b.methods = map[string]reflect.Value{}
-	names := []string{}
+	names, features := []string{}, []string{"reentry"}
 	contract := reflect.TypeOf((*Contract)(nil)).Elem()
 	for i := 0; i < contract.NumMethod(); i++ {
 		wanted := contract.Method(i)
@@ -166,14 +197,18 @@ func (b *bridge) start(call bridgeCall) (any, error) {
 			}
 			continue
 		}
-		if method.Type() != wanted.Type {
+		withMode, _ := reflect.TypeOf((*ReadWriteContract)(nil)).Elem().MethodByName(wanted.Name)
+		if method.Type() == withMode.Type && wanted.Name == "Campaign" {
+			features = append(features, "modes")
+		}
+		if method.Type() != wanted.Type && method.Type() != withMode.Type {
 			return nil, fmt.Errorf("%s must be a %s, but is a %s", wanted.Name, wanted.Type, method.Type())
 		}
 		name := strings.ToLower(wanted.Name[:1]) + wanted.Name[1:]
 		b.methods[name] = method
 		names = append(names, name)
 	}
-	return map[string]any{"methods": names}, nil
+	return map[string]any{"methods": names, "features": features}, nil
 }
 
 func (b *bridge) cancellable(call bridgeCall) context.Context {
@@ -182,49 +217,53 @@ func (b *bridge) cancellable(call bridgeCall) context.Context {
 	return ctx
 }
 
-func (b *bridge) beginTerm(campaign bridgeCall) {
-	var key string
-	term := &bridgeTerm{campaigned: make(chan struct{}), calls: make(chan bridgeCall, 64)}
-	campaign.arg(0, &key)
-	campaign.arg(1, &term.owner)
-	if previous := b.terms[key]; previous != nil {
-		close(previous.calls)
+func (b *bridge) beginCampaign(campaign bridgeCall) {
+	key, owner, term := b.termOf(campaign)
+	if term == nil || !campaign.hold(3).Reentry {
+		if previous := b.terms[key]; previous != nil {
+			close(previous.tasks)
+		}
+		term = &bridgeTerm{owner: owner, tasks: make(chan func(), 64)}
+		b.terms[key] = term
+		go term.work()
 	}
-	b.terms[key] = term
+	term.campaigning.Store(true)
+	term.resignsDue++
 	ctx := b.cancellable(campaign)
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
+	term.tasks <- func() {
 		result, err := b.invoke(ctx, campaign)
 		b.cancels.Delete(campaign.ID)
-		close(term.campaigned)
+		term.campaigning.Store(false)
 		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 			result, err = nil, nil
 		}
 		b.reply(campaign, result, err)
-		for call := range term.calls {
-			b.answer(context.Background(), call)
-		}
-	}()
+	}
 }
 
-// passToTerm queues a call for its term's thread. It returns false if the term is over or is still campaigning.
-func (b *bridge) passToTerm(call bridgeCall) bool {
-	var key, owner string
+// termOf returns no term if the call's is over, or cannot take the call now.
+func (b *bridge) termOf(call bridgeCall) (key, owner string, term *bridgeTerm) {
 	call.arg(0, &key)
 	call.arg(1, &owner)
-	term := b.terms[key]
-	if term == nil || term.owner != owner || len(term.calls) == cap(term.calls) {
+	term = b.terms[key]
+	if term == nil || term.owner != owner || term.campaigning.Load() || len(term.tasks) == cap(term.tasks) {
+		return key, owner, nil
+	}
+	return key, owner, term
+}
+
+// passToTerm queues a call for its term's thread, and returns whether it could.
+func (b *bridge) passToTerm(call bridgeCall) bool {
+	key, _, term := b.termOf(call)
+	if term == nil {
 		return false
 	}
-	select {
-	case <-term.campaigned:
-	default:
-		return false
-	}
-	term.calls <- call
+	term.tasks <- func() { b.answer(context.Background(), call) }
 	if call.Method == "resign" {
-		close(term.calls)
+		term.resignsDue--
+	}
+	if term.resignsDue == 0 {
+		close(term.tasks)
 		delete(b.terms, key)
 	}
 	return true
@@ -248,6 +287,13 @@ func (b *bridge) invoke(ctx context.Context, call bridgeCall) (any, error) {
 		case *time.Duration:
 			call.arg(next, into)
 			*into *= time.Millisecond
+			next++
+		case *string:
+			if call.Method == "campaign" && next == 3 || call.Method == "resign" && next == 2 {
+				*into = call.hold(next).Mode
+			} else {
+				call.arg(next, into)
+			}
 			next++
 		default:
 			call.arg(next, into)

@@ -97,12 +97,12 @@ def _spawn(target, *args):
 
 
 class _Term:
-    """One campaign, and the thread that runs it and then its `leads` and `resign`. Many locks belong to a thread."""
+    """The thread that runs a campaign and then its `leads`, re-entries and resigns. Many locks belong to a thread."""
 
     def __init__(self, owner):
         self.owner = owner
-        self.cancellation = Cancellation()
         self.campaigning = True
+        self.resigns_due = 0
         self.tasks = queue.SimpleQueue()
         _spawn(self._work)
 
@@ -121,7 +121,7 @@ class _Bridge:
         self._sending = threading.Lock()
         self._methods = {}
         self._watches = {}  # What ends each watch, by the id of the call that began it.
-        self._campaigns = {}  # The terms whose campaign is open, by the id of that call.
+        self._campaigns = {}  # The cancellation of each open campaign, by the id of that call.
         self._terms = {}  # The latest term on each key. Only the reading thread uses it.
         self._loop = asyncio.new_event_loop()  # Runs the adapter's coroutines, if it has any.
         _spawn(self._loop.run_forever)
@@ -136,19 +136,29 @@ class _Bridge:
         elif name == "cancel":
             cancelled = self._campaigns.pop(args[0], None)
             if cancelled:
-                _spawn(cancelled.cancellation.set)
+                _spawn(cancelled.set)
             self._send(id=id)
         elif name == "campaign":
-            if args[0] in self._terms:
-                self._terms[args[0]].end()
-            term = self._terms[args[0]] = self._campaigns[id] = _Term(args[1])
-            term.tasks.put(lambda: self._answer(id, name, [term, *args]))
-        elif name in ("leads", "resign") and self._is_current_term(*args):
-            self._terms[args[0]].tasks.put(lambda: self._answer(id, name, args))
-            if name == "resign":
+            self._begin_campaign(id, *args)
+        elif name in ("leads", "resign") and self._is_current_term(*args[:2]):
+            term = self._terms[args[0]]
+            term.tasks.put(lambda: self._answer(id, name, args))
+            term.resigns_due -= name == "resign"
+            if term.resigns_due == 0:
                 self._terms.pop(args[0]).end()
         else:
             _spawn(self._answer, id, name, args)
+
+    def _begin_campaign(self, id, key, owner, ttl_ms, hold=None):
+        if not (hold and hold.get("reentry") and self._is_current_term(key, owner)):
+            if key in self._terms:
+                self._terms[key].end()
+            self._terms[key] = _Term(owner)
+        term = self._terms[key]
+        term.campaigning = True
+        term.resigns_due += 1
+        cancellation = self._campaigns[id] = Cancellation()
+        term.tasks.put(lambda: self._answer(id, "campaign", [term, cancellation, hold, key, owner, ttl_ms]))
 
     def _is_current_term(self, key, owner):
         term = self._terms.get(key)
@@ -168,6 +178,8 @@ class _Bridge:
             return self._start(args[0])
         if name == "campaign":
             return self._campaign(id, *args)
+        if name == "resign":
+            return self._result(self._methods[name](*args[:2], **self._mode_for(name, *args[2:])))
         if name == "watch":
             listener = lambda key, value: self._send(watch=id, key=key, value=value)
             self._watches[id] = self._result(self._methods[name](args[0], listener))
@@ -185,15 +197,24 @@ class _Bridge:
             method = getattr(adapter, snake_case, None) or getattr(adapter, name, None)
             if callable(method):
                 self._methods[name] = method
-        return {"methods": list(self._methods)}
+        takes_mode = "campaign" in self._methods and self._mode_for("campaign")
+        return {"methods": list(self._methods), "features": ["reentry", "modes"] if takes_mode else ["reentry"]}
 
-    def _campaign(self, id, term, *args):
-        campaign = self._methods["campaign"]
+    def _mode_for(self, name, hold=None):
+        """The keyword argument for a method that has a parameter `mode`."""
+        takes_mode = "mode" in inspect.signature(self._methods[name]).parameters
+        return {"mode": (hold or {}).get("mode", "write")} if takes_mode else {}
+
+    def _campaign(self, id, term, cancellation, hold, *args):
+        campaign, mode = self._methods["campaign"], self._mode_for("campaign", hold)
+        others = [name for name in inspect.signature(campaign).parameters if name not in mode]
         try:
-            if len(inspect.signature(campaign).parameters) > len(args):
-                answer = self._result(campaign(*args, term.cancellation))
+            if len(others) <= len(args):
+                answer = self._result(campaign(*args, **mode), cancellation)
+            elif mode:
+                answer = self._result(campaign(*args, **mode, **{others[len(args)]: cancellation}))
             else:
-                answer = self._result(campaign(*args), term.cancellation)
+                answer = self._result(campaign(*args, cancellation))
             return _grant(answer)
         finally:
             term.campaigning = False

@@ -101,7 +101,8 @@ export class ConnectedClient {
       const { campaign, ...others } = prefixed(await instance.store, prefix.store, prefix.elector);
       if (this.#clockOffsetMs !== 0) instance.setClockOffset?.(this.#clockOffsetMs);
       const cancellable: Store['campaign'] =
-        campaign && ((key, owner, ttlMs, cancelled) => campaign(key, owner, ttlMs, services.signalOn(cancelled)));
+        campaign &&
+        ((key, owner, ttlMs, cancelled, ...hold) => campaign(key, owner, ttlMs, services.signalOn(cancelled), ...hold));
       return (this.store = { ...others, campaign: cancellable });
     } catch (error) {
       void this.kill();

@@ -19,6 +19,21 @@ class ThreadLock {
     if (!key.equals("busy") && !leads(key, owner)) throw new IllegalMonitorStateException();
   }
 
+  /** Its token is the modes that this thread holds, as digits: 1 for a read and 2 for a write. */
+  static class ReadWrite {
+    private final ThreadLocal<String> modes = ThreadLocal.withInitial(() -> "");
+
+    public String campaign(String key, String owner, long ttlMs, String mode) throws InterruptedException {
+      if (ttlMs == 1) new CountDownLatch(1).await();
+      modes.set(modes.get() + (mode.equals("read") ? "1" : "2"));
+      return modes.get();
+    }
+
+    public void resign(String key, String owner, String mode) {
+      modes.set(modes.get().replaceFirst(mode.equals("read") ? "1" : "2", ""));
+    }
+  }
+
   public static void main(String[] args) throws Exception {
     FencepostBridge.serve(context -> {
       switch (context.options.get("style")) {
@@ -41,6 +56,8 @@ class ThreadLock {
               return key.equals("busy") ? cancellation.join() : take(owner, ttlMs);
             }
           };
+        case "read-write":
+          return new ReadWrite();
         case "void":
           return new ThreadLock() {
             public void campaign(String key, String owner, long ttlMs) {}

@@ -109,6 +109,25 @@ func (l *threadLock) Resign(key, owner string) error {
 	return nil
 }
 
+// readWrite's token is the modes that this thread holds, as digits: 1 for a read and 2 for a write.
+type readWrite map[int]string
+
+var digits = map[string]string{"read": "1", "write": "2"}
+
+func (l readWrite) Campaign(ctx context.Context, key, owner string, ttl time.Duration, mode string) (*Grant, error) {
+	if ttl == time.Millisecond {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	l[syscall.Gettid()] += digits[mode]
+	return &Grant{Token: l[syscall.Gettid()]}, nil
+}
+
+func (l readWrite) Resign(key, owner, mode string) error {
+	l[syscall.Gettid()] = strings.Replace(l[syscall.Gettid()], digits[mode], "", 1)
+	return nil
+}
+
 type mistyped struct{}
 
 func (mistyped) Leads(key, owner string) bool { return true }
@@ -118,6 +137,8 @@ func main() {
 		switch c.Options["style"] {
 		case "context":
 			return &threadLock{}, nil
+		case "read-write":
+			return readWrite{}, nil
 		case "mistyped":
 			return mistyped{}, nil
 		case "by-value":

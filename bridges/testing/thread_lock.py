@@ -39,5 +39,20 @@ class WithCoroutine(WithEvent):
         return asyncio.sleep(3600, True) if key == "busy" else asyncio.sleep(0, self.take(owner, ttl_ms))
 
 
-styles = {"event": WithEvent, "callback": WithCallback, "coroutine": WithCoroutine}
+class ReadWrite:
+    """Its token is the modes that this thread holds, as digits: 1 for a read and 2 for a write."""
+
+    held = threading.local()
+
+    def campaign(self, key, owner, ttl_ms, mode, cancellation):
+        if ttl_ms == 1:
+            return not cancellation.wait()
+        self.held.modes = getattr(self.held, "modes", "") + {"read": "1", "write": "2"}[mode]
+        return self.held.modes
+
+    def resign(self, key, owner, mode):
+        self.held.modes = self.held.modes.replace({"read": "1", "write": "2"}[mode], "", 1)
+
+
+styles = {"read-write": ReadWrite, "event": WithEvent, "callback": WithCallback, "coroutine": WithCoroutine}
 serve(lambda context: styles[context.options["style"]]())

@@ -4,6 +4,7 @@ import { type AnyCall, methodsIn, wrapMethods } from '../../adapters/methods.ts'
 import { describeCall, messageOf } from '../describe.ts';
 import { drivenByContext, type InstanceEvents, type Launch, type Launcher, relayedSignal } from '../instance.ts';
 import { factoryCopies, loadFactory } from '../load-module.ts';
+import { withModeCheck } from '../mode-check.ts';
 import { contained, type Origin, quitIfBlocked } from './containment.ts';
 import { strayOutput } from './reserved-output.ts';
 import { guardSimulation } from './simulation-guard.ts';
@@ -21,7 +22,10 @@ function containedStore(store: Store, base: Omit<Origin, 'call'>): Store {
       return typeof answer === 'function' ? () => run(answer as () => unknown) : answer;
     };
   if (methodsIn(store).length === 0) return store;
-  return { ...wrapMethods(store, contain), close: contain(() => store.close?.(), 'close') as Store['close'] };
+  return {
+    ...withModeCheck(wrapMethods(store, contain), base.events.malfunction),
+    close: contain(() => store.close?.(), 'close') as Store['close'],
+  };
 }
 
 /** A guard that is in force for as long as any instance holds it. `start` returns what ends it, as holding it does. */

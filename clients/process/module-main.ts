@@ -8,7 +8,8 @@ import type { AdapterClock, AdapterContext, AdapterFactory } from '../../adapter
 import { type AnyCall, type Method, methodRules, methodsIn, wrapMethods } from '../../adapters/methods.ts';
 import { describeValue, messageOf, wrongAnswer } from '../describe.ts';
 import { loadFactory } from '../load-module.ts';
-import { type Message, ProtocolEnd } from './protocol.ts';
+import { withModeCheck } from '../mode-check.ts';
+import { features, type Message, ProtocolEnd } from './protocol.ts';
 
 const [path, ...storeMethods] = process.argv.slice(2);
 
@@ -28,6 +29,7 @@ const clock: AdapterClock = {
 const served = { start, setClockOffset: (offsetMs: number) => void (clockOffsetMs = Math.round(offsetMs)) };
 const socket = new Socket({ fd: 3 });
 const end = new ProtocolEnd((line) => socket.write(line), served);
+const malfunction = (what: string): void => end.channel.tell('malfunction', what);
 
 /** The answer is checked here, since JSON would turn some wrong ones into right ones. A wrong one gets no reply. */
 const checked =
@@ -35,7 +37,7 @@ const checked =
   async (...args) => {
     const answer = await call(...args);
     const wrong = wrongAnswer(method, args, answer);
-    if (wrong) return new Promise(() => end.channel.tell('malfunction', wrong));
+    if (wrong) return new Promise(() => malfunction(wrong));
     // Where any answer will do, it may be one that JSON cannot carry.
     return methodRules[method].fits(undefined) ? undefined : answer;
   };
@@ -55,16 +57,16 @@ async function start(given: AdapterContext): Promise<unknown> {
   if (offered.length === 0) {
     throw new Error(`it gave ${describeValue(adapter)}; expected a store with methods such as get or campaign`);
   }
-  Object.assign(served, wrapMethods(adapter, checked), {
+  Object.assign(served, withModeCheck(wrapMethods(adapter, checked), malfunction), {
     close: () => Promise.resolve(adapter.close?.()).then(() => {}),
   });
-  return { methods: [...offered, 'close'] };
+  return { methods: [...offered, 'close'], features: features.map(({ name }) => name) };
 }
 
 process.on('uncaughtException', (error) => {
   console.error(inspect(error));
   const threw = `threw "${messageOf(error)}" from a background task`;
-  end.channel.tell('malfunction', `${threw}; expected an error to reject a call, or to be handled`);
+  malfunction(`${threw}; expected an error to reject a call, or to be handled`);
 });
 
 createInterface(socket)

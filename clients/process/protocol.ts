@@ -10,6 +10,15 @@ export type Message = Record<string, unknown>;
 export const isRecord = (value: unknown): value is Message =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/**
+ * What an elector's process lists in its reply to `start`, if it understands the further arguments that an option brings.
+ * One that does not would take readers for writers, or re-enter on another thread and wait for itself.
+ */
+export const features = [
+  { name: 'modes', option: 'modes', value: 'read-write', needs: 'a campaign that takes the mode' },
+  { name: 'reentry', option: 'reentrant', value: 'on', needs: 'a campaign that can be re-entered' },
+] as const;
+
 interface Translation {
   toJson(answer: unknown): unknown;
   fromJson(result: unknown): unknown;
@@ -85,9 +94,9 @@ export class ProtocolEnd {
     };
   }
 
-  #campaign([key, owner, ttlMs, given]: unknown[]): Promise<unknown> {
+  #campaign([key, owner, ttlMs, given, ...hold]: unknown[]): Promise<unknown> {
     const [id, signal] = [this.channel.nextId, given as AbortSignal];
-    const result = this.channel.call('campaign', key, owner, ttlMs);
+    const result = this.channel.call('campaign', key, owner, ttlMs, ...hold);
     const cancel = (): void => this.channel.tell('cancel', id);
     if (signal.aborted) cancel();
     else signal.addEventListener('abort', cancel);
@@ -104,7 +113,7 @@ export class ProtocolEnd {
     if (method === 'campaign') {
       const cancelled = new AbortController();
       this.#stops.set(id, () => cancelled.abort());
-      args.push(cancelled.signal);
+      args.splice(3, 0, cancelled.signal);
     }
     try {
       const answer = await this.#served[method](...args);

@@ -7,7 +7,7 @@ import type { RequestChannel } from '../../adapters/request-channel.ts';
 import { mask } from '../../secrets/mask.ts';
 import { describeValue } from '../describe.ts';
 import type { Instance, Launch } from '../instance.ts';
-import { isRecord, type ProtocolEnd } from './protocol.ts';
+import { features, isRecord, type Message, type ProtocolEnd } from './protocol.ts';
 import { StallProbe } from './stall-probe.ts';
 import { StdioClient } from './stdio-client.ts';
 
@@ -49,6 +49,15 @@ async function start(end: ProtocolEnd, { endpoints, routes, options }: AdapterCo
   if (!Array.isArray(offered) || !offered.every((method) => known.includes(method))) {
     const given = describeValue(offered ?? reply);
     throw new Error(`it answered start with ${given}; expected "methods" of ${known.join(', ')}`);
+  }
+  const listed = [(reply as Message).features].flat();
+  const lacking = features.find(({ name, option, value }) => options[option] === value && !listed.includes(name));
+  if (lacking && offered.includes('campaign')) {
+    const { name, option, value, needs } = lacking;
+    throw new Error(
+      `${option}=${value} needs ${needs}, but its reply to start has no "${name}" in "features"; ` +
+        'if it uses a bridge, copy the one of this release, and see docs/shared-locks.md',
+    );
   }
   return end.remote(offered);
 }

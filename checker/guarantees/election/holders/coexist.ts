@@ -34,7 +34,7 @@ export function* conflicts<Item extends Holder & TimeSpan>(
   permits = 1,
 ): Generator<Conflict<Item>> {
   let open: Item[] = [];
-  for (const newcomer of items.toSorted((a, b) => a.from - b.from || a.to - b.to)) {
+  for (const newcomer of items.toSorted((a, b) => a.from - b.from)) {
     const { from } = newcomer;
     open = open.filter(({ to }) => to > from);
     const sets = permits > 1 ? [longestLasting(open, permits)] : open.map((other) => [other]);

@@ -4,7 +4,7 @@ import { managerNames } from '../programs.ts';
 /** YAML reads `true` and `5` as a boolean and a number, where a shell or an adapter wants text. */
 const text = z.union([z.string(), z.number(), z.boolean()], 'it must be text').transform(String);
 
-const command = z
+export const command = z
   .union([z.string(), z.boolean()], 'it must be a shell command, written as one text')
   .transform(String)
   .refine((script) => script.trim() !== '' && !script.includes('\0'), 'it must be a shell command');
@@ -24,7 +24,9 @@ const numbers = (most: number) =>
       .refine((list) => new Set(list).size === list.length, 'it lists a number twice'),
   );
 
-const milliseconds = wholeNumber(100, 3_600_000);
+export const milliseconds = wholeNumber(100, 3_600_000);
+
+export const imageName = z.string().regex(/^\S+$/, "it must be an image's name, such as redis:7");
 
 const optionName = z.string().regex(/^[a-z][\w-]*$/i);
 const byOptionName = <Value extends z.ZodType>(value: Value) =>
@@ -72,7 +74,7 @@ export const backendFile = z.strictObject(
     nodes: numbers(9).default([1]),
     ports: numbers(65535),
     announces: z.boolean('it must be true or false').default(true),
-    image: z.string().regex(/^\S+$/, "it must be an image's name, such as redis:7").optional(),
+    image: imageName.optional(),
     'memory-mb': wholeNumber(1, 1_000_000).default(200),
     options: byOptionName(option).default({}),
     needs: z.array(need).default([]),

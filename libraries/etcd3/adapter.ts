@@ -10,7 +10,10 @@ const adapter: AdapterFactory = ({ endpoints, options: { user: username, passwor
       // etcd counts leases in whole seconds, and by default keeps none for less than two.
       const seconds = Math.max(2, Math.ceil(ttlMs / 1000));
       const mine = (term = { campaign: etcd.election(key, seconds).campaign(owner), lost: false });
-      mine.campaign.on('error', () => (mine.lost = true));
+      mine.campaign.on('error', (error) => {
+        mine.lost = true;
+        console.error(new Date().toISOString(), String(error));
+      });
       return new Promise((answer, fail) => {
         mine.campaign.wait().then(() => answer({ ttlMs: 1000 * seconds }), fail);
         signal.addEventListener('abort', () => answer(null));

@@ -1,5 +1,7 @@
 """kazoo's Lock. As its docs recommend, a state listener watches for SUSPENDED and LOST, and either ends the term."""
 
+import logging
+
 from fencepost_bridge import serve
 from kazoo.client import KazooClient, KazooState
 from kazoo.exceptions import CancelledError
@@ -51,4 +53,5 @@ class Elector:
         self.lock.release()
 
 
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
 serve(Elector)

@@ -3,11 +3,11 @@
 It also ends if `run` raises, because that ends a program that calls `run` on its main thread, as the library's example does.
 """
 
+import logging
 import math
 import queue
 import tempfile
 import threading
-import traceback
 
 from fencepost_bridge import Grant, serve
 from kubernetes import client
@@ -63,7 +63,7 @@ class Elector:
             except SystemExit:
                 pass
             except Exception:
-                traceback.print_exc()
+                logging.exception("the election has ended")
                 stopped.set()
                 outcome.put(None)
 
@@ -78,4 +78,5 @@ class Elector:
         self.lock.stopped = True
 
 
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
 serve(Elector)

@@ -2,7 +2,7 @@ description: LockService of Nacos 3; NACOS_HOME must name a Nacos 3 server
 language: java
 version: 3.1.1
 toolchain: { oldest: '8' }
-dependencies: { 'com.alibaba.nacos:nacos-client': $VERSION, 'org.slf4j:slf4j-api': 2.0.17 }
+dependencies: { 'com.alibaba.nacos:nacos-client': $VERSION }
 run: { backend: nacos, nodes: 1, clients: 3, set: { ttl-ms: 1500, startup-ms: 90000 } }
 oldest-server: '3'
 logs-in: true

@@ -1,5 +1,6 @@
 """A session's advisory lock in PostgreSQL, through psycopg. It has no TTL, and lasts for as long as the session does."""
 
+import logging
 import zlib
 
 import psycopg
@@ -33,4 +34,5 @@ class Elector:
         return self.session.execute(query, values).fetchone()[0]
 
 
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
 serve(Elector)

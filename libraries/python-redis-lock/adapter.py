@@ -1,9 +1,9 @@
 """python-redis-lock's Lock. It has no signal of loss, so the leader asks `get_owner_id` before each step of its work."""
 
 import contextlib
+import logging
 import math
 import threading
-import traceback
 
 import redis
 import redis_lock
@@ -17,7 +17,7 @@ class Elector:
         self.redis = redis.StrictRedis(host, int(port), **login)
         self.expires = context.options["expire"] == "on"
         # A failed renewal ends the library's thread with an exception. An application only logs that, and lives on.
-        threading.excepthook = lambda uncaught: traceback.print_exception(*uncaught[:3])
+        threading.excepthook = lambda uncaught: logging.error("a thread has ended", exc_info=uncaught[:3])
 
     def campaign(self, key, owner, ttl_ms):
         seconds = math.ceil(ttl_ms / 1000) if self.expires else None
@@ -32,4 +32,5 @@ class Elector:
             self.lock.release()
 
 
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
 serve(Elector)

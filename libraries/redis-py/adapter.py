@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import logging
 
 import redis
 from fencepost_bridge import serve
@@ -59,4 +60,5 @@ def elector(context):
     return Elector(server, context.options.get("socket-timeout-ms", ""))
 
 
+logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
 serve(elector)

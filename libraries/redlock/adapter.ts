@@ -53,9 +53,11 @@ function withExtend(redlock: Redlock): Elector {
 
 const isRefusal = ({ name }: Error): boolean => name === 'ExecutionError' || name === 'LockError';
 
+const log = (error: Error): void => console.error(new Date().toISOString(), String(error));
+
 const adapter: AdapterFactory = ({ endpoints, options }) => {
   const login = { username: options.user, password: options.password };
-  const servers = endpoints.map((endpoint) => new Redis(`redis://${endpoint}`, login).on('error', () => {}));
+  const servers = endpoints.map((endpoint) => new Redis(`redis://${endpoint}`, login).on('error', log));
   const redlock = new Redlock(servers, { retryCount: Number(options['retry-count']) });
   // Releases before 5 have no `using`.
   const elector = options.renewal === 'using' && redlock.using ? withUsing(redlock) : withExtend(redlock);

@@ -9,8 +9,23 @@ function dependencyXml([name, version]: [string, string]): string {
     </dependency>\n`;
 }
 
-/** A run starts a JVM for each client, so each is kept small and quick to start. */
-const jvmFlags = ['-Xmx160m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-XX:-UsePerfData'];
+/** A run has dozens of JVMs at once, so each is kept small and quick to start, however large the machine is. */
+const jvmFlags = [
+  '-Xms8m',
+  '-Xmx160m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-XX:CICompilerCount=1',
+  '-XX:ActiveProcessorCount=2',
+  '-XX:-UsePerfData',
+];
+
+/** SLF4J drops a library's log unless it finds a provider. Its version 2 also serves libraries that were built on 1. */
+const logger = { 'org.slf4j:slf4j-api': '2.0.17', 'org.slf4j:slf4j-simple': '2.0.17' };
+const loggerSettings = `org.slf4j.simpleLogger.showDateTime=true
+org.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS
+org.slf4j.simpleLogger.showShortLogName=true
+`;
 
 const jdk = { apt: 'default-jdk-headless', dnf: 'java-devel', pacman: 'jdk-openjdk', conda: 'openjdk' };
 
@@ -33,9 +48,10 @@ export const java: Toolchain = {
   <artifactId>adapter</artifactId>
   <version>1</version>
   <dependencies>
-${Object.entries(dependencies).map(dependencyXml).join('')}  </dependencies>
+${Object.entries({ ...dependencies, ...logger }).map(dependencyXml).join('')}  </dependencies>
 </project>
 `,
+    'simplelogger.properties': loggerSettings,
   }),
   build: [
     ['mvn', '--batch-mode', 'dependency:copy-dependencies', '-DoutputDirectory=lib'],
@@ -43,5 +59,5 @@ ${Object.entries(dependencies).map(dependencyXml).join('')}  </dependencies>
     ['mkdir', '-p', 'classes'],
     ['javac', '-proc:none', '-cp', 'lib/*', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java'],
   ],
-  entry: (folder) => ({ command: ['java', ...jvmFlags, '-cp', `${folder}/classes:${folder}/lib/*`, 'Adapter'] }),
+  entry: (folder) => ({ command: ['java', ...jvmFlags, '-cp', `${folder}:${folder}/classes:${folder}/lib/*`, 'Adapter'] }),
 };

@@ -3,7 +3,7 @@ language: java
 version: 2.43.0
 toolchain: { oldest: '17', since: 2.39.0 }
 dependencies: { 'org.apache.activemq:artemis-lockmanager-ri': $VERSION }
-run: { backend: zookeeper, nodes: 1, clients: 4, set: { ttl-ms: 2000, startup-ms: 90000 } }
+run: { backend: zookeeper, nodes: 1, set: { ttl-ms: 2000, startup-ms: 90000 } }
 options:
   session-percent:
     default: 33

@@ -4,7 +4,7 @@ version: 0.37.4
 toolchain: { oldest: 1.26.0 }
 dependencies: { k8s.io/client-go: $VERSION }
 # Rivals see renewal times in whole seconds, so a lease of less than 4 s leaves no margin.
-run: { backend: kubernetes, clients: 4, set: { ttl-ms: 4000 } }
+run: { backend: kubernetes, set: { ttl-ms: 4000 } }
 endpoint-needs: [ca, token, namespace]
 options:
   release-on-cancel: { default: 'off', values: ['on', 'off'], description: Sets ReleaseOnCancel. }

@@ -9,14 +9,11 @@ older:
     adapter: adapter-3.4.go
     dependencies: { go.etcd.io/etcd: $VERSION }
     only: { recipe: mutex, watch-session: 'off' }
-run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }
+run: { backend: etcd, set: { ttl-ms: 2000 } }
 logs-in: true
+recipes:
+  mutex: { description: concurrency.Mutex }
+  election: { description: concurrency.Election }
 options:
-  recipe:
-    {
-      default: mutex,
-      values: [mutex, election],
-      description: Whether it uses concurrency.Mutex or concurrency.Election.,
-    }
   watch-session:
     { default: 'on', values: ['on', 'off'], description: Whether a leader steps down when Session.Done closes. }

@@ -1,6 +1,7 @@
 # A waiter is cut off until its lease has expired, and the leader resigns only after it is back. The latency keeps the
 # leader in place for a moment first, so that every waiter has put its key in the queue.
 workload: election
+clients: 4
 set: { keys: 1 }
 faults:
   - { fault: latency, when: { f: wait, value: { role: waiter } }, hold: 1ttl }

@@ -5,5 +5,5 @@ toolchain: { oldest: '16' }
 dependencies: { etcd3: $VERSION }
 older:
   - { below: 1.1.0, lacks: elections }
-run: { backend: etcd, clients: 4, set: { ttl-ms: 2000 } }
+run: { backend: etcd, set: { ttl-ms: 2000 } }
 logs-in: true

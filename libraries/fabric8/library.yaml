@@ -3,7 +3,7 @@ language: java
 version: 8.0.0
 toolchain: { oldest: '17' }
 dependencies: { 'io.fabric8:kubernetes-client': $VERSION }
-run: { backend: kubernetes, nodes: 1, clients: 3, set: { ttl-ms: 2000, startup-ms: 90000 } }
+run: { backend: kubernetes, nodes: 1, set: { ttl-ms: 2000, startup-ms: 90000 } }
 endpoint-needs: [ca, token, namespace]
 options:
   release-on-cancel:

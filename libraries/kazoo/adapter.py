@@ -1,4 +1,4 @@
-"""kazoo's Lock. As its docs recommend, a state listener watches for SUSPENDED and LOST, and either ends the term."""
+"""kazoo's locks. As its docs recommend, a state listener watches for SUSPENDED and LOST, and either ends the term."""
 
 import logging
 
@@ -10,7 +10,7 @@ from kazoo.retry import KazooRetry
 
 class Elector:
     def __init__(self, context):
-        self.reader = context.options.get("reader", "")
+        self.options = context.options
         self.lost = False
         user, password = context.options.get("user", ""), context.options.get("password")
         self.zk = KazooClient(
@@ -28,8 +28,8 @@ class Elector:
         if state != KazooState.CONNECTED:
             self.lost = True
 
-    def campaign(self, key, owner, ttl_ms, cancellation):
-        lock = self.lock = self.recipe(owner)(f"/fencepost/{key}", owner)
+    def campaign(self, key, owner, ttl_ms, cancellation, mode):
+        lock = self.lock = self.new_lock(f"/fencepost/{key}", owner, mode)
         cancellation.on_set(lock.cancel)
         try:
             won = lock.acquire()
@@ -40,11 +40,13 @@ class Elector:
         self.on_state(self.zk.state)
         return won
 
-    def recipe(self, owner):
-        """A single reader shares the lock with nobody, so there must still be one leader at a time."""
-        if not self.reader:
-            return self.zk.Lock
-        return self.zk.ReadLock if owner.split("-")[0] == self.reader else self.zk.WriteLock
+    def new_lock(self, path, owner, mode):
+        recipe = self.options.get("recipe")
+        if recipe == "semaphore":
+            return self.zk.Semaphore(path, owner, max_leases=int(self.options["permits"]))
+        if recipe == "read-write":
+            return self.zk.ReadLock(path, owner) if mode == "read" else self.zk.WriteLock(path, owner)
+        return self.zk.Lock(path, owner)
 
     def leads(self, key, owner):
         return not self.lost

@@ -3,5 +3,5 @@ language: python
 version: 37.0.3
 toolchain: { oldest: '3.10' }
 dependencies: { kubernetes: $VERSION }
-run: { backend: kubernetes, clients: 4, set: { ttl-ms: 3000 } }
+run: { backend: kubernetes, set: { ttl-ms: 3000 } }
 endpoint-needs: [ca, token, namespace]

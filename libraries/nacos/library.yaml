@@ -3,7 +3,7 @@ language: java
 version: 3.1.1
 toolchain: { oldest: '8' }
 dependencies: { 'com.alibaba.nacos:nacos-client': $VERSION }
-run: { backend: nacos, nodes: 1, clients: 3, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: nacos, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
 oldest-server: '3'
 logs-in: true
 options:

@@ -4,5 +4,5 @@ version: 3.3.11
 toolchain: { oldest: '3.10' }
 dependencies: { psycopg: $VERSION, psycopg-binary: $VERSION }
 # The lock has no TTL, so this one only sets the pace of the run.
-run: { backend: postgres, clients: 4, set: { ttl-ms: 1000 } }
+run: { backend: postgres, set: { ttl-ms: 1000 } }
 logs-in: true

@@ -3,7 +3,7 @@ language: python
 version: 4.0.1
 toolchain: { oldest: '3.8' }
 dependencies: { python-redis-lock: $VERSION, redis: 5.2.1 }
-run: { backend: redis, nodes: 1, clients: 4 }
+run: { backend: redis, nodes: 1 }
 logs-in: true
 most-nodes: 1
 only: { lock: primary }

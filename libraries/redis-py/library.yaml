@@ -6,7 +6,7 @@ dependencies: { redis: $VERSION }
 older:
   # redis.asyncio came with 4.2.
   - { below: 4.2.0, only: { cancel-release: 'off' } }
-run: { backend: redis, nodes: 1, clients: 4 }
+run: { backend: redis, nodes: 1 }
 logs-in: true
 most-nodes: 1
 only: { lock: primary }

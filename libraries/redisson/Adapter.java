@@ -1,27 +1,29 @@
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
+import org.redisson.api.RPermitExpirableSemaphore;
+import org.redisson.api.RReadWriteLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.BaseConfig;
 import org.redisson.config.Config;
 import org.redisson.misc.RedisURI;
 
-/** Redisson's RLock without a lease time, so that its watchdog renews it. The lock belongs to the thread that took it. */
+/** Redisson's locks. Each recipe is a class below. */
 public class Adapter {
-  private final RedissonClient redisson;
-  private final long watchdogMs;
-  private final int entries;
-  private final boolean interrupts;
-  RLock held;
+  final Map<String, String> options;
+  final RedissonClient redisson;
+  final long ttlMs;
 
   Adapter(FencepostBridge.Context context) throws ReflectiveOperationException {
-    Map<String, String> options = context.options;
-    watchdogMs = Long.parseLong(options.get("ttl-ms"));
-    entries = Integer.parseInt(options.get("entries"));
-    interrupts = options.get("interrupt").equals("on");
-    Config config = new Config().setLockWatchdogTimeout(watchdogMs).setThreads(2).setNettyThreads(2);
+    options = context.options;
+    ttlMs = Long.parseLong(options.get("ttl-ms"));
+    Config config = new Config().setLockWatchdogTimeout(ttlMs).setThreads(2).setNettyThreads(2);
     // A lock stores no objects, and the default codec of old releases, such as 3.12, does not load on Java 17.
     config.setCodec(StringCodec.INSTANCE);
     BaseConfig<?> servers = context.endpoints.size() == 1 ? oneServer(config, context) : sentinels(config, context);
@@ -50,43 +52,103 @@ public class Adapter {
         });
   }
 
-  public FencepostBridge.Grant campaign(String key, String owner, long ttlMs, CompletableFuture<Void> cancelled)
-      throws InterruptedException {
-    held = null;
-    RLock lock = redisson.getLock(key);
-    if (interrupts) lockUnlessCancelled(lock, cancelled);
-    else lock.lock();
-    held = lock;
-    for (int entry = 1; entry < entries; entry++) lock.lock();
-    return new FencepostBridge.Grant(null, watchdogMs);
+  boolean interrupts() {
+    return options.get("interrupt").equals("on");
   }
 
-  private static void lockUnlessCancelled(RLock lock, CompletableFuture<Void> cancelled) throws InterruptedException {
+  /** With interrupt=on, a cancellation interrupts the wait. */
+  <Result> Result await(Callable<Result> wait, CompletableFuture<Void> cancelled) throws Exception {
+    if (!interrupts()) return wait.call();
     CompletableFuture<Void> interruption = cancelled.thenRun(Thread.currentThread()::interrupt);
     try {
-      lock.lockInterruptibly();
+      return wait.call();
     } finally {
       interruption.cancel(false);
       Thread.interrupted();
     }
   }
 
-  public void resign(String key, String owner) {
-    for (int entry = 0; held != null && entry < entries; entry++) held.unlock();
+  /** RLock or RReadWriteLock without a lease time, so that the watchdog renews it. It belongs to the thread that took it. */
+  static class Lock extends Adapter {
+    /** The mode of each entry that the term's thread has not yet left, the latest first. */
+    final ThreadLocal<Deque<String>> entries = ThreadLocal.withInitial(ArrayDeque::new);
+    /** The resign that follows a failed campaign has nothing to unlock. */
+    private boolean failed;
+
+    Lock(FencepostBridge.Context context) throws ReflectiveOperationException {
+      super(context);
+    }
+
+    RLock lockOf(String key, String mode) {
+      if (!"read-write".equals(options.get("recipe"))) return redisson.getLock(key);
+      RReadWriteLock both = redisson.getReadWriteLock(key);
+      return mode.equals("read") ? both.readLock() : both.writeLock();
+    }
+
+    public FencepostBridge.Grant campaign(String key, String owner, long asked, CompletableFuture<Void> cancelled, String mode)
+        throws Exception {
+      failed = true;
+      return await(() -> {
+        if (interrupts()) lockOf(key, mode).lockInterruptibly();
+        else lockOf(key, mode).lock();
+        failed = false;
+        entries.get().push(mode);
+        return new FencepostBridge.Grant(null, ttlMs);
+      }, cancelled);
+    }
+
+    public void resign(String key, String owner, String mode) {
+      if (failed) failed = false;
+      else if (entries.get().remove(mode)) lockOf(key, mode).unlock();
+    }
   }
 
   /** An application that asks before each piece of work. Each question goes to the server. */
-  static class Checking extends Adapter {
-    Checking(FencepostBridge.Context context) throws ReflectiveOperationException {
+  static class CheckedLock extends Lock {
+    CheckedLock(FencepostBridge.Context context) throws ReflectiveOperationException {
       super(context);
     }
 
     public boolean leads(String key, String owner) {
-      return held.isHeldByCurrentThread();
+      return lockOf(key, entries.get().element()).isHeldByCurrentThread();
+    }
+  }
+
+  /** RPermitExpirableSemaphore has no watchdog. The holder extends its permit, and a refusal is its signal of loss. */
+  static class Semaphore extends Adapter {
+    private RPermitExpirableSemaphore semaphore;
+    private String permit;
+    private long extendedAt;
+
+    Semaphore(FencepostBridge.Context context) throws ReflectiveOperationException {
+      super(context);
+    }
+
+    public FencepostBridge.Grant campaign(String key, String owner, long asked, CompletableFuture<Void> cancelled) throws Exception {
+      permit = null;
+      semaphore = redisson.getPermitExpirableSemaphore(key);
+      semaphore.trySetPermits(Integer.parseInt(options.get("permits")));
+      extendedAt = System.nanoTime();
+      permit = await(() -> semaphore.acquire(ttlMs, TimeUnit.MILLISECONDS), cancelled);
+      return new FencepostBridge.Grant(null, ttlMs);
+    }
+
+    /** It extends between two pieces of work, once a third of the lease time has passed. */
+    public boolean leads(String key, String owner) {
+      if (System.nanoTime() - extendedAt < ttlMs * 1_000_000 / 3) return true;
+      extendedAt = System.nanoTime();
+      return semaphore.updateLeaseTime(permit, ttlMs, TimeUnit.MILLISECONDS);
+    }
+
+    public void resign(String key, String owner) {
+      if (permit != null) semaphore.tryRelease(permit);
     }
   }
 
   public static void main(String[] args) throws Exception {
-    FencepostBridge.serve(context -> context.options.get("check").equals("on") ? new Checking(context) : new Adapter(context));
+    FencepostBridge.serve(context -> {
+      if ("semaphore".equals(context.options.get("recipe"))) return new Semaphore(context);
+      return context.options.get("check").equals("on") ? new CheckedLock(context) : new Lock(context);
+    });
   }
 }

@@ -3,9 +3,13 @@ language: java
 version: 4.8.0
 toolchain: { oldest: '8' }
 dependencies: { 'org.redisson:redisson': $VERSION }
-run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
 logs-in: true
 only: { lock: primary }
+recipes:
+  lock: { description: RLock, set: { reentrant: 'on' } }
+  read-write: { description: RReadWriteLock, set: { modes: read-write, reentrant: 'on' } }
+  semaphore: { description: RPermitExpirableSemaphore, set: { permits: 2 }, only: { check: 'on' } }
 options:
   check:
     default: 'on'
@@ -14,11 +18,7 @@ options:
   interrupt:
     default: 'off'
     values: ['on', 'off']
-    description: whether a waiter uses lockInterruptibly, and is interrupted when it should give up
-  entries:
-    default: 1
-    values: [1, 2]
-    description: how often the holder locks, and later unlocks
+    description: whether a waiter is interrupted when it should give up
   command-timeout-ms:
     default: ''
     values: number

@@ -5,7 +5,7 @@ toolchain: { oldest: '12.22' }
 dependencies: { redlock: $VERSION, ioredis: 5.8.2 }
 older:
   - { below: '5', only: { renewal: extend } }
-run: { backend: redis, nodes: 3, clients: 4, set: { lock: redlock } }
+run: { backend: redis, nodes: 3, set: { lock: redlock } }
 logs-in: true
 only: { lock: redlock }
 options:

@@ -4,6 +4,6 @@ version: 4.18.1
 toolchain: { oldest: 1.26.0 }
 # go-redis comes at the version that redsync asks for.
 dependencies: { github.com/go-redsync/redsync/v4: $VERSION }
-run: { backend: redis, nodes: 3, clients: 4, set: { lock: redlock } }
+run: { backend: redis, nodes: 3, set: { lock: redlock } }
 logs-in: true
 only: { lock: redlock }

@@ -1,5 +1,6 @@
 # An unlock is held up until the lock has expired and passed to a rival.
 workload: election
+clients: 3
 set: { keys: 1 }
 duration: 6ttl
 faults:

@@ -15,7 +15,7 @@ older:
   - { below: 5.14.0, lacks: *extension }
   - { below: 6.7.0, only: *unsafe, dependencies: *lettuce6 }
   - { below: 7.0.0, dependencies: *lettuce6 }
-run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
 logs-in: true
 most-nodes: 1
 only: { lock: primary }

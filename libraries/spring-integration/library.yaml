@@ -14,7 +14,7 @@ older:
     dependencies:
       org.springframework.integration:spring-integration-redis: $VERSION
       io.lettuce:lettuce-core: 6.6.0.RELEASE
-run: { backend: redis, nodes: 1, clients: 4, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
 logs-in: true
 most-nodes: 1
 only: { lock: primary }

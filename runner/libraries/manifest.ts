@@ -19,11 +19,20 @@ const settings = z.record(z.string(), text).default({});
 
 const option = z.strictObject({
   default: text,
-  /** A list, any whole number, or the name of one of the run's clients. */
-  values: z.union([z.array(text), z.enum(['number', 'client'])]),
+  /** A list, or any whole number. */
+  values: z.union([z.array(text), z.literal('number')]),
   /** The other settings without which it has no effect. */
   needs: settings,
   description: z.string(),
+});
+
+/** One of several locks that a library has. */
+const recipe = z.strictObject({
+  /** Its name in the library. */
+  description: z.string(),
+  /** Those of `permits`, `modes` and `reentrant` that it has, with their defaults. It is refused the others. */
+  set: settings,
+  only: settings,
 });
 
 /** What differs for the releases below a version. */
@@ -51,7 +60,6 @@ const schema = z.strictObject({
   run: z.strictObject({
     backend: z.string(),
     nodes: z.int().optional(),
-    clients: z.int(),
     set: settings,
   }),
   /** How many of the backend's servers the adapter can use. */
@@ -64,7 +72,9 @@ const schema = z.strictObject({
   'endpoint-needs': z.array(z.string()).default([]),
   /** The settings of which the adapter can use only one value. */
   only: settings,
-  /** The `--set` keys that the adapter reads. */
+  /** By the value of `--set recipe`. The first is the default. */
+  recipes: z.record(z.string(), recipe).default({}),
+  /** The other `--set` keys that the adapter reads. */
   options: z.record(z.string(), option).default({}),
 });
 
@@ -90,10 +100,23 @@ const manifestOf = (name: string): string => join(folderOf(name), 'library.yaml'
 
 export const libraryNames = (): string[] => readdirSync(folderOf()).filter((name) => existsSync(manifestOf(name)));
 
+function recipeOption(recipes: Library['recipes']): Library['options'] {
+  const values = Object.keys(recipes);
+  if (values.length === 0) return {};
+  const description = `which lock it uses: ${values.map((name) => recipes[name].description).join(', ')}`;
+  return { recipe: { default: values[0], values, needs: {}, description } };
+}
+
 export async function readLibrary(name: string): Promise<Library> {
   const names = libraryNames();
   if (!names.includes(name)) throw new Error(`there is no library "${name}"; choose one of ${names.join(', ')}`);
-  return { ...(await readYaml(manifestOf(name), schema)).content, name, folder: folderOf(name) };
+  const { content } = await readYaml(manifestOf(name), schema);
+  return {
+    ...content,
+    options: { ...recipeOption(content.recipes), ...content.options },
+    name,
+    folder: folderOf(name),
+  };
 }
 
 /** One exact version. It leaves no room for a range, a URL, a flag, or anything that a build file would interpret. */

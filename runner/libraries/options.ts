@@ -3,47 +3,66 @@ import { backends } from '../../adapters/backends.ts';
 import { BadSetting, parseSettings, type Settings } from '../spec/settings.ts';
 import { labelOf, type Library, type Release } from './manifest.ts';
 
-function valueSchema(
-  { values, default: usual }: Library['options'][string],
-  clients: number,
-): z.ZodType<string, string> {
+/** The settings of `election` that say who may hold a key, as they are for a plain lock. */
+const plainLock: Settings = { permits: '1', modes: 'exclusive', reentrant: 'off' };
+
+function valueSchema({ values, default: usual }: Library['options'][string]): z.ZodType<string, string> {
   if (Array.isArray(values)) return z.enum(values);
-  const oneThat = (fits: (text: string) => boolean, problem: string) =>
-    z.string().refine((text) => text === usual || fits(text), problem);
-  if (values === 'number')
-    return oneThat((text) => /^\d{1,9}$/.test(text), 'it must be a whole number').meta({ type: 'integer' });
-  const names = Array.from({ length: clients }, (_, nth) => `c${nth}`);
-  return oneThat((text) => names.includes(text), `it must be a client, from c0 to ${names.at(-1)}`);
+  const fits = (text: string): boolean => text === usual || /^\d{1,9}$/.test(text);
+  return z.string().refine(fits, 'it must be a whole number').meta({ type: 'integer' });
 }
 
-/** The schema of a library's own `--set` keys, in a run with so many clients. */
-export function optionsOf({ options, run }: Library, clients = run.clients): z.ZodObject & z.ZodType<Settings> {
+/** The schema of a library's own `--set` keys. */
+export function optionsOf({ options }: Library): z.ZodObject & z.ZodType<Settings> {
   const shape = Object.entries(options).map(
-    ([key, option]) =>
-      [key, valueSchema(option, clients).default(option.default).describe(option.description)] as const,
+    ([key, option]) => [key, valueSchema(option).default(option.default).describe(option.description)] as const,
   );
   return z.object(Object.fromEntries(shape));
 }
 
-/** The settings that a release runs with unless the user gives others. Its backend's keys mean nothing to another. */
-export function usualSettings({ library, only }: Release, backend = library.run.backend): Settings {
+const recipeIn = ({ recipes }: Library, { recipe }: Settings): Library['recipes'][string] | undefined =>
+  Object.hasOwn(recipes, recipe) ? recipes[recipe] : undefined;
+
+/**
+ * The settings that a release runs with, as far as the user has not `given` others. They follow from the recipe that
+ * the user chose. Its backend's keys mean nothing to another backend.
+ */
+export function usualSettings(
+  { library, only }: Release,
+  given: Settings = {},
+  backend = library.run.backend,
+): Settings {
   const left = backends.find(({ name }) => name === library.run.backend && name !== backend);
   const set = Object.entries(library.run.set).filter(([key]) => !left?.options.shape[key]);
   const options = Object.entries(library.options).map(([key, option]) => [key, only[key] ?? option.default]);
-  return Object.fromEntries([...set, ...options]);
+  const usual: Settings = Object.fromEntries([...set, ...options]);
+  return { ...usual, ...recipeIn(library, { ...usual, ...given })?.set };
+}
+
+/** Why the adapter would ignore a setting, or cannot work with it. */
+function problemWith(key: string, release: Release, settings: Settings): string | undefined {
+  const { library } = release;
+  const [value, recipe] = [settings[key], recipeIn(library, settings)];
+  const only = { ...release.only, ...recipe?.only };
+  if (Object.hasOwn(only, key) && value !== only[key]) {
+    const user = Object.hasOwn(release.only, key) ? `the adapter of ${labelOf(release)}` : `recipe=${settings.recipe}`;
+    return `${user} runs only with ${key}=${only[key]}`;
+  }
+  if (Object.hasOwn(plainLock, key) && value !== plainLock[key] && !recipe?.set[key]) {
+    const able = Object.keys(library.recipes).filter((name) => library.recipes[name].set[key]);
+    if (able.length === 0) return `the adapter of ${library.name} has no such lock`;
+    return `it needs ${able.map((name) => `recipe=${name}`).join(' or ')}`;
+  }
+  if (!Object.hasOwn(library.options, key) || value === library.options[key].default) return undefined;
+  const unmet = Object.entries(library.options[key].needs).find(([other, needed]) => settings[other] !== needed);
+  return unmet && `it has an effect only with ${unmet.join('=')}`;
 }
 
 /** Throws at a setting that the adapter would ignore, or cannot work with. */
-export function rejectUnusableSettings(release: Release, settings: Settings, clients: number): void {
-  const { library, only } = release;
-  parseSettings(optionsOf(library, clients), settings);
+export function rejectUnusableSettings(release: Release, settings: Settings): void {
+  parseSettings(optionsOf(release.library), settings);
   for (const [key, value] of Object.entries(settings)) {
-    const refusal = (problem: string) => new BadSetting(`--set ${key}=${value}: ${problem}`, key, `${key}: ${problem}`);
-    if (Object.hasOwn(only, key) && value !== only[key]) {
-      throw refusal(`the adapter of ${labelOf(release)} runs only with ${key}=${only[key]}`);
-    }
-    if (!Object.hasOwn(library.options, key) || value === library.options[key].default) continue;
-    const unmet = Object.entries(library.options[key].needs).find(([other, needed]) => settings[other] !== needed);
-    if (unmet) throw refusal(`it has an effect only with ${unmet.join('=')}`);
+    const problem = problemWith(key, release, settings);
+    if (problem) throw new BadSetting(`--set ${key}=${value}: ${problem}`, key, `${key}: ${problem}`);
   }
 }

@@ -56,10 +56,10 @@ function languageStarter(language: string): Starter {
 function libraryStarter(release: Release): Starter {
   const { library } = release;
   const folder = folderFor(library.name);
-  const { backend, nodes, clients } = library.run;
+  const { backend, nodes } = library.run;
   const code = codeIn(folder, release);
   const adapter = code.kind === 'module' ? { adapter: code.path } : { 'adapter-command': code.command };
-  const values = Object.entries({ backend, nodes, clients, ...adapter });
+  const values = Object.entries({ backend, nodes, ...adapter });
   // `--set` takes no empty value, so the adapters take an absent option for an empty one.
   const settings = Object.entries(usualSettings(release)).filter(([, value]) => value !== '');
   const flags = [

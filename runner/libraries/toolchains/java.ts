@@ -48,7 +48,9 @@ export const java: Toolchain = {
   <artifactId>adapter</artifactId>
   <version>1</version>
   <dependencies>
-${Object.entries({ ...dependencies, ...logger }).map(dependencyXml).join('')}  </dependencies>
+${Object.entries({ ...dependencies, ...logger })
+  .map(dependencyXml)
+  .join('')}  </dependencies>
 </project>
 `,
     'simplelogger.properties': loggerSettings,
@@ -59,5 +61,7 @@ ${Object.entries({ ...dependencies, ...logger }).map(dependencyXml).join('')}  <
     ['mkdir', '-p', 'classes'],
     ['javac', '-proc:none', '-cp', 'lib/*', '-d', 'classes', 'Adapter.java', 'FencepostBridge.java'],
   ],
-  entry: (folder) => ({ command: ['java', ...jvmFlags, '-cp', `${folder}:${folder}/classes:${folder}/lib/*`, 'Adapter'] }),
+  entry: (folder) => ({
+    command: ['java', ...jvmFlags, '-cp', `${folder}:${folder}/classes:${folder}/lib/*`, 'Adapter'],
+  }),
 };

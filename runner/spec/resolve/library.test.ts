@@ -30,7 +30,13 @@ test.each([
   [oldEtcd, { set: { recipe: 'election' } }, 'runs only with recipe=mutex'],
   ['redis-py', { set: { 'cancel-release': 'on', 'socket-timeout-ms': 5 } }, 'an effect only with cancel-release=off'],
   ['client-go', { set: { 'renew-deadline-ms': '3s' } }, 'it must be a whole number'],
-  ['kazoo', { set: { reader: 'c4' } }, 'it must be a client, from c0 to c3'],
+  ['kazoo', { set: { recipe: 'constructor' } }, 'recipe'],
+  ['kazoo', { set: { permits: 3 } }, '--set permits=3: it needs recipe=semaphore'],
+  ['kazoo', { set: { recipe: 'read-write', reentrant: 'on' } }, 'the adapter of kazoo has no such lock'],
+  ['curator', { set: { reentrant: 'on' } }, 'it needs recipe=mutex or recipe=read-write'],
+  ['redisson', { set: { modes: 'read-write' } }, 'it needs recipe=read-write'],
+  ['redisson', { set: { recipe: 'semaphore', check: 'off' } }, 'recipe=semaphore runs only with check=on'],
+  ['redsync', { set: { permits: 2 } }, 'the adapter of redsync has no such lock'],
 ])('%s is refused with %j', (library, flags, cause) => expect(requestOf(library, flags)).rejects.toThrow(cause));
 
 test.each([
@@ -39,10 +45,23 @@ test.each([
   ['fabric8', { endpoint: ['a'], set: { ca: 'x', token: 'y', namespace: 'z' } }],
   ['shedlock@6.7.0', { set: { 'safe-update': 'on' } }],
   ['redis-py', { endpoint: ['a'], set: { 'socket-timeout-ms': '5' } }],
-  ['kazoo', { clients: 5, set: { reader: 'c4' } }],
+  ['kazoo', { set: { recipe: 'semaphore', permits: '5' } }],
+  ['kazoo', { set: { permits: '1', reentrant: 'off' } }],
+  ['curator', { set: { recipe: 'read-write', reentrant: 'off' } }],
   ...libraryNames().map((name) => [name, {}]),
 ])('%s takes %j', async (library, flags) => {
   expect(await requestOf(library, flags)).toMatchObject({ ...flags, workload: 'election' });
+});
+
+test.each([
+  ['redis-semaphore', undefined, {}],
+  ['redis-semaphore', 'semaphore', { permits: '2' }],
+  ['redisson', undefined, { reentrant: 'on' }],
+  ['redisson', 'semaphore', { permits: '2' }],
+  ['curator', 'read-write', { modes: 'read-write', reentrant: 'on' }],
+])('%s with the recipe %s is judged as a lock with %j', async (library, recipe, implied) => {
+  const { permits, modes, reentrant } = (await requestOf(library, { set: recipe && { recipe } })).set;
+  expect({ permits, modes, reentrant }).toEqual(implied);
 });
 
 test('an older release has the only setting that it can use as its default', async () => {

@@ -39,17 +39,17 @@ export async function resolveLibrary(
   const { name, run } = release.library;
   const { backend = run.backend, workload = scenario?.workload ?? election.name } = typed;
   if (workload !== election.name) throw new Error(`the adapter of ${name} runs only ${election.name}, not ${workload}`);
-  const usual = usualSettings(release, backend);
+  const given = { ...scenario?.set, ...settingsIn(typed) };
+  const usual = usualSettings(release, given, backend);
   const request = {
     ...typed,
     backend,
     workload,
-    set: { ...usual, ...scenario?.set, ...settingsIn(typed) },
+    set: { ...usual, ...given },
     nodes: typed.nodes ?? (backend === run.backend && !typed.endpoint ? run.nodes : undefined),
-    clients: typed.clients ?? scenario?.clients ?? run.clients,
   };
   await rejectUnusableStore(release.library, request);
-  rejectUnusableSettings(release, request.set, request.clients);
+  rejectUnusableSettings(release, request.set);
   return {
     library: { kind: 'library', name, version: release.version, backend: run.backend, settings: usual },
     request,

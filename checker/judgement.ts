@@ -36,6 +36,12 @@ export interface Violation {
   overlap?: { ms: number; bounded: boolean };
   /** About the shortest fault that still caused this kind of violation. */
   shortestFaultMs?: number;
+  /** How many episodes showed this anomaly. */
+  episodes?: number;
+  /** The indexes of the marks that start the faults of its story. By default those are all the faults of its time. */
+  faultMarks?: number[];
+  /** Advice that fits this very case. It takes the place of what the judge says of the anomaly. */
+  advice?: Pick<Advice, 'cause' | 'remedy'>;
   /** Where "must come before" runs in a circle: its edges in order. The last one leads back to the first. */
   cycle?: CycleEdge[];
 }
@@ -64,7 +70,7 @@ export interface GuaranteeResult {
   reason?: string;
 }
 
-/** The median and the longest of several measurements of one length of time. */
+/** The median and the worst of several measurements of one length of time. The worst margin is the shortest. */
 export interface MeasuredTiming {
   medianMs: number;
   worstMs: number;

@@ -1,37 +1,33 @@
 import { type Onset, onsetsOf, periodOf } from '../history/fault-onsets.ts';
 import type { FaultMark, Value } from '../history/history.ts';
-import type { StoryLine, Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
+import type { Finding, GuaranteeResult, JudgeResult, Violation } from '../judgement.ts';
 import { slot } from '../slot.ts';
 import { canonical } from '../history/values.ts';
 
 /** The wording of a violation. Its `operations` are those of the story. */
-export interface ViolationText {
-  headline: string;
-  explanation: string;
-  story: StoryLine[];
-}
+export type ViolationText = Omit<Violation, 'guarantee' | 'key' | 'anomaly' | 'time' | 'operations'>;
 
 const listedPerKey = 3;
 const listedInAll = 12;
 
 /**
- * The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. But each period
- * between the onsets of faults has a case listed, since a team may accept the kind under some faults and not others.
+ * The first few cases of one kind. One bad minute makes thousands, and the fourth teaches nothing new. But each variety
+ * has a case listed, such as each period between the onsets of faults, since a team may accept some and not others.
  */
 class Sample<Case extends { explanation: string }> {
   readonly #cases: Case[] = [];
   readonly #perKey = new Map<string, number>();
-  readonly #periods = new Set<number>();
+  readonly #varieties = new Set<string>();
   #unlisted = 0;
 
-  add(key: Value, period: number, describe: () => Case): void {
+  add(key: Value, variety: string, describe: () => Case): void {
     const name = canonical(key);
     const listed = this.#perKey.get(name) ?? 0;
-    if (this.#periods.has(period) && (listed >= listedPerKey || this.#cases.length >= listedInAll)) {
+    if (this.#varieties.has(variety) && (listed >= listedPerKey || this.#cases.length >= listedInAll)) {
       this.#unlisted++;
       return;
     }
-    this.#periods.add(period);
+    this.#varieties.add(variety);
     this.#perKey.set(name, listed + 1);
     this.#cases.push(describe());
   }
@@ -77,17 +73,21 @@ export class Ledger<Guarantee extends string> {
     this.#unproven.add(name);
   }
 
-  /** `time` is when the guarantee broke. `describe` is called only for the first few cases, so it may be slow. */
+  /**
+   * `time` is when the guarantee broke. `describe` is called only for the first few cases, so it may be slow. The first
+   * of each `variety` is always among them.
+   */
   broken(
     guarantee: Guarantee,
     anomaly: string,
     key: Value,
     time: number | undefined,
     describe: () => ViolationText,
+    variety = '',
   ): void {
     this.#results.set(guarantee, { name: guarantee, status: 'broken' });
     const sample = slot(this.#violations, `${guarantee} ${anomaly}`, () => new Sample<Violation>());
-    sample.add(key, periodOf(this.#onsets, time), () => {
+    sample.add(key, `${periodOf(this.#onsets, time)} ${variety}`, () => {
       const text = describe();
       const operations = new Set(text.story.flatMap(({ operation }) => operation ?? []));
       return { guarantee, key, anomaly, time, ...text, operations: [...operations].sort((a, b) => a - b) };
@@ -95,7 +95,7 @@ export class Ledger<Guarantee extends string> {
   }
 
   found(kind: string, key: Value, describe: () => Pick<Finding, 'explanation' | 'operations'>): void {
-    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, 0, () => ({ kind, key, ...describe() }));
+    slot(this.#findings, kind, () => new Sample<Finding>()).add(key, '', () => ({ kind, key, ...describe() }));
   }
 
   result(): JudgeResult {

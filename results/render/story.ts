@@ -26,12 +26,17 @@ function extent(violation: Violation, timed: boolean): [from: number, to: number
 
 const place = (mark: FaultMark | undefined, timed: boolean): number => (timed ? mark?.time : mark?.index) ?? Infinity;
 
-/** The faults that were active at some moment of the violation. */
+/** The faults that can have touched the violation's clients, and were active at some moment of the violation. */
 export function faultsDuring(violation: Violation, faults: readonly FaultWindow[]): FaultWindow[] {
   const timed = isTimed(violation, faults);
   const [from, to] = extent(violation, timed);
+  const { faultMarks } = violation;
   return faults.filter(
-    ({ start, stop, landed }) => landed !== false && place(start, timed) <= to && place(stop, timed) >= from,
+    ({ start, stop, landed }) =>
+      (faultMarks?.includes(start.index) ?? true) &&
+      landed !== false &&
+      place(start, timed) <= to &&
+      place(stop, timed) >= from,
   );
 }
 

@@ -10,6 +10,8 @@ export interface Expectation {
   fault: string[];
   guarantee: string;
   anomaly?: string[];
+  /** A longer or unbounded overlap is new. */
+  maxOverlapMs?: number;
   reason: string;
 }
 
@@ -74,6 +76,12 @@ export interface RunViolation extends Violation {
   faultsBefore: string[];
   /** For a new one, the faults under which `--expect` would have accepted it, had it come at another time of its run. */
   acceptedOnlyUnder?: string[];
+  /** For a new one, the `max-overlap` of the entry that would otherwise have accepted it. */
+  acceptedOnlyUpToMs?: number;
+  /** The path of a scenario that repeats its episode alone. */
+  scenario?: string;
+  /** The arguments of `fencepost` that run that scenario. */
+  command?: string[];
 }
 
 /** A finished run: `run.json` in full. */

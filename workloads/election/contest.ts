@@ -1,6 +1,5 @@
 // What the candidates of one run know of each other, and the rules by which they choose a key and end a term. The rules
 // arrange the situations in which locks fail. The judge relies on none of them.
-import { freezingShare } from '../../checker/guarantees/election/terms/freezes.ts';
 import type { FaultNotice, WorkloadContext } from '../workload.ts';
 import { aftermathLeases, openingLeases, restLeases, type Role } from './schedule.ts';
 
@@ -221,7 +220,7 @@ export class Contest {
     const now = this.#context.clock.now();
     this.#stalls.ms += Math.min(ms, now - this.#stalls.until);
     this.#stalls.until = now;
-    if (ms < freezingShare * this.leaseMs) return;
+    if (ms < 0.5 * this.leaseMs) return;
     for (const bid of this.#bids) {
       if (of !== 'runner' && of !== bid.client) continue;
       bid.frozen = true;

@@ -1,6 +1,64 @@
-import type { GuaranteeAdvice } from '../../judgement.ts';
+import type { Advice, GuaranteeAdvice } from '../../judgement.ts';
 import { advice as ofLeases } from '../ownership/advice.ts';
 import type { untested } from './guarantees.ts';
+
+const stepDownByClock =
+  "Step down by the leader's own monotonic clock, a little less than one TTL after it sent the last renewal that " +
+  'succeeded. If the library cannot, put such a timer around it, or fence the work with a token.';
+
+/** Advice for the cases in which the history shows more than the anomaly says. */
+export const causes = {
+  neverStepsDown: {
+    cause:
+      'The leader does not step down while it cannot renew. It goes on until the store tells it that it has lost the ' +
+      'lock, if it listens at all.',
+    remedy: stepDownByClock,
+  },
+  stepsDownLate: {
+    cause:
+      'The leader steps down by itself, but only after its lease has run out. It may count the TTL from the reply to a ' +
+      'renewal, wait for a timeout or for several failures, or leave no margin.',
+    remedy: `${stepDownByClock} If its timeouts can be set, make them add up to less than the TTL.`,
+  },
+  slowYes: {
+    cause: 'The leader asked the store whether it led, and believed a yes that arrived after its lease had run out.',
+    remedy: "After the store's answer, check a deadline that counts from when the last renewal was sent.",
+  },
+  neverRenews: {
+    cause: 'The leader sent the store nothing for a whole TTL, so its lease ran out while it worked.',
+    remedy:
+      'Renew in the background at about a third of the TTL, and step down if that stops. If the lock is not meant to ' +
+      'renew, give the length of your longest work with --set work-ms.',
+  },
+  strayRelease: {
+    cause: 'A former leader resigned late, and probably released a lock that was no longer its own.',
+    remedy: 'Check the owner and release in one atomic step, and give each term a name of its own.',
+  },
+  wakesUnaware: {
+    cause: 'The leader was frozen until its lease had run out, and did not look at its clock when it ran again.',
+    remedy: stepDownByClock,
+  },
+  wallClock: {
+    cause: "The lock measures its lease by a client's wall clock, which can jump.",
+    remedy: "Let the store end leases, and count the leader's own deadline on a monotonic clock.",
+  },
+  falseWin: {
+    cause:
+      "The second leader's campaign met a fault, and it then won a key that was held. It may take an error, a timeout " +
+      'or a lost place in the queue for a win.',
+    remedy: 'Lead only after a reply which says that the lock is yours. After an error, ask the store again.',
+  },
+  sameName: {
+    cause: 'A client that had been restarted took what its former process had left in the store for its own.',
+    remedy: 'Give each process a name of its own, such as the host name with a random suffix.',
+  },
+  storeLostLock: {
+    cause:
+      'The key passed on before its lease can have run out, so the store forgot the lock, as after a restart without ' +
+      'persistence or a failover to a lagging replica.',
+    remedy: 'Keep the lock in a store that commits through a quorum before it answers, or fence the work with a token.',
+  },
+} satisfies Record<string, Pick<Advice, 'cause' | 'remedy'>>;
 
 export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
   'one-leader': {
@@ -10,12 +68,8 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
     remedy: 'Make the leader step down before its lease can end, and give its work a fencing token.',
     anomalies: {
       'cut-off-leader': {
-        cause:
-          'The leader could not reach the store, so its lease ran out. It steps down only when the store refuses a ' +
-          'renewal, and no refusal could get through.',
-        remedy:
-          "Step down by the leader's own monotonic clock, a little less than one TTL after it sent the last renewal " +
-          'that succeeded. If the library cannot, put such a timer around it, or fence the work with a token.',
+        cause: 'The leader could not renew, so its lease ran out, and it had not stepped down by then.',
+        remedy: stepDownByClock,
       },
       'late-grant': {
         cause:

@@ -1,4 +1,7 @@
-import type { Ledger } from '../ledger.ts';
+import type { Ledger, ViolationText } from '../ledger.ts';
+import type { Misbehaviour } from './terms/stalls.ts';
+import type { TermOverlap } from './terms/term-overlaps.ts';
+import type { KeyElection } from './terms/terms.ts';
 
 /** The guarantees, each with what a history lacks if it leaves that one untested. */
 export const untested = {
@@ -12,6 +15,18 @@ export const untested = {
 
 export type ElectionLedger = Ledger<keyof typeof untested>;
 
-export const noRecoveryTime = 'the history records no recoveryMs to judge by';
+/** What the rule of a guarantee finds. It is a violation unless stalls could explain it. */
+export interface Breach extends Misbehaviour {
+  guarantee: keyof typeof untested;
+  anomaly: string;
+  ofKey: KeyElection;
+  /** When the guarantee broke. */
+  time: number;
+  overlap?: TermOverlap;
+  /** It is called only for the few that are told, so it may be slow. */
+  describe(): ViolationText;
+}
 
-export const againstStalls = 'use a longer TTL or a quieter machine';
+export const kindOf = ({ guarantee, anomaly }: Breach): string => `${guarantee}/${anomaly}`;
+
+export const noRecoveryTime = 'the history records no recoveryMs to judge by';

@@ -71,7 +71,7 @@ describe('one-leader', () => {
   });
 
   test.each([
-    ['a slow answer counts from its call', term('c0', 100, { yes: [1999], answerMs: 900 }), []],
+    ['a yes may take 50 ms to reach us', term('c0', 100, { yes: [1900], answerMs: 149 }), []],
     ['a yes after the first no is ignored', term('c0', 100, { yes: [101, 3000], no: 1000 }), []],
     ['a throw ends the term', term('c0', 100, { yes: [101, 3000], threw: 1000 }), []],
     ['a crash ends the term', a, fault('client-crash', 'c0', 1900, 3500)],
@@ -82,8 +82,6 @@ describe('one-leader', () => {
       term('c0', 100, { yes: [2800] }),
       fault('client-pause', 'c1', 1500, 1900),
     ],
-    ['a long stall excuses', a, stall({ client: 'c0' }, 1500, 2100)],
-    ['a long stall of the runner excuses', a, stall({}, 1500, 2100)],
   ])('%s', (_, earlier, faults) => {
     expect(anomalies('one-leader', earlier, b, faults)).toEqual([]);
   });
@@ -132,8 +130,8 @@ describe('one-leader', () => {
 
   test('a pause that is no freeze excuses an overlap only up to its own length', () => {
     const rest = [b, fault('client-cut', 'c0', 900, 3000), fault('client-pause', 'c0', 1980, 2050)];
-    expect(anomalies('one-leader', term('c0', 100, { yes: [2051] }), ...rest)).toEqual([]);
-    expect(anomalies('one-leader', term('c0', 100, { yes: [2100] }), ...rest)).toEqual(['cut-off-leader']);
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2090] }), ...rest)).toEqual([]);
+    expect(anomalies('one-leader', term('c0', 100, { yes: [2110] }), ...rest)).toEqual(['cut-off-leader']);
   });
 
   test('the overlap of a woken leader begins a TTL after it woke', () => {
@@ -145,16 +143,32 @@ describe('one-leader', () => {
     });
   });
 
-  test("a short stall excuses a cut-off leader's overlap only up to its own length", () => {
-    const rest = [b, fault('client-cut', 'c0', 900, 3000), stall({ client: 'c0' }, 1950, 2150)];
-    expect(anomalies('one-leader', term('c0', 100, { yes: [2150] }), ...rest)).toEqual([]);
-    expect(anomalies('one-leader', term('c0', 100, { yes: [2250] }), ...rest)).toEqual(['cut-off-leader']);
+  test('a slow yes is believed when it returns', () => {
+    const { violations } = judged(
+      term('c0', 100, { yes: [1000], answerMs: 1500 }),
+      b,
+      fault('slow-reply', 'c0', 990, 2499),
+    );
+    expect(violations).toMatchObject([
+      { overlap: { ms: 450 }, advice: { cause: expect.stringMatching(/asked the store/) } },
+    ]);
   });
 
-  test('stalls do not excuse an overlap during which both leaders said yes again and again', () => {
-    const yes = [2010, 2050, 2100];
-    const both = [term('c0', 100, { yes }), term('c1', 2000, { yes }), fault('client-cut', 'c0', 900, 3000)];
-    expect(anomalies('one-leader', ...both, stall({}, 1900, 2200))).toEqual(['cut-off-leader']);
+  test.each([
+    ['inconclusive', 'as long as the overlap', 2200, stall({ client: 'c0' }, 1950, 2150)],
+    ['broken', 'shorter than the overlap', 2250, stall({ client: 'c0' }, 1950, 2150)],
+    [
+      'inconclusive',
+      'of several that add up',
+      2250,
+      [...stall({}, 1100, 1200), ...stall({ client: 'c1' }, 1950, 2150)],
+    ],
+    ['inconclusive', 'that could have cost the lease', 2900, stall({ client: 'c0' }, 1300, 2000)],
+    ['inconclusive', 'of the store', 2900, stall({ store: true }, 1300, 2000)],
+    ['broken', 'that leaves over a TTL unexplained', 3750, stall({ client: 'c0' }, 1300, 2000)],
+  ])('it is %s, and never held, with a stall %s', (status, _, lastYes, stalls) => {
+    const leader = term('c0', 100, { yes: [lastYes], sent: [400, 700, 1000, 1290] });
+    expect(statusOf('one-leader', leader, b, stalls)).toBe(status);
   });
 
   test('a stall of the store, which any fault of its servers brings, does not excuse an overlap', () => {
@@ -174,20 +188,6 @@ describe('one-leader', () => {
   test('a leads that ends in ok with the value false is refused, not taken for a yes', () => {
     const saysNo = a.map((event) => (event.f === 'leads' && event.type === 'ok' ? { ...event, value: false } : event));
     expect(() => judged(saysNo, b)).toThrow(/record a no or a refusal as fail/);
-  });
-
-  test('an overlap that a short stall may have caused is inconclusive, unless a stray resign is to blame', () => {
-    const stalled = [a, b, stall({ client: 'c0' }, 1500, 1650)];
-    expect(statusOf('one-leader', ...stalled)).toBe('inconclusive');
-    expect(statusOf('one-leader', ...stalled, term('c2', 50, { resign: 1990 }))).toBe('broken');
-  });
-
-  test('a long stall that excuses a cut-off leader does not make the run a pass', () => {
-    const tested = [term('c2', 5000, { yes: [6500] }), waits('c1', 5100, 6500)];
-    const rest = [b, ...tested, fault('client-cut', 'c0', 900, 3000), stall({}, 1390, 1990)];
-    expect(statusOf('one-leader', term('c0', 100, { yes: [2900] }), ...rest)).toBe('inconclusive');
-    expect(statusOf('one-leader', term('c0', 100, { yes: [3100] }), ...rest)).toBe('broken');
-    expect(statusOf('one-leader', term('c0', 100, { yes: [950], no: 1700 }), ...rest)).toBe('held');
   });
 
   test("a finding gives the length of an excused term's stale belief", () => {
@@ -210,12 +210,11 @@ describe('one-leader', () => {
     expect(anomalies('one-leader', term('c0', 100, { resign: 1900, resigned: 2100 }), next)).toEqual([]);
   });
 
-  test('it is tested only by a term that kept a rival waiting for over a TTL', async () => {
+  test('it is tested only by a term that kept a rival waiting for over a TTL, or at all with workMs', async () => {
     expect(statusOf('one-leader', a, waits('c1', 500, 1600))).toBe('held');
     expect(statusOf('one-leader', a, waits('c1', 500, 1400))).toBe('untested');
     expect((await check(script(a), election)).verdict).toBe('inconclusive');
-    const stalled = await check(script(a, waits('c1', 500, 2900), stall({}, 600, 1100)), election);
-    expect(stalled).toMatchObject({ verdict: 'inconclusive', remarks: [expect.stringContaining('1 of 1 terms')] });
+    expect(statusOf('one-leader', a, waits('c1', 500, 600), bounds({ recoveryMs: 2000, workMs: 300 }))).toBe('held');
   });
 });
 
@@ -249,10 +248,10 @@ describe('keeps-lead', () => {
 
   test.each([
     ['broken', 'no fault', []],
-    ['broken', 'a fault before the bound', fault('client-cut', 'c0', 1000, 1800)],
+    ['broken', 'a fault over a lease before the win', fault('client-cut', 'c0', 1000, 2900)],
     ['broken', "another client's fault", fault('client-cut', 'c1', 4000, 5000)],
-    ['untested', 'a fault within the bound', fault('client-cut', 'c0', 1000, 2000)],
-    ['untested', 'a fault of the store', fault('partition', 'n2', 1000, 2000)],
+    ['untested', 'a fault within that lease', fault('client-cut', 'c0', 1000, 3100)],
+    ['untested', 'a fault of the store', fault('partition', 'n2', 1000, 3100)],
     ['inconclusive', 'a stall', stall({ client: 'c0' }, 4100, 4250)],
     ['broken', 'a very short stall', stall({ client: 'c0' }, 4100, 4160)],
     ['inconclusive', 'a stall of the store', stall({ store: true }, 4100, 4800)],
@@ -298,7 +297,12 @@ describe('recovers', () => {
     [[], 'campaigns that are too far apart', refusals(1000)],
     [[], 'a history that ends within the bound', [...waits('c1', 200), ...endsAt(4400)]],
     [[], 'a campaign that ignores its signal', [...waits('c1', 200, Infinity, { cancel: 300 }), ...endsAt(9000)]],
-    [[], 'another fault', [...waits('c1', 200), ...fault('client-cut', 'c2', 3000, 3100), ...endsAt(6000)]],
+    [[], 'another fault', [...waits('c1', 200), ...fault('client-cut', 'c0', 3000, 3100), ...endsAt(6000)]],
+    [
+      ['no-leader'],
+      "a fault of another key's client",
+      [...waits('c1', 200), ...fault('client-cut', 'c2', 3000, 3100), ...endsAt(6000)],
+    ],
     [[], 'a stall', [...waits('c1', 200), ...stall({}, 3000, 3500), ...endsAt(4600)]],
     [
       ['starved-waiter'],
@@ -390,6 +394,7 @@ describe('what it measures', () => {
       handover: { medianMs: 30, worstMs: 40, samples: 2 },
       notice: { medianMs: 400, worstMs: 400, samples: 1 },
       overlap: { medianMs: 300, worstMs: 300, samples: 1 },
+      margin: { medianMs: 0, worstMs: 0, samples: 1 },
     });
   });
 
@@ -429,18 +434,23 @@ test("a restarted client's wait counts from its own campaign, and not from the o
 
 test('it agrees with a brute-force judge on random histories', () => {
   const numRuns = Number(process.env.FENCEPOST_ELECTIONS ?? 600);
-  const timesBroken = Object.fromEntries(election.guarantees.map((name) => [name, 0]));
+  const seen = Object.fromEntries(election.guarantees.map((name) => [name, { broken: 0, doubtful: 0 }]));
   const agrees = fc.property(randomElections, (made) => {
     const { guarantees } = election.judge(historyOfElection(made), {});
-    const broken = guarantees.filter(({ status }) => status === 'broken').map(({ name }) => name);
-    expect(broken).toEqual(bruteForce(made));
-    for (const name of broken) timesBroken[name]++;
+    const namesIf = (holds) => guarantees.filter(holds).map(({ name }) => name);
+    const found = bruteForce(made);
+    expect(namesIf(({ status }) => status === 'broken')).toEqual(found.broken);
+    // A guarantee that is in doubt for several reasons gives only the first.
+    expect(namesIf(({ status }) => status === 'inconclusive')).toEqual(expect.arrayContaining(found.doubtful));
+    expect(found.doubtful).toEqual(expect.arrayContaining(namesIf(({ reason }) => /a stall/.test(reason))));
+    for (const [status, names] of Object.entries(found)) for (const name of names) seen[name][status]++;
   });
   fc.assert(agrees, { seed: 1, numRuns, unbiased: true });
-  for (const times of Object.values(timesBroken)) {
-    expect(times).toBeGreaterThan(numRuns / 100);
-    expect(times).toBeLessThan(0.9 * numRuns);
+  for (const { broken } of Object.values(seen)) {
+    expect(broken).toBeGreaterThan(numRuns / 100);
+    expect(broken).toBeLessThan(0.9 * numRuns);
   }
+  for (const name of ['one-leader', 'keeps-lead', 'recovers']) expect(seen[name].doubtful).toBeGreaterThan(0);
 }, 0);
 
 test('a term that was never asked, while others were, leaves its overlap in doubt', () => {

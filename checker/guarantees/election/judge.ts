@@ -3,34 +3,31 @@ import type { Judge } from '../../judgement.ts';
 import { Ledger } from '../ledger.ts';
 import { requireRisingTokens } from '../ownership/fenced-effects.ts';
 import { advice } from './advice.ts';
+import { listViolations } from './answer/answer.ts';
+import { EpisodeOutcomes } from './episodes.ts';
 import { judgeActsWithoutTokens, judgeActsWithTokens } from './fenced-effects.ts';
 import { untested } from './guarantees.ts';
 import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
-import { isExcusedByStall, judgeOneLeader } from './one-leader.ts';
+import { judgeOneLeader } from './one-leader.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
 import { drawElection } from './terms/drawing.ts';
-import { termOverlaps } from './terms/term-overlaps.ts';
+import { couldBeStalls } from './terms/stalls.ts';
 import { electionOf, type Term } from './terms/terms.ts';
 import { timingMeanings, timingsOf } from './timings.ts';
-import { waitsOf } from './terms/waits.ts';
 
-function remarksOn(terms: readonly Term[], excusedActs: number): string[] {
+function remarksOn(terms: readonly Term[], hasExcusedActs: boolean): string[] {
   const remarks: string[] = [];
-  const stalled = terms.filter(isExcusedByStall).length;
-  if (stalled > 0) {
-    remarks.push(`Stalls of a client or of the runner excused ${stalled} of ${terms.length} terms from one-leader.`);
-  }
   const longer = terms.find(({ ttl, askedTtl }) => ttl >= 1.5 * askedTtl);
   if (longer) {
     remarks.push(
-      `The store kept a TTL of ${duration(longer.ttl)}, not ${duration(longer.askedTtl)}, so fewer faults fitted into ` +
-        `the run, and a late grant may have timed out unseen. With --set ttl-ms=${Math.ceil(longer.ttl / 1e6)} both are tested.`,
+      `The store kept a TTL of ${duration(longer.ttl)}, not ${duration(longer.askedTtl)}, so a late grant may have ` +
+        `timed out unseen. With --set ttl-ms=${Math.ceil(longer.ttl / 1e6)} that is tested too.`,
     );
   }
-  if (excusedActs > 0) {
+  if (hasExcusedActs) {
     remarks.push(
-      'A leader that had been frozen or stalled worked while another led, and its work was accepted. This election gives no ' +
+      'A leader that had been frozen worked while another led, and its work was accepted. This election gives no ' +
         'fencing tokens, so a long pause can always cause that: the work must be safe to do twice.',
     );
   }
@@ -48,27 +45,48 @@ export const election: Judge = {
   timesStore: () => false,
   judge(history) {
     const whole = electionOf(history);
-    const keys = whole.keys.map((ofKey) => ({
-      ...ofKey,
-      waits: waitsOf(ofKey, whole),
-      overlaps: termOverlaps(ofKey, whole),
-    }));
-    const terms = keys.flatMap((ofKey) => ofKey.terms);
+    const { keys } = whole;
     const ledger = new Ledger(untested, history.marks);
-    judgeOneLeader(keys, whole, ledger);
-    for (const term of terms) judgeLossNoticed(term, whole, ledger);
-    judgeKeepsLead(terms, whole, ledger);
-    let excusedActs = 0;
-    for (const ofKey of keys) {
-      judgeRecovers(ofKey, ofKey.waits.all, whole, ledger);
-      judgeRisingTokens(ofKey, ledger);
-      judgeActsWithTokens(ofKey, ledger);
-      excusedActs += judgeActsWithoutTokens(ofKey, whole, ledger);
+    const unfenced = keys.map((ofKey) => judgeActsWithoutTokens(ofKey, whole));
+    const breaches = [
+      ...judgeOneLeader(whole, ledger),
+      ...judgeRecovers(whole, ledger),
+      ...unfenced.flatMap((ofKey) => ofKey.breaches),
+      ...keys.flatMap((ofKey) => [
+        ...judgeLossNoticed(ofKey, whole, ledger),
+        ...judgeKeepsLead(ofKey, whole, ledger),
+        ...judgeRisingTokens(ofKey, whole, ledger),
+        ...judgeActsWithTokens(ofKey, ledger),
+      ]),
+    ];
+    const violations = breaches.filter((breach) => !couldBeStalls(breach, whole));
+    const doubtful = breaches.filter((breach) => couldBeStalls(breach, whole));
+    listViolations(violations, whole, ledger);
+
+    const outcomes = new EpisodeOutcomes(whole, { violations, doubtful });
+    for (const { guarantee, ofKey, reason } of outcomes.doubts()) {
+      // A doubt must outlive a violation of another kind, since that one may be accepted.
+      if (ledger.isBroken(guarantee))
+        ledger.found('undecided-key', ofKey.key, () => ({ explanation: reason, operations: [] }));
+      else ledger.unproven(guarantee, 'inconclusive', reason);
     }
+    const terms = keys.flatMap((ofKey) => ofKey.terms);
     requireRisingTokens(
       terms.every(({ token, acts }) => token || acts.length === 0),
       ledger,
     );
-    return { ...ledger.result(), remarks: remarksOn(terms, excusedActs), timings: timingsOf(keys, whole) };
+    const episodes = outcomes.counts();
+    return {
+      ...ledger.result(),
+      remarks: [
+        ...outcomes.remarks(),
+        ...remarksOn(
+          terms,
+          unfenced.some(({ excused }) => excused > 0),
+        ),
+      ],
+      timings: timingsOf(keys, violations),
+      ...(episodes && { episodes }),
+    };
   },
 };

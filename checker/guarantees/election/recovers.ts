@@ -1,73 +1,141 @@
 import { duration } from '../../history/duration.ts';
+import { slot } from '../../slot.ts';
 import type { ViolationText } from '../ledger.ts';
-import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
-import { againstStalls, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
+import { type Breach, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
-import type { Election, KeyElection } from './terms/terms.ts';
-import { leaderless, termsDuring, type Wait } from './terms/waits.ts';
+import { messagesIn, sampleKeys, undisturbedTime } from './terms/messages.ts';
+import { type Election, faultsOn, heldTime, type KeyElection, termsDuring } from './terms/terms.ts';
+import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
+import type { Wait } from './terms/waits.ts';
+
+/** How long a key may stay without a leader, and what that time is made of. */
+interface Bound {
+  length: number;
+  parts: string;
+}
 
 /** A client waited through `span`, in which no fault was in force and nobody led. */
 interface FruitlessWait {
   wait: Wait;
   span: TimeSpan;
-  bound: number;
+  bound: Bound;
+}
+
+/**
+ * The longest time that a waiter let pass before a request, or nothing if the history has none of its messages. A
+ * silence that the server ended was no choice of the waiter's, and one that never ended excuses nothing.
+ */
+function longestSilence(waits: readonly Wait[], ofKey: KeyElection, { disturbances }: Election): number | undefined {
+  let longest: number | undefined;
+  for (const wait of waits) {
+    const messages = messagesIn(ofKey, wait.client, wait).filter(({ kind }) => kind !== 'printed');
+    for (const [at, { kind, time }] of messages.entries()) {
+      const silence = { from: messages[at - 1]?.time ?? time, to: time };
+      if (kind !== 'sent' || lengthOf(silence) <= (longest ?? -1)) continue;
+      longest = Math.max(longest ?? 0, undisturbedTime(wait.client, silence, disturbances));
+    }
+  }
+  return longest;
+}
+
+const longestKnown = (lengths: readonly (number | undefined)[]): number | undefined =>
+  lengths.reduce((a, b) => (a === undefined || b === undefined ? (a ?? b) : Math.max(a, b)), undefined);
+
+function boundOf(lease: number, recovery: number, silence: number | undefined, afterFailover: boolean): Bound {
+  if (silence === undefined) return { length: lease + recovery, parts: 'a lease plus the recovery time' };
+  const andSilence = `plus the longest silence between a waiter's requests, which was ${duration(silence)}`;
+  return afterFailover
+    ? { length: lease + Math.max(lease, recovery) + silence, parts: `a lease and the recovery time, ${andSilence}` }
+    : { length: 2 * lease + silence, parts: `two leases, ${andSilence}` };
+}
+
+/**
+ * The times in which a waiter cannot be expected to win: until its first request, and from a fault of its link until
+ * that carries bytes again. If it never does, TCP's back-off may take as long as the fault did.
+ */
+function unreachableTimes(wait: Wait, ofKey: KeyElection): TimeSpan[] {
+  const messages = messagesIn(ofKey, wait.client, wait).filter(({ kind }) => kind !== 'printed');
+  if (!ofKey.messages.has(wait.client)) return [];
+  const faults = faultsOn(ofKey, wait.client, wait).filter(({ kind }) => kind === 'link');
+  return [
+    { from: wait.from, to: messages.at(0)?.time ?? wait.from },
+    ...faults.map((fault) => ({
+      from: fault.to,
+      to: messages.find(({ time }) => time >= fault.to)?.time ?? fault.to + lengthOf(fault),
+    })),
+  ];
 }
 
 /**
  * Broken when a client waits for the whole bound while no fault is in force and nobody leads. That also catches a
- * waiter that never wins in the final round, because its rivals leave once they have won.
+ * waiter that never wins at the end, because its rivals leave once they have won.
  */
-export function judgeRecovers(
-  ofKey: KeyElection,
-  waits: readonly Wait[],
-  { disturbances, recovery, lease, end }: Election,
-  ledger: ElectionLedger,
-): void {
-  if (recovery === undefined) return ledger.unproven('recovers', 'untested', noRecoveryTime);
-  const { key, held } = ofKey;
-  const waitedOut = (wait: Wait) =>
-    wait.last.outcome === 'ok' && termsDuring(ofKey, wait).some(({ call }) => call !== wait.last.call);
-  if (waits.some(waitedOut)) ledger.exercised('recovers');
-
-  const bound = lease + recovery;
-  const { faults } = disturbances;
-  const healedAt = faults.all.reduce((latest, { to }) => Math.max(latest, to), -Infinity);
-  const told = new Set<number>();
-  for (const wait of waits.filter((one) => lengthOf(one) >= bound)) {
-    const gaps = leaderless(ofKey, wait).flatMap((gap) => uncovered(gap, faults.touching(gap)));
-    const span = gaps.find((gap) => lengthOf(gap) - disturbances.stalledTime([wait.client], gap) >= bound);
-    if (!span && wait.last.outcome !== 'ok' && gaps.some((gap) => lengthOf(gap) >= bound)) {
-      const reason = `${wait.client} waited in vain, but stalls took up too much of that time; ${againstStalls}`;
-      ledger.unproven('recovers', 'inconclusive', reason);
-    }
-    if (!span || told.has(span.from)) continue;
-    told.add(span.from);
-    const neverWon = wait.last.outcome !== 'ok' && span.to >= Math.min(wait.to, end);
-    const passedOver = held
-      .touching(wait)
-      .some(({ returnedAt }) => returnedAt > Math.max(wait.from, healedAt) && returnedAt < span.to);
-    if (neverWon && passedOver) {
-      ledger.broken('recovers', 'starved-waiter', key, span.from + bound, () =>
-        describeStarved({ wait, span, bound }, ofKey),
-      );
-    } else
-      ledger.broken('recovers', 'no-leader', key, span.from + bound, () =>
-        describeNoLeader({ wait, span, bound }, ofKey),
-      );
+export function judgeRecovers(election: Election, ledger: ElectionLedger): Breach[] {
+  const { keys, disturbances, recovery, lease } = election;
+  if (recovery === undefined) {
+    ledger.unproven('recovers', 'untested', noRecoveryTime);
+    return [];
   }
+  const silences = new Map<KeyElection, number | undefined>();
+  const silenceOn = (ofKey: KeyElection) =>
+    slot(silences, ofKey, () => longestSilence(ofKey.waits.all, ofKey, election));
+  const usualSilence = longestKnown(sampleKeys(keys).map(silenceOn));
+  return keys.flatMap((ofKey) => {
+    const waitedOut = (wait: Wait) =>
+      wait.last.outcome === 'ok' && termsDuring(ofKey, wait).some(({ call }) => call !== wait.last.call);
+    if (ofKey.waits.all.some(waitedOut)) ledger.exercised('recovers');
+
+    const breaches = new Map<number, Breach>();
+    for (const wait of ofKey.waits.all.filter((one) => lengthOf(one) >= lease)) {
+      const silence = longestKnown([usualSilence, silenceOn(ofKey)]);
+      const busy = [...ofKey.held.touching(wait).map(heldTime), ...ofKey.faults.touching(wait)];
+      for (const span of uncovered(wait, [...busy, ...unreachableTimes(wait, ofKey)])) {
+        const lately = disturbances.faults([wait.client], { from: span.from - lease - recovery, to: span.to });
+        const bound = boundOf(
+          lease,
+          recovery,
+          silence,
+          lately.some(({ kind }) => kind === 'servers'),
+        );
+        if (lengthOf(span) < bound.length) continue;
+        // Several clients may have waited through the same time.
+        slot(breaches, span.to, () => breachOf({ wait, span, bound }, ofKey));
+      }
+    }
+    return [...breaches.values()];
+  });
+}
+
+function breachOf(fruitless: FruitlessWait, ofKey: KeyElection): Breach {
+  const { wait, span, bound } = fruitless;
+  const healedAt = ofKey.faults.all.reduce((latest, { to }) => Math.max(latest, to), wait.from);
+  const neverWon = wait.last.outcome !== 'ok' && span.to >= Math.min(wait.to, ofKey.end);
+  const passedOver = ofKey.held.touching(wait).some(({ returnedAt }) => returnedAt > healedAt && returnedAt < span.to);
+  const isStarved = neverWon && passedOver;
+  return {
+    guarantee: 'recovers',
+    anomaly: isStarved ? 'starved-waiter' : 'no-leader',
+    ofKey,
+    ...span,
+    time: span.from + bound.length,
+    clients: [wait.client],
+    excess: lengthOf(span) - bound.length,
+    describe: () => (isStarved ? describeStarved : describeNoLeader)(fruitless, ofKey),
+  };
 }
 
 function storyOf({ wait, span, bound }: FruitlessWait, { terms }: KeyElection) {
   const last = terms.findLast(({ returnedAt }) => returnedAt <= span.from);
+  const time = span.from + bound.length;
   return inOrder([
     campaigned(wait.first),
     ...(last ? [won(last), ...lasted(last)] : []),
-    { time: span.from + bound, who: wait.client, text: 'was still waiting, and nobody led', operation: wait.last.call },
+    { time, who: wait.client, text: 'was still waiting, and nobody led', operation: wait.last.call },
   ]);
 }
 
 const allowance = ({ bound }: FruitlessWait): string =>
-  `The key should pass on within ${duration(bound)}: the TTL plus the recovery time.`;
+  `The key should pass on within ${duration(bound.length)}: ${bound.parts}.`;
 
 function describeNoLeader(fruitless: FruitlessWait, ofKey: KeyElection): ViolationText {
   const length = duration(lengthOf(fruitless.span));

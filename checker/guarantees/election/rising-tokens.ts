@@ -1,8 +1,9 @@
+import type { ViolationText } from '../ledger.ts';
 import { higherBefore } from '../ownership/rising-tokens.ts';
 import { spellToken, type TokenParts } from '../ownership/grants/token.ts';
-import type { ElectionLedger } from './guarantees.ts';
+import type { Breach, ElectionLedger } from './guarantees.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
-import type { KeyElection, Term } from './terms/terms.ts';
+import type { Election, KeyElection, Term } from './terms/terms.ts';
 
 export type TermWithToken = Term & { token: TokenParts };
 
@@ -12,8 +13,9 @@ export const hasToken = (term: Term): term is TermWithToken => term.token !== un
  * Broken when two terms share a token, or a later one has a lower token. A term is later if its campaign was called
  * after the other had won, or if neither is excused and it became certain after the other had ceased to be.
  */
-export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: ElectionLedger): void {
-  const terms = all.filter(hasToken);
+export function judgeRisingTokens(ofKey: KeyElection, { freezes }: Election, ledger: ElectionLedger): Breach[] {
+  const { key } = ofKey;
+  const terms = ofKey.terms.filter(hasToken);
   if (terms.length > 1) ledger.exercised('rising-tokens');
 
   function certainTime(term: TermWithToken) {
@@ -23,13 +25,18 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
   const wonBefore = higherBefore(terms);
   const ledBefore = higherBefore(terms.flatMap((term) => certainTime(term) ?? []));
   const firstWith = new Map<string, Term>();
+  const breaches: Breach[] = [];
   for (const term of terms) {
+    const broken = (anomaly: string, excess: number, describe: () => ViolationText) => {
+      const when = { from: term.returnedAt, to: term.returnedAt, time: term.returnedAt };
+      breaches.push({ guarantee: 'rising-tokens', anomaly, ofKey, ...when, clients: [term.client], excess, describe });
+    };
     const token = spellToken(term.token);
     const twin = firstWith.get(token);
     const certain = certainTime(term);
     const earlier = wonBefore(term) ?? (certain && ledBefore(certain)?.term);
     if (twin) {
-      ledger.broken('rising-tokens', 'shared-token', key, term.returnedAt, () => ({
+      broken('shared-token', Infinity, () => ({
         headline: `two terms on ${keyName(key)} had the same token, ${token}`,
         explanation:
           `${twin.client} won with the token ${token}, and later so did ${term.client}. ` +
@@ -40,7 +47,8 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
     }
     firstWith.set(token, term);
     if (!earlier) continue;
-    ledger.broken('rising-tokens', 'falling-token', key, term.returnedAt, () => ({
+    // A win that was held up until its lease had run out has an old token by right.
+    broken('falling-token', wonBefore(term) ? Infinity : freezes.spareTime(term), () => ({
       headline: `the token of ${keyName(key)} fell from ${spellToken(earlier.token)} to ${token}`,
       explanation:
         `${term.client} led after ${earlier.client}, but with a lower token. ` +
@@ -48,4 +56,5 @@ export function judgeRisingTokens({ key, terms: all }: KeyElection, ledger: Elec
       story: inOrder([won(earlier), ...lasted(earlier), campaigned(term), won(term)]),
     }));
   }
+  return breaches;
 }

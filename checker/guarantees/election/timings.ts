@@ -1,10 +1,9 @@
 import type { MeasuredTiming, TimingMeaning } from '../../judgement.ts';
 import { measuredTimings } from '../measured-timing.ts';
+import type { Breach } from './guarantees.ts';
 import { noticedLoss } from './losses.ts';
-import type { ExaminedKey } from './one-leader.ts';
-import { isFault } from './terms/disturbances.ts';
+import { faultsOn, freezeOf, type KeyElection, type Term } from './terms/terms.ts';
 import { lengthOf, type TimeSpan } from './terms/time-spans.ts';
-import type { Election, Term } from './terms/terms.ts';
 
 export const timingMeanings: Record<string, TimingMeaning> = {
   takeover: { better: 'shorter', meaning: "From a leader's crash to the next win. Nobody works in this time." },
@@ -16,29 +15,56 @@ export const timingMeanings: Record<string, TimingMeaning> = {
 };
 
 /** From the successor's win, or from the end of a freeze, to the no. A leader that stepped down in time took 0. */
-function timeToNotice({ freezes, endedAt, successor }: Term): number {
-  return Math.max(0, endedAt - Math.max(successor!.returnedAt, freezes.at(0)?.to ?? -Infinity));
+function timeToNotice(term: Term): number {
+  return Math.max(0, term.endedAt - Math.max(term.successor!.returnedAt, freezeOf(term)?.to ?? -Infinity));
 }
 
+/** Whether a rival waited from this moment of a term until its successor won. */
+const wasAwaited = ({ client, successor }: Term, from: number, { waits }: KeyElection): boolean =>
+  waits.touching({ from, to: from }).some((wait) => wait.client !== client && wait.to >= successor!.returnedAt);
+
 /** The times from the end of a term to the next win. Without a waiter, they would say only how long the key was left free. */
-function successions({ terms, waits }: ExaminedKey): (TimeSpan & { term: Term })[] {
-  return terms
-    .flatMap((term) => (term.successor ? { term, from: term.endedAt, to: term.successor.returnedAt } : []))
-    .filter(
-      ({ term, from, to }) =>
-        from <= to && waits.touching({ from, to: from }).some((wait) => wait.client !== term.client && wait.to >= to),
-    );
+function successions(ofKey: KeyElection): (TimeSpan & { term: Term; faultFree: boolean })[] {
+  return ofKey.terms.flatMap((term) => {
+    const { successor, endedAt: from } = term;
+    if (!successor || from > successor.returnedAt || !wasAwaited(term, from, ofKey)) return [];
+    const gap = { from, to: successor.returnedAt };
+    return {
+      ...gap,
+      term,
+      faultFree: [term, successor].every(({ client }) => faultsOn(ofKey, client, gap).length === 0),
+    };
+  });
+}
+
+/**
+ * From the last yes of a leader that a fault kept from the store to its successor's win, or 0 if they overlapped. A
+ * leader that stepped down and could still release the key says nothing about that.
+ */
+function marginsOf(ofKey: KeyElection): number[] {
+  return ofKey.terms.flatMap((term) => {
+    const { successor, certainUntil, client, resign, ending } = term;
+    if (!successor || certainUntil === undefined || term.excuses.length > 0 || !term.lastYes) return [];
+    const wonAt = successor.returnedAt;
+    const faults = faultsOn(ofKey, client, {
+      from: wonAt - term.lease,
+      to: Math.min(wonAt, certainUntil + term.lease),
+    });
+    if (!faults.some(({ kind, from }) => (kind === 'link' || kind === 'servers') && from < certainUntil)) return [];
+    if (certainUntil > wonAt) return 0;
+    const released = resign?.outcome === 'ok' && resign.returnedAt < wonAt + term.ttl / 10;
+    return ending === 'lost' && !released && wasAwaited(term, certainUntil, ofKey) ? wonAt - certainUntil : [];
+  });
 }
 
 /** The lengths of time by which people choose a TTL. */
-export function timingsOf(keys: readonly ExaminedKey[], { disturbances }: Election): Record<string, MeasuredTiming> {
+export function timingsOf(keys: readonly KeyElection[], violations: readonly Breach[]): Record<string, MeasuredTiming> {
   const gaps = keys.flatMap(successions);
-  const faultFree = (gap: (typeof gaps)[number]) =>
-    [gap.term, gap.term.successor!].every(({ client }) => !disturbances.touching(client, gap).some(isFault));
-  return measuredTimings({
+  const lengths = {
     takeover: gaps.filter(({ term }) => term.ending === 'crashed').map(lengthOf),
-    handover: gaps.filter((gap) => gap.term.ending === 'resigned' && faultFree(gap)).map(lengthOf),
+    handover: gaps.filter(({ term, faultFree }) => term.ending === 'resigned' && faultFree).map(lengthOf),
     notice: keys.flatMap(({ terms }) => terms.filter(noticedLoss).map(timeToNotice)),
-    overlap: keys.flatMap(({ overlaps }) => overlaps.sure.map(lengthOf)),
-  });
+    overlap: violations.filter(({ guarantee }) => guarantee === 'one-leader').map(lengthOf),
+  };
+  return { ...measuredTimings(lengths), ...measuredTimings({ margin: keys.flatMap(marginsOf) }, 'shortest') };
 }

@@ -2,10 +2,10 @@ import { count, number } from '../../../history/counting.ts';
 import type { History } from '../../../history/history.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../../terms.ts';
 import { spellToken } from '../../ownership/grants/token.ts';
+import { couldBeStalls } from './stalls.ts';
 import { uncovered } from './time-spans.ts';
 import { termOverlaps } from './term-overlaps.ts';
-import { electionOf, heldTime, type Term } from './terms.ts';
-import { termsDuring, waitsOf } from './waits.ts';
+import { electionOf, heldTime, type Term, termsDuring } from './terms.ts';
 
 export const electionWords: Terms['words'] = {
   title: 'Terms by key',
@@ -41,22 +41,26 @@ function drawnTerm(term: Term): HeldTerm {
 export function drawElection(history: History): Terms {
   const election = electionOf(history);
   let contended = 0;
-  const keys = election.keys.map((ofKey): KeyTerms => {
-    const whole = { from: ofKey.campaigns[0].calledAt, to: election.end };
-    const waits = waitsOf(ofKey, election);
-    if (waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client))) contended++;
-    return {
-      key: ofKey.key,
-      terms: ofKey.terms.map(drawnTerm),
-      overlaps: termOverlaps(ofKey, election).sure.map(({ from, to, earlier, later, anomaly }) => ({
-        from,
-        to,
-        holders: [earlier.client, later.client],
-        anomaly,
-      })),
-      gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...uncovered(whole, waits.all)]),
-    };
-  });
+  const keys = election.keys
+    .filter(({ campaigns }) => campaigns.length > 0)
+    .map((ofKey): KeyTerms => {
+      const whole = { from: ofKey.campaigns[0].calledAt, to: ofKey.end };
+      const { waits } = ofKey;
+      if (waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client))) contended++;
+      return {
+        key: ofKey.key,
+        terms: ofKey.terms.map(drawnTerm),
+        overlaps: termOverlaps(ofKey, election)
+          .filter((overlap) => !couldBeStalls(overlap, election))
+          .map(({ from, to, earlier, later, anomaly }) => ({
+            from,
+            to,
+            holders: [earlier.client, later.client],
+            anomaly,
+          })),
+        gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...uncovered(whole, waits.all)]),
+      };
+    });
   const terms = election.keys.flatMap((ofKey) => ofKey.terms);
   const ended = (how: string): string => `${number(terms.filter(({ ending }) => ending === how).length)}\u00a0${how}`;
   const counts = [

@@ -1,69 +1,83 @@
 import type { Campaign } from './campaigns.ts';
-import { type Disturbance, type Disturbances, isStall } from './disturbances.ts';
-import { coveredTime, lengthOf, type TimeSpan } from './time-spans.ts';
+import type { Disturbances, Fault } from './disturbances.ts';
+import type { KeyEvents } from './events.ts';
+import { messagesIn, sampleKeys, undisturbedTime } from './messages.ts';
+import { coveredTime, type TimeSpan } from './time-spans.ts';
 
-/** A stall of this share of the TTL is a freeze. A shorter one excuses only what it can explain. */
-export const freezingShare = 0.5;
 /** The share of the TTL that is added to a recorded gap, for a renewal's way to the store and for noticing it late. */
 const marginShare = 0.05;
 /** Where no gap is recorded, a lock is taken to renew as late as a sound one can. */
 const unknownGapShare = 0.9;
 
-export const isLongStall = (stall: Disturbance, { ttl }: Campaign): boolean =>
-  isStall(stall) && lengthOf(stall) >= freezingShare * ttl;
+/** How long an answer may take from the client to us without a stall being measured. */
+export const pipeDelay = 50e6;
 
-/** Tells which pauses and stalls could have cost a client its lease. */
+/** A pause of a client, and the time for which it excuses a term. */
+export interface Excuse extends TimeSpan {
+  pause: Fault;
+  /** Whether it could have cost the lease. */
+  isFreeze: boolean;
+}
+
+/** The times between the requests of each term on a key. */
+function gapsOfTerms(ofKey: KeyEvents, disturbances: Disturbances): { client: string; gap: number }[] {
+  const nextCall = new Map<string, number>();
+  return ofKey.campaigns.toReversed().flatMap(({ client, outcome, calledAt, returnedAt, resign, ttl }) => {
+    const term = { from: returnedAt, to: resign?.calledAt ?? nextCall.get(client) ?? Infinity };
+    nextCall.set(client, calledAt);
+    if (outcome !== 'ok') return [];
+    const sent = messagesIn(ofKey, client, term).filter(({ kind }) => kind === 'sent');
+    const gaps = sent
+      .map(({ time }, at) => undisturbedTime(client, { from: sent[at - 1]?.time ?? term.from, to: time }, disturbances))
+      // A gap of a whole TTL costs the lease without any pause, so it is no renewal's.
+      .filter((gap) => gap < ttl);
+    // Gaps that add up to less than a TTL need not include one between two renewals.
+    return gaps.reduce((sum, gap) => sum + gap, 0) < ttl ? [] : { client, gap: gaps.reduce((a, b) => Math.max(a, b)) };
+  });
+}
+
+/** Tells which pauses could have cost a client its lease. */
 export class Freezes {
-  /** Each client's longest time between two messages as a leader, without the time that faults and stalls took. */
+  /** Each client's longest time between two requests as a leader. */
   readonly #gaps = new Map<string, number>();
   readonly #longestGap: number | undefined;
 
   constructor(
-    campaigns: readonly Campaign[],
+    keys: readonly KeyEvents[],
     private readonly disturbances: Disturbances,
   ) {
-    for (const { client, returnedAt, ttl, sentAt } of campaigns) {
-      const gaps = sentAt
-        .map((to, at) => ({ from: sentAt[at - 1] ?? returnedAt, to }))
-        .map((span) => lengthOf(span) - coveredTime(span, disturbances.touching(client, span)))
-        // A gap of a whole TTL costs the lease without any pause, so it is no renewal's.
-        .filter((gap) => gap < ttl);
-      // Gaps that add up to less than a TTL need not include one between two renewals.
-      if (gaps.reduce((sum, gap) => sum + gap, 0) < ttl) continue;
-      this.#gaps.set(
-        client,
-        gaps.reduce((a, b) => Math.max(a, b), this.#gaps.get(client) ?? 0),
-      );
+    for (const { client, gap } of sampleKeys(keys).flatMap((ofKey) => gapsOfTerms(ofKey, disturbances))) {
+      this.#gaps.set(client, Math.max(gap, this.#gaps.get(client) ?? 0));
     }
     this.#longestGap = this.#gaps.size > 0 ? Math.max(...this.#gaps.values()) : undefined;
   }
 
   /**
-   * A pause is a freeze if it reaches the TTL together with the client's gap, and with its other pauses in that time.
+   * The shortest time for which a leader must be held up to lose its lease.
    *
-   *     message        paused
-   *        |--- gap ---|=========|
+   *     request        held up
+   *        |--- gap ---|=======|
    *        |------- TTL -------|
    */
-  includes(one: Disturbance, campaign: Campaign): boolean {
-    if (one.kind !== 'pause') return one.kind === 'stall' && isLongStall(one, campaign);
-    const { client, ttl } = campaign;
-    if (lengthOf(one) >= ttl) return true;
-    const lastTtl = { from: one.to - ttl, to: one.to };
-    const pauses = this.disturbances.touching(client, lastTtl).filter(({ kind }) => kind === 'pause');
+  spareTime({ client, ttl }: Campaign): number {
     const gap = this.#gaps.get(client) ?? this.#longestGap;
-    return coveredTime(lastTtl, pauses) + (gap === undefined ? unknownGapShare * ttl : gap + marginShare * ttl) >= ttl;
+    return ttl - (gap === undefined ? unknownGapShare * ttl : gap + marginShare * ttl);
   }
 
-  /** The freezes since the campaign's call whose excuse reaches its term, in the order of their starts. */
-  ofTerm(campaign: Campaign, endedAt: number): Disturbance[] {
+  /**
+   * What the pauses since a campaign's call excuse of its term. A freeze excuses until one TTL after the client woke,
+   * since by then it could have looked at its clock. A shorter pause excuses only the answer that it held up.
+   */
+  excusesOf(campaign: Campaign, endedAt: number): Excuse[] {
     const { client, calledAt, returnedAt: wonAt, ttl } = campaign;
-    const since = Math.max(calledAt, wonAt - ttl);
-    return this.disturbances
-      .touching(client, { from: since, to: Math.max(wonAt, endedAt) })
-      .filter((one) => one.to > since && this.includes(one, campaign));
+    const pausesIn = (span: TimeSpan) =>
+      this.disturbances.faults([client], span).filter(({ kind }) => kind === 'pause');
+    return pausesIn({ from: calledAt, to: Math.max(wonAt, endedAt) })
+      .map((pause) => {
+        const lastTtl = { from: pause.to - ttl, to: pause.to };
+        const isFreeze = pause.to === Infinity || coveredTime(lastTtl, pausesIn(lastTtl)) >= this.spareTime(campaign);
+        return { from: pause.from, to: pause.to + (isFreeze ? ttl : pipeDelay), pause, isFreeze };
+      })
+      .filter(({ pause, to }) => pause.to > calledAt && to > wonAt);
   }
 }
-
-/** A freeze excuses a term until one TTL after the client woke, since by then it could have looked at its clock. */
-export const excuseOf = ({ from, to }: Disturbance, { ttl }: Campaign): TimeSpan => ({ from, to: to + ttl });

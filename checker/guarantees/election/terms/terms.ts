@@ -1,12 +1,13 @@
 import { faultWindows } from '../../../history/fault-windows.ts';
-import type { History, Value } from '../../../history/history.ts';
-import { canonical } from '../../../history/values.ts';
-import { slot } from '../../../slot.ts';
+import type { History } from '../../../history/history.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
-import { type Campaign, type ElectionEvents, type ElectorCall, readElection } from './campaigns.ts';
-import { type Disturbance, Disturbances, isStall } from './disturbances.ts';
-import { excuseOf, Freezes, isLongStall } from './freezes.ts';
-import { SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
+import type { Campaign, ElectorCall } from './campaigns.ts';
+import { mayCoexist } from './coexistence.ts';
+import { Disturbances, type Fault, touches } from './disturbances.ts';
+import { type ElectionEvents, type KeyEvents, readElection } from './events.ts';
+import { type Excuse, Freezes, pipeDelay } from './freezes.ts';
+import { lengthOf, SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
+import { type Wait, waitsOf } from './waits.ts';
 
 /** A campaign that won. It begins at `returnedAt`. */
 export interface Term extends Campaign {
@@ -17,9 +18,8 @@ export interface Term extends Campaign {
   no?: ElectorCall;
   /** Until when the application certainly believed that it led. Absent if it never did. */
   certainUntil?: number;
-  /** The freezes of its client that excuse a part of it. */
-  freezes: Disturbance[];
-  /** The parts of its certain time that no freeze excuses. */
+  excuses: Excuse[];
+  /** The parts of its certain time that no pause excuses. */
   unexcused: TimeSpan[];
   ending: 'resigned' | 'lost' | 'crashed' | 'open';
   endedAt: number;
@@ -28,17 +28,19 @@ export interface Term extends Campaign {
 }
 
 /** What happened on one key. Its terms are in the order in which they were won. */
-export interface KeyElection {
-  key: Value;
-  campaigns: Campaign[];
+export interface KeyElection extends KeyEvents {
+  clients: string[];
+  /** The faults that touched its clients or the servers. Of an episode, only those of its own time. */
+  faults: SpanIndex<Fault>;
   terms: Term[];
   /** The terms by the time from their win to their end. */
   held: SpanIndex<Term>;
   /** The terms that resigned, by the moment at which that returned. */
   resigned: SpanIndex<Term>;
+  waits: SpanIndex<Wait>;
 }
 
-export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 'end'> {
+export interface Election extends Omit<ElectionEvents, 'keys' | 'stalls'> {
   keys: KeyElection[];
   disturbances: Disturbances;
   freezes: Freezes;
@@ -46,13 +48,29 @@ export interface Election extends Pick<ElectionEvents, 'checked' | 'recovery' | 
   lease: number;
 }
 
-export const isExcusedAt = (term: Term, time: number): boolean =>
-  term.freezes.map((freeze) => excuseOf(freeze, term)).some(({ from, to }) => from <= time && time <= to);
+type Circumstances = Omit<Election, 'keys'>;
+
+export const isExcusedAt = ({ excuses }: Term, time: number): boolean =>
+  excuses.some(({ from, to }) => from <= time && time <= to);
+
+/** The first pause that could have cost a term its lease. */
+export const freezeOf = ({ excuses }: Term): Fault | undefined => excuses.find(({ isFreeze }) => isFreeze)?.pause;
 
 /** The time for which a client took itself for the leader. */
 export const heldTime = ({ returnedAt, endedAt }: Term): TimeSpan => ({ from: returnedAt, to: endedAt });
 
-function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Disturbances, all: Freezes): Term {
+/** The faults of a key that touched one client, or the servers, in a span. */
+export const faultsOn = ({ faults }: KeyElection, client: string, span: TimeSpan): Fault[] =>
+  faults.touching(span).filter((fault) => touches(fault, client));
+
+/** The terms that began before a span ended, and ended after it began. */
+export const termsDuring = ({ held }: KeyElection, span: TimeSpan): Term[] =>
+  held.touching(span).filter(({ returnedAt, endedAt }) => returnedAt < span.to && endedAt > span.from);
+
+/** The application acts on a yes when it gets it, however long ago it asked. */
+const believedAt = ({ calledAt, returnedAt }: ElectorCall): number => Math.max(calledAt, returnedAt - pipeDelay);
+
+function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturbances, freezes }: Circumstances): Term {
   const { returnedAt: wonAt, resign, ttl } = campaign;
   const crashedAt = disturbances.crashOf(campaign);
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
@@ -64,23 +82,22 @@ function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Distur
     { ending: 'lost', endedAt: no?.returnedAt ?? Infinity },
     { ending: 'crashed', endedAt: crashedAt },
     { ending: 'resigned', endedAt: resign?.calledAt ?? Infinity },
+    { ending: 'open', endedAt: keyEnd },
   ] as const;
-  const first = endings.reduce((a, b) => (b.endedAt < a.endedAt ? b : a));
-  const end = first.endedAt < Infinity ? first : ({ ending: 'open', endedAt: events.end } as const);
+  const { ending, endedAt } = endings.reduce((a, b) => (b.endedAt < a.endedAt ? b : a));
 
-  const believedUntil = events.checked ? (lastYes?.calledAt ?? -Infinity) : end.endedAt;
-  const until = Math.min(believedUntil, crashedAt);
-  const freezes = all.ofTerm(campaign, end.endedAt);
-  const excuses = freezes.map((freeze) => excuseOf(freeze, campaign));
+  const believedUntil = checked ? (lastYes ? believedAt(lastYes) : -Infinity) : Infinity;
+  const until = Math.min(believedUntil, endedAt);
+  const excuses = freezes.excusesOf(campaign, endedAt);
   const certain = until >= wonAt ? [{ from: wonAt, to: until }] : [];
   return {
     ...campaign,
-    ending: end.ending,
-    endedAt: Math.max(wonAt, end.endedAt),
-    lease: Math.max(ttl, events.takeover ?? 0),
+    ending,
+    endedAt: Math.max(wonAt, endedAt),
+    lease: Math.max(ttl, takeover ?? 0),
     lastYes,
     no,
-    freezes,
+    excuses,
     certainUntil: until >= wonAt ? until : undefined,
     // A single yes at the very moment of the win counts, although it has no length.
     unexcused: excuses.length === 0 ? certain : certain.flatMap((span) => uncovered(span, excuses)),
@@ -89,51 +106,58 @@ function termOf(campaign: Campaign, events: ElectionEvents, disturbances: Distur
 
 /**
  * A win that returns later may still have been granted earlier, if its reply was slow. It was not if it was asked for
- * later, or has the higher token, or if nothing could have held it up.
+ * later, or has the higher token, or if nothing could have held it up for much of a lease.
  */
 function grantedAfter(later: Term, term: Term, disturbances: Disturbances): boolean {
   if (later.call > term.return) return true;
   if (later.token && term.token && compareTokens(later.token, term.token) > 0) return true;
-  const held = disturbances.touching(later.client, { from: later.calledAt, to: later.returnedAt });
-  return !held.some((one) => one.from < term.returnedAt && (!isStall(one) || isLongStall(one, later)));
+  const open = { from: later.calledAt, to: later.returnedAt };
+  const stalls = disturbances.stalls([later.client], open).filter((stall) => lengthOf(stall) >= later.ttl / 2);
+  return ![...disturbances.faults([later.client], open), ...stalls].some(({ from }) => from < term.returnedAt);
 }
 
-function keyElectionOf(
-  campaigns: Campaign[],
-  events: ElectionEvents,
-  disturbances: Disturbances,
-  freezes: Freezes,
-): KeyElection {
+function keyElectionOf(events: KeyEvents, circumstances: Circumstances): KeyElection {
+  const { campaigns, episode, end } = events;
+  const { disturbances } = circumstances;
   const terms = campaigns
     .filter(({ outcome }) => outcome === 'ok')
     .sort((a, b) => a.return - b.return)
-    .map((campaign) => termOf(campaign, events, disturbances, freezes));
+    .map((campaign) => termOf(campaign, end, circumstances));
   for (const [at, term] of terms.entries()) {
     for (let next = at + 1; next < terms.length && !term.successor; next++) {
-      if (grantedAfter(terms[next], term, disturbances)) term.successor = terms[next];
+      const later = terms[next];
+      if (!mayCoexist([term, later]) && grantedAfter(later, term, disturbances)) term.successor = later;
     }
   }
+  const clients = [...new Set([...(episode ? [episode.plan.victim] : []), ...campaigns.map(({ client }) => client)])];
+  const from = episode?.beganAt ?? -Infinity;
+  const faults = disturbances.faults(clients, { from, to: end }).filter(({ to }) => to > from);
   const resigners = terms.filter(({ resign }) => resign);
-  const resigned = new SpanIndex(resigners, ({ resign }) => ({ from: resign!.returnedAt, to: resign!.returnedAt }));
-  return { key: campaigns[0].key, campaigns, terms, held: new SpanIndex(terms, heldTime), resigned };
+  return {
+    ...events,
+    clients,
+    faults: new SpanIndex(faults, (fault) => fault),
+    terms,
+    held: new SpanIndex(terms, heldTime),
+    resigned: new SpanIndex(resigners, ({ resign }) => ({ from: resign!.returnedAt, to: resign!.returnedAt })),
+    waits: waitsOf(events, disturbances),
+  };
 }
 
 /** Throws `BadHistory` at an event that does not belong in an election's history. */
 export function electionOf({ operations, marks }: History): Election {
-  const events = readElection(operations);
+  const { keys, stalls, ...events } = readElection(operations);
   const windows = faultWindows(marks);
-  const disturbances = new Disturbances(windows, events);
-  const freezes = new Freezes(events.campaigns, disturbances);
-  const byKey = new Map<string, Campaign[]>();
-  for (const campaign of events.campaigns) slot(byKey, canonical(campaign.key), () => []).push(campaign);
+  const campaigns = keys.flatMap((ofKey) => ofKey.campaigns);
+  const lease = campaigns.reduce((longest, { ttl }) => Math.max(longest, ttl), events.takeover ?? 0);
+  const disturbances = new Disturbances(windows, stalls, campaigns, lease);
   const recoveryMs = windows.findLast((window) => window.recoveryMs !== undefined)?.recoveryMs;
-  return {
-    keys: [...byKey.values()].map((campaigns) => keyElectionOf(campaigns, events, disturbances, freezes)),
-    disturbances,
-    freezes,
-    checked: events.checked,
+  const circumstances = {
+    ...events,
     recovery: events.recovery ?? (recoveryMs && recoveryMs * 1e6),
-    lease: events.campaigns.reduce((longest, { ttl }) => Math.max(longest, ttl), events.takeover ?? 0),
-    end: events.end,
+    lease,
+    disturbances,
+    freezes: new Freezes(keys, disturbances),
   };
+  return { ...circumstances, keys: keys.map((ofKey) => keyElectionOf(ofKey, circumstances)) };
 }

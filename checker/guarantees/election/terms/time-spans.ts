@@ -6,6 +6,9 @@ export interface TimeSpan {
 
 export const lengthOf = ({ from, to }: TimeSpan): number => to - from;
 
+export const longestOf = <Span extends TimeSpan>(spans: readonly Span[]): Span | undefined =>
+  spans.toSorted((a, b) => lengthOf(b) - lengthOf(a)).at(0);
+
 /** How much of `span` the `covers` reach. */
 export const coveredTime = (span: TimeSpan, covers: readonly TimeSpan[]): number =>
   uncovered(span, covers).reduce((rest, free) => rest - lengthOf(free), lengthOf(span));

@@ -1,7 +1,8 @@
 import { slot } from '../../../slot.ts';
 import type { Campaign } from './campaigns.ts';
-import { SpanIndex, type TimeSpan, uncovered } from './time-spans.ts';
-import { type Election, heldTime, type KeyElection, type Term } from './terms.ts';
+import type { Disturbances } from './disturbances.ts';
+import type { KeyEvents } from './events.ts';
+import { SpanIndex, type TimeSpan } from './time-spans.ts';
 
 /** A time for which one client kept asking for a key: in one campaign that blocked, or in many that were refused. */
 export interface Wait extends TimeSpan {
@@ -13,7 +14,7 @@ export interface Wait extends TimeSpan {
 /** A client still waits if it campaigns again within this share of the TTL after a refusal or an error. */
 const retryShare = 0.5;
 
-export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Election): SpanIndex<Wait> {
+export function waitsOf({ campaigns, end }: KeyEvents, disturbances: Disturbances): SpanIndex<Wait> {
   const byClient = new Map<string, Wait[]>();
   for (const campaign of campaigns) {
     const { client, calledAt, returnedAt, cancel, ttl } = campaign;
@@ -26,14 +27,4 @@ export function waitsOf({ campaigns }: KeyElection, { disturbances, end }: Elect
     else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
   }
   return new SpanIndex([...byClient.values()].flat(), (wait) => wait);
-}
-
-/** The terms that began before a span ended, and ended after it began. */
-export function termsDuring({ held }: KeyElection, span: TimeSpan): Term[] {
-  return held.touching(span).filter(({ returnedAt, endedAt }) => returnedAt < span.to && endedAt > span.from);
-}
-
-/** The parts of a span in which no client took itself for the leader. */
-export function leaderless({ held }: KeyElection, span: TimeSpan): TimeSpan[] {
-  return uncovered(span, held.touching(span).map(heldTime));
 }

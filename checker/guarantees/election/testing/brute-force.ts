@@ -2,112 +2,152 @@
 // and asks the definitions in docs/elections.md of every tick of the clock and every pair of terms.
 import { recoveryMs, tickMs, ttlMs } from './random-elections.ts';
 
-const bound = ttlMs + recoveryMs;
+const pipeMs = 50;
 
+/** The guarantees that are `broken`, and those that are `doubtful` because stalls could explain every breach. */
 export function bruteForce({ bids, faults, stalls, end, checked }) {
   const ticks = Array.from({ length: end / tickMs }, (_, at) => (at + 0.5) * tickMs);
-  const touches = (one, client) => one.target === client || one.target === 'n1' || one.target === undefined;
+  const timeIn = (from, to, holds) => tickMs * ticks.filter((at) => from < at && at < to && holds(at)).length;
+  /** The stretches of time in which something holds without a break. */
+  function stretches(holds) {
+    const found = [];
+    for (const at of ticks.filter(holds)) {
+      if (found.at(-1)?.to === at - tickMs / 2) found.at(-1).to += tickMs;
+      else found.push({ from: at - tickMs / 2, to: at + tickMs / 2 });
+    }
+    return found.map(({ from, to }) => ({ from, to, length: to - from }));
+  }
+
+  const touches = ({ target }, client) => [client, 'n1', 'store', undefined].includes(target);
   const during = (list, client, at) => list.some((one) => touches(one, client) && one.from < at && at < one.to);
+  const named = (...names) => faults.filter(({ name }) => names.includes(name));
+  const [pauses, ofServers, ofLinks] = [named('client-pause'), named('kill'), named('client-cut', 'slow-reply')];
   const terms = bids.filter(({ won }) => won !== undefined);
   const pairs = terms.flatMap((a) => terms.filter((b) => a !== b && a.key === b.key).map((b) => [a, b]));
 
-  const crashed = ({ client, asked }, at) =>
-    faults.some(({ name, target, from }) => name === 'client-crash' && target === client && asked < from && from < at);
-  const pauses = faults.filter(({ name }) => name === 'client-pause');
-  const timeIn = (from, to, holds) => tickMs * ticks.filter((at) => from < at && at < to && holds(at)).length;
+  const isOutage = (stall) => ofServers.some(({ from, to }) => from <= stall.to && to >= stall.from - ttlMs);
+  const realStalls = stalls.filter((stall) => stall.target !== 'store' || !isOutage(stall));
+  const inStall = (stall, at) =>
+    stall.from < at && at < stall.to && !(stall.target?.startsWith('c') && during(pauses, stall.target, at));
+  const stalled = (client, at) => realStalls.some((stall) => touches(stall, client) && inStall(stall, at));
+  const runs = (client) => (at) => !during(faults, client, at) && !stalled(client, at);
+
   const gaps = terms.flatMap(({ client, won, sent }) => {
-    const runs = (at) => !during([...faults, ...stalls], client, at);
-    const lengths = sent.map((time, nth) => timeIn(sent[nth - 1] ?? won, time, runs)).filter((ms) => ms < ttlMs);
+    const lengths = sent
+      .map((time, nth) => timeIn(sent[nth - 1] ?? won, time, runs(client)))
+      .filter((ms) => ms < ttlMs);
     return lengths.reduce((a, b) => a + b, 0) >= ttlMs ? lengths.map((ms) => ({ client, ms })) : [];
   });
-  function gapOf(client) {
+  function spareOf(client) {
     const known = [gaps.filter((gap) => gap.client === client), gaps].find((some) => some.length > 0);
-    return known ? Math.max(...known.map(({ ms }) => ms)) + ttlMs / 20 : 0.9 * ttlMs;
+    return ttlMs - (known ? Math.max(...known.map(({ ms }) => ms)) + ttlMs / 20 : 0.9 * ttlMs);
   }
-  const costsLease = ({ target, to }) =>
-    timeIn(to - ttlMs, to, (at) => during(pauses, target, at)) + gapOf(target) >= ttlMs;
-  const freezes = [...pauses.filter(costsLease), ...stalls];
-  const excused = ({ client, asked }, at) =>
-    freezes.some((one) => touches(one, client) && one.from < at && at < one.to + ttlMs && one.to > asked);
+  const excuses = pauses.map((pause) => {
+    const { target, to } = pause;
+    const paused = Math.max(
+      pause.to - pause.from,
+      timeIn(to - ttlMs, to, (at) => during(pauses, target, at)),
+    );
+    return { ...pause, until: to + (paused >= spareOf(target) ? ttlMs : pipeMs) };
+  });
+  const excusesOf = ({ client, asked }) => excuses.filter(({ target, to }) => target === client && to > asked);
+  const excused = (term, at) => excusesOf(term).some(({ from, until }) => from <= at && at <= until);
+
+  const crashed = ({ client, asked }, at) =>
+    named('client-crash').some(({ target, from }) => target === client && asked < from && from < at);
   const leads = (term, at) => term.won < at && !(term.no < at) && !(term.resign < at) && !crashed(term, at);
-  const certain = (term, at) => leads(term, at) && (!checked || term.yes.some((time) => time > at));
+  const believed = ({ yes, answerMs }, at) => yes.some((time) => Math.max(time, time + answerMs - pipeMs) > at);
+  const certain = (term, at) => leads(term, at) && (!checked || believed(term, at));
   const counts = (term, at) => certain(term, at) && !excused(term, at);
 
-  /** Whether there is a stretch in which `holds` is always true, and that lasts the bound without its stalls. */
-  function lastsTheBound(client, holds) {
-    let length = 0;
-    return ticks.some((at) => {
-      length = holds(at) ? length + (during(stalls, client, at) ? 0 : tickMs) : 0;
-      return length >= bound;
-    });
-  }
-
+  const longStalls = (client) =>
+    realStalls
+      .filter((stall) => touches(stall, client))
+      .flatMap((stall) => stretches((at) => inStall(stall, at)))
+      .filter(({ length }) => length >= ttlMs / 2);
   const delayed = (late, term) =>
-    [...faults, ...stalls].some((one) => touches(one, late.client) && one.to > late.asked && one.from < term.won);
-  const replaces = (b, a) => b.won > a.won && (b.asked > a.won || b.token > a.token || !delayed(b, a));
-  const timesOf = (term) => ticks.filter((at) => counts(term, at));
-  const certainTimes = new Map(terms.map((term) => [term, timesOf(term)]));
-  const sinceWin = (term) => certainTimes.get(term).filter((at, nth) => at === term.won + (nth + 0.5) * tickMs);
-  const ledBefore = (a, b) => sinceWin(a).at(-1) < sinceWin(b)[0];
-
-  /** Whether pauses that are no freezes may have kept one of the two from stepping down until `to`. */
-  function explained(both, from, to) {
-    const brief = pauses.filter((one) => !costsLease(one));
-    const paused = timeIn(from - ttlMs / 10, to + ttlMs / 10, (at) =>
-      both.some(({ client }) => during(brief, client, at)),
+    [...faults.filter((fault) => touches(fault, late.client)), ...longStalls(late.client)].some(
+      ({ from, to }) => to > late.asked && from < term.won,
     );
-    const wasAskedLittle = ({ yes, no }) => [...yes, no].filter((time) => from <= time && time <= to).length <= 2;
-    return paused >= to - from && both.some(wasAskedLittle);
+  const replaces = (b, a) => b.won > a.won && (b.asked > a.won || b.token > a.token || !delayed(b, a));
+  const replacedAt = (a) => Math.min(...pairs.filter(([one, b]) => one === a && replaces(b, a)).map(([, b]) => b.won));
+  const sinceWin = (term) => stretches((at) => counts(term, at)).find(({ from }) => from === term.won);
+  const ledBefore = (a, b) => sinceWin(a)?.to < sinceWin(b)?.from;
+
+  function overlap(both, from, to) {
+    const excess = Math.min(to - from, ...both.map(({ client }) => Math.max(spareOf(client), to - from - ttlMs)));
+    return { clients: both.map(({ client }) => client), from, to, excess };
   }
-  function overlap(a, b) {
-    const shared = certainTimes.get(a).filter((at) => counts(b, at));
-    const starts = shared.filter((at) => !shared.includes(at - tickMs));
-    const ends = shared.filter((at) => !shared.includes(at + tickMs));
-    return starts.some((at, nth) => !explained([a, b], at - tickMs / 2, ends[nth] + tickMs / 2));
+  const beyond = (bound, client) => (span) =>
+    span.length >= bound(span) ? { ...span, clients: [client], excess: span.length - bound(span) } : [];
+
+  const silences = bids.flatMap(({ client, polls }) =>
+    polls.flatMap(({ kind, at }, nth) => (kind === 'sent' ? timeIn(polls[nth - 1]?.at ?? at, at, runs(client)) : [])),
+  );
+  function recoveryBound({ from, to }) {
+    if (silences.length === 0) return ttlMs + recoveryMs;
+    const failedOver = ofServers.some((fault) => fault.from <= to && fault.to >= from - ttlMs - recoveryMs);
+    return ttlMs + (failedOver ? recoveryMs : ttlMs) + Math.max(...silences);
+  }
+  function waitsInVain(bid) {
+    const rivals = bids.filter(({ key }) => key === bid.key);
+    const waits = (at) => bid.asked < at && !(bid.won < at) && !(bid.cancel < at) && !crashed(bid, at);
+    const isHeard = rivals.some(
+      ({ client, polls, sent = [] }) => client === bid.client && polls.length + sent.length > 0,
+    );
+    const cuts = ofLinks.filter(({ target, to }) => isHeard && target === bid.client && to > bid.asked);
+    const backsOff = (at) =>
+      cuts.some(({ from, to }) => to < at && at < (bid.polls.find((poll) => poll.at > to)?.at ?? 2 * to - from));
+    return (at) =>
+      waits(at) &&
+      !(at < bid.polls[0]?.at) &&
+      !backsOff(at) &&
+      !rivals.some((rival) => during(faults, rival.client, at) || (rival.won !== undefined && leads(rival, at)));
   }
 
-  const broken = {
-    'one-leader': pairs.some(([a, b]) => overlap(a, b)),
-    'loss-noticed':
-      checked &&
-      pairs.some(
-        ([a, b]) =>
-          replaces(b, a) &&
-          lastsTheBound(a.client, (at) => at > b.won && certain(a, at) && !during(faults, a.client, at)),
-      ),
-    'keeps-lead': terms.some(
-      ({ client, asked, no }) =>
-        no !== undefined &&
-        !ticks.some(
-          (at) =>
-            at < no &&
-            ((at > no - bound - tickMs && during(faults, client, at)) ||
-              (at > Math.max(no - bound - tickMs, asked - ttlMs) && during(stalls, client, at))),
-        ),
+  const breaches = {
+    'one-leader': pairs.flatMap(([a, b]) =>
+      stretches((at) => counts(a, at) && counts(b, at)).map(({ from, to }) => overlap([a, b], from, to)),
     ),
-    recovers: bids.some((bid) =>
-      lastsTheBound(
-        bid.client,
-        (at) =>
-          bid.asked < at &&
-          !(bid.won < at) &&
-          !(bid.cancel < at) &&
-          !crashed(bid, at) &&
-          !faults.some(({ from, to }) => from < at && at < to) &&
-          !terms.some((term) => term.key === bid.key && leads(term, at)),
-      ),
-    ),
-    'rising-tokens': pairs.some(
-      ([a, b]) =>
-        a.token !== undefined && (a.token === b.token || (b.token < a.token && (b.asked > a.won || ledBefore(a, b)))),
-    ),
-    'fenced-effects': pairs.some(([a, b]) =>
-      a.acts.some((at) =>
-        a.token === undefined
-          ? counts(b, at) && !excused(a, at) && !explained([a, b], Math.max(a.won, b.won), at)
-          : b.token > a.token && b.acts.some((time) => time < at),
-      ),
-    ),
+    'loss-noticed': terms.flatMap((term) => {
+      const since = replacedAt(term);
+      const stale = stretches((at) => checked && at > since && certain(term, at) && !during(faults, term.client, at));
+      const longest = stale.toSorted((a, b) => b.length - a.length).slice(0, 1);
+      return longest.flatMap(beyond(() => ttlMs + recoveryMs, term.client));
+    }),
+    'keeps-lead': terms.flatMap((term) => {
+      const { client, won, no } = term;
+      if (no === undefined || faults.some((one) => touches(one, client) && one.from < no && one.to >= won - ttlMs))
+        return [];
+      return {
+        clients: [client],
+        from: Math.max(won, Math.min(no - ttlMs, replacedAt(term))),
+        to: no,
+        excess: ttlMs / 10,
+      };
+    }),
+    recovers: bids.flatMap((bid) => stretches(waitsInVain(bid)).flatMap(beyond(recoveryBound, bid.client))),
+    'rising-tokens': pairs.flatMap(([a, b]) => {
+      const isSure = a.token !== undefined && (a.token === b.token || (b.token < a.token && b.asked > a.won));
+      if (!isSure && !(b.token < a.token && ledBefore(a, b))) return [];
+      return { clients: [b.client], from: b.won, to: b.won, excess: isSure ? Infinity : spareOf(b.client) };
+    }),
+    'fenced-effects': pairs.flatMap(([a, b]) => {
+      if (a.token !== undefined) {
+        const isStale = a.acts.some((at) => b.token > a.token && b.acts.some((time) => time < at));
+        return isStale ? { clients: [], from: 0, to: 0, excess: Infinity } : [];
+      }
+      const last = a.acts.findLast((at) => counts(b, at) && !excused(a, at));
+      const woke = excusesOf(a).flatMap(({ until }) => (until < last ? until : []));
+      return last === undefined ? [] : overlap([a, b], Math.max(a.won, b.won, ...woke), last);
+    }),
   };
-  return Object.keys(broken).filter((name) => broken[name]);
+
+  function couldBeStalls({ clients, from, to, excess }) {
+    const lost = timeIn(from - ttlMs, to, (at) => clients.some((client) => stalled(client, at)));
+    return lost > 0 && lost >= excess;
+  }
+  const breached = Object.keys(breaches).filter((name) => breaches[name].length > 0);
+  const doubtful = breached.filter((name) => breaches[name].every(couldBeStalls));
+  return { broken: breached.filter((name) => !doubtful.includes(name)), doubtful };
 }

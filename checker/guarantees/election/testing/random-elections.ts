@@ -1,6 +1,6 @@
 // Random elections, as plain records and as histories. No two events share a tick, so their order is never in doubt.
 import fc from 'fast-check';
-import { endsAt, fault, script, stall, term, waits } from './script.ts';
+import { endsAt, fault, message, script, stall, term, waits } from './script.ts';
 
 export const [ttlMs, recoveryMs, tickMs] = [1000, 2000, 10];
 
@@ -13,10 +13,26 @@ const bid = fc.record({
   yeses: fc.nat(2),
   acts: fc.boolean(),
   sends: fc.boolean(),
+  polls: fc.oneof(
+    { weight: 3, arbitrary: fc.constant([]) },
+    fc.array(fc.constantFrom('sent', 'sent', 'received'), { maxLength: 3 }),
+  ),
+  answerMs: fc.constantFrom(0, 0, 30, 400),
   tokenOffset: fc.constantFrom(0, 0, 0, 0, -30, -200, 'same'),
 });
 const disturbance = fc.record({
-  name: fc.constantFrom('client-pause', 'brief-pause', 'client-cut', 'slow-reply', 'kill', 'stall', 'runner-stall'),
+  name: fc.constantFrom(
+    'client-pause',
+    'client-pause',
+    'client-cut',
+    'slow-reply',
+    'kill',
+    'stall',
+    'stall',
+    'runner-stall',
+    'store-stall',
+  ),
+  brief: fc.boolean(),
   client: fc.constantFrom(...clients),
   from: fc.nat(1200),
   length: fc.integer({ min: 50, max: 200 }),
@@ -32,18 +48,19 @@ function build({ plans, disturbances, checked, tokens }) {
   const election = { bids: [], faults: [], stalls: [], checked };
   for (const [number, client] of clients.entries()) {
     let now = 0;
-    for (const { key, gaps, ending, yeses, acts, sends, tokenOffset } of plans[number]) {
+    for (const { key, gaps, ending, yeses, acts, sends, polls, answerMs, tokenOffset } of plans[number]) {
       let step = 0;
       const next = () => (now = free(now + tickMs * gaps[step++ % gaps.length]));
-      const made = { client, key, asked: next() };
+      const made = { client, key, asked: next(), polls: polls.map((kind) => ({ kind, at: next() })) };
       election.bids.push(made);
       if (ending === 'leaves') Object.assign(made, { cancel: next(), refused: next() });
       else if (ending !== 'crashes-waiting') {
-        Object.assign(made, { won: next(), yes: [], acts: [], sent: [] });
+        Object.assign(made, { won: next(), yes: [], answerMs, acts: [], sent: [] });
         if (tokens) made.token = tokenOffset === 'same' ? 1 : made.won / tickMs + tokenOffset;
         for (let count = 0; count < yeses; count++) {
           if (sends) made.sent.push(next(), next(), next());
           if (checked) made.yes.push(next());
+          now += answerMs;
           if (acts) made.acts.push(next());
         }
         if (ending === 'loses' && checked) made.no = next();
@@ -53,25 +70,21 @@ function build({ plans, disturbances, checked, tokens }) {
         election.faults.push({ name: 'client-crash', target: client, from: next(), to: next() });
     }
   }
-  for (const { name, client, from, length } of disturbances) {
+  for (const { name, brief, client, from, length } of disturbances) {
     const start = free(from * tickMs);
-    const times = { from: start, to: free(start + (name === 'brief-pause' ? 1 + (length % 25) : length) * tickMs) };
-    if (name.endsWith('stall')) election.stalls.push({ target: name === 'stall' ? client : undefined, ...times });
-    else
-      election.faults.push({
-        name: name.replace('brief', 'client'),
-        target: name === 'kill' ? 'n1' : client,
-        ...times,
-      });
+    const times = { from: start, to: free(start + (brief ? 1 + (length % 25) : length) * tickMs) };
+    const target = { kill: 'n1', 'store-stall': 'store', 'runner-stall': undefined, stall: client };
+    const list = name.endsWith('stall') ? election.stalls : election.faults;
+    list.push({ name, target: name in target ? target[name] : client, ...times });
   }
   election.checked = election.bids.some(({ yes, no }) => yes?.length > 0 || no !== undefined);
-  return { ...election, end: Math.max(...taken) + tickMs };
+  return { ...election, end: Math.max(...taken) + 50 * tickMs };
 }
 
 export const randomElections = fc
   .record({
     plans: fc.array(fc.array(bid, { maxLength: 3 }), { minLength: clients.length, maxLength: clients.length }),
-    disturbances: fc.array(disturbance, { maxLength: 3 }),
+    disturbances: fc.array(disturbance, { maxLength: 6 }),
     checked: fc.constantFrom(true, true, true, false),
     tokens: fc.boolean(),
   })
@@ -82,7 +95,8 @@ export const historyOfElection = ({ bids, faults, stalls, end }) =>
     ...bids.map(({ client, won, refused, ...rest }) =>
       won === undefined ? waits(client, rest.asked, refused, rest) : term(client, won, rest),
     ),
+    ...bids.flatMap(({ client, key, polls }) => polls.map(({ kind, at }) => message(kind, client, at, { key }))),
     ...faults.map(({ name, target, from, to }) => fault(name, target, from, to)),
-    ...stalls.map(({ target, from, to }) => stall({ client: target }, from, to)),
+    ...stalls.map(({ target, from, to }) => stall(target === 'store' ? { store: true } : { client: target }, from, to)),
     endsAt(end),
   );

@@ -35,8 +35,17 @@ export function term(client, won, details = {}) {
   ].flat();
 }
 
-export function fault(name, target, from, to) {
-  const value = { id: processes++, fault: name, description: `${target} met ${name}`, targets: [target] };
+/** `kind` is `sent`, `received` or `printed`. */
+export const message = (kind, client, at, { key = 'k', ...fields } = {}) => call(kind, key, { client, ...fields }, at);
+
+/** The first and the last event of an episode, whose victim is c0 unless the plan names another. */
+export const episode = (key, from, to, { finished = true, ...plan } = {}) => [
+  ...call('episode', key, { purpose: 'try', victim: 'c0', faults: [], variant: '', ...plan }, from),
+  ...call('episode-end', key, { finished }, to),
+];
+
+export function fault(name, target, from, to, landed = true) {
+  const value = { id: processes++, fault: name, description: `${target} met ${name}`, targets: [target], landed };
   const mark = (f, ms) => ({ ms, process: 'nemesis', type: 'info', f, value });
   return [mark('start', from), mark('stop', to)];
 }
@@ -44,7 +53,7 @@ export function fault(name, target, from, to) {
 /** `who` is `{client}`, `{store: true}`, or `{}` for the runner. */
 export const stall = (who, from, to) => call('stall', null, { ...who, ms: to - from }, to);
 
-export const endsAt = (ms) => call('end', null, null, ms);
+export const endsAt = (ms, value = null) => call('end', null, value, ms);
 
 export const bounds = (value) => call('bounds', null, value, 0);
 

@@ -1,0 +1,180 @@
+// What became of each episode, and what the episodes leave open once their repeats are counted.
+import { count, number } from '../../history/counting.ts';
+import { duration } from '../../history/duration.ts';
+import type { EpisodeResult, Episodes } from '../../judgement.ts';
+import { slot } from '../../slot.ts';
+import { type Breach, kindOf } from './guarantees.ts';
+import { keyName } from './story.ts';
+import type { Fault } from './terms/disturbances.ts';
+import type { Episode } from './terms/episode.ts';
+import { amountToStalling, stallsAround, stallsOfEpisode } from './terms/stalls.ts';
+import type { Election, KeyElection } from './terms/terms.ts';
+import { lengthOf, longestOf } from './terms/time-spans.ts';
+
+type EpisodeKey = KeyElection & { episode: Episode };
+
+/** The breaches of a history, by whether stalls could explain them. */
+export interface Breaches {
+  violations: Breach[];
+  doubtful: Breach[];
+}
+
+/** Something that keeps a guarantee from holding. */
+export interface Doubt {
+  guarantee: Breach['guarantee'];
+  ofKey: KeyElection;
+  reason: string;
+}
+
+export const landedFaults = ({ faults }: KeyElection): Fault[] =>
+  faults.all.filter(({ window }) => window.landed !== false);
+
+function didAllLand(ofKey: EpisodeKey): boolean {
+  const landed = landedFaults(ofKey).map(({ window }) => window.name);
+  const { faults } = ofKey.episode.plan;
+  const times = (names: readonly string[], name: string) => names.filter((other) => other === name).length;
+  return faults.every((name) => times(landed, name) >= times(faults, name));
+}
+
+const isCounted = ({ purpose }: Episode['plan']): boolean => purpose === 'learn' || purpose === 'try';
+
+export class EpisodeOutcomes {
+  readonly #results = new Map<KeyElection, EpisodeResult>();
+  /** By the key of the episode that they repeat, in their order. */
+  readonly #repeats = new Map<string, EpisodeKey[]>();
+  readonly #keys: EpisodeKey[];
+
+  constructor(
+    private readonly election: Election,
+    private readonly breaches: Breaches,
+  ) {
+    this.#keys = election.keys.filter((ofKey): ofKey is EpisodeKey => ofKey.episode !== undefined);
+    for (const ofKey of this.#keys) {
+      const { plan, finished } = ofKey.episode;
+      const [sure, doubtful] = [breaches.violations, breaches.doubtful].map((all) =>
+        all.filter((breach) => breach.ofKey === ofKey),
+      );
+      const withoutBreach = !finished ? 'unfinished' : didAllLand(ofKey) ? 'passed' : 'missed';
+      this.#results.set(ofKey, {
+        ...plan,
+        outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
+        kinds: [...new Set(sure.map(kindOf))],
+        stalled: doubtful.length > 0 || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
+      });
+      if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
+    }
+  }
+
+  /** Nothing for a history without episodes. */
+  counts(): Episodes | undefined {
+    const { planned } = this.election;
+    if (this.#keys.length === 0 && planned === undefined) return undefined;
+    const outcomes = this.#counted().map((ofKey) => this.#outcomeWithRepeats(ofKey));
+    return {
+      planned: Math.max(planned ?? 0, outcomes.length),
+      run: outcomes.filter((outcome) => outcome !== 'missed' && outcome !== 'unfinished').length,
+      broken: outcomes.filter((outcome) => outcome === 'broken').length,
+      all: [...this.#results.values()],
+    };
+  }
+
+  doubts(): Doubt[] {
+    const certain = new Set(this.breaches.violations.map(kindOf));
+    const open = this.breaches.doubtful.filter((breach) => !certain.has(kindOf(breach)) && !this.#isDropped(breach));
+    const unfinished = this.#counted().filter((ofKey) => this.#outcomeWithRepeats(ofKey) === 'unfinished');
+    const firstOfEach = [...new Map(open.toReversed().map((breach) => [breach.guarantee, breach])).values()];
+    return [
+      ...firstOfEach.map((breach) => ({ ...breach, reason: this.#blameStalls(breach) })),
+      ...unfinished.slice(0, 1).map((ofKey) => ({
+        guarantee: 'one-leader' as const,
+        ofKey,
+        reason: `${count(unfinished.length, 'episode')} never finished, such as that of ${ofKey.episode.plan.victim} on ${keyName(ofKey.key)}`,
+      })),
+    ];
+  }
+
+  /** What the episodes did not test. */
+  remarks(): string[] {
+    const counts = this.counts();
+    if (!counts) return [];
+    const counted = this.#counted();
+    const missed = counted.filter((ofKey) => this.#outcomeWithRepeats(ofKey) === 'missed');
+    const leftOut = counts.planned - counted.length;
+    const share = (part: number) =>
+      `${number(part)} of ${count(counts.planned, 'episode')} ${part === 1 ? 'was' : 'were'}`;
+    const names = [...new Set(missed.flatMap(({ episode }) => episode.plan.faults))].join(', ');
+    return [
+      leftOut > 0 ? `${share(leftOut)} left out, because the run ended first.` : [],
+      missed.length > 0 ? `${share(missed.length)} not counted as run, because a fault never landed (${names}).` : [],
+      this.#untestedTakeovers(),
+    ].flat();
+  }
+
+  #counted(): EpisodeKey[] {
+    return this.#keys.filter(({ episode }) => isCounted(episode.plan));
+  }
+
+  /** The episode that a key played or repeated, and all its repeats. */
+  #attemptsAt(ofKey: KeyElection): EpisodeKey[] {
+    const plan = ofKey.episode?.plan;
+    const original = plan?.purpose === 'repeat' ? plan.of : plan?.key;
+    const first = this.#keys.filter(({ episode }) => episode.plan.key === original);
+    return [...first, ...(this.#repeats.get(original ?? '') ?? [])];
+  }
+
+  #outcomeWithRepeats(ofKey: KeyElection): EpisodeResult['outcome'] {
+    const outcomes = this.#attemptsAt(ofKey).map((attempt) => this.#results.get(attempt)!.outcome);
+    return (['broken', 'passed', 'doubtful', 'unfinished'] as const).find((one) => outcomes.includes(one)) ?? 'missed';
+  }
+
+  /** An episode that only looks into a violation is never repeated, and that violation stands whatever it shows. */
+  #isDropped({ ofKey }: Breach): boolean {
+    const { episode } = ofKey;
+    if (episode?.plan.purpose === 'confirm' || episode?.plan.purpose === 'shorten') return true;
+    return this.#attemptsAt(ofKey).some((attempt) => {
+      const isLater = attempt.episode.beganAt > episode!.beganAt;
+      return isLater && attempt.episode.finished && didAllLand(attempt) && !this.#results.get(attempt)!.stalled;
+    });
+  }
+
+  #blameStalls(breach: Breach): string {
+    const { election } = this;
+    const { headline } = breach.describe();
+    const attempts = this.#attemptsAt(breach.ofKey).map((attempt) => stallsOfEpisode(attempt, election));
+    for (const client of attempts.length > 1 ? breach.clients : []) {
+      // A stall that others shared is the machine's.
+      const own = attempts.map((stalls) => stalls.filter(({ of }) => of === client));
+      const alone = attempts.every(
+        (stalls) =>
+          !amountToStalling(
+            stalls.filter(({ of }) => of !== client),
+            election.lease,
+          ),
+      );
+      if (!alone || own.some((stalls) => stalls.length === 0)) continue;
+      const longest = duration(lengthOf(longestOf(own.flat())!));
+      return `${headline}, but ${client} keeps stalling by itself, for up to ${longest} in ${attempts.length} tries; look for a call that blocks it, or use a longer TTL`;
+    }
+    const longest = longestOf(stallsAround(breach, election))!;
+    return `${headline}, but a stall may have been the cause: ${longest.of} stalled for ${duration(lengthOf(longest))}; use a longer TTL or a quieter machine`;
+  }
+
+  #untestedTakeovers(): string[] {
+    const meant = this.#keys.filter((ofKey) => ofKey.episode.takeover && didAllLand(ofKey));
+    const tookOver = meant.filter((ofKey) =>
+      ofKey.terms.some(({ client, returnedAt }) =>
+        landedFaults(ofKey).some(
+          ({ from, to, kind }) =>
+            client !== ofKey.episode.plan.victim && returnedAt > from && (returnedAt <= to || kind === 'crash'),
+        ),
+      ),
+    );
+    if (tookOver.length === 0) return ['No takeover was tested: no rival won while a leader was under a fault.'];
+    const faultsOf = (keys: readonly EpisodeKey[]) => new Set(keys.flatMap(({ episode }) => episode.plan.faults));
+    const tested = faultsOf(tookOver);
+    const without = [...faultsOf(meant)].filter((fault) => !tested.has(fault));
+    return without.length > 0
+      ? [`No takeover was tested under ${without.join(', ')}: no rival won while it lasted.`]
+      : [];
+  }
+}

@@ -1,0 +1,42 @@
+import type { Operation } from '../../../history/history.ts';
+import { bare } from '../../../history/spelling.ts';
+import { fieldsOf, isList } from '../../../history/values.ts';
+import type { EpisodeResult } from '../../../judgement.ts';
+import { bad, fieldOf, textIn } from './fields.ts';
+
+/** What the history says of the episode that a key was used for. */
+export interface Episode {
+  plan: Omit<EpisodeResult, 'outcome' | 'kinds' | 'stalled'>;
+  /** Whether its fault was meant to outlast a lease that the victim held. */
+  takeover: boolean;
+  /** The earlier episode that its fresh clients went through first. */
+  after?: string;
+  beganAt: number;
+  finished: boolean;
+}
+
+const purposes = ['warm-up', 'learn', 'try', 'repeat', 'confirm', 'shorten'] as const;
+
+export function episodeOf(operation: Operation, beganAt: number): Episode {
+  const purpose = purposes.find((known) => known === fieldOf(operation, 'purpose'));
+  const [victim, faults] = [textIn(operation, 'victim'), fieldOf(operation, 'faults')];
+  if (!purpose || !victim || !isList(faults)) {
+    throw bad(operation, `needs a victim, a list of faults, and one of the purposes ${purposes.join(', ')}`);
+  }
+  const { phase, number } = fieldsOf(fieldOf(operation, 'place'));
+  return {
+    plan: {
+      key: bare(operation.key),
+      purpose,
+      of: textIn(operation, 'of'),
+      victim,
+      place: typeof phase === 'string' && typeof number === 'number' ? { phase, number } : undefined,
+      faults: faults.map(bare).filter((fault) => fault !== 'none'),
+      variant: textIn(operation, 'variant') ?? '',
+    },
+    takeover: fieldOf(operation, 'takeover') === true,
+    after: textIn(operation, 'after'),
+    beganAt,
+    finished: false,
+  };
+}

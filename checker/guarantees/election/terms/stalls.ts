@@ -1,0 +1,37 @@
+// The one rule about stalls. A stall excuses nothing: it only leaves in doubt a violation that it could explain.
+import type { Stall } from './disturbances.ts';
+import type { Election, KeyElection } from './terms.ts';
+import { coveredTime, type TimeSpan } from './time-spans.ts';
+
+/** A time in which some clients broke a guarantee. */
+export interface Misbehaviour extends TimeSpan {
+  clients: readonly string[];
+  /** The shortest delay that could make a sound lock do the same. Infinity if none could. */
+  excess: number;
+}
+
+/** An episode ran without stalling if stalls took less than this share of any one lease. */
+const stalledShare = 0.2;
+
+const withLeaseBefore = ({ from, to }: TimeSpan, lease: number): TimeSpan => ({ from: from - lease, to });
+
+export const stallsAround = (one: Misbehaviour, { disturbances, lease }: Election): Stall[] =>
+  disturbances.stalls(one.clients, withLeaseBefore(one, lease));
+
+/**
+ * Whether the stalls of those clients, of the store and of Fencepost add up to the excess.
+ *
+ *     |--- one lease ---|--- violation ---|
+ *          ===   =====        ==              stalls that count
+ */
+export function couldBeStalls(one: Misbehaviour, election: Election): boolean {
+  const stalled = coveredTime(withLeaseBefore(one, election.lease), stallsAround(one, election));
+  return stalled > 0 && stalled >= one.excess;
+}
+
+export const stallsOfEpisode = ({ clients, episode, end }: KeyElection, { disturbances }: Election): Stall[] =>
+  disturbances.stalls(clients, { from: episode!.beganAt, to: end });
+
+/** Whether stalls take so much of some lease that a repeat with them proves nothing. */
+export const amountToStalling = (stalls: readonly Stall[], lease: number): boolean =>
+  stalls.some(({ from }) => coveredTime({ from, to: from + lease }, stalls) >= stalledShare * lease);

@@ -16,7 +16,7 @@ function projectOf(file: string): string {
   const source = readFileSync(join(import.meta.dirname, file), 'utf8');
   const servers = /needsServers\((redis|etcd)\)|needs\('(redis|etcd)/;
   const heavy =
-    /needsServers\((?!(redis|etcd)\))|needs\((?!')|needs\('(java|mvn|go|docker)|needs(Engine|Chromium)|\.needed\b|useNacos\(/;
+    /needsServers\((?!(redis|etcd)\))|needs\((?!')|needs\('(java|mvn|go|docker)|needsEngine|\.needed\b|useNacos\(/;
   if (heavy.test(source)) return 'alone';
   return servers.test(source) ? 'servers' : 'slow';
 }

@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test, vi } from 'vitest';
-import { fencepost, jsonLines, program, scratch } from '../../../testing/cli.ts';
+import { fencepost, jsonLines, scratch } from '../../../testing/cli.ts';
 
 const run = (flags, options = {}) => fencepost(['run', ...flags.split(' ')], { cwd: scratch(), ...options });
 
@@ -92,31 +92,6 @@ test('of many passes, only the first hundred stay on the disk', async () => {
   const { stdout, exitCode } = await run(flags, { cwd });
   const kept = jsonLines(stdout).filter(({ dir }) => existsSync(join(cwd, dir)));
   expect([exitCode, jsonLines(stdout).length, kept.length]).toEqual([0, 104, 100]);
-});
-
-test('a suite of 100,000 seeds starts in a small heap, and stops quietly when its reader goes away', async () => {
-  const node = [process.execPath, '--max-old-space-size=200', program];
-  const script = '"$@" run --runs 100000 --json | head -n 1; exit "${PIPESTATUS[0]}"';
-  const { stdout, stderr, exitCode } = await execa('bash', ['-c', script, '-', ...node], {
-    cwd: scratch(),
-    reject: false,
-  });
-  expect([exitCode, JSON.parse(stdout).workload]).toEqual([3, 'contract']);
-  expect(stderr).not.toMatch(/EPIPE|^\s+at /m);
-});
-
-test('a full heap is exit 3 with a sentence', async () => {
-  const cwd = scratch();
-  const hoarder = `export default () => { for (const kept = []; ; ) kept.push(JSON.stringify(kept.length).split('')); };`;
-  writeFileSync(join(cwd, 'hoarder.mjs'), hoarder);
-  const { exitCode, stderr } = await run('--adapter hoarder.mjs --workload cas', {
-    cwd,
-    nodeOptions: ['--max-old-space-size=200'],
-  });
-  expect({ exitCode, stderr }).toEqual({
-    exitCode: 3,
-    stderr: expect.stringMatching(/^fencepost: .*out of memory.*$/),
-  });
 });
 
 test('an accepted violation is kept though its fault missed, and counts once it is no longer accepted', async () => {

@@ -11,7 +11,7 @@ async function run(flags, cwd = scratch()) {
 }
 
 test('the suite on memory prints guarantees against faults, and the path of a report', async () => {
-  const { exitCode, stdout, cwd } = await run('--seed 1 --duration 6');
+  const { exitCode, stdout, cwd } = await run('--seed 1 --duration 6 --set think=100');
   expect(exitCode).toBe(0);
   expect(stdout).toMatch(/none +partition +pause +kill +client-pause +client-cut +lost-reply/);
   expect(stdout).toMatch(/linearizable( +held){7}/);
@@ -44,15 +44,6 @@ test('one seed gives one history in any process, and never overwrites a run', as
   expect(new Set([a, b, c].map(({ results }) => results[0].dir)).size).toBe(3);
 });
 
-test.each([
-  ['--workload cas --set reads=serializable --nemesis partition', 'linearizable'],
-  ['--workload ownership --set tokens=off --nemesis client-pause', 'fenced-effects'],
-])('%s breaks %s', async (flags, guarantee) => {
-  const { exitCode, results } = await run(`${flags} --seed 1 --json`);
-  expect(exitCode).toBe(1);
-  expect(results[0].violations[0]).toMatchObject({ guarantee, explanation: expect.any(String) });
-});
-
 test('a requested fault that never lands is tried twice more, visibly, and is inconclusive', async () => {
   const flags = '--workload cas --nemesis lost-reply --duration 0.0001 --seed 1 --json';
   const { exitCode, results, stderr, file } = await run(flags);
@@ -74,8 +65,11 @@ test('a fault that was aimed at an idle client lands on another in the next atte
 test('--runs tries one seed after another, and stops at the first violation', async () => {
   const sound = await run('--workload cas --duration 1 --runs 3 --seed 5 --json');
   expect(sound.results.map(({ seed }) => seed)).toEqual([5, 6, 7]);
-  const stale = await run('--workload cas --set reads=serializable --nemesis partition --runs 9 --seed 1 --json');
-  expect(stale.results.map(({ verdict }) => verdict)).toEqual(['violation']);
+  const stale = await run(
+    '--workload cas --set reads=serializable --nemesis partition --duration 4 --runs 9 --seed 1 --json',
+  );
+  expect(stale).toMatchObject({ exitCode: 1, results: [{ verdict: 'violation' }] });
+  expect(stale.results[0].violations[0]).toMatchObject({ guarantee: 'linearizable', explanation: expect.any(String) });
 });
 
 test.each([

@@ -58,6 +58,8 @@ export class ConnectedClient {
   store: Store = {};
   /** Is told that its process stalled at some time in the last `ms`. */
   onStall: ((ms: number) => void) | undefined;
+  /** Is told what it prints. */
+  onPrinted: ((text: string) => void) | undefined;
   readonly #connection: ClientConnection;
   readonly #setting: ClientSetting;
   readonly #log: (text: string) => void;
@@ -76,7 +78,10 @@ export class ConnectedClient {
     this.sent = link === noLink ? undefined : () => link.sent();
     this.#connection = connection;
     this.#setting = setting;
-    this.#log = boundedLog((text) => setting.context.log(`c${id}-adapter`, text));
+    this.#log = boundedLog((text) => {
+      setting.context.log(`c${id}-adapter`, text);
+      this.onPrinted?.(text);
+    });
     this.#random = randomOf(setting.seed, id);
   }
 

@@ -1,5 +1,5 @@
 import type { Clock } from '../nemesis/clock.ts';
-import type { Heal, Link } from '../nemesis/cluster.ts';
+import type { Data, Heal, Link, LinkWatcher } from '../nemesis/cluster.ts';
 import type { Direction, Ending, Kind, Message, Rule } from '../nemesis/rule.ts';
 
 /** One connection of a link. */
@@ -14,6 +14,15 @@ export interface LinkConnection {
 /** Takes a message that no rule holds any more. `ending` is set if it must be withheld. */
 type Arrive = (ending?: Ending) => void;
 
+/** What a link knows of a message. `content` is asked for only if somebody watches. */
+export interface Passing {
+  kind: Kind;
+  direction: Direction;
+  /** By default that of its connection's latest request. */
+  number?: number;
+  content?: () => Pick<Data, 'bytes' | 'words'>;
+}
+
 interface RuleInForce {
   rule: Rule;
   /** A function for each message that it holds now, oldest first, which lets that message go. */
@@ -23,6 +32,7 @@ interface RuleInForce {
 
 /** What the real and the simulated link share: it numbers their messages, and puts each before the rules in force. */
 export abstract class RuledLink implements Link {
+  watcher: LinkWatcher | undefined;
   /** The connections that a rule can reset. */
   protected readonly open = new Set<LinkConnection>();
   readonly #clock: Pick<Clock, 'now' | 'after'>;
@@ -63,9 +73,19 @@ export abstract class RuledLink implements Link {
   }
 
   /** Calls `arrive` as soon as no rule holds the message, which is at once if none is in force. */
-  protected pass(connection: LinkConnection, kind: Kind, direction: Direction, arrive: Arrive, number?: number): void {
-    if (this.#rules.size === 0) arrive();
-    else this.#ask(this.#message(connection, kind, direction, number), arrive, new Set());
+  protected pass(connection: LinkConnection, { kind, direction, number, content }: Passing, arrive: Arrive): void {
+    const watched = content && this.watcher;
+    if (!watched && this.#rules.size === 0) return arrive();
+    const message = this.#message(connection, kind, direction, number);
+    const data = watched && { ...message, ...content() };
+    const deliver: Arrive = (ending) => {
+      if (data && direction === 'to-client' && !ending) this.watcher?.received(data);
+      arrive(ending);
+    };
+    const ask = (): void => this.#ask(message, deliver, new Set());
+    const held = data && direction === 'to-server' && watched.sent(data);
+    if (held) void held.then(ask);
+    else ask();
   }
 
   #message({ id, host, latest }: LinkConnection, kind: Kind, direction: Direction, number = latest): Message {

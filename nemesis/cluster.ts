@@ -1,4 +1,4 @@
-import type { Rule } from './rule.ts';
+import type { Message, Rule } from './rule.ts';
 
 /** Undoes a fault, and returns whether the fault was seen to take effect. */
 export type Heal = () => Promise<boolean>;
@@ -32,10 +32,22 @@ export interface Servers {
   settle(signal: AbortSignal): Promise<void>;
 }
 
+/** A message with data in it. `words` are its first ones, where it is text that may be shown. */
+export type Data = Message & { bytes: number; words?: string };
+
+/** Sees the data that passes through a link. */
+export interface LinkWatcher {
+  /** A request has reached the link. No rule sees it until what this returns has resolved. */
+  sent(request: Data): Promise<void> | undefined;
+  /** The server's data is handed to the client. */
+  received(data: Data): void;
+}
+
 /** The network between one client and the servers. Its faults may overlap. */
 export interface Link {
   /** How many requests, or chunks of bytes, the client has sent through it. */
   sent(): number;
+  watcher?: LinkWatcher;
   /** Puts a rule in force. Healing lets go what it holds. It has landed if it held, lost or reset something. */
   apply(rule: Rule): Heal;
   /** Present where the kernel can drop the packets to some servers, so that keepalives fail too. */

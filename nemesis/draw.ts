@@ -2,8 +2,7 @@
 import fc from 'fast-check';
 import type { ChosenFault } from './choose.ts';
 import { type Dice, type Fault, type FaultTiming, rotated } from './fault.ts';
-import { partsOf } from './faults.ts';
-import { clientNames, ms, type PlannedFault, singly } from './schedule.ts';
+import { clientNames, ms, type PlannedFault } from './schedule.ts';
 
 export interface FaultRequest {
   faults: readonly ChosenFault[];
@@ -79,25 +78,5 @@ export function randomFaults(request: FaultRequest): fc.Arbitrary<PlannedFault[]
         }));
       }),
     ),
-  );
-}
-
-/**
- * Draws what a workload's own faults leave open: their parameters, and the targets that no trigger decides. A triggered
- * fault takes its variants in their order, since the workload may have time for only the first.
- */
-export function completed(own: fc.Arbitrary<PlannedFault[]>, request: FaultRequest): fc.Arbitrary<PlannedFault[]> {
-  const chosen = request.faults.flatMap(({ parts }) => parts);
-  return fc.tuple(own, die).map(([faults, offset]) =>
-    faults.flatMap((planned, position) => {
-      const nth = faults.slice(0, position).filter(({ fault }) => fault === planned.fault).length;
-      const parts = partsOf(planned.fault).map((part) => chosen.find(({ name }) => name === part)!);
-      const followsTrigger = planned.when !== undefined || planned.overlap;
-      const thrown = { nth, offset: followsTrigger ? 0 : offset, pick: offset + position };
-      return singly(planned).map((single, at): PlannedFault => {
-        const drawn = decide(parts[at], parts.slice(0, at), thrown, request);
-        return { ...drawn, ...single, on: followsTrigger && parts[at].clients ? undefined : drawn.on };
-      });
-    }),
   );
 }

@@ -2,6 +2,9 @@ import type { z } from 'zod';
 import type { Clock } from './clock.ts';
 import { type ActorHandle, type ClientHandle, type Heal, healAll, type Servers } from './cluster.ts';
 import { listed } from './lists.ts';
+import { atPlace, messageAt } from './place.ts';
+import type { Rule } from './rule.ts';
+import type { Place } from './trigger.ts';
 
 /** What a fault does to the clients that it strikes, or else `servers`. Judges go by this, and never by its name. */
 export type Effect = 'pause' | 'crash' | 'link' | 'clock' | 'servers';
@@ -59,6 +62,8 @@ export interface Dice {
 export interface Strike {
   nodes: readonly string[];
   clients: readonly ClientHandle[];
+  /** Where its one client is, if that is what it waited for. */
+  place?: Place;
   /** The node that leads now. It is looked up only for a fault that strikes nodes. */
   leader?: string;
   servers?: Servers;
@@ -105,11 +110,18 @@ export function onNode(
   };
 }
 
-export function onClients({ clients }: Strike, happened: string, inject: (client: ClientHandle) => Heal): Injection {
+export function onClients({ clients, place }: Strike, happened: string, inject: (client: ClientHandle) => Heal): Injection {
   const names = clients.map(({ name }) => name);
   return {
-    description: `${names.length > 1 ? 'clients' : 'client'} ${listed(names)} ${happened}`,
+    description: `${names.length > 1 ? 'clients' : 'client'} ${listed(names)} ${happened}${place ? ` ${atPlace(place)}` : ''}`,
     targets: names,
     inject: async () => healAll(clients.map(inject)),
   };
+}
+
+/** A fault of the one request at a strike's place, or of its reply. */
+export function onMessage(strike: Strike, which: 'request' | 'reply', happened: string, rule: Rule): Injection {
+  const [{ name, link }] = strike.clients;
+  const description = `${messageAt(name, strike.place!, which)} ${happened}`;
+  return { description, targets: [name], inject: async () => link.apply(rule) };
 }

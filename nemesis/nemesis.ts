@@ -7,7 +7,7 @@ import { isClient, type Length, msOf, type PlannedFault, singly } from './schedu
 import type { Firing, Triggers } from './trigger.ts';
 
 interface MarkedFault {
-  /** Pairs a start with its stop. It counts the plan's faults from 1, each part of `a+b` by itself. */
+  /** Pairs a start with its stop. It counts the run's faults from 1, each part of `a+b` by itself. */
   id: number;
   fault: string;
   effect: Effect;
@@ -29,6 +29,12 @@ export interface Nemesis {
   triggers: Triggers;
   /** Says that a fault did not take place as planned, and why. */
   missed(reason: string): void;
+  /** Says why a fault could not be injected or healed. */
+  failed(reason: string): void;
+  /** How many faults the run has had in other schedules. */
+  earlier?: number;
+  /** Aborts once a rival of the struck client has led. */
+  takenOver?: AbortSignal;
 }
 
 type NumberedFault = PlannedFault & { id: number };
@@ -113,13 +119,12 @@ class SchedulePlayer {
       if (planned.when || this.#msOf(planned.after) > 0) firing?.release();
       if (injecting) await this.#restBefore(planned);
       if (this.#stopped.aborted || (planned.when && !(firing = await this.#firingOf(planned, latestMs)))) break;
-      const heal = await (injecting = this.#inject(planned, firing?.client).catch(this.#fail));
+      const heal = await (injecting = this.#inject(planned, firing).catch(this.#fail));
       if (!heal) break;
       this.#injected.add(kindOf(group));
-      const held = this.#nemesis.clock.sleep(this.#msOf(planned.hold), this.#stopped);
       // Finding the leader for the next fault can be slow, and must not undo an overlap that was planned.
       healings.push(
-        held
+        this.#hold(planned)
           .then(() => injecting)
           .then(heal)
           .catch(this.#fail),
@@ -129,10 +134,16 @@ class SchedulePlayer {
     await Promise.all(healings);
   }
 
-  /** Returns the function that heals the fault, unless it was left out. `client` has fired a trigger of its group. */
-  async #inject(planned: NumberedFault, client: string | undefined): Promise<(() => Promise<void>) | undefined> {
+  async #hold({ hold, until }: PlannedFault): Promise<void> {
+    const { clock, takenOver } = this.#nemesis;
+    await clock.sleep(this.#msOf(hold), this.#stopped);
+    if (until && takenOver) await clock.sleep(this.#msOf('2lease'), AbortSignal.any([takenOver, this.#stopped]));
+  }
+
+  /** Returns the function that heals the fault, unless it was left out. `firing` is of a trigger of its group. */
+  async #inject(planned: NumberedFault, firing: Firing | undefined): Promise<(() => Promise<void>) | undefined> {
     const fault = faultNamed(planned.fault);
-    const injection = fault.aim(await this.#strikeOf(fault, planned, client), planned);
+    const injection = fault.aim(await this.#strikeOf(fault, planned, firing), planned);
     if ('whyNot' in injection) return this.#leaveOut(fault, injection.whyNot);
     const { description, targets } = injection;
     const occupied = targets.find((target) => this.#isOccupied(target, fault));
@@ -151,7 +162,8 @@ class SchedulePlayer {
   }
 
   /** Finds who is in each role now. A role passes over a target that an overlapping fault occupies. */
-  async #strikeOf(fault: Fault, planned: PlannedFault, client: string | undefined): Promise<Strike> {
+  async #strikeOf(fault: Fault, planned: PlannedFault, firing: Firing | undefined): Promise<Strike> {
+    const client = firing?.client;
     const { cluster, clock, timing, triggers } = this.#nemesis;
     const { servers } = cluster;
     const freeAmong = (names: readonly string[]): readonly string[] => {
@@ -170,6 +182,7 @@ class SchedulePlayer {
     return {
       nodes: all.filter((node) => strikesAll || on.includes(node) || node === asLeader),
       clients: cluster.clients.filter(({ name }) => on.includes(name)),
+      place: on.length === 1 && on[0] === client ? firing?.place : undefined,
       leader,
       servers,
       clock,
@@ -181,8 +194,9 @@ class SchedulePlayer {
     this.#nemesis.missed(`${name} was left out: ${reason}`);
   }
 
-  #restBefore(planned: PlannedFault | undefined): Promise<void> {
-    return this.#nemesis.clock.sleep(this.#msOf(planned?.at ?? planned?.after), this.#stopped);
+  async #restBefore(planned: PlannedFault | undefined): Promise<void> {
+    const restMs = this.#msOf(planned?.at ?? planned?.after);
+    if (restMs > 0) await this.#nemesis.clock.sleep(restMs, this.#stopped);
   }
 
   #msOf(length: Length | undefined): number {
@@ -207,24 +221,28 @@ class SchedulePlayer {
     disarm();
     if (!firing && !optional)
       this.#nemesis.missed(`the trigger of ${fault} never fired: no event matched ${JSON.stringify(when)}`);
-    return firing;
+    if (!firing || when!.age === undefined) return firing;
+    firing.release();
+    await clock.sleep(this.#msOf(when!.age as Length), this.#stopped);
+    return this.#stopped.aborted ? undefined : { ...firing, place: undefined };
   }
 }
 
 /**
  * Plays a schedule, and returns when the time is up and all is healed. If a fault cannot be injected or healed, or a
- * server dies, the other faults are healed and `missed` is told why.
+ * server dies, the other faults are healed and `failed` is told why.
  */
 export async function play(faults: readonly PlannedFault[], nemesis: Nemesis): Promise<void> {
-  const numbered = faults.flatMap(singly).map((planned, at) => ({ ...planned, id: at + 1 }));
+  const { earlier = 0 } = nemesis;
+  const numbered = faults.flatMap(singly).map((planned, at) => ({ ...planned, id: earlier + at + 1 }));
   try {
     await new SchedulePlayer(nemesis).play(numbered);
   } catch (error) {
     const description = (error as Error).message;
-    nemesis.missed(`the run went wrong: ${description}`);
+    nemesis.failed(`the run went wrong: ${description}`);
     // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
     const { servers, clients } = nemesis.cluster;
     const targets = [...(servers?.nodes ?? []), ...clients.map(({ name }) => name)];
-    nemesis.mark({ f: 'start', id: numbered.length + 1, fault: 'run-error', effect: 'servers', description, targets });
+    nemesis.mark({ f: 'start', id: earlier + numbered.length + 1, fault: 'run-error', effect: 'servers', description, targets });
   }
 }

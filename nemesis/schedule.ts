@@ -23,12 +23,14 @@ export interface PlannedFault {
   overlap?: boolean;
   /** Its start, from the start of the run and whatever else is in force then. It replaces `after`. */
   at?: Length;
-  /** After the rest, it waits for such an event. */
+  /** After the rest, it waits for such an event, or for a place: a `phase` and a `message`, or a `phase` and its `age`. */
   when?: Pattern;
   within?: Length;
   /** The run can pass without it. It is left out if its trigger does not fire, or if it is a repeat and the time is up. */
   optional?: boolean;
   hold: Length;
+  /** Makes it go on after `hold` until a rival of its client has led, for two more leases at most. */
+  until?: 'takeover';
   /** The fault's own parameters. */
   [parameter: string]: unknown;
 }
@@ -49,7 +51,7 @@ export const isClient = (target: string): boolean => target.startsWith('c');
 export function singly(planned: PlannedFault): PlannedFault[] {
   const names = partsOf(planned.fault);
   if (names.length === 1) return [planned];
-  const { after, overlap, at, when, within, optional, hold } = planned;
+  const { after, overlap, at, when, within, optional, hold, until } = planned;
   return names.map((fault, part) => {
     const { nodes, clients, parameters } = faultNamed(fault);
     const on = planned.on?.filter((target) => (isClient(target) ? clients : nodes));
@@ -58,6 +60,7 @@ export function singly(planned: PlannedFault): PlannedFault[] {
       on: on?.length ? on : undefined,
       ...(part === 0 ? { after, overlap, at, when, within, optional } : { overlap: true }),
       hold,
+      until,
       ...parameters?.parse(planned),
     };
   });
@@ -77,3 +80,10 @@ export function plannedStartsOf(faults: readonly PlannedFault[], timing: FaultTi
 /** How long the faults take, without the waits for their triggers. */
 export const lengthOf = (faults: readonly PlannedFault[], timing: FaultTiming): number =>
   Math.max(0, ...plannedStartsOf(faults, timing).map((startMs, at) => startMs + msOf(faults[at].hold, timing)));
+
+/** Whether a planned fault strikes a node. One that can strike both sides is kept to clients by its `on` or its trigger. */
+export const strikesServers = (planned: PlannedFault): boolean =>
+  singly(planned).some(({ fault, on }) => {
+    const { nodes, clients } = faultNamed(fault);
+    return nodes !== undefined && (!clients || (on ? !on.every(isClient) : !planned.when));
+  });

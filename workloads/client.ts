@@ -1,6 +1,7 @@
 import type { Elector, Store } from '../adapters/contract.ts';
 import type { Outcome, Value } from '../checker/history/history.ts';
-import type { ActorHandle } from '../nemesis/cluster.ts';
+import type { ActorHandle, LinkWatcher } from '../nemesis/cluster.ts';
+import type { Place } from '../nemesis/trigger.ts';
 
 export interface Request {
   f: string;
@@ -15,10 +16,17 @@ export interface Completion {
   error?: string;
 }
 
+/** Sees a client's messages, and the lines that it prints. */
+export interface ClientWatcher extends LinkWatcher {
+  printed(line: string): void;
+}
+
 /** One client of the store, recorded and subject to faults. It makes one call to the store at a time. */
 export interface Client {
-  /** From 0. Its processes in the history are `id`, `id + 2 × clients`, …; `id + clients` has its notes, and `id + 3 × clients` its stalls. */
+  /** From 0. */
   id: number;
+  /** Such as `c0`. */
+  name: string;
   /** Its keys live under the run's own prefix. Use it inside `call`; outside, only to see which methods it has. */
   store: Store;
   /**
@@ -30,8 +38,10 @@ export interface Client {
   observe(request: Request): void;
   /** Likewise for something that the client does, which no pause can hold back any more. */
   log(request: Request): void;
-  /** How many messages it has sent through its link, if it has one. */
-  sent(): number | undefined;
+  /** Replaces its watcher. */
+  watch(watcher: ClientWatcher | undefined): void;
+  /** If a fault was waiting for this place, returns the moment at which that fault is in force. */
+  reach(place: Place): Promise<void> | undefined;
   /** During a pause, returns its end. */
   paused(): Promise<void> | undefined;
   /** Lets the nemesis reach the process that runs on this client. */

@@ -2,13 +2,14 @@ import type { Arbitrary } from 'fast-check';
 import type { z } from 'zod';
 import type { Timing } from '../adapters/backend.ts';
 import type { ElectorFactory, Store } from '../adapters/contract.ts';
-import type { Judge } from '../checker/judgement.ts';
+import type { History } from '../checker/history/history.ts';
+import type { Judge, Judgement, Violation } from '../checker/judgement.ts';
 import type { ChosenFault } from '../nemesis/choose.ts';
 import type { Clock } from '../nemesis/clock.ts';
-import type { FaultRequest } from '../nemesis/draw.ts';
 import type { Ability } from '../nemesis/fault.ts';
 import type { PlannedFault } from '../nemesis/schedule.ts';
 import type { Client } from './client.ts';
+import type { RunControl } from './control.ts';
 
 /** What clients do, and which guarantees judge it. `Options` are its `--set` keys. */
 export interface Workload<Options = unknown, Plan = unknown> {
@@ -20,7 +21,9 @@ export interface Workload<Options = unknown, Plan = unknown> {
   bugs?: Readonly<Record<string, Record<string, string>>>;
   clients?: WorkloadClients;
   /** `false` for a workload that runs once through, with no faults and whatever the duration. */
-  faults: WorkloadFaults<Options> | false;
+  faults: WorkloadFaults | false;
+  /** Present if it runs episodes. It then plays the plan's faults itself. */
+  episodes?: WorkloadEpisodes<Plan>;
   /** What it leaves out is the usual. */
   pace?(options: Options, run: PaceRequest): Partial<Pace>;
   /** What the verdict must say of how it ran. */
@@ -35,14 +38,6 @@ export interface Workload<Options = unknown, Plan = unknown> {
   run(plan: Plan, context: WorkloadContext, options: Options): Promise<void>;
 }
 
-/** The start or the end of a fault, as the history marks it. */
-export interface FaultNotice {
-  edge: 'start' | 'stop';
-  fault: string;
-  /** Clients such as `c3`, or nodes such as `n1`. */
-  targets: readonly string[];
-}
-
 export interface WorkloadClients {
   count?: { usual: number; least: number; most: number };
   /** What a fault may do to them, if they are processes: a protocol's or an elector's. */
@@ -54,13 +49,36 @@ export interface WorkloadClients {
 }
 
 /** How a workload's faults differ from the random ones. */
-export interface WorkloadFaults<Options = unknown> {
+export interface WorkloadFaults {
   /** Triggered faults that come before the random ones, in a run that uses their kind. */
   opening?: readonly PlannedFault[];
   /** A fault that every run with faults uses, because the protocol is about it. */
   needs?: string;
-  /** Draws faults that take the place of the random ones. */
-  draw?(run: FaultRequest, options: Options): Arbitrary<PlannedFault[]>;
+}
+
+/** The part of a plan that a workload decides. */
+export interface FaultsAndSteps<Steps> {
+  faults: PlannedFault[];
+  steps: Steps;
+}
+
+export interface EpisodesRequest {
+  faults: readonly ChosenFault[];
+  timing: Timing;
+  /** `--duration`, if the user gave it. */
+  budgetMs?: number;
+  shard?: { index: number; count: number };
+}
+
+export interface WorkloadEpisodes<Steps = unknown> {
+  /** How many clients an episode has, unless the user says. */
+  clients: number;
+  /** What a scenario's `steps` may say. */
+  steps: z.ZodType<Steps>;
+  /** The plan that tries these faults at every request. A shard's has only the faults of which it has episodes. */
+  search(request: EpisodesRequest): FaultsAndSteps<Steps>;
+  /** The plan that repeats a violation alone, if it happened in an episode. */
+  again(violation: Violation, judgement: Judgement, history: History): FaultsAndSteps<Steps> | undefined;
 }
 
 export interface PaceRequest {
@@ -87,14 +105,14 @@ export interface WorkloadContext {
   timing: Timing;
   /** The faulty variant to run, if any. */
   bug?: string;
-  /** Aborts when the run's time is up, or the user interrupts it, and every fault is healed. */
+  /**
+   * Aborts when the run's time is up, or the user interrupts it, and every fault is healed. For a workload that plays the
+   * faults itself, it aborts when the run must end early.
+   */
   healed: AbortSignal;
   /** How long after `healed` the store may take to serve again: the TTL plus the failover time. */
   recoveryMs: number;
   /** Aborts when the final round should give up early, because the user is waiting. */
   stopNow: AbortSignal;
-  /** Calls the listener right after each mark is recorded. */
-  onFault?(listener: (notice: FaultNotice) => void): void;
-  /** Calls the listener after each measured stall, which lay within the last `ms`. `of` is a client's name, `runner` or `store`. */
-  onStall?(listener: (of: string, ms: number) => void): void;
+  control: RunControl;
 }

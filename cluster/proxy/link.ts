@@ -6,6 +6,7 @@ import type { Link } from '../../nemesis/cluster.ts';
 import type { Direction, Kind } from '../../nemesis/rule.ts';
 import { realClock } from '../clock.ts';
 import { type LinkConnection, RuledLink } from '../ruled-link.ts';
+import { firstWords } from './words.ts';
 
 const loopback = '127.0.0.1';
 const attemptsAtFreePorts = 20;
@@ -15,7 +16,7 @@ const closePorts = 2000;
 const silenceMs = 100;
 
 /** Sends a message in one direction of a connection: `deliver` runs once no rule holds it or an earlier one back. */
-type OrderedSender = (kind: Kind, deliver: () => unknown) => void;
+type OrderedSender = (kind: Kind, deliver: () => unknown, data?: Buffer) => void;
 
 /** A socket that has ended its own half cannot send a reset. */
 const reset = (socket: Socket): Socket => (socket.writable ? socket.resetAndDestroy() : socket.destroy());
@@ -24,6 +25,8 @@ const reset = (socket: Socket): Socket => (socket.writable ? socket.resetAndDest
 export interface LinkGuards extends Pick<Link, 'dropPackets'> {
   /** Whether a connection to one of its loopback ports may pass. */
   admits?(this: void, client: Socket): Promise<boolean>;
+  /** Whether a watcher is told the first words of each message. */
+  showsWords?: boolean;
 }
 
 /**
@@ -33,15 +36,17 @@ export interface LinkGuards extends Pick<Link, 'dropPackets'> {
 export class ProxyLink extends RuledLink {
   readonly dropPackets: Link['dropPackets'];
   readonly #admits: LinkGuards['admits'];
+  readonly #showsWords: boolean;
   readonly #dial: (address: Address) => Promise<Socket>;
   readonly #routes = new Map<string, Address>();
   readonly #listeners: Server[] = [];
   readonly #sockets = new Set<Socket>();
 
-  constructor(dial: (address: Address) => Promise<Socket>, { admits, dropPackets }: LinkGuards = {}) {
+  constructor(dial: (address: Address) => Promise<Socket>, { admits, dropPackets, showsWords = false }: LinkGuards = {}) {
     super(realClock());
     this.#dial = dial;
     this.#admits = admits;
+    this.#showsWords = showsWords;
     this.dropPackets = dropPackets;
   }
 
@@ -108,11 +113,12 @@ export class ProxyLink extends RuledLink {
     const queue: { step?: () => unknown }[] = [];
     // Once a message is withheld, nothing but the close follows it.
     let silent = false;
-    return (kind, deliver) => {
+    return (kind, deliver, data) => {
       if (silent && kind !== 'close') return;
       const entry: (typeof queue)[number] = {};
       queue.push(entry);
-      this.pass(connection, kind, direction, (ending) => {
+      const content = data && (() => ({ bytes: data.length, words: this.#showsWords ? firstWords(data) : undefined }));
+      this.pass(connection, { kind, direction, content }, (ending) => {
         entry.step = () => {
           if (kind === 'close' || !(silent || ending)) return deliver();
           silent = true;
@@ -128,14 +134,14 @@ export class ProxyLink extends RuledLink {
     if (client.destroyed) return void server.destroy();
     const toClient = this.#sender(connection, 'to-client', client);
     let answered = 0;
-    client.on('data', (request) => {
+    client.on('data', (request: Buffer) => {
       this.count(connection);
-      toServer('request', () => server.write(request));
+      toServer('request', () => server.write(request), request);
     });
-    server.setNoDelay().on('data', (data) => {
+    server.setNoDelay().on('data', (data: Buffer) => {
       const kind = answered < connection.latest ? 'reply' : 'push';
       answered = connection.latest;
-      toClient(kind, () => client.write(data));
+      toClient(kind, () => client.write(data), data);
     });
 
     let wasReset = false;

@@ -27,6 +27,7 @@ export async function linkClient(machines: Machines, recipe: Recipe, client: num
   );
   const link = new ProxyLink(async (server) => drops.add(await machines.dial(server, address)), {
     admits: isFromThisUser,
+    showsWords: true,
     dropPackets: (isCutOff) => drops.begin(hosts.filter(isCutOff)),
   });
   for (const node of hosts) await link.serve(node, recipe.ports);

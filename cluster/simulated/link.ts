@@ -36,9 +36,9 @@ export class SimulatedLink extends RuledLink {
 
   /**
    * Has the node run `apply`, at most once, and perhaps long after the client has given up. A `local` request needs
-   * only the node itself, and no leader.
+   * only the node itself, and no leader. `words` name it to a watcher.
    */
-  request<Reply>(apply: () => Reply, local = false): Promise<Reply> {
+  request<Reply>(words: string, apply: () => Reply, local = false): Promise<Reply> {
     const { cluster, node } = this;
     cluster.requests++;
     const connects = !this.#believed;
@@ -52,8 +52,11 @@ export class SimulatedLink extends RuledLink {
       };
       const fail = (error: Error): void => end(() => reject(error));
       const cancelTimeout = this.#environment.after(this.#timeoutMs, () => fail(new Error('timed out')));
-      const send = (kind: Kind, direction: Direction, arrive: () => void, its = number): void =>
-        this.pass(connection, kind, direction, (ending) => (ending ? this.#end(connection, ending) : arrive()), its);
+      const send = (kind: Kind, direction: Direction, arrive: () => void, text?: () => string): void => {
+        const content = text && (() => ({ bytes: 0, words: text() }));
+        const passing = { kind, direction, number: kind === 'connect' ? 0 : number, content };
+        this.pass(connection, passing, (ending) => (ending ? this.#end(connection, ending) : arrive()));
+      };
       const close = (error: Error): void => this.#afterTransit(() => send('close', 'to-client', () => fail(error)));
       if (!this.open.has(connection)) {
         this.#believed = false;
@@ -69,12 +72,13 @@ export class SimulatedLink extends RuledLink {
           () => {
             if (cluster.deaths.get(node) !== deaths) return;
             const answer = apply();
-            this.#afterTransit(() => send('reply', 'to-client', () => end(() => resolve(answer))));
+            const text = () => (JSON.stringify(answer) ?? 'ok').slice(0, 60);
+            this.#afterTransit(() => send('reply', 'to-client', () => end(() => resolve(answer)), text));
           },
         );
       };
-      const ask = (): void => send('request', 'to-server', serve);
-      this.#afterTransit(connects ? () => send('connect', 'to-server', ask, 0) : ask);
+      const ask = (): void => send('request', 'to-server', serve, () => words);
+      this.#afterTransit(connects ? () => send('connect', 'to-server', ask) : ask);
     });
   }
 
@@ -83,7 +87,8 @@ export class SimulatedLink extends RuledLink {
     const queue: (() => void)[] = [];
     const push = (): void => {
       const connection = this.#connection!;
-      this.pass(connection, 'push', 'to-client', (ending) => {
+      const content = () => ({ bytes: 0, words: 'a change' });
+      this.pass(connection, { kind: 'push', direction: 'to-client', content }, (ending) => {
         if (ending) this.#end(connection, ending);
         for (const deliver of queue.splice(0)) deliver();
       });

@@ -21,16 +21,16 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
     return options.reads === 'serializable' ? (cluster.lastSeen.get(node) ?? data()) : data();
   }
 
-  const read = <Answer>(look: (from: Map<string, string>) => Answer): Promise<Answer> =>
-    link.request(() => look(readable().values), options.reads === 'serializable');
+  const read = <Answer>(name: string, look: (from: Map<string, string>) => Answer): Promise<Answer> =>
+    link.request(name, () => look(readable().values), options.reads === 'serializable');
 
-  const write = <Answer>(value: string, apply: () => Answer): Promise<Answer> =>
+  const write = <Answer>(name: string, value: string, apply: () => Answer): Promise<Answer> =>
     value === '' && options.store === 'refuses-empty'
       ? Promise.reject(new NotApplied('the content is blank'))
-      : link.request(apply);
+      : link.request(name, apply);
 
   const tryAcquire: MetaStore['tryAcquire'] = (key, expected, next) => {
-    const send = () => write(next, () => (data().values.get(key) ?? null) === expected && change(key, next));
+    const send = () => write('tryAcquire', next, () => (data().values.get(key) ?? null) === expected && change(key, next));
     return options.store === 'retried-cas' ? send().catch(send) : send();
   };
 
@@ -45,12 +45,12 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
   }
 
   return {
-    get: (key) => read((from) => from.get(key) ?? null),
-    put: (key, value) => write(value, () => void change(key, value)),
+    get: (key) => read('get', (from) => from.get(key) ?? null),
+    put: (key, value) => write('put', value, () => void change(key, value)),
     putIfAbsent: (key, value) => tryAcquire(key, null, value),
     tryAcquire,
-    delete: (key) => link.request(() => data().values.has(key) && change(key, null)),
-    getWithPrefix: (prefix) => read((from) => new Map([...from].filter(([key]) => key.startsWith(prefix)))),
+    delete: (key) => link.request('delete', () => data().values.has(key) && change(key, null)),
+    getWithPrefix: (prefix) => read('getWithPrefix', (from) => new Map([...from].filter(([key]) => key.startsWith(prefix)))),
     async watch(prefix, listener) {
       const send = link.stream();
       let active = true;
@@ -62,7 +62,7 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
         watchers.delete(notify);
       };
       await link
-        .request(() => active && watchers.add(notify))
+        .request('watch', () => active && watchers.add(notify))
         .catch((error: unknown) => {
           stop();
           throw error;
@@ -71,7 +71,7 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
     },
 
     acquire: (key, owner, ttlMs) =>
-      link.request(() => {
+      link.request('acquire', () => {
         if (holder(key) !== undefined) return null;
         setLease(key, { owner, until: cluster.now() + ttlMs });
         const token = (data().counters.get('token') ?? 0) + 1;
@@ -79,9 +79,9 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
         return options.tokens === 'on' ? { token } : {};
       }),
     heartbeat: (key, owner, ttlMs) =>
-      link.request(() => holder(key) === owner && setLease(key, { owner, until: cluster.now() + ttlMs })),
+      link.request('heartbeat', () => holder(key) === owner && setLease(key, { owner, until: cluster.now() + ttlMs })),
     release: (key, owner) =>
-      link.request(() => {
+      link.request('release', () => {
         if (holder(key) === owner) setLease(key, undefined);
       }),
   };

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { type Heal, healAll, type Link } from '../cluster.ts';
 import { type Fault, onClients, type Strike } from '../fault.ts';
 import type { Rule } from '../rule.ts';
@@ -25,11 +26,19 @@ function keepResetting(link: Link, strike: Strike): Heal {
   };
 }
 
-/** Breaks the clients' connections, as a load balancer that restarts does. They can connect again at once. */
-export const connectionReset: Fault = {
+const refusing: Rule = ({ kind }) => (kind === 'open' || kind === 'connect' ? 'reset' : 0);
+
+const parameters = z.object({ refuse: z.boolean('give true or false').optional() });
+
+/** Breaks the clients' connections, as a load balancer that restarts does. Unless it refuses, they can connect again at once. */
+export const connectionReset: Fault<z.infer<typeof parameters>> = {
   name: 'connection-reset',
   effect: 'link',
   clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 1.2 * ttlMs,
-  aim: (strike) => onClients(strike, 'began to have connections reset', ({ link }) => keepResetting(link, strike)),
+  parameters,
+  aim: (strike, { refuse }) =>
+    refuse
+      ? onClients(strike, 'began to have connections reset and refused', ({ link }) => link.apply(refusing))
+      : onClients(strike, 'began to have connections reset', ({ link }) => keepResetting(link, strike)),
 };

@@ -1,7 +1,8 @@
 import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { z } from 'zod';
-import { type Fault, onClients } from '../fault.ts';
+import { type Fault, onClients, onMessage } from '../fault.ts';
+import { isRequestAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
 
 /** One request in so many is very late. */
@@ -30,5 +31,5 @@ export const latency: Fault<z.infer<typeof parameters>> = {
   parameters,
   draw: ({ pick }) => ({ seed: pick }),
   aim: (strike, { seed = 0 }) =>
-    onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
+    strike.place ? onMessage(strike, 'request', 'was late', (message) => (isRequestAt(strike.place!, message) ? Infinity : 0)) : onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
 };

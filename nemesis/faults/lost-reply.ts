@@ -1,5 +1,7 @@
-import { type Fault, onClients } from '../fault.ts';
+import { type Fault, onClients, onMessage } from '../fault.ts';
+import { isReplyAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
+import type { Place } from '../trigger.ts';
 
 /**
  * Loses the first reply, so that it lands on a client that makes few calls too, and then one now and then. The gaps vary,
@@ -14,11 +16,16 @@ export function losingReplies(): Rule {
   };
 }
 
+function losingOneReply(place: Place): Rule {
+  let lost = 0;
+  return (message) => (message.kind !== 'close' && isReplyAt(place, message) && lost++ === 0 ? 'lose' : 0);
+}
+
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */
 export const lostReply: Fault = {
   name: 'lost-reply',
   effect: 'link',
   clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: (strike) => onClients(strike, 'began to lose replies', ({ link }) => link.apply(losingReplies())),
+  aim: (strike) => strike.place ? onMessage(strike, 'reply', 'was lost', losingOneReply(strike.place)) : onClients(strike, 'began to lose replies', ({ link }) => link.apply(losingReplies())),
 };

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Fault, onClients } from '../fault.ts';
+import { type Fault, onClients, onMessage } from '../fault.ts';
+import { isReplyAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
 
 const parameters = z.object({ 'prompt-replies': z.int('give a whole number').min(0).optional() });
@@ -21,7 +22,7 @@ export const slowReply: Fault<z.infer<typeof parameters>> = {
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   parameters,
   aim: (strike, { 'prompt-replies': prompt = 0 }) =>
-    onClients(strike, 'began to get replies late', ({ link }) =>
+    strike.place ? onMessage(strike, 'reply', 'was late', (message) => (isReplyAt(strike.place!, message) ? Infinity : 0)) : onClients(strike, 'began to get replies late', ({ link }) =>
       link.apply(lateReplies(2 * strike.ttlMs, prompt, link.sent())),
     ),
 };

@@ -11,6 +11,7 @@ import {
   truncateSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { stringify } from 'yaml';
 import { mask, maskDistinct } from '../../secrets/mask.ts';
 import { mapTexts } from '../../secrets/placeholders.ts';
 import { replaceFile } from './replace-file.ts';
@@ -68,6 +69,11 @@ export const saveSuite = (dir: string, record: SuiteRecord): void =>
   save(join(dir, files.suite), JSON.stringify(record, null, 2));
 
 export const savePlan = (dir: string, plan: unknown): void => save(join(dir, files.plan), JSON.stringify(plan));
+
+export function saveScenario(file: string, scenario: unknown): void {
+  mkdirSync(dirname(file), { recursive: true });
+  replaceFile(file, stringify(scenario, { aliasDuplicateObjects: false }));
+}
 
 /** Moves a run into a folder of that name inside its own, to make room for another attempt. */
 export function setAside(dir: string, name: string): void {

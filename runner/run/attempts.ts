@@ -9,11 +9,12 @@ const mostAttempts = 3;
 
 /**
  * A violation is never tried again, since the next attempt might not show it. Nor is a malfunction, which ends a run
- * before its fault can land.
+ * before its fault can land. Episodes have already been repeated one by one.
  */
 const deservesAnotherAttempt = (record: RunRecord): boolean =>
   record.verdict !== 'violation' &&
   !record.interrupted &&
+  !record.episodes &&
   flawsOf(record).some(({ kind }) => kind === 'fault-missed' || kind === 'no-fault-landed');
 
 export const redraw = ({ spec }: Trial, attempt: number): Plan => drawPlan(spec, attempt);

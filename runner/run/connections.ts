@@ -29,6 +29,8 @@ export interface RunConnections extends Pick<ClientSetting, 'prefix' | 'faults' 
   /** What cannot be done to some of them. */
   lacks: Lacks;
   storeProbe?: StoreProbe;
+  /** Starts as many clients again, while the run goes on. They join `all`. */
+  startMore(): Promise<ConnectedClient[]>;
   close(): Promise<unknown>;
 }
 
@@ -53,13 +55,18 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
   // One more client of ours, which no fault of clients touches.
   const prober = recordsStalls ? await testbed.connect(count) : undefined;
   const close = () => Promise.all([...all, prober].map(async (client) => client?.close()));
+  async function prepareMore(): Promise<ConnectedClient[]> {
+    for (let position = 0; position < count; position++) {
+      const connection = await testbed.connect(all.length, ...patience);
+      all.push(new ConnectedClient(all.length, drivers[position % drivers.length], connection, setting));
+    }
+    return inTurn(all.slice(-count), (client) => client.prepare());
+  }
+  const start = (group: ConnectedClient[]) => inTurn(group, (client) => client.start(context.interrupted));
   try {
     context.progress('starting the clients');
-    for (let id = 0; id < count; id++) {
-      all.push(new ConnectedClient(id, drivers[id % drivers.length], await testbed.connect(id, ...patience), setting));
-    }
-    await inTurn(all, (client) => client.prepare());
-    await testbed.time(() => inTurn(all, (client) => client.start(context.interrupted)));
+    const first = await prepareMore();
+    await testbed.time(() => start(first));
   } catch (error) {
     await close();
     throw error;
@@ -72,19 +79,20 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
   const put = prober && prefixed(prober.store, prefix.store).put;
   const storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
   const leases = stores[0] === own[0] ? 'adapter' : 'built-on-cas';
-  return { all, stores, leases, lacks, prefix, faults, recordsStalls, storeProbe, close };
+  return { all, stores, leases, lacks, prefix, faults, recordsStalls, storeProbe, startMore: () => prepareMore().then(start), close };
 }
 
 /** Works on only as many clients at a time as their drivers say, since a client may be a JVM. */
 async function inTurn(
-  clients: readonly ConnectedClient[],
+  clients: ConnectedClient[],
   work: (client: ConnectedClient) => Promise<unknown>,
-): Promise<void> {
+): Promise<ConnectedClient[]> {
   const atOnce = Math.min(...clients.map(({ driver }) => driver.startsAtOnce));
   for (let first = 0; first < clients.length; first += atOnce) {
     const outcomes = await Promise.allSettled(clients.slice(first, first + atOnce).map(work));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
+  return clients;
 }
 
 export function connectClients(

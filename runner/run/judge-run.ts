@@ -51,7 +51,7 @@ export async function judgeRun(
   const judgement = await check(history, withUnsupported(recorded.unsupported, judge));
   const remarks = [
     ...(setup.remarks ?? []),
-    ...(scenario && !setup.shrunkFrom ? remarksOnScenario(recorded, history) : []),
+    ...(scenario && !setup.shrunkFrom && !judgement.episodes ? remarksOnScenario(recorded, history) : []),
   ];
   return finishedRecord({ ...setup, remarks }, judgement, {
     operations: recorded.recorder.operations,

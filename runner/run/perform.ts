@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
-import type { Testbed } from '../../cluster/testbed.ts';
+import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { touchOnlyServers } from '../../nemesis/choose.ts';
 import type { Clock } from '../../nemesis/clock.ts';
 import { type Mark, play } from '../../nemesis/nemesis.ts';
 import { type Clients, connectClients, type RunConnections } from './connections.ts';
+import { controlOf } from './recording/control.ts';
 import { type PlannedRun, RecordedRun } from './recording/run.ts';
 import type { Perform } from './run-plan.ts';
 
@@ -25,18 +26,23 @@ function underOneNemesis(runs: RecordedRun[]): RecordedRun[][] {
 
 async function workUnderFaults(
   runs: RecordedRun[],
-  { servers }: Testbed,
+  testbed: Testbed,
   clock: Clock,
-  interrupted: AbortSignal,
+  context: RunContext,
 ): Promise<void> {
-  const { plan, setup, timing } = runs[0].planned;
+  const [{ servers }, { interrupted }] = [testbed, context];
+  const { workload, plan, setup, timing } = runs[0].planned;
+  const work = (run: RecordedRun, healed: AbortSignal, stopNow: AbortSignal) =>
+    run.work(healed, stopNow, controlOf(run, testbed, clock, context));
+  if (workload.episodes) return work(runs[0], interrupted, interrupted);
+
   const durationMs = 1000 * setup.durationSeconds;
   const [stop, healed, stopNow] = [sharedController(), sharedController(), sharedController()];
   const stopEarly = (): void => stop.abort();
   interrupted.addEventListener('abort', stopEarly);
   if (interrupted.aborted) stopEarly();
 
-  const cluster = { servers, clients: runs.flatMap(({ handles }) => handles) };
+  const cluster = { servers, clients: runs.flatMap((run) => run.connections.map(({ id }) => run.handleOf(id))) };
   const mark = (made: Mark): void => runs.forEach((run) => run.mark(made));
   const over = new AbortController();
   const missed = (reason: string): void => runs.forEach(({ runErrors }) => runErrors.push(reason));
@@ -50,6 +56,7 @@ async function workUnderFaults(
     mark,
     triggers,
     missed,
+    failed: missed,
   }).then(async () => {
     healed.abort();
     while (!over.signal.aborted && !interrupted.aborted) await clock.sleep(progressEveryMs, over.signal);
@@ -58,7 +65,7 @@ async function workUnderFaults(
   });
 
   // A workload that runs once through, or fails, ends before its time.
-  const worked = await Promise.allSettled(runs.map((run) => run.work(healed.signal, stopNow.signal)));
+  const worked = await Promise.allSettled(runs.map((run) => work(run, healed.signal, stopNow.signal)));
   stopEarly();
   over.abort();
   await nemesis;
@@ -67,6 +74,7 @@ async function workUnderFaults(
 }
 
 function describeProgress(runs: readonly RecordedRun[], clock: Clock): string {
+  if (runs[0].progress !== undefined) return runs[0].progress;
   const { nemesis, durationSeconds } = runs[0].setup;
   const seconds = Math.floor(clock.now() / 1000);
   const operations = runs.flatMap(({ recorder }) => Object.values(recorder.operations)).reduce((a, b) => a + b);
@@ -87,7 +95,7 @@ async function perform(planneds: readonly PlannedRun[], testbed: Testbed, client
       const runs = planneds.map((planned, at) => new RecordedRun(planned, connections[at], clock));
       ticker = setInterval(() => context.progress(describeProgress(runs, clock)), progressEveryMs);
       const groups = underOneNemesis(runs);
-      await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context.interrupted)));
+      await Promise.all(groups.map((group) => workUnderFaults(group, testbed, clock, context)));
       for (const run of runs) run.interrupted = context.interrupted.aborted;
       return runs;
     });

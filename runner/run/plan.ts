@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { nodeNames } from '../../cluster/testbed.ts';
 import { chosenFaults } from '../../nemesis/choose.ts';
-import { completed, type FaultRequest, randomFaults } from '../../nemesis/draw.ts';
+import { type FaultRequest, randomFaults } from '../../nemesis/draw.ts';
 import { type Length, lengthOf, ms, type PlannedFault } from '../../nemesis/schedule.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
 import type { WorkloadFaults } from '../../workloads/workload.ts';
@@ -16,9 +16,8 @@ export interface Plan extends Pick<RunSetup, 'workload' | 'clients' | 'shrunkFro
   steps: unknown;
 }
 
-/** The workload's own faults, or else its opening faults followed by random ones. */
-function faultsOf(own: WorkloadFaults, options: unknown, request: FaultRequest): fc.Arbitrary<PlannedFault[]> {
-  if (own.draw) return completed(own.draw(request, options), request);
+/** The workload's opening faults, followed by random ones. */
+function faultsOf(own: WorkloadFaults, request: FaultRequest): fc.Arbitrary<PlannedFault[]> {
   const { faults, durationMs, timing } = request;
   const opening = own.opening?.filter(({ fault }) => faults.some(({ name }) => name === fault)) ?? [];
   const randomMs = Math.max(durationMs - lengthOf(opening, timing), durationMs / 2);
@@ -26,17 +25,22 @@ function faultsOf(own: WorkloadFaults, options: unknown, request: FaultRequest):
 }
 
 /** The plan of one run's spec. The seed draws all that a scenario does not say. */
-export function drawPlan({ workloads: [spec], scenario, store, seeds }: RunSpec, attempt = 1): Plan {
+export function drawPlan({ workloads: [spec], scenario, store, seeds, chosen: flags, shard }: RunSpec, attempt = 1): Plan {
   const { name, options, clients, timing } = spec;
   const workload = workloadNamed(name);
   const durationMs = 1000 * spec.durationSeconds;
   const chosen = chosenFaults(spec.faults, spec.unaffected);
+  const head = { workload: name, clients, duration: ms(durationMs) };
+  if (workload.episodes && !scenario) {
+    const budgetMs = flags.includes('duration') ? durationMs : undefined;
+    return { ...head, ...workload.episodes.search({ faults: chosen, timing, budgetMs, shard }) };
+  }
   const request = { faults: chosen, durationMs, timing, nodes: nodeNames(store.nodes), clients, attempt };
   // The faults are drawn first, so that one seed gives every workload the same ones, and they can share a cluster.
   const both = fc.tuple(
-    scenario ? fc.constant(scenario.faults) : faultsOf(workload.faults || {}, options, request),
+    scenario ? fc.constant(scenario.faults) : faultsOf(workload.faults || {}, request),
     workload.plan(clients, options),
   );
   const [[faults, steps]] = fc.sample(both, { seed: seeds.first, numRuns: 1, unbiased: true });
-  return { workload: name, clients, duration: ms(durationMs), faults, steps: scenario?.steps ?? steps };
+  return { ...head, faults, steps: scenario?.steps ?? steps };
 }

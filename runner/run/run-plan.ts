@@ -6,6 +6,7 @@ import { savePlan, saveRecord } from '../../results/store/run-folder.ts';
 import type { SavedRun } from '../../results/store/run-record.ts';
 import { workloadNamed } from '../catalogue.ts';
 import type { RunSpec } from '../spec/run-spec.ts';
+import { withScenarios } from './again.ts';
 import { judgeRun } from './judge-run.ts';
 import { malfunctionsOf } from './malfunction.ts';
 import type { Plan } from './plan.ts';
@@ -48,7 +49,8 @@ export async function runPlan(trial: Trial, surroundings: Surroundings, perform:
   // The judge reads what was saved, as `check` would.
   const history = await readHistory(recorded.history.path);
   const malfunctions = malfunctionsOf(recorded.connections);
-  const record = accept(await judgeRun(recorded, history, malfunctions, spec), spec.expectations);
+  const judged = await judgeRun(recorded, history, malfunctions, spec);
+  const record = accept(withScenarios(judged, history, spec, dir), spec.expectations);
   saveRecord(dir, record);
   return { trial, run: { record, dir }, history, malfunctioned: malfunctions.length > 0 };
 }

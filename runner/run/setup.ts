@@ -7,14 +7,14 @@ import { argumentsOf } from '../spec/again.ts';
 import { adapterNameOf, type RunSpec } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
 
-/** A shrunk plan may have lost some of the faults, and none that it keeps was asked for by name. */
-function nemesisOf({ workloads: [{ faults }], chosen }: RunSpec, plan: Plan): RunSetup['nemesis'] {
+/** A shard's plan or a shrunk one may lack some of the faults. None that a shrunk one keeps was asked for by name. */
+function nemesisOf({ workloads: [{ faults }], chosen, shard }: RunSpec, plan: Plan): RunSetup['nemesis'] {
   const shrunkTo = plan.shrunkFrom && new Set(plan.faults.map(({ fault }) => fault));
   const whatIsLeft = (name: string) =>
     partsOf(name)
       .filter((part) => shrunkTo?.has(part))
       .join('+');
-  const used = shrunkTo ? [...new Set(faults.map(whatIsLeft))].filter((name) => name !== '') : faults;
+  const used = shrunkTo ? [...new Set(faults.map(whatIsLeft))].filter((name) => name !== '') : faults.filter((name) => !shard || plan.faults.some(({ fault }) => fault === name));
   const onServers = [...new Set(used.flatMap(partsOf))].filter((name) => touchOnlyServers([name]));
   return { used, requested: chosen.includes('nemesis') && !shrunkTo ? used : [], onServers };
 }

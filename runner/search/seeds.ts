@@ -1,8 +1,9 @@
 import { newKinds } from '../../results/gate/expectations.ts';
 import { assessRun } from '../../results/gate/gate.ts';
+import { workloadNamed } from '../catalogue.ts';
 import { drawPlan } from '../run/plan.ts';
 import type { JudgedRun, Trial } from '../run/run-plan.ts';
-import { folderOf, type RunSpec, specOfRun, type WorkloadSpec } from '../spec/run-spec.ts';
+import { folderOf, type RunSpec, specOfRun, splitsEpisodes, type WorkloadSpec } from '../spec/run-spec.ts';
 import type { Search } from './search.ts';
 
 /** How many seeds in a row must add nothing. What breaks in one way often breaks in rarer ways too. */
@@ -20,26 +21,31 @@ export class SeedSearch implements Search {
   #failingSeedIndex = Infinity;
   /** Counts through the groups of each seed in turn. */
   #position: number;
+  readonly #step: number;
 
   constructor(spec: RunSpec, groups: readonly (readonly WorkloadSpec[])[], dir: string) {
     this.#spec = spec;
     this.#groups = groups;
     this.#dir = dir;
     this.#found = groups.map(() => ({ kinds: new Set() }));
-    this.#position = spec.shard ? spec.shard.index - 1 - spec.shard.count : -1;
+    const { index = 1, count = 1 } = (!splitsEpisodes(spec) && spec.shard) || {};
+    this.#position = index - 1 - count;
+    this.#step = count;
   }
 
   next(): Trial[] {
-    const { seeds, shard } = this.#spec;
+    const { seeds } = this.#spec;
     for (;;) {
-      this.#position += shard?.count ?? 1;
+      this.#position += this.#step;
       const { seedIndex, group, found } = this.#current();
       if (seedIndex >= seeds.count) return [];
       // The other groups of the failing seed still run, so that a suite's table is whole.
       this.stoppedEarly = seedIndex > this.#failingSeedIndex;
       if (this.stoppedEarly) return [];
       const { withViolations, withoutViolations } = quietSeeds;
-      const lastIndex = found.lastNewAt === undefined ? withoutViolations - 1 : found.lastNewAt + withViolations;
+      const lastDrawn = found.lastNewAt === undefined ? withoutViolations - 1 : found.lastNewAt + withViolations;
+      // Episodes try everything on their first seed.
+      const lastIndex = !this.#spec.scenario && group.every(({ name }) => workloadNamed(name).episodes) ? 0 : lastDrawn;
       if (group.length === 0 || (seeds.until === 'no-new-kind' && seedIndex > lastIndex)) continue;
       return group.map((workload) => {
         const spec = specOfRun(this.#spec, workload, (seeds.first + seedIndex) % 2 ** 32);

@@ -72,9 +72,10 @@ export async function shrunk(
   runner: Runner,
   { progress, interrupted }: Pick<RunContext, 'progress' | 'interrupted'>,
 ): Promise<JudgedRun> {
-  const { violations, workload } = failed.run.record;
+  const { violations, workload, episodes } = failed.run.record;
   const violation = violations.find(({ accepted }) => accepted === undefined);
-  if (!violation || !workloadNamed(workload).faults) return failed;
+  // An episode is as small as a run can be.
+  if (!violation || episodes || !workloadNamed(workload).faults) return failed;
   const toKeep = [violation, ...violations.filter(({ accepted }) => accepted !== undefined)];
   const search = shrinkSearch(failed, toKeep, interrupted);
   // Each try runs to its end, since one that was cut short would not repeat.

@@ -47,6 +47,7 @@ export function argumentsOf(spec: RunSpec, underFaults: boolean): string[] {
     ...ifChosen('duration', workload.durationSeconds),
     ...flag('expect', spec.expect),
     ...flag('require', spec.require.join(',')),
+    ...flag('shard', spec.shard && `${spec.shard.index}/${spec.shard.count}`),
     ...ifChosen('out', spec.out),
     ...flag('seed', spec.seeds.first),
   ];

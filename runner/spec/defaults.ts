@@ -10,6 +10,8 @@ export const limits = {
   /** Of one run, by the workload's estimate. Judging and reporting that many stays within 2 GB. */
   operations: 2_500_000,
   runs: 100_000,
+  /** Episodes are split by fault and phase, and there are no more of those. */
+  shardsOfEpisodes: 40,
   seed: 2 ** 32 - 1,
   /** The most seeds that `--write-expect` tries by itself. */
   draftingSeeds: 100,

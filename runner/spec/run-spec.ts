@@ -95,6 +95,10 @@ export const adapterNameOf = ({ clients }: Pick<RunSpec, 'clients'>): string | u
 export const isSingle = ({ suite, seeds, shard }: RunSpec): boolean =>
   !suite && seeds.count === 1 && shard === undefined;
 
+/** Whether each shard makes every run, with its own share of the episodes. Otherwise it makes its share of the runs. */
+export const splitsEpisodes = ({ suite, scenario, workloads }: RunSpec): boolean =>
+  !suite && !scenario && workloadNamed(workloads[0].name).episodes !== undefined;
+
 /** The spec that makes one run of a larger spec alone. */
 export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number): RunSpec {
   const { guarantees } = workloadNamed(workload.name).judge;
@@ -106,7 +110,7 @@ export function specOfRun(spec: RunSpec, workload: WorkloadSpec, seed: number): 
     leftOut: [],
     seeds: { first: seed, count: 1, until: 'violation' },
     expectations: spec.expectations.filter((entry) => entry.workload === workload.name),
-    shard: undefined,
+    shard: splitsEpisodes(spec) ? spec.shard : undefined,
     require: spec.require.filter((name) => guarantees.includes(name)),
   };
 }

@@ -1,233 +1,189 @@
+import type { Value } from '../../checker/history/history.ts';
 import type { Client, Completion, ElectorProcess } from '../client.ts';
 import { recordable } from '../lease-operations.ts';
-import type { Resource } from '../resource.ts';
-import type { WorkloadContext } from '../workload.ts';
-import type { Bid, Contest } from './contest.ts';
-
-/** The choices for one bid. Lengths are hundredths of a lease. */
-export interface PlannedBid {
-  /** Whether it goes to a free key, if the main key's queue is full. */
-  wanders: boolean;
-  /** How long it waits before it leaves the queue. With `null` it stays. */
-  patience: number | null;
-  hold: number;
-  /** Whether the term outlasts several TTLs, if it comes at a time without faults. */
-  long: boolean;
-  rest: number;
-  /** How often the leader is asked `leads`, in milliseconds. */
-  askEveryMs: number;
-}
-
-export interface CandidateHabits {
-  identity: 'fresh' | 'stable';
-  resignsAfterLoss: boolean;
-}
+import type { Member } from './member.ts';
+import type { Setting } from './setting.ts';
 
 /** The fields that name a campaign in the history. */
 type Naming = { client: string; owner: string; token?: number | string };
 
-const longTermLeases = 3.2;
-/** The term that follows a loss must outlast its first lease, to show whether the elector still renews. */
-const termAfterLossLeases = 1.3;
-/** How often a waiter says that it waits, in hundredths of a lease. By the second time, it has had time to queue. */
-const announceEvery = 20;
+/** What a candidate needs of its election. */
+interface Surroundings {
+  key: string;
+  setting: Setting;
+  over: AbortSignal;
+  now: number;
+  leaders: Candidate[];
+  changed(): Promise<void>;
+  until(holds: () => boolean, leases: number): Promise<boolean>;
+}
 
-/** One client of an election. It bids for one key at a time, so an adapter may keep the state of a single term. */
+/** The term of a client that is only passing through, and the rest between two campaigns. */
+const briefLeases = 0.04;
+/** How often a leader is asked `leads`: so many times a lease, within these bounds. */
+const asking = { perLease: 40, leastMs: 10, mostMs: 250 };
+
+/** One client in the election for one key. It campaigns, works while it leads, and resigns, as it is told to. */
 export class Candidate {
-  readonly #client: Client;
-  readonly #name: string;
-  readonly #context: WorkloadContext;
-  readonly #contest: Contest;
-  readonly #resource: Resource;
-  readonly #habits: CandidateHabits;
-  /** Aborts when the workload is done. */
-  readonly #over: AbortSignal;
-  #process: ElectorProcess | undefined;
-  #restarted = new AbortController();
-  #campaigns = 0;
-  #lostLastTerm = false;
+  readonly member: Member;
+  readonly client: Client;
+  state: 'idle' | 'campaigning' | 'leading' | 'resigning' = 'idle';
+  /** When it entered that state. */
+  since = 0;
+  wins = 0;
+  /** How many of its campaigns threw, and how many of its terms ended with a no. */
+  errors = 0;
+  losses = 0;
+  /** Whether a rival has won during its term. */
+  replaced = false;
+  /** Whether its elector has `leads`. */
+  asked = false;
+  /** The name of its latest campaign. */
+  owner = '';
+  /** Returns further fields for the event of a call. */
+  fieldsOf: ((f: string) => Record<string, Value>) | undefined;
+  readonly #election: Surroundings;
+  readonly #keepsName: boolean;
+  /** Whether it keeps each term for as long as it can, stops after its next one, or stops now. */
+  #goal: 'lead' | 'finish' | 'stop' = 'stop';
+  #mustResign = false;
+  #cancelled = new AbortController();
 
-  constructor(
-    client: Client,
-    process: ElectorProcess,
-    shared: { context: WorkloadContext; contest: Contest; resource: Resource; over: AbortSignal },
-    habits: CandidateHabits,
-  ) {
-    this.#client = client;
-    this.#name = `c${client.id}`;
-    this.#process = process;
-    this.#context = shared.context;
-    this.#contest = shared.contest;
-    this.#resource = shared.resource;
-    this.#over = shared.over;
-    this.#habits = habits;
-    client.host({
-      crash: () => {
-        const killed = this.#process?.kill();
-        return async () => {
-          const landed = (await killed) ?? false;
-          await this.#restart();
-          return landed;
-        };
-      },
-    });
+  constructor(member: Member, election: Surroundings, keepsName: boolean) {
+    this.member = member;
+    this.client = member.client;
+    this.#election = election;
+    this.#keepsName = keepsName;
   }
 
-  /** Follows its plan until the faults have healed, and then until it has won once more. */
-  async run(plan: readonly PlannedBid[]): Promise<void> {
-    const { clock, healed } = this.#context;
-    for (let turn = 0; !this.#over.aborted; turn++) {
-      const planned = plan[turn % plan.length];
-      await clock.sleep(this.#share(planned.rest));
-      await this.#client.paused();
-      const process = this.#process;
-      if (!process || process.ended.aborted) {
-        if (healed.aborted) return;
-        await clock.sleep(this.#contest.leaseMs, this.#restarted.signal);
-        continue;
-      }
-      const key = this.#contest.chooseKey(planned.wanders && !healed.aborted);
-      if (key !== undefined && (await this.#bid(process, key, planned)) === 'won-final-round') return;
+  get leads(): boolean {
+    return this.state === 'leading';
+  }
+
+  get isIdle(): boolean {
+    return this.state === 'idle';
+  }
+
+  /** It campaigns until it wins, keeps its term, and campaigns again if that ends. */
+  compete(): void {
+    this.#goal = 'lead';
+    if (this.isIdle) void this.#run();
+  }
+
+  /** It resigns, or goes on until it has had a brief term, and then it is idle. */
+  finish(): void {
+    if (this.#goal === 'lead') this.#goal = 'finish';
+    void this.#election.changed();
+  }
+
+  /** It ends its present term. */
+  resign(): void {
+    this.#mustResign = this.leads;
+    void this.#election.changed();
+  }
+
+  /** It gives up its campaign. If that wins all the same, the term is brief. */
+  cancel(): void {
+    this.#goal = 'stop';
+    this.#cancelled.abort();
+  }
+
+  #enter(state: Candidate['state']): Promise<void> {
+    if (state !== this.state) this.since = this.#election.now;
+    this.state = state;
+    return this.#election.changed();
+  }
+
+  async #run(): Promise<void> {
+    const { over } = this.#election;
+    await this.#enter('campaigning');
+    while (this.#goal !== 'stop' && !over.aborted) {
+      const process = await this.member.running;
+      if (!process || over.aborted) break;
+      const ending = await this.#try(process);
+      if (ending !== 'no-term' && this.#goal === 'finish') break;
+      await this.#enter('campaigning');
+      if (ending !== 'lost') await this.#election.until(() => false, briefLeases);
     }
+    await this.#enter('idle');
   }
 
-  abandon(): void {
-    this.#process?.abandon();
-  }
-
-  async #restart(): Promise<void> {
-    this.#process = await this.#client.startElector(this.#over);
-    if (this.#over.aborted) this.abandon();
-    this.#restarted.abort();
-    this.#restarted = new AbortController();
-  }
-
-  /** Campaigns for one key, again after each refusal or error, until it has had its term or leaves the queue. */
-  async #bid(process: ElectorProcess, key: string, planned: PlannedBid): Promise<'won-final-round' | 'ended'> {
-    const { clock, healed } = this.#context;
-    const left = new AbortController();
-    const bid = this.#contest.enter(this.#name, key, () => {
-      if (!bid.touched && !healed.aborted) left.abort();
-    });
-    const stopTimer = planned.patience === null ? undefined : clock.after(this.#share(planned.patience), bid.leave);
-    try {
-      while (!left.signal.aborted && !process.ended.aborted) {
-        const owner = this.#habits.identity === 'stable' ? this.#name : `${this.#name}-${this.#campaigns++}`;
-        const naming = { client: this.#name, owner };
-        const term = await this.#campaign(process, bid, naming, left.signal, planned);
-        if (term) {
-          const inFinalRound = healed.aborted;
-          await this.#serve(process, bid, term, planned);
-          return inFinalRound ? 'won-final-round' : 'ended';
-        }
-        await this.#resign(process, key, naming);
-        await clock.sleep(this.#share(planned.rest), left.signal);
-      }
-      return 'ended';
-    } finally {
-      stopTimer?.();
-      this.#contest.end(bid);
+  /** One campaign, and its term if it wins. */
+  async #try(process: ElectorProcess): Promise<'no-term' | 'lost' | 'resigned'> {
+    const { name } = this.client;
+    const { setting, over } = this.#election;
+    const naming = { client: name, owner: this.#keepsName ? name : `${name}-${this.member.campaigns++}` };
+    this.owner = naming.owner;
+    const term = await this.#campaign(process, naming);
+    if (term) {
+      this.wins++;
+      for (const rival of this.#election.leaders) rival.replaced = true;
+      this.replaced = this.#mustResign = false;
+      await this.#enter('leading');
     }
+    const lost = !!term && !(await this.#work(process, term));
+    if (lost) this.losses++;
+    if (!over.aborted && !process.ended.aborted && (!lost || setting.options['resign-after-loss'] === 'on')) {
+      if (term) await this.#enter('resigning');
+      await this.#call(process, 'resign', naming, async (key) => {
+        await process.elector.resign(key, naming.owner);
+        return { type: 'ok' };
+      });
+    }
+    return term ? (lost ? 'lost' : 'resigned') : 'no-term';
   }
 
-  async #campaign(
-    process: ElectorProcess,
-    bid: Bid,
-    naming: Naming,
-    left: AbortSignal,
-    planned: PlannedBid,
-  ): Promise<Naming | undefined> {
-    const { key } = bid;
-    const { ttlMs } = this.#context.timing;
-    const value = { ...naming, ttlMs, ...this.#contest.roleOf(bid, 'campaigner') };
+  async #campaign(process: ElectorProcess, naming: Naming): Promise<Naming | undefined> {
+    const { setting } = this.#election;
+    const { ttlMs } = setting.context.timing;
     const term = { ...naming };
-    let keptTtlMs = ttlMs;
-    const { type } = await process.call({ f: 'campaign', key, value }, async () => {
-      const answer = await this.#queue(process, bid, naming, left);
-      if (!answer) return { type: 'fail' };
-      if (answer.token !== undefined) term.token = recordable(answer.token);
-      keptTtlMs = answer.ttlMs ?? ttlMs;
-      return { type: 'ok', value: { ...term, ttlMs: keptTtlMs } };
+    const { signal } = (this.#cancelled = new AbortController());
+    const { type } = await this.#call(process, 'campaign', { ...naming, ttlMs }, async (key) => {
+      const cancelled = (): void => this.client.log({ f: 'cancel', key, value: naming });
+      signal.addEventListener('abort', cancelled, { signal: process.ended });
+      try {
+        const answer = await process.elector.campaign(key, naming.owner, ttlMs, signal);
+        if (!answer) return { type: 'fail' };
+        if (answer.token !== undefined) term.token = recordable(answer.token);
+        setting.leaseMs = Math.max(setting.leaseMs, answer.ttlMs ?? 0);
+        return { type: 'ok', value: { ...term, ttlMs: answer.ttlMs ?? ttlMs } };
+      } catch (error) {
+        this.errors++;
+        throw error;
+      } finally {
+        signal.removeEventListener('abort', cancelled);
+      }
     });
-    if (type !== 'ok') return undefined;
-    const short = planned.hold / 100;
-    const usual = this.#lostLastTerm ? termAfterLossLeases : short;
-    const leases = { usual, whenQuiet: planned.long ? longTermLeases : usual };
-    bid.spared = this.#lostLastTerm && !this.#habits.resignsAfterLoss;
-    this.#contest.win(bid, this.#context.healed.aborted ? { usual: 0.05, whenQuiet: 0.05 } : leases, keptTtlMs);
-    return term;
+    return type === 'ok' ? term : undefined;
   }
 
-  /** Calls `campaign`, and records what happens while it is open: that the client waits, and that it gives up. */
-  async #queue(process: ElectorProcess, bid: Bid, naming: Naming, left: AbortSignal) {
-    const { clock, timing } = this.#context;
-    const { key } = bid;
-    const cancelled = new AbortController();
-    const cancel = (): void => {
-      if (!process.ended.aborted) this.#client.log({ f: 'cancel', key, value: naming });
-      cancelled.abort();
-    };
-    const announce = (): void => {
-      if (process.ended.aborted || left.aborted) return;
-      const role = this.#contest.roleOf(bid, 'waiter');
-      const value = { ...naming, ...role, queued: clock.now() - bid.enteredAt >= this.#share(announceEvery) };
-      if (role.role && !this.#client.paused()) this.#client.log({ f: 'wait', key, value });
-      stopTimer = clock.after(this.#share(announceEvery), announce);
-    };
-    let stopTimer = clock.after(0, announce);
-    left.addEventListener('abort', cancel);
-    if (left.aborted) cancel();
-    try {
-      return await process.elector.campaign(key, naming.owner, timing.ttlMs, cancelled.signal);
-    } finally {
-      stopTimer();
-      left.removeEventListener('abort', cancel);
-    }
-  }
-
-  /** Asks `leads` and works, in turn, until the first no or until the term may end. */
-  async #serve(process: ElectorProcess, bid: Bid, term: Naming, planned: PlannedBid): Promise<void> {
-    const { key } = bid;
+  /** Asks `leads` and works, in turn, until the term may end. Returns `false` if it ends with a no. */
+  async #work(process: ElectorProcess, term: Naming): Promise<boolean> {
+    const election = this.#election;
+    const { context, options, resource, leaseMs } = election.setting;
     const { client, owner, token } = term;
     const leads = process.elector.leads?.bind(process.elector);
-    const ask = async (): Promise<Completion> => ({ type: (await leads!(key, owner)) ? 'ok' : 'fail' });
-    const act = async () => this.#resource.receive(key, token);
-    let lost = false;
-    let sent = this.#client.sent();
-    do {
-      // A pause that is aimed at the leader begins after a yes, and so before the act that relies on it.
-      const role = this.#contest.roleOf(bid, 'leader');
-      lost = !!leads && (await process.call({ f: 'leads', key, value: { client, owner, ...role } }, ask)).type !== 'ok';
-      if (lost) break;
-      this.#contest.lead(bid);
-      await process.call({ f: 'act', key, value: { ...term, ...(!leads && role) } }, act);
-      // The judge tells by the gaps between a leader's messages whether a pause could have cost its lease.
-      if (sent !== this.#client.sent() && !process.ended.aborted)
-        this.#client.log({ f: 'sent', key, value: { client, owner } });
-      sent = this.#client.sent();
-      await this.#context.clock.sleep(planned.askEveryMs);
-    } while (!process.ended.aborted && this.#contest.mustStay(bid));
-
-    this.#lostLastTerm = lost && !process.ended.aborted;
-    if (lost && !this.#habits.resignsAfterLoss) return;
-    const resigning = this.#resign(process, key, {
-      client,
-      owner,
-      ...(!lost && this.#contest.roleOf(bid, 'resigner')),
-    });
-    // The bid lasts while the resign is open, so that a fault aimed at the resign finds its key.
-    this.#contest.resign(bid, lost);
-    await resigning;
+    this.asked = leads !== undefined;
+    const ask = async (key: string): Promise<Completion> => ({ type: (await leads!(key, owner)) ? 'ok' : 'fail' });
+    const act = async (key: string) => resource.receive(key, token);
+    const everyMs = Math.min(Math.max(leaseMs / asking.perLease, asking.leastMs), asking.mostMs);
+    const ageMs = (): number => election.now - this.since;
+    const mayEnd = (): boolean => this.#mustResign || (this.#goal !== 'lead' && ageMs() >= briefLeases * leaseMs);
+    for (;;) {
+      const leaders = election.leaders.length;
+      if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok') return process.ended.aborted;
+      await this.#call(process, 'act', term, act);
+      const leftMs = (options['work-ms'] ?? Infinity) - ageMs();
+      if (mayEnd() || leftMs <= 0 || process.ended.aborted) return true;
+      // It is asked at once when a rival wins, so that even a short overlap shows.
+      const restMs = Math.min(everyMs * (0.8 + 0.4 * context.control.random()), leftMs);
+      await election.until(() => election.leaders.length > leaders || mayEnd(), restMs / election.setting.leaseMs);
+      if (election.over.aborted) return true;
+    }
   }
 
-  async #resign(process: ElectorProcess, key: string, value: Naming): Promise<void> {
-    await process.call({ f: 'resign', key, value }, async () => {
-      await process.elector.resign(key, value.owner);
-      return { type: 'ok' };
-    });
-  }
-
-  #share(hundredths: number): number {
-    return (this.#contest.leaseMs * hundredths) / 100;
+  #call(process: ElectorProcess, f: string, value: Record<string, Value>, perform: (key: string) => Promise<Completion>) {
+    const { key } = this.#election;
+    return process.call({ f, key, value: { ...value, ...this.fieldsOf?.(f) } }, () => perform(key));
   }
 }

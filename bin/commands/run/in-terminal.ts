@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { devNull } from 'node:os';
 import yoctoSpinner from 'yocto-spinner';
+import { duration } from '../../../checker/history/duration.ts';
 import type { History } from '../../../checker/history/history.ts';
 import { reserveStandardOutput } from '../../../clients/in-process/reserved-output.ts';
 import { printable } from '../../../results/render/printable.ts';
@@ -10,11 +11,13 @@ import type { Batch } from '../../../results/store/run-record.ts';
 import { execute, type Observer } from '../../../runner/run/execute.ts';
 import type { Plan } from '../../../runner/run/plan.ts';
 import type { LoadedSpec } from '../../../runner/spec/load.ts';
-import { isSingle } from '../../../runner/spec/run-spec.ts';
+import { isSingle, splitsEpisodes } from '../../../runner/spec/run-spec.ts';
 import { exitCode } from '../../exit-code.ts';
 
 /** `npm start` passes on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
 const echoMs = 1000;
+/** How often a log, which has no spinner, gets a line of progress. */
+const progressEveryMs = 30_000;
 
 /** As it exits, Node restores the terminal's modes, and aborts if the terminal is gone. */
 function leaveTerminal(): void {
@@ -51,11 +54,15 @@ export async function runInTerminal(
   const interrupted = interruption();
   const spinner = process.stderr.isTTY ? yoctoSpinner({ handleSignals: false }).start() : undefined;
   let lastHistory!: History;
+  let shownAt = performance.now();
   const observer: Observer = {
     interrupted,
     progress(text) {
-      if (spinner)
-        spinner.text = interrupted.aborted ? 'healing and checking; Ctrl-C again quits at once' : printable(text);
+      const shown = interrupted.aborted ? 'healing and checking; Ctrl-C again quits at once' : printable(text);
+      if (spinner) return void (spinner.text = shown);
+      if (performance.now() < shownAt + progressEveryMs) return;
+      shownAt = performance.now();
+      console.error(shown);
     },
     note(text) {
       spinner?.clear();
@@ -71,7 +78,11 @@ export async function runInTerminal(
   try {
     const loaded = await loadSpec(observer);
     if (json && loaded.spec.clients.some(({ code }) => code.kind !== 'built-in')) reserveStandardOutput();
-    if (loaded.spec.seeds.until === 'no-new-kind') {
+    const { seeds, store, workloads, shard } = loaded.spec;
+    if (splitsEpisodes(loaded.spec)) {
+      const expected = duration(1e9 * Math.ceil(workloads[0].durationSeconds / Math.sqrt(shard?.count ?? 1)));
+      if (store.host !== 'simulation') observer.note(`A run of these episodes takes about ${expected}. Ctrl-C keeps what was found.`);
+    } else if (seeds.until === 'no-new-kind') {
       observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
     }
     const batch = await execute(loaded, observer, savedPlan);

@@ -120,7 +120,8 @@ export function migratePlan(saved: unknown, run: OldSetup): unknown {
     clients: run.clients,
     duration: `${run.durationSeconds}s`,
     faults,
-    steps: run.workload === 'ownership' ? migrateHolds(steps) : steps,
+    // The clients of an election no longer follow steps.
+    steps: run.workload === 'ownership' ? migrateHolds(steps) : run.workload === 'election' ? null : steps,
     shrunkFrom,
   };
 }

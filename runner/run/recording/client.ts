@@ -2,9 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { type Elector, NotApplied, type Store } from '../../../adapters/contract.ts';
 import type { Event } from '../../../checker/history/history.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
-import type { ActorHandle } from '../../../nemesis/cluster.ts';
-import type { Triggers } from '../../../nemesis/trigger.ts';
-import type { Client, Completion, ElectorProcess, Request } from '../../../workloads/client.ts';
+import type { ActorHandle, Data } from '../../../nemesis/cluster.ts';
+import type { Place, Triggers } from '../../../nemesis/trigger.ts';
+import type { Client, ClientWatcher, Completion, ElectorProcess, Request } from '../../../workloads/client.ts';
 import type { ConnectedClient } from '../../../clients/connected-client.ts';
 import type { Recorder } from './recorder.ts';
 
@@ -12,7 +12,9 @@ export interface Recording {
   recorder: Recorder;
   triggers?: Triggers;
   clock: Clock;
+  /** How many clients a group has, and the most groups that the run can have. */
   clients: number;
+  groups: number;
   /** How long a call may stay open, whatever the adapter does. */
   patienceMs: number;
   /** Takes out of an error's message what must stay out of the history. */
@@ -21,7 +23,10 @@ export interface Recording {
   beforeEvent?(): void;
 }
 
-const longestError = 200;
+/** Of an error's message or a printed line, in the history. */
+const longestText = 200;
+const longestLine = 10_000;
+const mostLinesAtOnce = 20;
 
 /** Returns what `work` does, or nothing as soon as `signal` aborts. `work` must not reject. */
 function unlessAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result | undefined> {
@@ -44,6 +49,8 @@ export class RecordedClient implements Client {
   readonly store: Store;
   readonly name: string;
   actor: ActorHandle | undefined;
+  /** Those of the faults that may strike it now. */
+  triggers: Triggers | undefined;
   /** Stops waiting for the calls of its latest elector. */
   abandonElector: (() => void) | undefined;
   readonly #recording: Recording;
@@ -56,6 +63,7 @@ export class RecordedClient implements Client {
     this.id = connected.id;
     this.name = `c${connected.id}`;
     this.store = store;
+    this.triggers = recording.triggers;
     this.#recording = recording;
     this.#connected = connected;
   }
@@ -69,12 +77,29 @@ export class RecordedClient implements Client {
   }
 
   log({ f, key, value }: Request): void {
-    const process = this.id + this.#recording.clients;
+    const process = this.#processNumber('events', 0);
     for (const type of ['invoke', 'ok'] as const) void this.#record({ process, type, f, key, value });
   }
 
-  sent(): number | undefined {
-    return this.#connected.link?.sent();
+  watch(watcher: ClientWatcher | undefined): void {
+    const shown = (text: string): string => this.#recording.scrub(text).slice(0, longestText);
+    const scrubbed = (data: Data): Data => ({ ...data, words: data.words && shown(data.words) });
+    this.#connected.link.watcher = watcher && {
+      sent: (data) => watcher.sent(scrubbed(data)),
+      received: (data) => watcher.received(scrubbed(data)),
+    };
+    let rest = '';
+    this.#connected.onPrinted =
+      watcher &&
+      ((text) => {
+        const lines = (rest + text).split('\n');
+        rest = lines.pop()!.slice(0, longestLine);
+        for (const line of lines.slice(0, mostLinesAtOnce)) if (line.trim()) watcher.printed(shown(line.trim()));
+      });
+  }
+
+  reach(place: Place): Promise<void> | undefined {
+    return this.triggers?.reach(this.name, place);
   }
 
   paused(): Promise<void> | undefined {
@@ -113,7 +138,7 @@ export class RecordedClient implements Client {
   /** Records a stall of this client's process, of the runner or of the store, that lay within the last `ms`. */
   logStall(of: 'client' | 'runner' | 'store', ms: number): void {
     // A stall can be noticed between the two events of a `log`, so it needs a process of its own.
-    const process = this.id + 3 * this.#recording.clients;
+    const process = this.#processNumber('events', 1);
     const value = {
       ...(of === 'client' && { client: this.name }),
       ...(of === 'store' && { store: true }),
@@ -121,6 +146,13 @@ export class RecordedClient implements Client {
     };
     this.#recording.recorder.record({ process, client: value.client, type: 'invoke', f: 'stall', value });
     this.#recording.recorder.record({ process, type: 'ok', f: 'stall', value });
+  }
+
+  /** Each group takes the numbers in blocks of twice its size: the first half for calls, and the second for events. */
+  #processNumber(use: 'calls' | 'events', nth: number): number {
+    const { clients, groups } = this.#recording;
+    const block = Math.floor(this.id / clients) + groups * nth;
+    return 2 * clients * block + (use === 'events' ? clients : 0) + (this.id % clients);
   }
 
   /** Once `ended` aborts, an open call is recorded as `info` at once, and a later one is not made. */
@@ -133,7 +165,7 @@ export class RecordedClient implements Client {
     // Without a pause, nothing may come between a workload's look at its lease and the call that relies on it.
     while (held.active && !ended?.aborted) await unlessAborted(held.ended()!, ended);
     if (ended?.aborted) return { type: 'fail', error: ended.reason as string };
-    const process = this.#idle.pop() ?? this.id + 2 * this.#recording.clients * this.#processes++;
+    const process = this.#idle.pop() ?? this.#processNumber('calls', this.#processes++);
     const cutOff = (): Completion => ({ type: 'info', error: ended!.reason as string });
     const recordCutOff = (): void => void this.#record({ process, f, key, value, ...cutOff() });
     ended?.addEventListener('abort', recordCutOff);
@@ -160,7 +192,7 @@ export class RecordedClient implements Client {
   #record(event: Event): Promise<void> | undefined {
     this.#recording.beforeEvent?.();
     this.#recording.recorder.record(event.type === 'invoke' ? { ...event, client: this.name } : event);
-    return this.#recording.triggers?.see(this.name, event);
+    return this.triggers?.see(this.name, event);
   }
 
   #withinPatience(perform: () => Promise<Completion>): Promise<Completion> {
@@ -177,7 +209,7 @@ export class RecordedClient implements Client {
       return await perform();
     } catch (error) {
       const message = this.#recording.scrub(error instanceof Error ? error.message : String(error));
-      return { type: error instanceof NotApplied ? 'fail' : 'info', error: message.slice(0, longestError) };
+      return { type: error instanceof NotApplied ? 'fail' : 'info', error: message.slice(0, longestText) };
     }
   }
 }

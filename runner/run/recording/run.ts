@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Timing } from '../../../adapters/backend.ts';
+import type { Event } from '../../../checker/history/history.ts';
 import type { Clock } from '../../../nemesis/clock.ts';
 import type { ClientHandle } from '../../../nemesis/cluster.ts';
 import type { Mark } from '../../../nemesis/nemesis.ts';
@@ -7,11 +8,12 @@ import { Triggers } from '../../../nemesis/trigger.ts';
 import { HistoryWriter } from '../../../results/store/run-folder.ts';
 import type { RunSetup } from '../../../results/store/run-record.ts';
 import { mask } from '../../../secrets/mask.ts';
-import type { FaultNotice, Workload, WorkloadContext } from '../../../workloads/workload.ts';
+import type { RunControl } from '../../../workloads/control.ts';
+import type { Workload, WorkloadContext } from '../../../workloads/workload.ts';
 import type { ConnectedClient } from '../../../clients/connected-client.ts';
 import type { RunConnections } from '../connections.ts';
 import type { Plan } from '../plan.ts';
-import { RecordedClient } from './client.ts';
+import { RecordedClient, type Recording } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
 import { watchForStarvation } from './starvation.ts';
@@ -30,6 +32,8 @@ export interface PlannedRun {
 
 /** An operation may take several requests, a new connection's among them. */
 const requestsPerOperation = 8;
+/** Of a run of episodes, whatever the user says. */
+const mostGroups = 1000;
 
 function handleOf(client: RecordedClient, connected: ConnectedClient): ClientHandle {
   return {
@@ -51,53 +55,52 @@ export class RecordedRun {
   readonly recorder: Recorder;
   readonly history: HistoryWriter;
   readonly triggers = new Triggers();
-  readonly handles: ClientHandle[];
   readonly landed: Record<string, number> = {};
   /** What went wrong with the run itself, as opposed to the store. */
   readonly runErrors: string[] = [];
   elapsedMs = 0;
   interrupted = false;
-  readonly #clients: RecordedClient[];
-  readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow'>;
-  readonly #stallListeners: ((of: string, ms: number) => void)[] = [];
-  readonly #faultListeners: ((notice: FaultNotice) => void)[] = [];
+  /** What a workload that directs its own run says of how far it has come. */
+  progress: string | undefined;
+  onEvent: ((event: Event, line: string) => void) | undefined;
+  readonly #clients: RecordedClient[] = [];
+  readonly #recording: Recording;
+  /** Aborts when the rest of the run would be in vain. */
+  readonly #failed = new AbortController();
+  readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow' | 'control'>;
   readonly #connected: RunConnections;
   #runnerStalls: RunnerStalls | undefined;
 
   constructor(planned: PlannedRun, connected: RunConnections, clock: Clock) {
     const { workload, setup, dir, timing } = planned;
-    const { all: connections, stores, leases, lacks, prefix, faults } = (this.#connected = connected);
+    const { all: connections, leases, lacks, prefix } = (this.#connected = connected);
     this.planned = planned;
     this.connections = connections;
     this.setup = { ...setup, ...(workload.clients?.takeLeases && { leases }) };
     if (lacks.pause)
       this.setup.remarks = [...(setup.remarks ?? []), `Clients were not paused or crashed: ${lacks.pause}.`];
-    this.#faultListeners.push(({ edge }) => faults.mark(edge));
 
     this.history = new HistoryWriter(dir);
-    this.recorder = new Recorder(clock, (line) => this.history.write(line));
-    const recording = {
+    this.recorder = new Recorder(clock, (line, event) => {
+      this.history.write(line);
+      this.onEvent?.(event, line);
+    });
+    this.#recording = {
       recorder: this.recorder,
       triggers: this.triggers,
       clock,
       clients: connections.length,
+      groups: workload.episodes ? mostGroups : 1,
       patienceMs: requestsPerOperation * timing.timeoutMs,
       scrub: (message: string) => mask(prefix.scrub(message)),
       beforeEvent: () => this.#runnerStalls?.check(),
     };
-    this.#clients = connections.map((client, id) => new RecordedClient(client, stores[id], recording));
-    this.handles = this.#clients.map((client, id) => handleOf(client, connections[id]));
-    const subscriptions = {
-      onStall: (listener: (of: string, ms: number) => void) => this.#stallListeners.push(listener),
-      onFault: (listener: (notice: FaultNotice) => void) => this.#faultListeners.push(listener),
-    };
     this.#context = {
-      clients: this.#clients,
+      clients: this.#adopt(connections),
       clock,
       timing,
       bug: setup.bug,
       recoveryMs: timing.ttlMs + timing.failoverMs,
-      ...subscriptions,
     };
   }
 
@@ -110,26 +113,50 @@ export class RecordedRun {
     const value = f === 'stop' ? { ...mark, recoveryMs: this.#context.recoveryMs } : mark;
     this.recorder.record({ process: 'nemesis', type: 'info', f, value });
     if ('landed' in mark && mark.landed) this.landed[mark.fault] = (this.landed[mark.fault] ?? 0) + 1;
-    for (const listener of this.#faultListeners) listener({ edge: f, fault: mark.fault, targets: mark.targets ?? [] });
+    this.#connected.faults.mark(f);
   }
 
-  async work(healed: AbortSignal, stopNow: AbortSignal): Promise<void> {
+  /** A client, as the faults with these triggers may strike it from now on. */
+  handleOf(id: number, triggers = this.triggers): ClientHandle {
+    this.#clients[id].triggers = triggers;
+    return handleOf(this.#clients[id], this.connections[id]);
+  }
+
+  async startGroup(): Promise<RecordedClient[]> {
+    return this.#adopt(await this.#connected.startMore());
+  }
+
+  fail(reason: string): void {
+    this.runErrors.push(reason);
+    this.#failed.abort();
+  }
+
+  async work(healed: AbortSignal, stopNow: AbortSignal, control: RunControl): Promise<void> {
     const { workload, options, plan } = this.planned;
     const { recordsStalls, lacks } = this.#connected;
     const measure = recordsStalls ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
     const stopMeasuring = lacks['measure-stalls'] ? undefined : measure();
     try {
-      // After a malfunction the rest of the run is in vain.
-      const malfunctions = this.connections.map(({ malfunction }) => malfunction);
-      [healed, stopNow] = [healed, stopNow].map((signal) => AbortSignal.any([signal, ...malfunctions]));
+      [healed, stopNow] = [healed, stopNow].map((signal) => AbortSignal.any([signal, this.#failed.signal]));
       setMaxListeners(0, healed, stopNow);
-      await workload.run(plan.steps, { ...this.#context, healed, stopNow }, options);
+      await workload.run(plan.steps, { ...this.#context, healed, stopNow, control }, options);
     } finally {
       for (const client of this.#clients) client.abandonElector?.();
       stopMeasuring?.();
       this.elapsedMs = this.#context.clock.now();
       this.history.close();
     }
+  }
+
+  #adopt(group: readonly ConnectedClient[]): RecordedClient[] {
+    return group.map((connected) => {
+      const { id, malfunction } = connected;
+      const client = new RecordedClient(connected, this.#connected.stores[id] ?? connected.store, this.#recording);
+      connected.onStall = (ms) => this.#runnerStalls && client.logStall('client', ms);
+      if (malfunction.aborted) this.#failed.abort();
+      malfunction.addEventListener('abort', () => this.#failed.abort());
+      return (this.#clients[id] = client);
+    });
   }
 
   /** An election's judge allows for each stall. Other judges hear only of a final round that stalls made worthless. */
@@ -149,19 +176,14 @@ export class RecordedRun {
 
   /** Records the stalls of the runner, the store and the clients' processes, until the function that it returns is called. */
   #measureStalls(): () => void {
-    const stalled = (of: 'client' | 'runner' | 'store', ms: number, client = this.#clients[0]): void => {
-      client.logStall(of, ms);
-      for (const listener of this.#stallListeners) listener(of === 'client' ? client.name : of, ms);
-    };
+    const stalled = (of: 'runner' | 'store', ms: number): void => this.#clients[0].logStall(of, ms);
     const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
-    for (const client of this.connections) client.onStall = (ms) => stalled('client', ms, this.#clients[client.id]);
     const probe = this.#connected.storeProbe;
     const stopProbing = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
     return () => {
       stopProbing?.();
       runner.stop();
       this.#runnerStalls = undefined;
-      for (const client of this.connections) client.onStall = undefined;
     };
   }
 }

@@ -12,7 +12,7 @@ import { defaults, limits, randomSeed } from '../defaults.ts';
 import { driversOf } from '../drivers.ts';
 import { groupsOf } from '../groups.ts';
 import type { RunRequest } from '../request.ts';
-import type { ChoosableFlag, RunSpec, SeedsSpec } from '../run-spec.ts';
+import { type ChoosableFlag, type RunSpec, type SeedsSpec, splitsEpisodes } from '../run-spec.ts';
 import { BadSetting, keysOf, rejectIdleSettings, type Settings, settingsIn } from '../settings.ts';
 import { adapterOptions, resolveClients } from './adapter.ts';
 import { resolveLibrary } from './library.ts';
@@ -89,7 +89,7 @@ function adapterKeysIn(settings: Settings, { declaredKeys }: ResolvedStore): str
 }
 
 function rejectIdleShards(spec: RunSpec): void {
-  const [most, shards = 1] = [groupsOf(spec).length * spec.seeds.count, spec.shard?.count];
+  const [most, shards = 1] = [splitsEpisodes(spec) ? limits.shardsOfEpisodes : groupsOf(spec).length * spec.seeds.count, spec.shard?.count];
   if (shards > most)
     throw new Error(`there is work for ${most} shards at most, not ${shards}; use fewer, or more --runs`);
 }

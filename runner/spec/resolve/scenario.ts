@@ -3,6 +3,8 @@ import { whyUnknown } from '../../../nemesis/choose.ts';
 import { allFaults, partsOf } from '../../../nemesis/faults.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
 import type { Length } from '../../../nemesis/schedule.ts';
+import { isAtPlace } from '../../../nemesis/trigger.ts';
+import { phases } from '../../../workloads/election/script.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
 import { workloads } from '../../catalogue.ts';
 import type { Plan } from '../../run/plan.ts';
@@ -15,6 +17,9 @@ export interface Scenario
   /** An error about one place in the file, with its line. */
   errorAt(this: void, path: readonly PropertyKey[], problem: string): Error;
 }
+
+/** Whether a scenario describes no episode. */
+export const isPlain = ({ faults, steps }: Pick<Scenario, 'faults' | 'steps'>): boolean => !steps && !faults[0]?.when?.phase;
 
 const lengthHint = 'give a time such as 1.5ttl, 20s or 500ms';
 const mostTtls = 240;
@@ -35,12 +40,20 @@ const among = (items: readonly { name: string }[]) => {
 
 const trigger = z
   .strictObject({
-    type: z.enum(['invoke', 'ok', 'fail', 'info']).default('ok'),
+    type: z.enum(['invoke', 'ok', 'fail', 'info']).optional(),
     f: z.string().optional(),
     key: z.string().optional(),
     value: z.json().optional(),
+    phase: z.enum(phases, `choose ${anyOf(phases)}`).optional(),
+    message: z.int('give a whole number').min(1, 'messages count from 1').optional(),
+    age: length.optional(),
   })
-  .refine(({ f, value }) => (f ?? value) !== undefined, 'give the "f" of an event, or its "value"');
+  .refine((when) => (when.f ?? when.value) !== undefined || isAtPlace(when), 'give the "f" of an event, its "value", or a "phase"')
+  .refine(
+    (when) => !isAtPlace(when) || (when.type ?? when.f ?? when.key ?? when.value) === undefined,
+    'give either an event, or a "phase" and a "message"',
+  )
+  .transform((when) => (isAtPlace(when) ? when : { ...when, type: when.type ?? 'ok' }));
 
 const parameters = Object.fromEntries(allFaults.flatMap((fault) => Object.entries(fault.parameters?.shape ?? {})));
 
@@ -60,6 +73,7 @@ const fields = z.strictObject({
     .union([z.string().transform((name) => [name]), z.array(z.string()).min(1)], 'give a name or a list of names')
     .optional(),
   hold: length,
+  until: z.literal('takeover', 'it can only be takeover').optional(),
   optional: z.boolean('give true or false').optional(),
 });
 
@@ -94,7 +108,16 @@ const schema = z.strictObject(
     shrunkFrom: z.unknown().optional(),
   },
   { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
-);
+).superRefine(({ workload, faults: planned, steps }, context) => {
+  const refuse = (at: number, field: string, message: string) =>
+    at >= 0 && context.addIssue({ code: 'custom', path: ['faults', at, field], message });
+  if (!workloads.find(({ name }) => name === workload)?.episodes) {
+    refuse(planned.findIndex(({ when }) => isAtPlace(when)), 'when', `the clients of ${workload} have no phases`);
+  }
+  if (isPlain({ faults: planned, steps })) {
+    refuse(planned.findIndex(({ until }) => until), 'until', 'it needs an episode, so give the first fault a "phase"');
+  }
+});
 
 /** Reads a scenario file. What is wrong with it is thrown with its line. */
 export async function readScenario(file: string): Promise<Scenario> {

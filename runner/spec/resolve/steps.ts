@@ -31,6 +31,7 @@ export function misfitInSteps(
   options: unknown,
   clients: number,
 ): PropertyKey[] | undefined {
+  if (workload.episodes) return workload.episodes.steps.safeParse(steps).error?.issues[0].path;
   /** The numbers, or the lengths of the lists, that were drawn in each place. */
   const drawn = new Map<string, Set<unknown>>();
   const sample = (count: number) => fc.sample(workload.plan(count, options), { seed: 0, numRuns: 5 });

@@ -7,7 +7,7 @@ import type { RunRequest } from '../request.ts';
 import type { WorkloadSpec } from '../run-spec.ts';
 import { faultFactsOf, faultsOfNodes, scenarioFaults } from './faults.ts';
 import { anyOf } from '../../../nemesis/lists.ts';
-import type { Scenario } from './scenario.ts';
+import { isPlain, type Scenario } from './scenario.ts';
 import { BadSetting, keysOf, parseSettings, type Settings } from '../settings.ts';
 import { misfitInSteps } from './steps.ts';
 import type { ResolvedStore } from './store.ts';
@@ -23,9 +23,10 @@ export interface WorkloadInputs {
 /** By one client, in a workload that gives no estimate of its own. */
 const usualCallsPerTtl = 40;
 
-function clientsOf({ name, clients: own }: Workload, { request, scenario }: WorkloadInputs): number {
+function clientsOf({ name, clients: own, episodes }: Workload, { request, scenario }: WorkloadInputs): number {
   const { usual = defaults.clients, least = 1, most = Infinity } = own?.count ?? {};
-  const clients = request.clients ?? scenario?.clients ?? usual;
+  const ofEpisode = scenario && isPlain(scenario) ? undefined : episodes?.clients;
+  const clients = request.clients ?? scenario?.clients ?? ofEpisode ?? usual;
   if (clients >= least && clients <= most) return clients;
   const problem = `${name} runs with ${least} to ${most} clients, not ${clients}`;
   throw request.clients === undefined && scenario ? scenario.errorAt(['clients'], problem) : new Error(problem);
@@ -55,7 +56,7 @@ function paceOf(
     const { duration = ms(lengthOf(scenario.faults, pace.timing) + 2 * ttlMs) } = scenario;
     return { ...pace, durationSeconds: msOf(duration, pace.timing) / 1000 };
   }
-  if ((workload.faults || {}).draw || faults.length < 2) return pace;
+  if (workload.episodes || faults.length < 2) return pace;
   // Random faults that are shortened to fit the run may no longer outlast a lease.
   const cycleSeconds = Math.min(Math.ceil(cycleMsOf(faults, pace.timing) / 1000), 2 * pace.durationSeconds);
   return { ...pace, durationSeconds: Math.max(pace.durationSeconds, cycleSeconds) };
@@ -112,8 +113,8 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
   const all = underFaults ? chosen : [];
   return (suite ? [[], ...all.map((fault) => [fault])] : [all]).map((faults) => {
     const pace = paceOf(definition, options, chosenFaults(faults, unaffected), clients, inputs);
-    // A workload without faults runs once through, whatever the duration.
-    if (underFaults) rejectLongHistory(name, pace, scenario);
+    // A workload without faults runs once through, whatever the duration, and so do episodes.
+    if (underFaults && (scenario || !definition.episodes)) rejectLongHistory(name, pace, scenario);
     const { timing, durationSeconds } = pace;
     return { name, bug: request.bug, options, settingKeys, faults, unaffected, clients, timing, durationSeconds };
   });

@@ -1,0 +1,88 @@
+import { setMaxListeners } from 'node:events';
+import { Candidate } from './candidate.ts';
+import type { Group } from './member.ts';
+import type { Setting } from './setting.ts';
+import { Traffic } from './traffic.ts';
+
+/** One group's campaigns for one key, from the first until `end`. */
+export class Election {
+  readonly key: string;
+  readonly setting: Setting;
+  readonly candidates: readonly Candidate[];
+  readonly #over = new AbortController();
+  readonly #listeners = new Set<() => void>();
+  readonly #watched = new Map<Candidate, Traffic>();
+  readonly #end = (): void => this.end();
+
+  constructor(key: string, group: Group, setting: Setting, identity = setting.options.identity) {
+    this.key = key;
+    this.setting = setting;
+    this.candidates = group.map((member) => new Candidate(member, this, identity === 'stable'));
+    setMaxListeners(0, this.over);
+    setting.context.healed.addEventListener('abort', this.#end);
+    if (setting.context.healed.aborted) this.end();
+  }
+
+  /** Aborts at `end`, or when the run must end early. */
+  get over(): AbortSignal {
+    return this.#over.signal;
+  }
+
+  get now(): number {
+    return this.setting.context.clock.now();
+  }
+
+  /** Those that believe that they lead. */
+  get leaders(): Candidate[] {
+    return this.candidates.filter(({ leads }) => leads);
+  }
+
+  /** From now on the candidate's phases and messages are recorded, and faults can wait for them. */
+  watch(candidate: Candidate): Traffic {
+    const traffic = new Traffic(candidate, this.key, this.setting);
+    this.#watched.set(candidate, traffic);
+    return traffic;
+  }
+
+  /** Call it after each change of a candidate's state. It returns once any fault that this has set off is in force. */
+  async changed(): Promise<void> {
+    if (this.over.aborted) return;
+    const isHeld = this.leaders.length > 0;
+    const faults = [...this.#watched.values()].flatMap((traffic) => traffic.update(isHeld) ?? []);
+    for (const listener of this.#listeners) listener();
+    if (faults.length > 0) await Promise.all(faults);
+  }
+
+  /** Waits for a change that makes the condition hold, but for no more than `leases`. Returns whether it came. */
+  until(holds: () => boolean, leases: number): Promise<boolean> {
+    if (holds() || this.over.aborted || leases <= 0) return Promise.resolve(holds());
+    return new Promise((resolve) => {
+      const finish = (held: boolean): void => {
+        cancel?.();
+        this.#listeners.delete(listener);
+        resolve(held);
+      };
+      const listener = (): void => void ((holds() || this.over.aborted) && finish(holds()));
+      const { context, leaseMs } = this.setting;
+      const cancel = leases < Infinity ? context.clock.after(leases * leaseMs, () => finish(holds())) : undefined;
+      this.#listeners.add(listener);
+    });
+  }
+
+  async sleep(leases: number): Promise<void> {
+    await this.until(() => false, leases);
+  }
+
+  /** In leases. */
+  since(time: number): number {
+    return (this.now - time) / this.setting.leaseMs;
+  }
+
+  /** The candidates make no further call. */
+  end(): void {
+    this.setting.context.healed.removeEventListener('abort', this.#end);
+    this.#over.abort();
+    for (const { client } of this.#watched.keys()) client.watch(undefined);
+    for (const listener of this.#listeners) listener();
+  }
+}

@@ -1,0 +1,149 @@
+import type { Value } from '../../checker/history/history.ts';
+import type { EpisodeResult } from '../../checker/judgement.ts';
+import type { Mark } from '../../nemesis/nemesis.ts';
+import type { FaultsAndSteps } from '../workload.ts';
+import type { Task } from './enumerate.ts';
+import { Episode } from './episode.ts';
+import { LiveJudge } from './live-judge.ts';
+import type { Group } from './member.ts';
+import { Learned } from './places.ts';
+import type { Steps } from './script.ts';
+import type { Setting } from './setting.ts';
+
+/** Why a task is played. `of` has the first episode that each of its scripts had. */
+export interface Occasion {
+  purpose: EpisodeResult['purpose'];
+  of?: readonly string[];
+  /** The episode that the same clients have just been through again. */
+  after?: Played;
+  termMayEnd?: () => boolean;
+}
+
+export interface Played extends EpisodeResult {
+  /** With its terms as long as they turned out. */
+  task: Task;
+  episode: Episode;
+  /** For each kind of violation. */
+  headlines: Map<string, string>;
+  /** How long its last fault lasted. */
+  faultMs: number;
+}
+
+const warmUp: Task = { scripts: [{ phase: 'resigning' }], faults: [], nemesis: 'none', variant: '', rank: 0, leases: 0 };
+
+/** The scenario that plays these tasks in turn. */
+const scenarioOf = (tasks: readonly Task[]): FaultsAndSteps<Steps> => ({
+  faults: tasks.flatMap(({ faults }) => faults),
+  steps: { episodes: tasks.flatMap(({ scripts, faults }, at) => (at < tasks.length - 1 ? [{ ...scripts[0], faults: faults.length }] : scripts)) },
+});
+
+/** Plays tasks on groups of clients, records them as episodes, and has each judged. */
+export class Player {
+  readonly judge: LiveJudge;
+  /** For each kind of client. */
+  readonly learned: Learned[];
+  readonly #setting: Setting;
+  /** The faults under which a leader has been seen never to notice its loss. That takes long to show, so once is enough. */
+  readonly #unnoticed = new Set<string>();
+  #episodes = 0;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.judge = new LiveJudge(setting);
+    this.learned = setting.context.control.kinds.map(() => new Learned());
+  }
+
+  /** Returns whether any of its clients won. */
+  async warmUp(group: Group): Promise<boolean> {
+    const episode = this.#begin(warmUp, 0, group, { purpose: 'warm-up' });
+    await episode.warmUp();
+    await this.#end(episode, warmUp, { purpose: 'warm-up' });
+    return episode.election.candidates.some(({ wins }) => wins > 0);
+  }
+
+  /** Each of the task's scripts gets one of the groups. */
+  async play(task: Task, groups: readonly Group[], occasion: Occasion): Promise<Played[]> {
+    const { context } = this.#setting;
+    const episodes = task.scripts.map((_, at) => this.#begin(task, at, groups[at], occasion));
+    const [{ election, takenOver, victim }] = episodes;
+    const unprepared = new AbortController();
+    const prepared = Promise.all(episodes.map((episode) => episode.prepare(occasion.termMayEnd))).then((ready) => {
+      if (!ready.includes(true)) unprepared.abort();
+      if (task.wholeRun) task = { ...task, scripts: [{ ...task.scripts[0], leases: Math.ceil(election.since(victim.since)) }] };
+    });
+    const enter = () => Promise.all(episodes.map(async (episode) => unprepared.signal.aborted || episode.enter()));
+
+    // A fault that waits for a place must be ready before the victim gets there. Any other comes first, and the brief phases under it.
+    const comesFirst = task.faults.length > 0 && !task.faults[0].when;
+    let entered: Promise<unknown> | undefined = comesFirst ? undefined : prepared.then(enter);
+    if (comesFirst) await prepared;
+    let [startedAt, faultMs] = [0, 0];
+    function marked({ f }: Mark): void {
+      if (f === 'stop') return void (faultMs = election.now - startedAt);
+      startedAt = election.now;
+      for (const episode of episodes) episode.struck();
+      entered ??= election.sleep(0.08).then(enter);
+    }
+    await context.control.play(task.faults, {
+      groups: episodes.map((episode) => episode.election.candidates.map(({ client }) => client)),
+      leaseMs: this.#setting.leaseMs,
+      stop: AbortSignal.any([election.over, unprepared.signal]),
+      takenOver,
+      marked,
+    });
+    await entered;
+    return Promise.all(
+      episodes.map(async (episode) => {
+        await episode.close();
+        return { ...(await this.#end(episode, task, occasion)), task, episode, faultMs };
+      }),
+    );
+  }
+
+  #begin(task: Task, at: number, group: Group, { purpose, of, after }: Occasion): Episode {
+    const { context, leaseMs } = this.#setting;
+    const { kinds } = context.control;
+    const key = `e${++this.#episodes}`;
+    const script = task.scripts[at];
+    const clients = group.map(({ client }) => client.name);
+    const longest = (phase: 'leading' | 'waiting'): number => Math.max(...this.learned.map((one) => one.gapIn(phase, leaseMs)));
+    const faults = [...new Set(task.faults.flatMap(({ fault }) => fault.split('+')))];
+    const isSettled = async (guarantee: string): Promise<boolean> => {
+      const { kinds: broken } = await this.judge.judge(key, clients, false);
+      const shown = broken.some((kind) => kind.startsWith(guarantee));
+      if (guarantee === 'recovers') return shown;
+      if (shown) this.#unnoticed.add(faults.join());
+      return broken.length > 0 && this.#unnoticed.has(faults.join());
+    };
+    const knowledge = { renewalGap: longest('leading'), waiterSilence: longest('waiting'), isSettled };
+    const episode = new Episode(key, script, group, this.#setting, knowledge);
+    const value = {
+      purpose,
+      of: of?.[at],
+      after: after?.key,
+      victim: episode.victim.client.name,
+      clients,
+      names: kinds.length > 1 ? Object.fromEntries(clients.map((name, place) => [name, kinds[place % kinds.length]])) : undefined,
+      place: task.place ?? (task.faults.length > 0 ? { phase: script.phase, number: 0 } : undefined),
+      faults,
+      variant: task.variant,
+      takeover: (script.phase === 'leading' && task.faults.some(({ until }) => until)) || undefined,
+    };
+    this.judge.follow(key);
+    group[0].client.log({ f: 'episode', key, value: value as Value });
+    return episode;
+  }
+
+  async #end({ election, gaveUp }: Episode, task: Task, { purpose, after }: Occasion) {
+    const { key, candidates } = election;
+    const finished = !gaveUp && !election.over.aborted;
+    const scenario = scenarioOf(after ? [after.task, task] : [task]);
+    candidates[0].client.log({ f: 'episode-end', key, value: { finished, scenario } as unknown as Value });
+    const busy = election.over.aborted ? [] : candidates.filter(({ isIdle }) => !isIdle);
+    election.end();
+    const result = await this.judge.judge(key, candidates.map(({ client }) => client.name));
+    this.judge.forget(key, purpose === 'learn');
+    await Promise.all(busy.map(({ member }) => member.restart()));
+    return result;
+  }
+}

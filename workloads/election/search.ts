@@ -1,0 +1,185 @@
+// A run of episodes: learn the lock's requests, try each fault of clients at each of them, and then the faults of servers.
+import { duration } from '../../checker/history/duration.ts';
+import type { PlannedFault } from '../../nemesis/schedule.ts';
+import { Enumerator, learning, type Task, underServerFault } from './enumerate.ts';
+import { usualPlaces } from './estimate.ts';
+import { Investigator } from './investigate.ts';
+import type { Group } from './member.ts';
+import { type Played, Player } from './player.ts';
+import { type Backlog, Pool } from './pool.ts';
+import { TaskQueue } from './queue.ts';
+import type { SearchSteps } from './script.ts';
+import type { Setting } from './setting.ts';
+
+/** How many keys a fault of servers strikes at once. */
+const batch = { least: 3, most: 18 };
+
+export class EpisodeSearch implements Backlog {
+  readonly #setting: Setting;
+  readonly #steps: SearchSteps;
+  readonly #player: Player;
+  readonly #investigator: Investigator;
+  readonly #pool: Pool;
+  readonly #queue: TaskQueue;
+  readonly #ofClients: string[];
+  readonly #ofServers: PlannedFault[];
+  /** A scenario's episodes, which take the place of all but the learning. */
+  readonly #given: readonly Task[] | undefined;
+  readonly #learning: ReturnType<typeof learning>;
+  #enumerators: Enumerator[] = [];
+  /** About how many leases the episodes will take, until they are known. */
+  #guessedLeases = 0;
+  /** The longest that it took to bring a client into a phase, in leases. */
+  #opening = 0;
+  #counts = { planned: 0, played: 0, broken: 0 };
+
+  constructor(setting: Setting, plan: SearchSteps | Task[]) {
+    const { control, clock } = setting.context;
+    const [steps, given] = Array.isArray(plan) ? [{ second: [] }, plan] : [plan];
+    const faults = given ? [] : control.faults;
+    this.#setting = setting;
+    this.#steps = steps;
+    this.#given = given;
+    this.#player = new Player(setting);
+    this.#investigator = new Investigator(this.#player, setting);
+    this.#pool = new Pool(this.#player, setting);
+    this.#ofServers = faults.filter(control.strikesServers);
+    this.#ofClients = faults.filter((fault) => !control.strikesServers(fault)).map(({ fault }) => fault);
+    this.#queue = new TaskQueue(() => (this.#deadline - clock.now()) / setting.leaseMs);
+    this.#learning = control.kinds.flatMap((_, victim) => learning(victim));
+  }
+
+  /** Returns how many episodes were planned. */
+  async run(): Promise<number> {
+    const { control } = this.#setting.context;
+    const guessed = this.#given ? [] : control.kinds.flatMap((_, victim) => this.#tasksOf(this.#enumerator(victim, usualPlaces)));
+    this.#guessedLeases = guessed.reduce((sum, { leases }) => sum + leases, 0);
+    this.#add(this.#learning.map(({ task }) => task), true);
+    control.progress("learning the lock's requests");
+    if (!(await this.#pool.run(this))) return this.#counts.planned;
+    if (this.#given) await this.#playGiven(this.#given);
+    for (const fault of this.#ofServers) await this.#playOnServers(fault);
+    return this.#counts.planned;
+  }
+
+  leasesLeft(): number {
+    return this.#queue.leases + Math.min(this.#guessedLeases, 4 * Math.max(0, this.#deadline / this.#setting.leaseMs) + 4 * this.#ofClients.length);
+  }
+
+  async work(group: Group): Promise<void> {
+    const { healed, clock, control } = this.#setting.context;
+    const queue = this.#queue;
+    // With no fault to try, a budget is spent on the long term.
+    const fillsBudget = this.#ofClients.length === 0 && this.#deadline < Infinity;
+    const termMayEnd = (): boolean => (fillsBudget ? clock.now() >= this.#deadline - this.#setting.leaseMs : queue.isEmpty || this.#pool.groups.length <= control.kinds.length);
+    for (let task; (task = await queue.take(() => this.#pool.groups.length > control.kinds.length)) && !healed.aborted; queue.done()) {
+      const lesson = this.#learning.find((one) => one.task === task);
+      const occasion = { purpose: lesson ? 'learn' : 'try', termMayEnd: task.wholeRun ? termMayEnd : undefined } as const;
+      const played = await this.#investigator.settle(task, [group], occasion);
+      this.#count(played);
+      if (lesson) this.#learn(played[0], lesson);
+      else this.#follow(played[0]);
+      await this.#investigator.lookInto(played, [group], () => !this.#given && clock.now() < this.#deadline);
+    }
+    queue.close();
+  }
+
+  /** When the episodes with faults of clients must be over. */
+  get #deadline(): number {
+    return (this.#steps.budgetMs ?? Infinity) - this.#serversMs;
+  }
+
+  get #serversMs(): number {
+    const { context, leaseMs } = this.#setting;
+    return this.#ofServers.reduce((sum, { hold }) => sum + Number.parseFloat(hold) + context.timing.electionMs / 2 + 3 * leaseMs, 0);
+  }
+
+  #enumerator(victim: number, places = this.#player.learned[victim].places(this.#setting.leaseMs)): Enumerator {
+    const { options, leaseMs } = this.#setting;
+    const renewalGap = this.#player.learned[victim].gapIn('leading', leaseMs);
+    const { second } = this.#steps;
+    return new Enumerator({ chosen: this.#ofClients, second, victim, places, renewalGap, opening: this.#opening, identity: options.identity });
+  }
+
+  #tasksOf(enumerator: Enumerator): Task[] {
+    const { only } = this.#steps;
+    const worksOn = this.#setting.options['work-ms'] === undefined;
+    return enumerator.tasks().filter(({ nemesis, place, wholeRun }) => (only?.includes(`${nemesis}/${place!.phase}`) ?? true) && (worksOn || !wholeRun));
+  }
+
+  #add(tasks: readonly Task[], required = false): void {
+    const { random } = this.#setting.context.control;
+    this.#counts.planned += tasks.length;
+    this.#queue.add(tasks.map((task) => Object.assign(task, { rank: task.rank + random() })), required);
+  }
+
+  #learn({ episode: { traffic }, task }: Played, lesson: ReturnType<typeof learning>[number]): void {
+    const { context, leaseMs } = this.#setting;
+    this.#player.learned[task.scripts[0].victim!].add(traffic.stays, lesson.teaches);
+    const [first, second] = traffic.stays;
+    if (first?.phase === 'campaigning' && second) this.#opening = Math.max(this.#opening, (2 * (second.beganAt - first.beganAt)) / leaseMs);
+    this.#learning.splice(this.#learning.indexOf(lesson), 1);
+    if (this.#learning.length > 0 || this.#given) return;
+
+    this.#enumerators = context.control.kinds.map((_, victim) => this.#enumerator(victim));
+    const tasks = this.#enumerators.flatMap((enumerator) => this.#tasksOf(enumerator)).sort((a, b) => a.rank - b.rank);
+    const firsts = this.#ofClients.flatMap((name) => tasks.find(({ nemesis }) => nemesis === name) ?? []);
+    this.#add(firsts, true);
+    this.#add(tasks.filter((one) => !firsts.includes(one)));
+    this.#guessedLeases = 0;
+    this.#showProgress();
+  }
+
+  #follow({ task, episode: { traffic, struckAt }, outcome }: Played): void {
+    if (!task.followed || struckAt === undefined || outcome !== 'passed') return;
+    const victim = task.scripts[0].victim!;
+    const requests = this.#player.learned[victim].newAmong(traffic.requests, struckAt);
+    this.#add(this.#enumerators[victim].following(task, requests));
+  }
+
+  async #playGiven(tasks: readonly Task[]): Promise<void> {
+    await this.#pool.growTo(tasks[0].scripts.length);
+    await this.#investigator.refresh(this.#pool.groups.slice(0, tasks[0].scripts.length));
+    for (const task of tasks) await this.#playAlone(task, false);
+  }
+
+  async #playOnServers(fault: PlannedFault): Promise<void> {
+    await this.#pool.growTo(batch.least);
+    const count = Math.min(Math.max(batch.least, this.#pool.groups.length), batch.most);
+    await this.#playAlone(underServerFault(fault, count, this.#setting.context.clients.length), true);
+  }
+
+  /** Plays a task's scripts with nothing else beside them, as many at a time as there are groups. */
+  async #playAlone(task: Task, looksInto: boolean): Promise<void> {
+    const { control, clock, healed } = this.#setting.context;
+    const { groups } = this.#pool;
+    this.#counts.planned += task.scripts.length;
+    for (let first = 0; first < task.scripts.length && !healed.aborted; first += groups.length) {
+      const scripts = task.scripts.slice(first, first + groups.length);
+      const used = groups.slice(0, scripts.length);
+      control.progress(`${this.#tally}; now ${task.faults.map(({ fault }) => fault).join(', ') || 'no fault'}`);
+      const played = await this.#investigator.settle({ ...task, scripts }, used, { purpose: 'try' });
+      this.#count(played);
+      await this.#investigator.lookInto(played, used, () => looksInto && clock.now() < (this.#steps.budgetMs ?? Infinity));
+    }
+  }
+
+  #count(played: readonly Played[]): void {
+    this.#counts.played += played.length;
+    this.#counts.broken += played.filter(({ outcome }) => outcome === 'broken').length;
+    if (this.#learning.length === 0) this.#showProgress();
+  }
+
+  get #tally(): string {
+    const { planned, played, broken } = this.#counts;
+    return `${played} of ${planned} episodes${broken > 0 ? `, ${broken} broken` : ''}`;
+  }
+
+  #showProgress(): void {
+    const { context, leaseMs } = this.#setting;
+    const atOnce = this.#pool.groups.length;
+    const ofClientsMs = Math.min((this.#queue.leases / atOnce + 3) * leaseMs, Math.max(0, this.#deadline - context.clock.now()));
+    const leftMs = Math.ceil((ofClientsMs + this.#serversMs) / 1000) * 1000;
+    context.control.progress(`${this.#tally}, ${atOnce} at a time; about ${duration(1e6 * leftMs)} left`);
+  }
+}

@@ -110,7 +110,11 @@ export function onNode(
   };
 }
 
-export function onClients({ clients, place }: Strike, happened: string, inject: (client: ClientHandle) => Heal): Injection {
+export function onClients(
+  { clients, place }: Strike,
+  happened: string,
+  inject: (client: ClientHandle) => Heal,
+): Injection {
   const names = clients.map(({ name }) => name);
   return {
     description: `${names.length > 1 ? 'clients' : 'client'} ${listed(names)} ${happened}${place ? ` ${atPlace(place)}` : ''}`,

@@ -243,6 +243,13 @@ export async function play(faults: readonly PlannedFault[], nemesis: Nemesis): P
     // To a judge this is a fault that never heals, so the store is not blamed for failing to recover.
     const { servers, clients } = nemesis.cluster;
     const targets = [...(servers?.nodes ?? []), ...clients.map(({ name }) => name)];
-    nemesis.mark({ f: 'start', id: earlier + numbered.length + 1, fault: 'run-error', effect: 'servers', description, targets });
+    nemesis.mark({
+      f: 'start',
+      id: earlier + numbered.length + 1,
+      fault: 'run-error',
+      effect: 'servers',
+      description,
+      targets,
+    });
   }
 }

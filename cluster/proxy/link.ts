@@ -42,7 +42,10 @@ export class ProxyLink extends RuledLink {
   readonly #listeners: Server[] = [];
   readonly #sockets = new Set<Socket>();
 
-  constructor(dial: (address: Address) => Promise<Socket>, { admits, dropPackets, showsWords = false }: LinkGuards = {}) {
+  constructor(
+    dial: (address: Address) => Promise<Socket>,
+    { admits, dropPackets, showsWords = false }: LinkGuards = {},
+  ) {
     super(realClock());
     this.#dial = dial;
     this.#admits = admits;

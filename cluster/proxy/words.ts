@@ -12,5 +12,7 @@ export function firstWords(data: Buffer): string | undefined {
   const words = /^[\t\n\r -~]*/.exec(lines)![0].match(/\S+/g) ?? [];
   const login = words.findIndex((word) => logins.test(word));
   const shown = words.slice(0, Math.min(mostWords, login < 0 ? Infinity : login + 1)).map((word) => word.split('?')[0]);
-  return shown.map((word) => (word.length > longestWord ? `${word.slice(0, longestWord)}…` : word)).join(' ') || undefined;
+  return (
+    shown.map((word) => (word.length > longestWord ? `${word.slice(0, longestWord)}…` : word)).join(' ') || undefined
+  );
 }

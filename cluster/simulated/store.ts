@@ -30,7 +30,8 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
       : link.request(name, apply);
 
   const tryAcquire: MetaStore['tryAcquire'] = (key, expected, next) => {
-    const send = () => write('tryAcquire', next, () => (data().values.get(key) ?? null) === expected && change(key, next));
+    const send = () =>
+      write('tryAcquire', next, () => (data().values.get(key) ?? null) === expected && change(key, next));
     return options.store === 'retried-cas' ? send().catch(send) : send();
   };
 
@@ -50,7 +51,8 @@ export function memoryStore(link: SimulatedLink, environment: Environment, optio
     putIfAbsent: (key, value) => tryAcquire(key, null, value),
     tryAcquire,
     delete: (key) => link.request('delete', () => data().values.has(key) && change(key, null)),
-    getWithPrefix: (prefix) => read('getWithPrefix', (from) => new Map([...from].filter(([key]) => key.startsWith(prefix)))),
+    getWithPrefix: (prefix) =>
+      read('getWithPrefix', (from) => new Map([...from].filter(([key]) => key.startsWith(prefix)))),
     async watch(prefix, listener) {
       const send = link.stream();
       let active = true;

@@ -31,5 +31,7 @@ export const latency: Fault<z.infer<typeof parameters>> = {
   parameters,
   draw: ({ pick }) => ({ seed: pick }),
   aim: (strike, { seed = 0 }) =>
-    strike.place ? onMessage(strike, 'request', 'was late', (message) => (isRequestAt(strike.place!, message) ? Infinity : 0)) : onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
+    strike.place
+      ? onMessage(strike, 'request', 'was late', (message) => (isRequestAt(strike.place!, message) ? Infinity : 0))
+      : onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
 };

@@ -27,5 +27,8 @@ export const lostReply: Fault = {
   effect: 'link',
   clients: { needs: 'link' },
   holdMs: ({ ttlMs }) => 2 * ttlMs,
-  aim: (strike) => strike.place ? onMessage(strike, 'reply', 'was lost', losingOneReply(strike.place)) : onClients(strike, 'began to lose replies', ({ link }) => link.apply(losingReplies())),
+  aim: (strike) =>
+    strike.place
+      ? onMessage(strike, 'reply', 'was lost', losingOneReply(strike.place))
+      : onClients(strike, 'began to lose replies', ({ link }) => link.apply(losingReplies())),
 };

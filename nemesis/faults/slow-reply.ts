@@ -22,7 +22,9 @@ export const slowReply: Fault<z.infer<typeof parameters>> = {
   holdMs: ({ ttlMs }) => 2 * ttlMs,
   parameters,
   aim: (strike, { 'prompt-replies': prompt = 0 }) =>
-    strike.place ? onMessage(strike, 'reply', 'was late', (message) => (isReplyAt(strike.place!, message) ? Infinity : 0)) : onClients(strike, 'began to get replies late', ({ link }) =>
-      link.apply(lateReplies(2 * strike.ttlMs, prompt, link.sent())),
-    ),
+    strike.place
+      ? onMessage(strike, 'reply', 'was late', (message) => (isReplyAt(strike.place!, message) ? Infinity : 0))
+      : onClients(strike, 'began to get replies late', ({ link }) =>
+          link.apply(lateReplies(2 * strike.ttlMs, prompt, link.sent())),
+        ),
 };

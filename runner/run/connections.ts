@@ -79,7 +79,18 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
   const put = prober && prefixed(prober.store, prefix.store).put;
   const storeProbe = put ? writeProbe(put) : testbed.probe && commandProbe(testbed.probe, timing.ttlMs);
   const leases = stores[0] === own[0] ? 'adapter' : 'built-on-cas';
-  return { all, stores, leases, lacks, prefix, faults, recordsStalls, storeProbe, startMore: () => prepareMore().then(start), close };
+  return {
+    all,
+    stores,
+    leases,
+    lacks,
+    prefix,
+    faults,
+    recordsStalls,
+    storeProbe,
+    startMore: () => prepareMore().then(start),
+    close,
+  };
 }
 
 /** Works on only as many clients at a time as their drivers say, since a client may be a JVM. */

@@ -25,7 +25,10 @@ function faultsOf(own: WorkloadFaults, request: FaultRequest): fc.Arbitrary<Plan
 }
 
 /** The plan of one run's spec. The seed draws all that a scenario does not say. */
-export function drawPlan({ workloads: [spec], scenario, store, seeds, chosen: flags, shard }: RunSpec, attempt = 1): Plan {
+export function drawPlan(
+  { workloads: [spec], scenario, store, seeds, chosen: flags, shard }: RunSpec,
+  attempt = 1,
+): Plan {
   const { name, options, clients, timing } = spec;
   const workload = workloadNamed(name);
   const durationMs = 1000 * spec.durationSeconds;

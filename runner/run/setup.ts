@@ -14,7 +14,9 @@ function nemesisOf({ workloads: [{ faults }], chosen, shard }: RunSpec, plan: Pl
     partsOf(name)
       .filter((part) => shrunkTo?.has(part))
       .join('+');
-  const used = shrunkTo ? [...new Set(faults.map(whatIsLeft))].filter((name) => name !== '') : faults.filter((name) => !shard || plan.faults.some(({ fault }) => fault === name));
+  const used = shrunkTo
+    ? [...new Set(faults.map(whatIsLeft))].filter((name) => name !== '')
+    : faults.filter((name) => !shard || plan.faults.some(({ fault }) => fault === name));
   const onServers = [...new Set(used.flatMap(partsOf))].filter((name) => touchOnlyServers([name]));
   return { used, requested: chosen.includes('nemesis') && !shrunkTo ? used : [], onServers };
 }

@@ -171,7 +171,8 @@ export class Candidate {
     const mayEnd = (): boolean => this.#mustResign || (this.#goal !== 'lead' && ageMs() >= briefLeases * leaseMs);
     for (;;) {
       const leaders = election.leaders.length;
-      if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok') return process.ended.aborted;
+      if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok')
+        return process.ended.aborted;
       await this.#call(process, 'act', term, act);
       const leftMs = (options['work-ms'] ?? Infinity) - ageMs();
       if (mayEnd() || leftMs <= 0 || process.ended.aborted) return true;
@@ -182,7 +183,12 @@ export class Candidate {
     }
   }
 
-  #call(process: ElectorProcess, f: string, value: Record<string, Value>, perform: (key: string) => Promise<Completion>) {
+  #call(
+    process: ElectorProcess,
+    f: string,
+    value: Record<string, Value>,
+    perform: (key: string) => Promise<Completion>,
+  ) {
     const { key } = this.#election;
     return process.call({ f, key, value: { ...value, ...this.fieldsOf?.(f) } }, () => perform(key));
   }

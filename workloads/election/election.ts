@@ -37,9 +37,9 @@ export class Election {
     return this.candidates.filter(({ leads }) => leads);
   }
 
-  /** From now on the candidate's phases and messages are recorded, and faults can wait for them. */
-  watch(candidate: Candidate): Traffic {
-    const traffic = new Traffic(candidate, this.key, this.setting);
+  /** From now on the candidate's messages are recorded. */
+  watch(candidate: Candidate, role: 'victim' | 'rival'): Traffic {
+    const traffic = new Traffic(candidate, role, this.key, this.setting);
     this.#watched.set(candidate, traffic);
     return traffic;
   }

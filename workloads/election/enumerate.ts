@@ -49,7 +49,10 @@ const crash = (name: string, identity: Script['identity']): Variant => ({
   second: 'after',
 });
 
-const jump = (way: string): Variant => ({ name: way, fault: { fault: 'clock-jump', hold: '1lease', 'client-clock': way } });
+const jump = (way: string): Variant => ({
+  name: way,
+  fault: { fault: 'clock-jump', hold: '1lease', 'client-clock': way },
+});
 
 /** The most telling come first. `slack` is the share of the TTL that a leader has left when it renews. */
 const variantsFor = (slack: number): Variant[] => [
@@ -65,7 +68,12 @@ const variantsFor = (slack: number): Variant[] => [
   { name: 'refused', fault: { ...pastLease('connection-reset').fault, refuse: true } },
   crash('same name', 'stable'),
   { name: 'brief', fault: { fault: 'client-cut', hold: '0.45ttl' }, followed: true },
-  { name: 'brief', fault: { fault: 'slow-reply', hold: `${Number((0.72 * slack).toFixed(2))}ttl` }, needs: 'reply', second: 'after' },
+  {
+    name: 'brief',
+    fault: { fault: 'slow-reply', hold: `${Number((0.72 * slack).toFixed(2))}ttl` },
+    needs: 'reply',
+    second: 'after',
+  },
   jump('back'),
 ];
 
@@ -108,7 +116,11 @@ export class Enumerator {
     const { places, chosen } = this.#of;
     const atPlaces = places.flatMap((place) => {
       const depth = places.filter(({ phase }) => phase === place.phase).indexOf(place);
-      const tasks = [...this.#singles(place, depth), ...this.#usualPairs(place), ...chosen.flatMap((name) => this.#namedPair(name, place))];
+      const tasks = [
+        ...this.#singles(place, depth),
+        ...this.#usualPairs(place),
+        ...chosen.flatMap((name) => this.#namedPair(name, place)),
+      ];
       // A leader and a campaigner show the most, and the first request of a phase more than its repeats.
       const rank = 8 * depth + ['leading', 'campaigning', 'resigning', 'waiting', 'taking-over'].indexOf(place.phase);
       return tasks.map((task) => ({ ...task, rank: task.rank + rank }));
@@ -125,9 +137,22 @@ export class Enumerator {
         .filter((name) => this.#of.second.includes(name))
         .map((name): Task => {
           const { fault } = this.#usual(name);
-          const second = { ...fault, on: first.faults[0].on, overlap: true, when: { message: nth }, within: leases(2 + this.#of.opening) };
+          const second = {
+            ...fault,
+            on: first.faults[0].on,
+            overlap: true,
+            when: { message: nth },
+            within: leases(2 + this.#of.opening),
+          };
           const variant = `${first.variant}, then ${name} at request ${nth}`;
-          return { ...first, faults: [...first.faults, second], variant, rank: first.rank + 10, leases: first.leases + 1, followed: false };
+          return {
+            ...first,
+            faults: [...first.faults, second],
+            variant,
+            rank: first.rank + 10,
+            leases: first.leases + 1,
+            followed: false,
+          };
         }),
     );
   }
@@ -154,7 +179,8 @@ export class Enumerator {
     const { chosen, second } = this.#of;
     if (!second.includes('client-cut') || place.phase === 'waiting' || place.phase === 'resigning') return [];
     const firsts = this.#variants.filter(
-      ({ fault: { fault }, name }) => (fault === 'slow-reply' && name === 'brief') || (name === 'back' && place.phase === 'leading'),
+      ({ fault: { fault }, name }) =>
+        (fault === 'slow-reply' && name === 'brief') || (name === 'back' && place.phase === 'leading'),
     );
     return firsts
       .filter((first) => chosen.includes(first.fault.fault) && fits(first, place))
@@ -176,9 +202,13 @@ export class Enumerator {
       const before = parts[at - 1] as Variant | undefined;
       const start = !before
         ? { when: { phase, ...(number > 0 && { message: number }) }, within }
-        : { ...(before.second !== 'after' && { overlap: true }), ...(before.second && { when: { message: 1 }, within }) };
+        : {
+            ...(before.second !== 'after' && { overlap: true }),
+            ...(before.second && { when: { message: 1 }, within }),
+          };
       // A fault lasts at least as long as one that begins with it.
-      const outlasts = at < parts.length - 1 && !parts[at].second && { hold: '1.5lease' as const, until: 'takeover' as const };
+      const outlasts = at < parts.length - 1 &&
+        !parts[at].second && { hold: '1.5lease' as const, until: 'takeover' as const };
       return { ...fault, on: [`c${victim}`], ...start, ...outlasts };
     });
     return {
@@ -206,10 +236,23 @@ export class Enumerator {
     });
     const { fault } = this.#variants.find((variant) => variant.fault.fault === 'client-crash')!;
     // A lease that grows with each renewal shows only once its holder has died.
-    const dies = { ...fault, hold: '1.5lease' as const, on: [`c${victim}`], when: { phase: 'resigning' }, within: '3600s' as const };
-    const grants = places.filter(({ phase, number }) => (phase === 'campaigning' || phase === 'taking-over') && number > 0);
+    const dies = {
+      ...fault,
+      hold: '1.5lease' as const,
+      on: [`c${victim}`],
+      when: { phase: 'resigning' },
+      within: '3600s' as const,
+    };
+    const grants = places.filter(
+      ({ phase, number }) => (phase === 'campaigning' || phase === 'taking-over') && number > 0,
+    );
     return [
-      { ...task('a long term', { phase: 'resigning', leases: 6 }, 9), faults: second.includes('client-crash') ? [dies] : [], wholeRun: true, rank: -1 },
+      {
+        ...task('a long term', { phase: 'resigning', leases: 6 }, 9),
+        faults: second.includes('client-crash') ? [dies] : [],
+        wholeRun: true,
+        rank: -1,
+      },
       task('wins again and again', { phase: 'resigning', wins: 25, leases: 1.5 }, 4),
       task('a waiter leaves', { phase: 'waiting', cancel: 0 }, 3),
       ...grants.map(({ phase, number }) => task('cancelled', { phase, cancel: number }, 3, number)),
@@ -220,7 +263,14 @@ export class Enumerator {
 /** Two episodes without faults, which between them pass through every phase. */
 export const learning = (victim: number): { task: Task; teaches: Phase[] }[] =>
   (['resigning', 'taking-over'] as const).map((phase) => ({
-    task: { scripts: [{ phase, victim, leases: 2.3 }], faults: [], nemesis: 'none', variant: phase === 'resigning' ? 'a term' : 'a wait', rank: -2, leases: 2.7 },
+    task: {
+      scripts: [{ phase, victim, leases: 2.3 }],
+      faults: [],
+      nemesis: 'none',
+      variant: phase === 'resigning' ? 'a term' : 'a wait',
+      rank: -2,
+      leases: 2.7,
+    },
     teaches: phase === 'resigning' ? ['campaigning', 'leading', 'resigning'] : ['waiting', 'taking-over'],
   }));
 
@@ -229,7 +279,17 @@ export const learning = (victim: number): { task: Task; teaches: Phase[] }[] =>
  * them as a victim, some holder is on the losing side of a partition.
  */
 export function underServerFault(planned: PlannedFault, count: number, clients: number): Task {
-  const turns = [...(['leading', 'campaigning'] as const).flatMap((phase) => [phase, phase, phase]), ...phases.filter((phase) => phase !== 'leading' && phase !== 'campaigning')];
+  const turns = [
+    ...(['leading', 'campaigning'] as const).flatMap((phase) => [phase, phase, phase]),
+    ...phases.filter((phase) => phase !== 'leading' && phase !== 'campaigning'),
+  ];
   const scripts = Array.from({ length: count }, (_, at) => ({ phase: turns[at % turns.length], victim: at % clients }));
-  return { scripts, faults: [{ ...planned, after: '0.3lease' }], nemesis: planned.fault, variant: 'servers', rank: 0, leases: 3 };
+  return {
+    scripts,
+    faults: [{ ...planned, after: '0.3lease' }],
+    nemesis: planned.fault,
+    variant: 'servers',
+    rank: 0,
+    leases: 3,
+  };
 }

@@ -21,7 +21,7 @@ const moment = 0.1;
 /** A term must outlast its first lease to show that the lock still renews. */
 const pastOneLease = 1.25;
 /** How long a rival leads before a fault that waited for it heals. */
-const overlapSeen = 0.25;
+const overlapSeen = 0.3;
 /** How long the victim's cancel has to reach its lock before the request goes on. */
 const cancelLead = 0.03;
 
@@ -44,9 +44,10 @@ export class Episode {
   constructor(key: string, script: Script, group: Group, setting: Setting, knowledge: Knowledge) {
     this.election = new Election(key, group, setting, script.identity);
     this.victim = this.election.candidates[script.victim ?? 0];
-    this.traffic = this.election.watch(this.victim);
+    this.traffic = this.election.watch(this.victim, 'victim');
     this.#script = script;
     this.#rivals = this.election.candidates.filter((candidate) => candidate !== this.victim);
+    for (const rival of this.#rivals) this.election.watch(rival, 'rival');
     this.#knowledge = knowledge;
     if (script.cancel) this.#cancelAt(script.cancel);
   }
@@ -141,7 +142,8 @@ export class Episode {
 
   #cancelAt(number: number): void {
     this.traffic.onRequest = (request) => {
-      if (this.struckAt !== undefined || request.phase !== this.#script.phase || request.number !== number) return undefined;
+      if (this.struckAt !== undefined || request.phase !== this.#script.phase || request.number !== number)
+        return undefined;
       this.#cancel();
       return this.election.sleep(cancelLead);
     };

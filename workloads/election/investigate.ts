@@ -37,7 +37,11 @@ export class Investigator {
       if (open.length === 0) break;
       const again = { ...firsts[0].task, scripts: open.map((at) => firsts[0].task.scripts[at]) };
       const of = open.map((at) => occasion.of?.[at] ?? firsts[at].key);
-      const played = await this.#player.play(again, open.map((at) => groups[at]), { purpose: 'repeat', of });
+      const played = await this.#player.play(
+        again,
+        open.map((at) => groups[at]),
+        { purpose: 'repeat', of },
+      );
       for (const [position, at] of open.entries()) lasts[at] = { ...played[position], task: firsts[0].task };
     }
     return lasts;
@@ -49,11 +53,15 @@ export class Investigator {
     const earlier = played.length === 1 ? this.#previous.get(groups[0]) : undefined;
     this.#previous.set(groups[0], played[0]);
     const isFirst = (name: string): boolean => this.#seen.size < this.#seen.add(name).size;
-    const found = played.flatMap((one) => (one.outcome === 'broken' ? one.kinds.map((kind) => ({ ...one, kind })) : []));
+    const found = played.flatMap((one) =>
+      one.outcome === 'broken' ? one.kinds.map((kind) => ({ ...one, kind })) : [],
+    );
     const newKinds = found.filter(({ kind }) => isFirst(kind));
     const newCauses = found.filter(({ kind, faults }) => isFirst(`${kind} ${faults.join()}`));
     for (const { kind, headlines, faults } of newKinds) {
-      control.note(`found ${kind} ${faults.length > 0 ? `under ${faults.join(' and ')}` : 'with no fault'}: ${headlines.get(kind) ?? ''}`);
+      control.note(
+        `found ${kind} ${faults.length > 0 ? `under ${faults.join(' and ')}` : 'with no fault'}: ${headlines.get(kind) ?? ''}`,
+      );
     }
     const goOn = (): boolean => hasTime() && !healed.aborted;
     if (newCauses.length === 0 || !goOn() || played[0].task.wholeRun) return;

@@ -11,9 +11,6 @@ interface Line {
   text: string;
 }
 
-/** A fault or a stall can excuse something this many leases later. */
-const reachLeases = 3;
-
 /**
  * Judges one episode while the run goes on, from the part of the history that bears on it. That decides what is run next.
  * The verdict comes from the whole history afterwards.
@@ -40,20 +37,38 @@ export class LiveJudge {
   }
 
   /** An episode that has not ended is judged as if it ended now. */
-  async judge(key: string, clients: readonly string[], ended = true): Promise<EpisodeResult & { headlines: Map<string, string> }> {
+  async judge(
+    key: string,
+    clients: readonly string[],
+    ended = true,
+  ): Promise<EpisodeResult & { headlines: Map<string, string> }> {
     const own = this.#ofKey.get(key)!;
-    const since = own[0].time - reachLeases * this.#setting.leaseMs;
+    const { leaseMs, context } = this.#setting;
+    // No earlier fault or stall can excuse anything.
+    const since = own[0].time - 2 * leaseMs - context.recoveryMs;
     const first = this.#disturbances.findLastIndex(({ time }) => time < since) + 1;
     const touching = this.#disturbances
       .slice(first)
       .filter((line) => line.clients?.some((name) => clients.includes(name as string)) ?? true);
     const lines = [...this.#always, ...own, ...touching].sort((a, b) => a.index - b.index).map(({ text }) => text);
-    const time = Math.round(1e6 * this.#setting.context.clock.now());
+    const time = Math.round(1e6 * context.clock.now());
     for (const type of ended ? [] : ['invoke', 'ok']) {
-      lines.push(JSON.stringify({ index: this.#index + lines.length, time, process: 'end', type, f: 'episode-end', key, value: { finished: true } }));
+      lines.push(
+        JSON.stringify({
+          index: this.#index + lines.length,
+          time,
+          process: 'end',
+          type,
+          f: 'episode-end',
+          key,
+          value: { finished: true },
+        }),
+      );
     }
     const { episodes, violations } = await election.judge(parseHistory(lines.join('\n')), {});
-    const headlines = violations.filter((one) => one.key === key).map((one) => [`${one.guarantee}/${one.anomaly}`, one.headline] as const);
+    const headlines = violations
+      .filter((one) => one.key === key)
+      .map((one) => [`${one.guarantee}/${one.anomaly}`, one.headline] as const);
     return { ...episodes!.all.find((one) => one.key === key)!, headlines: new Map(headlines) };
   }
 

@@ -9,14 +9,23 @@ export const options = z.object({
     .min(1)
     .max(1000)
     .optional()
-    .describe('the most episodes at a time, by default as many as the machine carries; in a plain scenario, how many keys (3)'),
-  'takeover-ms': milliseconds.describe("how long the store may keep a dead holder's lock; by default the backend's, or the TTL"),
+    .describe(
+      'the most episodes at a time, by default as many as the machine carries; in a plain scenario, how many keys (3)',
+    ),
+  'takeover-ms': milliseconds.describe(
+    "how long the store may keep a dead holder's lock; by default the backend's, or the TTL",
+  ),
   'work-ms': milliseconds.describe('the longest term, for a lock that is not meant to renew'),
   identity: z
     .enum(['fresh', 'stable'])
     .optional()
-    .describe('whether a client takes a new name for each campaign, or keeps one; by default fresh, and crashes try both'),
-  'resign-after-loss': z.enum(['on', 'off']).default('on').describe('whether a client resigns after it has lost the lead'),
+    .describe(
+      'whether a client takes a new name for each campaign, or keeps one; by default fresh, and crashes try both',
+    ),
+  'resign-after-loss': z
+    .enum(['on', 'off'])
+    .default('on')
+    .describe('whether a client resigns after it has lost the lead'),
 });
 
 export type Options = z.infer<typeof options>;

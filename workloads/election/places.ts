@@ -25,7 +25,12 @@ function placesOf({ phase, requests, heardFirst }: PhaseTraffic, leaseMs: number
   const firsts = requests.slice(0, 100).filter((request) => !lasts || isFirstFew(request));
   const late = lasts ? requests.findLast(({ ageMs }) => ageMs <= repeats.lateAge * leaseMs) : requests.at(-1);
   const places = [...new Set([...firsts.slice(0, mostPlaces), ...(late ? [late] : [])])].map(
-    ({ number, replyMs = Infinity, ageMs }) => ({ phase, number, replied: replyMs < promptReply * leaseMs, age: ageMs / leaseMs }),
+    ({ number, replyMs = Infinity, ageMs }) => ({
+      phase,
+      number,
+      replied: replyMs < promptReply * leaseMs,
+      age: ageMs / leaseMs,
+    }),
   );
   // A lock that is told of its turn may act on that alone, and one that sends nothing can still be struck.
   const told = heardFirst && phase === 'taking-over';
@@ -69,7 +74,9 @@ export class Learned {
     const known = new Set([...this.#stays.values()].flatMap((stay) => stay.requests.map(({ shape }) => shape)));
     const struck = requests.findLastIndex(({ time }) => time <= struckAt);
     const oldest = Math.max(0, ...requests.slice(0, struck + 1).map(({ connection }) => connection));
-    const later = requests.slice(struck + 1, struck + 1 + 2 * mostPlaces).map((request, at) => ({ ...request, nth: at + 1 }));
+    const later = requests
+      .slice(struck + 1, struck + 1 + 2 * mostPlaces)
+      .map((request, at) => ({ ...request, nth: at + 1 }));
     const fresh = later.filter(({ connection, shape }) => connection > oldest || !known.has(shape));
     return [...new Set([fresh.at(0), fresh.find(({ shape }) => known.has(shape))])].filter((one) => one !== undefined);
   }

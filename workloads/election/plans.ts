@@ -21,13 +21,16 @@ export function searchPlan({ faults, timing, budgetMs, shard }: EpisodesRequest)
     const onServers: PlannedFault = { fault: name, ...(on.length > 0 && { on }), hold };
     const onClients: PlannedFault = { fault: name, on: ['c0'], hold };
     return [
-      ...(parts.every(({ clients }) => clients) ? phases.map((phase) => ({ planned: onClients, share: `${name}/${phase}` })) : []),
+      ...(parts.every(({ clients }) => clients)
+        ? phases.map((phase) => ({ planned: onClients, share: `${name}/${phase}` }))
+        : []),
       ...(parts.some(({ nodes }) => nodes) ? [{ planned: onServers, share: `${name}/servers` }] : []),
     ];
   });
   const all = [...sides, ...phases.map((phase) => ({ planned: undefined, share: `none/${phase}` }))];
   // Some phases take far longer than others, so each fault starts its turn through the shards one further on.
-  const shardOf = (at: number, count: number): number => ((at % phases.length) + Math.floor(at / phases.length) * (count > phases.length ? phases.length : 1)) % count;
+  const shardOf = (at: number, count: number): number =>
+    ((at % phases.length) + Math.floor(at / phases.length) * (count > phases.length ? phases.length : 1)) % count;
   const own = all.filter((_, at) => !shard || shardOf(at, shard.count) === shard.index - 1);
   const second = faults.filter(({ parts }) => parts.length === 1 && parts[0].clients).map(({ name }) => name);
   return {
@@ -57,11 +60,19 @@ export function tasksOf(steps: Steps, { faults, strikesServers }: RunControl, cl
 }
 
 /** The scenario of a violation's first episode or, if it recurred only after an earlier episode, of both. */
-export function scenarioOf({ key }: Violation, { episodes }: Judgement, history: History): FaultsAndSteps<Steps> | undefined {
+export function scenarioOf(
+  { key }: Violation,
+  { episodes }: Judgement,
+  history: History,
+): FaultsAndSteps<Steps> | undefined {
   const own = episodes?.all.find((episode) => episode.key === key);
   if (!own) return undefined;
   const first = own.of ?? own.key;
-  const confirmed = episodes!.all.find(({ of, purpose, outcome }) => of === first && purpose === 'confirm' && outcome === 'broken');
-  const end = history.operations.find((operation) => operation.f === 'episode-end' && operation.key === (confirmed?.key ?? first));
+  const confirmed = episodes!.all.find(
+    ({ of, purpose, outcome }) => of === first && purpose === 'confirm' && outcome === 'broken',
+  );
+  const end = history.operations.find(
+    (operation) => operation.f === 'episode-end' && operation.key === (confirmed?.key ?? first),
+  );
   return end && (fieldsOf(end.input).scenario as unknown as FaultsAndSteps<Steps>);
 }

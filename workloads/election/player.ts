@@ -29,12 +29,23 @@ export interface Played extends EpisodeResult {
   faultMs: number;
 }
 
-const warmUp: Task = { scripts: [{ phase: 'resigning' }], faults: [], nemesis: 'none', variant: '', rank: 0, leases: 0 };
+const warmUp: Task = {
+  scripts: [{ phase: 'resigning' }],
+  faults: [],
+  nemesis: 'none',
+  variant: '',
+  rank: 0,
+  leases: 0,
+};
 
 /** The scenario that plays these tasks in turn. */
 const scenarioOf = (tasks: readonly Task[]): FaultsAndSteps<Steps> => ({
   faults: tasks.flatMap(({ faults }) => faults),
-  steps: { episodes: tasks.flatMap(({ scripts, faults }, at) => (at < tasks.length - 1 ? [{ ...scripts[0], faults: faults.length }] : scripts)) },
+  steps: {
+    episodes: tasks.flatMap(({ scripts, faults }, at) =>
+      at < tasks.length - 1 ? [{ ...scripts[0], faults: faults.length }] : scripts,
+    ),
+  },
 });
 
 /** Plays tasks on groups of clients, records them as episodes, and has each judged. */
@@ -55,10 +66,14 @@ export class Player {
 
   /** Returns whether any of its clients won. */
   async warmUp(group: Group): Promise<boolean> {
-    const episode = this.#begin(warmUp, 0, group, { purpose: 'warm-up' });
-    await episode.warmUp();
-    await this.#end(episode, warmUp, { purpose: 'warm-up' });
-    return episode.election.candidates.some(({ wins }) => wins > 0);
+    for (let occasion: Occasion = { purpose: 'warm-up' }, tries = 1; ; tries++) {
+      const episode = this.#begin(warmUp, 0, group, occasion);
+      await episode.warmUp();
+      const { key, outcome, stalled } = await this.#end(episode, warmUp, occasion);
+      const isOpen = outcome === 'doubtful' || (tries > 1 && stalled);
+      if (!isOpen || tries > 3) return episode.election.candidates.some(({ wins }) => wins > 0);
+      occasion = { purpose: 'repeat', of: occasion.of ?? [key] };
+    }
   }
 
   /** Each of the task's scripts gets one of the groups. */
@@ -69,7 +84,8 @@ export class Player {
     const unprepared = new AbortController();
     const prepared = Promise.all(episodes.map((episode) => episode.prepare(occasion.termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();
-      if (task.wholeRun) task = { ...task, scripts: [{ ...task.scripts[0], leases: Math.ceil(election.since(victim.since)) }] };
+      if (task.wholeRun)
+        task = { ...task, scripts: [{ ...task.scripts[0], leases: Math.ceil(election.since(victim.since)) }] };
     });
     const enter = () => Promise.all(episodes.map(async (episode) => unprepared.signal.aborted || episode.enter()));
 
@@ -106,8 +122,9 @@ export class Player {
     const key = `e${++this.#episodes}`;
     const script = task.scripts[at];
     const clients = group.map(({ client }) => client.name);
-    const longest = (phase: 'leading' | 'waiting'): number => Math.max(...this.learned.map((one) => one.gapIn(phase, leaseMs)));
-    const faults = [...new Set(task.faults.flatMap(({ fault }) => fault.split('+')))];
+    const longest = (phase: 'leading' | 'waiting'): number =>
+      Math.max(...this.learned.map((one) => one.gapIn(phase, leaseMs)));
+    const faults = task.faults.flatMap(({ fault }) => fault.split('+'));
     const isSettled = async (guarantee: string): Promise<boolean> => {
       const { kinds: broken } = await this.judge.judge(key, clients, false);
       const shown = broken.some((kind) => kind.startsWith(guarantee));
@@ -123,7 +140,10 @@ export class Player {
       after: after?.key,
       victim: episode.victim.client.name,
       clients,
-      names: kinds.length > 1 ? Object.fromEntries(clients.map((name, place) => [name, kinds[place % kinds.length]])) : undefined,
+      names:
+        kinds.length > 1
+          ? Object.fromEntries(clients.map((name, place) => [name, kinds[place % kinds.length]]))
+          : undefined,
       place: task.place ?? (task.faults.length > 0 ? { phase: script.phase, number: 0 } : undefined),
       faults,
       variant: task.variant,
@@ -141,7 +161,10 @@ export class Player {
     candidates[0].client.log({ f: 'episode-end', key, value: { finished, scenario } as unknown as Value });
     const busy = election.over.aborted ? [] : candidates.filter(({ isIdle }) => !isIdle);
     election.end();
-    const result = await this.judge.judge(key, candidates.map(({ client }) => client.name));
+    const result = await this.judge.judge(
+      key,
+      candidates.map(({ client }) => client.name),
+    );
     this.judge.forget(key, purpose === 'learn');
     await Promise.all(busy.map(({ member }) => member.restart()));
     return result;

@@ -37,8 +37,10 @@ export class Pool {
     if (!(await this.#player.warmUp(first))) return false;
     this.groups.push(first);
     const working = [backlog.work(first).finally(() => done.abort())];
-    for (let started = 1; !over.aborted; ) {
-      const group = this.#wantsMore(started, backlog) ? await this.#start(started++) : void (await clock.sleep(100, over));
+    for (let started = 1; !over.aborted;) {
+      const group = this.#wantsMore(started, backlog)
+        ? await this.#start(started++)
+        : void (await clock.sleep(100, over));
       if (group) working.push(this.#admit(group).then((ready) => (ready ? backlog.work(group) : undefined)));
     }
     await Promise.all(working);
@@ -71,7 +73,8 @@ export class Pool {
     try {
       return this.#groupOf(await control.startGroup());
     } catch (error) {
-      if (!healed.aborted) control.note(`no more than ${running} episodes run at a time, since ${(error as Error).message}`);
+      if (!healed.aborted)
+        control.note(`no more than ${running} episodes run at a time, since ${(error as Error).message}`);
       this.#most = running;
       return undefined;
     } finally {

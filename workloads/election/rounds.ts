@@ -45,7 +45,13 @@ export class Rounds {
     const stuck = new AbortController();
     const stop = AbortSignal.any([healed, stuck.signal]);
     let faultsOver = false;
-    const playing = { groups: [clients], leaseMs, stop, durationMs: control.durationMs, marked: (mark: Mark) => this.#marked(mark) };
+    const playing = {
+      groups: [clients],
+      leaseMs,
+      stop,
+      durationMs: control.durationMs,
+      marked: (mark: Mark) => this.#marked(mark),
+    };
     const played = control.play(control.faults, playing).then(() => (faultsOver = true));
     await context.clock.sleep(1);
     for (let round = 0, isLast = false; !isLast && !stop.aborted; round++) {
@@ -61,7 +67,7 @@ export class Rounds {
     const { candidates } = election;
     const first = candidates[round % candidates.length];
     for (const candidate of candidates) {
-      election.watch(candidate);
+      election.watch(candidate, 'victim');
       candidate.fieldsOf = (f) => this.#roleOf(candidate, f);
     }
     first.compete();
@@ -91,18 +97,22 @@ export class Rounds {
   }
 
   #isStuck(): boolean {
-    return this.#faults.size === 0 && this.#election.since(Math.max(this.#activeAt, this.#healedAt)) > 2 * this.#patience;
+    return (
+      this.#faults.size === 0 && this.#election.since(Math.max(this.#activeAt, this.#healedAt)) > 2 * this.#patience
+    );
   }
 
   #mayLeave(leader: Candidate): boolean {
     const election = this.#election;
     const age = election.since(leader.since);
     const faults = [...this.#faults.values()];
-    if (faults.length > 0) return faults.every(({ targets, vacates }) => vacates && !targets.includes(leader.client.name));
+    if (faults.length > 0)
+      return faults.every(({ targets, vacates }) => vacates && !targets.includes(leader.client.name));
     if (election.since(this.#healedAt) < aftermath) return false;
     // A leader that was replaced is asked until it says no, or until it is overdue.
     const replaced = election.leaders.find((one) => one.replaced && one.asked);
-    if (replaced) return election.since(Math.max(this.#healedAt, ...election.leaders.map(({ since }) => since))) > this.#patience;
+    if (replaced)
+      return election.since(Math.max(this.#healedAt, ...election.leaders.map(({ since }) => since))) > this.#patience;
     if (age >= opening || this.#healedAt > 0) this.#opened = true;
     const length = leader.losses > 0 ? aftermath : 0.1 + 0.2 * this.#setting.context.control.random();
     return (this.#opened || leader.replaced) && age >= length && election.since(this.#lostAt) >= afterLoss;
@@ -113,7 +123,9 @@ export class Rounds {
     const election = this.#election;
     const { candidates, leaders } = election;
     this.#opened ||= election.since(0) > 2 * opening;
-    const isFresh = !candidate.replaced && (candidate.losses === 0 || election.since(candidate.since) > aftermath || !candidate.leads);
+    const isFresh =
+      !candidate.replaced &&
+      (candidate.losses === 0 || election.since(candidate.since) > aftermath || !candidate.leads);
     if (!this.#opened || election.since(this.#healedAt) < aftermath || !isFresh) return {};
     const waiters = candidates.filter((one) => one !== candidate && one.state === 'campaigning').length;
     const roles: Record<string, string | false> = {
@@ -128,9 +140,16 @@ export class Rounds {
   /** Returns the time. */
   #announceWaiters(): number {
     const election = this.#election;
-    for (const waiter of election.candidates.filter(({ state, client }) => state === 'campaigning' && !client.paused())) {
+    for (const waiter of election.candidates.filter(
+      ({ state, client }) => state === 'campaigning' && !client.paused(),
+    )) {
       const { client, owner, since } = waiter;
-      const value = { client: client.name, owner, ...this.#roleOf(waiter, 'wait'), queued: election.since(since) >= announceEvery };
+      const value = {
+        client: client.name,
+        owner,
+        ...this.#roleOf(waiter, 'wait'),
+        queued: election.since(since) >= announceEvery,
+      };
       if (value.role) client.log({ f: 'wait', key: election.key, value });
     }
     return election.now;
@@ -144,11 +163,13 @@ export class Rounds {
       return;
     }
     // Every second time that a fault strikes a leader, the key is free when it returns. A careless renewal then revives it.
-    const strikesLeader = effect !== 'servers' && !!election?.leaders.some(({ client }) => targets.includes(client.name));
+    const strikesLeader =
+      effect !== 'servers' && !!election?.leaders.some(({ client }) => targets.includes(client.name));
     const strikes = (this.#strikes.get(fault) ?? 0) + Number(strikesLeader);
     this.#strikes.set(fault, strikes);
     this.#faults.set(id, { targets, vacates: strikesLeader && strikes % 2 === 0 });
     // Whoever has had its turn comes back, so that the victim has rivals. The victim campaigns again after the fault.
-    if (election?.candidates.some(({ wins }) => wins > 0)) for (const candidate of election.candidates) candidate.compete();
+    if (election?.candidates.some(({ wins }) => wins > 0))
+      for (const candidate of election.candidates) candidate.compete();
   }
 }

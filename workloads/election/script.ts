@@ -42,6 +42,9 @@ export type SearchSteps = z.infer<typeof search>;
  * A plan's `steps`: the scripts of some episodes, or the search that tries each of the plan's faults at every request.
  * Without either, the faults say whether the plan is one episode or a plain scenario.
  */
-export const steps = z.strictObject({ episodes: z.array(script).min(1).max(100), search }).partial().nullable();
+export const steps = z
+  .strictObject({ episodes: z.array(script).min(1).max(100), search })
+  .partial()
+  .nullable();
 
 export type Steps = z.infer<typeof steps>;

@@ -52,9 +52,14 @@ export class EpisodeSearch implements Backlog {
   /** Returns how many episodes were planned. */
   async run(): Promise<number> {
     const { control } = this.#setting.context;
-    const guessed = this.#given ? [] : control.kinds.flatMap((_, victim) => this.#tasksOf(this.#enumerator(victim, usualPlaces)));
+    const guessed = this.#given
+      ? []
+      : control.kinds.flatMap((_, victim) => this.#tasksOf(this.#enumerator(victim, usualPlaces)));
     this.#guessedLeases = guessed.reduce((sum, { leases }) => sum + leases, 0);
-    this.#add(this.#learning.map(({ task }) => task), true);
+    this.#add(
+      this.#learning.map(({ task }) => task),
+      true,
+    );
     control.progress("learning the lock's requests");
     if (!(await this.#pool.run(this))) return this.#counts.planned;
     if (this.#given) await this.#playGiven(this.#given);
@@ -63,7 +68,13 @@ export class EpisodeSearch implements Backlog {
   }
 
   leasesLeft(): number {
-    return this.#queue.leases + Math.min(this.#guessedLeases, 4 * Math.max(0, this.#deadline / this.#setting.leaseMs) + 4 * this.#ofClients.length);
+    return (
+      this.#queue.leases +
+      Math.min(
+        this.#guessedLeases,
+        4 * Math.max(0, this.#deadline / this.#setting.leaseMs) + 4 * this.#ofClients.length,
+      )
+    );
   }
 
   async work(group: Group): Promise<void> {
@@ -71,10 +82,20 @@ export class EpisodeSearch implements Backlog {
     const queue = this.#queue;
     // With no fault to try, a budget is spent on the long term.
     const fillsBudget = this.#ofClients.length === 0 && this.#deadline < Infinity;
-    const termMayEnd = (): boolean => (fillsBudget ? clock.now() >= this.#deadline - this.#setting.leaseMs : queue.isEmpty || this.#pool.groups.length <= control.kinds.length);
-    for (let task; (task = await queue.take(() => this.#pool.groups.length > control.kinds.length)) && !healed.aborted; queue.done()) {
+    const termMayEnd = (): boolean =>
+      fillsBudget
+        ? clock.now() >= this.#deadline - this.#setting.leaseMs
+        : queue.isEmpty || this.#pool.groups.length <= control.kinds.length;
+    for (
+      let task;
+      (task = await queue.take(() => this.#pool.groups.length > control.kinds.length)) && !healed.aborted;
+      queue.done()
+    ) {
       const lesson = this.#learning.find((one) => one.task === task);
-      const occasion = { purpose: lesson ? 'learn' : 'try', termMayEnd: task.wholeRun ? termMayEnd : undefined } as const;
+      const occasion = {
+        purpose: lesson ? 'learn' : 'try',
+        termMayEnd: task.wholeRun ? termMayEnd : undefined,
+      } as const;
       const played = await this.#investigator.settle(task, [group], occasion);
       this.#count(played);
       if (lesson) this.#learn(played[0], lesson);
@@ -91,33 +112,53 @@ export class EpisodeSearch implements Backlog {
 
   get #serversMs(): number {
     const { context, leaseMs } = this.#setting;
-    return this.#ofServers.reduce((sum, { hold }) => sum + Number.parseFloat(hold) + context.timing.electionMs / 2 + 3 * leaseMs, 0);
+    return this.#ofServers.reduce(
+      (sum, { hold }) => sum + Number.parseFloat(hold) + context.timing.electionMs / 2 + 3 * leaseMs,
+      0,
+    );
   }
 
   #enumerator(victim: number, places = this.#player.learned[victim].places(this.#setting.leaseMs)): Enumerator {
     const { options, leaseMs } = this.#setting;
     const renewalGap = this.#player.learned[victim].gapIn('leading', leaseMs);
     const { second } = this.#steps;
-    return new Enumerator({ chosen: this.#ofClients, second, victim, places, renewalGap, opening: this.#opening, identity: options.identity });
+    return new Enumerator({
+      chosen: this.#ofClients,
+      second,
+      victim,
+      places,
+      renewalGap,
+      opening: this.#opening,
+      identity: options.identity,
+    });
   }
 
   #tasksOf(enumerator: Enumerator): Task[] {
     const { only } = this.#steps;
     const worksOn = this.#setting.options['work-ms'] === undefined;
-    return enumerator.tasks().filter(({ nemesis, place, wholeRun }) => (only?.includes(`${nemesis}/${place!.phase}`) ?? true) && (worksOn || !wholeRun));
+    return enumerator
+      .tasks()
+      .filter(
+        ({ nemesis, place, wholeRun }) =>
+          (only?.includes(`${nemesis}/${place!.phase}`) ?? true) && (worksOn || !wholeRun),
+      );
   }
 
   #add(tasks: readonly Task[], required = false): void {
     const { random } = this.#setting.context.control;
     this.#counts.planned += tasks.length;
-    this.#queue.add(tasks.map((task) => Object.assign(task, { rank: task.rank + random() })), required);
+    this.#queue.add(
+      tasks.map((task) => Object.assign(task, { rank: task.rank + random() })),
+      required,
+    );
   }
 
   #learn({ episode: { traffic }, task }: Played, lesson: ReturnType<typeof learning>[number]): void {
     const { context, leaseMs } = this.#setting;
     this.#player.learned[task.scripts[0].victim!].add(traffic.stays, lesson.teaches);
     const [first, second] = traffic.stays;
-    if (first?.phase === 'campaigning' && second) this.#opening = Math.max(this.#opening, (2 * (second.beganAt - first.beganAt)) / leaseMs);
+    if (first?.phase === 'campaigning' && second)
+      this.#opening = Math.max(this.#opening, (2 * (second.beganAt - first.beganAt)) / leaseMs);
     this.#learning.splice(this.#learning.indexOf(lesson), 1);
     if (this.#learning.length > 0 || this.#given) return;
 
@@ -160,7 +201,11 @@ export class EpisodeSearch implements Backlog {
       control.progress(`${this.#tally}; now ${task.faults.map(({ fault }) => fault).join(', ') || 'no fault'}`);
       const played = await this.#investigator.settle({ ...task, scripts }, used, { purpose: 'try' });
       this.#count(played);
-      await this.#investigator.lookInto(played, used, () => looksInto && clock.now() < (this.#steps.budgetMs ?? Infinity));
+      await this.#investigator.lookInto(
+        played,
+        used,
+        () => looksInto && clock.now() < (this.#steps.budgetMs ?? Infinity),
+      );
     }
   }
 
@@ -178,7 +223,10 @@ export class EpisodeSearch implements Backlog {
   #showProgress(): void {
     const { context, leaseMs } = this.#setting;
     const atOnce = this.#pool.groups.length;
-    const ofClientsMs = Math.min((this.#queue.leases / atOnce + 3) * leaseMs, Math.max(0, this.#deadline - context.clock.now()));
+    const ofClientsMs = Math.min(
+      (this.#queue.leases / atOnce + 3) * leaseMs,
+      Math.max(0, this.#deadline - context.clock.now()),
+    );
     const leftMs = Math.ceil((ofClientsMs + this.#serversMs) / 1000) * 1000;
     context.control.progress(`${this.#tally}, ${atOnce} at a time; about ${duration(1e6 * leftMs)} left`);
   }

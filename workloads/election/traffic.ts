@@ -29,7 +29,10 @@ export interface PhaseTraffic {
 /** A client that polls without rest, or prints without end, must not fill the history. */
 const recorded = { perLease: 100, firstOfPhase: 20, lines: 200 };
 
-/** Follows one candidate through its phases. It records its messages and its printed lines, and offers each place to the faults. */
+/**
+ * Follows one candidate through its phases. Of a `victim` it records the phases, the messages and the printed lines, and
+ * offers each place to the faults. Of a `rival` it records only when messages passed while it campaigned.
+ */
 export class Traffic {
   readonly stays: PhaseTraffic[] = [];
   /** Is told of each request, and may hold it. */
@@ -38,16 +41,18 @@ export class Traffic {
   readonly #key: string;
   readonly #setting: Setting;
   readonly #recordedAt = { sent: -Infinity, received: -Infinity };
+  readonly #isVictim: boolean;
   #lines = 0;
 
-  constructor(candidate: Candidate, key: string, setting: Setting) {
+  constructor(candidate: Candidate, role: 'victim' | 'rival', key: string, setting: Setting) {
+    this.#isVictim = role === 'victim';
     this.#candidate = candidate;
     this.#key = key;
     this.#setting = setting;
     candidate.client.watch({
       sent: (data) => this.#sent(data),
       received: (data) => this.#received(data),
-      printed: (text) => this.#lines++ < recorded.lines && this.#log('printed', { text }),
+      printed: (text) => this.#isVictim && this.#lines++ < recorded.lines && this.#log('printed', { text }),
     });
   }
 
@@ -64,6 +69,7 @@ export class Traffic {
     const phase = state === 'campaigning' ? ofCampaign : state;
     if (phase === 'idle' || phase === last) return undefined;
     this.stays.push({ phase, beganAt: this.#setting.context.clock.now(), requests: [], heardFirst: false });
+    if (!this.#isVictim) return undefined;
     this.#log('phase', { phase });
     return client.reach({ phase, number: 0 });
   }
@@ -76,7 +82,8 @@ export class Traffic {
     const shape = words?.replaceAll(/\d+/g, '').split(' ', 2).join(' ') ?? String(bytes);
     const request = { phase, number, time, ageMs: time - beganAt, connection, shape };
     requests.push(request);
-    if (this.#isDue('sent')) this.#log('sent', { phase, number, ...(words && { words }) });
+    if (this.#isDue('sent')) this.#log('sent', { phase, number, ...(this.#isVictim && words && { words }) });
+    if (!this.#isVictim) return undefined;
     const place = { phase, number, request: { connection, number: onLink } };
     return this.#candidate.client.reach(place) ?? this.onRequest?.(request);
   }
@@ -87,11 +94,12 @@ export class Traffic {
     stay.heardFirst ||= stay.requests.length === 0;
     const request = stay.requests.findLast((one) => one.connection === connection);
     if (request) request.replyMs ??= this.#setting.context.clock.now() - request.time;
-    if (this.#isDue('received')) this.#log('received', words ? { words } : {});
+    if (this.#isDue('received')) this.#log('received', this.#isVictim && words ? { words } : {});
   }
 
   #isDue(f: 'sent' | 'received'): boolean {
     const { context, leaseMs } = this.#setting;
+    if (!this.#isVictim && this.#candidate.state !== 'campaigning') return false;
     const isEarly = this.stays.at(-1)!.requests.length <= recorded.firstOfPhase;
     if (!isEarly && context.clock.now() - this.#recordedAt[f] < leaseMs / recorded.perLease) return false;
     this.#recordedAt[f] = context.clock.now();

@@ -43,7 +43,11 @@ export const election: Workload<Options, Steps> = {
     const setting = { context, options: chosen, resource: new Resource(), leaseMs: Math.max(ttlMs, takeoverMs ?? 0) };
     const episodes = plan?.search ?? tasksOf(plan, control, clients.length);
     const search = episodes && new EpisodeSearch(setting, episodes);
-    clients[0].log({ f: 'bounds', key: 'k0', value: { recoveryMs, ...(takeoverMs && { takeoverMs }), ...(workMs && { workMs }) } });
+    clients[0].log({
+      f: 'bounds',
+      key: 'k0',
+      value: { recoveryMs, ...(takeoverMs && { takeoverMs }), ...(workMs && { workMs }) },
+    });
     const planned = await (search ?? new Rounds(setting)).run();
     clients[0].log({ f: 'end', key: 'k0', value: planned === undefined ? null : { planned } });
   },

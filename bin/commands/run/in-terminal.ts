@@ -81,7 +81,8 @@ export async function runInTerminal(
     const { seeds, store, workloads, shard } = loaded.spec;
     if (splitsEpisodes(loaded.spec)) {
       const expected = duration(1e9 * Math.ceil(workloads[0].durationSeconds / Math.sqrt(shard?.count ?? 1)));
-      if (store.host !== 'simulation') observer.note(`A run of these episodes takes about ${expected}. Ctrl-C keeps what was found.`);
+      if (store.host !== 'simulation')
+        observer.note(`A run of these episodes takes about ${expected}. Ctrl-C keeps what was found.`);
     } else if (seeds.until === 'no-new-kind') {
       observer.note('Trying seeds until several in a row show no new kind of violation. Ctrl-C keeps what was found.');
     }

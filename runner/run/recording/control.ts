@@ -14,10 +14,14 @@ const usualGroups: Record<string, number> = { simulation: 12, external: 8 };
 const usualGroupsOnOurServers = 40;
 
 /** Puts the names of the groups' clients in the place of `c0`, `c1` and so on. */
-const aimedAt = (groups: Playing['groups']) => (planned: PlannedFault): PlannedFault => ({
-  ...planned,
-  on: planned.on?.flatMap((target) => (isClient(target) ? groups.map((group) => group[Number(target.slice(1))].name) : target)),
-});
+const aimedAt =
+  (groups: Playing['groups']) =>
+  (planned: PlannedFault): PlannedFault => ({
+    ...planned,
+    on: planned.on?.flatMap((target) =>
+      isClient(target) ? groups.map((group) => group[Number(target.slice(1))].name) : target,
+    ),
+  });
 
 /** Lets a workload direct its own run. */
 export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { note }: RunContext): RunControl {

@@ -89,7 +89,10 @@ function adapterKeysIn(settings: Settings, { declaredKeys }: ResolvedStore): str
 }
 
 function rejectIdleShards(spec: RunSpec): void {
-  const [most, shards = 1] = [splitsEpisodes(spec) ? limits.shardsOfEpisodes : groupsOf(spec).length * spec.seeds.count, spec.shard?.count];
+  const [most, shards = 1] = [
+    splitsEpisodes(spec) ? limits.shardsOfEpisodes : groupsOf(spec).length * spec.seeds.count,
+    spec.shard?.count,
+  ];
   if (shards > most)
     throw new Error(`there is work for ${most} shards at most, not ${shards}; use fewer, or more --runs`);
 }

@@ -19,7 +19,8 @@ export interface Scenario
 }
 
 /** Whether a scenario describes no episode. */
-export const isPlain = ({ faults, steps }: Pick<Scenario, 'faults' | 'steps'>): boolean => !steps && !faults[0]?.when?.phase;
+export const isPlain = ({ faults, steps }: Pick<Scenario, 'faults' | 'steps'>): boolean =>
+  !steps && !faults[0]?.when?.phase;
 
 const lengthHint = 'give a time such as 1.5ttl, 20s or 500ms';
 const mostTtls = 240;
@@ -48,7 +49,10 @@ const trigger = z
     message: z.int('give a whole number').min(1, 'messages count from 1').optional(),
     age: length.optional(),
   })
-  .refine((when) => (when.f ?? when.value) !== undefined || isAtPlace(when), 'give the "f" of an event, its "value", or a "phase"')
+  .refine(
+    (when) => (when.f ?? when.value) !== undefined || isAtPlace(when),
+    'give the "f" of an event, its "value", or a "phase"',
+  )
   .refine(
     (when) => !isAtPlace(when) || (when.type ?? when.f ?? when.key ?? when.value) === undefined,
     'give either an event, or a "phase" and a "message"',
@@ -96,28 +100,38 @@ const faults = z
   .max(1000)
   .refine((list) => !list[0]?.overlap, { path: [0, 'overlap'], error: 'there is no earlier fault to overlap' });
 
-const schema = z.strictObject(
-  {
-    workload: among(workloads),
-    clients: z.int().min(1).max(limits.clients).optional(),
-    duration: length.optional(),
-    set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
-    faults,
-    steps: z.json().optional(),
-    // A run's `plan.json` is a scenario too, and this is how it came about.
-    shrunkFrom: z.unknown().optional(),
-  },
-  { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
-).superRefine(({ workload, faults: planned, steps }, context) => {
-  const refuse = (at: number, field: string, message: string) =>
-    at >= 0 && context.addIssue({ code: 'custom', path: ['faults', at, field], message });
-  if (!workloads.find(({ name }) => name === workload)?.episodes) {
-    refuse(planned.findIndex(({ when }) => isAtPlace(when)), 'when', `the clients of ${workload} have no phases`);
-  }
-  if (isPlain({ faults: planned, steps })) {
-    refuse(planned.findIndex(({ until }) => until), 'until', 'it needs an episode, so give the first fault a "phase"');
-  }
-});
+const schema = z
+  .strictObject(
+    {
+      workload: among(workloads),
+      clients: z.int().min(1).max(limits.clients).optional(),
+      duration: length.optional(),
+      set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]).transform(String)).default({}),
+      faults,
+      steps: z.json().optional(),
+      // A run's `plan.json` is a scenario too, and this is how it came about.
+      shrunkFrom: z.unknown().optional(),
+    },
+    { error: ({ code }) => (code === 'invalid_type' ? 'it must be a map with "workload" and "faults"' : undefined) },
+  )
+  .superRefine(({ workload, faults: planned, steps }, context) => {
+    const refuse = (at: number, field: string, message: string) =>
+      at >= 0 && context.addIssue({ code: 'custom', path: ['faults', at, field], message });
+    if (!workloads.find(({ name }) => name === workload)?.episodes) {
+      refuse(
+        planned.findIndex(({ when }) => isAtPlace(when)),
+        'when',
+        `the clients of ${workload} have no phases`,
+      );
+    }
+    if (isPlain({ faults: planned, steps })) {
+      refuse(
+        planned.findIndex(({ until }) => until),
+        'until',
+        'it needs an episode, so give the first fault a "phase"',
+      );
+    }
+  });
 
 /** Reads a scenario file. What is wrong with it is thrown with its line. */
 export async function readScenario(file: string): Promise<Scenario> {

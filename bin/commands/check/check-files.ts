@@ -72,7 +72,7 @@ export async function checkFiles(files: readonly string[], flags: CheckFlags): P
   const { json, report, require: required = [] } = flags;
   const named = await resolveFiles(files, flags);
   const logs =
-    flags.model === 'election' ? new (await import('./check-log.ts')).ElectionLogs(flags, files.length > 1) : undefined;
+    flags.model === 'election' ? await (await import('./check-log.ts')).ElectionLogs.of(flags, files) : undefined;
   const terminal = json ? undefined : await import('../../../results/render/terminal.ts');
 
   const judgements: Judgement[] = [];

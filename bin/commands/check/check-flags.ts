@@ -7,6 +7,11 @@ export interface CheckFlags {
   model?: string;
   initial?: string;
   require?: string[];
+  won?: string;
+  lost?: string;
+  work?: string;
+  program?: string;
+  permits?: number;
   columns?: string;
   zone?: string;
   skew?: number;
@@ -41,8 +46,17 @@ const typed = (values: Record<string, string | number | undefined>): string[] =>
   Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, String(value)]));
 
 /** The flags given that only a log of who led when takes, as they are typed. */
-export const logArguments = ({ columns, zone, skew, openTerms }: CheckFlags): string[] =>
-  typed({ columns, zone, skew, 'open-terms': openTerms });
+export const logArguments = ({
+  won,
+  lost,
+  work,
+  program,
+  permits,
+  columns,
+  zone,
+  skew,
+  openTerms,
+}: CheckFlags): string[] => typed({ won, lost, work, program, permits, columns, zone, skew, 'open-terms': openTerms });
 
 /** The arguments that judge these files again. */
 export function commandFor(files: readonly string[], flags: CheckFlags): string[] {

@@ -14,6 +14,11 @@ function milliseconds(text: string): number {
   throw new InvalidArgumentError('It must be a number of milliseconds, 0 or more, without a unit.');
 }
 
+function permits(text: string): number {
+  if (/^[1-9]\d{0,5}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number from 1 to 999999.');
+}
+
 const joined = (text: string, earlier?: string): string => (earlier === undefined ? text : `${earlier},${text}`);
 
 export function addCheck(program: Command): void {
@@ -22,7 +27,7 @@ export function addCheck(program: Command): void {
     .description('judge saved histories, from Fencepost or any other tool')
     .argument(
       '<file...>',
-      "JSON Lines, a JSON array, Jepsen's EDN or log (gzipped or not), a run folder, a log of who led when, or - for standard input",
+      "JSON Lines, a JSON array, Jepsen's EDN or log (gzipped or not), a run folder, a log of who led when, a program's log, or - for standard input",
     )
     .option(
       '--model <name>',
@@ -34,6 +39,11 @@ export function addCheck(program: Command): void {
       'inconclusive unless each of these guarantees held or is broken in some file',
       parseRequired,
     )
+    .option('--won <pattern>', "in a program's log, a regular expression for the line that begins a term")
+    .option('--lost <pattern>', "in a program's log, the line that ends a term")
+    .option('--work <pattern>', "in a program's log, a line that shows work which only a leader may do")
+    .option('--program <file>', 'take those three patterns, and the lease, from a program file')
+    .option('--permits <n>', 'in a log of leaders, how many nodes may hold a key at once (default: 1)', permits)
     .option(
       '--columns <role=name,...>',
       'in a log of leaders, the columns and events whose names are not the usual ones',

@@ -1,6 +1,8 @@
 import { BadHistory } from '../../../history/history.ts';
 import { lostBytes } from '../../../history/text.ts';
 import { shown } from '../../../history/values.ts';
+import type { Mode } from '../holders/coexist.ts';
+import type { EventKind, LogRow } from './terms.ts';
 
 /**
  * What a column may hold, each with its usual names. A name after `|` is vaguer, and counts only if no column has one
@@ -15,11 +17,10 @@ const usualNames = {
   event: 'event action transition | state status type kind op message msg',
   key: 'key lock resource election lease | partition shard',
   token: 'token fencing fence | term epoch revision generation',
+  mode: 'mode | access',
 };
 
 export type ColumnRole = keyof typeof usualNames;
-/** A `state` says that a node leads, and may be repeated while it does. */
-export type EventKind = 'start' | 'state' | 'end' | 'renew' | 'ignore';
 
 /** From `--columns`: each pair says that a column, or a word for an event, has a role. */
 export type ColumnNames = readonly (readonly [role: ColumnRole | EventKind, name: string])[];
@@ -29,6 +30,11 @@ export type ColumnPlaces = Record<ColumnRole | 'unused', number[]>;
 
 /** These tell two processes on one host apart, so they are part of `who`. */
 const processNames = /^(pid|process|identity|container)$/;
+
+const shapes: ColumnRole[][] = [
+  ['who', 'start', 'end'],
+  ['who', 'time', 'event'],
+];
 
 const roles = Object.keys(usualNames) as ColumnRole[];
 const [clearNames, vagueNames] = [0, 1].map(
@@ -96,7 +102,7 @@ export function parseColumnNames(text: string): ColumnNames {
   });
 }
 
-const isGiven = (name: string, given: ColumnNames, role?: string): boolean =>
+export const isGiven = (name: string, given: ColumnNames, role?: string): boolean =>
   given.some(([its, column]) => (role ?? its) === its && sameName(column, name));
 
 /** For each role, the columns that could have it. */
@@ -118,18 +124,41 @@ export function rolesNamed(row: readonly string[], given: ColumnNames): number {
   return Object.values(candidatesIn(row, given)).filter((places) => places.length > 0).length;
 }
 
-export function placesOf(header: readonly string[], given: ColumnNames, line: number): ColumnPlaces {
+/** Whether these columns are enough for a row of a table. A term may lack its end. */
+export function hasShape(header: readonly string[], given: ColumnNames): boolean {
   const candidates = candidatesIn(header, given);
-  const shapes: ColumnRole[][] = [
-    ['who', 'start', 'end'],
-    ['who', 'time', 'event'],
-  ];
+  return shapes.some((shape) => shape.every((role) => role === 'end' || candidates[role].length > 0));
+}
+
+/** The mode that a word stands for. */
+export function modeOf(word: string): Mode | undefined {
+  const [, read, write] =
+    /^(?:(r|ro|read|reader|read.?only|s|shared?)|(w|rw|write|writer|x|exclusive))(?:.?lock)?$/i.exec(word) ?? [];
+  return read ? 'read' : write ? 'write' : undefined;
+}
+
+export function placesOf({ cells: header, line }: LogRow, rows: readonly LogRow[], given: ColumnNames): ColumnPlaces {
+  const candidates = candidatesIn(header, given);
+  // A column `mode` may be of anything, such as `automatic` and `manual`.
+  candidates.mode = candidates.mode.filter(
+    (place) => isGiven(header[place], given, 'mode') || rows.some(({ cells }) => modeOf(cells[place] ?? '')),
+  );
   const lacking = shapes.map((shape) => shape.filter((role) => candidates[role].length === 0));
   const nearest = lacking[1].length < lacking[0].length ? 1 : 0;
-  const optional = (['key', 'token'] as const).filter(
+  const optional = (['key', 'token', 'mode'] as const).filter(
     (role) => candidates[role].length > 0 || given.some(([its]) => its === role),
   );
-  const places: ColumnPlaces = { who: [], start: [], end: [], time: [], event: [], key: [], token: [], unused: [] };
+  const places: ColumnPlaces = {
+    who: [],
+    start: [],
+    end: [],
+    time: [],
+    event: [],
+    key: [],
+    token: [],
+    mode: [],
+    unused: [],
+  };
   for (const role of [...shapes[nearest], ...optional]) {
     const [place, other] = candidates[role];
     if (place === undefined) {

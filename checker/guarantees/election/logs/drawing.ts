@@ -1,16 +1,15 @@
 import { duration } from '../../../history/duration.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../../terms.ts';
 import { electionWords, endings } from '../terms/drawing.ts';
-import type { JudgedLogKey } from './judge.ts';
+import type { JudgedLog } from './judge.ts';
 
 /** A log's terms as the report draws those of an election. A leader that still leads is drawn to the end of the log. */
-export function drawLog(keys: readonly JudgedLogKey[]): Terms {
-  let logEnd = -Infinity;
-  for (const { terms } of keys) for (const { term } of terms) logEnd = Math.max(logEnd, term.lastSeen);
+export function drawLog({ keys, end: logEnd }: JudgedLog, permits = 1): Terms {
   const inNs = (microseconds: number) => Math.min(microseconds, logEnd) * 1000;
   const drawn = keys.map(({ terms, overlaps, gaps }): KeyTerms => ({
     key: terms[0].term.key,
-    terms: terms.map(({ term: { owner, token, call, start, end }, until, followedBy, doubtfulUntil }): HeldTerm => {
+    terms: terms.map(({ term, until, followedBy, doubtfulUntil }): HeldTerm => {
+      const { owner, token, mode, call, start, end, workLines } = term;
       const unlogged = doubtfulUntil === undefined ? undefined : Math.max(until, followedBy!.start);
       const times = {
         wonAt: inNs(start),
@@ -21,14 +20,15 @@ export function drawLog(keys: readonly JudgedLogKey[]): Terms {
         unlogged === undefined
           ? endings[followedBy ? 'crashed' : 'open']
           : 'had logged no end, and another node became the leader';
-      const ending = end === undefined ? withoutEnd : 'stopped leading';
-      return { holder: owner, token: token ?? undefined, operations: [call], ...times, ending };
+      const ending =
+        end === undefined ? withoutEnd : workLines ? 'had worked outside any term of its own' : 'stopped leading';
+      return { holder: owner, token: token ?? undefined, mode, operations: [call], ...times, ending };
     }),
-    overlaps: overlaps.map(([earlier, later]) => ({
-      from: inNs(later.term.start),
-      to: inNs(Math.min(earlier.until, later.until)),
-      holders: [earlier.owner, later.owner],
-      anomaly: 'two-leaders',
+    overlaps: overlaps.map(({ from, to, terms, anomaly }) => ({
+      from: inNs(from),
+      to: inNs(to),
+      holders: terms.map(({ owner }) => owner),
+      anomaly,
     })),
     gaps: gaps.map(([before, after]) => ({ from: inNs(before.until), to: inNs(after.start) })),
   }));
@@ -39,5 +39,5 @@ export function drawLog(keys: readonly JudgedLogKey[]): Terms {
     { count: keys.length, noun: 'key', detail: '' },
     { count: new Set(terms.map(({ holder }) => holder)).size, noun: 'leader', detail: '' },
   ];
-  return { keys: drawn, holdersRecur: true, counts, words: electionWords };
+  return { keys: drawn, ...(permits > 1 && { permits }), holdersRecur: true, counts, words: electionWords };
 }

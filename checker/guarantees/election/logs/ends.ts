@@ -16,15 +16,17 @@ export interface BoundedTerm {
   doubtfulUntil?: number;
 }
 
-/** Takes the terms of one key, in the order of their starts. A term with no end lasts at most until the same node's next term. */
+/** Takes the terms of one key, in the order of their starts. A term with no end lasts at most until the same node's next term or campaign. */
 export function withEnds(terms: readonly LoggedTerm[], openTerms?: OpenTermMeaning): BoundedTerm[] {
   const nextStarts = new Map<string, number>();
   let upcoming: readonly LoggedTerm[] = [];
   const bounded = terms.toReversed().map((term): BoundedTerm => {
     const { owner, end } = term;
-    const limit = nextStarts.get(owner) ?? Infinity;
+    if (term.workLines) return { term, owner, until: term.lastSeen, followedBy: undefined };
+    const holder = `${term.mode} ${owner}`;
+    const limit = Math.min(nextStarts.get(holder) ?? Infinity, term.endedBy ?? Infinity);
     const rival = upcoming.find((other) => other.owner !== owner && other.start < limit);
-    nextStarts.set(owner, term.start);
+    nextStarts.set(holder, term.start);
     if (!term.startUnknown) upcoming = keepLongest(upcoming, term, ({ start }) => -start);
     if (end !== undefined) return { term, owner, until: end, followedBy: undefined };
     if (!rival || openTerms === 'leading') return { term, owner, until: limit, followedBy: undefined };

@@ -66,7 +66,7 @@ test('agrees with a comparison of every pair of terms', async () => {
 });
 
 test('measures and draws the gaps and the overlaps', async () => {
-  const { result, keys } = await judged(
+  const log = await judged(
     logOf([
       ['a', 0, 5000],
       ['b', 4000, 6000],
@@ -74,9 +74,10 @@ test('measures and draws the gaps and the overlaps', async () => {
       ['a', 17_000],
     ]),
   );
+  const { result } = log;
   expect(result.timings).toMatchObject({ gap: { worstMs: 9000, samples: 2 }, overlap: { worstMs: 1000 } });
   expect(result.findings[0].explanation).toMatch(/for 9 s from 2026-03-01 10:00:06 UTC, between b and c/);
-  expect(drawLog(keys).keys).toMatchObject([
+  expect(drawLog(log).keys).toMatchObject([
     { terms: { length: 4 }, overlaps: [{ holders: ['a', 'b'] }], gaps: { length: 2 } },
   ]);
 });
@@ -95,7 +96,7 @@ test('while a node that logged no end may have led on, there is no gap, and it i
     ['b', 5000],
     ['c', 10_000, 11_000],
   ]);
-  const drawn = async (openTerms) => drawLog((await judged(log, { openTerms })).keys).keys[0];
+  const drawn = async (openTerms) => drawLog(await judged(log, { openTerms })).keys[0];
   expect(await drawn()).toMatchObject({
     gaps: [],
     terms: [{ ending: 'stopped leading' }, { ending: expect.stringContaining('logged no end') }, {}],
@@ -150,4 +151,68 @@ test.for([
 ])('one-leader is %s if a term ends at %s and the next starts at %s', async ([status, end, start, skewMs = 100]) => {
   const text = `node,start,end\na,2026-03-01 10:00,2026-03-01 ${end}\nb,2026-03-01 ${start},\n`;
   expect(await statusOf(text, { skewMs })).toBe(status);
+});
+
+// prettier-ignore
+test.for([
+  ['held', 'readers together, and then a writer', 'node,mode,start,end a,read,@0,@5 b,Shared,@1,@4 c,X,@6,@7'],
+  ['untested', 'readers alone', 'node,mode,start,end a,read,@0,@5 b,read,@1,@4'],
+  ['broken', 'a writer inside a read', 'node,mode,start,end a,read,@0,@5 b,write,@1,@2'],
+  ['broken', 'a reader inside a write, beside its own longer read', 'node,mode,start,end a,write,@0,@5 a,read,@1,@9 b,read,@2,@3'],
+  ['held', 'a downgrade', 'time,node,event,mode @0,a,lock,write @1,a,lock,read @2,a,unlock,write @3,b,lock,read @4,a,unlock,read'],
+  ['held', 'ends that name no mode', 'time,node,event,mode @0,a,lock,write @1,a,unlock, @3,b,lock,read'],
+  ['held', 'readers that have not ended', 'node,mode,start,end a,write,@0,@1 b,read,@2, c,read,@3,'],
+  ['inconclusive', 'a writer after a reader that logged no end', 'node,mode,start,end b,read,@2, c,read,@3,@4 a,write,@5,@6'],
+  ['held', 'two holders that have not ended', 'node,start,end a,@0,@1 b,@2, c,@3,', 2],
+  ['inconclusive', 'a third beside one that logged no end', 'node,start,end a,@0, b,@2,@9 c,@3,@4', 2],
+  ['untested', 'as many nodes as permits', 'node,start,end a,@0,@5 b,@2,@9', 2],
+])('holder-limit is %s with %s', async ([status, , text, permits]) => {
+  expect((await judged(csv(text), { permits })).result.guarantees).toMatchObject([{ name: 'holder-limit', status }]);
+});
+
+test('a column "mode" is of readers and writers only if it names one', async () => {
+  const log = (mode) => csv(`node,mode,start,end a,${mode},@0,@5 b,manual,@1,@4`);
+  expect((await judged(log('auto'))).result.violations).toMatchObject([{ anomaly: 'two-leaders' }]);
+  await expect(judged(log('read'))).rejects.toThrow(/the mode "manual" is not known/);
+  await expect(judged(csv('node,mode,start,end a,read,@0,@5'), { permits: 2 })).rejects.toThrow(/has modes/);
+});
+
+test('shared locks agree with a count of the holders at every moment', async () => {
+  const term = fc.tuple(fc.nat(12), fc.integer({ min: 1, max: 6 }), fc.constantFrom('read', 'read', 'write'));
+  const seen = new Set();
+  for (const [terms, permits] of fc.sample(
+    fc.tuple(fc.array(term, { minLength: 1, maxLength: 6 }), fc.integer({ min: 1, max: 3 })),
+    { seed: 1, numRuns: 150 },
+  )) {
+    const isCrowded = ([moment]) => {
+      const holders = terms.filter(([start, length]) => start <= moment && moment < start + length);
+      return holders.length > permits && (permits > 1 || holders.some(([, , mode]) => mode === 'write'));
+    };
+    const rows = terms.map(
+      ([start, length, mode], node) => `n${node},@${start},@${start + length},${permits > 1 ? '' : mode}`,
+    );
+    const { violations } = (await judged(csv(`node,start,end,mode ${rows.join(' ')}`), { permits })).result;
+    const expected = terms.some(isCrowded) ? (permits > 1 ? 'too-many-holders' : 'writer-not-alone') : undefined;
+    expect(violations[0]?.anomaly, JSON.stringify([terms, permits])).toBe(expected);
+    seen.add(expected);
+  }
+  expect(seen.size).toBe(3);
+});
+
+test('of many overlaps the worst comes first, with its own time, and each has its own nodes', async () => {
+  const terms = Array.from({ length: 30 }, (_, nth) => [
+    `pod-${nth}`,
+    nth * 1e6,
+    (nth + 1) * 1e6 + (nth === 7 ? 900_000 : 1000 + nth),
+  ]);
+  const log = await judged(logOf(terms));
+  expect(log.result.violations[0]).toMatchObject({
+    headline: 'two nodes led "k" for 15 min',
+    time: (origin + 8e6) * 1e6,
+    overlap: { ms: 900_000, bounded: true },
+    story: [{ who: 'pod-7' }, { who: 'pod-8' }, { who: 'pod-7' }, { who: 'pod-8' }],
+  });
+  const [drawn] = drawLog(log).keys;
+  expect(drawn.terms.map(({ holder }) => holder)).toEqual(terms.map(([pod]) => pod));
+  expect(drawn.overlaps).toHaveLength(29);
 });

@@ -196,7 +196,7 @@ test('a term may begin in one file and end in another', async () => {
 
 test.for([
   [`node,key,start,end\nc,k,${first},\n`, /only one has a column for the key/],
-  ['node,start,end\nc,2026-03-25 10:00,\n', /only one has times with a zone/],
+  ['node,start,end\nc,2026-03-25 10:00,\n', /line 2 of 0.log has a zone, but one on line 2 of 1.log has none/],
   ['node,start,end\nc,10.5,20.5\n', /line 2 of 0.log are decades apart/],
   ['node,start_ms,end_ms\nc,10500,20500\n', /decades apart/],
 ])('files that do not fit together are refused: %j', async ([text, message]) => {

@@ -1,46 +1,67 @@
-import type { Zone } from 'luxon';
 import { BadHistory, type History, type Operation } from '../../../history/history.ts';
-import { shown } from '../../../history/values.ts';
-import { slot } from '../../../slot.ts';
-import { eventKindOf, meaningOf, placesOf, unitDigitsOf, type ColumnNames, type EventKind } from './columns.ts';
-import { LogNames } from './names.ts';
-import { rowsOf } from './rows.ts';
-import { placeOf, termsOfEntries, type LogEntry, type LogFile, type LoggedTerm } from './terms.ts';
-import { LogTimes } from './times.ts';
-
-export interface LogFormat {
-  columns?: ColumnNames;
-  /** The zone of times that name none. By default UTC. */
-  zone?: Zone;
-}
+import { textOf } from '../../../history/text.ts';
+import { isProgramLog, ProgramLogs } from './lines/program-logs.ts';
+import { LogReading, type LogFormat } from './reading.ts';
+import { readTable } from './table.ts';
+import { placeOf, termsOfEntries, type LogEntry, type LoggedTerm } from './terms.ts';
+import { withWork, type TermsAndWork, type WorkLines } from './work.ts';
 
 /** The logs of one election. */
-export interface LeaderLog {
+export interface LeaderLog extends TermsAndWork {
   entries: LogEntry[];
-  /** In the order of their starts. */
-  terms: LoggedTerm[];
+  work: WorkLines[];
   /** The names of the columns that have no role. */
   unused: string[];
+  /** Why the logs cannot pass, whatever they show. */
+  doubts: string[];
   /** Each term as an operation `lead`, for the report. */
   history: History;
 }
 
-/** How exports spell a missing value. */
-const missing = /^(|null|nil|none|n\/?a|nan|nat|-+|—|\\N|infinity)$/i;
+/** A file whose beginning has been read. `pieces` gives all of it, and may overwrite a piece once the next is asked for. */
+export interface OpenedFile {
+  name: string;
+  opening: string;
+  pieces: AsyncIterable<Uint8Array>;
+}
 
-/** A time before 1973 counts from something else, such as a process's start, or stands for none. Dates are after 2001. */
-const areOfTwoClocks = (a: number, b: number): boolean => Math.min(a, b) < 1e14 && Math.max(a, b) > 1e15;
+const openingBytes = 2 ** 16;
+const largestTableMb = 500;
+
+/** Reads the beginning of a file, by which its kind is told. Standard input cannot be read again. */
+export async function opened(name: string, bytes: AsyncIterable<Uint8Array>): Promise<OpenedFile> {
+  const [source, first] = [bytes[Symbol.asyncIterator](), [] as Buffer[]];
+  for (let size = 0, next; size < openingBytes && !(next = await source.next()).done; size += next.value.length)
+    first.push(Buffer.from(next.value));
+  const start = Buffer.concat(first);
+  async function* pieces() {
+    yield start;
+    yield* { [Symbol.asyncIterator]: () => source };
+  }
+  return { name, opening: textOf(start.subarray(0, openingBytes)), pieces: pieces() };
+}
+
+async function whole(pieces: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const copies: Buffer[] = [];
+  let size = 0;
+  for await (const piece of pieces) {
+    if ((size += piece.length) >= largestTableMb * 2 ** 20)
+      throw new Error(`this table is larger than ${largestTableMb} MB, which is the limit; split it by key or by time`);
+    copies.push(Buffer.from(piece));
+  }
+  return Buffer.concat(copies);
+}
 
 /** Numbers the starts and ends of the sorted terms in the order of their times. */
 function operationsOf(terms: readonly LoggedTerm[]): Operation[] {
-  const operations = terms.map(({ line, owner, key, token, start, end }): Operation => ({
+  const operations = terms.map(({ line, owner, key, token, start, end, workLines }): Operation => ({
     call: 0,
     return: undefined,
     calledAt: start * 1000,
     returnedAt: end === undefined ? undefined : end * 1000,
     line,
     process: owner,
-    f: 'lead',
+    f: workLines ? 'work' : 'lead',
     key,
     input: token,
     output: null,
@@ -57,99 +78,57 @@ function operationsOf(terms: readonly LoggedTerm[]): Operation[] {
   return operations;
 }
 
+/** Throws if some of the entries have a key or a mode and others have none. */
+function refuseUnlike(entries: readonly LogEntry[]): void {
+  const starts = entries.filter(({ kind }) => kind !== 'end');
+  for (const [role, some] of [
+    ['key', entries],
+    ['mode', starts],
+  ] as const) {
+    const [has, lacks] = [some.find((entry) => entry[role]), some.find((entry) => !entry[role])];
+    if (has && lacks) throw new Error(`${placeOf(has)} has a ${role}, but ${placeOf(lacks)} has none; give both one`);
+  }
+}
+
 /** Reads the logs of who led when in one election, a file at a time. */
 export class LeaderLogReader {
-  readonly #entries: LogEntry[] = [];
-  readonly #unused = new Set<string>();
-  readonly #nodes = new LogNames('who');
-  readonly #keys = new LogNames('key');
-  readonly #warnings: string[] = [];
-  #cutShort: string | undefined;
-  /** What the files must have in common, as the first one with rows has it. */
-  #first: { name?: string; keyColumns: number; zoned: boolean } | undefined;
+  readonly #reading: LogReading;
+  readonly #programs: ProgramLogs;
+  #firstTable: { name: string; keyColumns: number } | undefined;
 
-  constructor(private readonly format: LogFormat = {}) {}
+  /** If there are `several` files, a line is told with the name of its file. */
+  constructor(
+    private readonly format: LogFormat,
+    private readonly several: boolean,
+  ) {
+    this.#reading = new LogReading(format);
+    this.#programs = new ProgramLogs(this.#reading);
+  }
 
   /**
-   * Throws `BadHistory`, with the line, at what it cannot read or could read in two ways. `name` tells this file's
-   * lines from those of others. `onRow` hears of each row, and may throw.
+   * Throws `BadHistory`, with the line, at what it cannot read or could read in two ways. `onRow` hears of each row,
+   * and may throw.
    */
-  async add(bytes: Buffer, name?: string, onRow: (count: number) => void = () => {}): Promise<void> {
-    const { columns = [], zone } = this.format;
-    const inFile = (problem: string) => (name === undefined ? problem : `in ${name}, ${problem}`);
-    const { header, rows, warnings, cutShort } = await rowsOf(bytes, columns, (count) =>
-      onRow(this.#entries.length + count),
-    );
-    if (cutShort) this.#warnings.push((this.#cutShort = inFile(cutShort)));
-    if (header.cells.length === 0 && rows.length === 0) return;
-
-    const places = placesOf(header.cells, columns, header.line);
-    const timePlaces = [places.time, places.start, places.end].flat();
-    function* allTimes(): Iterable<string> {
-      for (const { cells } of rows) for (const place of timePlaces) yield cells[place] ?? '';
-    }
-    const times = new LogTimes(zone, allTimes, unitDigitsOf(timePlaces.map((place) => header.cells[place])));
-    const file: LogFile = {
-      name,
-      resolution: 0,
-      ofRenewals: places.start.some((place) => meaningOf(header.cells[place], columns) === 'renew'),
-      unused: new Map(places.unused.map((place) => [header.cells[place].toLowerCase(), place])),
-    };
-    const ignored = columns.flatMap(([role, word]) => (role === 'ignore' ? word.toLowerCase() : []));
-    const kinds = new Map<string, EventKind>();
-    for (const { line, cells } of rows) {
-      if (ignored.length > 0 && places.unused.some((place) => ignored.includes(cells[place]?.toLowerCase()))) continue;
-      const cell = (at: number[]) =>
-        at.length === 1 ? (cells[at[0]] ?? '') : at.flatMap((place) => cells[place] || []).join('/');
-      const word = cell(places.event);
-      const kind = places.event.length === 0 ? 'term' : slot(kinds, word, () => eventKindOf(word, columns, line));
-      if (kind === 'ignore') continue;
-      const owner = this.#nodes.of(cell(places.who), line);
-      const key = places.key.length === 0 ? null : this.#keys.of(cell(places.key), line);
-      const [from, to, token] = [
-        cell(kind === 'term' ? places.start : places.time),
-        cell(places.end),
-        cell(places.token),
-      ];
-      const time = times.read(from, line);
-      const end = missing.test(to) ? undefined : times.read(to, line);
-      if (end !== undefined && end < time) {
-        throw new BadHistory(`this term ends at ${shown(to)}, before it starts at ${shown(from)}`, line);
-      }
-      const first = this.#entries.at(0);
-      if (first && areOfTwoClocks(first.time, time)) {
-        const problem = `${shown(from)} and the time on ${placeOf(first)} are decades apart, so they are not of one clock`;
-        throw new BadHistory(`${problem}; write both as dates, or as numbers since 1970`, line);
-      }
-      this.#entries.push({ file, line, cells, owner, key, token: missing.test(token) ? null : token, kind, time, end });
-    }
-    file.resolution = times.resolution;
-    for (const column of file.unused.keys()) this.#unused.add(column);
-    this.#warnings.push(...[...warnings, ...times.warnings].map(inFile));
-    if (this.#entries.at(-1)?.file === file) this.#compareWithFirst(name, places.key.length, times.zoned, header.line);
+  async add({ name, opening, pieces }: OpenedFile, onRow: (count: number) => void = () => {}): Promise<void> {
+    const toldAs = this.several ? name : undefined;
+    if (/^[^\0]{0,100}(\0+[^\0]{1,100}){3}/.test(opening))
+      throw new BadHistory('this file is not UTF-8 text; unpack it, or save it as UTF-8', 1);
+    if (isProgramLog(opening, this.format)) return this.#programs.add(pieces, name, toldAs, onRow);
+    const keyColumns = await readTable(await whole(pieces), toldAs, this.#reading, onRow);
+    if (keyColumns === undefined) return;
+    const first = (this.#firstTable ??= { name, keyColumns });
+    if (keyColumns !== first.keyColumns)
+      throw new Error(`of this log and ${first.name}, only one has a column for the key; give both one`);
   }
 
-  #compareWithFirst(name: string | undefined, keyColumns: number, zoned: boolean, line: number): void {
-    const first = (this.#first ??= { name, keyColumns, zoned });
-    if (keyColumns !== first.keyColumns) {
-      throw new BadHistory(`of this log and ${first.name}, only one has a column for the key; give both one`, line);
-    }
-    if (zoned !== first.zoned && !this.format.zone) {
-      throw new BadHistory(
-        `of this log and ${first.name}, only one has times with a zone; give the other's with --zone, such as --zone UTC`,
-        line,
-      );
-    }
-  }
-
+  /** Throws, with the lines in its message, at files that do not fit together. */
   log(): LeaderLog {
-    const terms = termsOfEntries(this.#entries);
-    const warnings = [...this.#warnings, ...[this.#nodes, this.#keys].flatMap(({ warning }) => warning ?? [])];
-    return {
-      entries: this.#entries,
-      terms,
-      unused: [...this.#unused],
-      history: { operations: operationsOf(terms), marks: [], warnings, cutShort: this.#cutShort },
-    };
+    this.#programs.finish();
+    const { entries, work, unused, doubts, nodes, keys, cutShort } = this.#reading;
+    refuseUnlike(entries);
+    const found = withWork(termsOfEntries(entries), work, this.format.leaseMs);
+    const warnings = [...this.#reading.warnings, ...[nodes, keys].flatMap(({ warning }) => warning ?? [])];
+    const history = { operations: operationsOf(found.terms), marks: [], warnings, cutShort };
+    return { ...found, entries, work, unused: [...unused], doubts, history };
   }
 }

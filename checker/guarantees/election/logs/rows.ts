@@ -9,11 +9,7 @@ import { bare } from '../../../history/spelling.ts';
 import { textOf } from '../../../history/text.ts';
 import { fieldsOf, isList } from '../../../history/values.ts';
 import { rolesNamed, type ColumnNames } from './columns.ts';
-
-export interface LogRow {
-  line: number;
-  cells: string[];
-}
+import type { LogRow } from './terms.ts';
 
 /** A log as text in columns, whatever its format was. */
 export interface LogRows {
@@ -176,8 +172,13 @@ function jsonRows(bytes: Buffer, onRow: (count: number) => void): LogRows {
   return { header, rows, warnings, cutShort: sink.cutShort };
 }
 
+/** How many roles the likeliest header of a CSV text names. */
+export const rolesInHeader = (text: string, given: ColumnNames): number =>
+  rolesNamed(headerOf(text, given).cells, given);
+
+export const isJson = (opening: string): boolean => /^\s*((#|\/\/|```).*\r?\n)?(\[\s*)?(\{|\])/.test(opening);
+
 /** Reads CSV with any usual separator, JSON Lines or a JSON array. `onRow` hears of each row, and may throw. */
 export async function rowsOf(bytes: Buffer, given: ColumnNames, onRow: (count: number) => void): Promise<LogRows> {
-  const isJson = /^\s*((#|\/\/|```).*\r?\n)?(\[\s*)?(\{|\])/.test(textOf(bytes.subarray(0, 2 ** 16)));
-  return isJson ? jsonRows(bytes, onRow) : csvRows(textOf(bytes), given, onRow);
+  return isJson(textOf(bytes.subarray(0, 2 ** 16))) ? jsonRows(bytes, onRow) : csvRows(textOf(bytes), given, onRow);
 }

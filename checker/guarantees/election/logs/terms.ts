@@ -1,6 +1,13 @@
 import { slot } from '../../../slot.ts';
-import type { EventKind } from './columns.ts';
-import type { LogRow } from './rows.ts';
+import type { Mode } from '../holders/coexist.ts';
+
+export interface LogRow {
+  line: number;
+  cells: string[];
+}
+
+/** A `state` says that a node leads, and may be repeated while it does. */
+export type EventKind = 'start' | 'state' | 'end' | 'renew' | 'ignore';
 
 /** One of the files of an election. */
 export interface LogFile {
@@ -20,31 +27,41 @@ export interface LogEntry extends LogRow {
   owner: string;
   key: string | null;
   token: string | null;
-  kind: Exclude<EventKind, 'ignore'> | 'term';
+  mode?: Mode;
+  /** An `exit` ends a term if there is one. A `campaign` shows that any earlier term has ended, but not when. */
+  kind: Exclude<EventKind, 'ignore'> | 'term' | 'exit' | 'campaign';
   time: number;
   /** Of a `term` that has one. */
   end?: number;
 }
 
-export interface LoggedTerm extends Pick<LogEntry, 'file' | 'line' | 'owner' | 'key' | 'token'> {
+export interface LoggedTerm extends Pick<LogEntry, 'file' | 'line' | 'owner' | 'key' | 'token' | 'mode'> {
   start: number;
   /** Absent if the log never says that the term ended. */
   end?: number;
+  /** Of one without an end: when its node began to campaign again. */
+  endedBy?: number;
   /** The last time at which the log shows it leading. */
   lastSeen: number;
   /** The log has only the end, so `start` is the latest that it can have been. */
   startUnknown?: true;
-  /** An earlier win under the same name, which seems to be another process's. */
+  /** The log has only renewals, so the node may have lost and won again unseen. */
+  winUnlogged?: true;
+  /** This is no term, but this many `work` lines outside the node's own terms. Each proves only its own moment. */
+  workLines?: number;
+  /** A win or a loss under the same name, which seems to be another process's. */
   namesake?: LogEntry;
   /** The call index of its operation in the log's history. */
   call: number;
 }
 
-export const placeOf = ({ file, line }: Pick<LogEntry, 'file' | 'line'>): string =>
+export type LogPlace = Pick<LogEntry, 'file' | 'line'>;
+
+export const placeOf = ({ file, line }: LogPlace): string =>
   file.name === undefined ? `line ${line}` : `line ${line} of ${file.name}`;
 
-function termFrom({ file, line, owner, key, token, time, end }: LogEntry): LoggedTerm {
-  return { file, line, owner, key, token, start: time, end, lastSeen: end ?? time, call: 0 };
+function termFrom({ file, line, owner, key, token, mode, time, end }: LogEntry): LoggedTerm {
+  return { file, line, owner, key, token, mode, start: time, end, lastSeen: end ?? time, call: 0 };
 }
 
 /** The longest time between two renewals in which a node cannot have lost the lead unseen: three usual ones. */
@@ -76,8 +93,16 @@ function termsOfEvents(events: LogEntry[], silence: number): LoggedTerm[] {
       const isLikeFirst = cells.some((cell, at) => cell === unended!.cells[at] && cell !== latest!.cells[at]);
       if (open ? isLikeFirst : time > last.end!) last.namesake = unended;
     }
+    // A process that campaigns has no term to lose, so this is another's.
+    if (last?.endedBy !== undefined) last.namesake = event;
     if (open) open.end = open.lastSeen = time;
     open = undefined;
+  }
+
+  function leave({ kind, time }: LogEntry): void {
+    if (open && kind === 'exit') open.end = open.lastSeen = time;
+    else if (open) open.endedBy = time;
+    open = unended = undefined;
   }
 
   function lead(event: LogEntry): void {
@@ -87,16 +112,34 @@ function termsOfEvents(events: LogEntry[], silence: number): LoggedTerm[] {
     if (open && (goesOn || open.start === time)) return void (open.lastSeen = time);
     [latest, unended] = [event, open && kind === 'start' ? latest : undefined];
     terms.push((open = termFrom(event)));
+    if (kind === 'renew') open.winUnlogged = true;
   }
 
   for (let [from, to] = [0, 0]; from < events.length; from = to) {
     while (to < events.length && events[to].time === events[from].time) to++;
     // Rows come in any order, so of events at one time, those that fit the node's state go first.
-    const order = open ? ['renew', 'end', 'start', 'state'] : ['start', 'state', 'renew', 'end'];
+    const order = open
+      ? ['renew', 'end', 'exit', 'campaign', 'start', 'state']
+      : ['campaign', 'start', 'state', 'renew', 'end', 'exit'];
     for (const event of events.slice(from, to).sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind)))
-      (event.kind === 'end' ? end : lead)(event);
+      (event.kind === 'end' ? end : event.kind === 'exit' || event.kind === 'campaign' ? leave : lead)(event);
   }
   return terms;
+}
+
+export const nodeAndKey = ({ owner, key }: Pick<LogEntry, 'owner' | 'key'>): string => `${owner.length} ${owner}${key}`;
+
+/** Ties are broken by content, so that the order of the rows changes nothing. */
+export const byStart = (a: LoggedTerm, b: LoggedTerm): number =>
+  a.start - b.start ||
+  (a.workLines ?? 0) - (b.workLines ?? 0) ||
+  a.lastSeen - b.lastSeen ||
+  (a.owner < b.owner ? -1 : Number(a.owner > b.owner));
+
+/** A node may read and write at once, as in a downgrade. Then each of its ends must say which of the two it ends. */
+function byMode(events: LogEntry[]): LogEntry[][] {
+  if (!events.every(({ mode }) => mode)) return [events];
+  return (['read', 'write'] as const).map((mode) => events.filter((event) => event.mode === mode));
 }
 
 /** The terms that the rows show, in the order of their starts. */
@@ -105,14 +148,9 @@ export function termsOfEntries(entries: readonly LogEntry[]): LoggedTerm[] {
   const byNodeAndKey = new Map<string, LogEntry[]>();
   for (const entry of entries) {
     if (entry.kind === 'term') whole.push(termFrom(entry));
-    else slot(byNodeAndKey, `${entry.owner.length} ${entry.owner}${entry.key}`, () => []).push(entry);
+    else slot(byNodeAndKey, nodeAndKey(entry), () => []).push(entry);
   }
-  const nodes = [...byNodeAndKey.values()].map((events) => events.sort((a, b) => a.time - b.time));
+  const nodes = [...byNodeAndKey.values()].flatMap((events) => byMode(events.sort((a, b) => a.time - b.time)));
   const silence = longestSilence(nodes);
-  // Ties are broken by content, so that the order of the rows changes nothing.
-  return whole
-    .concat(nodes.flatMap((events) => termsOfEvents(events, silence)))
-    .sort(
-      (a, b) => a.start - b.start || a.lastSeen - b.lastSeen || (a.owner < b.owner ? -1 : Number(a.owner > b.owner)),
-    );
+  return whole.concat(nodes.flatMap((events) => termsOfEvents(events, silence))).sort(byStart);
 }

@@ -47,11 +47,11 @@ interface LogDay {
  */
 export class LogTimes {
   readonly warnings = new Set<string>();
-  /** The smallest step that the times so far spell, in microseconds. */
-  resolution = Infinity;
+  /** The smallest step that the latest time spells, in microseconds. */
+  step = 0;
+  /** The offset of the zone that the latest time names, in microseconds. A number is in UTC. */
+  offset: number | undefined;
   readonly #days = new Map<string, LogDay>();
-  /** The first line with a zone, and the first without. */
-  readonly #firstLines: { zoned?: number; unzoned?: number } = {};
   #dayFirst: boolean | undefined;
   #mayBeYearFirst: boolean | undefined;
 
@@ -64,10 +64,6 @@ export class LogTimes {
     private readonly allTimes: () => Iterable<string>,
     private readonly unitDigits?: number,
   ) {}
-
-  get zoned(): boolean {
-    return this.#firstLines.zoned !== undefined;
-  }
 
   read(spelled: string, line: number): number {
     if (spelled.length > longestTime) throw notATime(spelled, line);
@@ -82,9 +78,8 @@ export class LogTimes {
     const inRange = Number(hours) <= (half ? 12 : 23) && minute <= 59 && second <= 60;
     const day = date !== undefined && inRange ? this.#day(date, rest, line) : undefined;
     if (!day) throw notATime(text, line);
-    this.#noteZone(day.zoned, line);
-    const step = seconds ? secondUs / 10 ** fraction.length : minutes ? 60 * secondUs : dayMs * 1000;
-    this.resolution = Math.min(this.resolution, step);
+    this.offset = day.zoned ? day.midnight.offset * 60 * secondUs : undefined;
+    this.step = seconds ? secondUs / 10 ** fraction.length : minutes ? 60 * secondUs : dayMs * 1000;
     const withinMinute = second * secondUs + Number(fraction.padEnd(6, '0').slice(0, 6));
     if (day.startUs !== undefined) return day.startUs + (hour * 60 + minute) * 60 * secondUs + withinMinute;
 
@@ -115,20 +110,9 @@ export class LogTimes {
     }
     if (seconds < 1e8 && !unitDigits)
       this.warnings.add('some times are small numbers, and were read as seconds since 1970');
-    this.#noteZone(true, line);
-    this.resolution = Math.min(this.resolution, secondUs / 10 ** (finerDigits + fraction.length));
+    this.offset = 0;
+    this.step = secondUs / 10 ** (finerDigits + fraction.length);
     return seconds * secondUs + Number((whole.slice(whole.length - finerDigits) + fraction).padEnd(6, '0').slice(0, 6));
-  }
-
-  #noteZone(zoned: boolean, line: number): void {
-    const firstLines = this.#firstLines;
-    firstLines[zoned ? 'zoned' : 'unzoned'] ??= line;
-    if (this.zone || firstLines.zoned === undefined || firstLines.unzoned === undefined) return;
-    throw new BadHistory(
-      `a time on line ${firstLines.zoned} has a zone, but one on line ${firstLines.unzoned} has none; ` +
-        'give the zone of those without one with --zone, such as --zone UTC',
-      line,
-    );
   }
 
   #day(date: string, rest: string, line: number): LogDay | undefined {

@@ -5,10 +5,13 @@ import { slot } from '../../../slot.ts';
 import { isNamedLike, meaningOf } from './columns.ts';
 import { judgeTerms, type JudgedLog, type LogRules } from './judge.ts';
 import type { LeaderLog } from './read.ts';
-import { placeOf, termsOfEntries, type LogEntry } from './terms.ts';
+import { nodeAndKey, placeOf, termsOfEntries, type LogEntry } from './terms.ts';
+import { withWork, type WorkLines } from './work.ts';
 
 const scopeNames =
   /^(namespace|ns|cluster|env|environment|stage|tenant|project|scope|group|database|db|partition|shard)$/;
+/** A field of a program's lines has no role unless the user gives it one. */
+const keyNames = /^(key|lock|resource|election|lease)$/;
 const outcomeNames = /^(result|outcome|success|successful|succeeded|ok|acquired|granted|won)$/;
 /** These tell of a node, or of why its term ended. */
 const descriptiveNames =
@@ -19,7 +22,15 @@ const noError = /^(|-|0|false|null|none|<?nil>?)$/i;
 const failure =
   /^(fail(ed|ure|s)?|denied|refused|rejected|time(d.?)?out|busy|conflict|error|not|could not|unable)(?![a-z])/i;
 
-const cellOf = ({ file, cells }: LogEntry, column: string): string => cells[file.unused.get(column) ?? -1] ?? '';
+const cellIn = ({ file, cells }: LogEntry, column: string): string | undefined => cells[file.unused.get(column) ?? -1];
+const cellOf = (entry: LogEntry, column: string): string => cellIn(entry, column) ?? '';
+
+function varies(entries: readonly LogEntry[], column: string): boolean {
+  const first = entries.find((entry) => cellIn(entry, column) !== undefined);
+  return entries.some(
+    (entry) => (cellIn(entry, column) ?? cellOf(first ?? entry, column)) !== cellOf(first ?? entry, column),
+  );
+}
 
 /** The rows that seem to tell of an attempt that failed, each with the column that says so. */
 function failedAttempts(entries: readonly LogEntry[], columns: readonly string[]): Map<LogEntry, string> {
@@ -34,7 +45,7 @@ function failedAttempts(entries: readonly LogEntry[], columns: readonly string[]
     };
     for (const entry of entries) {
       // An error is a usual way to lose the lead.
-      if (entry.kind === 'end' ? !isOutcome : entry.kind === 'term' && isError) continue;
+      if (entry.kind === 'end' || entry.kind === 'exit' ? !isOutcome : entry.kind === 'term' && isError) continue;
       const cell = cellOf(entry, column);
       if (slot(meanings, cell, () => isFailure(cell))) failed.set(entry, column);
     }
@@ -51,12 +62,20 @@ function groupsNodes(entries: readonly LogEntry[], column: string): boolean {
   return shared && owners.size > 1 && !owners.has('');
 }
 
-function keyedBy(entries: readonly LogEntry[], columns: readonly string[]): readonly LogEntry[] {
-  if (columns.length === 0) return entries;
-  return entries.map((entry) => ({
+interface Rows {
+  entries: readonly LogEntry[];
+  work: readonly WorkLines[];
+}
+
+/** Work goes with its node's last row. */
+function keyedBy({ entries, work }: Rows, columns: readonly string[]): Rows {
+  if (columns.length === 0) return { entries, work };
+  const keyed = entries.map((entry) => ({
     ...entry,
     key: [...columns.map((column) => cellOf(entry, column)), entry.key ?? []].flat().join('/'),
   }));
+  const keys = new Map(work.length === 0 ? [] : entries.map((entry, at) => [nodeAndKey(entry), keyed[at].key]));
+  return { entries: keyed, work: work.map((lines) => ({ ...lines, key: keys.get(nodeAndKey(lines)) ?? lines.key })) };
 }
 
 const mayBeKey = (column: string): string =>
@@ -64,22 +83,29 @@ const mayBeKey = (column: string): string =>
 
 const statusOf = ({ result }: JudgedLog) => result.guarantees[0].status;
 
-/** Judges `one-leader` on logs of who led when. It is inconclusive where the verdict depends on a column without a role. */
-export function judgeLeaderLog({ entries, terms, unused }: LeaderLog, rules: LogRules): JudgedLog {
-  const plain = judgeTerms(terms, rules);
+/** Judges logs of who led when. It is inconclusive where the verdict depends on a column without a role. */
+export function judgeLeaderLog(log: LeaderLog, rules: LogRules): JudgedLog {
+  const { entries, work, terms, unused, doubts, leaseMs } = log;
+  const plain = judgeTerms(log, rules, doubts);
   // The operations of the report are the terms as they were first read.
   let calls: Map<string, number> | undefined;
-  const judge = (some: readonly LogEntry[]): JudgedLog => {
+  const judge = (some: Rows): JudgedLog => {
     calls ??= new Map(terms.map((term) => [placeOf(term), term.call]));
-    return judgeTerms(
-      termsOfEntries(some).map((term) => ({ ...term, call: calls!.get(placeOf(term)) ?? 0 })),
-      rules,
-    );
+    const found = withWork(termsOfEntries(some.entries), some.work, leaseMs);
+    for (const term of found.terms) term.call = calls.get(placeOf(term)) ?? 0;
+    return judgeTerms(found, rules, doubts);
   };
   const inDoubt = (cause: string): JudgedLog => ({
+    ...plain,
     keys: plain.keys.map((ofKey) => ({ ...ofKey, overlaps: [] })),
     result: {
-      guarantees: [{ name: 'one-leader', status: 'inconclusive', reason: `the log can be read in two ways: ${cause}` }],
+      guarantees: [
+        {
+          name: plain.result.guarantees[0].name,
+          status: 'inconclusive',
+          reason: `the log can be read in two ways: ${cause}`,
+        },
+      ],
       violations: [],
       findings: [],
     },
@@ -89,7 +115,8 @@ export function judgeLeaderLog({ entries, terms, unused }: LeaderLog, rules: Log
   const failed = failedAttempts(entries, columns);
   const scopes = columns.filter(
     (column) =>
-      isNamedLike(column, scopeNames) && entries.some((one) => cellOf(one, column) !== cellOf(entries[0], column)),
+      (isNamedLike(column, scopeNames) || (entries[0]?.key === null && isNamedLike(column, keyNames))) &&
+      varies(entries, column),
   );
   const causes = scopes.map(mayBeKey);
   for (const [entry, column] of failed) {
@@ -100,19 +127,16 @@ export function judgeLeaderLog({ entries, terms, unused }: LeaderLog, rules: Log
     );
     break;
   }
-  const narrowed = keyedBy(
-    entries.filter((entry) => !failed.has(entry)),
-    scopes,
-  );
+  const narrowed = keyedBy({ entries: entries.filter((entry) => !failed.has(entry)), work }, scopes);
   const narrow = causes.length > 0 ? judge(narrowed) : plain;
   if (statusOf(narrow) !== statusOf(plain)) return inDoubt(causes.join('; and '));
   if (statusOf(plain) !== 'broken') return plain;
 
   const key = columns.find(
-    (column) => groupsNodes(narrowed, column) && statusOf(judge(keyedBy(narrowed, [column]))) === 'held',
+    (column) => groupsNodes(narrowed.entries, column) && statusOf(judge(keyedBy(narrowed, [column]))) === 'held',
   );
   if (key !== undefined) return inDoubt(mayBeKey(key));
-  if (columns.length === 0 || narrowed[0].key !== null) return narrow;
+  if (columns.length === 0 || narrowed.entries[0]?.key !== null) return narrow;
   const remark = `All rows were taken for one election. If one of ${shown(columns, 200)} tells elections apart, give --columns key=NAME.`;
   return { ...narrow, result: { ...narrow.result, remarks: [remark] } };
 }

@@ -1,6 +1,8 @@
 /** The named values of a line, by their names in lower case. Those of a nested object are named like `host.name`. */
 export type LineFields = ReadonlyMap<string, string>;
 
+export const messageFields = ['msg', 'message', '@message', '@m', '@mt'];
+
 const deepest = 3;
 const pair = /(?:^|[\s,[(])([\w.@/-]{1,100})=(?:"((?:[^"\\]|\\.){0,2000})"|([^\s"]*))/g;
 const syslogHeader = /^(?:[A-Z][a-z]{2} [ \d]\d |\d{4}-\d\d-\d\dT)\d\d:\S+ (\S+) [^\s:[]+\[(\d+)\]: /;
@@ -23,9 +25,11 @@ function addFields(fields: Map<string, string>, object: object, prefix: string, 
   }
 }
 
-/** The fields of a line of JSON or logfmt, and those that follow or begin plain text, as zap's and syslog's do. */
-export function fieldsOfLine(text: string): LineFields {
+/** The fields of a line of JSON or logfmt, and those that follow or begin plain text, as zap's and syslog's do.
+ * `wrapper` is the JSON that the line came in. */
+export function fieldsOfLine(text: string, wrapper?: object): LineFields {
   const fields = new Map<string, string>();
+  if (wrapper) addFields(fields, { ...wrapper, log: null, stream: null }, '', 1);
   const [, host, pid] = syslogHeader.exec(text) ?? [];
   if (host) fields.set('host', host).set('pid', pid);
   const brace = text.indexOf('{');

@@ -12,7 +12,7 @@ export type Stamp = {
   abbreviation?: string;
 };
 
-const timeFields =
+export const timeFields =
   'time ts timestamp @timestamp @t t asctime datetime __realtime_timestamp timemillis t.$date date'.split(' ');
 
 const months = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
@@ -77,7 +77,7 @@ export function timeOfLine(text: string, nowMs: number): LineTime | undefined {
   try {
     const readings = [...new Set(starts)].map((start) => times.read(start + stamp.text, 0) / 1000);
     const ms = readings.reduce((best, one) => (Math.abs(one - nowMs) < Math.abs(best - nowMs) ? one : best));
-    return { ms, stepMs: times.resolution / 1000, zoned: times.zoned };
+    return { ms, stepMs: times.step / 1000, zoned: times.offset !== undefined };
   } catch (error) {
     if (error instanceof BadHistory) return undefined;
     throw error;

@@ -1,0 +1,22 @@
+// The lines of client-go's leader election, and of the programs that are built on it, such as controller-runtime.
+import type { LogEntry } from '../terms.ts';
+import { fieldsOfLine } from './fields.ts';
+
+const ofLease =
+  /(?:(?<start>[Ss]uccessfully acquired)|(?<end>[Ff]ailed to renew)|(?<renew>[Ss]uccessfully renewed)|(?<campaign>[Aa]ttempting to acquire leader)) lease(?: +(?<lease>[\w./-]{0,600}\w))?/;
+/** A manager or a scheduler prints these as it stops, whether or not it led. */
+const ofExit =
+  /[Ll]eader ?election lost|Stopping and waiting for leader election runnables|Requested to terminate, exiting/;
+const anyOfThem = / lease|election |to terminate/;
+
+/** What a line of client-go says, if it is one. */
+export function clientGoEvent(text: string): { kind: LogEntry['kind']; key?: string } | undefined {
+  if (!anyOfThem.test(text)) return undefined;
+  const found = ofLease.exec(text)?.groups;
+  if (!found) return ofExit.test(text) ? { kind: 'exit' } : undefined;
+  const kind = (['start', 'end', 'renew', 'campaign'] as const).find((one) => found[one])!;
+  // Other programs have leases too, but do not call them `namespace/name`.
+  const isLease = found.lease?.includes('/') || text.includes('leaderelection');
+  const key = fieldsOfLine(text).get('lock') ?? (isLease ? found.lease : undefined);
+  return key ? { kind, key } : undefined;
+}

@@ -1,0 +1,203 @@
+// Finds the lines that matter in the log of a program, and keeps only those.
+import { cutOff } from '../../../../history/formats/format.ts';
+import { BadHistory } from '../../../../history/history.ts';
+import { slot } from '../../../../slot.ts';
+import { isGiven, type ColumnNames } from '../columns.ts';
+import type { LogReading } from '../reading.ts';
+import type { LogEntry, LogFile } from '../terms.ts';
+import { clientGoEvent } from './client-go.ts';
+import { Calendar, LineClock, stampOfLine, type SourceClock, type TimeForm } from './dating.ts';
+import { fieldsOfLine, messageFields, type LineFields } from './fields.ts';
+import { stampIn, timeFields } from './line-time.ts';
+import { LinePatterns, SlowPattern, type PatternName } from './patterns.ts';
+import { Unwrapper, type PrintedLine } from './wrapping.ts';
+import { fieldsWithRole, group, namingOf, sourceName, type Source, type Writer } from './writers.ts';
+
+type LineKind = LogEntry['kind'] | 'work';
+
+export interface ScannedSource extends Source, SourceClock {
+  /** Its first lines that matched, with their numbers, by which a copy of it is known. */
+  firstLines: string[];
+}
+
+/** Lines of one writer that are alike in all but their times and fields. */
+export interface LineSeries {
+  file: LogFile;
+  kind: LineKind;
+  key: string | undefined;
+  form: TimeForm;
+  times: number[];
+  lines: number[];
+  /** For each line, unless they are of work. */
+  cells: string[][];
+}
+
+export interface ScannedWriter extends Writer {
+  source: ScannedSource;
+  series: Map<string, LineSeries>;
+}
+
+interface Found {
+  at: number;
+  kind: LineKind;
+  who?: string;
+  key?: string;
+}
+
+/** What is kept while one file is read. */
+interface FileScan {
+  nth: number;
+  file: LogFile;
+  source: string;
+  clock: LineClock;
+  /** The smallest step of the times, for each kind of line. */
+  steps: Map<LineKind, number>;
+  /** The lines at hand. */
+  lines: readonly PrintedLine[];
+}
+
+const kinds = { won: 'start', lost: 'end', work: 'work' } as const satisfies Record<PatternName, LineKind>;
+const mostFields = 100;
+const linesCompared = 20;
+
+/** A part of a string keeps the whole of it in memory, and here that is half a megabyte. */
+const copyOf: <Text>(text: Text) => Text = structuredClone;
+
+export class LogScanner {
+  readonly writers: ScannedWriter[] = [];
+  readonly calendar: Calendar;
+  readonly matched = new Set<PatternName>();
+  /** The files that have lines, but none that matched. */
+  readonly silentFiles: string[] = [];
+  /** client-go's lines count unless the user says how wins or losses look. */
+  readonly readsClientGo: boolean;
+  readonly #patterns: LinePatterns | undefined;
+  readonly #columns: ColumnNames;
+  readonly #sources = new Map<string, ScannedSource & { writers: Map<string, ScannedWriter> }>();
+  files = 0;
+  #count = 0;
+
+  constructor(private readonly reading: LogReading) {
+    const { patterns, columns = [] } = reading.format;
+    this.calendar = new Calendar(reading);
+    this.readsClientGo = patterns?.won === undefined && patterns?.lost === undefined;
+    this.#patterns = patterns && new LinePatterns(patterns);
+    this.#columns = columns;
+  }
+
+  async scan(
+    pieces: AsyncIterable<Uint8Array>,
+    name: string,
+    toldAs: string | undefined,
+    onRow: (count: number) => void,
+  ) {
+    const file: LogFile = { name: toldAs, resolution: 0, ofRenewals: false, unused: new Map() };
+    const clock = new LineClock(() => scan.lines);
+    const scan: FileScan = { nth: this.files++, file, source: sourceName(name), clock, steps: new Map(), lines: [] };
+    const unwrapper = new Unwrapper();
+    for await (scan.lines of unwrapper.linesOf(pieces)) {
+      for (const [nth, found] of this.#find(scan.lines).entries()) this.#keep(found, scan, nth < linesCompared);
+      onRow(this.#count);
+    }
+    // An operator's wins have microseconds from klog, and its other lines whole seconds from zap.
+    file.resolution = Math.max(0, ...scan.steps.values());
+    if (scan.steps.size === 0) this.silentFiles.push(name);
+    if (unwrapper.cutLine) this.reading.noteCut(toldAs, cutOff(unwrapper.cutLine));
+  }
+
+  #find(lines: readonly PrintedLine[]): Found[] {
+    const found: Found[] = [];
+    try {
+      for (const { at, name, who, key } of this.#patterns?.match(lines.map(({ text }) => text)) ?? []) {
+        if (name === 'lost' && found.at(-1)?.at === at)
+          throw new BadHistory('this line matches both "won" and "lost"; make the patterns stricter', lines[at].line);
+        this.matched.add(name);
+        found.push({ at, kind: kinds[name], who, key });
+      }
+    } catch (error) {
+      throw error instanceof SlowPattern ? new BadHistory(error.message, lines[error.at].line) : error;
+    }
+    if (!this.readsClientGo) return found;
+    for (let at = 0; at < lines.length; at++) {
+      const event = clientGoEvent(lines[at].text);
+      if (event) found.push({ at, ...event });
+    }
+    return found.sort((a, b) => a.at - b.at);
+  }
+
+  #keep({ at, kind, who, key }: Found, scan: FileScan, isEarly: boolean): void {
+    const { file, clock, lines, steps } = scan;
+    const printed = lines[at];
+    const { line, text, prefix, wrapper } = printed;
+    const fields = fieldsOfLine(text, wrapper);
+    const [timeField] = fieldsWithRole(fields, this.#columns, 'time');
+    key ||=
+      fieldsWithRole(fields, this.#columns, 'key')
+        .map((name) => fields.get(name))
+        .join('/') || undefined;
+    const [source, place] = [this.#source(prefix, scan.source), { file, line }];
+
+    const stamp = timeField ? stampIn(fields.get(timeField)!) : stampOfLine(printed, fields);
+    const { time, form, step } = clock.read(stamp, line);
+    steps.set(kind, Math.min(step, steps.get(kind) ?? step));
+    this.calendar.note(time, form, stamp!, source, place);
+    // This is slow, and an offset seldom changes.
+    if (form !== 'whole' && (isEarly || source.firstLines.length < linesCompared)) {
+      const beside = lines.slice(Math.max(at - 3, 0), at + 4).filter((other) => other.prefix === prefix);
+      const offset = clock.offsetBeside(time, beside);
+      if (offset !== undefined) source.offsets.add(offset);
+    }
+    if (source.firstLines.length < linesCompared)
+      source.firstLines.push(copyOf(`${line} ${time} ${text.slice(0, 1000)}`));
+
+    const { by, name } = who ? { by: group, name: who } : namingOf(text, fields, this.#columns, source);
+    const writer = slot(source.writers, `${by} ${name}`, () => {
+      this.writers.push({ ...copyOf({ by, name }), source, first: place, hasTerms: false, series: new Map() });
+      return this.writers.at(-1)!;
+    });
+    const series = slot(writer.series, `${scan.nth} ${kind} ${form} ${key}`, () => ({
+      file,
+      kind,
+      key: copyOf(key),
+      form,
+      times: [],
+      lines: [],
+      cells: [],
+    }));
+    if (kind !== 'work') {
+      const cells = [prefix ?? scan.source, /^[IWEF]\d{4} \S+ +(\d+)/.exec(text)?.[1] ?? ''];
+      if (!this.readsClientGo && !this.#addFields(cells, fields, by, file)) return;
+      writer.hasTerms = true;
+      series.cells.push(copyOf(cells));
+    }
+    series.times.push(time);
+    series.lines.push(line);
+    this.#count++;
+  }
+
+  #source(prefix: string | undefined, file: string) {
+    const name = prefix ?? file;
+    const known = this.#sources.get(name);
+    if (known) return known;
+    const source = {
+      name: copyOf(name),
+      isContainer: prefix !== undefined,
+      offsets: new Set<number>(),
+      firstLines: [],
+      writers: new Map(),
+    };
+    return slot(this.#sources, source.name, () => source);
+  }
+
+  /** A field without a role is judged as a column is. Returns false if `--columns ignore=WORD` leaves the line out. */
+  #addFields(cells: string[], fields: LineFields, by: string, { unused }: LogFile): boolean {
+    for (const [name, value] of fields) {
+      if ([by.split(' '), timeFields, messageFields].some((names) => names.includes(name))) continue;
+      if (isGiven(name, this.#columns) || (unused.size === mostFields && !unused.has(name))) continue;
+      if (isGiven(value, this.#columns, 'ignore')) return false;
+      if (!unused.has(name)) unused.set(copyOf(name), unused.size + 2);
+      cells[unused.get(name)!] = value;
+    }
+    return true;
+  }
+}

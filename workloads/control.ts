@@ -35,8 +35,8 @@ export interface RunControl {
   hasRoom(): boolean;
   /** Starts as many more clients as the run began with. Throws if they do not start. */
   startGroup(): Promise<Client[]>;
-  /** Calls the listener with each event and its line of the history. */
-  onEvent(listener: (event: Event, line: string) => void): void;
+  /** Calls the listener with each event of the history. */
+  onEvent(listener: (event: Event) => void): void;
   /** A number from 0 to 1, from the run's seed. */
   random(this: void): number;
   progress(this: void, text: string): void;

@@ -23,6 +23,9 @@ const briefLeases = 0.04;
 /** How often a leader is asked `leads`: so many times a lease, within these bounds. */
 const asking = { perLease: 40, leastMs: 10, mostMs: 250 };
 
+/** A leader works after every yes if it may have been replaced, and otherwise only now and then. */
+const yesesPerAct = 5;
+
 /** One client in the election for one key. It campaigns, works while it leads, and resigns, as it is told to. */
 export class Candidate {
   readonly member: Member;
@@ -139,8 +142,9 @@ export class Candidate {
     const term = { ...naming };
     const { signal } = (this.#cancelled = new AbortController());
     const { type } = await this.#call(process, 'campaign', { ...naming, ttlMs }, async (key) => {
-      const cancelled = (): void => this.client.log({ f: 'cancel', key, value: naming });
-      signal.addEventListener('abort', cancelled, { signal: process.ended });
+      const cancelled = (): void =>
+        void (process.ended.aborted || this.client.log({ f: 'cancel', key, value: naming }));
+      signal.addEventListener('abort', cancelled);
       try {
         const answer = await process.elector.campaign(key, naming.owner, ttlMs, signal);
         if (!answer) return { type: 'fail' };
@@ -169,17 +173,19 @@ export class Candidate {
     const everyMs = Math.min(Math.max(leaseMs / asking.perLease, asking.leastMs), asking.mostMs);
     const ageMs = (): number => election.now - this.since;
     const mayEnd = (): boolean => this.#mustResign || (this.#goal !== 'lead' && ageMs() >= briefLeases * leaseMs);
-    for (;;) {
+    for (let yeses = 0; ; yeses++) {
       const leaders = election.leaders.length;
       if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok')
         return process.ended.aborted;
-      await this.#call(process, 'act', term, act);
+      if (yeses % yesesPerAct === 0 || this.replaced || leaders > 1) await this.#call(process, 'act', term, act);
       const leftMs = (options['work-ms'] ?? Infinity) - ageMs();
       if (mayEnd() || leftMs <= 0 || process.ended.aborted) return true;
       // It is asked at once when a rival wins, so that even a short overlap shows.
       const restMs = Math.min(everyMs * (0.8 + 0.4 * context.control.random()), leftMs);
       await election.until(() => election.leaders.length > leaders || mayEnd(), restMs / election.setting.leaseMs);
       if (election.over.aborted) return true;
+      // Work that a pause has interrupted is done afterwards, unasked. Only a token can stop that.
+      if (token !== undefined && this.client.paused()) await this.#call(process, 'act', term, act);
     }
   }
 

@@ -38,6 +38,9 @@ const warmUp: Task = {
   leases: 0,
 };
 
+/** As the saved history will have it, without the fields that are undefined. */
+const asValue = (fields: object): Value => JSON.parse(JSON.stringify(fields)) as Value;
+
 /** The scenario that plays these tasks in turn. */
 const scenarioOf = (tasks: readonly Task[]): FaultsAndSteps<Steps> => ({
   faults: tasks.flatMap(({ faults }) => faults),
@@ -150,7 +153,7 @@ export class Player {
       takeover: (script.phase === 'leading' && task.faults.some(({ until }) => until)) || undefined,
     };
     this.judge.follow(key);
-    group[0].client.log({ f: 'episode', key, value: value as Value });
+    group[0].client.log({ f: 'episode', key, value: asValue(value) });
     return episode;
   }
 
@@ -158,7 +161,7 @@ export class Player {
     const { key, candidates } = election;
     const finished = !gaveUp && !election.over.aborted;
     const scenario = scenarioOf(after ? [after.task, task] : [task]);
-    candidates[0].client.log({ f: 'episode-end', key, value: { finished, scenario } as unknown as Value });
+    candidates[0].client.log({ f: 'episode-end', key, value: asValue({ finished, scenario }) });
     const busy = election.over.aborted ? [] : candidates.filter(({ isIdle }) => !isIdle);
     election.end();
     const result = await this.judge.judge(

@@ -13,10 +13,10 @@ export class Recorder {
     this.#write = write;
   }
 
-  record(event: Event): void {
-    const { process, client, type, f, key, value, error } = event;
+  record({ process, client, type, f, key, value, error }: Event): void {
     const time = Math.round(this.#clock.now() * 1e6);
-    const line = JSON.stringify({ index: this.#index++, time, process, client, type, f, key, value, error });
+    const event = { index: this.#index++, time, process, client, type, f, key, value, error };
+    const line = JSON.stringify(event);
     // A store may really answer with this character, and the reader takes a bare one for damage to the file.
     this.#write(line.replaceAll('\ufffd', String.raw`\ufffd`), event);
     if (type !== 'invoke' && process !== 'nemesis') this.operations[type]++;

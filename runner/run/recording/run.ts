@@ -62,7 +62,7 @@ export class RecordedRun {
   interrupted = false;
   /** What a workload that directs its own run says of how far it has come. */
   progress: string | undefined;
-  onEvent: ((event: Event, line: string) => void) | undefined;
+  onEvent: ((event: Event) => void) | undefined;
   readonly #clients: RecordedClient[] = [];
   readonly #recording: Recording;
   /** Aborts when the rest of the run would be in vain. */
@@ -83,7 +83,7 @@ export class RecordedRun {
     this.history = new HistoryWriter(dir);
     this.recorder = new Recorder(clock, (line, event) => {
       this.history.write(line);
-      this.onEvent?.(event, line);
+      this.onEvent?.(event);
     });
     this.#recording = {
       recorder: this.recorder,

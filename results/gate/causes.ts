@@ -6,7 +6,8 @@ import { singleFaultsOf } from './gate.ts';
 
 /**
  * Names the faults that can have caused each violation. A fault causes nothing before it begins, but what it does may be
- * noticed long after it has healed. Of a scheduled `a+b`, they are `a` and `b` until the two have overlapped.
+ * noticed long after it has healed. Of a scheduled `a+b`, they are `a` and `b` until the two have overlapped. Of an
+ * episode they are its own.
  */
 export function withFaultsBefore(
   violations: readonly Violation[],
@@ -15,6 +16,7 @@ export function withFaultsBefore(
 ): RunViolation[] {
   const onsets = onsetsOf(marks);
   return violations.map((violation) => {
+    if (violation.faults) return { ...violation, faultsBefore: violation.faults };
     const earlier = onsets.slice(0, periodOf(onsets, violation.time));
     const hadBegun = (fault: string): boolean =>
       earlier.some(({ faults }) => singleFaultsOf(fault).every((single) => faults.includes(single)));

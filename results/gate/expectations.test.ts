@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { allFaults } from '../../nemesis/faults.ts';
 import { scratch } from '../../testing/cli.ts';
 import { workloads } from '../../runner/catalogue.ts';
+import { acceptanceOf } from '../render/run-text.ts';
 import { faultOn, historyFrom } from '../testing/histories.ts';
 import { withFaultsBefore } from './causes.ts';
 import { accept, draftExpectations, readExpectations, rejectUndraftable } from './expectations.ts';
@@ -124,4 +125,40 @@ test('a file that is not UTF-8 can be read, but is not rewritten', async () => {
   writeFileSync(file, 'accept: []\n# André agreed', 'latin1');
   expect(await readExpectations(file, { workloads, faults: allFaults })).toEqual([]);
   await expect(rejectUndraftable(file, { workloads, faults: allFaults })).rejects.toThrow(':2: this line is not UTF-8');
+});
+
+const overlapping = (faults, overlap) => ({
+  ...run,
+  workload: 'election',
+  nemesis: { used: ['client-cut', 'slow-reply', 'latency'], requested: [] },
+  landed: { 'client-cut': 1, 'slow-reply': 1, latency: 1 },
+  guarantees: [{ name: 'one-leader', status: 'broken' }],
+  violations: withFaultsBefore([{ guarantee: 'one-leader', anomaly: 'cut-off-leader', faults, overlap }], run, []),
+});
+const ofElection = (fields) =>
+  read(`accept: [{ workload: election, guarantee: one-leader, reason: Known., ${fields} }]`);
+
+test.each([
+  ['client-cut', ['slow-reply', 'client-cut'], 'pass'],
+  ['slow-reply+client-cut', ['slow-reply', 'client-cut'], 'pass'],
+  ['slow-reply+client-cut', ['client-cut'], 'violation'],
+  ['client-cut', ['latency'], 'violation'],
+  ['client-cut', [], 'violation'],
+  ['none', [], 'pass'],
+])('an entry for %s and an episode with %j: %s', async (fault, faults, gate) => {
+  expect(assessRun(accept(overlapping(faults), await ofElection(`fault: ${fault}`))).gate).toBe(gate);
+});
+
+test.each([
+  ['2s', { ms: 2000, bounded: true }, /^Accepted/],
+  ['1500ms', { ms: 1600, bounded: true }, /allows an overlap of 1.5 s, and this one was longer/],
+  ['2s', { ms: 10, bounded: false }, /this one is unbounded/],
+  ['2s', undefined, /no overlap is measured/],
+])('max-overlap: %s and the overlap %j', async (limit, overlap, told) => {
+  const entries = await ofElection(`fault: client-cut, max-overlap: ${limit}`);
+  expect(acceptanceOf(accept(overlapping(['client-cut'], overlap), entries).violations[0])[0]).toMatch(told);
+});
+
+test.each(['2', '-1s', 'long'])('max-overlap: %s is refused', async (limit) => {
+  await expect(ofElection(`fault: none, max-overlap: ${limit}`)).rejects.toThrow(/known.yaml:1.*such as 2s/);
 });

@@ -11,8 +11,25 @@ import { didLand, singleFaultsOf } from './gate.ts';
 const text = z.string('give a text').trim().min(1, 'it is empty');
 const oneOrMore = z.union([text.transform((name) => [name]), z.array(text).min(1)], 'give a name or a list of names');
 
+const noLength = 'give a length of time, such as 2s or 500ms';
+const milliseconds = z
+  .string(noLength)
+  .regex(/^\d+(\.\d+)? ?m?s$/, noLength)
+  .transform((length) => parseFloat(length) * (length.endsWith('ms') ? 1 : 1000));
+
 const entries = z.array(
-  z.strictObject({ workload: text, fault: oneOrMore, guarantee: text, anomaly: oneOrMore.optional(), reason: text }),
+  z
+    .strictObject({
+      workload: text,
+      fault: oneOrMore,
+      guarantee: text,
+      anomaly: oneOrMore.optional(),
+      'max-overlap': milliseconds.optional(),
+      reason: text,
+    })
+    .transform(({ 'max-overlap': maxOverlapMs, ...entry }): Expectation =>
+      maxOverlapMs === undefined ? entry : { ...entry, maxOverlapMs },
+    ),
 );
 
 const schema = z
@@ -60,19 +77,28 @@ const landedIn = (record: RunRecord): string[] =>
 const describes = (entry: Expectation, { workload }: RunRecord, { guarantee, anomaly }: RunViolation): boolean =>
   entry.workload === workload && entry.guarantee === guarantee && (entry.anomaly?.includes(anomaly) ?? true);
 
-const accepts = (entry: Expectation, record: RunRecord, violation: RunViolation): boolean =>
-  describes(entry, record, violation) && isUnder(entry, violation.faultsBefore);
+/** The faults of an episode count as having overlapped. */
+const covers = (entry: Expectation, record: RunRecord, violation: RunViolation): boolean =>
+  describes(entry, record, violation) &&
+  isUnder(entry, violation.faults?.length ? [violation.faults.join('+')] : violation.faultsBefore);
+
+/** A violation with no measured overlap cannot be shown to keep a limit. */
+const isShortEnough = ({ maxOverlapMs }: Expectation, { overlap }: RunViolation): boolean =>
+  maxOverlapMs === undefined || (!!overlap?.bounded && overlap.ms <= maxOverlapMs);
 
 /** Marks the violations that are expected, and only those. The verdict stays what the history says. */
 export function accept(record: RunRecord, expectations: readonly Expectation[]): RunRecord {
   const violations = record.violations.map((violation) => {
-    const accepted = expectations.find((entry) => accepts(entry, record, violation))?.reason;
+    const covering = expectations.filter((entry) => covers(entry, record, violation));
+    const accepted = covering.find((entry) => isShortEnough(entry, violation))?.reason;
+    const isTooLong = accepted === undefined && covering.length > 0;
+    const acceptedOnlyUpToMs = isTooLong ? Math.max(...covering.map(({ maxOverlapMs }) => maxOverlapMs!)) : undefined;
     const near = expectations.filter(
       (entry) => describes(entry, record, violation) && (isUnder(entry, []) || isUnder(entry, landedIn(record))),
     );
-    const isNear = accepted === undefined && near.length > 0;
+    const isNear = covering.length === 0 && near.length > 0;
     const acceptedOnlyUnder = isNear ? [...new Set(near.flatMap(({ fault }) => fault))] : undefined;
-    return { ...violation, accepted, acceptedOnlyUnder };
+    return { ...violation, accepted, acceptedOnlyUnder, acceptedOnlyUpToMs };
   });
   return { ...record, violations };
 }
@@ -82,7 +108,7 @@ export function unseenAmong(runs: readonly SavedRun[], expectations: readonly Ex
   return expectations.flatMap((entry) => {
     const { workload, fault, guarantee, anomaly } = entry;
     const tried = runs.some(({ record }) => record.workload === workload && isUnder(entry, landedIn(record)));
-    const seen = runs.some(({ record }) => record.violations.some((violation) => accepts(entry, record, violation)));
+    const seen = runs.some(({ record }) => record.violations.some((violation) => covers(entry, record, violation)));
     return tried && !seen
       ? `${workload} under ${fault.join(', ')}: ${guarantee} (${anomaly?.join(', ') ?? 'any anomaly'})`
       : [];

@@ -1,10 +1,10 @@
 import junit from 'junit-report-builder';
-import { acceptanceOf, againOf, needsOf, reasonsBesideGuarantees, workloadOf } from './run-text.ts';
+import { acceptanceOf, adviceOf, againOf, needsOf, reasonsBesideGuarantees, workloadOf } from './run-text.ts';
 import { assessRun } from '../gate/gate.ts';
 import { shownGuaranteesOf } from '../gate/matrix.ts';
 import { type Reason, sentencesOf } from '../gate/reasons.ts';
 import { printable } from './printable.ts';
-import type { SavedRun } from '../store/run-record.ts';
+import type { RunViolation, SavedRun } from '../store/run-record.ts';
 import { storyText } from './story.ts';
 import { statuses } from './wording.ts';
 
@@ -22,7 +22,8 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly Reason
   for (const { record } of runs) {
     const name = printable([record.backend, workloadOf(record), record.nemesis.used.join(',') || 'none'].join('.'));
     const { gate, reasons } = assessRun(record);
-    const again = [`Again: ${againOf(record)}`, ...needsOf(record)].map(printable).join('\n');
+    const again = (violation?: RunViolation) =>
+      [`Again: ${againOf(record, violation)}`, ...needsOf(record)].map(printable).join('\n');
     const suite = builder.testSuite().name(name).timestamp(new Date(record.startedAt)).time(record.elapsedSeconds);
     suite.property('server', printable(record.server)).property('seed', String(record.seed));
     for (const { name: guarantee, status, reason } of shownGuaranteesOf(record)) {
@@ -34,16 +35,18 @@ export function junitXml(runs: readonly SavedRun[], gateReasons: readonly Reason
         const stories = violations
           .slice(0, violationsShown)
           .map((one) =>
-            [...[one.explanation, ...acceptanceOf(one)].map(printable), ...storyText(one.story)].join('\n'),
+            [...[one.explanation, ...acceptanceOf(one), ...adviceOf(one)].map(printable), ...storyText(one.story)].join(
+              '\n',
+            ),
           );
         testCase.failure(printable(violations[0]?.headline ?? why), printable(violations[0]?.anomaly ?? guarantee));
-        testCase.stacktrace(cdata([...stories, again].join('\n\n')));
-      } else if (status === 'inconclusive') testCase.error(why, status, cdata(again));
+        testCase.stacktrace(cdata([...stories, again(violations.at(0))].join('\n\n')));
+      } else if (status === 'inconclusive') testCase.error(why, status, cdata(again()));
       else if (status !== 'held') testCase.skipped().standardOutput(cdata(why));
     }
     if (gate === 'inconclusive' && reasonsBesideGuarantees(record).length > 0) {
       const why = printable(sentencesOf(reasons).join('; '));
-      suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again));
+      suite.testCase().className(name).name('the run itself').error(why, 'inconclusive', cdata(again()));
     }
   }
   for (const reason of sentencesOf(gateReasons))

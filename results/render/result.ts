@@ -1,17 +1,23 @@
 import type { Outcome } from '../../checker/history/history.ts';
-import type { GuaranteeResult, MeasuredTiming, Verdict, Violation } from '../../checker/judgement.ts';
+import type { Episodes, GuaranteeResult, MeasuredTiming, Verdict, Violation } from '../../checker/judgement.ts';
 import { assessRun } from '../gate/gate.ts';
 import { sentencesOf } from '../gate/reasons.ts';
 import type { SavedRun } from '../store/run-record.ts';
 import { remarksOf } from './run-text.ts';
 
 /** A violation in a run's result. Its story is in the run's folder. */
-export interface ResultViolation extends Omit<Violation, 'story' | 'headline'> {
+export interface ResultViolation extends Omit<Violation, 'story' | 'headline' | 'faultMarks'> {
   /** The reason for which `expect` accepts it. A violation without one is new. */
   accepted?: string;
   /** The faults that can have caused it: those that landed and had begun before it. */
   faultsBefore: string[];
+  /** The path of a scenario that repeats its episode alone. */
+  scenario?: string;
 }
+
+type EpisodeCounts = Omit<Episodes, 'all'>;
+
+export const episodeCounts = ({ planned, run, broken }: Episodes): EpisodeCounts => ({ planned, run, broken });
 
 /** One run, as `--json` prints it and as the library returns it. */
 export interface RunResult {
@@ -36,6 +42,8 @@ export interface RunResult {
   remarks?: string[];
   /** What the judge measured, by name. */
   timings?: Record<string, MeasuredTiming>;
+  /** For a run of episodes, how many were planned, how many ran, and how many of those broke a guarantee. */
+  episodes?: EpisodeCounts;
   operations: Record<Outcome, number>;
   /** The faults that were scheduled. */
   nemesis: string[];
@@ -58,12 +66,21 @@ export function resultOf({ record, dir }: SavedRun): RunResult {
     verdict,
     gate,
     violations: record.violations.map(
-      ({ story: _story, headline: _headline, acceptedOnlyUnder: _under, ...violation }) => violation,
+      ({
+        story: _story,
+        headline: _headline,
+        faultMarks: _marks,
+        command: _command,
+        acceptedOnlyUnder: _under,
+        acceptedOnlyUpToMs: _upTo,
+        ...violation
+      }) => violation,
     ),
     guarantees,
     reasons: sentencesOf(reasons),
     remarks: remarksOf(record),
     ...(record.timings && { timings: record.timings }),
+    ...(record.episodes && { episodes: episodeCounts(record.episodes) }),
     operations,
     nemesis: record.nemesis.used,
     faults,

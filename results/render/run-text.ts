@@ -1,8 +1,9 @@
+import type { Judgement } from '../../checker/judgement.ts';
 import { variablesIn } from '../../secrets/placeholders.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
 import { assessRun, didLand, flawsOf, singleFaultsOf } from '../gate/gate.ts';
 import type { Reason } from '../gate/reasons.ts';
-import { count, number, shellLine, timingRows } from './wording.ts';
+import { count, duration, number, shellLine, timingRows } from './wording.ts';
 
 /** Of a store that an adapter finds for itself, no node is known. */
 export const storeOf = ({ server, nodes }: RunRecord): string =>
@@ -24,12 +25,43 @@ export function circumstancesOf(record: RunRecord): string {
 }
 
 /** What `--expect` made of a violation. */
-export function acceptanceOf({ accepted, acceptedOnlyUnder, faultsBefore = [] }: Partial<RunViolation>): string[] {
+export function acceptanceOf(violation: Partial<RunViolation>): string[] {
+  const { accepted, acceptedOnlyUnder, acceptedOnlyUpToMs, overlap, faults, faultsBefore = [] } = violation;
   if (accepted !== undefined) return [`Accepted: ${accepted}`];
+  if (acceptedOnlyUpToMs !== undefined) {
+    const seen = !overlap
+      ? 'no overlap is measured for this violation'
+      : overlap.bounded
+        ? 'this one was longer'
+        : 'this one is unbounded';
+    return [`Not accepted: your entry allows an overlap of ${duration(acceptedOnlyUpToMs * 1e6)}, and ${seen}.`];
+  }
   if (!acceptedOnlyUnder) return [];
+  const entry = `Not accepted: your entry is for the fault ${acceptedOnlyUnder.join(', ')}`;
+  if (faults) return [`${entry}, and this episode had ${faults.join(' and ') || 'no fault'}.`];
   const when = faultsBefore.length > 0 ? `after ${faultsBefore.join(', ')} and no other fault` : 'before any fault';
+  return [`${entry}, and this came ${when} had begun.`];
+}
+
+/** The advice that the judge fitted to this violation. */
+export const adviceOf = ({ advice }: Pick<RunViolation, 'advice'>): string[] =>
+  advice ? [`Likely cause: ${advice.cause}`, `What to do: ${advice.remedy}`] : [];
+
+/** How many episodes ran, and how near the lock came to having two leaders. */
+export function episodesOf({
+  episodes,
+  timings,
+  violations,
+}: Pick<Judgement, 'episodes' | 'timings' | 'violations'>): string[] {
+  if (!episodes) return [];
+  const { planned, run, broken } = episodes;
+  const ran = run === planned ? count(run, 'episode') : `${number(run)} of ${count(planned, 'episode')}`;
+  const margin = violations.some(({ overlap }) => overlap) ? undefined : timings?.margin;
+  const smallest =
+    margin &&
+    `The smallest margin was ${duration(margin.worstMs * 1e6)}, from the last yes of a leader under a fault to its successor's win.`;
   return [
-    `Not accepted: your entry is for the fault ${acceptedOnlyUnder.join(', ')}, and this came ${when} had begun.`,
+    [`${ran} ran${broken > 0 ? `, and ${number(broken)} broke a guarantee` : ''}.`, smallest ?? []].flat().join(' '),
   ];
 }
 
@@ -48,8 +80,11 @@ export const timingsOfRuns = (records: readonly RunRecord[]): string[][] =>
 
 export const unseenText = (entry: string): string => `Accepted, but not seen this time: ${entry}`;
 
-export const againOf = ({ launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>): string =>
-  shellLine([...launcher, ...command]);
+/** The command that repeats a violation alone, if it has one, and otherwise the run. */
+export const againOf = (
+  { launcher = ['fencepost'], command }: Pick<RunRecord, 'launcher' | 'command'>,
+  violation?: Pick<RunViolation, 'command'>,
+): string => shellLine([...launcher, ...(violation?.command ?? command)]);
 
 /** What must be in the environment to repeat a run. Its command reads a backend file again, and `replay` does not. */
 export function needsOf({ command, spec }: Pick<RunRecord, 'command' | 'spec'>): string[] {

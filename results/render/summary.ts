@@ -1,8 +1,10 @@
 import {
   acceptanceOf,
+  adviceOf,
   againOf,
   caveatsOf,
   circumstancesOf,
+  episodesOf,
   needsOf,
   provenanceOf,
   remarksOnRuns,
@@ -30,7 +32,8 @@ async function violationBlock({ record, dir }: SavedRun): Promise<string> {
   return [
     `### ${plain(`${violation.guarantee}: ${violation.headline}`)}`,
     plain([`In ${circumstancesOf(record)}.`, violation.explanation, ...acceptanceOf(violation)].join(' ')),
-    verbatim([...story, '', againOf(record)]),
+    verbatim([...story, '', againOf(record, violation)]),
+    ...adviceOf(violation).map(plain),
     ...needsOf(record).map(plain),
   ].join('\n\n');
 }
@@ -50,7 +53,7 @@ function notesOf(record: RunRecord): string[] {
     why === undefined ? [] : `${guarantee} is broken, and accepted: ${why}`,
   );
   const again = record.attempt ? [`a fault did not land, so this is attempt ${record.attempt}`] : [];
-  return [...sentencesOf(assessRun(record).reasons), ...again, ...accepted].map(
+  return [...sentencesOf(assessRun(record).reasons), ...again, ...episodesOf(record), ...new Set(accepted)].map(
     (note) => `${circumstancesOf(record)}: ${note}`,
   );
 }

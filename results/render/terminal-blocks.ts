@@ -3,10 +3,10 @@ import { faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
 import type { Finding, GuaranteeResult, Verdict, Violation } from '../../checker/judgement.ts';
 import type { RunViolation } from '../store/run-record.ts';
-import { acceptanceOf } from './run-text.ts';
+import { acceptanceOf, adviceOf } from './run-text.ts';
 import { printable } from './printable.ts';
 import { storyOf, storyText } from './story.ts';
-import { firstOfEach, newFirst } from './violation-order.ts';
+import { byKind, firstOfEach, newFirst } from './violation-order.ts';
 import { count, type Status, statuses, statusOf } from './wording.ts';
 
 const violationsShown = 3;
@@ -47,21 +47,49 @@ export function guaranteeLines(guarantees: readonly GuaranteeResult[]): string[]
   });
 }
 
-export const headline = (violation: Violation & Partial<RunViolation>): string =>
+export const headline = (violation: ShownViolation): string =>
   `${paint('broken', printable(`✗ ${violation.guarantee}:`))} ${printable(violation.headline)}${violation.accepted ? ' (accepted)' : ''}`;
 
-/** The first violation of each guarantee comes before the second of any. */
-export function violationBlocks(violations: readonly Violation[], history: History): string[][] {
+type ShownViolation = Violation & Partial<RunViolation>;
+
+/** How many episodes showed a kind of violation, and under which faults. */
+function extentOf(ofKind: readonly ShownViolation[]): string[] {
+  const [{ anomaly, episodes }] = ofKind;
+  if (episodes === undefined) return [];
+  const faults = new Set(ofKind.flatMap(({ faults = [] }) => (faults.length > 0 ? faults : 'none')));
+  const which = episodes > 1 ? ' This is the worst:' : '';
+  return [`${anomaly}, in ${count(episodes, 'episode')} (faults: ${[...faults].sort().join(', ')}).${which}`];
+}
+
+/**
+ * Of a run of episodes it shows each kind once. Of any other it shows a few violations, and the first of each guarantee
+ * comes before the second of any. `again` gives the command that repeats one alone.
+ */
+export function violationBlocks(
+  violations: readonly ShownViolation[],
+  history: History,
+  again: (violation: ShownViolation) => string[] = () => [],
+): string[][] {
   const firsts = firstOfEach(violations);
-  const shown = [...new Set([...firsts, ...newFirst(violations)])].slice(0, Math.max(violationsShown, firsts.length));
+  const few = [...new Set([...firsts, ...newFirst(violations)])].slice(0, Math.max(violationsShown, firsts.length));
+  const ofEpisodes = violations.some(({ episodes }) => episodes !== undefined);
+  const shown = ofEpisodes ? byKind(violations) : few.map((violation) => [violation]);
   const faults = shown.length > 0 ? faultWindows(history.marks) : [];
-  const blocks = shown.flatMap((violation) => [
-    [headline(violation)],
-    storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
-    wrap(printable([violation.explanation, ...acceptanceOf(violation)].join(' '))).map((line) => `   ${line}`),
-  ]);
+  const inset = (texts: readonly string[]) =>
+    texts.flatMap((text) => wrap(printable(text))).map((line) => `   ${line}`);
+  const blocks = shown.flatMap((ofKind, at) => {
+    const [violation] = ofKind;
+    const isAdvised = shown.slice(0, at).some(([{ advice }]) => advice?.cause === violation.advice?.cause);
+    return [
+      [headline(violation), ...inset(extentOf(ofKind))],
+      storyText(storyOf(violation, faults)).map((line) => `   ${line}`),
+      inset([[violation.explanation, ...acceptanceOf(violation)].join(' ')]),
+      inset(isAdvised ? [] : adviceOf(violation)),
+      notes(again(violation)),
+    ];
+  });
   // Judges report only a sample of what they find, so this is a lower bound.
-  const more = violations.length - shown.length;
+  const more = ofEpisodes ? 0 : violations.length - shown.length;
   return more > 0 ? [...blocks, [indent(`… and at least ${count(more, 'more violation')}`)]] : blocks;
 }
 

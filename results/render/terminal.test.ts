@@ -128,3 +128,40 @@ test('a terminal gets colour unless NO_COLOR is set', () => {
   env.NO_COLOR = '1';
   expect(renderRun(savedRun(), history())).not.toContain('\x1b');
 });
+
+test('a run of episodes shows each kind once, with its count, its advice and its own command', () => {
+  const advice = { cause: 'It never steps down.', remedy: 'Use a clock.' };
+  const seen = (anomaly, fault, episodes) => ({
+    ...twoOwners,
+    anomaly,
+    faults: [fault],
+    episodes,
+    advice,
+    command: ['run', fault],
+  });
+  const text = renderRun(
+    broken([seen('a', 'latency', 90), seen('a', 'client-cut', 90), seen('b', 'kill', 1)]),
+    history(),
+  );
+  expect(text.match(/\w, in .*|Again .*|Likely cause.*/g)).toEqual([
+    'a, in 90 episodes (faults: client-cut, latency). This is the worst:',
+    'Likely cause: It never steps down.',
+    'Again   fencepost run latency',
+    'b, in 1 episode (faults: kill).',
+    'Again   fencepost run kill',
+  ]);
+});
+
+test('a pass says how many episodes ran, and its smallest margin', () => {
+  const timings = { margin: { medianMs: 300, worstMs: 120, samples: 9 } };
+  expect(
+    renderRun(savedRun({ episodes: { planned: 140, run: 138, broken: 0, all: [] }, timings }), history()),
+  ).toContain('138 of 140 episodes ran. The smallest margin was 120 ms');
+});
+
+test("a story leaves out the faults of other episodes' clients", () => {
+  const marks = history(fault(420, 430, 'its own'), fault(440, 450, 'another'));
+  expect(renderRun(broken([{ ...twoOwners, faultMarks: [420] }]), marks).match(/its own|another$/gm)).toEqual([
+    'its own',
+  ]);
+});

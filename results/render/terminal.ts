@@ -11,6 +11,7 @@ import {
   needsOf,
   caveatsOf,
   circumstancesOf,
+  episodesOf,
   faultsOf,
   provenanceOf,
   operationsOf,
@@ -44,13 +45,11 @@ const mostListed = 40;
 
 const reportLine = (dir: string): string => `Report  ${shellLine([join(dir, 'report.html')])}`;
 
+const againLine = (...repeated: Parameters<typeof againOf>): string => `Again   ${againOf(...repeated)}`;
+
 /** A run that was killed has no report of its own. */
-const nextSteps = ({ record, dir }: SavedRun): string[] =>
-  notes([
-    record.incomplete ? `Folder  ${shellLine([dir])}` : reportLine(dir),
-    `Again   ${againOf(record)}`,
-    ...needsOf(record),
-  ]);
+const nextSteps = ({ record, dir }: SavedRun, again: readonly string[]): string[] =>
+  notes([record.incomplete ? `Folder  ${shellLine([dir])}` : reportLine(dir), ...again, ...needsOf(record)]);
 
 /** What `check` prints for one file: a single line, where everything held. */
 export function renderCheck(file: string, history: History, judgement: Judgement): string {
@@ -60,7 +59,7 @@ export function renderCheck(file: string, history: History, judgement: Judgement
   return paragraphs(
     [
       verdictLine(verdict, file + held),
-      ...sentences(remarks),
+      ...sentences([...episodesOf(judgement), ...(remarks ?? [])]),
       ...(plain ? [] : guaranteeLines(guarantees)),
       ...notes([...doubts(reasons), ...warnings(history)]),
       ...findingLines(findings),
@@ -81,13 +80,14 @@ export function renderRun(run: SavedRun, history: History): string {
     ],
     guaranteeLines(guarantees),
     [
+      ...sentences(episodesOf(record)),
       ...sentences([`${operationsOf(record)} in ${record.elapsedSeconds.toFixed(1)} s; ${faultsOf(record)}.`]),
       ...notes([...provenanceOf(record), ...caveatsOf(record), ...doubts(unsaid), ...warnings(history)]),
     ],
     tableLines(timingHeadings, timingRows(record.timings)),
     findingLines(record.findings),
-    ...violationBlocks(record.violations, history),
-    nextSteps(run),
+    ...violationBlocks(record.violations, history, (one) => (one.command ? [againLine(record, one)] : [])),
+    nextSteps(run, record.violations.some(({ command }) => command) ? [] : [againLine(record)]),
   );
 }
 
@@ -108,7 +108,7 @@ function briefly(run: SavedRun): string[] {
     verdictLine(verdict, circumstancesOf(run.record)),
     ...firstOfEach(run.record.violations).map((violation) => indent(headline(violation))),
     ...notes(doubts(sentencesOf(reasons))),
-    ...nextSteps(run),
+    ...nextSteps(run, [againLine(run.record, firstOfEach(run.record.violations).at(0))]),
   ];
 }
 

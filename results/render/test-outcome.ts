@@ -1,4 +1,4 @@
-import { againOf, circumstancesOf, needsOf, acceptanceOf } from './run-text.ts';
+import { adviceOf, againOf, circumstancesOf, needsOf, acceptanceOf } from './run-text.ts';
 import { faultWindows } from '../../checker/history/fault-windows.ts';
 import { assessRun, decideGate } from '../gate/gate.ts';
 import { sentencesOf } from '../gate/reasons.ts';
@@ -23,8 +23,9 @@ export async function testOutcome(batch: Batch, workload: string, guarantee: str
     return failed(
       ...lines,
       ...acceptanceOf(violation),
+      ...adviceOf(violation),
       `Report  ${dir}/report.html`,
-      `Again   ${againOf(record)}`,
+      `Again   ${againOf(record, violation)}`,
       ...needsOf(record),
     );
   }

@@ -77,9 +77,9 @@ const unsupported = [{ workload: 'watch', guarantees: ['ordered-changes'] }];
 
 test('two adapters have rows of their own in every output, and "not supported" stays with its adapter', async () => {
   const batch = await merged([
-    { request: 'a', run: { adapter: 'a.ts' }, unsupported },
-    { request: 'b', run: { adapter: 'b.ts' } },
-    { request: 'c', run: { ...watching, server: 'etcd 3.6' } },
+    { request: '{"adapter":"a"}', run: { adapter: 'a.ts' }, unsupported },
+    { request: '{"adapter":"b"}', run: { adapter: 'b.ts' } },
+    { request: '{}', run: { ...watching, server: 'etcd 3.6' } },
   ]);
   const records = batch.runs.map(({ record }) => record);
   const rowsOf = ({ rows }) => rows.map(({ workload, cells }) => `${workload}: ${cells[0].status}`);
@@ -101,15 +101,43 @@ test('two adapters have rows of their own in every output, and "not supported" s
 test('one adapter alone is not named, and two backends on one server are', async () => {
   const run = { adapter: 'a.ts' };
   expect(await renderBatch(await merged([{ run }, { run }]))).not.toContain('a.ts');
-  const files = await merged(['one', 'two'].map((backend) => ({ request: backend, run: { backend } })));
+  const files = await merged(
+    ['one', 'two'].map((backend) => ({ request: JSON.stringify({ backend }), run: { backend } })),
+  );
   expect(await renderBatch(files)).toMatch(/backend=one.*\n.*backend=two/);
 });
 
 test("another adapter's runs do not meet what a suite required", async () => {
   const required = ['ordered-changes'];
   const batch = await merged([
-    { request: 'a', run: { adapter: 'a.ts' }, unsupported, required },
-    { request: 'b', run: { adapter: 'b.ts', ...watching }, required },
+    { request: '{"adapter":"a"}', run: { adapter: 'a.ts' }, unsupported, required },
+    { request: '{"adapter":"b"}', run: { adapter: 'b.ts', ...watching }, required },
   ]);
-  expect(batch.gaps).toEqual(['ordered-changes is required, but is not supported (in the suite a)']);
+  expect(batch.gaps).toEqual([`ordered-changes is required, but is not supported in the suite ${batch.dir}/0`]);
+});
+
+const asked = { backend: 'redis', settings: { 'ttl-ms': '1000' }, workloads: ['cas 3 s', 'watch 3 s'] };
+
+test.each([
+  [{ settings: { 'ttl-ms': '2000' } }, 2, '--set ttl-ms is 2000 there and 1000 here'],
+  [
+    { backend: 'etcd', settings: {} },
+    2,
+    'backend is etcd there and redis here, and --set ttl-ms is not given there and 1000 here',
+  ],
+  [
+    { workloads: ['cas 3 s', 'watch 9 s'] },
+    2,
+    'workloads is "watch 9 s" among others there and "watch 3 s" among others here',
+  ],
+  [{}, 3, 'the number of shards is 3 there and 2 here'],
+])('shards that were asked for differently say how: %j of %i', async (change, count, difference) => {
+  const { gaps, dir } = await merged([
+    { request: JSON.stringify(asked), shard: { index: 1, count: 2 } },
+    { request: JSON.stringify({ ...asked, ...change }), shard: { index: 2, count } },
+  ]);
+  expect(gaps[0]).toBe(
+    `shard 2/2 is missing in the suite ${dir}/0; ${dir}/1 is a shard of another suite, since ${difference}`,
+  );
+  expect(gaps.join()).not.toContain('{');
 });

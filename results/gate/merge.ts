@@ -9,6 +9,7 @@ import { accept, unseenAmong } from './expectations.ts';
 import { assessRun, resultsOf } from './gate.ts';
 import { sentencesOf } from './reasons.ts';
 import { openRuns } from './reopen.ts';
+import { differencesOf } from './request-difference.ts';
 import { rejectUnknownGuarantees, unmetRequirements } from './required.ts';
 import { missingShards } from './shards.ts';
 
@@ -55,10 +56,20 @@ function unsupportedIn({ suites, records }: Request, mixed: boolean): Unsupporte
   );
 }
 
+/** Why the most similar of the other shards does not complete a request. */
+function nearMiss([own]: readonly SavedSuite[], all: readonly SavedSuite[]): string {
+  const [nearest] = all
+    .filter(({ record: { shard } }) => shard.count > 1 && shard.index !== own.record.shard.index)
+    .map((other) => ({ ...other, differences: differencesOf(other.record, own.record) }))
+    .filter(({ differences }) => differences.length > 0)
+    .sort((a, b) => a.differences.length - b.differences.length);
+  return nearest ? `; ${nearest.dir} is a shard of another suite, since ${nearest.differences.join(', and ')}` : '';
+}
+
 /** What a request lacks. Only its own runs can meet what it required. */
-function gapsIn({ suites, records }: Request, mixed: boolean): string[] {
+function gapsIn({ suites, records }: Request, mixed: boolean, all: readonly SavedSuite[]): string[] {
   const saved = suites.map(({ record }) => record);
-  const ofSuite = mixed ? ` (in the suite ${saved[0].request})` : '';
+  const ofSuite = mixed ? ` in the suite ${suites[0].dir}` : '';
   const required = saved.flatMap((suite) => suite.required ?? []);
   const results = resultsOf(records, saved[0].unsupported);
   return [
@@ -66,7 +77,7 @@ function gapsIn({ suites, records }: Request, mixed: boolean): string[] {
       ...(record.complete ? [] : [`${dir} did not run to its end`]),
       ...record.runs.filter((run) => !existsSync(join(dir, run, files.run))).map((run) => `${dir} has lost ${run}`),
     ]),
-    ...missingShards(saved).map((shard) => `${shard} is missing${ofSuite}`),
+    ...missingShards(saved).map((shard) => `${shard} is missing${ofSuite}${nearMiss(suites, all)}`),
     ...sentencesOf(unmetRequirements(required, results)).map((unmet) => unmet + ofSuite),
   ];
 }
@@ -89,7 +100,7 @@ export async function mergeRuns(
     records: runs.filter(({ suite }) => keyOf(suite) === key).map(({ record }) => record),
   }));
   const mixed = requests.length > 1 || runs.some(({ suite }) => !suite);
-  const gaps = requests.flatMap((request) => gapsIn(request, mixed));
+  const gaps = requests.flatMap((request) => gapsIn(request, mixed, suites));
   const unsupported = requests.flatMap((request) => unsupportedIn(request, mixed));
   const chosen = runs.map(({ record }) => ({ guarantees: record.guarantees.map(({ name }) => name) }));
   // Where runs are missing, so may be the workload that has the guarantee.

@@ -1,7 +1,8 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
 import type { Outcome } from '../../checker/history/history.ts';
-import type { Advice, Verdict } from '../../checker/judgement.ts';
+import type { Advice, EpisodeResult, Verdict } from '../../checker/judgement.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../checker/terms.ts';
+import type { Comparison } from '../compare/comparison.ts';
 import type { Matrix, ShownGuarantee } from '../gate/matrix.ts';
 import type { NarratedLine } from '../render/story.ts';
 
@@ -17,13 +18,21 @@ export interface Overview {
   gate: Verdict;
   title: string;
   subtitle: string;
-  /** Why the whole proved less than it should, and which files could not be read. */
+  /** Why the whole proved less than it should. */
   caveats: string[];
+  unread: readonly UnreadFile[];
   remarks: string[];
   noun: 'run' | 'file';
   matrices: Matrix[];
+  comparison?: Comparison;
   /** Says how many runs have no section. */
   omission?: string;
+}
+
+/** A file that `check` could not judge. */
+export interface UnreadFile {
+  file: string;
+  problem: string;
 }
 
 export interface Stretch {
@@ -42,12 +51,15 @@ export interface Section {
   guarantees: (ShownGuarantee & { promise?: string })[];
   /** What the judge and the workload want known beside the verdict. */
   remarks: string[];
-  /** What the judge measured, as the rows of a table. */
-  timings: string[][];
+  timings: ShownTiming[];
+  /** The TTL at which they were measured. */
+  ttl?: string;
   /** Why the verdict is inconclusive, and what else to know before trusting it. */
   caveats: string[];
   again?: string;
+  /** The worst first. */
   violations: Evidence[];
+  episodes?: EpisodeGrid;
   /** Each with the call index of its last operation. */
   findings: { explanation: string; last?: number }[];
   /** What the verdict rests on. */
@@ -66,6 +78,30 @@ export interface Section {
   omissions: string[];
 }
 
+export interface ShownTiming {
+  name: string;
+  meaning?: string;
+  median: string;
+  worst: string;
+  samples: string;
+}
+
+/** A run's episodes, by the message at which their first fault began and by that fault. */
+export interface EpisodeGrid {
+  summary: string;
+  all: ShownEpisode[];
+  faults: string[];
+  /** A cell has the positions of its episodes in `all`. */
+  rows: { phase: string; message: string; words?: string; cells: number[][] }[];
+}
+
+export interface ShownEpisode extends Pick<EpisodeResult, 'key' | 'victim' | 'outcome' | 'kinds'> {
+  /** What was done in it, as a phrase. */
+  description: string;
+  /** The positions of the episodes that looked into it, or of the one that it looked into. */
+  related: number[];
+}
+
 export interface Figure {
   figure: string;
   label: string;
@@ -77,15 +113,27 @@ export interface ShownFault extends Stretch {
   description: string;
   /** The clients that it acted on. It has none if it acted on servers. */
   clients: string[];
-  /** Faults that overlap lie in different rows. */
-  row: number;
   landed?: boolean;
   healed: boolean;
 }
 
 export interface Evidence {
   guarantee: string;
+  anomaly: string;
+  /** `guarantee/anomaly` */
+  kind: string;
   headline: string;
+  /** When it happened: for an overlap, from its start to its end. */
+  when?: Stretch;
+  /** The faults that can have caused it. A file does not say. */
+  faults?: string[];
+  /** What helps to choose a setting, such as the shortest fault that causes it, as clauses. */
+  facts: string[];
+  /** How many of its kind the history has, listed or not. */
+  total: number;
+  /** The position of its episode. */
+  episode?: number;
+  again?: string;
   explanation: string;
   advice?: Advice;
   /** Whether `--expect` accepts it. A file's violations are neither new nor accepted. */
@@ -108,7 +156,7 @@ export interface Picture {
     operation: number;
     /** The checker found no place for it in any order. */
     impossible?: boolean;
-    bars: (Stretch & { kind: Outcome | 'certain' | 'believed' })[];
+    bars: (Stretch & { kind: Outcome | 'certain' | 'reading' | 'believed' })[];
     pins: { at: number; step: number }[];
   }[];
   bands: (Stretch & { kind: 'fault' | 'overlap'; text: string })[];
@@ -118,16 +166,14 @@ export interface Picture {
 /** What the columns of operations refer to, and the chart of terms. */
 export interface Legend {
   clients: string[];
-  /** The client of each lane, as a fault names its targets. */
+  /** The name by which a fault targets each of them. */
   owners: string[];
-  /** What each process is called. Several may share a lane. */
-  processes: string[];
   keys: string[];
   chart?: TermsChart;
 }
 
 /** Who held each key, and when. */
-export interface TermsChart extends Pick<Terms, 'words'> {
+export interface TermsChart extends Pick<Terms, 'words' | 'permits'> {
   keys: ChartedKey[];
   omissions: string[];
 }
@@ -137,6 +183,10 @@ export interface ChartedKey extends Pick<KeyTerms, 'overlaps' | 'gaps'> {
   /** A holder's name for each row, or an empty text where holders share the rows. */
   rows: string[];
   terms: ChartedTerm[];
+  /** How many there are, of which the chart may have a sample. */
+  totals: { overlaps: number; gaps: number };
+  /** Where several may hold it: how many certainly did, over time. */
+  holding?: (Stretch & { holders: number })[];
 }
 
 export interface ChartedTerm extends Omit<HeldTerm, 'operations'> {

@@ -5,9 +5,10 @@ import type { Advice, Judge, Violation } from '../../checker/judgement.ts';
 import type { Terms } from '../../checker/terms.ts';
 import { acceptanceOf } from '../render/run-text.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
+import { duration } from '../render/wording.ts';
 import type { RunViolation } from '../store/run-record.ts';
 import { pictureOf } from './charts/picture.ts';
-import type { Evidence } from './content.ts';
+import type { EpisodeGrid, Evidence } from './content.ts';
 import { type Axis, rowOf } from './timeline/axis.ts';
 import { operationText } from './timeline/operation-text.ts';
 
@@ -18,17 +19,20 @@ export interface EvidenceSource {
   judge?: Judge;
   terms?: Terms;
   isRun: boolean;
+  episodes?: EpisodeGrid;
+  /** The line that runs a violation's own command or, without one, that repeats the whole history. */
+  again(command?: string[]): string | undefined;
 }
 
-/** What the judge says of this anomaly, completed by what it says of the guarantee. */
+/** What the judge says of this case, completed by what it says of the anomaly and of the guarantee. */
 export function adviceFor(
   judge: Judge | undefined,
-  { guarantee, anomaly }: Pick<Violation, 'guarantee' | 'anomaly'>,
+  { guarantee, anomaly, advice }: Pick<Violation, 'guarantee' | 'anomaly' | 'advice'>,
 ): Advice | undefined {
   const ofGuarantee = judge?.advice?.[guarantee];
   if (!ofGuarantee) return undefined;
   const { anomalies, ...general } = ofGuarantee;
-  return { ...general, ...anomalies?.[anomaly] };
+  return { ...general, ...anomalies?.[anomaly], ...advice };
 }
 
 function cycleOf({ cycle }: Violation, operations: readonly Operation[], story: Evidence['story']): Evidence['cycle'] {
@@ -46,9 +50,25 @@ function cycleOf({ cycle }: Violation, operations: readonly Operation[], story: 
   });
 }
 
+function whenOf({ time, overlap, story }: Violation): Evidence['when'] {
+  const from = time ?? story.at(-1)?.time;
+  return from === undefined ? undefined : { from, to: from + (overlap?.ms ?? 0) * 1e6 };
+}
+
+function factsOf({ overlap, shortestFaultMs }: Violation): string[] {
+  return [
+    overlap && (overlap.bounded ? 'the overlap ended by itself' : 'the overlap did not end by itself'),
+    shortestFaultMs !== undefined && `a fault of about ${duration(shortestFaultMs * 1e6)} is enough`,
+  ].filter((fact) => typeof fact === 'string');
+}
+
 /** One violation as the page shows it: in words, as a picture, and with advice. */
-export function evidenceOf(violation: Violation & Partial<RunViolation>, source: EvidenceSource): Evidence {
-  const { guarantee, headline, explanation, accepted } = violation;
+export function evidenceOf(
+  violation: Violation & Partial<RunViolation>,
+  source: EvidenceSource,
+  listed: number,
+): Evidence {
+  const { guarantee, anomaly, headline, explanation, accepted } = violation;
   const calls = [...new Set(violation.operations)];
   // A history that was cut short may lack some of them.
   const operations = calls.flatMap((call) => {
@@ -60,9 +80,18 @@ export function evidenceOf(violation: Violation & Partial<RunViolation>, source:
     { operations, terms: source.terms, faults, story: storyOf(violation, source.windows) },
     source.axis,
   );
+  const episode = source.episodes?.all.findIndex(({ key }) => key === violation.key) ?? -1;
   return {
     guarantee,
+    anomaly,
+    kind: `${guarantee}/${anomaly}`,
     headline,
+    when: whenOf(violation),
+    faults: violation.faults ?? violation.faultsBefore,
+    facts: factsOf(violation),
+    total: violation.episodes ?? listed,
+    episode: episode >= 0 ? episode : undefined,
+    again: source.again(violation.command),
     explanation: [explanation, ...(accepted === undefined ? acceptanceOf(violation) : [])].join(' '),
     advice: adviceFor(source.judge, violation),
     status: source.isRun ? (accepted === undefined ? 'new' : 'accepted') : undefined,

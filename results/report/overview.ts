@@ -1,17 +1,12 @@
 import type { Judgement, Verdict } from '../../checker/judgement.ts';
+import type { Comparison } from '../compare/comparison.ts';
 import { assessRun, decideCheckGate, decideGate, type Gate, type RunAssessment } from '../gate/gate.ts';
 import { matricesOf } from '../gate/matrix.ts';
 import { sentencesOf } from '../gate/reasons.ts';
 import { remarksOnRuns, unseenText } from '../render/run-text.ts';
 import { capitalized, count, number, shareOf } from '../render/wording.ts';
 import type { Batch, RunRecord } from '../store/run-record.ts';
-import type { Overview } from './content.ts';
-
-/** A file that `check` could not judge. */
-export interface UnreadFile {
-  file: string;
-  problem: string;
-}
+import type { Overview, UnreadFile } from './content.ts';
 
 const mostRemarks = 20;
 
@@ -34,7 +29,7 @@ function titleOf(tally: Tally, { verdict, reasons }: Gate, noun: string): string
   return tally.accepted > 0 ? 'the gate passed: every violation is accepted' : `${share(total)} passed`;
 }
 
-function headingOf(tally: Tally, gate: Gate, noun: Overview['noun']) {
+function tallyText(tally: Tally, noun: Overview['noun']): string {
   const parts: [number, string][] = [
     [tally.pass, 'passed'],
     [tally.accepted, 'with only accepted violations'],
@@ -42,11 +37,15 @@ function headingOf(tally: Tally, gate: Gate, noun: Overview['noun']) {
     [tally.inconclusive, 'inconclusive'],
     [tally.unread, 'not read'],
   ];
+  return parts.flatMap(([times, text]) => (times > 0 ? `${number(times)} ${text}` : [])).join(' · ');
+}
+
+function headingOf(tally: Tally, gate: Gate, noun: Overview['noun']) {
   return {
     noun,
     gate: gate.verdict,
     title: capitalized(titleOf(tally, gate, noun)),
-    subtitle: parts.flatMap(([times, text]) => (times > 0 ? `${number(times)} ${text}` : [])).join(' · '),
+    subtitle: tallyText(tally, noun),
     caveats: sentencesOf(gate.reasons).map((reason) => `Inconclusive: ${reason}.`),
   };
 }
@@ -58,12 +57,16 @@ export function overviewOfRuns(batch: Omit<Batch, 'dir'>, shown: readonly RunRec
   const tally = tallyOf(records.map(assessRun));
   tally.pass += discarded;
   const remarks = remarksOnRuns(records);
-  const leftOut = runs.length + discarded - shown.length;
+  const listed = tallyOf(shown.map(assessRun));
+  const leftOut = { ...tally };
+  for (const result of Object.keys(tally) as (keyof Tally)[]) leftOut[result] -= listed[result];
+  const more = runs.length + discarded - shown.length;
   return {
     ...headingOf(tally, decideGate(batch), 'run'),
+    unread: [],
     remarks: [...unseen.map(unseenText), ...remarks].slice(0, mostRemarks),
     matrices: shown.length + unsupported.length > 0 ? matricesOf(shown, unsupported) : [],
-    omission: leftOut > 0 ? `Not listed: ${count(leftOut, 'more run')} that decided no cell of the table.` : undefined,
+    omission: more > 0 ? `Not listed: ${count(more, 'more run')} (${tallyText(leftOut, 'run')}).` : undefined,
   };
 }
 
@@ -74,6 +77,11 @@ export function overviewOfFiles(
 ): Overview {
   const tally = { ...tallyOf(judgements.map(({ verdict }) => ({ verdict, gate: verdict }))), unread: unread.length };
   const heading = headingOf(tally, decideCheckGate(judgements, required, unread.length), 'file');
-  const problems = unread.map(({ file, problem }) => `Could not read ${file}: ${problem}`);
-  return { ...heading, caveats: [...problems, ...heading.caveats], remarks: [], matrices: [] };
+  return { ...heading, unread, remarks: [], matrices: [] };
+}
+
+export function overviewOfComparison(comparison: Comparison): Overview {
+  const { verdict: gate, title, reasons } = comparison;
+  const caveats = reasons.map((reason) => `Inconclusive: ${reason}.`);
+  return { gate, title, subtitle: '', caveats, unread: [], remarks: [], noun: 'run', matrices: [], comparison };
 }

@@ -125,9 +125,7 @@ test('long values are cut and bulky ones left out, but never in a violation', as
   for (const { texts } of [long, bulky]) expect(texts).toContain(`read → "${invented}"`);
 });
 
-test('the processes of one client share a lane', async () => {
-  const crashed = Array.from({ length: 40 }, (_, n) => call(n, n + 1.5, n, 'write', 'k', n, { type: 'info' }));
-  expect((await built(historyFrom(...crashed))).clients).toEqual(['process 0, …', 'process 1, …']);
+test('the processes of one client bear its name', async () => {
   const history = historyFrom(...[0, 1, 2, 4].map((process) => call(process, process + 0.5, process, 'write', 'k', 1)));
   const { legend } = await sectionOf(
     { history, record: { ...savedRun().record, clients: 2, guarantees: [] } },

@@ -9,16 +9,16 @@ import { againOf, caveatsOf, provenanceOf, needsOf, storeOf, workloadOf } from '
 import { newFirst } from '../render/violation-order.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
 import type { RunRecord } from '../store/run-record.ts';
+import { gridOf } from './charts/episodes.ts';
 import { figureOf, figuresOf } from './charts/figures.ts';
 import { loadOf } from './charts/load.ts';
-import { RowPacker } from './charts/rows.ts';
 import { chartOf } from './charts/terms.ts';
 import type { ShownFault, Legend, Section } from './content.ts';
 import { evidenceOf } from './evidence.ts';
 import { type Axis, axisOf } from './timeline/axis.ts';
-import { type Clients, clientsOfFile, clientsOfRun } from './timeline/clients.ts';
+import { type Clients, clientsOf } from './timeline/clients.ts';
 import { keysOf } from './timeline/keys.ts';
-import { historyFromOrigin, originOf, originText, storyFromOrigin } from './timeline/origin.ts';
+import { historyFromOrigin, originOf, originText, violationFromOrigin } from './timeline/origin.ts';
 import { packTimeline } from './timeline/pack.ts';
 
 interface JudgedHistory {
@@ -29,6 +29,8 @@ interface JudgedHistory {
 
 export interface ReportedRun extends JudgedHistory {
   record: RunRecord;
+  /** In a comparison: `Before` or `After`. */
+  side?: string;
 }
 
 export interface ReportedFile extends JudgedHistory {
@@ -50,8 +52,6 @@ export interface PackedSection {
   texts: string;
 }
 
-const mostFaultRows = 4;
-
 function headingOfFile({ file, judgement, command, launcher }: ReportedFile) {
   const { verdict, reasons, guarantees, checkMs } = judgement;
   return {
@@ -67,13 +67,13 @@ function headingOfFile({ file, judgement, command, launcher }: ReportedFile) {
   };
 }
 
-function headingOfRun({ record }: ReportedRun) {
+function headingOfRun({ record, side }: ReportedRun) {
   const assessment = assessRun(record);
   return {
     ...assessment,
     reasons: sentencesOf(assessment.reasons),
     guarantees: shownGuaranteesOf(record),
-    title: `${workloadOf(record)} on ${storeOf(record)}`,
+    title: `${side ? `${side}: ` : ''}${workloadOf(record)} on ${storeOf(record)}`,
     subtitle: [
       record.nemesis.used.length > 0 ? `Under ${record.nemesis.used.join(', ')}` : 'Without faults',
       count(record.clients, 'client'),
@@ -88,12 +88,17 @@ function headingOfRun({ record }: ReportedRun) {
 }
 
 function shownFaults(windows: readonly FaultWindow[], axis: Axis, { owners }: Clients): ShownFault[] {
-  const rows = new RowPacker(mostFaultRows);
   return windows.map(({ name, description, landed, targets = [], start, stop }) => {
     const [from, to] = [axis.mark(start), stop ? axis.mark(stop) : axis.whole.to];
     const clients = targets.filter((target) => owners.includes(target));
-    return { name, description, landed, clients, from, to, healed: !!stop, row: rows.place(from, to) };
+    return { name, description, landed, clients, from, to, healed: !!stop };
   });
+}
+
+/** A store may grant another TTL than was asked for, and clients may differ. */
+function ttlOf({ keys }: Terms): string | undefined {
+  const ttls = [...new Set(keys.flatMap(({ terms }) => terms.flatMap(({ ttl }) => ttl ?? [])))].sort((a, b) => a - b);
+  return ttls.length === 0 ? undefined : [...new Set([ttls[0], ttls.at(-1)!].map(duration))].join(' to ');
 }
 
 /** Everything that the page shows of one history, of which it may hold `allowance` operations. */
@@ -107,7 +112,7 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const history = historyFromOrigin(reported.history, origin);
   const { operations } = history;
   const [axis, keys, windows] = [axisOf(history), keysOf(operations), faultWindows(history.marks)];
-  const clients = isRun ? clientsOfRun(operations, reported.record.clients) : clientsOfFile(operations);
+  const clients = clientsOf(operations, isRun ? reported.record.clients : undefined);
   const faults = shownFaults(windows, axis, clients);
   const terms = logged ?? (axis.timed ? judge?.terms?.(history) : undefined);
   // What a watch delivers goes to no server, so it says nothing of its speed.
@@ -119,10 +124,16 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const orders = judgement.order?.().values() ?? [];
   const timeline = await packTimeline({ operations, axis, clients, keys, named, orders, allowance });
   const chart = terms && chartOf(terms, keys, named);
+  const episodes = judgement.episodes && gridOf(judgement.episodes);
+  const again = (command?: string[]) => (isRun && command ? againOf({ ...reported.record, command }) : heading.again);
+  const source = { operations, windows, axis, judge, terms, isRun, episodes, again };
   const violations = judgement.violations.map((violation) =>
     evidenceOf(
-      { ...violation, story: storyFromOrigin(violation, origin) },
-      { operations, windows, axis, judge, terms, isRun },
+      violationFromOrigin(violation, origin),
+      source,
+      judgement.violations.filter(
+        (other) => other.guarantee === violation.guarantee && other.anomaly === violation.anomaly,
+      ).length,
     ),
   );
   // Two leases can outlast the last event, and the chart should show that they overlap.
@@ -138,7 +149,15 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
       promise: judge?.advice?.[result.name]?.promise,
     })),
     remarks: judgement.remarks ?? [],
-    timings: timingRows(judgement.timings),
+    timings: timingRows(judgement.timings).map(([name, median, worst, samples]) => ({
+      name,
+      median,
+      worst,
+      samples,
+      meaning: judge?.timings?.[name]?.meaning,
+    })),
+    ttl: terms && ttlOf(terms),
+    episodes,
     caveats: [
       ...reasons.map((reason) => `Inconclusive: ${reason.replace(/\.?$/, '.')}`),
       ...heading.caveats,
@@ -161,7 +180,6 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const legend: Legend = {
     clients: clients.names,
     owners: clients.owners,
-    processes: [...clients.processes.values()].map(({ name }) => name),
     keys: keys.names,
     chart,
   };

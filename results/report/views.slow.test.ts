@@ -199,7 +199,7 @@ test('files that could not be read are named, and keep the page from opening wit
     const page = await open(await reportOnFiles(files, { unread }));
     await textOf(page, 'header').toContain(title);
     await textOf(page, '.verdict').toContain('Inconclusive');
-    await textOf(page, '.caveat').toBe(`Could not read ${printable(hostile)}: line 3 is not JSON`);
+    await textOf(page, '.runs li').toContain(`not read\n${printable(hostile)}\n\nline 3 is not JSON`);
   }
 });
 
@@ -207,7 +207,7 @@ test('an election shows its terms, their overlap, the gap, the faults on a clien
   const page = await open(await reportOn(twoLeaders(hostile), 'election'), '', phoneAtNight);
   await textOf(page, '.picture').toMatch(/client-cut \(c0\)[^]*two leaders, 1 s[^]*c0\s+led[^]*c1\s+led/);
   await textOf(page, '.advice').toContain('WHAT TO DO');
-  await textOf(page, '.timings').toMatch(/handover\s+500 ms[^]*overlap\s+1 s\s+1 s\s+1/);
+  await textOf(page, '.timings').toMatch(/handover\s+500 ms[^]*resignation[^]*overlap\s+1 s measured once/);
   await textOf(page, '.lane-names').toBe(`${printable(hostile)}\nc0\nc1\nc2`);
   const chart = page.getByRole('application', { name: 'Terms' });
   for (const ink of ['ok', 'broken', 'info']) await eventually(() => pixelsOf(chart, ink)).toBeGreaterThan(0);

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
+import type { Comparison } from '../compare/comparison.ts';
 import { decideGate } from '../gate/gate.ts';
 import { printable } from '../render/printable.ts';
 import { storyText } from '../render/story.ts';
 import { replaceFile } from '../store/replace-file.ts';
 import type { Batch } from '../store/run-record.ts';
 import { bundled } from './bundle.ts';
-import type { Overview, Report, Section } from './content.ts';
-import { overviewOfFiles, overviewOfRuns, type UnreadFile } from './overview.ts';
+import type { Overview, Report, Section, UnreadFile } from './content.ts';
+import { overviewOfComparison, overviewOfFiles, overviewOfRuns } from './overview.ts';
 import { type ReportedFile, type ReportedHistory, type ReportedRun, sectionOf } from './section.ts';
 import { packed } from './timeline/pack.ts';
 
@@ -36,7 +37,25 @@ export function writeCheckReport(
     unread,
     required,
   );
-  return writePage(path, checked, checked.length === 1 && overview.caveats.length === 0 ? undefined : overview);
+  return writePage(
+    path,
+    checked,
+    checked.length === 1 && unread.length + overview.caveats.length === 0 ? undefined : overview,
+  );
+}
+
+/** Writes one page for a comparison, with a section for each run of its two sides. */
+export function writeComparisonReport(
+  path: string,
+  comparison: Comparison,
+  before: readonly ReportedRun[],
+  after: readonly ReportedRun[],
+): Promise<void> {
+  const shown = [
+    ...after.map((run) => ({ ...run, side: 'After' })),
+    ...before.map((run) => ({ ...run, side: 'Before' })),
+  ];
+  return writePage(path, shown, overviewOfComparison(comparison));
 }
 
 const operationsInAPage = 1_100_000;
@@ -58,7 +77,10 @@ const packedJson = (data: unknown): Promise<string> =>
 
 /** What a reader sees where scripts are blocked, as Jenkins does by default. The page replaces it. */
 function withoutScripts({ sections, overview }: Report): string {
-  const front = overview ? [`${overview.gate}: ${overview.title}`, ...overview.caveats, ''] : [];
+  const unread = overview?.unread.map(({ file, problem }) => `Could not read ${file}: ${problem}`) ?? [];
+  const changes =
+    overview?.comparison?.rows.map((row) => `${row.change}: ${row.subject}: from ${row.before} to ${row.after}`) ?? [];
+  const front = overview ? [`${overview.gate}: ${overview.title}`, ...unread, ...changes, ...overview.caveats, ''] : [];
   const lines = sections.flatMap(({ gate, title, caveats, remarks, provenance, violations, again }) => [
     `${gate}: ${title}`,
     ...caveats,

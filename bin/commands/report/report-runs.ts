@@ -12,6 +12,7 @@ import { printGate } from '../../print-gate.ts';
 export interface ReportFlags {
   expect?: string;
   require?: string[];
+  compare?: true;
   out: string;
   json?: true;
 }

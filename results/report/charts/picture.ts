@@ -1,13 +1,14 @@
 import type { FaultMark, Operation } from '../../../checker/history/history.ts';
 import { clientName } from '../../../checker/history/client-name.ts';
 import type { FaultWindow } from '../../../checker/history/fault-windows.ts';
+import { equal } from '../../../checker/history/values.ts';
 import type { HeldTerm, Terms } from '../../../checker/terms.ts';
 import type { NarratedLine } from '../../render/story.ts';
 import { duration, isDate, moment } from '../../render/wording.ts';
 import type { Axis } from '../timeline/axis.ts';
 import type { Evidence, Picture } from '../content.ts';
 import { operationText } from '../timeline/operation-text.ts';
-import { lastTimeOf } from './terms.ts';
+import { heldText, lastTimeOf, overlapName } from './terms.ts';
 
 /** What a violation's picture may show: nothing else of the history gets in. */
 export interface PictureSource {
@@ -62,13 +63,15 @@ function ticksOf(knots: readonly Moment[], x: Placer): Picture['ticks'] {
 /** The terms that some operations belong to, and their overlaps with each other. */
 function termsAmong(operations: readonly Operation[], all: Terms | undefined) {
   const calls = new Set(operations.map(({ call }) => call));
-  const keys = (all?.keys ?? []).map(({ terms, overlaps }) => {
+  const used = (all?.keys ?? []).filter(({ key }) => operations.some((operation) => equal(operation.key, key)));
+  const keys = used.map(({ terms, overlaps }) => {
     const shown = terms.filter((term) => term.operations.some((call) => calls.has(call)));
     const among = overlaps.flatMap(({ from, to, holders }) => {
-      const pair = holders.map((holder) =>
-        shown.findLast((term) => term.holder === holder && term.wonAt <= from && lastTimeOf(term) >= to),
+      // Of several holders, one may give way to another while the overlap goes on.
+      const involved = holders.map((holder) =>
+        shown.findLast((term) => term.holder === holder && term.wonAt <= to && lastTimeOf(term) >= from),
       );
-      return pair.every((term) => term !== undefined) ? { from, to, pair } : [];
+      return involved.every((term) => term !== undefined) ? { from, to, involved } : [];
     });
     return { shown, among };
   });
@@ -105,14 +108,15 @@ export function pictureOf(
     (
       [
         ['believed', term.endedAt],
-        ['certain', term.certainUntil],
+        [term.mode === 'read' ? 'reading' : 'certain', term.certainUntil],
       ] as const
     ).flatMap(([kind, until]) =>
       until === undefined ? [] : { kind, from: momentOf(term.wonAt, term), until: momentOf(until, term) },
     );
-  const overlaps = spans.map(({ from, to, pair: [earlier, later] }) => ({
-    from: momentOf(from, later),
-    until: momentOf(to, earlier.certainUntil === to ? earlier : later),
+  const overlaps = spans.map(({ from, to, involved }) => ({
+    name: overlapName(involved, all!),
+    from: momentOf(from, involved.findLast(({ wonAt }) => wonAt === from) ?? involved.at(-1)!),
+    until: momentOf(to, involved.find(({ certainUntil }) => certainUntil === to) ?? involved.at(-1)!),
   }));
   const termOf = ({ call }: Operation) => terms.find((term) => term.operations.includes(call));
   const alone = operations.filter((operation) => !termOf(operation));
@@ -149,9 +153,7 @@ export function pictureOf(
   const rows: Picture['rows'] = [
     ...terms.map((term) => ({
       label: term.holder,
-      text:
-        all!.words[term.certainUntil === undefined ? 'neverHeld' : 'held'] +
-        (term.token ? `, token ${term.token}` : ''),
+      text: heldText(term, all!.words) + (term.token ? `, token ${term.token}` : ''),
       operation: term.operations[0],
       bars: barsOf(term).map(({ kind, from, until }) => ({ kind, ...between(from, until) })),
       pins: pinsOf(term),
@@ -177,9 +179,9 @@ export function pictureOf(
       text: targets?.length ? `${name} (${targets.join(', ')})` : name,
       ...between(markOf(start), stop && markOf(stop)),
     })),
-    ...overlaps.map(({ from, until }) => ({
+    ...overlaps.map(({ name, from, until }) => ({
       kind: 'overlap' as const,
-      text: `two ${all!.words.holder}s, ${duration(until.time - from.time)}`,
+      text: `${name}, ${duration(until.time - from.time)}`,
       ...between(from, until),
     })),
   ];

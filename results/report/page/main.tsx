@@ -5,18 +5,23 @@ import { count } from '../../render/wording.ts';
 import type { Report, Section } from '../content.ts';
 import { OverviewView } from './overview.tsx';
 import { unpackJson } from './chunks.ts';
-import { overviewLink, returnTo, type Route, useRoute } from './route.ts';
+import { returnTo } from './place.ts';
+import { overviewLink, type Route, useRoute } from './route.ts';
 import { RunView } from './run-view.tsx';
 import { LinkProblem } from './verdict.tsx';
 
+const pointsIntoRun = ({ op, violation, episode, story }: Route): boolean =>
+  (op ?? violation ?? episode ?? story) !== undefined;
+
 /** What is wrong with an address that leads to no run or file of the report. */
-function problemOf({ sections, overview }: Report, { run, op, violation, malformed }: Route): string | undefined {
+function problemOf({ sections, overview }: Report, route: Route): string | undefined {
+  const { run, malformed } = route;
   const noun = overview?.noun ?? 'run';
   if (malformed !== undefined) return `The address has ${malformed}, but that must be a whole number.`;
   if (run !== undefined && run >= sections.length) {
     return `The address has run=${run}, but this report has ${count(sections.length, noun)}, numbered from 0.`;
   }
-  if (overview && run === undefined && (op ?? violation) !== undefined) {
+  if (overview && run === undefined && pointsIntoRun(route)) {
     return `The address does not say which ${noun} it means. Choose one below, or start it with #run=0&.`;
   }
   return undefined;
@@ -33,7 +38,7 @@ function Page({ report }: { report: Report }) {
     const { gate, title } = section ?? overview!;
     document.title = `${gate}: ${title} · Fencepost`;
     if (route.place) returnTo(route.place);
-    else if (problem || (route.op ?? route.violation ?? route.guarantee) === undefined) scrollTo(0, 0);
+    else if (problem || !pointsIntoRun(route)) scrollTo(0, 0);
     // The link that led here is gone, so the keyboard starts again from the top.
     if (document.activeElement === document.body) main.current!.focus({ preventScroll: true });
   }, [route]);
@@ -45,7 +50,7 @@ function Page({ report }: { report: Report }) {
       </nav>
       {problem && <LinkProblem>{problem}</LinkProblem>}
       {section ? (
-        <RunView key={run} run={run} section={section} route={route} />
+        <RunView key={run} run={run} sections={sections} route={route} />
       ) : (
         <OverviewView overview={overview!} sections={sections} />
       )}

@@ -1,15 +1,13 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { arriveAt, type Place, savedPlace, savePlace, savePlaceSoon } from './place.ts';
 
-const fields = ['run', 'op', 'violation', 'guarantee'] as const;
+const fields = ['run', 'op', 'violation', 'episode', 'story'] as const;
 
-/** Where an address's fragment points: a run, and in it an operation, a violation or a guarantee, each by its number. */
+/**
+ * Where an address's fragment points, by number: a run, and in its timeline an operation, a violation or an episode, or
+ * else the story of a violation.
+ */
 export type PageLocation = Partial<Record<(typeof fields)[number], number>>;
-
-/** Where the reader was when they followed a link: how far down, and on which of the page's links. */
-export interface Place {
-  scrollY: number;
-  link: number;
-}
 
 export interface Route extends PageLocation {
   /** A part of the fragment that should be a number and is not, such as `op=abc`. */
@@ -26,8 +24,9 @@ export function linkTo(address: PageLocation): string {
     .join('&')}`;
 }
 
-function current(): Route {
-  const route: Route = { place: (history.state as Place | null) ?? undefined };
+function current(place?: Place): Route {
+  arriveAt(place);
+  const route: Route = { place };
   const given = new URLSearchParams(location.hash.slice(1));
   for (const field of fields) {
     const text = given.get(field);
@@ -37,30 +36,25 @@ function current(): Route {
   return route;
 }
 
-export function returnTo({ scrollY, link }: Place): void {
-  document.links[link]?.focus({ preventScroll: true });
-  scrollTo(0, scrollY);
-}
-
 /** Gives a new object each time that a link is followed, even to where the page already points. */
 export function useRoute(): Route {
-  const [route, setRoute] = useState<Route>(() => ({ ...current(), place: undefined }));
+  const [route, setRoute] = useState(() => current(savedPlace()));
   useLayoutEffect(() => {
     // The browser would restore the scroll before the page has changed back.
     history.scrollRestoration = 'manual';
     let inOverview: Place | undefined;
-    addEventListener('hashchange', () => {
-      const next = current();
-      setRoute(location.hash === overviewLink ? { place: next.place ?? inOverview } : next);
-    });
+    addEventListener('hashchange', () =>
+      setRoute(current(savedPlace() ?? (location.hash === overviewLink ? inOverview : undefined))),
+    );
     addEventListener('click', ({ target }) => {
       const link = (target as Element).closest('a');
       if (!link?.hash) return;
-      if (link.hash === location.hash) return setRoute({ ...current(), place: undefined });
-      const place = { scrollY, link: [...document.links].indexOf(link) };
-      history.replaceState(place, '');
-      if (current().run === undefined) inOverview = place;
+      if (link.hash === location.hash) return setRoute(current());
+      const place = savePlace(link);
+      if (!location.hash.includes('run=')) inOverview = place;
     });
+    addEventListener('scroll', savePlaceSoon);
+    addEventListener('beforeunload', () => savePlace());
   }, []);
   return route;
 }

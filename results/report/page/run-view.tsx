@@ -1,12 +1,14 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { capitalized, count, number, type Status, timingHeadings } from '../../render/wording.ts';
+import { count, number, type Status } from '../../render/wording.ts';
 import type { Section } from '../content.ts';
 import { Explorer } from './charts/explorer.tsx';
 import { FaultTable, LoadView } from './charts/load-view.tsx';
 import { type Operations, unpackOperations } from './chunks.ts';
+import { EpisodeGridView } from './episode-grid.tsx';
+import { Headlines } from './headlines.tsx';
+import { returnTo } from './place.ts';
 import { usePrinting } from './printing.ts';
 import { linkTo, type Route } from './route.ts';
-import { Table } from './table.tsx';
 import { Heading, LinkProblem, Notes, StatusWord, WhyAccepted } from './verdict.tsx';
 import { Again, Violations } from './violations.tsx';
 
@@ -43,6 +45,23 @@ function Guarantees({ section }: RunViewProps) {
             <span>
               {promise} {reason && <span class="quiet">Here, {reason}.</span>}
             </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}
+
+function Timings({ section: { timings, ttl } }: RunViewProps) {
+  return (
+    <section>
+      <h2>Timings {ttl && <span class="quiet">with a TTL of {ttl}</span>}</h2>
+      <ul class="card timings">
+        {timings.map(({ name, meaning, median, worst, samples }) => (
+          <li>
+            <b>{name}</b> <strong>{worst}</strong>{' '}
+            <span class="quiet">{samples === '1' ? 'measured once' : `at worst; median ${median} of ${samples}`}</span>
+            <p>{meaning}</p>
           </li>
         ))}
       </ul>
@@ -95,16 +114,17 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
   );
 }
 
-/** Says so if the address names an operation, a violation or a guarantee that this history does not have. */
+/** Says so if the address names an operation, a violation or an episode that this history does not have. */
 function MissingTarget({ run, section, route, operations }: RunViewProps & { operations?: Operations }) {
   const { op } = route;
-  for (const [field, { length }] of [
-    ['violation', section.violations],
-    ['guarantee', section.guarantees],
+  for (const [field, noun, length] of [
+    ['violation', 'violation', section.violations.length],
+    ['story', 'violation', section.violations.length],
+    ['episode', 'episode', section.episodes?.all.length ?? 0],
   ] as const) {
     if ((route[field] ?? -1) < length) continue;
     return (
-      <LinkProblem>{`The address has ${field}=${route[field]}, but this history has ${count(length, field)}, numbered from 0.`}</LinkProblem>
+      <LinkProblem>{`The address has ${field}=${route[field]}, but this history has ${count(length, noun)}, numbered from 0.`}</LinkProblem>
     );
   }
   if (op === undefined || !operations || operations.rowOf(op) >= 0) return null;
@@ -119,10 +139,13 @@ function MissingTarget({ run, section, route, operations }: RunViewProps & { ope
   );
 }
 
-export function RunView(props: RunViewProps) {
-  const { run, section, route } = props;
+export function RunView({ sections, run, route }: Omit<RunViewProps, 'section'> & { sections: Section[] }) {
+  const section = sections[run];
+  const props = { run, section, route };
   const [operations, setOperations] = useState<Operations>();
   useLayoutEffect(() => void unpackOperations(run, section).then(setOperations), []);
+  // The page has its full height only with the timeline.
+  useLayoutEffect(() => route.place && returnTo(route.place), [operations]);
   return (
     <>
       <MissingTarget {...props} operations={operations} />
@@ -130,22 +153,16 @@ export function RunView(props: RunViewProps) {
       <WhyAccepted {...section} />
       {section.violations.length > 0 && <GuaranteeChips {...props} />}
       <Notes {...section} />
-      <Violations {...props} printing={usePrinting()} />
+      {section.timings.length > 0 && [<Headlines sections={sections} only={run} />, <Timings {...props} />]}
+      {section.violations.length > 0 && <Violations {...props} />}
+      {section.episodes && <EpisodeGridView run={run} grid={section.episodes} />}
       <Guarantees {...props} />
-      {section.timings.length > 0 && (
-        <section>
-          <h2>Timings</h2>
-          <div class="card">
-            <Table name="timings" headings={timingHeadings.map(capitalized)} rows={section.timings} />
-          </div>
-        </section>
-      )}
       <Figures section={section} />
       {section.findings.length > 0 && <Findings run={run} findings={section.findings} />}
       {!operations && <p class="quiet footnote">Unpacking the timeline…</p>}
       {operations && operations.rows > 0 && <Explorer {...{ run, section, operations, route }} />}
       {operations && section.load && <LoadView section={section} load={section.load} />}
-      {operations && !section.load && section.timed && section.faults.length > 0 && (
+      {operations && !section.load && !section.episodes && section.timed && section.faults.length > 0 && (
         <section>
           <h2>Faults</h2>
           <div class="card">

@@ -14,15 +14,16 @@ export function StatusWord({ status, word = statuses[status].word }: { status: S
 
 interface HeadingProps {
   gate: Verdict;
+  word?: string;
   title: string;
   subtitle: string;
 }
 
-export function Heading({ gate, title, subtitle }: HeadingProps) {
+export function Heading({ gate, word = gate, title, subtitle }: HeadingProps) {
   return (
     <header class={statusOf[gate]}>
       <p class="verdict">
-        <StatusWord status={statusOf[gate]} word={gate} />
+        <StatusWord status={statusOf[gate]} word={word} />
       </p>
       <div>
         <h1>{title}</h1>

@@ -1,7 +1,9 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count, isDate, moment } from '../../render/wording.ts';
-import type { Evidence, Section } from '../content.ts';
+import { capitalized, count, isDate, moment, number } from '../../render/wording.ts';
+import type { Evidence, Section, Stretch } from '../content.ts';
 import { CycleView, PictureView } from './picture-view.tsx';
+import { useChoice } from './place.ts';
+import { usePrinting } from './printing.ts';
 import { linkTo, type Route } from './route.ts';
 import { Sentence } from './sentence.tsx';
 
@@ -50,13 +52,14 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
 }
 
 function ViolationBody({ run, section, n }: ViolationBodyProps) {
-  const { explanation, story, picture, cycle, advice } = section.violations[n];
+  const { explanation, story, picture, cycle, advice, facts, again } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">
         <Sentence text={explanation} />
       </p>
+      {facts.length > 0 && <p class="facts">{capitalized(facts.join('; '))}.</p>}
       {cycle && <CycleView run={run} cycle={cycle} />}
       <div class="evidence">
         <Story run={run} story={story} />
@@ -84,9 +87,16 @@ function ViolationBody({ run, section, n }: ViolationBodyProps) {
           ))}
         </dl>
       )}
-      {section.again && <Again command={section.again} />}
+      {again && <Again command={again} />}
     </>
   );
+}
+
+/** A date's day is given once. */
+function whenText({ from, to }: Stretch): string {
+  const [start, end] = [from, to].map((time) => moment(time).replace('.000Z', 'Z'));
+  if (start === end) return start;
+  return `${start} to ${isDate(from) && start.slice(0, 10) === end.slice(0, 10) ? end.slice(11) : end}`;
 }
 
 interface CardProps extends ViolationBodyProps {
@@ -100,7 +110,7 @@ interface CardProps extends ViolationBodyProps {
 
 function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }: CardProps) {
   const summary = useRef<HTMLElement>(null);
-  const [opened, setOpened] = useState(startsOpen || !!pointedAt);
+  const [opened, setOpened] = useChoice(`story ${props.run} ${props.n}`, startsOpen);
   const open = opened || printing;
   useLayoutEffect(() => {
     if (!pointedAt || pointedAt.place) return;
@@ -111,9 +121,7 @@ function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }
   useLayoutEffect(() => {
     if (takesFocus) summary.current!.focus();
   }, [takesFocus]);
-  const { guarantee, headline, status, accepted, story } = props.section.violations[props.n];
-  const times = story.flatMap(({ time, fault }) => (time === undefined || fault ? [] : moment(time, 1)));
-  const when = [...new Set([times[0], times.at(-1)])].join(' to ');
+  const { guarantee, headline, status, accepted, when } = props.section.violations[props.n];
   return (
     <details
       class={`card violation ${status ?? ''}`}
@@ -127,7 +135,7 @@ function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }
         {status && <span class={`badge ${status}`}>{status}</span>}
         <span class="quiet">
           {guarantee}
-          {when && ` · ${when}`}
+          {when && ` · ${whenText(when)}`}
         </span>
         {accepted !== undefined && <span class="reason">Accepted: {accepted}</span>}
       </summary>
@@ -138,38 +146,52 @@ function ViolationCard({ startsOpen, printing, pointedAt, takesFocus, ...props }
 
 const listedAtFirst = 3;
 
-/** The first violation of each guarantee is always listed, and stands open unless it is accepted. The rest are a line each. */
-export function Violations({
-  run,
-  section,
-  route,
-  printing,
-}: Omit<ViolationBodyProps, 'n'> & { route: Route; printing: boolean }) {
-  const [asked, setListed] = useState(listedAtFirst);
-  const listed = printing ? Infinity : asked;
-  const { violations, guarantees } = section;
-  const kinds = violations.map(({ guarantee, status }) => `${guarantee} ${status}`);
-  const leading = [...new Set(kinds)].map((kind) => kinds.indexOf(kind));
-  const others = [...kinds.keys()].filter((n) => !leading.includes(n));
+/** The worst violation of each kind is always listed. That of each guarantee stands open, unless it is accepted. */
+export function Violations({ run, section, route }: Omit<ViolationBodyProps, 'n'> & { route: Route }) {
+  const [all, listAll] = useChoice(`stories ${run}`, false);
+  const [justAsked, setJustAsked] = useState(false);
+  const printing = usePrinting();
+  const { violations } = section;
+  const firstsBy = (group: (one: Evidence) => string): number[] => {
+    const groups = violations.map((one) => `${group(one)} ${one.status}`);
+    return [...new Set(groups)].map((name) => groups.indexOf(name));
+  };
+  const [leading, opening] = [firstsBy(({ kind }) => kind), firstsBy(({ guarantee }) => guarantee)];
+  const others = [...violations.keys()].filter((n) => !leading.includes(n));
+  const hidden = all || printing ? [] : others.slice(listedAtFirst).filter((n) => n !== route.story);
   const isAccepted = (n: number): number => Number(violations[n].status === 'accepted');
-  const shown = [...leading, ...others.slice(0, listed)].sort((a, b) => isAccepted(a) - isAccepted(b));
-  const target = violations.findIndex(({ guarantee }) => guarantee === guarantees[route.guarantee ?? -1]?.name);
+  const shown = [...leading, ...others]
+    .filter((n) => !hidden.includes(n))
+    .sort((a, b) => isAccepted(a) - isAccepted(b));
+  const total = [...new Map(violations.map((one) => [one.kind, one.total])).values()].reduce((a, b) => a + b, 0);
+  const showAll = (): void => {
+    listAll(true);
+    setJustAsked(true);
+  };
   return (
-    <>
+    <section class="violations">
+      {total > 1 && (
+        <h2>
+          {count(total, 'violation')}{' '}
+          <span class="quiet">
+            the worst first{total > violations.length && `; ${number(violations.length)} are told here`}
+          </span>
+        </h2>
+      )}
       {shown.map((n) => (
         <ViolationCard
           key={n}
           {...{ run, section, n, printing }}
-          startsOpen={leading.includes(n) && violations[n].status !== 'accepted'}
-          pointedAt={n === target ? route : undefined}
-          takesFocus={asked === Infinity && n === others[listedAtFirst]}
+          startsOpen={opening.includes(n) && violations[n].status !== 'accepted'}
+          pointedAt={n === route.story ? route : undefined}
+          takesFocus={justAsked && n === others[listedAtFirst]}
         />
       ))}
-      {others.length > listed && (
-        <button class="more" onClick={() => setListed(Infinity)}>
-          Show {count(others.length - listed, 'more violation')}
+      {hidden.length > 0 && (
+        <button class="more" onClick={showAll}>
+          Show {count(hidden.length, 'more violation')}
         </button>
       )}
-    </>
+    </section>
   );
 }

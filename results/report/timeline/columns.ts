@@ -11,7 +11,6 @@ const layout = {
   start: 'steps',
   length: 'plain',
   client: 'plain',
-  process: 'plain',
   key: 'plain',
   outcome: 'plain',
   /** The place in its key's verified order, from 1. It is 0 for an operation outside any. */

@@ -29,5 +29,8 @@ export function historyFromOrigin(history: History, origin: number): History {
   };
 }
 
-export const storyFromOrigin = ({ story }: Violation, origin: number): Violation['story'] =>
-  story.map((line) => ({ ...line, time: since(origin, line.time) }));
+export const violationFromOrigin = <One extends Violation>(violation: One, origin: number): One => ({
+  ...violation,
+  time: since(origin, violation.time),
+  story: violation.story.map((line) => ({ ...line, time: since(origin, line.time) })),
+});

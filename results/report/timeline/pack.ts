@@ -64,7 +64,6 @@ export async function packTimeline(source: TimelineSource): Promise<PackedTimeli
     );
   }
 
-  const processes = new Map([...clients.processes.keys()].map((process, position) => [process, position]));
   const ranks = new Uint32Array((operations.at(-1)?.call ?? 0) + 1);
   for (const order of orders) order.forEach((call, place) => (ranks[call] = place + 1));
   const columns = emptyColumns(kept.length);
@@ -74,8 +73,7 @@ export async function packTimeline(source: TimelineSource): Promise<PackedTimeli
     columns.lineOffset[row] = operation.line - operation.call;
     columns.start[row] = start;
     columns.length[row] = Math.round((axis.end(operation) - axis.whole.from) / axis.grain) - start;
-    columns.client[row] = clients.processes.get(operation.process)!.lane;
-    columns.process[row] = processes.get(operation.process)!;
+    columns.client[row] = clients.numbers.get(operation.process)!;
     columns.key[row] = keys.numberOf(operation.key);
     columns.outcome[row] = outcomes.indexOf(operation.outcome);
     columns.rank[row] = ranks[operation.call];

@@ -1,10 +1,13 @@
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { outcomes } from '../../timeline/columns.ts';
-import type { Section } from '../../content.ts';
+import type { Section, Stretch } from '../../content.ts';
 import { type Filter, passes, rowsIn } from './filter.ts';
+import { narrowedTo } from './narrowing.ts';
 import { OperationDetails, OperationTable, outcomeWords } from './operation-table.tsx';
 import { OperationsChart } from './operations-chart.tsx';
 import type { Operations } from '../chunks.ts';
+import { EpisodeSummary } from '../episode-grid.tsx';
+import { useChoice } from '../place.ts';
 import { linkTo, type Route } from '../route.ts';
 import { legendOf, TermsView } from './terms-chart.tsx';
 import { moved, placeText, viewAround } from './view.ts';
@@ -60,12 +63,59 @@ function ChartTitle({ title, legend }: { title: string; legend: Record<string, s
   );
 }
 
+/** What the charts and the table share. Without a `view` they show all that the filter's key has. */
+interface Showing {
+  filter: Filter;
+  view?: Stretch;
+  selected: number;
+}
+
+function showingEpisode({ section, operations }: ExplorerProps, episode?: number): Showing | undefined {
+  const key = operations.keys.indexOf(section.episodes?.all[episode ?? -1]?.key as string);
+  return key < 0 ? undefined : { filter: { key }, selected: -1 };
+}
+
+/** What shows the episode, the operation or the violation that the address points to. */
+function showingTarget(props: ExplorerProps, filter: Filter): Showing | undefined {
+  const { section, operations, route } = props;
+  const calls = route.op === undefined ? section.violations[route.violation ?? -1]?.operations : [route.op];
+  const targets = (calls ?? []).map((call) => operations.rowOf(call)).filter((row) => row >= 0);
+  if (targets.length === 0) return showingEpisode(props, route.episode);
+  const from = Math.min(...targets.map((row) => operations.start[row]));
+  const to = Math.max(...targets.map((row) => operations.end[row]));
+  const [selected, key] = [targets.at(-1)!, operations.key[targets[0]]];
+  if (narrowedTo(key, section, operations).episode !== undefined) return { filter: { key }, selected };
+  const neighbourhood =
+    operations.start[Math.min(selected + 8, operations.rows - 1)] - operations.start[Math.max(selected - 8, 0)];
+  const oneKey = route.op === undefined && targets.every((row) => operations.key[row] === key);
+  return {
+    filter: oneKey ? { key } : passes(operations, selected, filter) ? filter : {},
+    view: viewAround(section, (from + to) / 2, Math.max(1.5 * (to - from), neighbourhood)),
+    selected,
+  };
+}
+
+/** Hundreds of episodes at once show nothing, so the timeline starts with the worst or the first. */
+function showingAtFirst(props: ExplorerProps): Showing {
+  const { violations, episodes } = props.section;
+  const episode = violations[0]?.episode ?? episodes?.rows.flatMap(({ cells }) => cells.flat())[0];
+  return showingEpisode(props, episode) ?? { filter: {}, selected: -1 };
+}
+
 /** The chart of terms, the timeline and the table, which share one view, one filter and one selection. */
-export function Explorer({ run, section, operations, route }: ExplorerProps) {
+export function Explorer(props: ExplorerProps) {
+  const { run, operations, route } = props;
   const element = useRef<HTMLElement>(null);
-  const [view, onView] = useState(section.whole);
-  const [filter, setFilter] = useState<Filter>({});
-  const [selected, setSelected] = useState(-1);
+  const first = useMemo(() => showingAtFirst(props), []);
+  const [showing, setShowing] = useChoice(`timeline ${run}`, first);
+  // Handlers outlive the render that made them.
+  const latest = useRef(showing);
+  latest.current = showing;
+  const show = (change: Partial<Showing>): void => setShowing((latest.current = { ...latest.current, ...change }));
+  const { filter, selected } = showing;
+  const { section, clients, episode } = useMemo(() => narrowedTo(filter.key, props.section, operations), [filter.key]);
+  const view = showing.view ?? section.whole;
+  const onView = (next: Stretch): void => show({ view: next });
   const rows = useMemo(() => rowsIn(operations, view, filter), [view, filter]);
   const ranked = useMemo(() => operations.rank.some((place) => place > 0), []);
   const culprits = useMemo(() => {
@@ -75,29 +125,28 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
     return found;
   }, []);
 
+  const arriving = useRef(false);
   useLayoutEffect(() => {
-    const calls = route.op === undefined ? section.violations[route.violation ?? -1]?.operations : [route.op];
-    const targets = (calls ?? []).map((call) => operations.rowOf(call)).filter((row) => row >= 0);
-    if (targets.length === 0) return;
-    const from = Math.min(...targets.map((row) => operations.start[row]));
-    const to = Math.max(...targets.map((row) => operations.end[row]));
-    const [last, key] = [targets.at(-1)!, operations.key[targets[0]]];
-    const neighbourhood =
-      operations.start[Math.min(last + 8, operations.rows - 1)] - operations.start[Math.max(last - 8, 0)];
-    onView(viewAround(section, (from + to) / 2, Math.max(1.5 * (to - from), neighbourhood)));
-    setSelected(last);
-    const oneKey = route.op === undefined && targets.every((row) => operations.key[row] === key);
-    if (oneKey) setFilter({ key });
-    else if (!passes(operations, last, filter)) setFilter({});
-    if (route.place || element.current!.contains(document.activeElement)) return;
+    if (!arriving.current) return;
+    arriving.current = false;
     element.current!.scrollIntoView();
+    element.current!.querySelector('.selection')?.scrollIntoView({ block: 'nearest' });
     element.current!.focus({ preventScroll: true });
+  });
+  useLayoutEffect(() => {
+    const target = route.place ? undefined : showingTarget(props, filter);
+    if (!target) return;
+    setShowing(target);
+    arriving.current = route.op === undefined || !element.current!.contains(document.activeElement);
   }, [route]);
 
   const onSelect = (call: number): void => {
-    setSelected(operations.rowOf(call));
-    history.replaceState(null, '', linkTo({ run, op: call }));
+    show({ selected: operations.rowOf(call) });
+    history.replaceState(history.state, '', linkTo({ run, op: call }));
   };
+  /** Each episode has a time of its own. */
+  const setFilter = (next: Filter): void =>
+    show({ filter: next, ...(section.episodes && next.key !== filter.key && { view: undefined }) });
   const choice = (label: string, facet: keyof Filter, names: string[]) => (
     <Choice label={label} names={names} chosen={filter[facet]} onChoose={(n) => setFilter({ ...filter, [facet]: n })} />
   );
@@ -107,6 +156,7 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
     </button>
   );
   const { chart } = operations;
+  const termsLegend = useMemo(() => chart && legendOf(chart, section), [section]);
   const viewing = { section, view, onView, onSelect };
   const listing = { operations, rows, culprits, selected };
   const edge = (at: number): string => placeText(section, Math.round(at), (view.to - view.from) / 100);
@@ -135,10 +185,17 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
           {zoom('Zoom in', '+', 2)}
           {zoom('Show all', 'Show all', 0)}
         </div>
+        {episode !== undefined && <EpisodeSummary run={run} section={section} n={episode} />}
         {chart && chart.keys.length > 0 && (
           <>
-            <ChartTitle title={chart.words.title} legend={legendOf(chart, section)} />
-            <TermsView {...viewing} chart={chart} keyNames={operations.keys} onlyKey={filter.key} />
+            <ChartTitle title={chart.words.title} legend={termsLegend!} />
+            <TermsView
+              {...viewing}
+              chart={chart}
+              keyNames={operations.keys}
+              onlyKey={filter.key}
+              onKey={(key) => setFilter({ key })}
+            />
           </>
         )}
         <ChartTitle
@@ -149,7 +206,7 @@ export function Explorer({ run, section, operations, route }: ExplorerProps) {
             order: ranked && "the checker's order (zoom in on one key)",
           }}
         />
-        <OperationsChart {...viewing} {...listing} filter={filter} />
+        <OperationsChart {...viewing} {...listing} filter={filter} clients={clients} />
         {selected >= 0 && (
           <div class="selection" role="status">
             <OperationDetails section={section} operations={operations} row={selected} />

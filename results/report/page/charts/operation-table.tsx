@@ -15,13 +15,13 @@ interface Shown {
 }
 
 export function OperationDetails({ section, operations, row }: Shown & { row: number }) {
-  const { call, start, end, key, keys, process, processes, rank } = operations;
+  const { call, start, end, key, keys, client, clients, rank } = operations;
   const took = section.timed ? `, took ${duration(end[row] - start[row])}` : '';
   return (
     <>
       <code>{operations.text(row)}</code>
       <p>
-        Key {keys[key[row]]}, by {processes[process[row]]}
+        Key {keys[key[row]]}, by {clients[client[row]]}
       </p>
       <p>
         Called at {placeText(section, start[row], section.grain)}

@@ -1,6 +1,7 @@
 import { useCallback, useMemo } from 'preact/hooks';
 import { outcomes } from '../../timeline/columns.ts';
 import { type Brush, hatch, writeWithin } from './canvas.ts';
+import { type ClientLanes, lanesOfClients } from './client-lanes.ts';
 import { type Filter, passes } from './filter.ts';
 import { OperationDetails } from './operation-table.tsx';
 import { type Order, orderOf } from './order.ts';
@@ -12,29 +13,25 @@ interface OperationsChartProps extends Viewing {
   /** The rows to draw. */
   rows: Uint32Array;
   filter: Filter;
+  /** Those that get a lane, unless the filter has one. */
+  clients: number[];
   /** The rows that violations name. */
   culprits: ReadonlySet<number>;
   selected: number;
 }
 
-interface Layout {
-  laneHeight: number;
-  lanes: number;
-  laneOf(this: void, row: number): number;
-}
-
 /** Calls narrower than this many pixels are counted, and drawn as a column split by outcome. */
 const column = 3;
 
-const inset = ({ laneHeight }: Layout): number => laneHeight * 0.16;
+const inset = ({ laneHeight }: ClientLanes): number => laneHeight * 0.16;
 
-function drawOperations(brush: Brush, { operations, rows }: OperationsChartProps, layout: Layout): void {
+function drawOperations(brush: Brush, { operations, rows }: OperationsChartProps, layout: ClientLanes): void {
   const { context, ink, width, x } = brush;
   const { start, end, outcome } = operations;
   const { laneHeight, lanes, laneOf } = layout;
   const [columns, height] = [Math.ceil(width / column) + 1, laneHeight - 2 * inset(layout)];
   context.strokeStyle = ink.card;
-  const tallies = new Uint32Array(lanes * columns * outcomes.length);
+  const tallies = new Uint32Array(lanes.length * columns * outcomes.length);
   for (const row of rows) {
     const [left, right] = [x(start[row]), x(end[row])];
     if (right - left < column) {
@@ -51,7 +48,7 @@ function drawOperations(brush: Brush, { operations, rows }: OperationsChartProps
       writeWithin(brush, operations.text(row), [left, right - (kind === 'info' ? 12 : 0)], top + height / 2 + 1);
     }
   }
-  for (let cell = 0; cell < lanes * columns; cell++) {
+  for (let cell = 0; cell < lanes.length * columns; cell++) {
     const first = cell * outcomes.length;
     const total = tallies[first] + tallies[first + 1] + tallies[first + 2];
     if (total === 0) continue;
@@ -72,7 +69,7 @@ function drawOrder(
   { context, ink, width, x }: Brush,
   { view, filter }: OperationsChartProps,
   order: Order,
-  layout: Layout,
+  layout: ClientLanes,
 ): void {
   const first = order.moments.findIndex((at) => at >= view.from);
   const last = order.moments.findLastIndex((at) => at <= view.to);
@@ -97,7 +94,7 @@ function drawOrder(
 function drawMarked(
   { context, ink, x }: Brush,
   { operations, filter, culprits, selected }: OperationsChartProps,
-  layout: Layout,
+  layout: ClientLanes,
 ): void {
   for (const row of selected < 0 ? culprits : [...culprits, selected]) {
     if (!passes(operations, row, filter)) continue;
@@ -115,13 +112,11 @@ function drawMarked(
 
 /** Every call as a bar in its client's lane. */
 export function OperationsChart(props: OperationsChartProps) {
-  const { section, operations, rows, filter, selected, culprits } = props;
-  const names = filter.client === undefined ? operations.clients : [operations.clients[filter.client]];
-  const layout: Layout = {
-    lanes: names.length,
-    laneHeight: Math.min(28, 720 / names.length),
-    laneOf: (row) => (filter.client === undefined ? operations.client[row] : 0),
-  };
+  const { section, operations, rows, filter, clients, selected, culprits } = props;
+  const layout = useMemo(
+    () => lanesOfClients(operations, filter.client === undefined ? clients : [filter.client]),
+    [clients, filter.client],
+  );
   const ordered = filter.key ?? (operations.keys.length === 1 ? 0 : operations.key[selected]);
   const order = useMemo(() => orderOf(operations, ordered), [ordered]);
   const draw = useCallback(
@@ -146,11 +141,5 @@ export function OperationsChart(props: OperationsChartProps) {
     if (best < 0) return undefined;
     return { call: operations.call[best], details: <OperationDetails {...{ section, operations }} row={best} /> };
   };
-  const lanes = names.map((name, i) => ({
-    name,
-    client: operations.owners[filter.client ?? i],
-    top: i * layout.laneHeight,
-    height: layout.laneHeight,
-  }));
-  return <Track {...props} label="Operations by client" lanes={lanes} draw={draw} find={find} />;
+  return <Track {...props} label="Operations by client" lanes={layout.lanes} draw={draw} find={find} />;
 }

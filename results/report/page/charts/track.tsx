@@ -2,8 +2,9 @@ import { scaleLinear, scaleUtc } from 'd3-scale';
 import { select } from 'd3-selection';
 import { type D3ZoomEvent, zoom, zoomIdentity } from 'd3-zoom';
 import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Section, Stretch } from '../../content.ts';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { RowPacker } from '../../charts/rows.ts';
+import type { Section, ShownFault, Stretch } from '../../content.ts';
 import { isDate } from '../../../render/wording.ts';
 import { Name } from '../name.tsx';
 import { type Brush, drawFaults, useSurface, writeWithin } from './canvas.ts';
@@ -45,6 +46,19 @@ interface TrackProps extends Viewing {
 
 const [faultRow, axisStrip] = [20, 22];
 
+const mostFaultRows = 4;
+
+/** Faults that overlap have their names in different rows above the lanes. One that finds no row has only its band. */
+type PlacedFault = ShownFault & { row?: number };
+
+function placed(faults: readonly ShownFault[]): PlacedFault[] {
+  const packer = new RowPacker(mostFaultRows + 1);
+  return faults.map((fault) => {
+    const row = packer.place(fault.from, fault.to);
+    return row < mostFaultRows ? { ...fault, row } : fault;
+  });
+}
+
 const moves: Record<string, [zoom: number, pan: number]> = {
   '+': [2, 0],
   '=': [2, 0],
@@ -60,18 +74,26 @@ function ticksOf({ from, to }: Stretch, width: number): number[] {
   return dates.map((date) => date.getTime() * 1e6);
 }
 
-function drawFrame(brush: Brush, { section, view, lanes }: TrackProps, top: number, bottom: number): void {
+function drawFrame(
+  brush: Brush,
+  { section, view, lanes }: TrackProps,
+  faults: readonly PlacedFault[],
+  top: number,
+  bottom: number,
+): void {
   const { context, ink, width, x } = brush;
   const byClient = lanes.some(({ client }) => client !== undefined);
-  for (const fault of section.faults) {
+  for (const fault of faults) {
     const { name, clients, from, to, row, landed } = fault;
     const onClients = byClient && clients.length > 0;
-    drawFaults(brush, [fault], row * faultRow, onClients ? (row + 1) * faultRow : bottom);
+    if (!onClients) drawFaults(brush, [fault], row === undefined ? top : row * faultRow, bottom);
     for (const lane of onClients ? lanes : []) {
       if (!clients.includes(lane.client!)) continue;
       // Twice the colour, since the band is small.
       drawFaults(brush, [fault, fault], top + lane.top, top + lane.top + lane.height);
     }
+    if (row === undefined) continue;
+    if (onClients) drawFaults(brush, [fault], row * faultRow, (row + 1) * faultRow);
     context.fillStyle = ink.fault;
     const text = [name, ...clients].join(' ') + (landed === false ? ', never landed' : '');
     writeWithin(brush, text, [x(from), x(to)], (row + 0.5) * faultRow, landed === false ? undefined : []);
@@ -101,7 +123,8 @@ export function Track(props: TrackProps) {
   const [frame, canvas] = [useRef<HTMLDivElement>(null), useRef<HTMLCanvasElement>(null)];
   const { width, ink } = useSurface(frame);
   const [hover, setHover] = useState<PointedAt & { left: number; top: number }>();
-  const top = faultRow * section.faults.reduce((rows, { row }) => Math.max(rows, row + 1), 0);
+  const faults = useMemo(() => placed(section.faults), [section]);
+  const top = faultRow * faults.reduce((rows, { row = 0 }) => Math.max(rows, row + 1), 0);
   const names = lanes.map(({ name }) => name);
   const bottom = Math.ceil(lanes.reduce((sum, lane) => sum + lane.height, top));
   const whole = section.whole.to - section.whole.from;
@@ -123,7 +146,7 @@ export function Track(props: TrackProps) {
         onView({ from, to: from + whole / transform.k });
       });
     select(canvas.current!).call(behaviour);
-  }, [width]);
+  }, [width, section]);
 
   useLayoutEffect(() => {
     if (width === 0) return;
@@ -141,7 +164,7 @@ export function Track(props: TrackProps) {
     context.textBaseline = 'middle';
     const x = (at: number): number => Math.max(-20, Math.min(width + 20, (at - view.from) / perPixel));
     const brush = { context, ink, width, x };
-    drawFrame(brush, props, top, bottom);
+    drawFrame(brush, props, faults, top, bottom);
     context.translate(0, top);
     draw(brush);
     setHover(undefined);
@@ -150,9 +173,7 @@ export function Track(props: TrackProps) {
   const targetOf = ({ offsetX, offsetY }: MouseEvent): PointedAt | undefined => {
     const at = view.from + offsetX * perPixel;
     if (offsetY >= top) return find(at, offsetY - top, 4 * perPixel);
-    const fault = section.faults.find(
-      ({ from, to, row }) => from <= at && at <= to && row === Math.floor(offsetY / faultRow),
-    );
+    const fault = faults.find(({ from, to, row }) => from <= at && at <= to && row === Math.floor(offsetY / faultRow));
     return fault && { details: `${fault.description}${fault.landed === false ? ' (never landed)' : ''}` };
   };
   const point = (event: MouseEvent): void => {

@@ -1,6 +1,7 @@
 import type { Advice, GuaranteeAdvice } from '../../judgement.ts';
 import { advice as ofLeases } from '../ownership/advice.ts';
 import type { untested } from './guarantees.ts';
+import { advice as ofSharedLocks } from './holders/advice.ts';
 
 const stepDownByClock =
   "Step down by the leader's own monotonic clock, a little less than one TTL after it sent the last renewal that " +
@@ -97,6 +98,7 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
       },
     },
   },
+  ...ofSharedLocks,
   'loss-noticed': {
     promise: 'A leader that was replaced finds out, once it can run and reach the store.',
     meaning: 'A former leader goes on working beside its successors until someone restarts it.',
@@ -121,6 +123,11 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
         cause:
           'The lock of a crashed leader never expires, a client keeps renewing a lock or a place in the queue that it ' +
           'has given up, or the waiters never reconnected.',
+      },
+      'blocked-reentry': {
+        meaning: 'Code that takes the lock again while it holds it hangs or fails.',
+        cause: 'The lock is not re-entrant, or it makes a holder queue behind the clients that wait for that holder.',
+        remedy: 'Let the owner in at once, and count its holds. If the lock is not re-entrant, leave out reentrant=on.',
       },
       'starved-waiter': {
         meaning: 'One node can never lead again. Nobody notices until it is the only one left.',

@@ -86,7 +86,7 @@ export class EpisodeOutcomes {
     return [
       ...firstOfEach.map((breach) => ({ ...breach, reason: this.#blameStalls(breach) })),
       ...unfinished.slice(0, 1).map((ofKey) => ({
-        guarantee: 'one-leader' as const,
+        guarantee: this.election.limit,
         ofKey,
         reason: `${count(unfinished.length, 'episode')} never finished, such as that of ${ofKey.episode.plan.victim} on ${keyName(ofKey.key)}`,
       })),

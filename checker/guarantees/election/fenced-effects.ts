@@ -5,7 +5,8 @@ import { higherBefore } from '../ownership/rising-tokens.ts';
 import { spellToken } from '../ownership/grants/token.ts';
 import type { ElectorCall } from './terms/campaigns.ts';
 import type { Breach, ElectionLedger } from './guarantees.ts';
-import { mayCoexist } from './terms/coexistence.ts';
+import { mayCoexist } from './holders/coexist.ts';
+import { amongRivals, holderAt } from './holders/holdings.ts';
 import { hasToken } from './rising-tokens.ts';
 import { inOrder, keyName, lasted, won } from './story.ts';
 import { overlapBetween } from './terms/term-overlaps.ts';
@@ -20,9 +21,14 @@ function accepted({ client }: Term, act: ElectorCall, how: string): StoryLine {
 export function judgeActsWithTokens(ofKey: KeyElection, ledger: ElectionLedger): Breach[] {
   const { key, terms } = ofKey;
   const acts = terms.filter(hasToken).flatMap((term) => term.acts.map((act) => ({ ...act, token: term.token, term })));
-  const higher = higherBefore(acts.filter(({ outcome }) => outcome === 'ok'));
+  const actor = ({ term, calledAt }: (typeof acts)[number]) => holderAt(term, calledAt);
+  const higherFor = amongRivals(
+    acts.filter(({ outcome }) => outcome === 'ok'),
+    actor,
+    higherBefore,
+  );
   return acts.flatMap((act): Breach[] => {
-    const newer = act.outcome === 'info' ? undefined : higher(act);
+    const newer = act.outcome === 'info' ? undefined : higherFor(actor(act))(act);
     if (newer && act.outcome === 'fail') ledger.exercised('fenced-effects');
     if (!newer || act.outcome === 'fail') return [];
     const [low, high] = [spellToken(act.token), spellToken(newer.token)];
@@ -62,9 +68,11 @@ export function judgeActsWithoutTokens(
       actor,
       () => new SpanIndex(actor.acts, ({ calledAt }) => ({ from: calledAt, to: calledAt })),
     );
-    const taken = leader.unexcused.flatMap(({ from, to }) =>
-      acts.touching({ from, to }).filter((act) => act.outcome === 'ok' && act.calledAt > from && act.returnedAt < to),
-    );
+    const taken = leader.unexcused
+      .flatMap(({ from, to }) =>
+        acts.touching({ from, to }).filter((act) => act.outcome === 'ok' && act.calledAt > from && act.returnedAt < to),
+      )
+      .filter((act) => !mayCoexist([actor, leader].map((term) => holderAt(term, act.returnedAt))));
     const act = taken.findLast(({ returnedAt }) => !isExcusedAt(actor, returnedAt));
     if (!act) {
       excused += taken.length;
@@ -84,7 +92,7 @@ export function judgeActsWithoutTokens(
     breaches.push({ ...overlap, ...kind, ofKey, time: act.returnedAt, overlap, describe });
   }
   for (const [one, other] of overlaps(terms, activeTime)) {
-    if (mayCoexist([one, other])) continue;
+    if (mayCoexist([one, other], election.permits)) continue;
     judge(one, other);
     judge(other, one);
   }

@@ -434,7 +434,9 @@ test("a restarted client's wait counts from its own campaign, and not from the o
 
 test('it agrees with a brute-force judge on random histories', () => {
   const numRuns = Number(process.env.FENCEPOST_ELECTIONS ?? 600);
-  const seen = Object.fromEntries(election.guarantees.map((name) => [name, { broken: 0, doubtful: 0 }]));
+  const seen = Object.fromEntries(
+    election.judge(script()).guarantees.map(({ name }) => [name, { broken: 0, doubtful: 0 }]),
+  );
   const agrees = fc.property(randomElections, (made) => {
     const { guarantees } = election.judge(historyOfElection(made), {});
     const namesIf = (holds) => guarantees.filter(holds).map(({ name }) => name);

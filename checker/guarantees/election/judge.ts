@@ -6,7 +6,10 @@ import { advice } from './advice.ts';
 import { listViolations } from './answer/answer.ts';
 import { EpisodeOutcomes } from './episodes.ts';
 import { judgeActsWithoutTokens, judgeActsWithTokens } from './fenced-effects.ts';
-import { untested } from './guarantees.ts';
+import { untested, untestedOf } from './guarantees.ts';
+import { judgeReentries } from './holders/blocked-reentry.ts';
+import { remarksOnHolders } from './holders/remarks.ts';
+import { judgeShares } from './holders/shares.ts';
 import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
 import { judgeOneLeader } from './one-leader.ts';
 import { judgeRecovers } from './recovers.ts';
@@ -46,17 +49,20 @@ export const election: Judge = {
   judge(history) {
     const whole = electionOf(history);
     const { keys } = whole;
-    const ledger = new Ledger(untested, history.marks);
+    const ledger = new Ledger(untestedOf(whole), history.marks);
     const unfenced = keys.map((ofKey) => judgeActsWithoutTokens(ofKey, whole));
     const breaches = [
       ...judgeOneLeader(whole, ledger),
+      ...judgeShares(whole, ledger),
       ...judgeRecovers(whole, ledger),
       ...unfenced.flatMap((ofKey) => ofKey.breaches),
       ...keys.flatMap((ofKey) => [
         ...judgeLossNoticed(ofKey, whole, ledger),
         ...judgeKeepsLead(ofKey, whole, ledger),
-        ...judgeRisingTokens(ofKey, whole, ledger),
-        ...judgeActsWithTokens(ofKey, ledger),
+        ...judgeReentries(ofKey, whole),
+        ...(whole.permits > 1
+          ? []
+          : [...judgeRisingTokens(ofKey, whole, ledger), ...judgeActsWithTokens(ofKey, ledger)]),
       ]),
     ];
     const violations = breaches.filter((breach) => !couldBeStalls(breach, whole));
@@ -75,10 +81,14 @@ export const election: Judge = {
       terms.every(({ token, acts }) => token || acts.length === 0),
       ledger,
     );
+    for (const name of whole.permits > 1 ? (['rising-tokens', 'fenced-effects'] as const) : []) {
+      ledger.unproven(name, 'untested', 'any two holders of a semaphore may coexist, so no token can refuse either');
+    }
     const episodes = outcomes.counts();
     return {
       ...ledger.result(),
       remarks: [
+        ...remarksOnHolders(whole),
         ...outcomes.remarks(),
         ...remarksOn(
           terms,

@@ -10,7 +10,7 @@ import { lengthOf, longestOf, uncovered } from './terms/time-spans.ts';
 
 const longestError = 200;
 /** A sound lock may give up its lead after a delay of this share of the TTL, if it renews late or times out early. */
-const losingShare = 0.1;
+export const losingShare = 0.1;
 
 /** Whether the term ended with a no, and its key passed on before a resign could have freed it. */
 export function noticedLoss({ no, successor, resign }: Term): boolean {

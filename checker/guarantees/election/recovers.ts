@@ -14,8 +14,9 @@ interface Bound {
   parts: string;
 }
 
-/** A client waited through `span`, in which no fault was in force and nobody led. */
-interface FruitlessWait {
+/** A client waited through `span`, in which no fault was in force and it could have won. */
+export interface FruitlessWait {
+  ofKey: KeyElection;
   wait: Wait;
   span: TimeSpan;
   bound: Bound;
@@ -66,30 +67,23 @@ function unreachableTimes(wait: Wait, ofKey: KeyElection): TimeSpan[] {
   ];
 }
 
-/**
- * Broken when a client waits for the whole bound while no fault is in force and nobody leads. That also catches a
- * waiter that never wins at the end, because its rivals leave once they have won.
- */
-export function judgeRecovers(election: Election, ledger: ElectionLedger): Breach[] {
-  const { keys, disturbances, recovery, lease } = election;
-  if (recovery === undefined) {
-    ledger.unproven('recovers', 'untested', noRecoveryTime);
-    return [];
-  }
+/** The waits that lasted for the whole bound, outside faults and the times in which the key was `busy`. */
+export function fruitlessWaits(
+  election: Election,
+  recovery: number,
+  busy: (wait: Wait, ofKey: KeyElection) => TimeSpan[],
+): FruitlessWait[] {
+  const { keys, disturbances, lease } = election;
   const silences = new Map<KeyElection, number | undefined>();
   const silenceOn = (ofKey: KeyElection) =>
     slot(silences, ofKey, () => longestSilence(ofKey.waits.all, ofKey, election));
   const usualSilence = longestKnown(sampleKeys(keys).map(silenceOn));
   return keys.flatMap((ofKey) => {
-    const waitedOut = (wait: Wait) =>
-      wait.last.outcome === 'ok' && termsDuring(ofKey, wait).some(({ call }) => call !== wait.last.call);
-    if (ofKey.waits.all.some(waitedOut)) ledger.exercised('recovers');
-
-    const breaches = new Map<number, Breach>();
+    const found = new Map<number, FruitlessWait>();
     for (const wait of ofKey.waits.all.filter((one) => lengthOf(one) >= lease)) {
       const silence = longestKnown([usualSilence, silenceOn(ofKey)]);
-      const busy = [...ofKey.held.touching(wait).map(heldTime), ...ofKey.faults.touching(wait)];
-      for (const span of uncovered(wait, [...busy, ...unreachableTimes(wait, ofKey)])) {
+      const excused = [...busy(wait, ofKey), ...ofKey.faults.touching(wait), ...unreachableTimes(wait, ofKey)];
+      for (const span of uncovered(wait, excused)) {
         const lately = disturbances.faults([wait.client], { from: span.from - lease - recovery, to: span.to });
         const bound = boundOf(
           lease,
@@ -99,15 +93,41 @@ export function judgeRecovers(election: Election, ledger: ElectionLedger): Breac
         );
         if (lengthOf(span) < bound.length) continue;
         // Several clients may have waited through the same time.
-        slot(breaches, span.to, () => breachOf({ wait, span, bound }, ofKey));
+        slot(found, span.to, () => ({ ofKey, wait, span, bound }));
       }
     }
-    return [...breaches.values()];
+    return [...found.values()];
   });
 }
 
-function breachOf(fruitless: FruitlessWait, ofKey: KeyElection): Breach {
-  const { wait, span, bound } = fruitless;
+export const misbehaviourOf = ({ ofKey, wait, span, bound }: FruitlessWait) => ({
+  ofKey,
+  ...span,
+  time: span.from + bound.length,
+  clients: [wait.client],
+  excess: lengthOf(span) - bound.length,
+});
+
+/**
+ * Broken when a client waits for the whole bound while no fault is in force and nobody leads. That also catches a
+ * waiter that never wins at the end, because its rivals leave once they have won.
+ */
+export function judgeRecovers(election: Election, ledger: ElectionLedger): Breach[] {
+  const { keys, recovery } = election;
+  if (recovery === undefined) {
+    ledger.unproven('recovers', 'untested', noRecoveryTime);
+    return [];
+  }
+  for (const ofKey of keys) {
+    const waitedOut = (wait: Wait) =>
+      wait.last.outcome === 'ok' && termsDuring(ofKey, wait).some(({ call }) => call !== wait.last.call);
+    if (ofKey.waits.all.some(waitedOut)) ledger.exercised('recovers');
+  }
+  return fruitlessWaits(election, recovery, (wait, { held }) => held.touching(wait).map(heldTime)).map(breachOf);
+}
+
+function breachOf(fruitless: FruitlessWait): Breach {
+  const { ofKey, wait, span } = fruitless;
   const healedAt = ofKey.faults.all.reduce((latest, { to }) => Math.max(latest, to), wait.from);
   const neverWon = wait.last.outcome !== 'ok' && span.to >= Math.min(wait.to, ofKey.end);
   const passedOver = ofKey.held.touching(wait).some(({ returnedAt }) => returnedAt > healedAt && returnedAt < span.to);
@@ -115,11 +135,7 @@ function breachOf(fruitless: FruitlessWait, ofKey: KeyElection): Breach {
   return {
     guarantee: 'recovers',
     anomaly: isStarved ? 'starved-waiter' : 'no-leader',
-    ofKey,
-    ...span,
-    time: span.from + bound.length,
-    clients: [wait.client],
-    excess: lengthOf(span) - bound.length,
+    ...misbehaviourOf(fruitless),
     describe: () => (isStarved ? describeStarved : describeNoLeader)(fruitless, ofKey),
   };
 }
@@ -134,7 +150,7 @@ function storyOf({ wait, span, bound }: FruitlessWait, { terms }: KeyElection) {
   ]);
 }
 
-const allowance = ({ bound }: FruitlessWait): string =>
+export const allowance = ({ bound }: FruitlessWait): string =>
   `The key should pass on within ${duration(bound.length)}: ${bound.parts}.`;
 
 function describeNoLeader(fruitless: FruitlessWait, ofKey: KeyElection): ViolationText {

@@ -64,7 +64,9 @@ export function timingsOf(keys: readonly KeyElection[], violations: readonly Bre
     takeover: gaps.filter(({ term }) => term.ending === 'crashed').map(lengthOf),
     handover: gaps.filter(({ term, faultFree }) => term.ending === 'resigned' && faultFree).map(lengthOf),
     notice: keys.flatMap(({ terms }) => terms.filter(noticedLoss).map(timeToNotice)),
-    overlap: violations.filter(({ guarantee }) => guarantee === 'one-leader').map(lengthOf),
+    overlap: violations
+      .filter(({ guarantee }) => guarantee === 'one-leader' || guarantee === 'holder-limit')
+      .map(lengthOf),
   };
   return { ...measuredTimings(lengths), ...measuredTimings({ margin: keys.flatMap(marginsOf) }, 'shortest') };
 }

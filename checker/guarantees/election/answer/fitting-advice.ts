@@ -40,7 +40,7 @@ function ofTwoLeaders({ earlier, later, from, strayResigners }: TermOverlap, ofK
 function ofFailover(overlap: TermOverlap, bound: OverlapBound, all: readonly Breach[], election: Election): Fitting {
   const { earlier, later, fault } = overlap;
   if (later.returnedAt - fault!.from < election.freezes.spareTime(earlier) / 2) return causes.storeLostLock;
-  const isCutOffToo = all.some(({ anomaly }) => anomaly === 'cut-off-leader');
+  const isCutOffToo = all.some((other) => other.overlap?.anomaly === 'cut-off-leader');
   return isCutOffToo || bound.by === 'under-fault'
     ? (ofCutOffLeader(overlap, bound) ?? causes.neverStepsDown)
     : undefined;
@@ -48,7 +48,7 @@ function ofFailover(overlap: TermOverlap, bound: OverlapBound, all: readonly Bre
 
 function ofOverlap(breach: Breach, bound: OverlapBound, all: readonly Breach[], election: Election): Fitting {
   // What breaks without any fault breaks under each of them too, and for the same reason.
-  const faultless = all.find(({ guarantee, ofKey }) => guarantee === 'one-leader' && ofKey.faults.all.length === 0);
+  const faultless = all.find(({ guarantee, ofKey }) => guarantee === election.limit && ofKey.faults.all.length === 0);
   if (faultless) return ofTwoLeaders(faultless.overlap!, faultless.ofKey) ?? usualAdvice(faultless);
   const overlap = breach.overlap!;
   if (overlap.anomaly === 'cut-off-leader') return ofCutOffLeader(overlap, bound);
@@ -68,6 +68,6 @@ export function fittingAdvice(
   all: readonly Breach[],
   election: Election,
 ): Fitting {
-  const isOverlap = bound && breach.guarantee === 'one-leader';
+  const isOverlap = bound && breach.guarantee === election.limit;
   return (isOverlap ? ofOverlap(breach, bound, all, election) : undefined) ?? usualAdvice(breach);
 }

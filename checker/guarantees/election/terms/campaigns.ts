@@ -1,7 +1,8 @@
 import type { Operation, Outcome, Value } from '../../../history/history.ts';
 import { fieldsOf, shown } from '../../../history/values.ts';
 import { parseToken, type TokenParts } from '../../ownership/grants/token.ts';
-import { bad, clientOf, lengthIn, textIn } from './fields.ts';
+import type { Mode } from '../holders/coexist.ts';
+import { bad, clientOf, fieldOf, lengthIn, textIn } from './fields.ts';
 
 /** A call to an elector, or an act. Times are nanoseconds. A call that never ended returns at infinity. */
 export interface ElectorCall {
@@ -27,7 +28,19 @@ export interface Campaign extends ElectorCall {
   checks: ElectorCall[];
   acts: ElectorCall[];
   cancel?: ElectorCall;
+  /** Of a holder that re-entered, its last resign. */
   resign?: ElectorCall;
+  mode?: Mode;
+  reentries: Campaign[];
+  innerResigns: ElectorCall[];
+  /** When a writer that had re-entered as a reader began to give up writing. */
+  downgradedAt?: number;
+}
+
+export function modeIn(operation: Operation): Mode | undefined {
+  const mode = fieldOf(operation, 'mode') ?? undefined;
+  if (mode === undefined || mode === 'read' || mode === 'write') return mode;
+  throw bad(operation, `has the mode ${shown(mode)}; a mode is "read" or "write"`);
 }
 
 export function callOf(operation: Operation): ElectorCall {
@@ -51,5 +64,16 @@ export function campaignOf(operation: Operation): Campaign {
   }
   const owner = textIn(operation, 'owner') ?? client;
   const askedTtl = lengthIn({ ...operation, output: null }, 'ttlMs') ?? ttl;
-  return { ...callOf(operation), key: operation.key, client, owner, ttl, askedTtl, token, checks: [], acts: [] };
+  const later = { checks: [], acts: [], reentries: [], innerResigns: [] };
+  return {
+    ...callOf(operation),
+    key: operation.key,
+    client,
+    owner,
+    ttl,
+    askedTtl,
+    token,
+    mode: modeIn(operation),
+    ...later,
+  };
 }

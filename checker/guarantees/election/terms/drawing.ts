@@ -4,7 +4,7 @@ import type { HeldTerm, KeyTerms, Terms } from '../../../terms.ts';
 import { spellToken } from '../../ownership/grants/token.ts';
 import { couldBeStalls } from './stalls.ts';
 import { uncovered } from './time-spans.ts';
-import { termOverlaps } from './term-overlaps.ts';
+import { anomalyOfOverlap, termOverlaps } from './term-overlaps.ts';
 import { electionOf, heldTime, type Term, termsDuring } from './terms.ts';
 
 export const electionWords: Terms['words'] = {
@@ -14,6 +14,8 @@ export const electionWords: Terms['words'] = {
   neverHeld: 'won, but never said that it led',
   uncertain: 'not confirmed, or frozen',
 };
+
+export const sharedLockWords = { holder: 'holder', held: 'held it' };
 
 export const endings: Record<Term['ending'], string> = {
   resigned: 'resigned',
@@ -26,6 +28,7 @@ function drawnTerm(term: Term): HeldTerm {
   const { client, token, checks, resign, calledAt, returnedAt: wonAt, certainUntil, endedAt, ending } = term;
   return {
     holder: client,
+    mode: term.mode,
     token: token && spellToken(token),
     operations: [term, ...checks, ...(resign ? [resign] : [])].map(({ call }) => call),
     askedAt: calledAt,
@@ -35,6 +38,23 @@ function drawnTerm(term: Term): HeldTerm {
     endedAt,
     ending: endings[ending],
   };
+}
+
+/** A writer that downgraded is drawn as a writer and then as a reader. */
+function drawnParts(term: Term): HeldTerm[] {
+  const [whole, at] = [drawnTerm(term), term.downgradedAt ?? Infinity];
+  if (at >= whole.endedAt) return [whole];
+  const part = (from: number, to: number) => ({
+    ...whole,
+    wonAt: from,
+    endedAt: to,
+    certainUntil: whole.certainUntil! >= from ? Math.min(whole.certainUntil!, to) : undefined,
+    excused: uncovered({ from, to: Math.min(whole.certainUntil ?? from, to) }, term.unexcused),
+  });
+  return [
+    { ...part(whole.wonAt, at), ending: 'downgraded' },
+    { ...part(at, whole.endedAt), mode: 'read', askedAt: undefined },
+  ];
 }
 
 /** The terms of an election's history, as the judge sees them. */
@@ -49,14 +69,14 @@ export function drawElection(history: History): Terms {
       if (waits.all.some((wait) => termsDuring(ofKey, wait).some(({ client }) => client !== wait.client))) contended++;
       return {
         key: ofKey.key,
-        terms: ofKey.terms.map(drawnTerm),
+        terms: ofKey.terms.flatMap(drawnParts).sort((a, b) => a.wonAt - b.wonAt),
         overlaps: termOverlaps(ofKey, election)
           .filter((overlap) => !couldBeStalls(overlap, election))
-          .map(({ from, to, earlier, later, anomaly }) => ({
-            from,
-            to,
-            holders: [earlier.client, later.client],
-            anomaly,
+          .map((overlap) => ({
+            from: overlap.from,
+            to: overlap.to,
+            holders: overlap.holders.map(({ client }) => client),
+            anomaly: anomalyOfOverlap(overlap, election),
           })),
         gaps: uncovered(whole, [...ofKey.terms.map(heldTime), ...uncovered(whole, waits.all)]),
       };
@@ -72,5 +92,7 @@ export function drawElection(history: History): Terms {
     },
     { count: terms.length, noun: 'term', detail: ['resigned', 'lost', 'crashed'].map(ended).join(', ') },
   ];
-  return { keys, holdersRecur: true, counts, words: electionWords };
+  const { limit, permits } = election;
+  const words = limit === 'one-leader' ? electionWords : { ...electionWords, ...sharedLockWords };
+  return { keys, ...(permits > 1 && { permits }), holdersRecur: true, counts, words };
 }

@@ -3,6 +3,7 @@ import { BadHistory, type Operation, type Value } from '../../../history/history
 import { canonical, shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
 import { spellToken, type TokenParts } from '../../ownership/grants/token.ts';
+import { OpenCampaigns } from '../holders/reentries.ts';
 import { callOf, type Campaign, campaignOf, type ElectorCall } from './campaigns.ts';
 import { type Episode, episodeOf } from './episode.ts';
 import { bad, clientOf, fieldOf, lengthIn, numberIn, textIn } from './fields.ts';
@@ -41,6 +42,8 @@ export interface ElectionEvents {
   takeover?: number;
   /** The longest that a term was meant to last, for a lock that does not renew. */
   work?: number;
+  /** How many clients may hold a key at once. */
+  permits: number;
   /** How many episodes were planned. */
   planned?: number;
 }
@@ -57,9 +60,15 @@ function stallOf(operation: Operation, { calledAt }: ElectorCall): MeasuredStall
   return { from: to - length, to, client: textIn(operation, 'client'), ofStore: fieldOf(operation, 'store') === true };
 }
 
+function permitsIn(operation: Operation): number {
+  const permits = fieldOf(operation, 'permits') ?? 1;
+  if (typeof permits === 'number' && Number.isInteger(permits) && permits >= 1) return permits;
+  throw bad(operation, `has the permits ${shown(permits)}, which is no whole number from 1 up`);
+}
+
 class KeyReader {
   readonly events: KeyEvents;
-  readonly #latest = new Map<string, Campaign>();
+  readonly #latest = new Map<string, OpenCampaigns>();
   #firstToken: TokenParts | undefined;
 
   constructor(key: Value) {
@@ -83,6 +92,7 @@ class KeyReader {
 
   #begin(operation: Operation): void {
     const campaign = campaignOf(operation);
+    if (fieldOf(operation, 'reentry') === true) return this.#latestOf(operation).reenter(campaign, operation);
     const { token } = campaign;
     const first = (this.#firstToken ??= token);
     if (token && first && first.length !== token.length) {
@@ -90,18 +100,24 @@ class KeyReader {
       throw bad(operation, `${tokens}; give one key either integers or "epoch:counter"`);
     }
     this.events.campaigns.push(campaign);
-    this.#latest.set(campaign.client, campaign);
+    this.#latest.set(campaign.client, new OpenCampaigns(campaign));
+  }
+
+  #latestOf(operation: Operation): OpenCampaigns {
+    const client = clientOf(operation);
+    const latest = this.#latest.get(client);
+    if (!latest) throw bad(operation, `comes before any campaign of ${client} for that key`);
+    return latest;
   }
 
   #addToCampaign(operation: Operation, call: ElectorCall): void {
     const { f } = operation;
-    const client = clientOf(operation);
-    const campaign = this.#latest.get(client);
-    if (!campaign) throw bad(operation, `comes before any campaign of ${client} for that key`);
-    if (f === 'resign' || f === 'cancel') campaign[f] ??= call;
+    const latest = this.#latestOf(operation);
+    const campaign = latest.outer;
+    if (f === 'resign' || f === 'cancel') latest[f](call, operation);
     if (f !== 'leads' && f !== 'act') return;
     if (campaign.outcome !== 'ok' || campaign.return > call.call) {
-      throw bad(operation, `belongs to a campaign of ${client} that has not won`);
+      throw bad(operation, `belongs to a campaign of ${campaign.client} that has not won`);
     }
     campaign[f === 'act' ? 'acts' : 'checks'].push(call);
   }
@@ -116,7 +132,7 @@ const stillOpen = (operation: Operation): Operation => ({
 
 /** Throws `BadHistory` at an event that does not belong in an election's history. */
 export function readElection(operations: readonly Operation[]): ElectionEvents {
-  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: false };
+  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: false, permits: 1 };
   const readers = new Map<string, KeyReader>();
   const episodeEnds = new Map(
     operations.filter(({ f }) => f === 'episode-end').map(({ key, call }) => [canonical(key), call]),
@@ -142,6 +158,7 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
       events.recovery = lengthIn(operation, 'recoveryMs');
       events.takeover = lengthIn(operation, 'takeoverMs');
       events.work = lengthIn(operation, 'workMs');
+      events.permits = permitsIn(operation);
     } else {
       const name = canonical(key);
       const episodeEnd = episodeEnds.get(name) ?? Infinity;

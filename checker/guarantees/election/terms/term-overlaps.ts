@@ -1,6 +1,6 @@
-import { overlaps } from '../../overlaps.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
-import { mayCoexist } from './coexistence.ts';
+import { anomalyOf, conflicts } from '../holders/coexist.ts';
+import { holdingsOf } from '../holders/holdings.ts';
 import type { Fault } from './disturbances.ts';
 import type { Misbehaviour } from './stalls.ts';
 import { type Election, faultsOn, type KeyElection, type Term } from './terms.ts';
@@ -8,10 +8,12 @@ import { lengthOf, type TimeSpan } from './time-spans.ts';
 
 export type OverlapAnomaly = 'cut-off-leader' | 'late-grant' | 'after-failover' | 'two-leaders';
 
-/** A time in which two terms on one key were both certain, and neither was excused. */
+/** A time in which terms that may not coexist were all certain, and none was excused. */
 export interface TermOverlap extends Misbehaviour {
   earlier: Term;
   later: Term;
+  /** Those two, and any others that took up the permits, in the order of their wins. */
+  holders: Term[];
   anomaly: OverlapAnomaly;
   /** The fault that the anomaly is named after. */
   fault?: Fault;
@@ -72,6 +74,7 @@ export function overlapBetween(
     ...span,
     earlier,
     later,
+    holders: [earlier, later],
     clients: [earlier.client, later.client],
     excess: excessOf(span, [earlier, later], election),
     strayResigners,
@@ -81,10 +84,16 @@ export function overlapBetween(
 
 /** The overlaps on a key, in the order of their starts. */
 export function termOverlaps(ofKey: KeyElection, election: Election): TermOverlap[] {
-  const certain = ofKey.terms.flatMap((term) => term.unexcused.map((span) => ({ term, ...span })));
-  return [...overlaps(certain, (span) => span)]
-    .filter(([one, other]) => !mayCoexist([one.term, other.term]))
-    .map(([one, other]) =>
-      overlapBetween(one.term, other.term, { from: other.from, to: Math.min(one.to, other.to) }, ofKey, election),
-    );
+  const certain = ofKey.terms.flatMap((term) => holdingsOf(term, term.unexcused));
+  return [...conflicts(certain, election.permits)].map(({ others, newcomer, from, to }) => {
+    const holders = [...others, newcomer].map(({ term }) => term).sort((a, b) => a.return - b.return);
+    const before = holders.slice(0, -1);
+    const replaced = before.find(({ successor }) => successor && successor.returnedAt <= from) ?? before.at(-1)!;
+    const overlap = overlapBetween(replaced, holders.at(-1)!, { from, to }, ofKey, election);
+    return { ...overlap, holders, clients: holders.map(({ client }) => client) };
+  });
 }
+
+/** A plain lock's anomalies name the cause of an overlap, and a shared lock's the rule that it breaks. */
+export const anomalyOfOverlap = ({ anomaly, holders }: TermOverlap, { limit }: Election): string =>
+  limit === 'one-leader' ? anomaly : anomalyOf(holders);

@@ -1,8 +1,8 @@
 import { faultWindows } from '../../../history/fault-windows.ts';
-import type { History } from '../../../history/history.ts';
+import { BadHistory, type History } from '../../../history/history.ts';
 import { compareTokens } from '../../ownership/grants/token.ts';
+import { findSuccessors } from '../holders/successors.ts';
 import type { Campaign, ElectorCall } from './campaigns.ts';
-import { mayCoexist } from './coexistence.ts';
 import { Disturbances, type Fault, touches } from './disturbances.ts';
 import { type ElectionEvents, type KeyEvents, readElection } from './events.ts';
 import { type Excuse, Freezes, pipeDelay } from './freezes.ts';
@@ -23,7 +23,7 @@ export interface Term extends Campaign {
   unexcused: TimeSpan[];
   ending: 'resigned' | 'lost' | 'crashed' | 'open';
   endedAt: number;
-  /** The first term that was certainly granted after this one. */
+  /** The first term that was certainly granted after this one, and took its place. */
   successor?: Term;
 }
 
@@ -46,6 +46,8 @@ export interface Election extends Omit<ElectionEvents, 'keys' | 'stalls'> {
   freezes: Freezes;
   /** The longest lease of any term, which is the best guess for a campaign that has not won. */
   lease: number;
+  /** The guarantee that says who may hold a key at once. */
+  limit: 'one-leader' | 'holder-limit';
 }
 
 type Circumstances = Omit<Election, 'keys'>;
@@ -123,12 +125,11 @@ function keyElectionOf(events: KeyEvents, circumstances: Circumstances): KeyElec
     .filter(({ outcome }) => outcome === 'ok')
     .sort((a, b) => a.return - b.return)
     .map((campaign) => termOf(campaign, end, circumstances));
-  for (const [at, term] of terms.entries()) {
-    for (let next = at + 1; next < terms.length && !term.successor; next++) {
-      const later = terms[next];
-      if (!mayCoexist([term, later]) && grantedAfter(later, term, disturbances)) term.successor = later;
-    }
-  }
+  findSuccessors(terms, circumstances.permits, {
+    grantedAfter: (later, term) => grantedAfter(later, term, disturbances),
+    wasDisturbed: ({ client, returnedAt, lease }, to) =>
+      disturbances.faults([client], { from: returnedAt - lease, to }).length > 0,
+  });
   const clients = [...new Set([...(episode ? [episode.plan.victim] : []), ...campaigns.map(({ client }) => client)])];
   const from = episode?.beganAt ?? -Infinity;
   const faults = disturbances.faults(clients, { from, to: end }).filter(({ to }) => to > from);
@@ -152,7 +153,12 @@ export function electionOf({ operations, marks }: History): Election {
   const lease = campaigns.reduce((longest, { ttl }) => Math.max(longest, ttl), events.takeover ?? 0);
   const disturbances = new Disturbances(windows, stalls, campaigns, lease);
   const recoveryMs = windows.findLast((window) => window.recoveryMs !== undefined)?.recoveryMs;
-  const circumstances = {
+  const withMode = campaigns.filter(({ mode }) => mode).length;
+  if (withMode > 0 && (withMode < campaigns.length || events.permits > 1)) {
+    throw new BadHistory('some campaigns have a mode, so all of them need one, and the lock can have no permits');
+  }
+  const circumstances: Circumstances = {
+    limit: withMode > 0 || events.permits > 1 ? 'holder-limit' : 'one-leader',
     ...events,
     recovery: events.recovery ?? (recoveryMs && recoveryMs * 1e6),
     lease,

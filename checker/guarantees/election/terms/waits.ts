@@ -22,7 +22,7 @@ export function waitsOf({ campaigns, end }: KeyEvents, disturbances: Disturbance
     const waits = slot(byClient, client, () => []);
     const wait = waits.at(-1);
     const ended = !wait || wait.last.outcome === 'ok' || wait.last.cancel || disturbances.crashOf(wait.last) < calledAt;
-    const retries = !ended && calledAt - wait.to <= retryShare * ttl;
+    const retries = !ended && wait.last.mode === campaign.mode && calledAt - wait.to <= retryShare * ttl;
     if (retries) Object.assign(wait, { to, last: campaign });
     else waits.push({ from: calledAt, to, client, first: campaign, last: campaign });
   }

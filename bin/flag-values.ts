@@ -20,6 +20,8 @@ export function faultNames(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...names];
 }
 
+export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
 export function setting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, key, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   // Commander would quote the text, which may be a secret that has lost its key.

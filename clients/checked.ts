@@ -4,6 +4,7 @@ import { isNotApplied } from '../adapters/request-channel.ts';
 import type { Clock } from '../nemesis/clock.ts';
 import { describeCall, describeValue, messageOf, wrongAnswer } from './describe.ts';
 import type { Instance, InstanceEvents, Launch, Launcher } from './instance.ts';
+import type { ProgramEvent } from './program/program.ts';
 import type { CallTallies } from './tallies.ts';
 
 /** The adapter broke its side of the contract, which says nothing about the store. */
@@ -17,6 +18,7 @@ export interface Malfunction {
 export interface Life extends Omit<Launch, 'events'>, Omit<InstanceEvents, 'malfunction'> {
   after: Clock['after'];
   tallies: CallTallies;
+  report(this: void, event: ProgramEvent): void;
   /** Whether a fault was in force at any time in the last `ms`. */
   faultWithin(this: void, ms: number): boolean;
   /** Is told of the first malfunction after the start. One during the start makes the start fail. */

@@ -15,6 +15,7 @@ import type { KeyPrefix } from './key-prefix.ts';
 import { boundedLog } from './log.ts';
 import { Pause } from './pause.ts';
 import { ProcessServices } from './process-services.ts';
+import type { ProgramEvent } from './program/program.ts';
 import { emptyTallies } from './tallies.ts';
 
 /** What the clients of one run have in common. */
@@ -27,6 +28,8 @@ export interface ClientSetting {
   prefix: KeyPrefix;
   faults: FaultTimes;
   seed: number;
+  /** How many clients compete with each other. */
+  count: number;
   /** Whether a fault of the run will move a client's wall clock. */
   movableClock: boolean;
   /** Whether the stalls of a client's process are recorded. */
@@ -56,6 +59,8 @@ export class ConnectedClient {
   readonly tallies = emptyTallies();
   /** The methods of the instance that started last, with their keys under the run's prefix. */
   store: Store = {};
+  /** Is told what a program's copy does besides winning and losing. */
+  onProgramEvent: ((event: ProgramEvent) => void) | undefined;
   /** Is told that its process stalled at some time in the last `ms`. */
   onStall: ((ms: number) => void) | undefined;
   /** Is told what it prints. */
@@ -91,9 +96,22 @@ export class ConnectedClient {
   }
 
   async prepare(): Promise<void> {
-    const { use, context } = this.#setting;
-    const { interrupted } = context;
-    this.#starter = await this.driver.prepare({ use, connection: this.#connection, log: this.#log, interrupted });
+    const [id, run] = [this.id, this.#setting];
+    const {
+      use,
+      count,
+      context: { interrupted },
+    } = run;
+    const peers = Array.from({ length: count }, (_, at) => id - (id % count) + at).filter((other) => other !== id);
+    this.#starter = await this.driver.prepare({
+      id,
+      peers,
+      run,
+      use,
+      connection: this.#connection,
+      log: this.#log,
+      interrupted,
+    });
   }
 
   /** Throws, with a message for the user, if its code does not start. */
@@ -175,11 +193,25 @@ export class ConnectedClient {
     this.#current?.instance.reportStall?.();
   }
 
+  /** Stops what a program's copy would go on doing after its last call. */
+  async leave(): Promise<void> {
+    await this.#current?.instance.leave?.();
+  }
+
+  /** An error about a program's copy, with what it could not reach and the end of its output. */
+  async errorAbout(problem: string): Promise<Error> {
+    const details = this.#current?.instance.lastLines?.() ?? [];
+    const output = details.length > 0 ? 'its output ended with' : 'it printed nothing';
+    const parts = [problem, await this.#connection.host?.advice(), output];
+    return Object.assign(new Error(parts.filter(Boolean).join('; ')), { details });
+  }
+
   async close(): Promise<void> {
     const current = this.#current;
     this.#current = undefined;
     await Promise.all([current?.instance.close(), ...this.#dying]);
     current?.services.kill();
+    await this.#starter?.close?.();
     await this.#connection.close();
   }
 
@@ -201,6 +233,8 @@ export class ConnectedClient {
       stalled: recordsStalls ? (ms: number) => this.onStall?.(ms) : undefined,
       after: clock.after,
       tallies: this.tallies,
+      report: (event: ProgramEvent) =>
+        this.onProgramEvent?.({ ...event, key: event.key.slice(this.#setting.prefix.elector.length) }),
       sent: this.sent,
       faultWithin: (ms: number) => faults.within(ms),
       malfunctioned: (malfunction: Malfunction) => this.#malfunction.abort(malfunction),

@@ -1,14 +1,15 @@
 import { statSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { AdapterFactory, ElectorContext, ElectorFactory, Store } from '../adapters/contract.ts';
-import { findFakeTime } from '../adapters/faketime.ts';
-import type { ClientConnection } from '../cluster/testbed.ts';
+import type { ClientConnection, RunContext } from '../cluster/testbed.ts';
 import { checked, type Life } from './checked.ts';
 import { inProcess, inSimulation, loadForSimulation } from './in-process/launchers.ts';
 import { drivenByContext, type Instance, type Launcher } from './instance.ts';
 import type { Compiled } from './load-module.ts';
 import { asCommand } from './process/command.ts';
 import { inOwnProcess } from './process/module-process.ts';
+import { clockOfCommand } from './process/movable-clock.ts';
+import type { Program } from './program/program.ts';
 import type { ClientCode, ClientSpec, Limits, RunnableCode } from './spec.ts';
 
 /** How clients reach the store: in the simulation, through links of ours, or by their own means. */
@@ -27,6 +28,11 @@ export type Lacks = Partial<Record<Ability, string>>;
 
 /** What one client has before its code starts. */
 export interface Preparation {
+  id: number;
+  /** The other clients of its group. */
+  peers: readonly number[];
+  /** The same object for all the clients of a run. */
+  run: { testbed: object; context: RunContext };
   use: ClientUse;
   connection: ClientConnection;
   log(this: void, text: string): void;
@@ -34,11 +40,17 @@ export interface Preparation {
 }
 
 /** Starts one client's code, at first and after each crash. */
-export type Starter = (life: Life) => Instance;
+export interface Starter {
+  (life: Life): Instance;
+  /** Removes what outlasted its instances. */
+  close?(): Promise<unknown>;
+}
 
 /** Starts the clients of one `ClientSpec`. */
 export interface Driver {
   spec: ClientSpec;
+  /** Present if its clients are copies of a program. */
+  program?: Program;
   lacks(use: ClientUse): Lacks;
   /** How many of its clients should be starting at a time. In the simulation, the number of cores must not matter. */
   startsAtOnce: number;
@@ -119,11 +131,6 @@ function moduleDriver(limits: Limits, reach: Reach, adapter: string | AdapterFac
       checking(reach === 'own' && !use.elector ? here : inOwnProcess(adapter, await connection.host!.open(), compiled)),
   };
 }
-
-const clockOfCommand = (): Lacks =>
-  findFakeTime()
-    ? { 'move-clock-by-default': "a command's clock is moved by loading libfaketime, which some programs do not bear" }
-    : { 'move-clock': "a command's clock is moved by libfaketime, which is not installed (apt install faketime)" };
 
 function commandDriver(reach: Reach, command: string): Particulars {
   if (reach === 'simulated') {

@@ -13,6 +13,10 @@ export interface Instance<Methods = Store> {
   readClock?(this: void): boolean;
   /** A remark that may explain why it is silent. */
   clue?(this: void): string | undefined;
+  /** The end of a program's output. */
+  lastLines?(this: void): string[];
+  /** Stops a program's copy that would run on after its last call. */
+  leave?(this: void): Promise<void>;
   /** Reports a stall that is not over yet, as far as it has lasted. */
   reportStall?(this: void): void;
   /** Ends it at once, as a crash would, and returns whether all of it was seen gone. */

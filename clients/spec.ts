@@ -1,3 +1,5 @@
+import type { ProgramFile } from './program/file.ts';
+
 /** Code that a process of ours can load or run. */
 export type RunnableCode = { kind: 'module'; path: string } | { kind: 'command'; command: string };
 
@@ -11,8 +13,15 @@ export interface LibraryCode {
   settings: Record<string, string>;
 }
 
+/** A program as it is deployed. Its commands run in the folder of `path`. */
+export interface ProgramCode {
+  kind: 'program';
+  path: string;
+  file: ProgramFile;
+}
+
 /** The code under test. A `function` was passed to `run()`, and cannot be saved. */
-export type ClientCode = RunnableCode | LibraryCode | { kind: 'built-in' } | { kind: 'function' };
+export type ClientCode = RunnableCode | LibraryCode | ProgramCode | { kind: 'built-in' } | { kind: 'function' };
 
 export interface Limits {
   /** How long one client may take to start. */

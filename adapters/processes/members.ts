@@ -16,7 +16,7 @@ const untilTrue = retry(
 );
 
 /** Returns `false` if the process is another user's, so that waiting for the effect is of no use. */
-function signal(pid: number, name: NodeJS.Signals): boolean {
+export function signal(pid: number, name: NodeJS.Signals): boolean {
   try {
     return process.kill(pid, name);
   } catch (error) {
@@ -31,6 +31,12 @@ async function membersOf({ leader, mark }: TreeIdentity, known?: ReadonlySet<num
   const members = new Set(found.filter(({ parent }) => !found.some(({ pid }) => pid === parent)));
   for (const { pid } of members) for (const entry of table) if (entry.parent === pid) members.add(entry);
   return [...members];
+}
+
+/** The living processes of the tree whose parent is not one of them. */
+export async function rootsOf(tree: TreeIdentity): Promise<number[]> {
+  const members = await membersOf(tree);
+  return members.filter(({ parent }) => !members.some(({ pid }) => pid === parent)).map(({ pid }) => pid);
 }
 
 /** A process that waits for its `vfork` child is in state D, and stays so while that child is stopped. */

@@ -52,6 +52,12 @@ function fromProc(pid: string): ProcessEntry | [] {
   }
 }
 
+/** Whether a process has not ended. On Linux this does not read the whole table. */
+export async function isRunning(pid: number): Promise<boolean> {
+  const entries = process.platform === 'linux' ? [fromProc(String(pid))].flat() : await processTable();
+  return entries.some((entry) => entry.pid === pid && entry.state !== 'Z');
+}
+
 function fromPs(line: string): ProcessEntry {
   const [pid, parent, group, state = ''] = line.trim().split(/\s+/, 4);
   const mark = Number(/ FENCEPOST_MARK=(\d+)/.exec(line)?.[1]);

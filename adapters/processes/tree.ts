@@ -1,13 +1,15 @@
 import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptions } from 'node:child_process';
 import { createRequire } from 'node:module';
 import type { Writable } from 'node:stream';
-import { continueAll, killAll, stopAll, type TreeIdentity } from './members.ts';
+import { continueAll, killAll, rootsOf, stopAll, type TreeIdentity } from './members.ts';
 import { marking, newMark } from './table.ts';
 
 export interface TreeOptions extends Pick<SpawnOptions, 'env' | 'stdio' | 'serialization'> {
   cwd?: string;
   /** Names the temporary files that go when the tree does, given the id of its first process. */
   files?(this: void, pid: number): string[];
+  /** The other processes run on when the command ends, until `kill`. */
+  outlivesCommand?: boolean;
 }
 
 export interface Ending {
@@ -44,7 +46,7 @@ export class ProcessTree {
   /** Once it is set, no more signals are sent, since the system may give the ids to others. */
   #killed: Promise<boolean> | undefined;
 
-  constructor(argv: readonly string[], { files, ...options }: TreeOptions = {}) {
+  constructor(argv: readonly string[], { files, outlivesCommand, ...options }: TreeOptions = {}) {
     const mark = newMark();
     const args = ['-c', `${marking(mark)}; exec "$@"`, 'sh', ...argv];
     // Detached, it leads a group of its own, which also keeps Ctrl-C from it until the final round is over.
@@ -54,12 +56,17 @@ export class ProcessTree {
       this.leader.on('exit', (code, signal) =>
         resolve({ succeeded: code === 0, how: signal ? `was ended by ${signal}` : `exited with code ${code}` }),
       );
-    }).finally(() => this.kill());
+    }).finally(() => outlivesCommand || this.kill());
     const { pid } = this.leader;
     if (pid === undefined) return;
     this.#identity = { leader: pid, mark, files: files?.(pid) ?? [] };
     alive.add(this.#identity);
     tellReaper();
+  }
+
+  /** The ids of its processes whose parent is not one of them. */
+  async roots(): Promise<number[]> {
+    return this.#identity && !this.#killed ? rootsOf(this.#identity) : [];
   }
 
   /** Returns whether every process was seen stopped. */

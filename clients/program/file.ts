@@ -1,15 +1,7 @@
 import { z } from 'zod';
 import { command, imageName, milliseconds } from '../../adapters/file/schema.ts';
 
-const pattern = z
-  .string('it must be a regular expression, written as one text; put it in quotes')
-  .superRefine((source, context) => {
-    try {
-      if (new RegExp(source).test('')) context.addIssue('it matches an empty line, and so says nothing');
-    } catch (error) {
-      context.addIssue((error as Error).message);
-    }
-  });
+const pattern = z.string('it must be a regular expression, written as one text; put it in quotes');
 
 export const patternNames = ['won', 'lost', 'work'] as const;
 
@@ -34,12 +26,9 @@ export const programFile = z
         code === 'invalid_type' ? 'a program file needs the fields start, ttl-ms and won' : undefined,
     },
   )
-  .superRefine(({ won, lost, work, leads }, context) => {
-    const refuse = (message: string, ...path: string[]) => context.addIssue({ code: 'custom', message, path });
-    if (!(won ?? work ?? leads)) refuse('nothing says when a copy leads; add won, leads or work');
-    else if (won && leads) refuse('won already says when a copy leads; keep one of the two', 'leads');
-    else if (lost && !won) refuse('it ends the term that won begins, so add won', 'lost');
-    else if (lost && lost === won) refuse('it is the same as won', 'lost');
-  });
+  .refine(
+    ({ won, work, leads }) => (won ?? work ?? leads) !== undefined,
+    'nothing says when a copy leads; add won, leads or work',
+  );
 
 export type ProgramFile = z.output<typeof programFile>;

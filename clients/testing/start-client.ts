@@ -29,6 +29,7 @@ export async function startClient(
       faults,
       prefix: newKeyPrefix({}),
       seed: 1,
+      count: 1,
       movableClock,
       recordsStalls: true,
     },

@@ -3,13 +3,16 @@ import { resolve } from 'node:path';
 import { ProcessTree, type TreeOptions } from '../../adapters/processes/tree.ts';
 import type { Heal } from '../../nemesis/cluster.ts';
 import { Namespaces } from './namespaces.ts';
-import { naming } from './naming.ts';
+import { hostNameOf, naming } from './naming.ts';
 import { ClientNetwork, type Wiring } from './network.ts';
+import type { PeerNetwork } from './peers.ts';
 
 export type Spawn = (argv: readonly string[], options?: TreeOptions) => ProcessTree;
 
-/** What a client's host needs to know of a cluster that we started. */
-export interface OwnCluster extends Wiring {
+/** What a client's host needs to know of the cluster that its link leads to. */
+export interface LinkedCluster extends Wiring {
+  /** The user runs it, so an adapter stays in this machine's network. */
+  isExternal?: boolean;
   /** Whether its servers tell clients addresses that, in this machine's network, lead off the machine. */
   leadsOffMachine: boolean;
 }
@@ -24,12 +27,12 @@ const noted = new WeakMap<object, Set<string>>();
 export class ClientHost {
   readonly #client: number;
   readonly #note: (text: string) => void;
-  readonly #cluster: OwnCluster | undefined;
+  readonly #cluster: LinkedCluster | undefined;
   #opened: Promise<Spawn> | undefined;
   #namespaces: Namespaces | undefined;
   #network: ClientNetwork | undefined;
 
-  constructor(client: number, note: (text: string) => void, cluster?: OwnCluster) {
+  constructor(client: number, note: (text: string) => void, cluster?: LinkedCluster) {
     const said = noted.get(note) ?? new Set();
     noted.set(note, said);
     this.#client = client;
@@ -40,9 +43,12 @@ export class ClientHost {
     this.#cluster = cluster;
   }
 
-  /** Makes the host on the first call. Throws if the client could not be kept off the user's network. */
-  open(): Promise<Spawn> {
-    return (this.#opened ??= this.#open());
+  /**
+   * Makes the host on the first call. Throws if the client could not be kept off the user's network. A program's copy has
+   * `peers`, and cannot do without a host of its own.
+   */
+  open(peers?: PeerNetwork): Promise<Spawn> {
+    return (this.#opened ??= this.#open(peers));
   }
 
   /** Drops the packets between the client and these servers, if it has a network of its own. */
@@ -65,11 +71,13 @@ export class ClientHost {
     this.#network = undefined;
   }
 
-  async #open(): Promise<Spawn> {
+  async #open(peers?: PeerNetwork): Promise<Spawn> {
     try {
-      this.#namespaces = await this.#create();
+      this.#namespaces = await this.#create(peers);
     } catch (error) {
-      this.#shareMachine((error as Error).message.split('\n')[0]);
+      const [cause] = (error as Error).message.split('\n');
+      if (peers) throw new Error(`a copy cannot be a host of its own here (${cause}), so its file needs an image`);
+      this.#shareMachine(cause);
       return (argv, options) => new ProcessTree(argv, options);
     }
     await this.#network?.listen();
@@ -77,15 +85,17 @@ export class ClientHost {
       new ProcessTree(this.#namespaces!.unprivileged(argv, resolve(options?.cwd ?? '.')), options);
   }
 
-  async #create(): Promise<Namespaces> {
-    const name = `fencepost-c${this.#client}`;
-    if (this.#cluster) return (this.#network = await ClientNetwork.create(name, this.#cluster)).namespaces;
-    const hosts = `${await readFile('/etc/hosts', 'utf8')}\n${clientAddress('127.77', this.#client)} ${name}`;
-    return Namespaces.create(['mount', 'uts'], naming('\\1'), name, hosts);
+  async #create(peers?: PeerNetwork): Promise<Namespaces> {
+    const name = hostNameOf(this.#client);
+    if (this.#cluster && (peers || !this.#cluster.isExternal)) {
+      return (this.#network = await ClientNetwork.create(name, this.#cluster, peers)).namespaces;
+    }
+    const names = `${await readFile('/etc/hosts', 'utf8')}\n${clientAddress('127.77', this.#client)} ${name}`;
+    return Namespaces.create(['mount', 'uts'], naming('\\1'), [name, names]);
   }
 
   #shareMachine(cause: string): void {
-    const what = this.#cluster ? 'network and host name' : 'host name';
+    const what = this.#cluster && !this.#cluster.isExternal ? 'network and host name' : 'host name';
     const lack = `a client cannot have its own ${what} here (${cause})`;
     if (!this.#cluster?.leadsOffMachine) return this.#note(`${lack}, so all share this machine's`);
     throw new Error(
@@ -101,3 +111,8 @@ export const subnet = '10.77';
 /** One of 32,000 addresses in the upper half of a /16 subnet. */
 export const clientAddress = (prefix: string, number: number): string =>
   `${prefix}.${128 + (Math.floor(number / 250) % 128)}.${1 + (number % 250)}`;
+
+let hosts = 0;
+
+/** An address that no other client of this process has. */
+export const newClientAddress = (): string => clientAddress(subnet, hosts++);

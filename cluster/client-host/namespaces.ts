@@ -1,4 +1,4 @@
-import { execFile, spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
@@ -24,15 +24,21 @@ export class Namespaces {
     this.#descriptors = new Map(kinds.map((kind) => [kind, openSync(`/proc/${pid}/ns/${procNames[kind]}`, 'r')]));
   }
 
-  /** Makes them, and runs the shell script `setup` in them with full rights. Throws what went wrong. */
-  static async create(wanted: Kind[], setup: string, ...args: string[]): Promise<Namespaces> {
+  /**
+   * Makes them, and runs the shell script `setup` in them with full rights. Throws what went wrong. With `beside`, the
+   * script has rights over those namespaces too, and their network as its descriptor 3.
+   */
+  static async create(wanted: Kind[], setup: string, args: string[], beside?: Namespaces): Promise<Namespaces> {
     if (process.platform !== 'linux') throw new Error('that needs Linux');
-    const options = [...(isRoot() ? [] : ['--map-root-user']), ...wanted.map((kind) => `--${kind}`)];
+    const options = [...(isRoot() || beside ? [] : ['--map-root-user']), ...wanted.map((kind) => `--${kind}`)];
     const script = `${setup}\nnsenter --version >/dev/null; ${asUser().join(' ')} echo; read -r _`;
-    const maker = spawn('unshare', [...options, '--propagation=slave', 'sh', '-ec', script, 'sh', ...args], {
+    const argv = ['unshare', ...options, '--propagation=slave', 'sh', '-ec', script, 'sh', ...args];
+    const [command, ...rest] = beside?.privileged(argv) ?? argv;
+    const maker = spawn(command, rest, {
       detached: true,
       env: { PATH: searchPath() },
-    });
+      stdio: ['pipe', 'pipe', 'pipe', beside ? beside.#descriptors.get('net') : 'ignore'],
+    }) as ChildProcessWithoutNullStreams;
     const errors = text(maker.stderr);
     const failed = once(maker, 'close').then(async () => Promise.reject(new Error((await errors).trim())));
     await Promise.race([once(maker.stdout, 'data'), failed]);

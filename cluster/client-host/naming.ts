@@ -1,3 +1,5 @@
+export const hostNameOf = (client: number): string => `fencepost-c${client}`;
+
 /** Sets the host name to $1, and makes the system's resolver look in $2, the new /etc/hosts, before anywhere else. */
 export const naming = (otherSources: string): string => `
   replace() {

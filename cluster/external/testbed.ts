@@ -1,9 +1,11 @@
 import { randomBytes } from 'node:crypto';
+import { isIPv4 } from 'node:net';
 import { ConstantBackoff, handleAll, retry } from 'cockatiel';
 import type { Address, Backend, Connection, Remote, RunKeys, Timing } from '../../adapters/backend.ts';
 import { rotated } from '../../nemesis/fault.ts';
 import { mask } from '../../secrets/mask.ts';
-import { ClientHost } from '../client-host/host.ts';
+import { type Allowed, resolveAllow } from '../client-host/allow.ts';
+import { ClientHost, type LinkedCluster, newClientAddress } from '../client-host/host.ts';
 import { clientThrough } from '../client-connection.ts';
 import { realClock } from '../clock.ts';
 import { ProxyLink } from '../proxy/link.ts';
@@ -53,6 +55,17 @@ function routeOrLearn(link: ProxyLink, address: Address): Address {
   }
 }
 
+/** A program's copy dials a server at its link's address, or at the server's own if that needs no name server. */
+function clusterBehind(link: ProxyLink, servers: readonly Address[], allowed: readonly Allowed[]): LinkedCluster {
+  const routes = servers.map((real) => {
+    const loopback = link.route(real);
+    return { real, loopback, server: isIPv4(real.host) ? real : loopback };
+  });
+  const accept: LinkedCluster['accept'] = (socket, dialled) =>
+    link.accept(socket, routes.find(({ server }) => server === dialled)!.real);
+  return { address: newClientAddress(), routes, accept, allowed, isExternal: true, leadsOffMachine: false };
+}
+
 /** Removes a run's keys, and returns a sentence on what came of it. */
 async function removal(sweep: () => Promise<number>, { prefix, id }: RunKeys): Promise<string> {
   const keys = id ? `with ${id} in their names` : `under ${prefix}`;
@@ -77,6 +90,7 @@ export async function useExternalCluster(
   access: Omit<Access, 'saved'>,
   adapter: ExternalAdapter | undefined,
   { progress, note }: RunContext,
+  allow: readonly string[] = [],
 ): Promise<Testbed> {
   const { remote } = backend;
   const { endpoints } = access;
@@ -92,6 +106,10 @@ export async function useExternalCluster(
   if (adapter && sentinels) rejectUnusable(adapter, access, remote, sentinels);
   note(`using ${version}, with keys under ${prefix}${remote.removeKeys ? '' : ' that stay afterwards'}`);
   if (warning) note(warning);
+  const allowed = await Promise.all(allow.map(resolveAllow));
+  const servers = [...endpoints, ...others].flatMap(({ host, port }) =>
+    [0, ...(remote.portOffsets ?? [])].map((offset) => ({ host, port: port + offset })),
+  );
   const relays = adapter && relaysFor(access, remote, note);
 
   return {
@@ -118,7 +136,12 @@ export async function useExternalCluster(
           timeoutMs,
         };
         return await clientThrough(
-          { link, host: new ClientHost(client, note), connection, close: () => link.close() },
+          {
+            link,
+            host: new ClientHost(client, note, clusterBehind(link, servers, allowed)),
+            connection,
+            close: () => link.close(),
+          },
           backend,
           options,
         );

@@ -1,6 +1,6 @@
 import type { Recipe } from '../../adapters/backend.ts';
 import type { Allowed } from '../client-host/allow.ts';
-import { clientAddress, ClientHost, subnet } from '../client-host/host.ts';
+import { ClientHost, newClientAddress } from '../client-host/host.ts';
 import { ProxyLink } from '../proxy/link.ts';
 import { PacketDrops } from '../proxy/packet-drops.ts';
 import { isFromThisUser } from '../proxy/same-user.ts';
@@ -15,11 +15,9 @@ export interface ClientPolicy {
 /** Whether a client in this machine's network could be sent to an address that is somebody else's. */
 export const leadsOffMachine = ({ routedHere }: Machines, { announces }: Recipe): boolean => announces && !routedHere;
 
-let links = 0;
-
 /** Opens a client's link to every node, and makes the host from which its processes reach that link. */
 export async function linkClient(machines: Machines, recipe: Recipe, client: number, { allowed, note }: ClientPolicy) {
-  const address = clientAddress(subnet, links++);
+  const address = newClientAddress();
   const hosts = machines.nodes.map((node) => node.host);
   const drops: PacketDrops = new PacketDrops(
     (cutOff) => host.dropPackets(cutOff),

@@ -7,6 +7,7 @@ import { type ClientSetting, ConnectedClient } from '../../clients/connected-cli
 import { type Driver, lackedByAny, type Lacks } from '../../clients/driver.ts';
 import { FaultTimes } from '../../clients/fault-times.ts';
 import { newKeyPrefix } from '../../clients/key-prefix.ts';
+import { tryOut } from '../../clients/program/try-out.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { needsAbility } from '../../nemesis/choose.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
@@ -116,15 +117,24 @@ export function connectClients(
   return connect(testbed, clients, { use, count: setup.clients, seed: setup.seed, timing, movableClock });
 }
 
-/** Starts a client of each driver and closes it again, to see which methods they all have for these workloads. */
+/** Starts a client of each driver and closes it again, to see which methods they all have for these workloads. Programs are tried out. */
 export async function offeredMethods(
   testbed: Testbed,
   workloads: readonly Workload[],
   clients: Clients,
 ): Promise<Store> {
   const use = Object.assign({}, ...workloads.map((workload) => workload.clients));
-  const demand = { use, count: clients.drivers.length, seed: 0, timing: testbed.timing, movableClock: false };
-  const connections = await connect(testbed, clients, demand);
-  await connections.close();
+  const { drivers, context } = clients;
+  const count = drivers.length * (drivers.some(({ program }) => program) ? 2 : 1);
+  const { timing } = testbed;
+  const connections = await connect(testbed, clients, { use, count, seed: 0, timing, movableClock: false });
+  try {
+    for (const driver of drivers) {
+      const own = connections.all.filter((client) => client.driver === driver);
+      if (driver.program) await tryOut(driver.program, own, Math.max(timing.ttlMs, timing.takeoverMs ?? 0), context);
+    }
+  } finally {
+    await connections.close();
+  }
   return connections.stores[0];
 }

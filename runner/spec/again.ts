@@ -9,6 +9,7 @@ const flag = (name: string, value: string | number | undefined): string[] =>
 function clientFlags({ name, code }: ClientSpec): string[] {
   if (code.kind === 'built-in') return [];
   if (code.kind === 'library') return flag('library', name);
+  if (code.kind === 'program') return flag('program', code.path);
   if (code.kind === 'command') return flag('adapter-command', code.command);
   return flag('adapter', code.kind === 'module' ? code.path : 'YOUR-MODULE');
 }

@@ -1,5 +1,8 @@
+import { timeOfLine } from '../../checker/guarantees/election/logs/lines/line-time.ts';
+import { LinePatterns } from '../../checker/guarantees/election/logs/lines/patterns.ts';
 import { type Driver, driverOf, type Reach } from '../../clients/driver.ts';
-import type { ClientSpec } from '../../clients/spec.ts';
+import { programDriver } from '../../clients/program/driver.ts';
+import type { ClientSpec, ProgramCode } from '../../clients/spec.ts';
 import { type Release, releaseNamed } from '../libraries/manifest.ts';
 import { codeIn } from '../libraries/project.ts';
 import type { RunRequest } from './request.ts';
@@ -8,6 +11,14 @@ import type { StoreSpec } from './run-spec.ts';
 function reachOf({ host, access }: StoreSpec): Reach {
   if (host === 'simulation') return 'simulated';
   return host === 'external' && !access ? 'own' : 'linked';
+}
+
+function driverOfProgram(client: ClientSpec, code: ProgramCode, store: StoreSpec): Driver {
+  const patterns = new LinePatterns(code.file);
+  return programDriver(client, code, reachOf(store), {
+    reader: { match: (lines) => patterns.match(lines), timeOf: timeOfLine },
+    kubeconfig: store.backend === 'kubernetes',
+  });
 }
 
 /**
@@ -27,6 +38,13 @@ export async function driversOf(
     return codeIn(await build(release), release);
   }
   const drivers: Driver[] = [];
-  for (const client of clients) drivers.push(driverOf(client, reachOf(store), await supplied(client)));
+  for (const client of clients) {
+    const { code } = client;
+    drivers.push(
+      code.kind === 'program'
+        ? driverOfProgram(client, code, store)
+        : driverOf(client, reachOf(store), await supplied(client)),
+    );
+  }
   return drivers;
 }

@@ -65,7 +65,14 @@ async function loadStore(
     const adapters = await Promise.all(clients.filter(({ code }) => code.kind !== 'built-in').map(loginOf));
     for (const adapter of adapters) rejectUnusable(adapter, access, backend.remote!);
     return (context) =>
-      useExternalCluster({ ...backend, remote: backend.remote! }, options, access, adapters.at(0), context);
+      useExternalCluster(
+        { ...backend, remote: backend.remote! },
+        options,
+        access,
+        adapters.at(0),
+        context,
+        store.allow,
+      );
   }
   const movableClocks = workloads.some(({ faults, unaffected }) => needsAbility('server-clocks', faults, unaffected));
   return async (context) => {

@@ -5,9 +5,12 @@ export interface RunOptions {
   backend?: string;
   /** The path of your adapter's module, or the function that it exports. */
   adapter?: string | AdapterFactory;
-  adapterCommand?: string;
+  /** This and the next two take a list of two for a rollout, in which some clients run one and the others the other. */
+  adapterCommand?: string | readonly string[];
+  /** The path of a program file. */
+  program?: string | readonly string[];
   /** A lock library that `fencepost list` names, as `NAME` or `NAME@VERSION`. It brings its adapter and its store. */
-  library?: string;
+  library?: string | readonly string[];
   /** The suite, if absent. */
   workload?: string;
   /** Every fault that applies by default, if absent. `[]` is none. */

@@ -4,7 +4,10 @@ export function addInit(program: Command): void {
   program
     .command('init')
     .description('write a starter adapter, its bridge and a script that runs it, into a new folder')
-    .argument('<name>', 'node, python, go or java; or LIBRARY[@VERSION], to start from the adapter of a library')
+    .argument(
+      '<name>',
+      'node, python, go or java; program, for a program file; or LIBRARY[@VERSION], to start from the adapter of a library',
+    )
     .action(async (name: string) => {
       const [{ starterNamed }, { writeStarter }] = await Promise.all([
         import('./starters.ts'),

@@ -19,8 +19,8 @@ export interface Starter {
 
 const folderFor = (name: string): string => `fencepost-${name}`;
 
-/** The starters that need no library and no server. `sources` are paths in the package. */
-const languages: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: string[] }> = {
+/** The starters that need no library. `sources` are paths in the package. */
+const plainStarters: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: string[] }> = {
   node: {
     sources: ['starters/node/adapter.ts'],
     build: [],
@@ -44,12 +44,17 @@ const languages: Record<string, Pick<Starter, 'build' | 'flags'> & { sources: st
     ],
     flags: ['--adapter-command', `java -Xmx128m -XX:TieredStopAtLevel=1 -cp ${folderFor('java')}/classes Adapter`],
   },
+  program: {
+    sources: ['starters/program/program.yaml', 'starters/program/scheduler.mjs'],
+    build: [],
+    flags: ['--backend', 'redis', '--program', `${folderFor('program')}/program.yaml`],
+  },
 };
 
-function languageStarter(language: string): Starter {
-  const { sources, build, flags } = languages[language];
+function plainStarter(name: string): Starter {
+  const { sources, build, flags } = plainStarters[name];
   const files = sources.map((source) => [basename(source), readFileSync(join(packageRoot(), source), 'utf8')] as const);
-  return { folder: folderFor(language), files: Object.fromEntries(files), build, flags };
+  return { folder: folderFor(name), files: Object.fromEntries(files), build, flags };
 }
 
 /** The project that `--library` builds, with the flags that it stands for. */
@@ -69,10 +74,10 @@ function libraryStarter(release: Release): Starter {
   return { folder, files: projectOf(release), build: release.toolchain.build, flags };
 }
 
-/** The starter of a language, or of `LIBRARY[@VERSION]`. */
+/** The starter of a language, of `program`, or of `LIBRARY[@VERSION]`. */
 export async function starterNamed(name: string): Promise<Starter> {
-  if (Object.hasOwn(languages, name)) return languageStarter(name);
+  if (Object.hasOwn(plainStarters, name)) return plainStarter(name);
   if (libraryNames().includes(name.split('@')[0])) return libraryStarter(await releaseNamed(name));
-  const choices = `a language (${Object.keys(languages).join(', ')}) or a library (${libraryNames().join(', ')})`;
+  const choices = `${Object.keys(plainStarters).join(', ')} or a library (${libraryNames().join(', ')})`;
   throw new Error(`there is no starter "${name}"; choose ${choices}`);
 }

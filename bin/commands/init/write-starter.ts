@@ -44,6 +44,6 @@ ${commands.join('\n')} "$@"
     `It runs as it is, with ${join(folder, scriptName)} or with`,
     `  ${commands.join(' && ')}`,
     '',
-    `Then change ${paths[0]} so that it uses your lock as your application does.`,
+    `Then change ${paths[0]} so that it ${starter.flags.includes('--program') ? 'starts your own program' : 'uses your lock as your application does'}.`,
   ].join('\n');
 }

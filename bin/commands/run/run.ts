@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { parseRequired } from '../../../results/gate/required.ts';
 import { defaults, limits } from '../../../runner/spec/defaults.ts';
 import type { RunRequest } from '../../../runner/spec/request.ts';
-import { faultNames, seconds, setting, shard, whole } from '../../flag-values.ts';
+import { faultNames, repeated, seconds, setting, shard, whole } from '../../flag-values.ts';
 
 type RunFlags = RunRequest & { json?: true; writeExpect?: string | true };
 
@@ -17,10 +17,16 @@ export function addRun(program: Command): void {
       `a store that \`fencepost list\` names, or the path of a backend file (default: ${defaults.backend})`,
     )
     .option('--adapter <module>', 'your own client, as a .ts or .js module; without --backend it finds its own store')
-    .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines')
+    .option('--adapter-command <command>', 'the same in any language, as a process that speaks JSON Lines', repeated)
+    .option(
+      '--program <file>',
+      'a program as you deploy it, described in a few lines of YAML; it runs `election`',
+      repeated,
+    )
     .option(
       '--library <name[@version]>',
       'a lock library that `fencepost list` names; it is fetched, and runs `election` on its store',
+      repeated,
     )
     .option('--workload <name>', 'one workload (default: the suite, with a run for each workload and fault)')
     .option(
@@ -35,7 +41,7 @@ export function addRun(program: Command): void {
     .option(
       '--allow <host:port>',
       'an address that your adapter may reach besides the cluster; may be repeated',
-      (address, earlier?: string[]) => [...(earlier ?? []), address],
+      repeated,
     )
     .option('--endpoint <address...>', 'a cluster that you run yourself, as HOST:PORT or URL; no fault touches it')
     .option('--user <name>', 'for --endpoint (default: $FENCEPOST_USER)')
@@ -62,6 +68,10 @@ export function addRun(program: Command): void {
     .option('--out <dir>', 'the folder in which each run gets a new folder', defaults.out)
     .option('--write-expect [file]', `add the new violations to a file (default: --expect's, or ${usualExpectations})`)
     .option('--json', 'print one line of JSON for each run, and nothing else')
+    .addHelpText(
+      'after',
+      '\nGive --program, --adapter-command or --library twice to run two versions side by side, as in a rollout.',
+    )
     .action(async ({ json, writeExpect, ...flags }: RunFlags) => {
       const { runCommand } = await import('./run-command.ts');
       const draft = writeExpect === true ? (flags.expect ?? usualExpectations) : writeExpect;

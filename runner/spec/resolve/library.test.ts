@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../../testing/cli.ts';
 import { libraryNames } from '../../libraries/manifest.ts';
-import { resolveLibrary } from './library.ts';
+import { resolveLibraries } from './library.ts';
 
-const requestOf = async (library, flags = {}) => (await resolveLibrary({ library, ...flags }, undefined)).request;
+const requestOf = async (library, flags = {}) => (await resolveLibraries({ library, ...flags }, undefined)).request;
 const oldEtcd = 'etcd-concurrency@0.5.0-alpha.5.0.20200910180754-dd1b699fc489';
 
 function backendFile(name) {

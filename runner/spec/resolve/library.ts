@@ -1,12 +1,12 @@
-import type { LibraryCode } from '../../../clients/spec.ts';
 import { parseEndpoints } from '../../../cluster/external/endpoints.ts';
 import { memory } from '../../../cluster/simulated/backend.ts';
 import { count } from '../../../results/render/wording.ts';
 import { election } from '../../../workloads/election/workload.ts';
-import { type Library, releaseNamed } from '../../libraries/manifest.ts';
+import { type Library, type Release, releaseNamed } from '../../libraries/manifest.ts';
 import { rejectUnusableSettings, usualSettings } from '../../libraries/options.ts';
 import type { RunRequest } from '../request.ts';
-import { settingsIn } from '../settings.ts';
+import { type Settings, settingsIn } from '../settings.ts';
+import { type NamedCode, valuesOf } from './adapter.ts';
 import { backendNames, resolveBackend } from './backend.ts';
 import type { Scenario } from './scenario.ts';
 
@@ -27,31 +27,42 @@ async function rejectUnusableStore(library: Library, { backend, nodes, endpoint,
   }
 }
 
-/** Returns the request with the flags that `--library` stands for. Throws at what its adapter cannot use. */
-export async function resolveLibrary(
+/** The settings of a release that are not its adapter's own, and so hold for the whole run. */
+const runSettings = ({ library }: Release, settings: Settings): Settings =>
+  Object.fromEntries(Object.entries(settings).filter(([key]) => !Object.hasOwn(library.options, key)));
+
+/** Returns the request with the flags that `--library` stands for. Throws at what an adapter cannot use. */
+export async function resolveLibraries(
   typed: RunRequest,
   scenario: Scenario | undefined,
-): Promise<{ library?: LibraryCode; request: RunRequest }> {
-  if (typed.library === undefined) return { request: typed };
-  if ((typed.adapter ?? typed.adapterCommand) !== undefined)
-    throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
-  const release = await releaseNamed(typed.library);
-  const { name, run } = release.library;
+): Promise<{ libraries: NamedCode[]; request: RunRequest }> {
+  const releases = await Promise.all(valuesOf(typed.library).map(releaseNamed));
+  if (releases.length === 0) return { libraries: [], request: typed };
+  const { name, run } = releases[0].library;
   const { backend = run.backend, workload = scenario?.workload ?? election.name } = typed;
   if (workload !== election.name) throw new Error(`the adapter of ${name} runs only ${election.name}, not ${workload}`);
+  const other = releases.find(({ library }) => library.run.backend !== run.backend)?.library;
+  if (other)
+    throw new Error(
+      `${name} uses ${run.backend} and ${other.name} uses ${other.run.backend}, so they cannot share a lock`,
+    );
   const given = { ...scenario?.set, ...settingsIn(typed) };
-  const usual = usualSettings(release, given, backend);
+  const usual = releases.map((release) => usualSettings(release, given, backend));
   const request = {
     ...typed,
     backend,
     workload,
-    set: { ...usual, ...given },
+    set: { ...runSettings(releases.at(-1)!, usual.at(-1)!), ...usual[0], ...given },
     nodes: typed.nodes ?? (backend === run.backend && !typed.endpoint ? run.nodes : undefined),
   };
-  await rejectUnusableStore(release.library, request);
-  rejectUnusableSettings(release, request.set);
-  return {
-    library: { kind: 'library', name, version: release.version, backend: run.backend, settings: usual },
-    request,
-  };
+  const libraries: NamedCode[] = [];
+  for (const [at, release] of releases.entries()) {
+    const { library, version } = release;
+    const settings = { ...usual[at], ...runSettings(release, request.set), ...given };
+    await rejectUnusableStore(library, request);
+    rejectUnusableSettings(release, settings);
+    const code = { kind: 'library', name: library.name, version, backend: run.backend, settings: usual[at] } as const;
+    libraries.push({ name: `${library.name}@${version}`, code, settings });
+  }
+  return { libraries, request };
 }

@@ -14,8 +14,9 @@ import { groupsOf } from '../groups.ts';
 import type { RunRequest } from '../request.ts';
 import { type ChoosableFlag, type RunSpec, type SeedsSpec, splitsEpisodes } from '../run-spec.ts';
 import { BadSetting, keysOf, rejectIdleSettings, type Settings, settingsIn } from '../settings.ts';
-import { adapterOptions, resolveClients } from './adapter.ts';
-import { resolveLibrary } from './library.ts';
+import { adapterOptions, rejectMixedCode, resolveClients, valuesOf } from './adapter.ts';
+import { resolveLibraries } from './library.ts';
+import { resolvePrograms, ttlOfPrograms } from './program.ts';
 import { readScenario, type Scenario } from './scenario.ts';
 import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
 import { resolveSuite } from './suite.ts';
@@ -44,8 +45,11 @@ async function scenarioOf(request: RunRequest): Promise<Scenario | undefined> {
 
 function definitionsOf(request: RunRequest, scenario: Scenario | undefined): readonly Workload[] {
   const name = request.workload ?? scenario?.workload;
+  if (request.program !== undefined && (name ?? election.name) !== election.name) {
+    throw new Error(`a program runs only ${election.name}, not ${name}`);
+  }
   if (name !== undefined) return [workloadNamed(name)];
-  if (request.library !== undefined) return [election];
+  if ((request.library ?? request.program) !== undefined) return [election];
   if (request.bug !== undefined) throw new Error('--bug needs the --workload that has the bug');
   return suite;
 }
@@ -102,7 +106,9 @@ async function resolveWith(
   scenario: Scenario | undefined,
   observer: BuildObserver,
 ): Promise<RunSpec> {
-  const { library, request } = await resolveLibrary(typed, scenario);
+  rejectMixedCode(typed);
+  const { libraries, request } = await resolveLibraries(typed, scenario);
+  const programs = await resolvePrograms(valuesOf(typed.program));
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
   const required = [...new Set(request.require)];
@@ -113,22 +119,26 @@ async function resolveWith(
 
   const bare = await resolveStore(
     request,
-    settings,
+    { ...ttlOfPrograms(programs), ...settings },
     definitions.some(({ clients }) => clients?.takeLeases),
   );
-  const clients = resolveClients(request, settings, bare.spec.timing, library);
+  const clients = resolveClients(request, settings, bare.spec.timing, [...libraries, ...programs]);
   const drivers = await driversOf(clients, bare.spec, request);
   const adapterKeys = [
     ...keysOf(adapterOptions),
-    ...(library ? Object.keys(library.settings) : adapterKeysIn(settings, bare)),
+    ...clients.flatMap(({ code }) =>
+      code.kind === 'library' ? Object.keys(code.settings) : adapterKeysIn(settings, bare),
+    ),
   ];
   const store = { ...bare, drivers, settingKeys: [...bare.settingKeys, ...(hasAdapter(request) ? adapterKeys : [])] };
-  const isSuite = (request.workload ?? scenario) === undefined;
+  const isSuite = (request.workload ?? request.program ?? scenario) === undefined;
   const inputs = { request, settings, store, scenario };
   const runs = isSuite
     ? resolveSuite(definitions, inputs)
     : { workloads: resolveWorkload(definitions[0], inputs, false), leftOut: [] };
   rejectIdleSettings(settings, runs.workloads);
+  if (runs.workloads.some((run) => run.clients < clients.length))
+    throw new Error('two versions need --clients 2 or more');
   const named = runs.workloads.flatMap(({ faults }) => faults.filter((name) => request.nemesis?.includes(name)));
   const why = needsAbility('server-clocks', named) && store.faultFacts.cannotApply?.['server-clocks'];
   if (why) observer.note(`the clocks of the servers cannot be moved: ${why}`);

@@ -41,8 +41,8 @@ export const timingOptions = z.object({
     .describe('how long the store may take to serve again once every fault is healed'),
 });
 
-export const hasAdapter = ({ adapter, adapterCommand, library }: RunRequest): boolean =>
-  (adapter ?? adapterCommand ?? library) !== undefined;
+export const hasAdapter = ({ adapter, adapterCommand, library, program }: RunRequest): boolean =>
+  (adapter ?? adapterCommand ?? library ?? program) !== undefined;
 
 export const isSimulated = (request: RunRequest): boolean =>
   request.backend === memory.name || (request.backend === undefined && !hasAdapter(request));
@@ -54,6 +54,8 @@ function sizeOf({ name, sizes }: Pick<Backend, 'name' | 'sizes'>, { nodes = size
   if (!sizes.includes(nodes)) throw new Error(`${name} runs with --nodes ${anyOf(sizes.toSorted((a, b) => a - b))}`);
   return nodes;
 }
+
+const allowedBy = ({ allow }: RunRequest) => allow?.map((typed) => spell(parseAllow(typed)));
 
 /** The host that `--host` names, or the first on which the servers can start here. */
 export async function hostFor(
@@ -74,7 +76,7 @@ async function started(backend: Backend, options: unknown, request: RunRequest):
     host: await hostFor(backend, options, nodes, request.host),
     nodes,
     timing: backend.timing(options, nodes),
-    allow: request.allow?.map((typed) => spell(parseAllow(typed))),
+    allow: allowedBy(request),
     faultFacts: { nodes: nodeNames(nodes), ...backend.faults?.(options, nodes) },
   };
 }
@@ -93,6 +95,7 @@ async function external(backend: Backend, options: unknown, request: RunRequest)
     nodes: access.endpoints.length,
     timing: await measureTiming(backend, options, access),
     access: saved,
+    allow: allowedBy(request),
     faultFacts: { nodes: [], lacks: { servers } },
   };
 }
@@ -100,7 +103,9 @@ async function external(backend: Backend, options: unknown, request: RunRequest)
 async function real(request: RunRequest, settings: Settings, use: BackendUse): Promise<ResolvedStore> {
   const { backend, file } = await resolveBackend(request.backend, settings);
   if (backend.needsAdapter && !hasAdapter(request)) {
-    throw new Error(`Fencepost has no client of its own for ${backend.name}; add --adapter or --adapter-command`);
+    throw new Error(
+      `Fencepost has no client of its own for ${backend.name}; add --adapter, --adapter-command or --program`,
+    );
   }
   const options = parseSettings(backend.options, settings);
   const { faultFacts, ...placed } = await (request.endpoint ? external : started)(backend, options, request);
@@ -153,9 +158,10 @@ function rejectStrayEndpointFlags(request: RunRequest): void {
   if (!endpoint && (user ?? passwordFile ?? cacert ?? cert ?? key) !== undefined) {
     throw new Error('--user, --password-file, --cacert, --cert and --key need --endpoint');
   }
-  if (request.allow?.length && (endpoint || !request.backend || isSimulated(request) || !hasAdapter(request))) {
+  const isConfined = endpoint ? request.program : request.backend && !isSimulated(request) && hasAdapter(request);
+  if (request.allow?.length && !isConfined) {
     throw new Error(
-      '--allow is for an adapter on a real cluster that Fencepost starts; no other client is kept from any address',
+      '--allow is for an adapter on a real cluster that Fencepost starts, or for a program; no other client is kept from any address',
     );
   }
 }
@@ -166,8 +172,8 @@ export async function resolveStore(
   settings: Settings,
   takeLeases: boolean,
 ): Promise<ResolvedStore> {
-  // A module may use our client, as `context.store`. A command or a library has only its own.
-  const ourClient = (request.adapterCommand ?? request.library) === undefined;
+  // A module may use our client, as `context.store`. A command, a library or a program has only its own.
+  const ourClient = (request.adapterCommand ?? request.library ?? request.program) === undefined;
   const use = { external: !!request.endpoint, ourClient, ourLeases: ourClient && (takeLeases || hasAdapter(request)) };
   rejectStrayEndpointFlags(request);
   const isReal = (request.backend ?? request.endpoint) !== undefined;

@@ -22,8 +22,6 @@ export function rejectMixedCode({ adapter, adapterCommand, library, program }: R
     '--program': program,
   };
   const [first, second] = Object.entries(flags).filter(([, value]) => value !== undefined);
-  if (library !== undefined && (adapter ?? adapterCommand) !== undefined)
-    throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
   if (second) throw new Error(`give ${first[0]} or ${second[0]}, not both`);
   if (first && ![1, 2].includes([first[1]].flat().length))
     throw new Error(`give ${first[0]} once, or twice for a rollout`);

@@ -38,6 +38,8 @@ export async function resolveLibraries(
 ): Promise<{ libraries: NamedCode[]; request: RunRequest }> {
   const releases = await Promise.all(valuesOf(typed.library).map(releaseNamed));
   if (releases.length === 0) return { libraries: [], request: typed };
+  if ((typed.adapter ?? typed.adapterCommand) !== undefined)
+    throw new Error('--library brings its own adapter; leave out --adapter and --adapter-command');
   const { name, run } = releases[0].library;
   const { backend = run.backend, workload = scenario?.workload ?? election.name } = typed;
   if (workload !== election.name) throw new Error(`the adapter of ${name} runs only ${election.name}, not ${workload}`);

@@ -106,8 +106,8 @@ async function resolveWith(
   scenario: Scenario | undefined,
   observer: BuildObserver,
 ): Promise<RunSpec> {
-  rejectMixedCode(typed);
   const { libraries, request } = await resolveLibraries(typed, scenario);
+  rejectMixedCode(typed);
   const programs = await resolvePrograms(valuesOf(typed.program));
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);

@@ -21,6 +21,14 @@ export const causes = {
       'renewal, wait for a timeout or for several failures, or leave no margin.',
     remedy: `${stepDownByClock} If its timeouts can be set, make them add up to less than the TTL.`,
   },
+  lateGrant: {
+    cause:
+      'The answer to a campaign was delayed until the lease that it granted had run out, and the client took it for a ' +
+      'fresh win.',
+    remedy:
+      'Count the TTL from when the request was sent, not from when its reply came, and discard a win with no time ' +
+      'left. After waiting in a queue, check that your own entry still exists.',
+  },
   slowYes: {
     cause: 'The leader asked the store whether it led, and believed a yes that arrived after its lease had run out.',
     remedy: "After the store's answer, check a deadline that counts from when the last renewal was sent.",
@@ -30,6 +38,10 @@ export const causes = {
     remedy:
       'Renew in the background at about a third of the TTL, and step down if that stops. If the lock is not meant to ' +
       'renew, give the length of your longest work with --set work-ms.',
+  },
+  stopsRenewing: {
+    cause: 'After a fault the leader sent the store nothing more, and still believed that it led.',
+    remedy: `Keep renewing after an error. ${stepDownByClock}`,
   },
   strayRelease: {
     cause: 'A former leader resigned late, and probably released a lock that was no longer its own.',
@@ -45,8 +57,8 @@ export const causes = {
   },
   falseWin: {
     cause:
-      "The second leader's campaign met a fault, and it then won a key that was held. It may take an error, a timeout " +
-      'or a lost place in the queue for a win.',
+      'A campaign met a fault, and its client then led without holding the lock. It may take an error, a timeout or a ' +
+      'lost place in the queue for a win.',
     remedy: 'Lead only after a reply which says that the lock is yours. After an error, ask the store again.',
   },
   sameName: {
@@ -72,14 +84,7 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
         cause: 'The leader could not renew, so its lease ran out, and it had not stepped down by then.',
         remedy: stepDownByClock,
       },
-      'late-grant': {
-        cause:
-          'The answer to a campaign was delayed until the lease that it granted had run out, and the client took it ' +
-          'for a fresh win.',
-        remedy:
-          'Count the TTL from when the request was sent, not from when its reply came, and discard a win with no ' +
-          'time left. After waiting in a queue, check that your own entry still exists.',
-      },
+      'late-grant': causes.lateGrant,
       'after-failover': {
         cause:
           'A server failed or was cut off. Either the store forgot the lock, as after a restart without persistence ' +
@@ -142,11 +147,19 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
       'shared-token': {},
       'falling-token': {
         cause:
-          'A waiter was served out of the order in which the tokens were given, a win arrived late, or the counter ' +
-          'behind the tokens was lost.',
+          'A waiter was served out of the order in which the tokens were given, or the counter behind the tokens was lost.',
         remedy: `Serve waiters in the order of their tokens. ${ofLeases['rising-tokens'].remedy}`,
       },
     },
   },
-  'fenced-effects': ofLeases['fenced-effects'],
+  'fenced-effects': {
+    ...ofLeases['fenced-effects'],
+    anomalies: {
+      ...ofLeases['fenced-effects'].anomalies,
+      'unfenced-act': {
+        cause: 'Two clients worked at once, and their work carried no token by which one could have been refused.',
+        remedy: 'Mend what let two clients lead. Also give each term a rising token, and refuse work with an old one.',
+      },
+    },
+  },
 };

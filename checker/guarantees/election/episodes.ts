@@ -29,6 +29,9 @@ export interface Doubt {
 export const landedFaults = ({ faults }: KeyElection): Fault[] =>
   faults.all.filter(({ window }) => window.landed !== false);
 
+/** The episode that this one repeats or looks into, or else itself. */
+export const originalOf = ({ episode }: KeyElection): string | undefined => episode?.plan.of ?? episode?.plan.key;
+
 function didAllLand(ofKey: EpisodeKey): boolean {
   const landed = landedFaults(ofKey).map(({ window }) => window.name);
   const { faults } = ofKey.episode.plan;
@@ -43,11 +46,14 @@ export class EpisodeOutcomes {
   /** By the key of the episode that they repeat, in their order. */
   readonly #repeats = new Map<string, EpisodeKey[]>();
   readonly #keys: EpisodeKey[];
+  /** The episodes that had a violation, or whose repeats, confirmations or bisections had. */
+  readonly #broken: ReadonlySet<string | undefined>;
 
   constructor(
     private readonly election: Election,
     private readonly breaches: Breaches,
   ) {
+    this.#broken = new Set(breaches.violations.map(({ ofKey }) => originalOf(ofKey)));
     this.#keys = election.keys.filter((ofKey): ofKey is EpisodeKey => ofKey.episode !== undefined);
     for (const ofKey of this.#keys) {
       const { plan, finished } = ofKey.episode;
@@ -123,8 +129,9 @@ export class EpisodeOutcomes {
   }
 
   #outcomeWithRepeats(ofKey: KeyElection): EpisodeResult['outcome'] {
+    if (this.#broken.has(originalOf(ofKey))) return 'broken';
     const outcomes = this.#attemptsAt(ofKey).map((attempt) => this.#results.get(attempt)!.outcome);
-    return (['broken', 'passed', 'doubtful', 'unfinished'] as const).find((one) => outcomes.includes(one)) ?? 'missed';
+    return (['passed', 'doubtful', 'unfinished'] as const).find((one) => outcomes.includes(one)) ?? 'missed';
   }
 
   /** An episode that only looks into a violation is never repeated, and that violation stands whatever it shows. */

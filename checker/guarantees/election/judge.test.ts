@@ -45,7 +45,7 @@ describe('one-leader', () => {
   test('a violation names both clients and the length of the overlap', () => {
     const [{ headline, story }] = judged(a, b).violations;
     expect(headline).toBe('two leaders held "k" for 1 s');
-    expect(story.map(({ who }) => who)).toEqual(['c0', 'c1', 'c0', 'c0', 'c1', 'c1']);
+    expect(story.map(({ who }) => who)).toEqual(['c0', 'c1', 'c0', 'c0']);
   });
 
   test('a lower token shows a late grant where no fault does', () => {

@@ -74,7 +74,7 @@ function describeOverlap(overlap: TermOverlap, { limit, permits }: Election): Vi
     'cut-off-leader': `${earlier.client} had trouble reaching the store, and went on leading after its lease had passed on.`,
     'late-grant': `The win of ${later.client} arrived after its lease had passed on, and was taken for a fresh one.`,
     'after-failover': `The servers were under a fault, or had just been, and ${later.client} won before ${earlier.client} had stepped down.`,
-    'two-leaders': woken ? [] : `Nothing had kept ${earlier.client} from reaching the store.`,
+    'two-leaders': woken ? [] : `No fault had touched the servers or ${earlier.client}'s link in the lease before.`,
   }[anomaly];
   const causes = [
     woken
@@ -94,8 +94,10 @@ function describeOverlap(overlap: TermOverlap, { limit, permits }: Election): Vi
       ...(anomaly === 'late-grant' ? [campaigned(later)] : []),
       ...(anomaly === 'two-leaders' ? overlap.strayResigners.map(resignedLate) : []),
       won(later),
-      ...lasted(earlier),
-      ...lasted(later),
+      // How the other term went on is of no interest, unless it was lost too.
+      ...[earlier, later]
+        .filter(({ no, endedAt }) => no ?? endedAt <= Math.min(earlier.endedAt, later.endedAt))
+        .flatMap(lasted),
     ]),
   };
 }

@@ -64,14 +64,19 @@ test('the shortest fault is the shortest that broke the lock in a bisection', ()
   const shorten = (nth, cutMs, lateMs) => cutOff(nth, { purpose: 'shorten', of: 'e0', cutMs, lateMs });
   expect(violationsOf(cutOff(0, { lateMs: 3100 }))[0].shortestFaultMs).toBeUndefined();
   expect(violationsOf(cutOff(0, { lateMs: 3100 }), shorten(1, 1200, 300), shorten(2, 600, -100))).toMatchObject([
-    { key: 'e0', episodes: 1, shortestFaultMs: 1200, explanation: expect.stringContaining('lasted about 1.2 s') },
+    {
+      key: 'e0',
+      episodes: 1,
+      shortestFaultMs: 1200,
+      explanation: expect.stringContaining('lasted about 1.2 s, and one of 600 ms did not'),
+    },
   ]);
 });
 
 test.each([
   ['It recurred on fresh clients.', [{ lateMs: 300 }]],
   ['It did not recur on fresh clients', [{ lateMs: -100 }]],
-  ['only after the earlier episode "e0", in which c0 met latency', [{ lateMs: -100 }, { lateMs: 300, after: 'e0' }]],
+  ['only after they had gone through the episode "e0" too', [{ lateMs: -100 }, { lateMs: 300, after: 'e0' }]],
 ])('after confirming, it says: %s', (told, tries) => {
   const confirming = tries.map((one, nth) => cutOff(2 + nth, { purpose: 'confirm', of: 'e1', ...one }));
   const [{ explanation }] = violationsOf(
@@ -105,14 +110,21 @@ test("a story has the victim's messages and log lines, with repeats folded", () 
   const [{ story }] = violationsOf(cutOff(0, { lateMs: 400 }), ...renewals, ...retries, ...chatter);
   expect(story.slice(0, 10).map(({ who, text }) => `${who} ${text}`)).toEqual([
     'c0 won it, with a TTL of 1 s',
-    'c0 sent "EVAL", and got "1" (3 times in 600 ms)',
+    'c0 sent `EVAL`, and got `1` (3 times in 600 ms)',
     'c0 logged: retry 10 (50 times in 49 ms)',
     'c1 won it, with a TTL of 1 s',
-    'c0 sent "a"',
-    'c0 sent "b"',
+    'c0 sent `a`',
+    'c0 sent `b`',
     'c0 (3 more messages)',
-    'c0 sent "f"',
-    'c0 sent "g"',
+    'c0 sent `f`',
+    'c0 sent `g`',
     'c0 said for the last time that it led',
   ]);
+});
+
+test('a win that came of a fault, and was never renewed, is not blamed on stepping down', () => {
+  const asked = message('sent', 'c0', 50, { key: 'e0' });
+  const both = [term('c0', 100, { key: 'e0', asked: 40, yes: [3000] }), term('c1', 1100, { key: 'e0', yes: [3000] })];
+  const violations = violationsOf(episode('e0', 0, 4000), asked, ...both, fault('lost-reply', 'c0', 50, 200));
+  expect(violations).toMatchObject([{ anomaly: 'cut-off-leader', advice: causes.falseWin }]);
 });

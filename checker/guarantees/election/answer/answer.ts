@@ -4,21 +4,18 @@ import { slot } from '../../../slot.ts';
 import type { ViolationText } from '../../ledger.ts';
 import { landedFaults } from '../episodes.ts';
 import { type Breach, type ElectionLedger, kindOf } from '../guarantees.ts';
-import { inOrder, keyName } from '../story.ts';
-import type { Fault } from '../terms/disturbances.ts';
+import { inOrder } from '../story.ts';
 import { messagesIn } from '../terms/messages.ts';
 import type { Election, KeyElection } from '../terms/terms.ts';
-import { lengthOf, longestOf } from '../terms/time-spans.ts';
-import { fittingAdvice } from './fitting-advice.ts';
+import { lengthOf } from '../terms/time-spans.ts';
+import { Adviser } from './fitting-advice.ts';
+import { FollowUps } from './follow-ups.ts';
 import { messageLines } from './message-lines.ts';
 import { endedByItself, type OverlapBound, overlapBounds } from './overlap-endings.ts';
 
 const inMs = (nanoseconds: number): number => Math.round(nanoseconds / 1e5) / 10;
 
 const faultNames = ({ episode }: KeyElection): string => [...new Set(episode?.plan.faults)].sort().join('+');
-
-/** The episode that this one looks into, or itself. */
-const originalOf = ({ episode }: KeyElection): string | undefined => episode?.plan.of ?? episode?.plan.key;
 
 function tellEnding(bound: OverlapBound): string {
   const { stale, by, wrongFor, limit } = bound;
@@ -28,40 +25,6 @@ function tellEnding(bound: OverlapBound): string {
   return limit === undefined
     ? `The overlap is unbounded: it ended only because ${how}.`
     : `It ended because ${how}, but it is bounded: elsewhere a leader stepped down by itself, up to ${duration(limit)} late.`;
-}
-
-/** The shortest of these violations' faults, if a shorter one was looked for. `alike` have the same kind and faults. */
-function shortestFault(alike: readonly Breach[], { keys }: Election): Fault | undefined {
-  const originals = new Set(alike.map(({ ofKey }) => originalOf(ofKey)));
-  if (!keys.some(({ episode }) => episode?.plan.purpose === 'shorten' && originals.has(episode.plan.of)))
-    return undefined;
-  const faults = alike.flatMap(({ ofKey }) => longestOf(landedFaults(ofKey)) ?? []);
-  return faults.toSorted((a, b) => lengthOf(a) - lengthOf(b)).at(0);
-}
-
-/** What the episodes on fresh clients showed: those that confirm this very episode, or else another of its kind. */
-function tellRecurrence(breach: Breach, ofKind: readonly Breach[], { keys }: Election): string[] {
-  const confirming = (some: readonly Breach[]) =>
-    keys.filter(
-      ({ episode }) =>
-        episode?.plan.purpose === 'confirm' && some.some(({ ofKey }) => originalOf(ofKey) === episode.plan.of),
-    );
-  const own = confirming([breach]);
-  const tries = own.length > 0 ? own : confirming(ofKind);
-  const recurred = tries.filter((ofKey) => ofKind.some((other) => other.ofKey === ofKey));
-  const it = own.length > 0 ? 'It' : 'Another episode of this kind';
-  if (recurred.some(({ episode }) => !episode!.after)) return [`${it} recurred on fresh clients.`];
-  const earlier = keys.find(({ episode }) => recurred.length > 0 && episode?.plan.key === recurred[0].episode!.after);
-  if (recurred.length > 0) {
-    const faults = earlier ? landedFaults(earlier).map(({ window }) => window.description) : [];
-    const what = faults.length > 0 ? `, in which ${faults.join(', and ')}` : '';
-    return [
-      `${it} recurred on fresh clients only after the earlier episode ${keyName(recurred[0].episode!.after!)}${what}.`,
-    ];
-  }
-  return tries.some(({ episode }) => episode!.finished)
-    ? [`${it} did not recur on fresh clients, but it counts all the same.`]
-    : [];
 }
 
 function tellFaults({ ofKey, to }: Breach): string[] {
@@ -89,54 +52,50 @@ function withMessages(story: ViolationText['story'], breach: Breach, { lease }: 
  */
 export function listViolations(violations: readonly Breach[], election: Election, ledger: ElectionLedger): void {
   const bounds = overlapBounds(violations);
-  const isUnbounded = (breach: Breach) => bounds.has(breach) && bounds.get(breach)!.limit === undefined;
+  const adviser = new Adviser(bounds, election);
   const byKind = new Map<string, Breach[]>();
   for (const breach of violations) slot(byKind, kindOf(breach), () => []).push(breach);
+  const followUps = new Map([...byKind].map(([kind, ofKind]) => [kind, new FollowUps(ofKind, election.keys)]));
 
   function tell(breach: Breach): ViolationText {
-    const { ofKey, overlap } = breach;
+    const { ofKey } = breach;
     const { advice, explanation, headline, story } = breach.describe();
-    const ofKind = byKind.get(kindOf(breach))!;
-    const bound = bounds.get(breach);
-    const shortestUnder = (names: string) =>
-      shortestFault(
-        ofKind.filter((other) => faultNames(other.ofKey) === names),
-        election,
-      );
-    const own = shortestUnder(faultNames(ofKey));
-    const shortest =
-      own ?? [...new Set(ofKind.map((other) => faultNames(other.ofKey)))].map(shortestUnder).find(Boolean);
-    const isShortened = ofKey.episode && shortest;
+    const [bound, ofKind] = [bounds.get(breach), followUps.get(kindOf(breach))!];
+    const bisection = ofKind.bisection(ofKey);
+    const isOfSameFaults = bisection && faultNames(bisection.ofKey) === faultNames(ofKey);
     return {
       headline,
       explanation: [
         explanation,
         ...tellFaults(breach),
         ...(bound ? [tellEnding(bound)] : []),
-        ...(isShortened
-          ? [
-              `The shortest ${shortest.window.name} that still caused this lasted about ${duration(lengthOf(shortest))}.`,
-            ]
-          : []),
-        ...tellRecurrence(breach, ofKind, election),
+        ...ofKind.tell(ofKey),
       ].join(' '),
       story: withMessages(story, breach, election),
       faultMarks: ofKey.faults.all.map(({ window }) => window.start.index),
-      advice: advice ?? fittingAdvice(breach, bound, violations, election),
-      ...(overlap && { overlap: { ms: inMs(lengthOf(overlap)), bounded: !isUnbounded(breach) } }),
-      ...(own && { shortestFaultMs: Math.round(lengthOf(own) / 1e6) }),
-      ...(ofKey.episode && {
-        faults: [...new Set(ofKey.episode.plan.faults)],
-        episodes: new Set(ofKind.map((other) => originalOf(other.ofKey))).size,
-      }),
+      advice: advice ?? adviser.adviceFor(breach),
+      ...(bound && { overlap: { ms: inMs(lengthOf(breach)), bounded: bound.limit !== undefined } }),
+      ...(isOfSameFaults && { shortestFaultMs: Math.round(lengthOf(bisection.shortest) / 1e6) }),
+      ...(ofKey.episode && { faults: [...new Set(ofKey.episode.plan.faults)], episodes: ofKind.episodes }),
     };
   }
 
+  /** Only a bounded overlap has a length of its own. Of others about as long, the one that is easiest to repeat is best. */
+  function rankOf(breach: Breach): number[] {
+    const { ofKey } = breach;
+    const bound = bounds.get(breach);
+    if (bound?.limit !== undefined) return [1, lengthOf(breach)];
+    const ofServers = ofKey.faults.all.some(({ kind }) => kind === 'servers');
+    const isLong = lengthOf(breach) >= election.lease;
+    const merits = [isLong, !ofServers, followUps.get(kindOf(breach))!.hasRecurred(ofKey)].map(Number);
+    return [bound ? 2 : 0, ...merits, -(ofKey.episode?.plan.faults.length ?? 0), lengthOf(breach)];
+  }
+
+  const worstFirst = violations
+    .map((breach) => ({ breach, rank: rankOf(breach) }))
+    .sort((a, b) => b.rank.map((value, at) => value - a.rank[at]).find(Boolean) ?? 0);
   const listed = new Set<string>();
-  const worstFirst = violations.toSorted(
-    (a, b) => Number(isUnbounded(b)) - Number(isUnbounded(a)) || lengthOf(b) - lengthOf(a),
-  );
-  for (const breach of worstFirst) {
+  for (const { breach } of worstFirst) {
     const { guarantee, anomaly, ofKey, time } = breach;
     const variety = ofKey.episode ? `${kindOf(breach)} ${faultNames(ofKey)}` : '';
     if (ofKey.episode && listed.has(variety)) continue;

@@ -1,3 +1,4 @@
+// The likely cause of a violation. One flaw shows as several anomalies, so each is read in the light of the others.
 import type { Violation } from '../../../judgement.ts';
 import { advice, causes } from '../advice.ts';
 import type { Breach } from '../guarantees.ts';
@@ -8,52 +9,32 @@ import type { OverlapBound } from './overlap-endings.ts';
 
 type Fitting = Violation['advice'];
 
-/** Whether a leader whose requests are recorded made none in the TTL before a time, although it led throughout. */
-function wasSilent({ client, ttl, returnedAt }: Term, time: number, ofKey: KeyElection): boolean {
-  const lately = { from: time - 0.9 * ttl, to: time };
-  if (!ofKey.messages.has(client) || returnedAt > lately.from || faultsOn(ofKey, client, lately).length > 0)
-    return false;
-  return !messagesIn(ofKey, client, lately).some(({ kind }) => kind === 'sent');
+/** Whether a leader whose requests are recorded made none in a whole TTL of its term. */
+function wasSilent({ client, ttl, returnedAt, endedAt }: Term, until: number, ofKey: KeyElection): boolean {
+  const span = { from: until - 0.9 * ttl, to: until };
+  const isRecorded = ofKey.messages.has(client) && client === (ofKey.episode?.plan.victim ?? client);
+  if (!isRecorded || span.from < returnedAt || until > endedAt) return false;
+  return !messagesIn(ofKey, client, span).some(({ kind }) => kind === 'sent');
 }
 
-function ofCutOffLeader({ earlier, from }: TermOverlap, { limit, by, wrongFor }: OverlapBound): Fitting {
-  if (earlier.lastYes && earlier.lastYes.calledAt < from) return causes.slowYes;
-  if (limit !== undefined) return causes.stepsDownLate;
-  // A fault that ended sooner than this does not show what the leader would have done.
-  return wrongFor >= earlier.lease || by === 'end-of-work' ? causes.neverStepsDown : undefined;
+/** A campaign that met a fault and won, after which its client did not even try to renew. */
+function isFalseWin(term: Term, ofKey: KeyElection): boolean {
+  const { client, calledAt, returnedAt, ttl } = term;
+  const faults = faultsOn(ofKey, client, { from: calledAt, to: returnedAt });
+  return faults.some(({ kind }) => kind === 'link' || kind === 'servers') && wasSilent(term, returnedAt + ttl, ofKey);
 }
 
 function ofTwoLeaders({ earlier, later, from, strayResigners }: TermOverlap, ofKey: KeyElection): Fitting {
   if ([earlier, later].some((term) => (freezeOf(term)?.to ?? Infinity) < from)) return causes.wakesUnaware;
   if (strayResigners.length > 0) return causes.strayRelease;
   const lately = { from: later.returnedAt - 2 * later.lease, to: later.returnedAt };
-  const [ofEarlier, ofLater] = [earlier, later].map(({ client }) =>
-    faultsOn(ofKey, client, lately).map(({ kind }) => kind),
-  );
-  if ([...ofEarlier, ...ofLater].includes('clock')) return causes.wallClock;
-  if (ofLater.includes('link')) return causes.falseWin;
-  if (ofLater.includes('crash')) return causes.sameName;
-  return wasSilent(earlier, later.returnedAt, ofKey) ? causes.neverRenews : undefined;
-}
-
-/** The store is to blame only if the key passed on too soon, and the lock does not break without a fault as well. */
-function ofFailover(overlap: TermOverlap, bound: OverlapBound, all: readonly Breach[], election: Election): Fitting {
-  const { earlier, later, fault } = overlap;
-  if (later.returnedAt - fault!.from < election.freezes.spareTime(earlier) / 2) return causes.storeLostLock;
-  const isCutOffToo = all.some((other) => other.overlap?.anomaly === 'cut-off-leader');
-  return isCutOffToo || bound.by === 'under-fault'
-    ? (ofCutOffLeader(overlap, bound) ?? causes.neverStepsDown)
-    : undefined;
-}
-
-function ofOverlap(breach: Breach, bound: OverlapBound, all: readonly Breach[], election: Election): Fitting {
-  // What breaks without any fault breaks under each of them too, and for the same reason.
-  const faultless = all.find(({ guarantee, ofKey }) => guarantee === election.limit && ofKey.faults.all.length === 0);
-  if (faultless) return ofTwoLeaders(faultless.overlap!, faultless.ofKey) ?? usualAdvice(faultless);
-  const overlap = breach.overlap!;
-  if (overlap.anomaly === 'cut-off-leader') return ofCutOffLeader(overlap, bound);
-  if (overlap.anomaly === 'after-failover') return ofFailover(overlap, bound, all, election);
-  return overlap.anomaly === 'two-leaders' ? ofTwoLeaders(overlap, breach.ofKey) : undefined;
+  const kindsOn = ({ client }: Term) => faultsOn(ofKey, client, lately).map(({ kind }) => kind);
+  if ([earlier, later].flatMap(kindsOn).includes('clock')) return causes.wallClock;
+  if (kindsOn(later).includes('link')) return causes.falseWin;
+  if (kindsOn(later).includes('crash')) return causes.sameName;
+  if (!wasSilent(earlier, later.returnedAt, ofKey)) return undefined;
+  const faults = faultsOn(ofKey, earlier.client, { from: -Infinity, to: from });
+  return faults.length > 0 ? causes.stopsRenewing : causes.neverRenews;
 }
 
 function usualAdvice({ guarantee, anomaly }: Breach): Fitting {
@@ -61,13 +42,65 @@ function usualAdvice({ guarantee, anomaly }: Breach): Fitting {
   return { cause, remedy };
 }
 
-/** The likely cause of one violation, given all that the history shows. */
-export function fittingAdvice(
-  breach: Breach,
-  bound: OverlapBound | undefined,
-  all: readonly Breach[],
-  election: Election,
-): Fitting {
-  const isOverlap = bound && breach.guarantee === election.limit;
-  return (isOverlap ? ofOverlap(breach, bound, all, election) : undefined) ?? usualAdvice(breach);
+export class Adviser {
+  /** The violations that are overlaps of terms. */
+  readonly #overlaps: Breach[];
+
+  constructor(
+    private readonly bounds: ReadonlyMap<Breach, OverlapBound>,
+    private readonly election: Election,
+  ) {
+    this.#overlaps = [...bounds.keys()].filter(({ guarantee }) => guarantee === election.limit);
+  }
+
+  adviceFor(breach: Breach): Fitting {
+    return this.#fitting(breach) ?? usualAdvice(breach);
+  }
+
+  #fitting(breach: Breach): Fitting {
+    const { ofKey, guarantee, anomaly } = breach;
+    if (guarantee === this.election.limit && breach.overlap) return this.#ofOverlap(breach, breach.overlap);
+    const lately = { from: breach.time - this.election.lease, to: breach.time };
+    const wasHeldUp = faultsOn(ofKey, breach.clients[0], lately).some(({ kind }) => kind === 'link');
+    if (anomaly === 'falling-token' && breach.excess < Infinity && wasHeldUp) return causes.lateGrant;
+    const isFalse =
+      anomaly === 'unnoticed-loss' && this.#overlaps.some((one) => one.ofKey === ofKey && this.#wasFalseWin(one));
+    return isFalse ? causes.falseWin : undefined;
+  }
+
+  #ofOverlap(breach: Breach, overlap: TermOverlap): Fitting {
+    // What breaks without any fault breaks under each of them too, and for the same reason.
+    const faultless = this.#overlaps.find(({ ofKey }) => ofKey.faults.all.length === 0);
+    if (faultless) return ofTwoLeaders(faultless.overlap!, faultless.ofKey) ?? usualAdvice(faultless);
+    if (this.#wasFalseWin(breach)) return causes.falseWin;
+    if (overlap.anomaly === 'cut-off-leader') return this.#ofCutOffLeader(breach);
+    if (overlap.anomaly === 'after-failover') return this.#ofFailover(breach, overlap);
+    return overlap.anomaly === 'two-leaders' ? ofTwoLeaders(overlap, breach.ofKey) : undefined;
+  }
+
+  #wasFalseWin({ overlap, ofKey }: Breach): boolean {
+    return overlap!.holders.some((term) => isFalseWin(term, ofKey));
+  }
+
+  #ofCutOffLeader(breach: Breach): Fitting {
+    const { earlier, from, anomaly } = breach.overlap!;
+    if (earlier.lastYes && earlier.lastYes.calledAt < from) return causes.slowYes;
+    if (this.bounds.get(breach)!.limit !== undefined) return causes.stepsDownLate;
+    // A fault that ended sooner than this does not show what the leader would have done.
+    const wentOn = [...this.bounds].some(
+      ([{ overlap }, { limit, wrongFor }]) =>
+        overlap!.anomaly === anomaly && limit === undefined && wrongFor >= earlier.lease,
+    );
+    return wentOn ? causes.neverStepsDown : undefined;
+  }
+
+  /** The store is blamed only where no flaw that the lock showed without a fault of servers can be. */
+  #ofFailover(breach: Breach, { earlier, later, fault }: TermOverlap): Fitting {
+    const ofClients = this.#overlaps.filter(({ overlap }) => overlap!.anomaly !== 'after-failover');
+    if (ofClients.some((other) => this.#ofOverlap(other, other.overlap!) === causes.falseWin)) return causes.falseWin;
+    if (later.returnedAt - fault!.from < this.election.freezes.spareTime(earlier)) return causes.storeLostLock;
+    const cutOff = ofClients.filter(({ overlap }) => overlap!.anomaly === 'cut-off-leader');
+    const alike = this.bounds.get(breach)!.by === 'under-fault' ? breach : cutOff.at(0);
+    return alike && (this.#ofCutOffLeader(alike) ?? usualAdvice(alike));
+  }
 }

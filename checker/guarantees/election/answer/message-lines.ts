@@ -19,7 +19,7 @@ const promptShare = 0.05;
 /** Between two moments that matter, a story tells this many exchanges at the start and at the end. */
 const toldAtEachEnd = 2;
 
-const quoted = (text: string | undefined, otherwise: string): string => (text ? `"${text}"` : otherwise);
+const quoted = (text: string | undefined, otherwise: string): string => (text ? `\`${text}\`` : otherwise);
 
 function exchangesOf(messages: readonly Message[], lease: number): Exchange[] {
   const exchanges: Exchange[] = [];

@@ -47,7 +47,7 @@ async function onSimulatedLink(work) {
   const served = [];
   const ask = (text) =>
     link
-      .request(() => served.push(text))
+      .request(text, () => served.push(text))
       .then(
         () => 'ok',
         () => 'failed',

@@ -84,7 +84,8 @@ export abstract class RuledLink implements Link {
     };
     const ask = (): void => this.#ask(message, deliver, new Set());
     const held = data && direction === 'to-server' && watched.sent(data);
-    if (held) void held.then(ask);
+    // A request whose connection is reset while the watcher holds it never arrives.
+    if (held) void held.then(() => (this.open.has(connection) ? ask() : arrive('reset')));
     else ask();
   }
 

@@ -42,6 +42,7 @@ async function played(script, { servers = {}, events = [], interruptAtMs, durati
       triggers,
       mark: ({ f, id, fault, targets }) => marks.push(`${clock.now()} ${f} #${id} ${fault} ${targets.join()}`),
       missed: (reason) => missed.push(reason),
+      failed: (reason) => missed.push(reason),
     }),
   );
   return { marks, missed };

@@ -33,3 +33,22 @@ test('a trigger fires once, and holds its client until it is released', async ()
   firings[0].release();
   expect([await held, firings.map(({ client }) => client)]).toEqual(['released', ['c1']]);
 });
+
+test.each([
+  [{ phase: 'leading' }, 2],
+  [{ phase: 'leading', message: 2 }, 4],
+  [{ message: 3 }, 4],
+  [{ phase: 'waiting' }, -1],
+  [{ f: 'sent' }, -1],
+])('%j fires at place %i', (when, expected) => {
+  const triggers = new Triggers();
+  const places = [
+    ['campaigning', 0],
+    ['campaigning', 1],
+    ['leading', 0],
+    ['leading', 1],
+    ['leading', 2],
+  ].map(([phase, number]) => ({ phase, number, request: number > 0 ? { connection: 1, number } : undefined }));
+  triggers.arm(when, () => {});
+  expect(places.findIndex((place) => triggers.reach('c0', place) !== undefined)).toBe(expected);
+});

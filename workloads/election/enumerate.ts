@@ -188,11 +188,19 @@ export class Enumerator {
   }
 
   #namedPair(name: string, place: LearnedPlace): Task[] {
-    const parts = name.split('+').map((part, at, all) => {
-      const leadsOn = this.#variants.find(({ fault, second }) => fault.fault === part && second);
-      return (at < all.length - 1 && leadsOn) || this.#usual(part);
+    const names = name.split('+');
+    const choices = names.map((part, at) => {
+      const variants = this.#variants.filter(({ fault }) => fault.fault === part);
+      const leadsOn = at < names.length - 1 && variants.find(({ second }) => second);
+      return part === 'clock-jump' ? variants : [leadsOn || variants[0]];
     });
-    return parts.length > 1 && fits(parts[0], place) ? [this.#task(name, place, parts, 0)] : [];
+    const pairs = choices.reduce<Variant[][]>(
+      (made, next) => made.flatMap((parts) => next.map((one) => [...parts, one])),
+      [[]],
+    );
+    return pairs
+      .filter((parts) => parts.length > 1 && fits(parts[0], place))
+      .map((parts) => this.#task(name, place, parts, 0));
   }
 
   #task(nemesis: string, { phase, number, age }: LearnedPlace, parts: readonly Variant[], rank: number): Task {
@@ -248,7 +256,7 @@ export class Enumerator {
     );
     return [
       {
-        ...task('a long term', { phase: 'resigning', leases: 6 }, 9),
+        ...task('a long term', { phase: 'resigning', leases: 12 }, 15),
         faults: second.includes('client-crash') ? [dies] : [],
         wholeRun: true,
         rank: -1,

@@ -133,7 +133,7 @@ export class Player {
       const shown = broken.some((kind) => kind.startsWith(guarantee));
       if (guarantee === 'recovers') return shown;
       if (shown) this.#unnoticed.add(faults.join());
-      return broken.length > 0 && this.#unnoticed.has(faults.join());
+      return shown || (purpose !== 'confirm' && broken.length > 0 && this.#unnoticed.has(faults.join()));
     };
     const knowledge = { renewalGap: longest('leading'), waiterSilence: longest('waiting'), isSettled };
     const episode = new Episode(key, script, group, this.#setting, knowledge);

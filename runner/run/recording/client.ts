@@ -14,7 +14,7 @@ export interface Recording {
   clock: Clock;
   /** How many clients a group has, and the most groups that the run can have. */
   clients: number;
-  groups: number;
+  groups?: number;
   /** How long a call may stay open, whatever the adapter does. */
   patienceMs: number;
   /** Takes out of an error's message what must stay out of the history. */
@@ -150,7 +150,7 @@ export class RecordedClient implements Client {
 
   /** Each group takes the numbers in blocks of twice its size: the first half for calls, and the second for events. */
   #processNumber(use: 'calls' | 'events', nth: number): number {
-    const { clients, groups } = this.#recording;
+    const { clients, groups = 1 } = this.#recording;
     const block = Math.floor(this.id / clients) + groups * nth;
     return 2 * clients * block + (use === 'events' ? clients : 0) + (this.id % clients);
   }

@@ -57,7 +57,7 @@ const trigger = z
     (when) => !isAtPlace(when) || (when.type ?? when.f ?? when.key ?? when.value) === undefined,
     'give either an event, or a "phase" and a "message"',
   )
-  .transform((when) => (isAtPlace(when) ? when : { ...when, type: when.type ?? 'ok' }));
+  .transform((when) => (isAtPlace(when) ? when : { type: 'ok', ...when }));
 
 const parameters = Object.fromEntries(allFaults.flatMap((fault) => Object.entries(fault.parameters?.shape ?? {})));
 

@@ -28,6 +28,7 @@ export interface ClientSetting {
   prefix: KeyPrefix;
   faults: FaultTimes;
   seed: number;
+  timing?: { ttlMs: number };
   /** How many clients compete with each other. */
   count: number;
   /** Whether a fault of the run will move a client's wall clock. */
@@ -227,6 +228,7 @@ export class ConnectedClient {
     const life = {
       context: this.#contextOn(services),
       limits: this.driver.spec.limits,
+      ttlMs: this.#setting.timing?.ttlMs,
       movableClock,
       random: this.#random,
       log: this.#log,

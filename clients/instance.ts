@@ -39,6 +39,8 @@ export interface Launch {
   context: AdapterContext;
   events: InstanceEvents;
   limits: Limits;
+  /** The TTL that campaigns will ask for. */
+  ttlMs?: number;
   /** Whether a fault of the run will move its wall clock. */
   movableClock: boolean;
   /** The client's own seeded numbers from 0 to 1. */

@@ -1,4 +1,5 @@
-const everyMs = 20;
+/** How often a process is asked. Dozens run at once under a long TTL, where only a longer stall can matter. */
+export const pingIntervalFor = (ttlMs: number): number => Math.max(20, ttlMs / 100);
 
 /** Shorter delays are the ordinary scheduling of a busy machine. */
 export const shortestStallMs = 50;
@@ -25,7 +26,7 @@ export class StallProbe {
   #dueSince: number | undefined;
   #silentTicks = 0;
 
-  constructor(target: ProbeTarget, limitMs: number) {
+  constructor(target: ProbeTarget, everyMs: number, limitMs: number) {
     this.#target = target;
     const answered = (): void => {
       this.#dueSince = undefined;

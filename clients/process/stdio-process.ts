@@ -8,7 +8,7 @@ import { mask } from '../../secrets/mask.ts';
 import { describeValue } from '../describe.ts';
 import type { Instance, Launch } from '../instance.ts';
 import { features, isRecord, type Message, type ProtocolEnd } from './protocol.ts';
-import { StallProbe } from './stall-probe.ts';
+import { pingIntervalFor, StallProbe } from './stall-probe.ts';
 import { StdioClient } from './stdio-client.ts';
 
 /** In characters. The longest reply that a workload asks for is a hundredth of it. */
@@ -65,7 +65,7 @@ async function start(end: ProtocolEnd, { endpoints, routes, options }: AdapterCo
 /** A process that has just been spawned, and that speaks the JSON Lines protocol. */
 export function stdioProcess(
   tree: ProcessTree,
-  { context, events, limits: { hangMs } }: Launch,
+  { context, events, ttlMs = 0, limits: { hangMs } }: Launch,
   { input, output, served }: Wiring = { input: tree.leader.stdin, output: tree.leader.stdout },
 ): Instance<unknown> & { channel: RequestChannel } {
   const { leader } = tree;
@@ -107,7 +107,7 @@ export function stdioProcess(
     const silent = `answered nothing for ${hangMs / 1000} s`;
     const blocked = () => events.malfunction(`${silent} ${client.during}; it must not block while a call is open`);
     // The call with the id 0 was `start`, so there is nothing to cancel.
-    probe = new StallProbe({ ping: () => channel.call('cancel', 0), stalled, blocked }, hangMs);
+    probe = new StallProbe({ ping: () => channel.call('cancel', 0), stalled, blocked }, pingIntervalFor(ttlMs), hangMs);
     return store;
   }
 

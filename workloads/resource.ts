@@ -5,6 +5,7 @@ import type { Caller, Completion } from './client.ts';
 /** The thing that leases protect. It refuses a token below the highest that it has accepted, and accepts all else. */
 export class Resource {
   readonly #highest = new Map<string, TokenParts>();
+  readonly #highestWritten = new Map<string, TokenParts>();
 
   /** Records the act of a lease's owner. */
   act(client: Pick<Caller, 'call'>, lease: OwnedLease): Promise<Completion> {
@@ -13,11 +14,14 @@ export class Resource {
     );
   }
 
-  receive(key: string, given?: number | string): Completion {
+  /** Readers may work together, so only a writer's token refuses one that `reads`. */
+  receive(key: string, given?: number | string, reads = false): Completion {
     const token = parseToken(given ?? null);
-    const highest = this.#highest.get(key);
-    if (token && highest && compareTokens(token, highest) < 0) return { type: 'fail', error: 'fenced' };
-    if (token) this.#highest.set(key, token);
+    if (!token) return { type: 'ok' };
+    const isBelow = (highest: TokenParts | undefined) => highest !== undefined && compareTokens(token, highest) < 0;
+    if (isBelow((reads ? this.#highestWritten : this.#highest).get(key))) return { type: 'fail', error: 'fenced' };
+    if (!isBelow(this.#highest.get(key))) this.#highest.set(key, token);
+    if (!reads) this.#highestWritten.set(key, token);
     return { type: 'ok' };
   }
 }

@@ -19,7 +19,7 @@ export interface Workload<Options = unknown, Plan = unknown> {
   options: z.ZodObject & z.ZodType<Options>;
   /** The faulty variants that `--bug` selects, each with the settings of the `memory` backend that it needs to show. */
   bugs?: Readonly<Record<string, Record<string, string>>>;
-  clients?: WorkloadClients;
+  clients?: WorkloadClients<Options>;
   /** `false` for a workload that runs once through, with no faults and whatever the duration. */
   faults: WorkloadFaults | false;
   /** Present if it runs episodes. It then plays the plan's faults itself. */
@@ -38,8 +38,10 @@ export interface Workload<Options = unknown, Plan = unknown> {
   run(plan: Plan, context: WorkloadContext, options: Options): Promise<void>;
 }
 
-export interface WorkloadClients {
+export interface WorkloadClients<Options = unknown> {
   count?: { usual: number; least: number; most: number };
+  /** How many of them the options keep busy, on top of the usual and the least number. */
+  further?(options: Options): number;
   /** What a fault may do to them, if they are processes: a protocol's or an elector's. */
   can?: readonly Ability[];
   /** Whether they take leases, so that the verdict must say whose lease logic ran. */

@@ -1,3 +1,5 @@
+import type { Hold } from '../../adapters/contract.ts';
+import type { Holder, Mode } from '../../checker/guarantees/election/holders/coexist.ts';
 import type { Value } from '../../checker/history/history.ts';
 import type { Client, Completion, ElectorProcess } from '../client.ts';
 import { recordable } from '../lease-operations.ts';
@@ -14,9 +16,21 @@ interface Surroundings {
   over: AbortSignal;
   now: number;
   leaders: Candidate[];
+  isOverfull: boolean;
+  isFullFor(holder: Holder): boolean;
   changed(): Promise<void>;
   until(holds: () => boolean, leases: number): Promise<boolean>;
 }
+
+/** A re-entry, or the resign for one, at an age of the term in leases. */
+export interface InnerStep {
+  age: number;
+  f: 'campaign' | 'resign';
+  mode?: Mode;
+}
+
+/** How long a leader waits to re-enter before it gives up its term. */
+const reentryLeases = 2;
 
 /** The term of a client that is only passing through, and the rest between two campaigns. */
 const briefLeases = 0.04;
@@ -37,12 +51,16 @@ export class Candidate {
   /** How many of its campaigns threw, and how many of its terms ended with a no. */
   errors = 0;
   losses = 0;
-  /** Whether a rival has won during its term. */
+  /** Whether a rival has won during its term, although there was no room. */
   replaced = false;
   /** Whether its elector has `leads`. */
   asked = false;
   /** The name of its latest campaign. */
   owner = '';
+  /** The mode in which it campaigns, if the lock has modes. */
+  wants: Mode | undefined;
+  /** What it does in its term after so many wins, if the lock is re-entrant. */
+  innerSteps: (wins: number) => readonly InnerStep[] = () => [];
   /** Returns further fields for the event of a call. */
   fieldsOf: ((f: string) => Record<string, Value>) | undefined;
   readonly #election: Surroundings;
@@ -50,6 +68,8 @@ export class Candidate {
   /** Whether it keeps each term for as long as it can, stops after its next one, or stops now. */
   #goal: 'lead' | 'finish' | 'stop' = 'stop';
   #mustResign = false;
+  /** The mode of each campaign for which it has not resigned yet. */
+  #open: (Mode | undefined)[] = [];
   #cancelled = new AbortController();
 
   constructor(member: Member, election: Surroundings, keepsName: boolean) {
@@ -61,6 +81,20 @@ export class Candidate {
 
   get leads(): boolean {
     return this.state === 'leading';
+  }
+
+  /** A writer that has downgraded is a reader. */
+  get mode(): Mode | undefined {
+    return this.leads && this.wants && !this.#open.includes('write') ? 'read' : this.wants;
+  }
+
+  /** From now on, in every second term, it re-enters at once and soon resigns for that. */
+  reenterAtTimes(): void {
+    const steps = (mode?: Mode): InnerStep[] => [
+      { age: 0, f: 'campaign', mode },
+      { age: 0.15, f: 'resign', mode },
+    ];
+    this.innerSteps = (wins) => (wins % 2 === 1 ? steps(this.wants) : []);
   }
 
   get isIdle(): boolean {
@@ -117,36 +151,71 @@ export class Candidate {
     const { setting, over } = this.#election;
     const naming = { client: name, owner: this.#keepsName ? name : `${name}-${this.member.campaigns++}` };
     this.owner = naming.owner;
-    const term = await this.#campaign(process, naming);
+    this.#open = [];
+    const term = await this.#campaign(process, naming, { mode: this.wants });
     if (term) {
       this.wins++;
-      for (const rival of this.#election.leaders) rival.replaced = true;
+      if (this.#election.isFullFor(this)) for (const rival of this.#election.leaders) rival.replaced = true;
       this.replaced = this.#mustResign = false;
       await this.#enter('leading');
     }
     const lost = !!term && !(await this.#work(process, term));
     if (lost) this.losses++;
+    // Any holder of a semaphore may be the one that was replaced, until one of them says so.
+    if (lost && this.replaced && (setting.options.permits ?? 1) > 1)
+      for (const holder of this.#election.leaders) holder.replaced = holder === this;
     if (!over.aborted && !process.ended.aborted && (!lost || setting.options['resign-after-loss'] === 'on')) {
       if (term) await this.#enter('resigning');
-      await this.#call(process, 'resign', naming, async (key) => {
-        await process.elector.resign(key, naming.owner);
-        return { type: 'ok' };
-      });
+      for (const mode of this.#open.toReversed()) {
+        if (!over.aborted && !process.ended.aborted) await this.#resign(process, naming, mode);
+      }
     }
     return term ? (lost ? 'lost' : 'resigned') : 'no-term';
   }
 
-  async #campaign(process: ElectorProcess, naming: Naming): Promise<Naming | undefined> {
+  async #resign(process: ElectorProcess, naming: Naming, mode: Mode | undefined): Promise<void> {
+    this.#open.splice(this.#open.lastIndexOf(mode), 1);
+    await this.#call(process, 'resign', { ...naming, ...(mode && { mode }) }, async (key) => {
+      await process.elector.resign(key, naming.owner, ...(mode ? [{ mode }] : []));
+      return { type: 'ok' };
+    });
+  }
+
+  /** Returns whether the term goes on. A leader that cannot re-enter is only a waiter until its campaign has ended. */
+  async #takeInnerStep(process: ElectorProcess, naming: Naming, step: InnerStep): Promise<boolean> {
+    const mode = this.wants && step.mode;
+    if (step.f === 'resign') return this.#resign(process, naming, mode).then(() => true);
+    let isOpen = true;
+    const reentered = this.#campaign(process, naming, { mode, reentry: true }).finally(() => {
+      isOpen = false;
+      void this.#election.changed();
+    });
+    await this.#election.until(() => !isOpen || this.replaced, reentryLeases);
+    if (!isOpen) return (await reentered) !== undefined;
+    if (!this.#election.over.aborted) this.#cancelled.abort();
+    await Promise.all([this.#enter('campaigning'), reentered]);
+    return false;
+  }
+
+  async #campaign(process: ElectorProcess, naming: Naming, { mode, reentry }: Hold): Promise<Naming | undefined> {
+    const hold = { ...(mode && { mode }), ...(reentry && { reentry }) };
+    this.#open.push(mode);
     const { setting } = this.#election;
     const { ttlMs } = setting.context.timing;
     const term = { ...naming };
     const { signal } = (this.#cancelled = new AbortController());
-    const { type } = await this.#call(process, 'campaign', { ...naming, ttlMs }, async (key) => {
+    const { type } = await this.#call(process, 'campaign', { ...naming, ttlMs, ...hold }, async (key) => {
       const cancelled = (): void =>
         void (process.ended.aborted || this.client.log({ f: 'cancel', key, value: naming }));
       signal.addEventListener('abort', cancelled);
       try {
-        const answer = await process.elector.campaign(key, naming.owner, ttlMs, signal);
+        const answer = await process.elector.campaign(
+          key,
+          naming.owner,
+          ttlMs,
+          signal,
+          ...(mode || reentry ? [hold] : []),
+        );
         if (!answer) return { type: 'fail' };
         if (answer.token !== undefined) term.token = recordable(answer.token);
         setting.leaseMs = Math.max(setting.leaseMs, answer.ttlMs ?? 0);
@@ -169,7 +238,10 @@ export class Candidate {
     const leads = process.elector.leads?.bind(process.elector);
     this.asked = leads !== undefined;
     const ask = async (key: string): Promise<Completion> => ({ type: (await leads!(key, owner)) ? 'ok' : 'fail' });
-    const act = async (key: string) => resource.receive(key, token);
+    // Any two holders of a semaphore may work together, so no token refuses one.
+    const fence = (options.permits ?? 1) > 1 ? undefined : token;
+    const act = async (key: string) => resource.receive(key, fence, this.mode === 'read');
+    const steps = [...this.innerSteps(this.wins)];
     const everyMs = Math.min(Math.max(leaseMs / asking.perLease, asking.leastMs), asking.mostMs);
     const ageMs = (): number => election.now - this.since;
     const mayEnd = (): boolean => this.#mustResign || (this.#goal !== 'lead' && ageMs() >= briefLeases * leaseMs);
@@ -177,9 +249,12 @@ export class Candidate {
       const leaders = election.leaders.length;
       if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok')
         return process.ended.aborted;
-      if (yeses % yesesPerAct === 0 || this.replaced || leaders > 1) await this.#call(process, 'act', term, act);
+      if (yeses % yesesPerAct === 0 || this.replaced || election.isOverfull)
+        await this.#call(process, 'act', term, act);
       const leftMs = (options['work-ms'] ?? Infinity) - ageMs();
       if (mayEnd() || leftMs <= 0 || process.ended.aborted) return true;
+      const step = steps.length > 0 && ageMs() >= steps[0].age * leaseMs ? steps.shift() : undefined;
+      if (step && !(await this.#takeInnerStep(process, { client, owner }, step))) return true;
       // It is asked at once when a rival wins, so that even a short overlap shows.
       const restMs = Math.min(everyMs * (0.8 + 0.4 * context.control.random()), leftMs);
       await election.until(() => election.leaders.length > leaders || mayEnd(), restMs / election.setting.leaseMs);

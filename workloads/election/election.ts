@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { type Holder, mayCoexist } from '../../checker/guarantees/election/holders/coexist.ts';
 import { Candidate } from './candidate.ts';
 import type { Group } from './member.ts';
 import type { Setting } from './setting.ts';
@@ -37,6 +38,20 @@ export class Election {
     return this.candidates.filter(({ leads }) => leads);
   }
 
+  /** Whether more believe that they lead than may. */
+  get isOverfull(): boolean {
+    return !this.mayCoexist(this.leaders);
+  }
+
+  /** Whether the leaders leave no room for a client in this mode. */
+  isFullFor({ mode }: Holder): boolean {
+    return !this.mayCoexist([...this.leaders, { mode }]);
+  }
+
+  mayCoexist(holders: readonly Holder[]): boolean {
+    return mayCoexist(holders, this.setting.options.permits);
+  }
+
   /** From now on the candidate's messages are recorded. */
   watch(candidate: Candidate, role: 'victim' | 'rival'): Traffic {
     const traffic = new Traffic(candidate, role, this.key, this.setting);
@@ -47,8 +62,9 @@ export class Election {
   /** Call it after each change of a candidate's state. It returns once any fault that this has set off is in force. */
   async changed(): Promise<void> {
     if (this.over.aborted) return;
-    const isHeld = this.leaders.length > 0;
-    const faults = [...this.#watched.values()].flatMap((traffic) => traffic.update(isHeld) ?? []);
+    const faults = [...this.#watched].flatMap(
+      ([candidate, traffic]) => traffic.update(this.isFullFor(candidate)) ?? [],
+    );
     for (const listener of this.#listeners) listener();
     if (faults.length > 0) await Promise.all(faults);
   }

@@ -1,5 +1,8 @@
 import { leasesOnCas } from '../../adapters/cas-leases.ts';
 import type { AdapterClock, Elector, MetaStore } from '../../adapters/contract.ts';
+import { reentrant } from './holders/reentrant.ts';
+import { type SharedLeases, sharedLeases } from './holders/shared-leases.ts';
+import type { Options } from './options.ts';
 
 /** The share of the TTL for which a leader trusts its lease. The rest allows for clocks that run at different rates. */
 const trustedShare = 0.9;
@@ -16,8 +19,13 @@ interface HeldLease {
  * A sound election on any store with a CAS. The leader renews in the background, and steps down by its own monotonic
  * clock, counted from when it sent the last request that succeeded.
  */
-export function soundElector(store: Pick<MetaStore, 'get' | 'tryAcquire'>, clock: AdapterClock): Elector {
-  const leases = leasesOnCas(store, () => clock.now());
+export function soundElector(
+  store: Pick<MetaStore, 'get' | 'tryAcquire'>,
+  clock: AdapterClock,
+  { permits = 1, modes }: Partial<Options> = {},
+): Elector {
+  const isShared = permits > 1 || modes === 'read-write';
+  const leases: SharedLeases = isShared ? sharedLeases(store, clock.now, permits) : leasesOnCas(store, clock.now);
   const held = new Map<string, HeldLease>();
 
   async function renew(lease: HeldLease, key: string, owner: string, ttlMs: number): Promise<void> {
@@ -34,11 +42,11 @@ export function soundElector(store: Pick<MetaStore, 'get' | 'tryAcquire'>, clock
     }
   }
 
-  return {
-    async campaign(key, owner, ttlMs, signal) {
+  return reentrant({
+    async campaign(key, owner, ttlMs, signal, hold) {
       while (!signal.aborted) {
         const trustedUntil = clock.now() + trustedShare * ttlMs;
-        const grant = await leases.acquire(key, owner, ttlMs);
+        const grant = await leases.acquire(key, owner, ttlMs, hold?.mode);
         if (grant && trustedUntil - clock.now() > 2 * renewalShare * ttlMs) {
           const lease: HeldLease = { trustedUntil, resigned: new AbortController(), renewing: Promise.resolve() };
           lease.renewing = renew(lease, key, owner, ttlMs);
@@ -59,5 +67,5 @@ export function soundElector(store: Pick<MetaStore, 'get' | 'tryAcquire'>, clock
       await lease?.renewing;
       await leases.release(key, owner);
     },
-  };
+  });
 }

@@ -1,6 +1,8 @@
 // What the clients of one episode do. These steps arrange the situations in which locks fail. The judge relies on none of them.
 import type { Candidate } from './candidate.ts';
 import { Election } from './election.ts';
+import { modesOf } from './holders/modes.ts';
+import { situations, type Stage } from './holders/situations.ts';
 import type { Group } from './member.ts';
 import type { Script } from './script.ts';
 import type { Setting } from './setting.ts';
@@ -36,6 +38,8 @@ export class Episode {
   gaveUp = false;
   readonly #script: Script;
   readonly #rivals: Candidate[];
+  /** They hold all the permits of a semaphore but one, so that the others compete as for a plain lock. */
+  readonly #fillers: Candidate[];
   readonly #knowledge: Knowledge;
   readonly #takenOver = new AbortController();
   #rivalsMoved: Promise<void> | undefined;
@@ -48,6 +52,12 @@ export class Episode {
     this.#script = script;
     this.#rivals = this.election.candidates.filter((candidate) => candidate !== this.victim);
     for (const rival of this.#rivals) this.election.watch(rival, 'rival');
+    const { permits = 1, modes, reentrant } = setting.options;
+    this.#fillers = this.#rivals.splice(this.#rivals.length - permits + 1);
+    const wanted = (script.situation ? situations[script.situation].modes : script.modes) ?? ['write'];
+    for (const [at, candidate] of [this.victim, ...this.#rivals].entries())
+      candidate.wants = modes === 'read-write' ? (wanted[at] ?? wanted.at(-1)) : undefined;
+    if (reentrant === 'on' && !script.situation) this.victim.reenterAtTimes();
     this.#knowledge = knowledge;
     if (script.cancel) this.#cancelAt(script.cancel);
   }
@@ -59,16 +69,24 @@ export class Episode {
 
   /** Each client has one brief term, so that its connections are open and its code is loaded. */
   async warmUp(): Promise<void> {
-    for (const candidate of this.election.candidates) candidate.compete();
-    await this.#finishAll();
+    const { candidates, setting } = this.election;
+    for (const mode of modesOf(setting.options)) {
+      for (const candidate of this.#stuck ? [] : candidates) {
+        candidate.wants = mode;
+        candidate.compete();
+      }
+      await this.#leave(candidates);
+    }
   }
 
   /** Takes the steps that come before the script's phase, or into it if it is one that lasts. Returns whether they worked. */
   async prepare(termMayEnd?: () => boolean): Promise<boolean> {
     const { election, victim } = this;
-    const { phase, wins = 0, leases, rivals } = this.#script;
+    const { phase, wins = 0, leases, rivals, situation } = this.#script;
     const [first, ...others] = this.#rivals;
     await election.sleep(0.002 + (moment / 2) * election.setting.context.control.random());
+    if (!(await this.#hold(this.#fillers))) return false;
+    if (situation) return situations[situation].arrange(this.#stage()).then(() => !this.#stuck);
     for (let won = 0; won < wins; won++) {
       victim.compete();
       victim.finish();
@@ -77,8 +95,7 @@ export class Episode {
     if (phase === 'campaigning') return true;
 
     const holder = phase === 'waiting' || phase === 'taking-over' ? first : victim;
-    holder.compete();
-    if (!(await this.#waitFor(() => holder.leads, 'recovers'))) return false;
+    if (!(await this.#hold([holder]))) return false;
     if (holder === first) victim.compete();
     else first.compete();
     // A client that takes over, or a rival that is to leave the key free, must have nobody behind it yet.
@@ -127,17 +144,43 @@ export class Episode {
       const { losses } = victim;
       this.#rivals.at(-1)!.compete();
       const left = pastOneLease + this.#knowledge.waiterSilence - election.since(Math.max(healedAt, victim.since));
-      await election.until(() => !victim.leads || election.leaders.length > 1, left);
+      await election.until(() => !victim.leads || election.isOverfull, left);
       await this.#awaitNotice();
       if (victim.losses === losses) break;
     }
-    if (!this.#stuck) await this.#finishAll();
+    // The last permit must still be there at the end, so the others are given back after it.
+    await this.#leave([victim, ...this.#rivals]);
+    await this.#leave(this.#fillers);
   }
 
-  async #finishAll(): Promise<void> {
-    const { candidates } = this.election;
+  /** Returns whether they all came to lead. */
+  async #hold(candidates: readonly Candidate[]): Promise<boolean> {
+    if (this.#stuck) return false;
+    for (const candidate of candidates) candidate.compete();
+    return this.#waitFor(() => candidates.every(({ leads }) => leads), 'recovers');
+  }
+
+  async #leave(candidates: readonly Candidate[]): Promise<void> {
+    if (this.#stuck) return;
     for (const candidate of candidates) candidate.finish();
     await this.#waitFor(() => candidates.every(({ isIdle }) => isIdle), 'recovers');
+  }
+
+  #stage(): Stage {
+    const sleep = (leases: number) => this.election.sleep(this.#stuck ? 0 : leases);
+    return {
+      contenders: [this.victim, ...this.#rivals],
+      fillers: this.#fillers,
+      hold: async (...candidates) => void (await this.#hold(candidates)),
+      leave: (...candidates) => this.#leave(candidates),
+      queue: async (...candidates) => {
+        for (const candidate of this.#stuck ? [] : candidates) {
+          candidate.compete();
+          await sleep(1.5 * moment);
+        }
+      },
+      sleep,
+    };
   }
 
   #cancelAt(number: number): void {
@@ -175,7 +218,7 @@ export class Episode {
   /** A leader that was replaced is asked until it says no, or until it is overdue. */
   async #awaitNotice(): Promise<void> {
     const { election, victim } = this;
-    const noticed = (): boolean => election.leaders.length <= 1 && !(victim.leads && victim.replaced);
+    const noticed = (): boolean => !election.isOverfull && !(victim.leads && victim.replaced);
     if (noticed()) return;
     if (await (victim.asked ? this.#waitFor(noticed, 'loss-noticed') : election.until(noticed, overlapSeen))) return;
     victim.resign();
@@ -187,7 +230,7 @@ export class Episode {
     const { wins } = victim;
     const hasWon = (): boolean => victim.wins > wins;
     if (this.#rivals.some(({ isIdle }) => !isIdle)) {
-      const isTaken = (): boolean => election.leaders.length > 0 || election.candidates.every(({ isIdle }) => isIdle);
+      const isTaken = (): boolean => election.isFullFor({}) || [victim, ...this.#rivals].every(({ isIdle }) => isIdle);
       if (!(await this.#waitFor(isTaken, 'recovers'))) return;
       // What the victim sent late, or sends as it resigns, may harm that leader. The next renewal or poll shows it.
       await election.until(() => victim.state !== 'resigning', 1);

@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 const milliseconds = z.coerce.number().int().min(100).max(3_600_000).optional();
 
-export const options = z.object({
+const fields = z.object({
   keys: z.coerce
     .number()
     .int()
@@ -26,6 +26,20 @@ export const options = z.object({
     .enum(['on', 'off'])
     .default('on')
     .describe('whether a client resigns after it has lost the lead'),
+  permits: z.coerce
+    .number()
+    .int()
+    .min(1)
+    .max(20)
+    .optional()
+    .describe('how many clients may hold a key at once, for a semaphore'),
+  modes: z.enum(['exclusive', 'read-write']).optional().describe('whether clients campaign as readers and writers'),
+  reentrant: z.enum(['on', 'off']).optional().describe('whether a holder campaigns again for the key that it holds'),
+});
+
+export const options = fields.refine(({ permits = 1, modes }) => permits === 1 || modes !== 'read-write', {
+  path: ['permits'],
+  message: 'a read-write lock has no permits; leave out one of permits and modes',
 });
 
 export type Options = z.infer<typeof options>;

@@ -6,6 +6,8 @@ import type { PlannedFault } from '../../nemesis/schedule.ts';
 import type { RunControl } from '../control.ts';
 import type { EpisodesRequest, FaultsAndSteps } from '../workload.ts';
 import type { Task } from './enumerate.ts';
+import { canArrange } from './holders/situations.ts';
+import type { Options } from './options.ts';
 import { type Phase, phases, type Script, type Steps } from './script.ts';
 
 /**
@@ -40,7 +42,12 @@ export function searchPlan({ faults, timing, budgetMs, shard }: EpisodesRequest)
 }
 
 /** The episodes of a scenario, unless it is a plain one. Under a fault of servers they run side by side, and otherwise in turn. */
-export function tasksOf(steps: Steps, { faults, strikesServers }: RunControl, clients: number): Task[] | undefined {
+export function tasksOf(
+  steps: Steps,
+  { faults, strikesServers }: RunControl,
+  clients: number,
+  options: Options,
+): Task[] | undefined {
   const phase = faults.at(0)?.when?.phase as Phase | undefined;
   const named = faults.at(0)?.on?.find((target) => /^c\d/.test(target));
   const scripts = steps?.episodes ?? (phase && [{ phase, victim: Number(named?.slice(1) ?? 0) }]);
@@ -54,6 +61,10 @@ export function tasksOf(steps: Steps, { faults, strikesServers }: RunControl, cl
     leases: 0,
   });
   if (!scripts) return undefined;
+  for (const { situation } of scripts as Script[]) {
+    if (situation && !canArrange(situation, options, clients))
+      throw new Error(`the situation "${situation}" needs other options or more clients; see docs/shared-locks.md`);
+  }
   if (faults.some(strikesServers)) return [task(scripts, faults)];
   const left = [...faults];
   return scripts.map((script) => task([script], left.splice(0, script.faults ?? Infinity)));

@@ -1,5 +1,6 @@
 import type { Value } from '../../checker/history/history.ts';
 import type { EpisodeResult } from '../../checker/judgement.ts';
+import { slot } from '../../checker/slot.ts';
 import type { Mark } from '../../nemesis/nemesis.ts';
 import type { FaultsAndSteps } from '../workload.ts';
 import type { Task } from './enumerate.ts';
@@ -7,7 +8,7 @@ import { Episode } from './episode.ts';
 import { LiveJudge } from './live-judge.ts';
 import type { Group } from './member.ts';
 import { Learned } from './places.ts';
-import type { Steps } from './script.ts';
+import type { Script, Steps } from './script.ts';
 import type { Setting } from './setting.ts';
 
 /** Why a task is played. `of` has the first episode that each of its scripts had. */
@@ -54,8 +55,8 @@ const scenarioOf = (tasks: readonly Task[]): FaultsAndSteps<Steps> => ({
 /** Plays tasks on groups of clients, records them as episodes, and has each judged. */
 export class Player {
   readonly judge: LiveJudge;
-  /** For each kind of client. */
-  readonly learned: Learned[];
+  /** For each kind of client, in each mode. */
+  readonly #learned = new Map<string, Learned>();
   readonly #setting: Setting;
   /** The faults under which a leader has been seen never to notice its loss. That takes long to show, so once is enough. */
   readonly #unnoticed = new Set<string>();
@@ -64,7 +65,10 @@ export class Player {
   constructor(setting: Setting) {
     this.#setting = setting;
     this.judge = new LiveJudge(setting);
-    this.learned = setting.context.control.kinds.map(() => new Learned());
+  }
+
+  learnedOf({ victim, modes }: Pick<Script, 'victim' | 'modes'>): Learned {
+    return slot(this.#learned, `${victim} ${modes?.[0]}`, () => new Learned());
   }
 
   /** Returns whether any of its clients won. */
@@ -126,12 +130,16 @@ export class Player {
     const script = task.scripts[at];
     const clients = group.map(({ client }) => client.name);
     const longest = (phase: 'leading' | 'waiting'): number =>
-      Math.max(...this.learned.map((one) => one.gapIn(phase, leaseMs)));
+      Math.max(
+        ...(this.#learned.size > 0 ? [...this.#learned.values()] : [new Learned()]).map((one) =>
+          one.gapIn(phase, leaseMs),
+        ),
+      );
     const faults = task.faults.flatMap(({ fault }) => fault.split('+'));
     const isSettled = async (guarantee: string): Promise<boolean> => {
       const { kinds: broken } = await this.judge.judge(key, clients, false);
       const shown = broken.some((kind) => kind.startsWith(guarantee));
-      if (guarantee === 'recovers') return shown;
+      if (guarantee === 'recovers') return shown || broken.some((kind) => kind.startsWith('shares'));
       if (shown) this.#unnoticed.add(faults.join());
       return shown || (purpose !== 'confirm' && broken.length > 0 && this.#unnoticed.has(faults.join()));
     };

@@ -10,8 +10,8 @@ export interface Backlog {
   work(group: Group): Promise<void>;
 }
 
-/** A run has so many groups if it can use them, however busy the machine is. */
-const fewGroups = 4;
+/** A run has so many clients if it can use them, however busy the machine is. */
+const fewClients = 12;
 
 /** The groups of a run. It starts more of them for as long as that saves time, and the machine carries them. */
 export class Pool {
@@ -64,7 +64,7 @@ export class Pool {
     const savedMs = (backlog.leasesLeft() * leaseMs) / (started * (started + 1));
     if (started >= this.#most || savedMs < Math.max(this.#startMs, leaseMs / 2)) return false;
     const isCalm = context.clock.now() - this.#player.judge.stalledAt > leaseMs;
-    return started < fewGroups || (isCalm && context.control.hasRoom());
+    return started * context.clients.length < fewClients || (isCalm && context.control.hasRoom());
   }
 
   async #start(running: number): Promise<Group | undefined> {

@@ -66,7 +66,10 @@ export class Rounds {
     const election = (this.#election = new Election(key, this.#members, this.#setting));
     const { candidates } = election;
     const first = candidates[round % candidates.length];
-    for (const candidate of candidates) {
+    const { modes, reentrant } = this.#setting.options;
+    for (const [at, candidate] of candidates.entries()) {
+      if (modes === 'read-write') candidate.wants = (at + round) % 3 === 0 ? 'write' : 'read';
+      if (reentrant === 'on') candidate.reenterAtTimes();
       election.watch(candidate, 'victim');
       candidate.fieldsOf = (f) => this.#roleOf(candidate, f);
     }
@@ -130,7 +133,7 @@ export class Rounds {
     const waiters = candidates.filter((one) => one !== candidate && one.state === 'campaigning').length;
     const roles: Record<string, string | false> = {
       campaign: waiters === 0 && leaders.length === 0 && candidates.every(({ wins }) => wins === 0) && 'campaigner',
-      wait: leaders.length > 0 && 'waiter',
+      wait: election.isFullFor(candidate) && 'waiter',
       resign: candidate.state === 'resigning' && candidate.losses === 0 && waiters > 0 && 'resigner',
     };
     const role = f in roles ? roles[f] : waiters >= Math.min(2, candidates.length - 1) && 'leader';

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { situationNames } from './holders/situations.ts';
 
 /** What a client is doing. It is `campaigning` for a free key, and `taking-over` once the leader before it resigns. */
 export const phases = ['campaigning', 'waiting', 'taking-over', 'leading', 'resigning'] as const;
@@ -21,6 +22,13 @@ const script = z.strictObject({
   /** The victim cancels its campaign at this request of the phase or, with 0, once its rivals have queued. */
   cancel: count.optional(),
   identity: z.enum(['fresh', 'stable']).optional(),
+  /** With `modes=read-write`, the modes of the victim and then of its rivals. The last is also that of any further ones. */
+  modes: z
+    .array(z.enum(['read', 'write']))
+    .min(1)
+    .optional(),
+  /** Steps for several holders, which take the place of the usual ones. */
+  situation: z.enum(situationNames).optional(),
   /** How many of a scenario's faults belong to this episode. By default, all that are left. */
   faults: count.optional(),
 });

@@ -1,8 +1,11 @@
 // A run of episodes: learn the lock's requests, try each fault of clients at each of them, and then the faults of servers.
 import { duration } from '../../checker/history/duration.ts';
+import type { Mode } from '../../checker/guarantees/election/holders/coexist.ts';
 import type { PlannedFault } from '../../nemesis/schedule.ts';
 import { Enumerator, learning, type Task, underServerFault } from './enumerate.ts';
 import { usualPlaces } from './estimate.ts';
+import { besideReader, inAllModes, inMode, modesOf } from './holders/modes.ts';
+import { situationTasks } from './holders/situations.ts';
 import { Investigator } from './investigate.ts';
 import type { Group } from './member.ts';
 import { type Played, Player } from './player.ts';
@@ -13,6 +16,12 @@ import type { Setting } from './setting.ts';
 
 /** How many keys a fault of servers strikes at once. */
 const batch = { least: 3, most: 18 };
+
+/** A kind of client in one mode. Each has requests of its own, so each is learned and tried by itself. */
+interface Victim {
+  victim: number;
+  mode?: Mode;
+}
 
 export class EpisodeSearch implements Backlog {
   readonly #setting: Setting;
@@ -26,6 +35,8 @@ export class EpisodeSearch implements Backlog {
   /** A scenario's episodes, which take the place of all but the learning. */
   readonly #given: readonly Task[] | undefined;
   readonly #learning: ReturnType<typeof learning>;
+  readonly #victims: Victim[];
+  /** For each of the victims. */
   #enumerators: Enumerator[] = [];
   /** About how many leases the episodes will take, until they are known. */
   #guessedLeases = 0;
@@ -46,7 +57,10 @@ export class EpisodeSearch implements Backlog {
     this.#ofServers = faults.filter(control.strikesServers);
     this.#ofClients = faults.filter((fault) => !control.strikesServers(fault)).map(({ fault }) => fault);
     this.#queue = new TaskQueue(() => (this.#deadline - clock.now()) / setting.leaseMs);
-    this.#learning = control.kinds.flatMap((_, victim) => learning(victim));
+    this.#victims = control.kinds.flatMap((_, victim) => modesOf(setting.options).map((mode) => ({ victim, mode })));
+    this.#learning = this.#victims.flatMap(({ victim, mode }) =>
+      learning(victim).map((lesson) => ({ ...lesson, task: inMode(lesson.task, mode) })),
+    );
   }
 
   /** Returns how many episodes were planned. */
@@ -54,7 +68,7 @@ export class EpisodeSearch implements Backlog {
     const { control } = this.#setting.context;
     const guessed = this.#given
       ? []
-      : control.kinds.flatMap((_, victim) => this.#tasksOf(this.#enumerator(victim, usualPlaces)));
+      : this.#victims.flatMap((victim) => this.#tasksOf(victim, this.#enumerator(victim, usualPlaces)));
     this.#guessedLeases = guessed.reduce((sum, { leases }) => sum + leases, 0);
     this.#add(
       this.#learning.map(({ task }) => task),
@@ -78,17 +92,17 @@ export class EpisodeSearch implements Backlog {
   }
 
   async work(group: Group): Promise<void> {
-    const { healed, clock, control } = this.#setting.context;
+    const { healed, clock } = this.#setting.context;
     const queue = this.#queue;
     // With no fault to try, a budget is spent on the long term.
     const fillsBudget = this.#ofClients.length === 0 && this.#deadline < Infinity;
     const termMayEnd = (): boolean =>
       fillsBudget
         ? clock.now() >= this.#deadline - this.#setting.leaseMs
-        : queue.isEmpty || this.#pool.groups.length <= control.kinds.length;
+        : queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
     for (
       let task;
-      (task = await queue.take(() => this.#pool.groups.length > control.kinds.length)) && !healed.aborted;
+      (task = await queue.take(() => this.#pool.groups.length > this.#victims.length)) && !healed.aborted;
       queue.done()
     ) {
       const lesson = this.#learning.find((one) => one.task === task);
@@ -118,9 +132,10 @@ export class EpisodeSearch implements Backlog {
     );
   }
 
-  #enumerator(victim: number, places = this.#player.learned[victim].places(this.#setting.leaseMs)): Enumerator {
+  #enumerator({ victim, mode }: Victim, guessedPlaces?: typeof usualPlaces): Enumerator {
     const { options, leaseMs } = this.#setting;
-    const renewalGap = this.#player.learned[victim].gapIn('leading', leaseMs);
+    const learned = this.#player.learnedOf({ victim, modes: mode && [mode] });
+    const [places, renewalGap] = [guessedPlaces ?? learned.places(leaseMs), learned.gapIn('leading', leaseMs)];
     const { second } = this.#steps;
     return new Enumerator({
       chosen: this.#ofClients,
@@ -133,15 +148,17 @@ export class EpisodeSearch implements Backlog {
     });
   }
 
-  #tasksOf(enumerator: Enumerator): Task[] {
+  #tasksOf({ victim, mode }: Victim, enumerator: Enumerator): Task[] {
+    const { options, context } = this.#setting;
     const { only } = this.#steps;
-    const worksOn = this.#setting.options['work-ms'] === undefined;
-    return enumerator
-      .tasks()
-      .filter(
-        ({ nemesis, place, wholeRun }) =>
-          (only?.includes(`${nemesis}/${place!.phase}`) ?? true) && (worksOn || !wholeRun),
-      );
+    const worksOn = options['work-ms'] === undefined;
+    const usual = enumerator.tasks();
+    const further =
+      mode === 'read' ? usual.flatMap(besideReader) : situationTasks(options, context.clients.length, victim);
+    return [...usual.map((task) => inMode(task, mode)), ...further].filter(
+      ({ nemesis, place, wholeRun }) =>
+        (only?.includes(`${nemesis}/${place!.phase}`) ?? true) && (worksOn || !wholeRun),
+    );
   }
 
   #add(tasks: readonly Task[], required = false): void {
@@ -154,17 +171,20 @@ export class EpisodeSearch implements Backlog {
   }
 
   #learn({ episode: { traffic }, task }: Played, lesson: ReturnType<typeof learning>[number]): void {
-    const { context, leaseMs } = this.#setting;
-    this.#player.learned[task.scripts[0].victim!].add(traffic.stays, lesson.teaches);
+    const { leaseMs } = this.#setting;
+    this.#player.learnedOf(task.scripts[0]).add(traffic.stays, lesson.teaches);
     const [first, second] = traffic.stays;
     if (first?.phase === 'campaigning' && second)
       this.#opening = Math.max(this.#opening, (2 * (second.beganAt - first.beganAt)) / leaseMs);
     this.#learning.splice(this.#learning.indexOf(lesson), 1);
     if (this.#learning.length > 0 || this.#given) return;
 
-    this.#enumerators = context.control.kinds.map((_, victim) => this.#enumerator(victim));
-    const tasks = this.#enumerators.flatMap((enumerator) => this.#tasksOf(enumerator)).sort((a, b) => a.rank - b.rank);
+    this.#enumerators = this.#victims.map((victim) => this.#enumerator(victim));
+    const tasks = this.#victims
+      .flatMap((victim, at) => this.#tasksOf(victim, this.#enumerators[at]))
+      .sort((a, b) => a.rank - b.rank);
     const firsts = this.#ofClients.flatMap((name) => tasks.find(({ nemesis }) => nemesis === name) ?? []);
+    firsts.push(...tasks.filter(({ scripts }) => scripts[0].situation));
     this.#add(firsts, true);
     this.#add(tasks.filter((one) => !firsts.includes(one)));
     this.#guessedLeases = 0;
@@ -173,9 +193,10 @@ export class EpisodeSearch implements Backlog {
 
   #follow({ task, episode: { traffic, struckAt }, outcome }: Played): void {
     if (!task.followed || struckAt === undefined || outcome !== 'passed') return;
-    const victim = task.scripts[0].victim!;
-    const requests = this.#player.learned[victim].newAmong(traffic.requests, struckAt);
-    this.#add(this.#enumerators[victim].following(task, requests));
+    const [script] = task.scripts;
+    const requests = this.#player.learnedOf(script).newAmong(traffic.requests, struckAt);
+    const at = this.#victims.findIndex(({ victim, mode }) => victim === script.victim && mode === script.modes?.[0]);
+    this.#add(this.#enumerators[at].following(task, requests));
   }
 
   async #playGiven(tasks: readonly Task[]): Promise<void> {
@@ -187,7 +208,8 @@ export class EpisodeSearch implements Backlog {
   async #playOnServers(fault: PlannedFault): Promise<void> {
     await this.#pool.growTo(batch.least);
     const count = Math.min(Math.max(batch.least, this.#pool.groups.length), batch.most);
-    await this.#playAlone(underServerFault(fault, count, this.#setting.context.clients.length), true);
+    const task = underServerFault(fault, count, this.#setting.context.clients.length);
+    await this.#playAlone(inAllModes(task, modesOf(this.#setting.options)), true);
   }
 
   /** Plays a task's scripts with nothing else beside them, as many at a time as there are groups. */

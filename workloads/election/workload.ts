@@ -18,8 +18,9 @@ export const election: Workload<Options, Steps> = {
   options,
   clients: {
     count: { usual: 5, least: 2, most: 100 },
+    further: ({ permits = 1 }) => permits - 1,
     can: ['crash', 'move-clock'],
-    elector: ({ store, clock }) => soundElector(store, clock),
+    elector: ({ store, clock, options: settings }) => soundElector(store, clock, options.parse(settings)),
   },
   faults: {},
   episodes: { clients: 3, steps, search: searchPlan, again: scenarioOf },
@@ -39,14 +40,14 @@ export const election: Workload<Options, Steps> = {
   async run(plan, context, chosen) {
     const { clients, recoveryMs, timing, control } = context;
     const { ttlMs, takeoverMs } = timing;
-    const workMs = chosen['work-ms'];
+    const { 'work-ms': workMs, permits } = chosen;
     const setting = { context, options: chosen, resource: new Resource(), leaseMs: Math.max(ttlMs, takeoverMs ?? 0) };
-    const episodes = plan?.search ?? tasksOf(plan, control, clients.length);
+    const episodes = plan?.search ?? tasksOf(plan, control, clients.length, chosen);
     const search = episodes && new EpisodeSearch(setting, episodes);
     clients[0].log({
       f: 'bounds',
       key: 'k0',
-      value: { recoveryMs, ...(takeoverMs && { takeoverMs }), ...(workMs && { workMs }) },
+      value: { recoveryMs, ...(takeoverMs && { takeoverMs }), ...(workMs && { workMs }), ...(permits && { permits }) },
     });
     const planned = await (search ?? new Rounds(setting)).run();
     clients[0].log({ f: 'end', key: 'k0', value: planned === undefined ? null : { planned } });

@@ -23,12 +23,18 @@ export interface WorkloadInputs {
 /** By one client, in a workload that gives no estimate of its own. */
 const usualCallsPerTtl = 40;
 
-function clientsOf({ name, clients: own, episodes }: Workload, { request, scenario }: WorkloadInputs): number {
-  const { usual = defaults.clients, least = 1, most = Infinity } = own?.count ?? {};
+function clientsOf(
+  { name, clients: own, episodes }: Workload,
+  options: unknown,
+  { request, scenario }: WorkloadInputs,
+): number {
+  const { usual = defaults.clients, least: fewest = 1, most = Infinity } = own?.count ?? {};
+  const further = own?.further?.(options) ?? 0;
+  const least = fewest + further;
   const ofEpisode = scenario && isPlain(scenario) ? undefined : episodes?.clients;
-  const clients = request.clients ?? scenario?.clients ?? ofEpisode ?? usual;
+  const clients = request.clients ?? scenario?.clients ?? (ofEpisode ?? usual) + further;
   if (clients >= least && clients <= most) return clients;
-  const problem = `${name} runs with ${least} to ${most} clients, not ${clients}`;
+  const problem = `${further > 0 ? 'with these options ' : ''}${name} runs with ${least} to ${most} clients, not ${clients}`;
   throw request.clients === undefined && scenario ? scenario.errorAt(['clients'], problem) : new Error(problem);
 }
 
@@ -92,7 +98,7 @@ export function resolveWorkload(definition: Workload, inputs: WorkloadInputs, su
   const { name } = definition;
   const underFaults = definition.faults !== false;
   const options = parseSettings(definition.options, settings);
-  const clients = clientsOf(definition, inputs);
+  const clients = clientsOf(definition, options, inputs);
   const facts = faultFactsOf(store, definition, clients, !scenario && !request.nemesis);
   const chosen = scenario ? scenarioFaults(scenario, facts) : chooseFaults(request.nemesis, facts);
   if (!underFaults && request.workload !== undefined && request.nemesis?.length) {

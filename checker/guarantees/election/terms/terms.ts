@@ -91,6 +91,11 @@ function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturb
   const believedUntil = checked ? (lastYes ? believedAt(lastYes) : -Infinity) : Infinity;
   const until = Math.min(believedUntil, endedAt);
   const excuses = freezes.excusesOf(campaign, endedAt);
+  // While a holder waits to re-enter, it does no work.
+  const idle = [
+    ...excuses,
+    ...campaign.reentries.map(({ calledAt, returnedAt }) => ({ from: calledAt, to: returnedAt })),
+  ];
   const certain = until >= wonAt ? [{ from: wonAt, to: until }] : [];
   return {
     ...campaign,
@@ -102,7 +107,7 @@ function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturb
     excuses,
     certainUntil: until >= wonAt ? until : undefined,
     // A single yes at the very moment of the win counts, although it has no length.
-    unexcused: excuses.length === 0 ? certain : certain.flatMap((span) => uncovered(span, excuses)),
+    unexcused: idle.length === 0 ? certain : certain.flatMap((span) => uncovered(span, idle)),
   };
 }
 

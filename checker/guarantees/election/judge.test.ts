@@ -237,6 +237,14 @@ describe('loss-noticed', () => {
     expect(statusOf('loss-noticed', leader, successor, paused, faults)).toBe(status);
   });
 
+  test('a win that came of a fault does not replace a leader that no fault touched', () => {
+    const falseWin = [
+      term('c1', 2000, { asked: 1500, yes: [2100], resign: 2101 }),
+      fault('lost-reply', 'c1', 1600, 1700),
+    ];
+    expect(anomalies('loss-noticed', believes(9000), ...falseWin)).toEqual([]);
+  });
+
   test('a win that arrives late does not replace the real leader', () => {
     const late = term('c1', 2000, { asked: 10, no: 2001 });
     expect(anomalies('loss-noticed', believes(9000), late, fault('slow-reply', 'c1', 5, 1999))).toEqual([]);

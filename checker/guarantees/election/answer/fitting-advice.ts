@@ -64,7 +64,8 @@ export class Adviser {
     const wasHeldUp = faultsOn(ofKey, breach.clients[0], lately).some(({ kind }) => kind === 'link');
     if (anomaly === 'falling-token' && breach.excess < Infinity && wasHeldUp) return causes.lateGrant;
     const isFalse =
-      anomaly === 'unnoticed-loss' && this.#overlaps.some((one) => one.ofKey === ofKey && this.#wasFalseWin(one));
+      anomaly === 'unnoticed-loss' &&
+      this.#overlaps.some((one) => one.ofKey === ofKey && this.#fitting(one) === causes.falseWin);
     return isFalse ? causes.falseWin : undefined;
   }
 

@@ -113,12 +113,16 @@ function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturb
 
 /**
  * A win that returns later may still have been granted earlier, if its reply was slow. It was not if it was asked for
- * later, or has the higher token, or if nothing could have held it up for much of a lease.
+ * later, or has the higher token, or if nothing could have held it up for much of a lease. A win that came of
+ * a fault of its client may be false, so it does not show that an untouched leader was replaced.
  */
 function grantedAfter(later: Term, term: Term, disturbances: Disturbances): boolean {
-  if (later.call > term.return) return true;
   if (later.token && term.token && compareTokens(later.token, term.token) > 0) return true;
   const open = { from: later.calledAt, to: later.returnedAt };
+  const wasTouched = ({ client, calledAt }: Term) =>
+    disturbances.faults([client], { ...open, from: calledAt }).length > 0;
+  if (term.endedAt > open.to && wasTouched(later) && !wasTouched(term)) return false;
+  if (later.call > term.return) return true;
   const stalls = disturbances.stalls([later.client], open).filter((stall) => lengthOf(stall) >= later.ttl / 2);
   return ![...disturbances.faults([later.client], open), ...stalls].some(({ from }) => from < term.returnedAt);
 }

@@ -69,7 +69,11 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
     [...faults.filter((fault) => touches(fault, late.client)), ...longStalls(late.client)].some(
       ({ from, to }) => to > late.asked && from < term.won,
     );
-  const replaces = (b, a) => b.won > a.won && (b.asked > a.won || b.token > a.token || !delayed(b, a));
+  const touchedBy = (term, at) =>
+    faults.some((one) => touches(one, term.client) && one.from < at && one.to > term.asked);
+  const mayBeFalse = (b, a) => leads(a, b.won) && touchedBy(b, b.won) && !touchedBy(a, b.won);
+  const replaces = (b, a) =>
+    b.won > a.won && (b.token > a.token || (!mayBeFalse(b, a) && (b.asked > a.won || !delayed(b, a))));
   const replacedAt = (a) => Math.min(...pairs.filter(([one, b]) => one === a && replaces(b, a)).map(([, b]) => b.won));
   const sinceWin = (term) => stretches((at) => counts(term, at)).find(({ from }) => from === term.won);
   const ledBefore = (a, b) => sinceWin(a)?.to < sinceWin(b)?.from;

@@ -36,6 +36,8 @@ export interface Violation {
   overlap?: { ms: number; bounded: boolean };
   /** About the shortest fault that still caused this kind of violation. */
   shortestFaultMs?: number;
+  /** How many of its kind the history has, if some of them are not listed. */
+  total?: number;
   /** How many episodes showed this anomaly. */
   episodes?: number;
   /** The indexes of the marks that start the faults of its story. By default those are all the faults of its time. */
@@ -97,6 +99,10 @@ export interface EpisodeResult {
   variant: string;
   /** `doubtful`: stalls could explain a violation. `missed`: a fault never landed. `unfinished`: it was cut short. */
   outcome: 'passed' | 'broken' | 'doubtful' | 'missed' | 'unfinished';
+  /** The outcome by which it is counted, once its repeats are taken into account. */
+  finalOutcome: EpisodeResult['outcome'];
+  /** The first words of the request at its place, where the protocol is text. */
+  words?: string;
   /** Each kind of violation that it showed, as `guarantee/anomaly`. */
   kinds: string[];
   /** Whether its clients or the store stalled for long enough to explain a violation. */

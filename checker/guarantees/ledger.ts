@@ -32,6 +32,11 @@ class Sample<Case extends { explanation: string }> {
     this.#cases.push(describe());
   }
 
+  /** How many there are, if some are not listed. */
+  total(): { total?: number } {
+    return this.#unlisted === 0 ? {} : { total: this.#cases.length + this.#unlisted };
+  }
+
   cases(): Case[] {
     if (this.#unlisted === 0) return this.#cases;
     const last = this.#cases.at(-1)!;
@@ -99,7 +104,9 @@ export class Ledger<Guarantee extends string> {
   }
 
   result(): JudgeResult {
-    const violations = [...this.#violations.values()].flatMap((sample) => sample.cases());
+    const violations = [...this.#violations.values()].flatMap((sample) =>
+      sample.cases().map((one) => ({ ...one, ...sample.total() })),
+    );
     return {
       guarantees: [...this.#results.values()],
       violations: [...this.#results.keys()].flatMap((name) => violations.filter(({ guarantee }) => guarantee === name)),

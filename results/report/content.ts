@@ -1,6 +1,6 @@
 // What the writer hands to the page. A place `at` is in nanoseconds, or in events where the history has no times.
 import type { Outcome } from '../../checker/history/history.ts';
-import type { Advice, EpisodeResult, Verdict } from '../../checker/judgement.ts';
+import type { Advice, EpisodeResult, Verdict, Violation } from '../../checker/judgement.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../checker/terms.ts';
 import type { Comparison } from '../compare/comparison.ts';
 import type { Matrix, ShownGuarantee } from '../gate/matrix.ts';
@@ -117,9 +117,7 @@ export interface ShownFault extends Stretch {
   healed: boolean;
 }
 
-export interface Evidence {
-  guarantee: string;
-  anomaly: string;
+export interface Evidence extends Pick<Violation, 'guarantee' | 'anomaly' | 'overlap' | 'shortestFaultMs'> {
   /** `guarantee/anomaly` */
   kind: string;
   headline: string;
@@ -127,8 +125,6 @@ export interface Evidence {
   when?: Stretch;
   /** The faults that can have caused it. A file does not say. */
   faults?: string[];
-  /** What helps to choose a setting, such as the shortest fault that causes it, as clauses. */
-  facts: string[];
   /** How many of its kind the history has, listed or not. */
   total: number;
   /** The position of its episode. */

@@ -5,7 +5,6 @@ import type { Advice, Judge, Violation } from '../../checker/judgement.ts';
 import type { Terms } from '../../checker/terms.ts';
 import { acceptanceOf } from '../render/run-text.ts';
 import { faultsDuring, storyOf } from '../render/story.ts';
-import { duration } from '../render/wording.ts';
 import type { RunViolation } from '../store/run-record.ts';
 import { pictureOf } from './charts/picture.ts';
 import type { EpisodeGrid, Evidence } from './content.ts';
@@ -21,7 +20,7 @@ export interface EvidenceSource {
   isRun: boolean;
   episodes?: EpisodeGrid;
   /** The line that runs a violation's own command or, without one, that repeats the whole history. */
-  again(command?: string[]): string | undefined;
+  again(violation: Partial<RunViolation>): string | undefined;
 }
 
 /** What the judge says of this case, completed by what it says of the anomaly and of the guarantee. */
@@ -55,14 +54,7 @@ function whenOf({ time, overlap, story }: Violation): Evidence['when'] {
   return from === undefined ? undefined : { from, to: from + (overlap?.ms ?? 0) * 1e6 };
 }
 
-function factsOf({ overlap, shortestFaultMs }: Violation): string[] {
-  return [
-    overlap && (overlap.bounded ? 'the overlap ended by itself' : 'the overlap did not end by itself'),
-    shortestFaultMs !== undefined && `a fault of about ${duration(shortestFaultMs * 1e6)} is enough`,
-  ].filter((fact) => typeof fact === 'string');
-}
-
-/** One violation as the page shows it: in words, as a picture, and with advice. */
+/** One violation as the page shows it: in words, as a picture, and with advice. The judge `listed` so many of its kind. */
 export function evidenceOf(
   violation: Violation & Partial<RunViolation>,
   source: EvidenceSource,
@@ -88,10 +80,11 @@ export function evidenceOf(
     headline,
     when: whenOf(violation),
     faults: violation.faults ?? violation.faultsBefore,
-    facts: factsOf(violation),
-    total: violation.episodes ?? listed,
+    overlap: violation.overlap,
+    shortestFaultMs: violation.shortestFaultMs,
+    total: violation.episodes ?? violation.total ?? listed,
     episode: episode >= 0 ? episode : undefined,
-    again: source.again(violation.command),
+    again: source.again(violation),
     explanation: [explanation, ...(accepted === undefined ? acceptanceOf(violation) : [])].join(' '),
     advice: adviceFor(source.judge, violation),
     status: source.isRun ? (accepted === undefined ? 'new' : 'accepted') : undefined,

@@ -1,14 +1,14 @@
 import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
 import type { History } from '../../checker/history/history.ts';
-import type { Judge, Judgement } from '../../checker/judgement.ts';
+import type { Judge, Judgement, Violation } from '../../checker/judgement.ts';
 import type { Terms } from '../../checker/terms.ts';
 import { assessRun } from '../gate/gate.ts';
 import { shownGuaranteesOf } from '../gate/matrix.ts';
 import { sentencesOf } from '../gate/reasons.ts';
 import { againOf, caveatsOf, provenanceOf, needsOf, storeOf, workloadOf } from '../render/run-text.ts';
-import { newFirst } from '../render/violation-order.ts';
+import { byKind, newFirst } from '../render/violation-order.ts';
 import { count, duration, timingRows } from '../render/wording.ts';
-import type { RunRecord } from '../store/run-record.ts';
+import type { RunRecord, RunViolation } from '../store/run-record.ts';
 import { gridOf } from './charts/episodes.ts';
 import { figureOf, figuresOf } from './charts/figures.ts';
 import { loadOf } from './charts/load.ts';
@@ -124,17 +124,11 @@ export async function sectionOf(reported: ReportedHistory, allowance: number): P
   const orders = judgement.order?.().values() ?? [];
   const timeline = await packTimeline({ operations, axis, clients, keys, named, orders, allowance });
   const chart = terms && chartOf(terms, keys, named);
-  const episodes = judgement.episodes && gridOf(judgement.episodes);
-  const again = (command?: string[]) => (isRun && command ? againOf({ ...reported.record, command }) : heading.again);
+  const episodes = judgement.episodes && gridOf(judgement.episodes, isRun ? reported.record.nemesis.onServers : []);
+  const again = (violation: Partial<RunViolation>) => (isRun ? againOf(reported.record, violation) : heading.again);
   const source = { operations, windows, axis, judge, terms, isRun, episodes, again };
-  const violations = judgement.violations.map((violation) =>
-    evidenceOf(
-      violationFromOrigin(violation, origin),
-      source,
-      judgement.violations.filter(
-        (other) => other.guarantee === violation.guarantee && other.anomaly === violation.anomaly,
-      ).length,
-    ),
+  const violations = byKind<Violation>(judgement.violations).flatMap((ofKind) =>
+    ofKind.map((violation) => evidenceOf(violationFromOrigin(violation, origin), source, ofKind.length)),
   );
   // Two leases can outlast the last event, and the chart should show that they overlap.
   const { from, to } = axis.whole;

@@ -4,29 +4,24 @@ import { beforeEach, expect, test } from 'vitest';
 import { historyOf } from '../../checker/history/pairing.ts';
 import { fencepost, scratch } from '../../testing/cli.ts';
 import { printable } from '../render/printable.ts';
-import { eventually, needsChromium, open, pixelsOf, textOf } from '../testing/browser.ts';
+import {
+  eventually,
+  expectToFit,
+  isOnScreen,
+  needsChromium,
+  open,
+  phoneAtNight,
+  pixelsOf,
+  printedText,
+  textOf,
+} from '../testing/browser.ts';
 import { call, checked, dualOwnership, historyFrom, twoLeaders, writes } from '../testing/histories.ts';
 import { reportOn, reportOnFiles, reportOnRuns } from '../testing/reports.ts';
 import { broken, hostile, savedRun, twoOwners } from '../testing/saved-runs.ts';
 
 beforeEach(needsChromium);
 
-const phoneAtNight = { viewport: { width: 375, height: 700 }, colorScheme: 'dark' };
-
 const accepted = { ...twoOwners, accepted: `Redis does this ${hostile}` };
-
-async function expectToFit(page) {
-  await page.locator('h1').waitFor();
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
-}
-
-const isOnScreen = (locator) =>
-  eventually(() =>
-    locator.evaluate((element) => {
-      const { top, bottom } = element.getBoundingClientRect();
-      return top >= 0 && bottom <= innerHeight;
-    }),
-  );
 
 /** Six workloads under five faults. The last run breaks three guarantees, each twice. */
 function suite() {
@@ -43,7 +38,8 @@ function suite() {
   );
   const { workload, nemesis, landed } = runs.pop().record;
   const violations = [...guarantees, ...guarantees].map((guarantee) => ({ ...twoOwners, guarantee }));
-  return [...runs, broken([...violations, ...violations], { workload, nemesis, landed })];
+  const numbered = [...violations, ...violations].map((one, n) => ({ ...one, explanation: `This is number ${n}.` }));
+  return [...runs, broken(numbered, { workload, nemesis, landed })];
 }
 
 test('a run whose violations are all accepted opens with the pass and its reason, alone or in a suite', async () => {
@@ -95,7 +91,7 @@ test('on a phone, every cell of a suite is in view and names its fault', async (
 });
 
 test.for(['#run=29', ''])(
-  'printed from a dark screen, the page "%s" is light and has every violation open',
+  'printed from a dark screen, the page "%s" is light and its PDF has every violation',
   async (fragment) => {
     const page = await open(await reportOnRuns(suite()), fragment, { colorScheme: 'dark' });
     await page.locator('h1').waitFor();
@@ -106,7 +102,9 @@ test.for(['#run=29', ''])(
     const onScreen = await page.evaluate(look);
     // This listener comes after the page's own, so it sees what goes to the printer.
     await page.evaluate(`addEventListener('beforeprint', () => (window.printed = (${look.toString()})()))`);
-    await page.pdf();
+    const text = await printedText(page);
+    expect(new Set(text.match(/This is number \d+/g)).size).toBe(12);
+    expect(text.match(/run it again/gi)).toHaveLength(12);
     expect(await page.evaluate('window.printed')).toEqual({ open: 12, text: 'rgb(23, 27, 34)' });
     await eventually(() => page.evaluate(look)).toEqual(onScreen);
   },

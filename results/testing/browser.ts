@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -5,11 +6,16 @@ import { chromium } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { needs } from '../../testing/needs.ts';
 
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, 'chromium'))
-  .find((path) => existsSync(path));
+const onPath = (program) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, program))
+    .find((path) => existsSync(path));
 
-export const needsChromium = needs('chromium on the PATH', executablePath);
+const executablePath = onPath('chromium');
+
+export const needsChromium = needs('chromium and pdftotext on the PATH', executablePath && onPath('pdftotext'));
+
+export const phoneAtNight = { viewport: { width: 375, height: 700 }, colorScheme: 'dark' };
 
 let launching;
 afterAll(async () => (await launching)?.close());
@@ -50,4 +56,23 @@ export function pixelsOf(canvas, ink) {
     for (let i = 0; i < data.length; i += 4) found += data[i] === red && data[i + 1] === green && data[i + 2] === blue;
     return found;
   }, ink);
+}
+
+export async function expectToFit(page) {
+  await page.locator('h1').waitFor();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth - innerWidth)).toBe(0);
+}
+
+export const isOnScreen = (locator) =>
+  eventually(() =>
+    locator.evaluate((element) => {
+      const { top, bottom } = element.getBoundingClientRect();
+      return top >= 0 && bottom <= innerHeight;
+    }),
+  );
+
+/** The text of the page's own PDF, on one line. */
+export async function printedText(page) {
+  const input = await page.pdf();
+  return execFileSync('pdftotext', ['-raw', '-', '-'], { input, encoding: 'utf8' }).replace(/\s+/g, ' ');
 }

@@ -87,3 +87,22 @@ test('--require is exit 3 for a guarantee that was not tested, and exit 2 for a 
     { exitCode: 2, stderr: expect.stringContaining('no guarantee "linearizable"') },
   ]);
 });
+
+test('--compare exits with 1 only in the direction in which a violation came, and takes a shrunk run as it was at first', async () => {
+  const cwd = scratch();
+  const sound = staleReads.filter((word) => !['--set', 'reads=serializable'].includes(word));
+  await Promise.all([
+    fencepost([...sound, '--out', 'sound'], { cwd }),
+    fencepost([...staleReads, '--out', 'stale'], { cwd }),
+  ]);
+  const compared = (...args) => fencepost(['report', ...args, '--compare'], { cwd });
+  const [worse, better, alone] = await Promise.all([
+    compared('sound', 'stale'),
+    compared('stale', 'sound', '--json'),
+    compared('sound'),
+  ]);
+  expect(worse).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/worse +cas +linearizable.* came/) });
+  expect([better.exitCode, jsonLines(better.stdout)[0].rows[0].note]).toEqual([0, 'went']);
+  expect(readFileSync(join(cwd, jsonLines(better.stdout)[0].report), 'utf8')).not.toContain('Shrunk from');
+  expect(alone).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('takes two folders') });
+});

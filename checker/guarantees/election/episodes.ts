@@ -42,7 +42,7 @@ function didAllLand(ofKey: EpisodeKey): boolean {
 const isCounted = ({ purpose }: Episode['plan']): boolean => purpose === 'learn' || purpose === 'try';
 
 export class EpisodeOutcomes {
-  readonly #results = new Map<KeyElection, EpisodeResult>();
+  readonly #results = new Map<KeyElection, Omit<EpisodeResult, 'finalOutcome'>>();
   /** By the key of the episode that they repeat, in their order. */
   readonly #repeats = new Map<string, EpisodeKey[]>();
   readonly #keys: EpisodeKey[];
@@ -63,6 +63,7 @@ export class EpisodeOutcomes {
       const withoutBreach = !finished ? 'unfinished' : didAllLand(ofKey) ? 'passed' : 'missed';
       this.#results.set(ofKey, {
         ...plan,
+        words: ofKey.episode.words,
         outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
         kinds: [...new Set(sure.map(kindOf))],
         stalled: doubtful.length > 0 || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
@@ -80,7 +81,7 @@ export class EpisodeOutcomes {
       planned: Math.max(planned ?? 0, outcomes.length),
       run: outcomes.filter((outcome) => outcome !== 'missed' && outcome !== 'unfinished').length,
       broken: outcomes.filter((outcome) => outcome === 'broken').length,
-      all: [...this.#results.values()],
+      all: [...this.#results].map(([ofKey, result]) => ({ ...result, finalOutcome: this.#outcomeWithRepeats(ofKey) })),
     };
   }
 

@@ -12,7 +12,7 @@ const phaseOf = ({ place }: EpisodeResult): string => place?.phase.replaceAll('-
 function descriptionOf(episode: EpisodeResult): string {
   const { purpose, of, place, faults, variant } = episode;
   const where = place && (place.number === 0 ? `at the start of` : `at the ${messageOf(place.number)} while`);
-  const done = [faults.join(', then ') || 'no fault', where, phaseOf(episode)].filter(Boolean).join(' ');
+  const done = [faults.join('+') || 'no fault', where, phaseOf(episode), variant && `(${variant})`];
   const why = {
     'warm-up': 'to warm the clients up',
     learn: "to learn the lock's messages",
@@ -21,26 +21,31 @@ function descriptionOf(episode: EpisodeResult): string {
     confirm: `to confirm ${of} on fresh clients`,
     shorten: `to try ${of} with a shorter fault`,
   };
-  return [done, variant, why[purpose]].filter(Boolean).join(', ');
+  return [done.filter(Boolean).join(' '), why[purpose]].filter(Boolean).join(', ');
 }
 
-/** An episode that proved nothing is shown by the outcome of its last repeat. */
+/** An episode that counts is shown as it counts, with what its repeats showed. */
 function shownEpisodes(all: readonly EpisodeResult[]): ShownEpisode[] {
   return all.map((episode) => {
-    const related = [...all.keys()].filter((at) => all[at].of === episode.key || all[at].key === episode.of);
-    const repeat = all.findLast(({ purpose, of }) => purpose === 'repeat' && of === episode.key);
-    const { outcome, kinds } = episode.outcome === 'broken' ? episode : (repeat ?? episode);
-    return { key: episode.key, victim: episode.victim, outcome, kinds, description: descriptionOf(episode), related };
+    const { key, victim, purpose, of } = episode;
+    const related = [...all.keys()].filter((at) => all[at].of === key || all[at].key === of);
+    const attempts = [episode, ...all.filter((other) => other.purpose === 'repeat' && other.of === key)];
+    const outcome = purpose === 'repeat' ? episode.outcome : episode.finalOutcome;
+    const kinds = [...new Set(attempts.flatMap((attempt) => attempt.kinds))];
+    return { key, victim, outcome, kinds, description: descriptionOf(episode), related };
   });
 }
 
 const columnOf = ({ faults }: EpisodeResult): string => faults[0] ?? 'none';
 
 /** The grid has the episodes that count. The others are reached from those that they look into. */
-export function gridOf({ planned, run, broken, all }: Episodes): EpisodeGrid {
+export function gridOf({ planned, run, broken, all }: Episodes, onServers: readonly string[] = []): EpisodeGrid {
   const counted = [...all.entries()].filter(([, { purpose }]) => purpose === 'learn' || purpose === 'try');
   const faults = [...new Set(counted.map(([, episode]) => columnOf(episode)))].sort(
-    (a, b) => Number(b === 'none') - Number(a === 'none') || a.localeCompare(b),
+    (a, b) =>
+      Number(b === 'none') - Number(a === 'none') ||
+      Number(onServers.includes(a)) - Number(onServers.includes(b)) ||
+      a.localeCompare(b),
   );
   const phases = ['campaigning', 'waiting', 'taking over', 'leading', 'resigning'];
   const rank = (episode: EpisodeResult): number => phases.indexOf(phaseOf(episode)) + 1 || phases.length + 1;
@@ -51,9 +56,10 @@ export function gridOf({ planned, run, broken, all }: Episodes): EpisodeGrid {
   const rows: EpisodeGrid['rows'] = [];
   for (const [position, episode] of counted) {
     const { place } = episode;
-    const [phase, message] = [phaseOf(episode), place ? messageOf(place.number) : 'at no message'];
+    const [phase, message] = [phaseOf(episode), place ? messageOf(place.number) : 'at no one message'];
     if (rows.at(-1)?.phase !== phase || rows.at(-1)?.message !== message)
       rows.push({ phase, message, cells: faults.map(() => []) });
+    rows.at(-1)!.words ??= episode.words;
     rows.at(-1)!.cells[faults.indexOf(columnOf(episode))].push(position);
   }
   const summary = `${number(run)} of ${count(planned, 'planned episode')} ran, and ${broken === 0 ? 'none' : number(broken)} broke a guarantee`;

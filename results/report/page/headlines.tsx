@@ -1,4 +1,4 @@
-import { count, number } from '../../render/wording.ts';
+import { count, duration, number } from '../../render/wording.ts';
 import { newFirst } from '../../render/violation-order.ts';
 import type { Evidence, Section } from '../content.ts';
 import { linkTo } from './route.ts';
@@ -30,14 +30,17 @@ function Sources({ found, sections }: { found: Found[]; sections: readonly Secti
 }
 
 function Headline({ found, sections, alone }: { found: Found[]; sections: readonly Section[]; alone: boolean }) {
-  const [{ guarantee, headline, status, advice, facts, run, n }] = found;
+  const [{ guarantee, anomaly, headline, status, advice, overlap, run, n }] = found;
   const total = [...new Map(found.map((one) => [one.run, one.total])).values()].reduce((sum, more) => sum + more);
   const runs = new Set(found.map((one) => one.run)).size;
   const faults = [...new Set(found.flatMap((one) => one.faults ?? []))];
+  const shortestMs = Math.min(...found.flatMap(({ shortestFaultMs }) => shortestFaultMs ?? []));
   const notes = [
+    anomaly,
     total > 1 && `the worst of ${number(total)}${runs > 1 ? `, in ${count(runs, status ? 'run' : 'file')}` : ''}`,
     alone && under({ ...found[0], faults: found[0].faults && faults }),
-    ...facts,
+    overlap && status && (overlap.bounded ? 'it ended by itself' : 'it did not end by itself'),
+    shortestMs < Infinity && `a fault of about ${duration(shortestMs * 1e6)} is enough`,
   ];
   return (
     <li>
@@ -57,13 +60,16 @@ function Headline({ found, sections, alone }: { found: Found[]; sections: readon
   );
 }
 
+/** Each judge has put its own worst first. This orders those of several. */
+const byOverlap = ({ overlap: a }: Evidence, { overlap: b }: Evidence): number =>
+  Number(b?.bounded === false) - Number(a?.bounded === false) || (b?.ms ?? -1) - (a?.ms ?? -1);
+
 /** The worst violation of each kind, in all the sections or `only` in one. */
 export function Headlines({ sections, only }: { sections: readonly Section[]; only?: number }) {
-  const all = newFirst(
-    sections.flatMap(({ violations }, run) =>
-      run === (only ?? run) ? violations.map((one, n): Found => ({ ...one, run, n })) : [],
-    ),
+  const found = sections.flatMap(({ violations }, run) =>
+    run === (only ?? run) ? violations.map((one, n): Found => ({ ...one, run, n })) : [],
   );
+  const all = newFirst(only === undefined ? found.sort(byOverlap) : found);
   if (all.length === 0) return null;
   const groupOf = (one: Found): string => `${one.kind} ${one.status}`;
   return (

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { capitalized, count, isDate, moment, number } from '../../render/wording.ts';
+import { count, isDate, moment, number } from '../../render/wording.ts';
 import type { Evidence, Section, Stretch } from '../content.ts';
 import { CycleView, PictureView } from './picture-view.tsx';
 import { useChoice } from './place.ts';
@@ -52,14 +52,13 @@ function Story({ run, story }: { run: number; story: Evidence['story'] }) {
 }
 
 function ViolationBody({ run, section, n }: ViolationBodyProps) {
-  const { explanation, story, picture, cycle, advice, facts, again } = section.violations[n];
+  const { explanation, story, picture, cycle, advice, again } = section.violations[n];
   const believed = picture.rows.some(({ bars }) => bars[0].kind === 'believed' && bars[0].to > (bars[1]?.to ?? 0));
   return (
     <>
       <p class="explanation">
         <Sentence text={explanation} />
       </p>
-      {facts.length > 0 && <p class="facts">{capitalized(facts.join('; '))}.</p>}
       {cycle && <CycleView run={run} cycle={cycle} />}
       <div class="evidence">
         <Story run={run} story={story} />

@@ -7,11 +7,16 @@ import { isRefusal } from './refusal.ts';
 const isRecord = (value: Value): value is Record<string, Value> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** Whether a call's value names its owner or its own client, as in Fencepost's workloads, and so is no user's data. */
+const hasArguments = ({ input, client }: Operation): boolean =>
+  isRecord(input) && ('owner' in input || (client !== undefined && input.client === client));
+
 /** The fields of an object, but for those that `known` already has. */
-function fieldsText(fields: Record<string, Value>, known: Value): string {
+function fieldsText(record: Value, known: Value): string {
+  const fields = fieldsOf(record);
   const parts = [];
   for (const name in fields) {
-    const [value, before] = [fields[name], fieldsOf(known)[name]];
+    const [value, before] = [fields[name]!, fieldsOf(known)[name]];
     // The lane names the client.
     if (name === 'client' || before === value || (before !== undefined && spell(before) === spell(value))) continue;
     if (name === 'owner') parts.push(`by ${bare(value)}`);
@@ -21,10 +26,11 @@ function fieldsText(fields: Record<string, Value>, known: Value): string {
   return parts.join(', ');
 }
 
-function asked({ f, input }: Operation): string {
+function asked(operation: Operation): string {
+  const { f, input } = operation;
   if (f === 'cas' && Array.isArray(input) && input.length === 2)
     return ` from ${spell(input[0])} to ${spell(input[1])}`;
-  if (isRecord(input) && 'owner' in input) return ` ${fieldsText(input, null)}`;
+  if (hasArguments(operation)) return ` ${fieldsText(input, null)}`.trimEnd();
   return input === null && f !== 'write' ? '' : ` ${spell(input)}`;
 }
 
@@ -34,7 +40,7 @@ function answered(operation: Operation): string {
   if (end === undefined) return 'no answer';
   if (outcome !== 'ok') return failure + (error ? `: ${bare(error)}` : '');
   if (f === 'read' || f === 'get') return spell(output);
-  if (isRecord(input) && 'owner' in input && isRecord(output)) return fieldsText(output, input);
+  if (hasArguments(operation) && isRecord(output)) return fieldsText(output, input);
   return output === null || output === input || spell(output) === spell(input) ? '' : spell(output);
 }
 

@@ -29,6 +29,7 @@ function drawnTerm(term: Term): HeldTerm {
   return {
     holder: client,
     mode: term.mode,
+    ttl: term.ttl,
     token: token && spellToken(token),
     operations: [term, ...checks, ...(resign ? [resign] : [])].map(({ call }) => call),
     askedAt: calledAt,

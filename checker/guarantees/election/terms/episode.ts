@@ -6,11 +6,13 @@ import { bad, fieldOf, textIn } from './fields.ts';
 
 /** What the history says of the episode that a key was used for. */
 export interface Episode {
-  plan: Omit<EpisodeResult, 'outcome' | 'kinds' | 'stalled'>;
+  plan: Omit<EpisodeResult, 'outcome' | 'finalOutcome' | 'words' | 'kinds' | 'stalled'>;
   /** Whether its fault was meant to outlast a lease that the victim held. */
   takeover: boolean;
   /** The earlier episode that its fresh clients went through first. */
   after?: string;
+  /** The first words of the request at its place. */
+  words?: string;
   beganAt: number;
   finished: boolean;
 }
@@ -39,4 +41,12 @@ export function episodeOf(operation: Operation, beganAt: number): Episode {
     beganAt,
     finished: false,
   };
+}
+
+/** Takes a `sent` event of the episode's key. */
+export function noteWordsAtPlace(episode: Episode, sent: Operation): void {
+  const { client, phase, number } = fieldsOf(sent.input);
+  const { victim, place } = episode.plan;
+  if (client === victim && place && phase === place.phase && number === place.number)
+    episode.words ??= textIn(sent, 'words');
 }

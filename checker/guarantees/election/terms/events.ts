@@ -5,7 +5,7 @@ import { slot } from '../../../slot.ts';
 import { spellToken, type TokenParts } from '../../ownership/grants/token.ts';
 import { OpenCampaigns } from '../holders/reentries.ts';
 import { callOf, type Campaign, campaignOf, type ElectorCall } from './campaigns.ts';
-import { type Episode, episodeOf } from './episode.ts';
+import { type Episode, episodeOf, noteWordsAtPlace } from './episode.ts';
 import { bad, clientOf, fieldOf, lengthIn, numberIn, textIn } from './fields.ts';
 import type { TimeSpan } from './time-spans.ts';
 
@@ -87,6 +87,7 @@ class KeyReader {
     } else if (f === 'sent' || f === 'received' || f === 'printed') {
       const text = textIn(operation, f === 'printed' ? 'text' : 'words');
       slot(events.messages, clientOf(operation), () => []).push({ kind: f, time: call.calledAt, text });
+      if (f === 'sent' && events.episode) noteWordsAtPlace(events.episode, operation);
     } else if (f !== 'phase') this.#addToCampaign(operation, call);
   }
 

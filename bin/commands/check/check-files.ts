@@ -5,6 +5,7 @@ import type { Judge, Judgement } from '../../../checker/judgement.ts';
 import { decideCheckGate } from '../../../results/gate/gate.ts';
 import { sentencesOf } from '../../../results/gate/reasons.ts';
 import { rejectUnknownGuarantees } from '../../../results/gate/required.ts';
+import { episodeCounts } from '../../../results/render/result.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { exitCode } from '../../exit-code.ts';
 import { collectGarbage } from '../../garbage.ts';
@@ -52,7 +53,20 @@ function problemOf(error: unknown): { line?: number; message: string } {
 function jsonLine(file: string, { history: { warnings }, judgement }: CheckedHistory): string {
   const { verdict, violations, guarantees, findings, reasons, remarks, timings } = judgement;
   const checkMs = Number(judgement.checkMs.toFixed(3));
-  return exactJson({ file, verdict, checkMs, violations, guarantees, findings, reasons, warnings, remarks, timings });
+  const episodes = judgement.episodes && episodeCounts(judgement.episodes);
+  return exactJson({
+    file,
+    verdict,
+    checkMs,
+    violations,
+    guarantees,
+    findings,
+    reasons,
+    warnings,
+    remarks,
+    timings,
+    episodes,
+  });
 }
 
 /** `JSON.stringify`, which cannot write a key that is a large integer. */

@@ -48,7 +48,8 @@ export interface JudgedLog {
   end: number;
 }
 
-const stepOf = (terms: readonly LoggedTerm[]): number => Math.max(...terms.map(({ file }) => file.resolution));
+const stepOf = (terms: readonly LoggedTerm[]): number =>
+  Math.max(...terms.map(({ file, endResolution = 0 }) => Math.max(file.resolution, endResolution)));
 
 class LogJudge {
   readonly keys: JudgedLogKey[] = [];
@@ -234,7 +235,7 @@ class LogJudge {
 
   /** Whether the digits that the log leaves out could hide an overlap of more than the skew, or make one up. */
   #isTooCoarse({ term, until }: BoundedTerm, later: LoggedTerm): boolean {
-    const step = Math.max(term.file.resolution, later.file.resolution);
+    const step = Math.max(term.endResolution ?? term.file.resolution, later.file.resolution);
     const gap = later.start - until;
     return gap > -step && step - Math.max(0, gap) > Math.max(this.#skew, 1000);
   }

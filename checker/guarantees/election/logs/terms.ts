@@ -9,7 +9,7 @@ export interface LogRow {
 /** A `state` says that a node leads, and may be repeated while it does. */
 export type EventKind = 'start' | 'state' | 'end' | 'renew' | 'ignore';
 
-/** One of the files of an election. */
+/** One of the files of an election, or the lines of one kind in a program's log. */
 export interface LogFile {
   /** Absent if there is only one. */
   name?: string;
@@ -39,6 +39,8 @@ export interface LoggedTerm extends Pick<LogEntry, 'file' | 'line' | 'owner' | '
   start: number;
   /** Absent if the log never says that the term ended. */
   end?: number;
+  /** The smallest step of `end`, if another row than the term's first gave it. */
+  endResolution?: number;
   /** Of one without an end: when its node began to campaign again. */
   endedBy?: number;
   /** The last time at which the log shows it leading. */
@@ -81,6 +83,10 @@ function termsOfEvents(events: LogEntry[], silence: number): LoggedTerm[] {
   /** The event that began the latest term, and the one before it if that term had not ended. */
   let [latest, unended]: (LogEntry | undefined)[] = [];
 
+  function close({ time, file }: LogEntry): void {
+    if (open) [open.end, open.lastSeen, open.endResolution] = [time, time, file.resolution];
+  }
+
   function end(event: LogEntry): void {
     const { time, cells } = event;
     const last = terms.at(-1);
@@ -95,12 +101,15 @@ function termsOfEvents(events: LogEntry[], silence: number): LoggedTerm[] {
     }
     // A process that campaigns has no term to lose, so this is another's.
     if (last?.endedBy !== undefined) last.namesake = event;
-    if (open) open.end = open.lastSeen = time;
+    close(event);
     open = undefined;
   }
 
-  function leave({ kind, time }: LogEntry): void {
-    if (open && kind === 'exit') open.end = open.lastSeen = time;
+  function leave(event: LogEntry): void {
+    const { kind, time } = event;
+    // A node whose renewals stopped long before may have crashed, and come back as a standby.
+    const ledUntilNow = open && (!open.winUnlogged || time - open.lastSeen <= silence);
+    if (kind === 'exit' && ledUntilNow) close(event);
     else if (open) open.endedBy = time;
     open = unended = undefined;
   }

@@ -62,11 +62,14 @@ const json = (...lines) =>
 test.for([
   ['a group before a field', { f: json([1, 'a won', { pod: 'p' }]) }, ['a'], { patterns: { won: '(?<who>\\w) won' } }],
   ['a field before the prefix', { f: `[pod/p/c] ${json([1, 'won', { pod: 'a' }])}` }, ['a']],
-  ['the prefix before the file', { f: `[pod/p/c] ${iso(1)} won` }, ['p/c']],
+  ['the prefix before the file', { f: `[pod/p/c] ${iso(1)} won` }, ['p']],
+  ['the pod, if a sidecar campaigns', { f: `[pod/p/elector] ${iso(1)} won\n[pod/p/app] ${iso(2)} wrote` }, ['p'], { patterns: withWork }],
+  ['the container, if two of a pod campaign', { f: `[pod/p/c] ${iso(1)} won\n[pod/p/d] ${iso(2)} won` }, ['p/c', 'p/d']],
+  ['the same in the files of its two streams', plain({ 'a.err': '1:won', 'a.out': '2:wrote' }), ['a'], { patterns: withWork }],
   ['the pod and not its host', { f: json([1, 'won', { host: 'h', kubernetes: { pod_name: 'a' } }]) }, ['a']],
   ['the host and the process', { f: json([1, 'won', { hostname: 'h', pid: 1 }], [2, 'won', { hostname: 'h', pid: 2 }]) }, ['h/1', 'h/2']],
   ["syslog's header", { f: 'Mar  1 10:00:00 vm1 app[7]: won' }, ['vm1/7']],
-  ['the containers on one host', { f: `[pod/p/c] ${json([1, 'won', { node: 'n' }])}\n[pod/q/c] ${json([2, 'won', { node: 'n' }])}` }, ['n/p/c', 'n/q/c']],
+  ['the containers on one host', { f: `[pod/p/c] ${json([1, 'won', { node: 'n' }])}\n[pod/q/c] ${json([2, 'won', { node: 'n' }])}` }, ['n/p', 'n/q']],
   ['a field that is chosen', { f: json([1, 'won', { pod: 'p', vm: 'a' }]) }, ['a'], { columns: 'who=vm' }],
   ['the file, if only some lines have a field', { f: json([1, 'won'], [2, 'lost', { node: 'b' }]) }, ['f']],
   ['the file, if work is about pods', { f: json([1, 'won'], [2, 'wrote', { pod: 'x' }], [3, 'wrote', { pod: 'y' }]) }, ['f'], { patterns: withWork }],
@@ -117,8 +120,10 @@ test.for([
   [/^held/, 'a field that has one value', { a: '0:won+lock=x 5:lost', b: '6:won+lock=x' }, { patterns }],
   [/^held/, 'keys from a group', { a: '0:won+x 5:lost', b: '1:won+y', c: '6:won+x' }, { patterns: { won: 'won (?<key>.)', lost: 'lost' } }],
 
+  [/^inconclusive.*attempt failed/, "a pattern that would also find client-go's lines", { a: '0:acquired 5:lost', b: '1:acquired+result=denied' }, { patterns: { won: 'acquired', lost: 'lost' } }],
   [/^held/, 'states that repeat', { a: `${states('won', 0, 40)} ${states('lost', 45, 95)}`, b: `${states('lost', 1, 41)} ${states('won', 50, 90)}` }, { patterns }],
   [/^broken: two nodes led for 20 s/, 'states that overlap', { a: `${states('won', 0, 40)} 45:lost`, b: states('won', 25, 95) }, { patterns }],
+  [/^inconclusive.*--open-terms/, 'states that stop, as after a crash', { a: `${states('won', 0, 40)} 200:lost`, b: states('won', 70, 220) }, { patterns }],
   [/^inconclusive.*--open-terms/, 'wins after exits', { a: '0:won 40:won 80:won', b: '20:won 60:won' }, { patterns: { won: 'won' } }],
 ])('%s with %s', async ([verdict, , files, format]) => {
   expect(await verdictOf(plain(files), { patterns: withWork, ...format })).toMatch(verdict);
@@ -148,9 +153,18 @@ test.for([
   [/^held/, "another program's lease", [won(1), lost(5), `${iso(12)} Failed to renew lease for DFSClient`], [won(9)]],
   [/^broken/, 'JSON', [json([1, 'Successfully acquired lease', { lock: 'ns/x' }], [5, 'problem running manager', { error: 'leader election lost' }])], [json([2, 'successfully acquired lease ns/x\n'])]],
   [/^held/, 'klog beside zap, in another zone', [won(1), zap(-7199, 'Starting', 2), zap(-7195, 'leader election lost', 2)], [won(9), zap(-7191, 'Starting', 2)]],
+  [/^broken: two nodes led "ns\/x" for 500 ms/, 'fine times beside coarse ones', [won(1), zap(1, 'Starting'), lost(9.5), zap(10, 'leader election lost')], [won(9), zap(9, 'Starting')]],
   [/^broken/, 'a late exit in that zone', [won(1), zap(-7199, 'Starting', 2), zap(-7180, 'leader election lost', 2)], [won(9), zap(-7191, 'Starting', 2)]],
 ])("client-go's lines are %s with %s", async ([verdict, , a, b]) => {
   expect(await verdictOf({ a: a.join('\n'), b: b.join('\n') }, {})).toMatch(verdict);
+});
+
+test.for([
+  [/^held/, 'a standby that is stopped after a crash', [won(1), asks(5), klog(20, 'leader election lost')]],
+  [/^broken: two nodes led "ns\/x" for 11 s/, 'a late exit', [won(1), lost(5), klog(20, 'leader election lost')]],
+])("patterns for client-go's lines give %s with %s", async ([verdict, , a]) => {
+  const patterns = { won: 'acquired lease', lost: 'election lost' };
+  expect(await verdictOf({ a: a.join('\n'), b: won(9) }, { patterns })).toMatch(verdict);
 });
 
 const on = (day, text) => `I${day} 10:00:00.000000 1 a.go:1] ${text}\n`;
@@ -188,6 +202,7 @@ test.for([
   [{ a: json([1, 'won', { pod: 'a' }], [2, 'won', { pod: 'b' }], [3, 'lost']) }, /line 3 does not say whether "a" or "b"/],
   [{ a: json([1, 'wrote', { pod: 'x' }], [2, 'wrote', { pod: 'y' }]), b: json([3, 'wrote', { pod: 'x' }]) }, /what it is about/, undefined, workAlone],
   [plain({ a: '1:won+x 2:won+y 3:lost' }), /line 3 does not say whether it is of "x" or "y"/, undefined, { patterns: { won: 'won (?<key>.)', lost: 'lost' } }],
+  [plain({ a: '1:won+pid=1 2:wrote+pid=2' }), /a rival or a child.*ignore=pid/, undefined, { patterns: withWork }],
   [plain({ a: '1:won' }), /give patterns for its lines with --won/, undefined, {}],
   [{ a: json([1, 'starting', { pod: 'a' }]) }, /give patterns for its lines with --won/, undefined, {}],
 ])('what could be misread is refused: case %#', async ([files, message, line, format = { patterns }]) => {

@@ -45,7 +45,7 @@ function refuseCopies(all: readonly NodeSeries[]): void {
   for (const series of all) {
     const { source, owner } = series;
     const other = slot(byFirstLine, source.firstLines[0], () => series);
-    if (other.source === source || other.owner === owner || owner !== source.name) continue;
+    if (other.source === source || other.owner === owner || source.isContainer || owner !== source.name) continue;
     if (source.firstLines.every((line, at) => line === (other.source.firstLines[at] ?? line)))
       throw new Error(
         `${other.source.name} and ${source.name} have the same lines, so one seems to be a copy; give only one`,
@@ -55,10 +55,10 @@ function refuseCopies(all: readonly NodeSeries[]): void {
 
 /** One name in two files is one process only if the one file ends before the other begins. */
 function sharedName(all: readonly NodeSeries[]): string | undefined {
-  const nodes = new Map<string, Map<unknown, { from: number; to: number; place: LogPlace }>>();
+  const nodes = new Map<string, Map<string | undefined, { from: number; to: number; place: LogPlace }>>();
   for (const series of all) {
     const files = slot(nodes, series.owner, () => new Map());
-    const span = slot(files, series.file, () => ({ from: Infinity, to: -Infinity, place: firstOf(series) }));
+    const span = slot(files, series.file.name, () => ({ from: Infinity, to: -Infinity, place: firstOf(series) }));
     for (const time of series.times) [span.from, span.to] = [Math.min(span.from, time), Math.max(span.to, time)];
   }
   for (const [owner, files] of nodes) {
@@ -103,16 +103,10 @@ export class ProgramLogs {
             entries.push({ file, line: lines[at], cells: cells[at], owner, key, token: null, kind, time });
       }
     }
-    for (const entry of this.#scanner.readsClientGo ? entries : withStates(entries)) reading.entries.push(entry);
+    for (const entry of withStates(entries)) reading.entries.push(entry);
 
-    const owners = new Set([...all, ...reading.entries].map(({ owner }) => owner));
-    if (
-      owners.size === 1 &&
-      this.#scanner.files === 1 &&
-      all[0]?.owner === all[0]?.source.name &&
-      all[0] &&
-      !all[0].source.isContainer
-    ) {
+    const isAnonymous = ({ owner, source }: NodeSeries) => owner === source.name && !source.isContainer;
+    if (all.length > 0 && all.every((series) => isAnonymous(series) && series.file.name === undefined)) {
       reading.doubts.push(
         `no line says who wrote it, so all were taken for one node's; give each node's log as a file, or use ` +
           `kubectl logs --prefix, a group ${group} or --columns who=FIELD`,
@@ -141,7 +135,7 @@ export class ProgramLogs {
   }
 
   #noteSilence(all: readonly NodeSeries[]): void {
-    const { matched, silentFiles, readsClientGo } = this.#scanner;
+    const { matched, silentFiles } = this.#scanner;
     const { format, doubts, warnings, entries } = this.reading;
     const { patterns } = format;
     if (!patterns && silentFiles.length > 0 && entries.length === 0 && all.every(({ kind }) => kind === 'exit')) {
@@ -155,7 +149,7 @@ export class ProgramLogs {
         doubts.push(`the "${name}" pattern ${shown(patterns[name])} matched no line`);
     }
     if (silentFiles.length > 0 && all.length > 0) {
-      const what = readsClientGo && !patterns ? "is of client-go's election" : 'matches a pattern';
+      const what = patterns ? 'matches a pattern' : "is of client-go's election";
       warnings.push(`no line ${what} in ${shown(silentFiles, 200)}, as if that node had never led`);
     }
   }
@@ -167,7 +161,7 @@ export class ProgramLogs {
     const everyKey = new Set(all.flatMap(({ key }) => key ?? []));
     return (series) => {
       if (series.key) return [series.key];
-      if (series.kind === 'exit') return [...(keysOfNodes.get(series.owner) ?? [])];
+      if (series.kind === 'exit') return everyKey.size === 0 ? [null] : [...(keysOfNodes.get(series.owner) ?? [])];
       const [key = null, other] = keysOfNodes.get(series.owner) ?? everyKey;
       if (other === undefined) return [key];
       throw new Error(

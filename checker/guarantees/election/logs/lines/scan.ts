@@ -5,7 +5,7 @@ import { slot } from '../../../../slot.ts';
 import { isGiven, type ColumnNames } from '../columns.ts';
 import type { LogReading } from '../reading.ts';
 import type { LogEntry, LogFile } from '../terms.ts';
-import { clientGoEvent } from './client-go.ts';
+import { clientGoEvent, isOfClientGo } from './client-go.ts';
 import { Calendar, LineClock, stampOfLine, type SourceClock, type TimeForm } from './dating.ts';
 import { fieldsOfLine, messageFields, type LineFields } from './fields.ts';
 import { stampIn, timeFields } from './line-time.ts';
@@ -42,16 +42,19 @@ interface Found {
   kind: LineKind;
   who?: string;
   key?: string;
+  /** It is one of client-go's, whose fields say no more. */
+  isKnown?: true;
 }
 
 /** What is kept while one file is read. */
 interface FileScan {
   nth: number;
-  file: LogFile;
+  toldAs: string | undefined;
   source: string;
   clock: LineClock;
-  /** The smallest step of the times, for each kind of line. */
-  steps: Map<LineKind, number>;
+  /** An operator's wins have microseconds from klog, and its other lines whole seconds from zap. */
+  ofKinds: Map<LineKind, LogFile>;
+  unused: LogFile['unused'];
   /** The lines at hand. */
   lines: readonly PrintedLine[];
 }
@@ -69,8 +72,7 @@ export class LogScanner {
   readonly matched = new Set<PatternName>();
   /** The files that have lines, but none that matched. */
   readonly silentFiles: string[] = [];
-  /** client-go's lines count unless the user says how wins or losses look. */
-  readonly readsClientGo: boolean;
+  readonly #readsClientGo: boolean;
   readonly #patterns: LinePatterns | undefined;
   readonly #columns: ColumnNames;
   readonly #sources = new Map<string, ScannedSource & { writers: Map<string, ScannedWriter> }>();
@@ -80,7 +82,7 @@ export class LogScanner {
   constructor(private readonly reading: LogReading) {
     const { patterns, columns = [] } = reading.format;
     this.calendar = new Calendar(reading);
-    this.readsClientGo = patterns?.won === undefined && patterns?.lost === undefined;
+    this.#readsClientGo = isOfClientGo(patterns);
     this.#patterns = patterns && new LinePatterns(patterns);
     this.#columns = columns;
   }
@@ -91,17 +93,22 @@ export class LogScanner {
     toldAs: string | undefined,
     onRow: (count: number) => void,
   ) {
-    const file: LogFile = { name: toldAs, resolution: 0, ofRenewals: false, unused: new Map() };
     const clock = new LineClock(() => scan.lines);
-    const scan: FileScan = { nth: this.files++, file, source: sourceName(name), clock, steps: new Map(), lines: [] };
+    const scan: FileScan = {
+      nth: this.files++,
+      toldAs,
+      source: sourceName(name),
+      clock,
+      ofKinds: new Map(),
+      unused: new Map(),
+      lines: [],
+    };
     const unwrapper = new Unwrapper();
     for await (scan.lines of unwrapper.linesOf(pieces)) {
       for (const [nth, found] of this.#find(scan.lines).entries()) this.#keep(found, scan, nth < linesCompared);
       onRow(this.#count);
     }
-    // An operator's wins have microseconds from klog, and its other lines whole seconds from zap.
-    file.resolution = Math.max(0, ...scan.steps.values());
-    if (scan.steps.size === 0) this.silentFiles.push(name);
+    if (scan.ofKinds.size === 0) this.silentFiles.push(name);
     if (unwrapper.cutLine) this.reading.noteCut(toldAs, cutOff(unwrapper.cutLine));
   }
 
@@ -117,16 +124,23 @@ export class LogScanner {
     } catch (error) {
       throw error instanceof SlowPattern ? new BadHistory(error.message, lines[error.at].line) : error;
     }
-    if (!this.readsClientGo) return found;
+    if (!this.#readsClientGo) return found;
+    const { won, lost } = this.reading.format.patterns ?? {};
+    const ofTerms = new Map(found.filter(({ kind }) => kind !== 'work').map((one) => [one.at, one]));
     for (let at = 0; at < lines.length; at++) {
       const event = clientGoEvent(lines[at].text);
-      if (event) found.push({ at, ...event });
+      if (!event) continue;
+      // A user's pattern decides which lines begin and end a term. The line itself names the lease.
+      const matched = ofTerms.get(at);
+      if (matched) Object.assign(matched, event, event.kind !== 'exit' && { kind: matched.kind });
+      else if (!(event.kind === 'start' && won) && !(event.kind === 'end' && lost)) found.push({ at, ...event });
     }
     return found.sort((a, b) => a.at - b.at);
   }
 
-  #keep({ at, kind, who, key }: Found, scan: FileScan, isEarly: boolean): void {
-    const { file, clock, lines, steps } = scan;
+  #keep({ at, kind, who, key, isKnown }: Found, scan: FileScan, isEarly: boolean): void {
+    const { toldAs, clock, lines, unused } = scan;
+    const file = slot(scan.ofKinds, kind, () => ({ name: toldAs, resolution: Infinity, ofRenewals: false, unused }));
     const printed = lines[at];
     const { line, text, prefix, wrapper } = printed;
     const fields = fieldsOfLine(text, wrapper);
@@ -139,7 +153,7 @@ export class LogScanner {
 
     const stamp = timeField ? stampIn(fields.get(timeField)!) : stampOfLine(printed, fields);
     const { time, form, step } = clock.read(stamp, line);
-    steps.set(kind, Math.min(step, steps.get(kind) ?? step));
+    file.resolution = Math.min(file.resolution, step);
     this.calendar.note(time, form, stamp!, source, place);
     // This is slow, and an offset seldom changes.
     if (form !== 'whole' && (isEarly || source.firstLines.length < linesCompared)) {
@@ -150,9 +164,10 @@ export class LogScanner {
     if (source.firstLines.length < linesCompared)
       source.firstLines.push(copyOf(`${line} ${time} ${text.slice(0, 1000)}`));
 
-    const { by, name } = who ? { by: group, name: who } : namingOf(text, fields, this.#columns, source);
+    const naming = who ? { by: group, name: who } : namingOf(text, fields, this.#columns, source);
+    const { by, name } = naming;
     const writer = slot(source.writers, `${by} ${name}`, () => {
-      this.writers.push({ ...copyOf({ by, name }), source, first: place, hasTerms: false, series: new Map() });
+      this.writers.push({ ...copyOf(naming), source, first: place, hasTerms: false, series: new Map() });
       return this.writers.at(-1)!;
     });
     const series = slot(writer.series, `${scan.nth} ${kind} ${form} ${key}`, () => ({
@@ -166,7 +181,7 @@ export class LogScanner {
     }));
     if (kind !== 'work') {
       const cells = [prefix ?? scan.source, /^[IWEF]\d{4} \S+ +(\d+)/.exec(text)?.[1] ?? ''];
-      if (!this.readsClientGo && !this.#addFields(cells, fields, by, file)) return;
+      if (!isKnown && !this.#addFields(cells, fields, by, file)) return;
       writer.hasTerms = true;
       series.cells.push(copyOf(cells));
     }

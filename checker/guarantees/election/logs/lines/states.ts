@@ -19,8 +19,10 @@ function repeatsItsState(entries: readonly LogEntry[]): boolean {
   return repeats >= 3 && entries.some(({ kind }) => kind === 'end');
 }
 
+const asStates: Partial<Record<LogEntry['kind'], LogEntry['kind']>> = { start: 'renew', end: 'exit' };
+
 /** If the lines are states and not changes, each win is a renewal, and a loss ends only a term that there is. */
 export function withStates(entries: LogEntry[]): LogEntry[] {
   if (!repeatsItsState(entries.sort((a, b) => a.time - b.time))) return entries;
-  return entries.map((entry) => ({ ...entry, kind: entry.kind === 'start' ? 'renew' : 'exit' }));
+  return entries.map((entry) => ({ ...entry, kind: asStates[entry.kind] ?? entry.kind }));
 }

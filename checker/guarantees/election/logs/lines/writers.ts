@@ -16,6 +16,8 @@ export interface Naming {
   /** The names of the fields, or `group`. */
   by: string;
   name: string;
+  /** The name without the process, if a known field gave one. */
+  host?: string;
 }
 
 /** The lines of one source that name their writer alike. */
@@ -43,32 +45,64 @@ const isAboutPods = (text: string, fields: LineFields): boolean =>
   /^[IWEF]\d{4} /.test(text) || fields.has('pod.namespace');
 
 export function namingOf(text: string, fields: LineFields, given: ColumnNames, source: Source): Naming {
-  const firstOf = (names: readonly string[]) => names.find((name) => fields.get(name) && !isGiven(name, given)) ?? [];
+  const valuesOf = (names: readonly string[]) => names.map((name) => fields.get(name)).join('/');
   const chosen = fieldsWithRole(fields, given, 'who');
-  const guesses = chosen.length === 0 && fields.size > 0 && !isAboutPods(text, fields);
-  const [host, process] = [guesses ? [firstOf(writerFields)].flat() : chosen, guesses ? firstOf(processFields) : []];
-  const names = host.concat(process);
-  const name = names.map((field) => fields.get(field)).join('/');
-  return { by: names.join(' '), name: name && host.length === 0 ? `${source.name}/${name}` : name };
+  if (chosen.length > 0 || fields.size === 0 || isAboutPods(text, fields))
+    return { by: chosen.join(' '), name: valuesOf(chosen) };
+  const [writer, process] = [writerFields, processFields].map((names) =>
+    names.filter((name) => fields.get(name) && !isGiven(name, given)).slice(0, 1),
+  );
+  if (process.length === 0) return { by: writer.join(), name: valuesOf(writer) };
+  const host = valuesOf(writer) || source.name;
+  return { by: [...writer, ...process].join(' '), name: `${host}/${valuesOf(process)}`, host };
 }
 
-/** The name of a file without what rotation adds to it, as in `app.log.1` and `app.log-20260301.gz`. */
+/** The name of a file without what rotation adds to it, as in `app.log.1`, and without its stream, as in `app.err`. */
 export const sourceName = (file: string): string =>
-  file === '-' ? 'standard input' : file.replace(/\.gz$/, '').replace(/(?<=\.log)[.-][\d._T-]+$/, '');
+  file === '-'
+    ? 'standard input'
+    : file
+        .replace(/\.gz$/, '')
+        .replace(/(?<=\.log)[.-][\d._T-]+$/, '')
+        .replace(/(?<=.)[._-](std)?(out|err)(?=(\.log)?$)/, '');
 
-const advice = (field: string): string =>
-  field === group
-    ? `give every pattern a group ${group}`
-    : `give every pattern a group ${group}, or choose with --columns who=${field} or ignore=${field}`;
+function advice(by: string): string {
+  if (by === group) return `give every pattern a group ${group}`;
+  const fields = by.split(' ');
+  return `give every pattern a group ${group}, or choose with --columns who=${fields.join(',who=')} or ignore=${fields.at(-1)}`;
+}
 
-/** A field names the writer if all lines of the source have it. One that only some have may be what they are about. */
+/** A process that only works may be a rival whose win is missing, or a child of the leader on its host. */
+function refuseChildren(writers: readonly Writer[]): void {
+  const hosts = new Set(writers.flatMap(({ host, hasTerms }) => (hasTerms && host) || []));
+  const child = writers.find(({ host = '', hasTerms }) => !hasTerms && hosts.has(host));
+  if (!child) return;
+  throw new Error(
+    `${shown(child.name)} works on ${placeOf(child.first)} and never wins, so it may be a rival or a child of the leader; ${advice(child.by)}`,
+  );
+}
+
+/** A pod is one node, since a sidecar may campaign for it, unless several of its containers do. */
+function sourceNames(writers: readonly Writer[]): (source: Source) => string {
+  const podOf = ({ name }: Source) => name.split('/')[0];
+  const campaigners = new Map<string, Set<Source>>();
+  for (const { source, hasTerms } of writers)
+    if (hasTerms) slot(campaigners, podOf(source), () => new Set()).add(source);
+  return (source) =>
+    source.isContainer && (campaigners.get(podOf(source))?.size ?? 0) < 2 ? podOf(source) : source.name;
+}
+
+/**
+ * A field names the writer if all lines of the source have it. One that only some have may be what they are about.
+ * An empty name stands for the source's.
+ */
 function namesInSource(writers: readonly Writer[], isDoubtful: (by: string) => boolean): string[] {
   const [first] = writers;
   const isNamed = (writer: Writer) => writer.hasTerms || writer.by === group;
   const telling = writers.some(({ hasTerms }) => hasTerms) ? writers.filter(isNamed) : writers;
   const other = writers.find(({ by }) => by !== first.by);
   if (!other) {
-    if (writers.length === 1 || !isDoubtful(first.by)) return writers.map(({ name, source }) => name || source.name);
+    if (writers.length === 1 || !isDoubtful(first.by)) return writers.map(({ name }) => name);
     throw new Error(
       `the field ${shown(first.by)} on ${placeOf(first.first)} may say who wrote the line, or what it is about; ${advice(first.by)}`,
     );
@@ -79,7 +113,7 @@ function namesInSource(writers: readonly Writer[], isDoubtful: (by: string) => b
   const several = [...ways.values()].find((some) => some.length > 1);
   if (!several) {
     const [only] = ways.get(group) ?? (telling.length === 1 ? telling : []);
-    return writers.map(({ source }) => only?.name || source.name);
+    return writers.map(() => only?.name ?? '');
   }
   const [one, another] = several;
   const unlike = writers.find(({ by }) => by !== one.by)!;
@@ -96,16 +130,18 @@ export function nodesOf(writers: readonly Writer[], given: ColumnNames): Map<Wri
   const isDoubtful = (by: string) =>
     bySource.size > 1 && !trusted.has(by) && !by.includes('pid') && !given.some(([role]) => role === 'who');
 
+  const nameOf = sourceNames(writers);
   const nodes = new Map<Writer, string>();
-  const containers = new Map<string, Set<Source>>();
+  const pods = new Map<string, Set<string>>();
   for (const [source, some] of bySource) {
+    refuseChildren(some);
     for (const [at, name] of namesInSource(some, isDoubtful).entries()) {
-      nodes.set(some[at], name);
-      if (source.isContainer && some[at].by !== group) slot(containers, name, () => new Set()).add(source);
+      nodes.set(some[at], name || nameOf(source));
+      if (name && source.isContainer && some[at].by !== group) slot(pods, name, () => new Set()).add(nameOf(source));
     }
   }
-  // Two containers are two processes, also on one host.
+  // Two pods are two nodes, also on one host.
   for (const [writer, name] of nodes)
-    if ((containers.get(name)?.size ?? 0) > 1) nodes.set(writer, `${name}/${writer.source.name}`);
+    if ((pods.get(name)?.size ?? 0) > 1) nodes.set(writer, `${name}/${nameOf(writer.source)}`);
   return nodes;
 }

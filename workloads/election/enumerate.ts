@@ -1,7 +1,7 @@
 // The list of episodes: each fault at each place, the episodes without faults, and those under faults of servers.
 import type { Length, PlannedFault } from '../../nemesis/schedule.ts';
 import type { LearnedPlace } from './places.ts';
-import { type Phase, phases, type Script } from './script.ts';
+import type { Phase, Script } from './script.ts';
 
 /** An episode to run or, under a fault of servers, several that run side by side. */
 export interface Task {
@@ -282,15 +282,17 @@ export const learning = (victim: number): { task: Task; teaches: Phase[] }[] =>
     teaches: phase === 'resigning' ? ['campaigning', 'leading', 'resigning'] : ['waiting', 'taking-over'],
   }));
 
+const mostKeysUnderServerFault = 18;
+
 /**
  * Keys in different phases, for one fault of servers. A group's clients are at home on different nodes, so with each of
  * them as a victim, some holder is on the losing side of a partition.
  */
-export function underServerFault(planned: PlannedFault, count: number, clients: number): Task {
-  const turns = [
-    ...(['leading', 'campaigning'] as const).flatMap((phase) => [phase, phase, phase]),
-    ...phases.filter((phase) => phase !== 'leading' && phase !== 'campaigning'),
-  ];
+export function underServerFault(planned: PlannedFault, groups: number, clients: number): Task {
+  const both = ['leading', 'campaigning'] as const;
+  const turns = [...both, ...both, ...both, 'waiting', 'taking-over', 'resigning'] as const;
+  // With three nodes, six keys put both a leader and a campaigner on each side.
+  const count = Math.min(Math.max(groups, planned.fault.includes('partition') ? 6 : 3), mostKeysUnderServerFault);
   const scripts = Array.from({ length: count }, (_, at) => ({ phase: turns[at % turns.length], victim: at % clients }));
   return {
     scripts,

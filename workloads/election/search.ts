@@ -14,9 +14,6 @@ import { TaskQueue } from './queue.ts';
 import type { SearchSteps } from './script.ts';
 import type { Setting } from './setting.ts';
 
-/** How many keys a fault of servers strikes at once. */
-const batch = { least: 3, most: 18 };
-
 /** A kind of client in one mode. Each has requests of its own, so each is learned and tried by itself. */
 interface Victim {
   victim: number;
@@ -206,9 +203,8 @@ export class EpisodeSearch implements Backlog {
   }
 
   async #playOnServers(fault: PlannedFault): Promise<void> {
-    await this.#pool.growTo(batch.least);
-    const count = Math.min(Math.max(batch.least, this.#pool.groups.length), batch.most);
-    const task = underServerFault(fault, count, this.#setting.context.clients.length);
+    const task = underServerFault(fault, this.#pool.groups.length, this.#setting.context.clients.length);
+    await this.#pool.growTo(task.scripts.length);
     await this.#playAlone(inAllModes(task, modesOf(this.#setting.options)), true);
   }
 

@@ -1,10 +1,23 @@
 import { z } from 'zod';
 import type { Backend } from '../backend.ts';
+import { prefixed } from '../prefixed.ts';
+import { clusterSize, redisCluster } from './cluster.ts';
 import { relayWithin } from './database.ts';
 import { independentServers, sentinelCluster } from './recipe.ts';
 
 const options = z
   .object({
+    topology: z
+      .enum(['auto', 'sentinel', 'cluster'])
+      .default('auto')
+      .describe('Sentinel, or Redis Cluster on six nodes; auto is one server on one node, and Sentinel on three'),
+    'node-timeout-ms': z.coerce
+      .number()
+      .int()
+      .min(500)
+      .max(60_000)
+      .default(5000)
+      .describe("Redis Cluster's cluster-node-timeout"),
     wait: z.coerce.number().int().min(0).max(2).default(0).describe('how many replicas must confirm a write (WAIT)'),
     lock: z
       .enum(['primary', 'redlock'])
@@ -16,6 +29,14 @@ const options = z
   .refine(({ wait, lock }) => wait === 0 || lock === 'primary', {
     path: ['wait'],
     error: "Redlock's servers have no replicas to wait for",
+  })
+  .refine(({ topology, lock }) => topology === 'auto' || lock === 'primary', {
+    path: ['topology'],
+    error: "Redlock's servers are independent of each other",
+  })
+  .refine(({ topology, wait }) => topology !== 'cluster' || wait < 2, {
+    path: ['wait'],
+    error: 'each primary of the cluster has one replica',
   });
 
 export type RedisOptions = z.infer<typeof options>;
@@ -23,15 +44,23 @@ export type RedisOptions = z.infer<typeof options>;
 export const redis: Backend<RedisOptions> = {
   name: 'redis',
   options,
-  idleOptions: ({ lock }, { external, ourClient, ourLeases }) => [
+  idleOptions: ({ lock, topology }, { external, ourClient, ourLeases }) => [
+    ...(external ? ['topology'] : []),
+    ...(topology === 'cluster' && !external ? [] : ['node-timeout-ms']),
     ...(lock === 'primary' && ourClient ? [] : ['wait']),
     ...(lock === 'primary' && ourLeases ? [] : ['tokens']),
     ...(lock === 'primary' && external ? [] : ['primary']),
   ],
   sizes: [3, 1],
-  // Three nodes are reached through their sentinels, which an ordinary client would take for Redis itself.
-  sizesForAdapters: [1, 3],
-  timing({ lock }, nodes) {
+  sizesFor({ topology }, hasAdapter) {
+    // Three nodes are reached through their sentinels, which an ordinary client would take for Redis itself.
+    const auto = hasAdapter ? [1, 3] : [3, 1];
+    return { auto, sentinel: [3], cluster: [clusterSize] }[topology];
+  },
+  timing({ lock, topology, 'node-timeout-ms': nodeTimeoutMs }, nodes) {
+    // A replica serves some seconds after its primary has stopped. Only a lease that outlasts them can have two holders.
+    if (topology === 'cluster')
+      return { timeoutMs: 500, ttlMs: 10_000, electionMs: 1.5 * nodeTimeoutMs + 3000, failoverMs: 30_000 + 4 * nodeTimeoutMs };
     const failsOver = lock === 'primary' && nodes > 1;
     return {
       // Redlock waits for every server, so its timeout must be small beside the lease.
@@ -42,13 +71,16 @@ export const redis: Backend<RedisOptions> = {
     };
   },
   faults: () => ({ cannotApply: { 'server-clocks': "libfaketime clashes with Redis's memory allocator, jemalloc" } }),
-  recipe({ lock, wait }, nodes) {
+  recipe({ lock, wait, topology, 'node-timeout-ms': nodeTimeoutMs }, nodes) {
+    if (topology === 'cluster') return redisCluster(nodeTimeoutMs);
     if (wait >= nodes) throw new Error(`wait=${wait} needs replicas; leave out --nodes ${nodes}`);
     return lock === 'redlock' || nodes === 1 ? independentServers() : sentinelCluster();
   },
   async connect(connection, chosen) {
     if (chosen.lock === 'redlock') return (await import('./redlock.ts')).redlockStore(connection);
-    return (await import('./store.ts')).redisStore(connection, chosen);
+    const store = (await import('./store.ts')).redisStore(connection, chosen);
+    // The keys of one script must be in one slot, which a tag in braces chooses.
+    return chosen.topology === 'cluster' ? prefixed(store, '{fencepost}') : store;
   },
   remote: {
     port: 6379,

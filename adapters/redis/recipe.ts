@@ -5,7 +5,7 @@ import { ask, info, versionIn } from './status.ts';
 
 export const primaryName = 'fencepost';
 
-const serverPort = 6379;
+export const serverPort = 6379;
 const sentinelPort = 6380;
 
 /** Sentinel's built-in periods suit production. These let a short run see several failovers. */
@@ -28,12 +28,12 @@ const requirement = (program: string, oldest: string): Requirement => ({
 });
 
 /** `redis-server`, unless only Valkey will do. */
-function chooseProgram(oldest: string): Requirement {
+export function chooseProgram(oldest: string): Requirement {
   const [redis, valkey] = ['redis-server', 'valkey-server'].map((program) => requirement(program, oldest));
   return !isMet(redis) && isMet(valkey) ? valkey : redis;
 }
 
-function server(command: string, directory: string, ...more: string[]): Server {
+export function server(command: string, directory: string, ...more: string[]): Server {
   const settings = [
     ['--port', String(serverPort)],
     ['--protected-mode', 'no'],
@@ -61,7 +61,7 @@ function sentinel(command: string, primary: Node, directory: string): Server {
   return { name: 'sentinel', command, args, files: { 'sentinel.conf': lines.join('\n') } };
 }
 
-const common = {
+export const common = {
   image: {
     name: 'redis:7.4.7',
     variable: 'FENCEPOST_REDIS_IMAGE',

@@ -50,7 +50,7 @@ const modeOf = (state: Info): string | undefined => state.redis_mode ?? state.se
 async function checkServer(cluster: Connection, address: Address, who: string, options: RedisOptions, prefix: string) {
   const state = await blaming(cluster, who, info(cluster, address));
   if (modeOf(state) === 'cluster')
-    throw new Error(`${who} is part of a Redis Cluster, which Fencepost does not support`);
+    throw new Error(`${who} is part of a Redis Cluster, which --endpoint does not support`);
   if (state.role !== 'master') throw new Error(`${who} is a replica; give the primary or its sentinels`);
   if (Number(state.connected_slaves) < options.wait) {
     throw new Error(`wait=${options.wait} needs as many replicas, and ${who} has ${state.connected_slaves}`);

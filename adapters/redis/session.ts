@@ -2,6 +2,7 @@ import { Redis, type RedisOptions } from 'ioredis';
 import { identity } from '../address.ts';
 import type { Address, Connection } from '../backend.ts';
 import { NotApplied, preliminary } from '../contract.ts';
+import { findPrimary } from './cluster.ts';
 import { primaryName } from './recipe.ts';
 
 /** By default ioredis queues commands and sends them again, even those that have already timed out. */
@@ -16,7 +17,7 @@ const atMostOnce = {
 } as const;
 
 /** The errors after which a command has certainly not run. */
-const refusals = /^(Stream isn't writeable|READONLY|LOADING|NOREPLICAS|MASTERDOWN)/;
+const refusals = /^(Stream isn't writeable|READONLY|LOADING|NOREPLICAS|MASTERDOWN|MOVED|CLUSTERDOWN)/;
 
 type Target = Omit<RedisOptions, 'replyMapping'>;
 
@@ -39,12 +40,14 @@ function anySentinel({ tls, endpoints }: Connection): Target['sentinelTLS'] {
 /** One connection at a time. After any error the next command gets a new one, so no late reply is taken for its own. */
 export class Session {
   readonly #options: Target;
+  readonly #locate: (() => Promise<Address>) | undefined;
   #current: { redis: Redis; connected: Promise<void> } | undefined;
   #closed = false;
 
-  private constructor({ timeoutMs }: Connection, target: Target) {
+  private constructor({ timeoutMs }: Connection, target: Target, locate?: () => Promise<Address>) {
     const timeouts = { connectTimeout: timeoutMs, commandTimeout: timeoutMs, sentinelCommandTimeout: timeoutMs };
     this.#options = { ...atMostOnce, ...timeouts, disconnectTimeout: 0, protocol: 2, ...target };
+    this.#locate = locate;
   }
 
   static direct(connection: Connection, address: Address): Session {
@@ -73,6 +76,11 @@ export class Session {
     });
   }
 
+  /** To the primary of a Redis Cluster's large shard, which each new connection looks for again. */
+  static shard(connection: Connection): Session {
+    return new Session(connection, {}, async () => connection.route(await findPrimary(connection)));
+  }
+
   async run<Result>(commands: (redis: Redis) => Promise<Result>): Promise<Result> {
     if (this.#closed) throw new NotApplied('the client is closed');
     if (this.#current?.redis.status === 'end') this.#current = undefined;
@@ -97,6 +105,11 @@ export class Session {
     // `connect()` only ever says that the connection is closed. The cause comes as an event.
     let cause: unknown;
     redis.on('error', (error) => (cause ??= error));
-    return { redis, connected: redis.connect().catch((error: unknown) => Promise.reject(cause ?? error)) };
+    const connect = async (): Promise<void> => {
+      if (this.#locate) Object.assign(redis.options, await this.#locate());
+      if (this.#closed) throw new Error('the client is closed');
+      await redis.connect();
+    };
+    return { redis, connected: connect().catch((error: unknown) => Promise.reject(cause ?? error)) };
   }
 }

@@ -70,6 +70,18 @@ test('a partition under Sentinel loses an update', async () => {
   expect(broken(record)).toContain('linearizable');
 });
 
+test('a partition of Redis Cluster gives two owners, one on each side', async () => {
+  const settings = { topology: 'cluster', 'node-timeout-ms': '2000' };
+  const { connect, servers } = await startCluster({ backend: 'redis', settings });
+  const [{ store: a }, { store: b }] = [await connect(0), await connect(1)];
+  await vi.waitFor(() => b.put('k/1', 'before'), 10_000);
+  expect(await a.getWithPrefix('k/')).toEqual(new Map([['k/1', 'before']]));
+  await servers.block(servers.nodes.slice(1).flatMap((node) => [['n1', node], [node, 'n1']]));
+  expect(await a.acquire('lock', 'a', 60_000)).toEqual({ token: 1 });
+  expect(await vi.waitFor(() => b.acquire('lock', 'b', 60_000), 30_000)).toEqual({ token: 1 });
+  await expect(a.heartbeat('lock', 'a', 60_000)).rejects.toThrow(NotApplied);
+});
+
 test('Redlock grants a lease on a majority, renews it, and refuses a rival', async () => {
   const { connect, servers } = await startCluster({ backend: 'redis', settings: { lock: 'redlock' } });
   const [{ store: a }, { store: b }] = [await connect(0), await connect(1)];

@@ -25,8 +25,10 @@ async function awaitReplicas(redis: Redis, replicas: number, timeoutMs: number):
 }
 
 /** A client of one primary. A lease is `SET NX PX`, and its token is a counter beside it. */
-export function redisStore(connection: Connection, { wait, tokens }: RedisOptions): Store & MetaStore & Leases {
-  const session = Session.primary(connection);
+export function redisStore(connection: Connection, options: RedisOptions): Store & MetaStore & Leases {
+  const { wait, tokens, topology } = options;
+  const open = () => (topology === 'cluster' ? Session.shard(connection) : Session.primary(connection));
+  const session = open();
   const { keyIndex } = connection;
   const [indexing, index] = keyIndex ? [`redis.call('zadd', KEYS[#KEYS], 0, KEYS[1]) `, [keyIndex]] : ['', []];
 
@@ -51,7 +53,7 @@ export function redisStore(connection: Connection, { wait, tokens }: RedisOption
       expected === null ? putIfAbsent(key, next) : (await write(scripts.swap, [key], expected, next)) !== 0,
     delete: async (key) => (await write(scripts.delete, [key])) === 2,
     getWithPrefix: (prefix) => session.run((redis) => scan(redis, prefix, keyIndex)),
-    watch: (prefix, listener) => watchPrefix(connection, prefix, listener),
+    watch: (prefix, listener) => watchPrefix(open, keyIndex, prefix, listener),
 
     async acquire(key, owner, ttlMs) {
       const token = await write(scripts.acquire, [key, `${key}:fencing-token`], owner, ttlMs);

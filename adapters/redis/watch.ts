@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import type { Connection } from '../backend.ts';
 import { scan, startingWith } from './scan.ts';
-import { Session } from './session.ts';
+import type { Session } from './session.ts';
 
 /** Lua that tells watchers of a change to `KEYS[1]`. Unlike keyspace notifications, it needs no server setting. */
 export const announce = `redis.call('publish', KEYS[1], '')`;
@@ -14,18 +13,19 @@ const reconnectMs = 100;
  * Changes in quick succession may thus arrive as one.
  */
 export async function watchPrefix(
-  connection: Connection,
+  open: () => Session,
+  keyIndex: string | undefined,
   prefix: string,
   listener: (key: string, value: string | null) => void,
 ): Promise<() => void> {
-  const [messages, reads] = [Session.primary(connection), Session.primary(connection)];
+  const [messages, reads] = [open(), open()];
   let stopped = false;
   const stop = (): void => {
     stopped = true;
     messages.close();
     reads.close();
   };
-  const readAll = () => reads.run((redis) => scan(redis, prefix, connection.keyIndex));
+  const readAll = () => reads.run((redis) => scan(redis, prefix, keyIndex));
   const known = new Map<string, string | null>(
     await readAll().catch((error: unknown) => {
       stop();

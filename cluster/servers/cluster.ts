@@ -86,7 +86,7 @@ export class LiveCluster implements Servers {
   /** Opens a client's link. Clients are spread over the nodes in turn. */
   async connect(client: number): Promise<OpenLink> {
     const { nodes } = this.#machines;
-    const home = client % nodes.length;
+    const home = client % (this.#recipe.homeNodes ?? nodes.length);
     const { link, host } = await linkClient(this.#machines, this.#recipe, client, this.#clients);
     this.#homes.set(link, nodes[home].name);
     const connection: Connection = {

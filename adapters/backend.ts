@@ -12,8 +12,8 @@ export interface Backend<Options = unknown> {
   idleOptions?(options: Options, use: BackendUse): string[];
   /** The cluster sizes that the recipe can start, the default first. */
   sizes: readonly number[];
-  /** The same, where a user's adapter should have another default. */
-  sizesForAdapters?: readonly number[];
+  /** The same for one run, where they depend on its options or on whose client it tests. */
+  sizesFor?(options: Options, hasAdapter: boolean): readonly number[];
   timing(options: Options, nodes: number): Timing;
   faults?(options: Options, nodes: number): FaultClaims;
   /** Throws if the options make no sense for a cluster of this size. */
@@ -95,6 +95,8 @@ export interface Timing {
   failoverMs: number;
   /** How long the store may keep a dead holder's lock, where that is not the TTL that the client asked for. */
   takeoverMs?: number;
+  /** How many TTLs to add to `takeoverMs`, once the run's TTL is known. */
+  takeoverTtls?: number;
 }
 
 export interface Address {
@@ -138,6 +140,8 @@ export interface Recipe {
   ports: readonly number[];
   /** Whether the servers tell clients a node's address, as sentinels do, so that a client may dial it. */
   announces: boolean;
+  /** Over how many of the first nodes the clients are spread. By default, over all. */
+  homeNodes?: number;
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
   /** Runs first, on the first node. The text files that it leaves in that node's folder are copied to the others. */

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { needsServers } from '../runner/testing/runs.ts';
+import { needsServers, requestFor } from '../runner/testing/runs.ts';
+import { resolve } from '../runner/spec/resolve/resolve.ts';
 import { resolveBackend } from '../runner/spec/resolve/backend.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
 import { zookeeperRelease } from '../testing/zookeeper.ts';
@@ -39,4 +40,15 @@ test.concurrent.for([
 test.concurrent('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
   const flags = '--nemesis none --duration 5 --set ttl-ms=1000 --set pgbouncer=transaction --set pool-size=1';
   expect((await elect(context, 'postgres', flags)).status['one-leader']).toBe('broken');
+});
+
+test.for([
+  [{}, 19_000],
+  [{ 'ttl-ms': 15_000 }, 45_000],
+  [{ 'ttl-ms': 15_000, 'takeover-ms': 31_000 }, 31_000],
+])("Consul's takeover grows with the TTL: %o", async ([settings, takeoverMs], context) => {
+  (await needsServers((await resolveBackend('consul', {})).backend))(context);
+  const adapter = join(examples, 'consul/elector.ts');
+  const spec = await resolve(requestFor({ backend: 'consul', adapter, workload: 'election', settings }));
+  expect(spec.workloads[0].timing.takeoverMs).toBe(takeoverMs);
 });

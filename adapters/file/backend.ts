@@ -29,6 +29,7 @@ export function fileBackend(file: BackendFile, settings: SetPairs = {}): Backend
     electionMs: file.timing['election-ms'],
     failoverMs: file.timing['failover-ms'],
     takeoverMs: file.timing['takeover-ms'],
+    takeoverTtls: file.timing['takeover-ttls'],
   };
   return {
     name: file.name,

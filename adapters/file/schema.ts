@@ -93,6 +93,7 @@ export const backendFile = z.strictObject(
         'election-ms': wholeNumber(0, 3_600_000).default(3000),
         'failover-ms': milliseconds.default(10_000),
         'takeover-ms': milliseconds.optional(),
+        'takeover-ttls': wholeNumber(1, 100).optional(),
         'timeout-ms': milliseconds.default(1000),
         'startup-ms': milliseconds.default(30_000),
       })

@@ -70,7 +70,7 @@ export async function hostFor(
 
 /** Real servers that Fencepost starts. */
 async function started(backend: Backend, options: unknown, request: RunRequest): Promise<PlacedStore> {
-  const sizes = (hasAdapter(request) && backend.sizesForAdapters) || backend.sizes;
+  const sizes = backend.sizesFor?.(options, hasAdapter(request)) ?? backend.sizes;
   const nodes = sizeOf({ ...backend, sizes }, request);
   return {
     host: await hostFor(backend, options, nodes, request.host),
@@ -178,14 +178,15 @@ export async function resolveStore(
   rejectStrayEndpointFlags(request);
   const isReal = (request.backend ?? request.endpoint) !== undefined;
   const store = await (isSimulated(request) ? simulated : isReal ? real : adaptersOwn)(request, settings, use);
-  const { timing } = store.spec;
+  const { takeoverTtls, ...timing } = store.spec.timing;
   const { 'ttl-ms': ttlMs = timing.ttlMs, 'failover-ms': failoverMs = timing.failoverMs } = parseSettings(
     timingOptions,
     settings,
   );
+  const takeover = takeoverTtls === undefined ? {} : { takeoverMs: takeoverTtls * ttlMs + (timing.takeoverMs ?? 0) };
   return {
     ...store,
-    spec: { ...store.spec, timing: { ...timing, ttlMs, failoverMs } },
+    spec: { ...store.spec, timing: { ...timing, ttlMs, failoverMs, ...takeover } },
     settingKeys: [...store.settingKeys, ...keysOf(timingOptions)],
   };
 }

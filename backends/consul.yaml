@@ -5,8 +5,7 @@ ports: [8500]
 announces: false
 image: hashicorp/consul:1.21.5
 # A session outlives its TTL by up to as long again, and its lock is then kept back for 15 s more, by default.
-timing:
-  { ttl-ms: 2000, takeover-ttls: 2, takeover-ms: 15000, election-ms: 4000, failover-ms: 15000, startup-ms: 60000 }
+timing: { ttl-ms: 2000, takeover-ttls: 2, takeover-ms: 15000, election-ms: 4000, failover-ms: 15000, startup-ms: 60000 }
 libfaketime: false
 
 needs:

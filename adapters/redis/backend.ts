@@ -60,7 +60,12 @@ export const redis: Backend<RedisOptions> = {
   timing({ lock, topology, 'node-timeout-ms': nodeTimeoutMs }, nodes) {
     // A replica serves some seconds after its primary has stopped. Only a lease that outlasts them can have two holders.
     if (topology === 'cluster')
-      return { timeoutMs: 500, ttlMs: 10_000, electionMs: 1.5 * nodeTimeoutMs + 3000, failoverMs: 30_000 + 4 * nodeTimeoutMs };
+      return {
+        timeoutMs: 500,
+        ttlMs: 10_000,
+        electionMs: 1.5 * nodeTimeoutMs + 3000,
+        failoverMs: 30_000 + 4 * nodeTimeoutMs,
+      };
     const failsOver = lock === 'primary' && nodes > 1;
     return {
       // Redlock waits for every server, so its timeout must be small beside the lease.

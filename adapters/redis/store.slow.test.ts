@@ -76,7 +76,12 @@ test('a partition of Redis Cluster gives two owners, one on each side', async ()
   const [{ store: a }, { store: b }] = [await connect(0), await connect(1)];
   await vi.waitFor(() => b.put('k/1', 'before'), 10_000);
   expect(await a.getWithPrefix('k/')).toEqual(new Map([['k/1', 'before']]));
-  await servers.block(servers.nodes.slice(1).flatMap((node) => [['n1', node], [node, 'n1']]));
+  await servers.block(
+    servers.nodes.slice(1).flatMap((node) => [
+      ['n1', node],
+      [node, 'n1'],
+    ]),
+  );
   expect(await a.acquire('lock', 'a', 60_000)).toEqual({ token: 1 });
   expect(await vi.waitFor(() => b.acquire('lock', 'b', 60_000), 30_000)).toEqual({ token: 1 });
   await expect(a.heartbeat('lock', 'a', 60_000)).rejects.toThrow(NotApplied);

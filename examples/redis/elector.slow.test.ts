@@ -13,6 +13,14 @@ test('a stock Cluster client holds elections through its link', async () => {
   const scenario = join(scratch(), 'calm.yaml');
   writeFileSync(scenario, '{ workload: election, clients: 2, faults: [], set: { keys: 1, ttl-ms: 1500 } }');
   const client = ['--adapter', join(import.meta.dirname, 'elector.ts')];
-  const { runs, output } = await gate(['--backend', 'redis', '--set', 'topology=cluster', ...client, '--scenario', scenario]);
+  const { runs, output } = await gate([
+    '--backend',
+    'redis',
+    '--set',
+    'topology=cluster',
+    ...client,
+    '--scenario',
+    scenario,
+  ]);
   expect(withStatus('held', runs['election none']), output).toContain('one-leader');
 });

@@ -194,6 +194,10 @@ export class ConnectedClient {
     this.#current?.instance.reportStall?.();
   }
 
+  get isStarting(): boolean {
+    return this.#current?.instance.isStarting?.() ?? false;
+  }
+
   /** Stops what a program's copy would go on doing after its last call. */
   async leave(): Promise<void> {
     await this.#current?.instance.leave?.();

@@ -15,6 +15,8 @@ export interface Instance<Methods = Store> {
   clue?(this: void): string | undefined;
   /** The end of a program's output. */
   lastLines?(this: void): string[];
+  /** Whether a program's copy has yet to send its first message. */
+  isStarting?(this: void): boolean;
   /** Stops a program's copy that would run on after its last call. */
   leave?(this: void): Promise<void>;
   /** Reports a stall that is not over yet, as far as it has lasted. */

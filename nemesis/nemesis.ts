@@ -35,6 +35,8 @@ export interface Nemesis {
   earlier?: number;
   /** Aborts once a rival of the struck client has led. */
   takenOver?: AbortSignal;
+  /** Resolves once no rival is still starting. */
+  rivalsStarted?(): Promise<void>;
 }
 
 type NumberedFault = PlannedFault & { id: number };
@@ -137,6 +139,7 @@ class SchedulePlayer {
   async #hold({ hold, until }: PlannedFault): Promise<void> {
     const { clock, takenOver } = this.#nemesis;
     await clock.sleep(this.#msOf(hold), this.#stopped);
+    if (until) await this.#nemesis.rivalsStarted?.();
     if (until && takenOver) await clock.sleep(this.#msOf('2lease'), AbortSignal.any([takenOver, this.#stopped]));
   }
 

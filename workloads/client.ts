@@ -44,6 +44,10 @@ export interface Client {
   reach(place: Place): Promise<void> | undefined;
   /** During a pause, returns its end. */
   paused(): Promise<void> | undefined;
+  /** Whether it is a program's copy that has yet to send its first message. */
+  isStarting(): boolean;
+  /** Stops a program's copy that runs on after it has lost the lead. */
+  leave(): Promise<void>;
   /** Lets the nemesis reach the process that runs on this client. */
   host(actor: ActorHandle): void;
   /**

@@ -15,6 +15,8 @@ export interface Playing {
   marked(this: void, mark: Mark): void;
   /** Aborts once a rival of the struck client has led. */
   takenOver?: AbortSignal;
+  /** Resolves once no rival is still starting. The wait for a takeover counts from then. */
+  rivalsStarted?(this: void): Promise<void>;
   /** Present for a plain scenario, which lasts until this time, and in which a fault that is left out is an error. */
   durationMs?: number;
 }
@@ -26,6 +28,8 @@ export interface RunControl {
   durationMs: number;
   /** What the code of each kind of client is known by. A group's clients take the kinds in turn. */
   kinds: readonly string[];
+  /** Present if the clients are copies of programs. With `oneLock`, they contend with each other whatever their keys. */
+  programs?: { oneLock: boolean };
   strikesServers(this: void, fault: PlannedFault): boolean;
   /** Returns when all are healed and the cluster is whole again. If that fails, the context's `healed` aborts. */
   play(faults: readonly PlannedFault[], playing: Playing): Promise<void>;

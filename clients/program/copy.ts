@@ -5,6 +5,7 @@ import type { Heal } from '../../nemesis/cluster.ts';
 import type { Life } from '../checked.ts';
 import { describeValue, messageOf } from '../describe.ts';
 import { Pause } from '../pause.ts';
+import { shortestStallMs } from '../process/stall-probe.ts';
 import type { PatternName } from './file.ts';
 import { latenessOf } from './lateness.ts';
 import { readOutput, Tail } from './output.ts';
@@ -28,6 +29,8 @@ const restart = { firstMs: 100, mostMs: 1000 };
 /** A command that exits with 0 before its first win, or this soon after it, has only put the program in the background. */
 const detachesWithinMs = 1000;
 const lookEveryMs = 20;
+/** A program that works without rest must not fill the history. */
+const workEventsPerTtl = 100;
 
 /** One copy of a program, on one key. It is started again whenever it exits, until it is stopped or killed. */
 export class Copy {
@@ -46,9 +49,12 @@ export class Copy {
   /** Whether `start` runs now. */
   #started = false;
   #startedAt = 0;
+  /** Since when it has been starting, perhaps in several tries, without a message to the store. */
+  #startingSince: number | undefined;
   /** When the present process first won, and when it last printed that it leads, unless it has lost since. */
   #firstWonAt: number | undefined;
   #claimedAt: number | undefined;
+  #workedAt = -Infinity;
   #clockOffsetMs: number;
   #clockMoved = false;
   #killed = false;
@@ -62,6 +68,17 @@ export class Copy {
 
   get stopped(): boolean {
     return this.#stopped.signal.aborted;
+  }
+
+  get isStarting(): boolean {
+    return (
+      !this.stopped && performance.now() - (this.#startingSince ?? -Infinity) < this.#setting.life.limits.startupMs
+    );
+  }
+
+  reportStall(): void {
+    const ms = this.#job?.starvedMs?.() ?? 0;
+    if (ms >= shortestStallMs) this.#setting.life.stalled?.(ms);
   }
 
   /** What its lines and its `leads` command say now. */
@@ -158,6 +175,8 @@ export class Copy {
 
   #report(state: 'starting' | 'running' | 'exited', how?: string): void {
     const { program, life } = this.#setting;
+    if (state !== 'exited')
+      this.#startingSince = state === 'running' ? undefined : (this.#startingSince ?? performance.now());
     const value = { state, ...(how && { how }), ...(!program.hasTerms && { terms: false as const }) };
     life.report({ f: 'copy', key: this.key, value });
   }
@@ -194,7 +213,14 @@ export class Copy {
     const { program, site, life } = this.#setting;
     const { start, leads } = program.file;
     const sentBefore = life.sent?.();
-    let sendsNothing: NodeJS.Timeout | undefined;
+    let looking: NodeJS.Timeout | undefined;
+    let hasSent = false;
+    const look = (): void => {
+      this.reportStall();
+      if (hasSent || (sentBefore !== undefined && sentBefore === life.sent?.())) return;
+      hasSent = true;
+      this.#report('running');
+    };
     this.#firstWonAt = undefined;
     const options = {
       movableClock: life.movableClock,
@@ -204,17 +230,17 @@ export class Copy {
       started: async (job) => {
         [this.#started, this.#startedAt, this.#clockMoved] = [true, Date.now(), false];
         this.setClockOffset(this.#clockOffsetMs);
-        sendsNothing = setInterval(() => {
-          if (sentBefore !== undefined && sentBefore === life.sent?.()) return;
-          clearInterval(sendsNothing);
-          this.#report('running');
-        }, lookEveryMs);
+        looking = setInterval(look, shortestStallMs);
         if (leads !== undefined) this.#question = await site.question(leads, variables, job);
       },
-      lines: (lines) => this.#read(lines),
+      lines: (lines) => {
+        look();
+        this.#read(lines);
+      },
       ended: async () => {
         if (this.#firstWonAt !== undefined && !this.stopped) program.expected('lost', this.tail);
-        clearInterval(sendsNothing);
+        clearInterval(looking);
+        look();
         this.#started = false;
         this.#lose();
         await this.#question?.close();
@@ -269,15 +295,18 @@ export class Copy {
     const both = matches.find(({ at, name }) => name === 'won' && lostAt.has(at));
     if (both) return this.#fail(`won and lost both match the line ${describeValue(lines[both.at])}`);
 
+    const latenessAt = (at: number): number =>
+      this.#clockMoved ? 0 : Math.floor(latenessOf(lines[at], program.reader, this.#startedAt, Date.now()));
     // The first of them has waited longest.
-    const lateMs =
-      matches[0] && !this.#clockMoved
-        ? latenessOf(lines[matches[0].at], program.reader, this.#startedAt, Date.now())
-        : 0;
-    if (lateMs > Math.max(100, ttlMs / 10))
-      life.report({ f: 'late', key: this.key, value: { ms: Math.round(lateMs) } });
+    const lateMs = matches.length > 0 ? latenessAt(matches[0].at) : 0;
+    if (lateMs > Math.max(100, ttlMs / 10)) life.report({ f: 'late', key: this.key, value: { ms: lateMs } });
     // Lines that arrive together have one time, so one event stands for all their work.
-    if (matches.some(({ name }) => name === 'work')) life.report({ f: 'work', key: this.key });
+    const work = matches.findLast(({ name }) => name === 'work');
+    if (work && performance.now() - this.#workedAt >= ttlMs / workEventsPerTtl) {
+      this.#workedAt = performance.now();
+      const ms = work.at === matches[0].at ? lateMs : latenessAt(work.at);
+      life.report({ f: 'work', key: this.key, value: ms > 0 ? { ms } : {} });
+    }
     for (const { name } of matches) {
       program.matched(name);
       if (name === 'lost') this.#lose();

@@ -44,7 +44,7 @@ async function siteOf({ path }: Program, { connection, run }: Preparation): Prom
   return localSite(await connection.host!.open(peerNetworks.get(run)), dirname(resolve(path)));
 }
 
-/** One client of a program. Its folder lasts for as long as it stays with one key, through restarts and crashes. */
+/** One client of a program. Its folder lasts for as long as it stays with one lock, through restarts and crashes. */
 function starterOn(
   site: Site,
   program: Program,
@@ -64,7 +64,7 @@ function starterOn(
     note: client.run.context.note,
     async ready(run) {
       const { context } = life;
-      const isNew = setUp?.key !== key;
+      const isNew = !setUp || (setUp.key !== key && !program.hasOneLock);
       if (isNew) setUp = undefined;
       const folder =
         setUp?.folder ?? (await site.newFolder(needs.kubeconfig ? { kubeconfig: kubeconfigOf(context) } : {}));

@@ -7,7 +7,7 @@ import { Copy, type CopySetting } from './copy.ts';
  * A program as an elector: to campaign is to start a copy, and to resign is to send it SIGTERM.
  *
  * Nobody signals a deployed copy because it has lost the lead, and a signal would hide what it does next. So such a copy
- * runs on through its resign, and the next campaign for its key takes it over.
+ * runs on through its resign, until `leave`, and the next campaign for its key takes it over.
  */
 export function programElector(
   settingFor: (key: string, owner: string) => CopySetting,
@@ -16,25 +16,20 @@ export function programElector(
   let copy: Copy | undefined;
   /** The copy's losses when its present term began. Absent outside a term. */
   let termBegan: number | undefined;
-  /** Present while a copy that has lost waits for the next campaign. */
-  let unclaimed: NodeJS.Timeout | undefined;
+  /** Whether `leads` has said no since the last campaign. */
+  let hasLost = false;
   let ttlMs = 0;
   let clockOffsetMs = 0;
   let killed = false;
 
-  function claim(): void {
-    clearTimeout(unclaimed);
-    unclaimed = termBegan = undefined;
-  }
-
   async function stop(): Promise<void> {
-    claim();
+    termBegan = undefined;
     await copy?.stop();
   }
 
   const elector: Elector = {
     async campaign(key, owner, _, signal) {
-      claim();
+      [termBegan, hasLost] = [undefined, false];
       if (copy && (copy.key !== key || copy.stopped)) await copy.stop();
       if (killed) return null;
       if (!copy || copy.stopped) {
@@ -56,17 +51,14 @@ export function programElector(
       const [own, began] = [copy, termBegan];
       if (!own || began === undefined) return false;
       if ((await own.leads()) && own.losses === began) return true;
-      if (own !== copy || own.stopped) return false;
-      termBegan = undefined;
-      unclaimed ??= setTimeout(() => void stop(), ttlMs);
+      if (termBegan !== undefined) [termBegan, hasLost] = [undefined, true];
       return false;
     },
-    resign: async () => (unclaimed ? undefined : stop()),
+    resign: async () => (hasLost ? undefined : stop()),
   };
 
   async function kill(): Promise<boolean> {
     killed = true;
-    claim();
     return (await copy?.kill()) ?? false;
   }
 
@@ -80,6 +72,8 @@ export function programElector(
     readClock: () => copy?.readClock() ?? false,
     lastLines: () => copy?.tail.lines ?? [],
     leave: stop,
+    isStarting: () => copy?.isStarting ?? false,
+    reportStall: () => copy?.reportStall(),
     kill,
     close: kill,
   };

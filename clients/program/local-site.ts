@@ -10,6 +10,7 @@ import type { Spawn } from '../../cluster/client-host/host.ts';
 import { movableClock } from '../process/movable-clock.ts';
 import { questionOn, questionShell } from './question.ts';
 import type { Job, JobOptions, Site } from './site.ts';
+import { starvationOf } from './starvation.ts';
 import { openTerminal } from './terminal.ts';
 
 const lookEveryMs = 10;
@@ -80,6 +81,7 @@ export function localSite(spawn: Spawn, folder: string): Site {
         output: terminal.output,
         ended,
         terminate,
+        starvedMs: starvationOf([terminal.pid, tree.leader.pid ?? []].flat()),
         kill: () => tree.kill(),
         pause() {
           void tree.pause();

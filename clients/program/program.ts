@@ -12,8 +12,7 @@ export interface LineReader {
 /** What a copy did besides winning and losing. `key` is the one that it campaigns for. */
 export type ProgramEvent = { key: string } & (
   | { f: 'copy'; value: { state: 'starting' | 'running' | 'exited'; how?: string; terms?: false } }
-  | { f: 'work'; value?: undefined }
-  | { f: 'late'; value: { ms: number } }
+  | { f: 'work' | 'late'; value: { ms?: number } }
 );
 
 /** A program file, and what all its copies have shown of it so far. */

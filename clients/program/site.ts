@@ -12,6 +12,8 @@ export interface Job
   output: Readable;
   /** Resolves once its main process has ended. The rest is then killed, which `kill` waits for. */
   ended: Promise<Ending>;
+  /** For how long it or its terminal was kept from running since this was last called, where that is known. */
+  starvedMs?(): number;
   /** Sends SIGTERM. */
   terminate(): void;
 }

@@ -8,6 +8,8 @@ export interface Terminal {
   /** The end that a program writes to. The caller closes it. */
   fd: number;
   output: Readable;
+  /** The process that passes the output on. */
+  pid: number;
   /** Ends `output`, after all that was written. */
   close(): void;
 }
@@ -23,7 +25,7 @@ export const missingForTerminal = () =>
  */
 export async function openTerminal(): Promise<Terminal> {
   const holder = 'stty -opost -echo cols 10000 rows 50; tty; exec head -c 1';
-  const { stdin, stdout } = spawn('script', ['-qfc', holder, '/dev/null'], {
+  const { stdin, stdout, pid } = spawn('script', ['-qfc', holder, '/dev/null'], {
     detached: true,
     env: { PATH: searchPath(), SHELL: '/bin/sh' },
     stdio: ['pipe', 'pipe', 'ignore'],
@@ -35,7 +37,7 @@ export async function openTerminal(): Promise<Terminal> {
   }
   const close = (): void => void stdin.end();
   try {
-    return { fd: openSync(path.trim(), constants.O_RDWR | constants.O_NOCTTY), output: stdout, close };
+    return { fd: openSync(path.trim(), constants.O_RDWR | constants.O_NOCTTY), output: stdout, pid: pid!, close };
   } catch (cause) {
     close();
     throw new Error(`script could not make a pseudo-terminal${path && `: ${path.trim()}`}`, { cause });

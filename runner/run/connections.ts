@@ -7,7 +7,7 @@ import { type ClientSetting, ConnectedClient } from '../../clients/connected-cli
 import { type Driver, lackedByAny, type Lacks } from '../../clients/driver.ts';
 import { FaultTimes } from '../../clients/fault-times.ts';
 import { newKeyPrefix } from '../../clients/key-prefix.ts';
-import { tryOut } from '../../clients/program/try-out.ts';
+import { copiesTriedOut, tryOut } from '../../clients/program/try-out.ts';
 import type { RunContext, Testbed } from '../../cluster/testbed.ts';
 import { needsAbility } from '../../nemesis/choose.ts';
 import type { RunSetup } from '../../results/store/run-record.ts';
@@ -125,7 +125,7 @@ export async function offeredMethods(
 ): Promise<Store> {
   const use = Object.assign({}, ...workloads.map((workload) => workload.clients));
   const { drivers, context } = clients;
-  const count = drivers.length * (drivers.some(({ program }) => program) ? 2 : 1);
+  const count = drivers.length * (drivers.some(({ program }) => program) ? copiesTriedOut : 1);
   const { timing } = testbed;
   const connections = await connect(testbed, clients, { use, count, seed: 0, timing, movableClock: false });
   try {

@@ -48,6 +48,8 @@ export function malfunctionsOf(all: readonly ConnectedClient[]): Malfunction[] {
     const clients = all.filter((client) => client.driver === driver);
     const seen = clients.flatMap(({ malfunction }) => (malfunction.aborted ? [malfunction.reason as Malfunction] : []));
     const found = [...seen, ...methods.flatMap((method) => deadMethod(method, clients)), ...bypassedLinks(clients)];
+    const unmatched = driver.program?.unmatched().map((message) => ({ message, leavesHistoryTrue: true }));
+    if (unmatched) return [...found, ...unmatched];
     return drivers.length === 1
       ? found
       : found.map((one) => ({ ...one, message: `${mask(driver.spec.name)}: ${one.message}` }));

@@ -70,7 +70,9 @@ export class Runner {
   }
 
   async #testbedFor(seed: number): Promise<Testbed> {
-    if (this.#loaded.spec.store.host === 'simulation') await this.close();
+    // What a program has stored under its one lock belongs to the copies of one run.
+    const { spec, drivers } = this.#loaded;
+    if (spec.store.host === 'simulation' || drivers.some(({ program }) => program?.hasOneLock)) await this.close();
     return (this.#testbed ??= await this.#loaded.open(this.#context, seed));
   }
 }

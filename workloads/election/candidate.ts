@@ -142,6 +142,7 @@ export class Candidate {
       await this.#enter('campaigning');
       if (ending !== 'lost') await this.#election.until(() => false, briefLeases);
     }
+    void this.client.leave();
     await this.#enter('idle');
   }
 
@@ -155,6 +156,7 @@ export class Candidate {
     const term = await this.#campaign(process, naming, { mode: this.wants });
     if (term) {
       this.wins++;
+      this.member.hasLed = true;
       if (this.#election.isFullFor(this)) for (const rival of this.#election.leaders) rival.replaced = true;
       this.replaced = this.#mustResign = false;
       await this.#enter('leading');
@@ -249,7 +251,8 @@ export class Candidate {
       const leaders = election.leaders.length;
       if (leads && (await this.#call(process, 'leads', { client, owner }, ask)).type !== 'ok')
         return process.ended.aborted;
-      if (yeses % yesesPerAct === 0 || this.replaced || election.isOverfull)
+      // A program does its own work.
+      if (!context.control.programs && (yeses % yesesPerAct === 0 || this.replaced || election.isOverfull))
         await this.#call(process, 'act', term, act);
       const leftMs = (options['work-ms'] ?? Infinity) - ageMs();
       if (mayEnd() || leftMs <= 0 || process.ended.aborted) return true;

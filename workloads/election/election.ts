@@ -89,6 +89,13 @@ export class Election {
     await this.until(() => false, leases);
   }
 
+  /** Waits until none of these is a program's copy that is still starting. */
+  async started(candidates = this.candidates, isNeedless = () => false): Promise<void> {
+    if (!this.setting.context.control.programs) return;
+    do await this.until(isNeedless, 0.01);
+    while (!this.over.aborted && !isNeedless() && candidates.some(({ client }) => client.isStarting()));
+  }
+
   /** In leases. */
   since(time: number): number {
     return (this.now - time) / this.setting.leaseMs;

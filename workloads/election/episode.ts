@@ -6,6 +6,7 @@ import { situations, type Stage } from './holders/situations.ts';
 import type { Group } from './member.ts';
 import type { Script } from './script.ts';
 import type { Setting } from './setting.ts';
+import { handOver, stopAll, waitOrRecall } from './standbys.ts';
 import type { Traffic } from './traffic.ts';
 
 /** What an episode needs to know of the lock, and of the judge. Lengths are in leases. */
@@ -51,6 +52,8 @@ export class Episode {
     this.traffic = this.election.watch(this.victim, 'victim');
     this.#script = script;
     this.#rivals = this.election.candidates.filter((candidate) => candidate !== this.victim);
+    // The first rival may have to lead, which a program's standby never does.
+    if (this.#ofPrograms) this.#rivals.sort((a, b) => Number(b.member.hasLed) - Number(a.member.hasLed));
     for (const rival of this.#rivals) this.election.watch(rival, 'rival');
     const { permits = 1, modes, reentrant } = setting.options;
     this.#fillers = this.#rivals.splice(this.#rivals.length - permits + 1);
@@ -66,6 +69,12 @@ export class Episode {
   get takenOver(): AbortSignal {
     return this.#takenOver.signal;
   }
+
+  get #ofPrograms(): boolean {
+    return this.election.setting.context.control.programs !== undefined;
+  }
+
+  readonly rivalsStarted = (): Promise<void> => this.election.started(this.#rivals);
 
   /** Each client has one brief term, so that its connections are open and its code is loaded. */
   async warmUp(): Promise<void> {
@@ -104,6 +113,7 @@ export class Episode {
       for (const rival of others) rival.compete();
     }
     if (phase === 'waiting' || phase === 'leading') return true;
+    await election.started();
     await election.sleep(leases ?? 1.5 * moment);
     while (termMayEnd?.() === false && !election.over.aborted) await election.sleep(2 * moment);
     return true;
@@ -116,6 +126,7 @@ export class Episode {
     if (phase === 'campaigning') victim.compete();
     if (phase === 'taking-over') this.#rivals[0].finish();
     if (phase === 'resigning') victim.resign();
+    if (cancel !== undefined) await election.started();
     if (cancel === 0) {
       await election.sleep(3 * moment);
       this.#cancel();
@@ -143,10 +154,15 @@ export class Episode {
       if (this.#stuck) return;
       const { losses } = victim;
       this.#rivals.at(-1)!.compete();
+      await election.started();
       const left = pastOneLease + this.#knowledge.waiterSilence - election.since(Math.max(healedAt, victim.since));
       await election.until(() => !victim.leads || election.isOverfull, left);
       await this.#awaitNotice();
       if (victim.losses === losses) break;
+    }
+    if (this.#ofPrograms && !this.#stuck) {
+      await handOver(election, (holds) => this.#waitFor(holds, 'recovers'));
+      return stopAll(election, election.candidates);
     }
     // The last permit must still be there at the end, so the others are given back after it.
     await this.#leave([victim, ...this.#rivals]);
@@ -164,6 +180,7 @@ export class Episode {
     if (this.#stuck) return;
     for (const candidate of candidates) candidate.finish();
     await this.#waitFor(() => candidates.every(({ isIdle }) => isIdle), 'recovers');
+    if (this.#ofPrograms) await stopAll(this.election, candidates);
   }
 
   #stage(): Stage {
@@ -243,8 +260,17 @@ export class Episode {
     await this.#waitFor(() => victim.leads || hasWon(), 'recovers');
   }
 
-  /** Waits until the condition holds, or until the judge finds it overdue. So no bound of the judge's is repeated here. */
+  /** Returns whether the condition came to hold. If a program's copies do not bring it about, the win of any will do. */
   async #waitFor(holds: () => boolean, guarantee: 'recovers' | 'loss-noticed'): Promise<boolean> {
+    if (!this.#ofPrograms || guarantee !== 'recovers') return this.#waitUntilOverdue(holds, guarantee);
+    const { election } = this;
+    if (await waitOrRecall(election, holds, 2 + this.#knowledge.waiterSilence)) return true;
+    await this.#waitUntilOverdue(() => holds() || election.leaders.length > 0, guarantee);
+    return holds();
+  }
+
+  /** Waits until the condition holds, or until the judge finds it overdue. So no bound of the judge's is repeated here. */
+  async #waitUntilOverdue(holds: () => boolean, guarantee: 'recovers' | 'loss-noticed'): Promise<boolean> {
     const { election } = this;
     const { context, leaseMs } = election.setting;
     const beganAt = election.now;

@@ -8,6 +8,7 @@ export class Member {
   running: Promise<ElectorProcess | undefined>;
   /** How many campaigns it has made, which gives each a name of its own. */
   campaigns = 0;
+  hasLed = false;
   readonly #stop: AbortSignal;
   #process: ElectorProcess | undefined;
 

@@ -87,7 +87,7 @@ export class Player {
   async play(task: Task, groups: readonly Group[], occasion: Occasion): Promise<Played[]> {
     const { context } = this.#setting;
     const episodes = task.scripts.map((_, at) => this.#begin(task, at, groups[at], occasion));
-    const [{ election, takenOver, victim }] = episodes;
+    const [{ election, takenOver, rivalsStarted, victim }] = episodes;
     const unprepared = new AbortController();
     const prepared = Promise.all(episodes.map((episode) => episode.prepare(occasion.termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();
@@ -112,6 +112,7 @@ export class Player {
       leaseMs: this.#setting.leaseMs,
       stop: AbortSignal.any([election.over, unprepared.signal]),
       takenOver,
+      rivalsStarted,
       marked,
     });
     await entered;

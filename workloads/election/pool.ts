@@ -30,7 +30,7 @@ export class Pool {
 
   /** Puts the clients that the run began with to work, and further groups too. Returns `false` if none of the first can win. */
   async run(backlog: Backlog): Promise<boolean> {
-    const { clients, clock, healed } = this.#setting.context;
+    const { clients, clock, control, healed } = this.#setting.context;
     const done = new AbortController();
     const over = AbortSignal.any([done.signal, healed]);
     const first = this.#groupOf(clients);
@@ -41,7 +41,11 @@ export class Pool {
       const group = this.#wantsMore(started, backlog)
         ? await this.#start(started++)
         : void (await clock.sleep(100, over));
-      if (group) working.push(this.#admit(group).then((ready) => (ready ? backlog.work(group) : undefined)));
+      if (!group) continue;
+      const admitted = this.#admit(group);
+      working.push(admitted.then((ready) => (ready ? backlog.work(group) : undefined)));
+      // A program's copies start only now, and must have taken their memory before there is room for more.
+      if (control.programs) await admitted;
     }
     await Promise.all(working);
     return true;

@@ -56,7 +56,9 @@ export class Rounds {
     await context.clock.sleep(1);
     for (let round = 0, isLast = false; !isLast && !stop.aborted; round++) {
       isLast = faultsOver;
-      if (!(await this.#hold(`k${round % (options.keys ?? usualKeys)}`, round))) stuck.abort();
+      // A program's copy has a new folder for each election, which must not meet what an earlier one stored.
+      const number = control.programs ? round : round % (options.keys ?? usualKeys);
+      if (!(await this.#hold(`k${number}`, round))) stuck.abort();
     }
     await played;
   }
@@ -76,15 +78,19 @@ export class Rounds {
     first.compete();
     await election.sleep(tick);
     // The rivals leave the free key for a while to a client that a fault has just struck.
+    await election.started();
     await election.until(() => first.leads, 0.3);
     for (const candidate of candidates) candidate.compete();
 
     let [seen, announcedAt] = [{ wins: 0, losses: 0 }, -Infinity];
+    let recalled = false;
     this.#activeAt = election.now;
     while (!candidates.every(({ isIdle }) => isIdle) && !election.over.aborted && !this.#isStuck()) {
       const sum = (field: 'wins' | 'losses'): number => candidates.reduce((total, one) => total + one[field], 0);
       if (sum('losses') > seen.losses) this.#lostAt = election.now;
       if (sum('wins') > seen.wins || election.leaders.length > 0) this.#activeAt = election.now;
+      if (candidates.some(({ client }) => client.isStarting())) this.#activeAt = election.now;
+      if (this.#setting.context.control.programs) recalled = this.#passOverStandbys(recalled);
       seen = { wins: sum('wins'), losses: sum('losses') };
       for (const leader of election.leaders) if (this.#mayLeave(leader)) leader.finish();
       if (election.since(announcedAt) >= announceEvery / 2) announcedAt = this.#announceWaiters();
@@ -92,6 +98,21 @@ export class Rounds {
     }
     election.end();
     return candidates.every(({ isIdle }) => isIdle);
+  }
+
+  /**
+   * A program's copy that does not win may be a standby. So if nobody leads for long, all the copies are started again,
+   * and the election ends with the next term. Returns whether that has happened.
+   */
+  #passOverStandbys(recalled: boolean): boolean {
+    const election = this.#election;
+    const { candidates, leaders } = election;
+    if (this.#faults.size > 0) return false;
+    if (recalled && leaders.length > 0) for (const one of candidates) if (!one.leads) one.cancel();
+    if (recalled || election.since(Math.max(this.#activeAt, this.#healedAt)) < 3) return recalled;
+    for (const candidate of candidates) candidate.compete();
+    this.#activeAt = election.now;
+    return true;
   }
 
   /** A little longer than the judge's longest bound, in leases. */
@@ -130,7 +151,9 @@ export class Rounds {
       !candidate.replaced &&
       (candidate.losses === 0 || election.since(candidate.since) > aftermath || !candidate.leads);
     if (!this.#opened || election.since(this.#healedAt) < aftermath || !isFresh) return {};
-    const waiters = candidates.filter((one) => one !== candidate && one.state === 'campaigning').length;
+    const waiters = candidates.filter(
+      (one) => one !== candidate && one.state === 'campaigning' && !one.client.isStarting(),
+    ).length;
     const roles: Record<string, string | false> = {
       campaign: waiters === 0 && leaders.length === 0 && candidates.every(({ wins }) => wins === 0) && 'campaigner',
       wait: election.isFullFor(candidate) && 'waiter',
@@ -144,7 +167,7 @@ export class Rounds {
   #announceWaiters(): number {
     const election = this.#election;
     for (const waiter of election.candidates.filter(
-      ({ state, client }) => state === 'campaigning' && !client.paused(),
+      ({ state, client }) => state === 'campaigning' && !client.paused() && !client.isStarting(),
     )) {
       const { client, owner, since } = waiter;
       const value = {

@@ -20,6 +20,8 @@ interface Victim {
   mode?: Mode;
 }
 
+const longRunMs = 30 * 60_000;
+
 export class EpisodeSearch implements Backlog {
   readonly #setting: Setting;
   readonly #steps: SearchSteps;
@@ -71,6 +73,7 @@ export class EpisodeSearch implements Backlog {
       this.#learning.map(({ task }) => task),
       true,
     );
+    if (control.programs?.oneLock && !this.#given) control.note(this.#aboutOneLock());
     control.progress("learning the lock's requests");
     if (!(await this.#pool.run(this))) return this.#counts.planned;
     if (this.#given) await this.#playGiven(this.#given);
@@ -116,6 +119,15 @@ export class EpisodeSearch implements Backlog {
     queue.close();
   }
 
+  #aboutOneLock(): string {
+    const ms = this.#guessedLeases * this.#setting.leaseMs + this.#serversMs;
+    const isLong = ms > longRunMs && this.#steps.budgetMs === undefined;
+    const length = isLong
+      ? `. All of them take about ${Math.round(ms / 60_000)} minutes; --duration runs the most telling`
+      : '';
+    return `copies with different KEYs did not lead at the same time, so the episodes run one at a time${length}`;
+  }
+
   /** When the episodes with faults of clients must be over. */
   get #deadline(): number {
     return (this.#steps.budgetMs ?? Infinity) - this.#serversMs;
@@ -130,7 +142,7 @@ export class EpisodeSearch implements Backlog {
   }
 
   #enumerator({ victim, mode }: Victim, guessedPlaces?: typeof usualPlaces): Enumerator {
-    const { options, leaseMs } = this.#setting;
+    const { context, options, leaseMs } = this.#setting;
     const learned = this.#player.learnedOf({ victim, modes: mode && [mode] });
     const [places, renewalGap] = [guessedPlaces ?? learned.places(leaseMs), learned.gapIn('leading', leaseMs)];
     const { second } = this.#steps;
@@ -141,7 +153,7 @@ export class EpisodeSearch implements Backlog {
       places,
       renewalGap,
       opening: this.#opening,
-      identity: options.identity,
+      identity: options.identity ?? (context.control.programs && 'stable'),
     });
   }
 

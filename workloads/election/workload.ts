@@ -44,10 +44,18 @@ export const election: Workload<Options, Steps> = {
     const setting = { context, options: chosen, resource: new Resource(), leaseMs: Math.max(ttlMs, takeoverMs ?? 0) };
     const episodes = plan?.search ?? tasksOf(plan, control, clients.length, chosen);
     const search = episodes && new EpisodeSearch(setting, episodes);
+    const { kinds } = control;
+    const names = Object.fromEntries(clients.map(({ name }, at) => [name, kinds[at % kinds.length]]));
     clients[0].log({
       f: 'bounds',
       key: 'k0',
-      value: { recoveryMs, ...(takeoverMs && { takeoverMs }), ...(workMs && { workMs }), ...(permits && { permits }) },
+      value: {
+        recoveryMs,
+        ...(kinds.length > 1 && { names }),
+        ...(takeoverMs && { takeoverMs }),
+        ...(workMs && { workMs }),
+        ...(permits && { permits }),
+      },
     });
     const planned = await (search ?? new Rounds(setting)).run();
     clients[0].log({ f: 'end', key: 'k0', value: planned === undefined ? null : { planned } });

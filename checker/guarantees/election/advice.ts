@@ -65,6 +65,12 @@ export const causes = {
     cause: 'A client that had been restarted took what its former process had left in the store for its own.',
     remedy: 'Give each process a name of its own, such as the host name with a random suffix.',
   },
+  versionsDiffer: {
+    cause:
+      'The two versions do not keep each other out, even without a fault. They probably use different names or formats for the lock.',
+    remedy:
+      'Release a version that takes both the old lock and the new one first, and drop the old one in the release after it.',
+  },
   storeLostLock: {
     cause:
       'The key passed on before its lease can have run out, so the store forgot the lock, as after a restart without ' +
@@ -92,6 +98,18 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
         remedy:
           'Keep the lock in a store that commits through a quorum before it answers, and make the leader step down ' +
           'by its own clock when it cannot renew.',
+      },
+      'work-without-lead': {
+        cause:
+          'A copy went on with its work after it had lost or released the lock, or it works without looking at it.',
+        remedy:
+          'Stop the work in flight before the lease can end, and on SIGTERM before the lock is released. If it cannot be ' +
+          'stopped, exit at once, or fence it with a token.',
+      },
+      'alternating-work': {
+        cause:
+          'Two copies were at work at the same time. One may not stop when it cannot renew, or they may not share one lock.',
+        remedy: `${stepDownByClock} Give the program file won and lost too, and the story will show which copy was wrong.`,
       },
       'two-leaders': {
         cause:

@@ -91,7 +91,7 @@ export class EpisodeOutcomes {
     const unfinished = this.#counted().filter((ofKey) => this.#outcomeWithRepeats(ofKey) === 'unfinished');
     const firstOfEach = [...new Map(open.toReversed().map((breach) => [breach.guarantee, breach])).values()];
     return [
-      ...firstOfEach.map((breach) => ({ ...breach, reason: this.#blameStalls(breach) })),
+      ...firstOfEach.map((breach) => ({ ...breach, reason: breach.doubt ?? this.#blameStalls(breach) })),
       ...unfinished.slice(0, 1).map((ofKey) => ({
         guarantee: this.election.limit,
         ofKey,

@@ -31,6 +31,10 @@ export interface Breach extends Misbehaviour {
   /** When the guarantee broke. */
   time: number;
   overlap?: TermOverlap;
+  /** Of an overlap that work lines show: whether it ended by itself. */
+  bounded?: boolean;
+  /** Why it is in doubt, if it is for another cause than stalls. */
+  doubt?: string;
   /** It is called only for the few that are told, so it may be slow. */
   describe(): ViolationText;
 }

@@ -6,12 +6,14 @@ import { advice } from './advice.ts';
 import { listViolations } from './answer/answer.ts';
 import { EpisodeOutcomes } from './episodes.ts';
 import { judgeActsWithoutTokens, judgeActsWithTokens } from './fenced-effects.ts';
-import { untested, untestedOf } from './guarantees.ts';
+import { type Breach, untested, untestedOf } from './guarantees.ts';
 import { judgeReentries } from './holders/blocked-reentry.ts';
 import { remarksOnHolders } from './holders/remarks.ts';
 import { judgeShares } from './holders/shares.ts';
 import { judgeKeepsLead, judgeLossNoticed } from './losses.ts';
 import { judgeOneLeader } from './one-leader.ts';
+import { withLateLines } from './programs/late-lines.ts';
+import { judgeWork } from './programs/work.ts';
 import { judgeRecovers } from './recovers.ts';
 import { judgeRisingTokens } from './rising-tokens.ts';
 import { drawElection } from './terms/drawing.ts';
@@ -51,8 +53,10 @@ export const election: Judge = {
     const { keys } = whole;
     const ledger = new Ledger(untestedOf(whole), history.marks);
     const unfenced = keys.map((ofKey) => judgeActsWithoutTokens(ofKey, whole));
-    const breaches = [
-      ...judgeOneLeader(whole, ledger),
+    const overlaps = judgeOneLeader(whole, ledger);
+    const found = [
+      ...overlaps,
+      ...keys.flatMap((ofKey) => judgeWork(ofKey, whole, overlaps)),
       ...judgeShares(whole, ledger),
       ...judgeRecovers(whole, ledger),
       ...unfenced.flatMap((ofKey) => ofKey.breaches),
@@ -65,8 +69,9 @@ export const election: Judge = {
           : [...judgeRisingTokens(ofKey, whole, ledger), ...judgeActsWithTokens(ofKey, ledger)]),
       ]),
     ];
-    const violations = breaches.filter((breach) => !couldBeStalls(breach, whole));
-    const doubtful = breaches.filter((breach) => couldBeStalls(breach, whole));
+    const breaches = withLateLines(found, whole);
+    const isInDoubt = (breach: Breach) => breach.doubt !== undefined || couldBeStalls(breach, whole);
+    const [violations, doubtful] = [breaches.filter((breach) => !isInDoubt(breach)), breaches.filter(isInDoubt)];
     listViolations(violations, whole, ledger);
 
     const outcomes = new EpisodeOutcomes(whole, { violations, doubtful });

@@ -12,14 +12,16 @@ const longestError = 200;
 /** A sound lock may give up its lead after a delay of this share of the TTL, if it renews late or times out early. */
 export const losingShare = 0.1;
 
+const provenTerms = ({ terms }: KeyElection): Term[] => terms.filter(({ isProof }) => isProof);
+
 /** Whether the term ended with a no, and its key passed on before a resign could have freed it. */
-export function noticedLoss({ no, successor, resign }: Term): boolean {
-  return !!no && !!successor && successor.return < (resign?.return ?? Infinity);
+export function noticedLoss({ no, successor, resign, isProof }: Term): boolean {
+  return isProof && !!no && !!successor && successor.return < (resign?.return ?? Infinity);
 }
 
 /** Broken when a replaced leader still says yes after it has had the whole bound, free of faults, to notice. */
 export function judgeLossNoticed(ofKey: KeyElection, { recovery }: Election, ledger: ElectionLedger): Breach[] {
-  return ofKey.terms.flatMap((term): Breach[] => {
+  return provenTerms(ofKey).flatMap((term): Breach[] => {
     const { successor, lastYes, certainUntil, client, key } = term;
     if (noticedLoss(term) && recovery !== undefined) ledger.exercised('loss-noticed');
     if (!successor || !lastYes || certainUntil === undefined || certainUntil <= successor.returnedAt) return [];
@@ -55,8 +57,8 @@ function outlastsTwoTtls({ lastYes, certainUntil = -Infinity, successor, returne
 
 /** Broken when a term ends with a no, and no fault touched its client or the servers since a lease before its win. */
 export function judgeKeepsLead(ofKey: KeyElection, { disturbances }: Election, ledger: ElectionLedger): Breach[] {
-  if (ofKey.terms.some(outlastsTwoTtls)) ledger.exercised('keeps-lead');
-  return ofKey.terms.flatMap((term): Breach[] => {
+  if (provenTerms(ofKey).some(outlastsTwoTtls)) ledger.exercised('keeps-lead');
+  return provenTerms(ofKey).flatMap((term): Breach[] => {
     const { client, returnedAt: wonAt, lease, ttl, no, successor } = term;
     if (!no || disturbances.faults([client], { from: wonAt - lease, to: no.returnedAt }).length > 0) return [];
     const from = Math.max(wonAt, Math.min(no.calledAt - lease, successor?.returnedAt ?? Infinity));

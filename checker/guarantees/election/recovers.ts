@@ -2,6 +2,7 @@ import { duration } from '../../history/duration.ts';
 import { slot } from '../../slot.ts';
 import type { ViolationText } from '../ledger.ts';
 import { type Breach, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
+import { startingTime, timesWithoutAllCopies } from './programs/waiting.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import { messagesIn, sampleKeys, undisturbedTime } from './terms/messages.ts';
 import { type Election, faultsOn, heldTime, type KeyElection, termsDuring } from './terms/terms.ts';
@@ -82,7 +83,12 @@ export function fruitlessWaits(
     const found = new Map<number, FruitlessWait>();
     for (const wait of ofKey.waits.all.filter((one) => lengthOf(one) >= lease)) {
       const silence = longestKnown([usualSilence, silenceOn(ofKey)]);
-      const excused = [...busy(wait, ofKey), ...ofKey.faults.touching(wait), ...unreachableTimes(wait, ofKey)];
+      const excused = [
+        ...busy(wait, ofKey),
+        ...ofKey.faults.touching(wait),
+        ...unreachableTimes(wait, ofKey),
+        ...timesWithoutAllCopies(wait, ofKey),
+      ];
       for (const span of uncovered(wait, excused)) {
         const lately = disturbances.faults([wait.client], { from: span.from - lease - recovery, to: span.to });
         const bound = boundOf(
@@ -91,6 +97,12 @@ export function fruitlessWaits(
           silence,
           lately.some(({ kind }) => kind === 'servers'),
         );
+        const starting = startingTime(span, ofKey);
+        if (starting > 0)
+          Object.assign(bound, {
+            length: bound.length + starting,
+            parts: `${bound.parts}, plus ${duration(starting)} for starting`,
+          });
         if (lengthOf(span) < bound.length) continue;
         // Several clients may have waited through the same time.
         slot(found, span.to, () => ({ ofKey, wait, span, bound }));

@@ -106,6 +106,14 @@ export class RecordedClient implements Client {
     return this.#connected.held.ended();
   }
 
+  isStarting(): boolean {
+    return this.#connected.isStarting;
+  }
+
+  leave(): Promise<void> {
+    return this.#connected.leave();
+  }
+
   host(actor: ActorHandle): void {
     this.actor = actor;
   }

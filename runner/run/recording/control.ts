@@ -29,14 +29,17 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
   const generator = xoroshiro128plus(setup.seed);
   // Near seeds start with the same numbers.
   generator.jump();
-  const hasRoom = testbed.host === 'simulation' ? () => true : watchRoom();
+  const programs = run.connections.flatMap(({ driver }) => driver.program ?? []);
+  const oneLock = programs.some(({ hasOneLock }) => hasOneLock);
+  const hasRoom = testbed.host === 'simulation' ? () => true : watchRoom(programs.length > 0);
   let earlier = 0;
   return {
     faults: plan.faults,
     durationMs: 1000 * setup.durationSeconds,
     kinds: [...new Set(run.connections.map(({ driver }) => driver))].map(({ spec }) => spec.name),
+    programs: programs.length > 0 ? { oneLock } : undefined,
     strikesServers,
-    play(faults, { groups, leaseMs, stop, marked, takenOver, durationMs }) {
+    play(faults, { groups, leaseMs, stop, marked, takenOver, rivalsStarted, durationMs }) {
       const triggers = new Triggers();
       triggers.longestLeaseMs = leaseMs;
       const clients = groups.flat().map(({ id }) => run.handleOf(id, triggers));
@@ -52,6 +55,7 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
         interrupted: stop,
         triggers,
         takenOver,
+        rivalsStarted,
         earlier: before,
         mark(mark) {
           run.mark(mark);
@@ -62,7 +66,7 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
       });
     },
     limitGroups(asked) {
-      const most = asked ?? usualGroups[testbed.host] ?? usualGroupsOnOurServers;
+      const most = oneLock ? 1 : (asked ?? usualGroups[testbed.host] ?? usualGroupsOnOurServers);
       const load = `at most ${most} episodes at a time, with ${most * setup.clients} clients in all`;
       if (testbed.host === 'external') note(`Your store gets the requests of ${load}. --set keys=N changes that.`);
       return most;

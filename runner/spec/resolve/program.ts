@@ -2,6 +2,7 @@ import { compilePattern } from '../../../checker/guarantees/election/logs/lines/
 import { type ProgramFile, patternNames, programFile } from '../../../clients/program/file.ts';
 import type { ProgramCode } from '../../../clients/spec.ts';
 import { readYaml } from '../../../results/store/yaml-file.ts';
+import { BadSetting, type Settings } from '../settings.ts';
 
 /** Throws at a mistake in the file, with its line. */
 export async function readProgram(path: string): Promise<ProgramFile> {
@@ -28,3 +29,13 @@ export async function resolvePrograms(paths: readonly string[]): Promise<{ name:
 /** The setting that stands for their leases, unless the user gives it. In a rollout, faults must outlast the longer one. */
 export const ttlOfPrograms = (programs: readonly { code: ProgramCode }[]): Record<string, string> =>
   programs.length === 0 ? {} : { 'ttl-ms': String(Math.max(...programs.map(({ code }) => code.file['ttl-ms']))) };
+
+/** Nothing tells a program in which mode to campaign, and its lines say only whether it leads. */
+export function rejectSharedLock(settings: Settings): void {
+  const key = Object.entries({ permits: '1', modes: undefined, reentrant: 'off' }).find(
+    ([name, plain]) => (settings[name] ?? plain) !== plain,
+  )?.[0];
+  if (key === undefined) return;
+  const problem = `${key} needs an adapter, since a program is tested as a plain lock`;
+  throw new BadSetting(`--set ${problem}`, key, problem);
+}

@@ -16,7 +16,7 @@ import { type ChoosableFlag, type RunSpec, type SeedsSpec, splitsEpisodes } from
 import { BadSetting, keysOf, rejectIdleSettings, type Settings, settingsIn } from '../settings.ts';
 import { adapterOptions, rejectMixedCode, resolveClients, valuesOf } from './adapter.ts';
 import { resolveLibraries } from './library.ts';
-import { resolvePrograms, ttlOfPrograms } from './program.ts';
+import { rejectSharedLock, resolvePrograms, ttlOfPrograms } from './program.ts';
 import { readScenario, type Scenario } from './scenario.ts';
 import { hasAdapter, isSimulated, type ResolvedStore, resolveStore } from './store.ts';
 import { resolveSuite } from './suite.ts';
@@ -111,6 +111,7 @@ async function resolveWith(
   const programs = await resolvePrograms(valuesOf(typed.program));
   const definitions = definitionsOf(request, scenario);
   const settings = settingsOf(request, scenario, definitions[0]);
+  if (programs.length > 0) rejectSharedLock(settings);
   const required = [...new Set(request.require)];
   rejectUnknownGuarantees(
     required,

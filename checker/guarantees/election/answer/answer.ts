@@ -34,6 +34,20 @@ function tellFaults({ ofKey, to }: Breach): string[] {
   return [`It came after ${faults.map(({ window }) => window.description).join(', and then ')}.`];
 }
 
+function tellVersions({ clients }: Breach, { names }: Election): string[] {
+  const told = clients.filter((client) => names.has(client)).map((client) => `${client} ran ${names.get(client)}`);
+  return told.length > 0 ? [`${told.join(', and ')}.`] : [];
+}
+
+/** In a rollout, the first line of each client says which version it ran. */
+function withVersions(story: ViolationText['story'], { names }: Election): ViolationText['story'] {
+  return story.flatMap((line, at) => {
+    const { time, who } = line;
+    const isFirst = who !== undefined && names.has(who) && story.findIndex((other) => other.who === who) === at;
+    return isFirst ? [{ time, who, text: `ran ${names.get(who)}` }, line] : line;
+  });
+}
+
 /** Adds the messages of the episode's victim, from a lease before its first fault until the story's end. */
 function withMessages(story: ViolationText['story'], breach: Breach, { lease }: Election): ViolationText['story'] {
   const { ofKey } = breach;
@@ -67,13 +81,15 @@ export function listViolations(violations: readonly Breach[], election: Election
       headline,
       explanation: [
         explanation,
+        ...tellVersions(breach, election),
         ...tellFaults(breach),
         ...(bound ? [tellEnding(bound)] : []),
         ...ofKind.tell(ofKey),
       ].join(' '),
-      story: withMessages(story, breach, election),
+      story: withVersions(withMessages(story, breach, election), election),
       faultMarks: ofKey.faults.all.map(({ window }) => window.start.index),
       advice: advice ?? adviser.adviceFor(breach),
+      ...(breach.bounded !== undefined && { overlap: { ms: inMs(lengthOf(breach)), bounded: breach.bounded } }),
       ...(bound && { overlap: { ms: inMs(lengthOf(breach)), bounded: bound.limit !== undefined } }),
       ...(isOfSameFaults && { shortestFaultMs: Math.round(lengthOf(bisection.shortest) / 1e6) }),
       ...(ofKey.episode && { faults: [...new Set(ofKey.episode.plan.faults)], episodes: ofKind.episodes }),
@@ -84,7 +100,7 @@ export function listViolations(violations: readonly Breach[], election: Election
   function rankOf(breach: Breach): number[] {
     const { ofKey } = breach;
     const bound = bounds.get(breach);
-    if (bound?.limit !== undefined) return [1, lengthOf(breach)];
+    if (bound?.limit !== undefined || breach.bounded) return [1, lengthOf(breach)];
     const ofServers = ofKey.faults.all.some(({ kind }) => kind === 'servers');
     const isLong = lengthOf(breach) >= election.lease;
     const merits = [isLong, !ofServers, followUps.get(kindOf(breach))!.hasRecurred(ofKey)].map(Number);

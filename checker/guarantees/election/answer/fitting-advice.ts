@@ -72,6 +72,9 @@ export class Adviser {
   #ofOverlap(breach: Breach, overlap: TermOverlap): Fitting {
     // What breaks without any fault breaks under each of them too, and for the same reason.
     const faultless = this.#overlaps.find(({ ofKey }) => ofKey.faults.all.length === 0);
+    const mixesVersions = ({ clients }: Breach) => new Set(clients.map((one) => this.election.names.get(one))).size > 1;
+    if (faultless && this.#overlaps.filter(({ ofKey }) => ofKey.faults.all.length === 0).every(mixesVersions))
+      return causes.versionsDiffer;
     if (faultless) return ofTwoLeaders(faultless.overlap!, faultless.ofKey) ?? usualAdvice(faultless);
     if (this.#wasFalseWin(breach)) return causes.falseWin;
     if (overlap.anomaly === 'cut-off-leader') return this.#ofCutOffLeader(breach);

@@ -13,11 +13,17 @@ export interface Episode {
   after?: string;
   /** The first words of the request at its place. */
   words?: string;
+  clients?: string[];
   beganAt: number;
   finished: boolean;
 }
 
 const purposes = ['warm-up', 'learn', 'try', 'repeat', 'confirm', 'shorten'] as const;
+
+export const namesIn = (operation: Operation): Record<string, string> =>
+  Object.fromEntries(
+    Object.entries(fieldsOf(fieldOf(operation, 'names'))).map(([client, name]) => [client, bare(name ?? null)]),
+  );
 
 export function episodeOf(operation: Operation, beganAt: number): Episode {
   const purpose = purposes.find((known) => known === fieldOf(operation, 'purpose'));
@@ -25,6 +31,7 @@ export function episodeOf(operation: Operation, beganAt: number): Episode {
   if (!purpose || !victim || !isList(faults)) {
     throw bad(operation, `needs a victim, a list of faults, and one of the purposes ${purposes.join(', ')}`);
   }
+  const clients = fieldOf(operation, 'clients');
   const { phase, number } = fieldsOf(fieldOf(operation, 'place'));
   return {
     plan: {
@@ -38,6 +45,7 @@ export function episodeOf(operation: Operation, beganAt: number): Episode {
     },
     takeover: fieldOf(operation, 'takeover') === true,
     after: textIn(operation, 'after'),
+    clients: isList(clients) ? clients.map(bare) : undefined,
     beganAt,
     finished: false,
   };

@@ -4,8 +4,9 @@ import { canonical, shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
 import { spellToken, type TokenParts } from '../../ownership/grants/token.ts';
 import { OpenCampaigns } from '../holders/reentries.ts';
+import { addCopyEvent, type Copy, copyEvents } from '../programs/copies.ts';
 import { callOf, type Campaign, campaignOf, type ElectorCall } from './campaigns.ts';
-import { type Episode, episodeOf, noteWordsAtPlace } from './episode.ts';
+import { type Episode, episodeOf, namesIn, noteWordsAtPlace } from './episode.ts';
 import { bad, clientOf, fieldOf, lengthIn, numberIn, textIn } from './fields.ts';
 import type { TimeSpan } from './time-spans.ts';
 
@@ -27,6 +28,8 @@ export interface KeyEvents {
   campaigns: Campaign[];
   /** By client, in the order of their times. */
   messages: Map<string, Message[]>;
+  /** By client, if they are copies of a program. */
+  copies: Map<string, Copy>;
   episode?: Episode;
   /** When its episode ended, or else the history. */
   end: number;
@@ -44,13 +47,15 @@ export interface ElectionEvents {
   work?: number;
   /** How many clients may hold a key at once. */
   permits: number;
+  /** In a rollout, what the code of each client is known by. */
+  names: Map<string, string>;
   /** How many episodes were planned. */
   planned?: number;
 }
 
 const known = new Set([
   ...['campaign', 'leads', 'act', 'resign', 'cancel', 'wait', 'phase', 'sent', 'received', 'printed'],
-  ...['episode', 'episode-end', 'stall', 'bounds', 'end'],
+  ...['episode', 'episode-end', 'stall', 'bounds', 'end', ...copyEvents],
 ]);
 
 function stallOf(operation: Operation, { calledAt }: ElectorCall): MeasuredStall {
@@ -72,13 +77,14 @@ class KeyReader {
   #firstToken: TokenParts | undefined;
 
   constructor(key: Value) {
-    this.events = { key, campaigns: [], messages: new Map(), end: Infinity };
+    this.events = { key, campaigns: [], messages: new Map(), copies: new Map(), end: Infinity };
   }
 
   add(operation: Operation, call: ElectorCall): void {
     const { events } = this;
     const { f } = operation;
     if (f === 'campaign') this.#begin(operation);
+    else if (copyEvents.includes(f)) addCopyEvent(events.copies, operation, call);
     else if (f === 'episode') events.episode = episodeOf(operation, call.calledAt);
     else if (f === 'episode-end') {
       if (!events.episode) throw bad(operation, 'comes before any episode on that key');
@@ -133,7 +139,7 @@ const stillOpen = (operation: Operation): Operation => ({
 
 /** Throws `BadHistory` at an event that does not belong in an election's history. */
 export function readElection(operations: readonly Operation[]): ElectionEvents {
-  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: false, permits: 1 };
+  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: false, names: new Map(), permits: 1 };
   const readers = new Map<string, KeyReader>();
   const episodeEnds = new Map(
     operations.filter(({ f }) => f === 'episode-end').map(({ key, call }) => [canonical(key), call]),
@@ -152,6 +158,8 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     // The end of a run closes every open call as `info`. A `leads` that was cut off in that way did not throw.
     const isCutOff = outcome === 'info' && call.return > runEnd;
     lastTime = Math.max(lastTime, isCutOff ? call.calledAt : (operation.returnedAt ?? call.calledAt));
+    if (f === 'episode' || f === 'bounds')
+      for (const pair of Object.entries(namesIn(operation))) events.names.set(...pair);
     events.checked ||= f === 'leads';
     if (f === 'stall') events.stalls.push(stallOf(operation, call));
     else if (f === 'end') events.planned = numberIn(operation, 'planned');

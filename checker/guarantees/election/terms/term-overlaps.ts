@@ -84,7 +84,7 @@ export function overlapBetween(
 
 /** The overlaps on a key, in the order of their starts. */
 export function termOverlaps(ofKey: KeyElection, election: Election): TermOverlap[] {
-  const certain = ofKey.terms.flatMap((term) => holdingsOf(term, term.unexcused));
+  const certain = ofKey.terms.flatMap((term) => (term.isProof ? holdingsOf(term, term.unexcused) : []));
   return [...conflicts(certain, election.permits)].map(({ others, newcomer, from, to }) => {
     const holders = [...others, newcomer].map(({ term }) => term).sort((a, b) => a.return - b.return);
     const before = holders.slice(0, -1);

@@ -18,6 +18,8 @@ export interface Term extends Campaign {
   no?: ElectorCall;
   /** Until when the application certainly believed that it led. Absent if it never did. */
   certainUntil?: number;
+  /** Not so for a program with `work` alone, which is taken to lead for a TTL after each such line. */
+  isProof: boolean;
   excuses: Excuse[];
   /** The parts of its certain time that no pause excuses. */
   unexcused: TimeSpan[];
@@ -72,7 +74,11 @@ export const termsDuring = ({ held }: KeyElection, span: TimeSpan): Term[] =>
 /** The application acts on a yes when it gets it, however long ago it asked. */
 const believedAt = ({ calledAt, returnedAt }: ElectorCall): number => Math.max(calledAt, returnedAt - pipeDelay);
 
-function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturbances, freezes }: Circumstances): Term {
+function termOf(
+  campaign: Campaign,
+  { end: keyEnd, copies }: KeyEvents,
+  { checked, takeover, disturbances, freezes }: Circumstances,
+): Term {
   const { returnedAt: wonAt, resign, ttl } = campaign;
   const crashedAt = disturbances.crashOf(campaign);
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
@@ -88,7 +94,12 @@ function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturb
   ] as const;
   const { ending, endedAt } = endings.reduce((a, b) => (b.endedAt < a.endedAt ? b : a));
 
-  const believedUntil = checked ? (lastYes ? believedAt(lastYes) : -Infinity) : Infinity;
+  const copy = copies.get(campaign.client);
+  const isProof = copy?.hasTerms ?? true;
+  // A program acts on nothing that our command tells us, so its yes holds for some moment after the call.
+  const yesAt = lastYes && (copy ? lastYes.calledAt : believedAt(lastYes));
+  const workedAt = copy?.work.findLast(({ time }) => time <= endedAt)?.time;
+  const believedUntil = checked ? ((isProof ? yesAt : workedAt) ?? -Infinity) : Infinity;
   const until = Math.min(believedUntil, endedAt);
   const excuses = freezes.excusesOf(campaign, endedAt);
   // While a holder waits to re-enter, it does no work.
@@ -102,6 +113,7 @@ function termOf(campaign: Campaign, keyEnd: number, { checked, takeover, disturb
     ending,
     endedAt: Math.max(wonAt, endedAt),
     lease: Math.max(ttl, takeover ?? 0),
+    isProof,
     lastYes,
     no,
     excuses,
@@ -133,7 +145,7 @@ function keyElectionOf(events: KeyEvents, circumstances: Circumstances): KeyElec
   const terms = campaigns
     .filter(({ outcome }) => outcome === 'ok')
     .sort((a, b) => a.return - b.return)
-    .map((campaign) => termOf(campaign, end, circumstances));
+    .map((campaign) => termOf(campaign, events, circumstances));
   findSuccessors(terms, circumstances.permits, {
     grantedAfter: (later, term) => grantedAfter(later, term, disturbances),
     wasDisturbed: ({ client, returnedAt, lease }, to) =>

@@ -86,6 +86,7 @@ test.for([{}, phoneAtNight])(
   'a cell of the grid opens its episode, with only its clients and faults: %j',
   async (options) => {
     const history = episodes();
+    for (const operation of history.operations) operation.client = operation.input?.client ?? 'runner';
     const { judgement } = await checked(history, 'election');
     const violations = judgement.violations.map((one) => ({ ...one, command: ['run', '--scenario', 'e2.yaml'] }));
     const run = savedRun({ ...judgement, violations, model: 'election' });

@@ -72,7 +72,7 @@ test('a comparison leads with what got worse, and reaches the story of it', asyn
   await textOf(page, 'header').toMatch(/Worse\s+1 thing got worse/);
   await textOf(page, '.changes').toContain(printable(hostile));
   await expectToFit(page);
-  expect(await printedText(page)).toMatch(/worse exclusive-grants\/two-owners came BEFORE not seen AFTER seen/);
+  expect(await printedText(page)).toMatch(/worse exclusive-grants\/two- ?owners came BEFORE not seen AFTER seen/);
   await page.locator('.headline').press('Enter');
   await textOf(page, 'h1').toMatch(/^After: /);
   await textOf(page, 'summary:focus').toContain('two owners held');

@@ -97,19 +97,19 @@ export function EpisodeSummary({ run, section, n }: { run: number; section: Sect
         Episode {key}: {description}
       </h3>
       <p>
-        <StatusWord status={outcomes[outcome].status} word={capitalized(outcomeText(all[n]))} /> The victim was {victim}
-        .
+        <StatusWord status={outcomes[outcome].status} word={`${capitalized(outcomeText(all[n]))}.`} /> The victim was{' '}
+        {victim}.
       </p>
       <ul>
         {section.faults.map((fault) => (
           <li class="of-fault">
-            {capitalized(fault.description)}
-            {fault.landed === false && ' (never landed)'}.
+            {fault.description}
+            {fault.landed === false && ' (never landed)'}
           </li>
         ))}
         {stories.map(([story, { headline }]) => (
           <li>
-            <a href={linkTo({ run, story })}>{capitalized(headline)}</a>
+            <a href={linkTo({ run, story })}>{headline}</a>
           </li>
         ))}
         {related.map((episode) => (

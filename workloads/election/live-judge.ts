@@ -15,7 +15,7 @@ export class LiveJudge {
   readonly #setting: Setting;
   readonly #ofKey = new Map<unknown, Event[]>();
   /** The marks and the stalls, each with the clients that it touched unless that is all of them. */
-  readonly #disturbances: { event: Event; clients?: readonly unknown[] }[] = [];
+  readonly #disturbances: { events: Event[]; clients?: readonly unknown[] }[] = [];
   /** `bounds`, and the episodes from which the judge learns the lock's pace. */
   readonly #always: Event[] = [];
 
@@ -40,9 +40,9 @@ export class LiveJudge {
     // No earlier fault or stall can excuse anything.
     const since = own[0].time! - 1e6 * (2 * leaseMs + context.recoveryMs);
     const touching = this.#disturbances
-      .slice(this.#disturbances.findLastIndex(({ event }) => event.time! < since) + 1)
+      .slice(this.#disturbances.findLastIndex(({ events }) => events[0].time! < since) + 1)
       .filter((one) => one.clients?.some((name) => clients.includes(name as string)) ?? true)
-      .map(({ event }) => event);
+      .flatMap(({ events }) => events);
     const events = [...this.#always, ...own, ...touching].sort((a, b) => a.index! - b.index!);
     const end = {
       time: Math.round(1e6 * context.clock.now()),
@@ -68,14 +68,15 @@ export class LiveJudge {
   }
 
   #add(event: Event): void {
-    const { process, f, key, value = null } = event;
+    const { process, type, f, key, value = null } = event;
     if (f === 'bounds') this.#always.push(event);
     else if (process === 'nemesis') {
       const { effect, targets } = fieldsOf(value);
-      this.#disturbances.push({ event, clients: effect === 'servers' ? undefined : (targets as string[]) });
-    } else if (f === 'stall') {
+      this.#disturbances.push({ events: [event], clients: effect === 'servers' ? undefined : (targets as string[]) });
+    } else if (f === 'stall' && type === 'ok') this.#disturbances.at(-1)!.events.push(event);
+    else if (f === 'stall') {
       const { client, ms } = fieldsOf(value);
-      this.#disturbances.push({ event, clients: client === undefined ? undefined : [client] });
+      this.#disturbances.push({ events: [event], clients: client === undefined ? undefined : [client] });
       if (client === undefined && (ms as number) > 0.2 * this.#setting.leaseMs) this.stalledAt = event.time! / 1e6;
     } else this.#ofKey.get(key)?.push(event);
   }

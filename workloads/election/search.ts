@@ -94,10 +94,8 @@ export class EpisodeSearch implements Backlog {
   async work(group: Group): Promise<void> {
     const { healed, clock } = this.#setting.context;
     const queue = this.#queue;
-    // With no fault to try, a budget is spent on the long term.
-    const fillsBudget = this.#ofClients.length === 0 && this.#deadline < Infinity;
     const termMayEnd = (): boolean =>
-      fillsBudget
+      this.#fillsBudget
         ? clock.now() >= this.#deadline - this.#setting.leaseMs
         : queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
     for (
@@ -126,6 +124,11 @@ export class EpisodeSearch implements Backlog {
       ? `. All of them take about ${Math.round(ms / 60_000)} minutes; --duration runs the most telling`
       : '';
     return `copies with different KEYs did not lead at the same time, so the episodes run one at a time${length}`;
+  }
+
+  /** With no fault of clients to try, a budget is spent on the long term. */
+  get #fillsBudget(): boolean {
+    return this.#ofClients.length === 0 && this.#deadline < Infinity;
   }
 
   /** When the episodes with faults of clients must be over. */
@@ -161,7 +164,8 @@ export class EpisodeSearch implements Backlog {
     const { options, context } = this.#setting;
     const { only } = this.#steps;
     const worksOn = options['work-ms'] === undefined;
-    const usual = enumerator.tasks();
+    const asLongAsFits = (task: Task): Task => ({ ...task, scripts: [{ ...task.scripts[0], leases: 2 }], leases: 2.5 });
+    const usual = enumerator.tasks().map((task) => (task.wholeRun && this.#fillsBudget ? asLongAsFits(task) : task));
     const further =
       mode === 'read' ? usual.flatMap(besideReader) : situationTasks(options, context.clients.length, victim);
     return [...usual.map((task) => inMode(task, mode)), ...further].filter(
@@ -257,7 +261,7 @@ export class EpisodeSearch implements Backlog {
       (this.#queue.leases / atOnce + 3) * leaseMs,
       Math.max(0, this.#deadline - context.clock.now()),
     );
-    const leftMs = Math.ceil((ofClientsMs + this.#serversMs) / 1000) * 1000;
+    const leftMs = Math.ceil((ofClientsMs + this.#serversMs + leaseMs) / 1000) * 1000;
     context.control.progress(`${this.#tally}, ${atOnce} at a time; about ${duration(1e6 * leftMs)} left`);
   }
 }

@@ -52,7 +52,9 @@ async function follow(steps) {
 
 test('the tutorial on a lock leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
   needsRedis(context);
-  const [red, green] = await follow(lockSteps);
+  // The most telling episode is enough, and needs only a few processes.
+  const briefly = (step) => ({ ...step, code: step.code.replace(' # exits', ' --duration 1 --set keys=2 # exits') });
+  const [red, green] = await follow(lockSteps.map(briefly));
   expect(red).toMatch(/one-leader +broken[^]*Again +npx fencepost run/);
   expect(green).toMatch(/one-leader +held/);
 });
@@ -68,7 +70,7 @@ test('the tutorial on a store leads to a red gate, and then to a green one', { t
 test('--library works from the installed package, and fetches only once', { timeout: 300_000 }, async (context) => {
   needsRedis(context);
   const command =
-    'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 3 --seed 1';
+    'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 1 --set keys=1 --seed 1';
   const [first, second] = [await shell(command), await shell(command)];
   expect(first.all).toMatch(/fetching[^]*library=redis-semaphore@/);
   expect(second.all).toMatch(/^(?![^]*fetching)[^]*library=redis-semaphore@/);

@@ -118,7 +118,7 @@ test.for([
   ['passes with its log on disk', '--nemesis kill+client-cut', 'pass'],
   ['fails without it', '--nemesis kill --set appendonly=no', 'violation'],
 ])('an election on the five-line Redis %s', async ([, flags, verdict]) => {
-  const backend = ['--backend', join(examples, 'redis.yaml'), '--clients', '3'];
+  const backend = ['--backend', join(examples, 'redis.yaml'), '--duration', '1', '--set', 'keys=3'];
   const { stdout, stderr } = await fencepost([
     'run',
     ...backend,

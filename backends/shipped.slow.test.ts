@@ -4,42 +4,45 @@ import { needsServers, requestFor } from '../runner/testing/runs.ts';
 import { resolve } from '../runner/spec/resolve/resolve.ts';
 import { resolveBackend } from '../runner/spec/resolve/backend.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
+import { electionScenario } from '../testing/scenario.ts';
 import { zookeeperRelease } from '../testing/zookeeper.ts';
 
 const examples = join(import.meta.dirname, '../examples');
 
 /** Runs an election through the backend's example client, and returns the verdict on each guarantee. */
-async function elect(context, name, flags, ...more) {
+async function elect(context, name, faults, set, ...more) {
   (await needsServers((await resolveBackend(name, {})).backend))(context);
-  const target = ['--backend', name, '--adapter', join(examples, name, 'elector.ts'), '--workload', 'election'];
-  const args = ['run', ...target, ...flags.split(' '), ...more, '--clients', '3', '--seed', '1'];
+  const scenario = electionScenario({ clients: 3, duration: '3ttl', set, faults }, context.onTestFinished);
+  const target = ['--backend', name, '--adapter', join(examples, name, 'elector.ts')];
+  const args = ['run', ...target, '--scenario', scenario, ...more, '--seed', '1'];
   const { stdout, stderr } = await fencepost([...args, '--json', '--out', scratch(context.onTestFinished)]);
   const [run] = jsonLines(stdout);
   expect(run, stderr).toBeDefined();
   return { ...run, status: Object.fromEntries(run.guarantees.map(({ name, status }) => [name, status])) };
 }
 
-async function expectOneLeader([name, flags, release], context) {
+async function expectOneLeader([name, set, release], context) {
   release?.needed(context);
-  const { verdict, status } = await elect(context, name, flags, ...(release?.flags ?? []));
+  const kill = { fault: 'kill', when: { f: 'leads', value: { role: 'leader' } }, within: '10lease', hold: '1.5ttl' };
+  const { verdict, status } = await elect(context, name, [kill], set, ...(release?.flags ?? []));
   expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });
 }
 
 // docs/stores.md has the commands that run each under every fault, which takes minutes.
 test.for([
-  ['zookeeper', '--nemesis kill --duration 14', zookeeperRelease],
-  ['kubernetes', '--nemesis kill --set ttl-ms=2000 --duration 14'],
-])('%s keeps one leader under %s', { timeout: 240_000 }, expectOneLeader);
+  ['zookeeper', {}, zookeeperRelease],
+  ['kubernetes', { 'ttl-ms': 2000 }],
+])('%s keeps one leader when a server is killed', { timeout: 240_000 }, expectOneLeader);
 
 // These servers start without taking both cores.
 test.concurrent.for([
-  ['postgres', '--nemesis kill --set pgbouncer=session --set ttl-ms=1000 --duration 10'],
-  ['consul', '--nemesis kill --set takeover-ms=3000 --set ttl-ms=1500 --duration 16'],
-])('%s keeps one leader under %s', { timeout: 240_000 }, expectOneLeader);
+  ['postgres', { pgbouncer: 'session', 'ttl-ms': 1000 }],
+  ['consul', { 'takeover-ms': 3000, 'ttl-ms': 1500 }],
+])('%s keeps one leader when a server is killed', { timeout: 240_000 }, expectOneLeader);
 
 test.concurrent('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
-  const flags = '--nemesis none --duration 5 --set ttl-ms=1000 --set pgbouncer=transaction --set pool-size=1';
-  expect((await elect(context, 'postgres', flags)).status['one-leader']).toBe('broken');
+  const set = { 'ttl-ms': 1000, pgbouncer: 'transaction', 'pool-size': 1 };
+  expect((await elect(context, 'postgres', [], set)).status['one-leader']).toBe('broken');
 });
 
 test.for([

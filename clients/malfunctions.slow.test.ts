@@ -110,7 +110,7 @@ describe.concurrent('an elector that malfunctions proves nothing, and keeps its 
     ['leadsThrows', /threw from all \d+ calls of leads, such as "not implemented"/],
     ['resignThrows', /threw from all \d+ calls of resign, such as "not implemented"/],
   ])('%s', async ([act, message]) => {
-    const cell = ['--nemesis', 'none', '--clients', '2', '--duration', '2'];
+    const cell = ['--nemesis', 'none', '--clients', '2', '--set', 'keys=1', '--duration', '1'];
     const { exitCode, runs, latest } = await runCli(...elector, '--set', `act=${act}`, ...cell);
     expect(runs[0].reasons[0]).toMatch(message);
     expect(exitCode).toBe(3);

@@ -37,7 +37,7 @@ test.for(['elector.ts', 'elector.mjs'])('%s has its own variables in each life, 
   const cwd = scratch();
   writeFileSync(join(cwd, name), moduleWithState);
   const cell =
-    '--backend memory --workload election --nemesis client-crash,client-pause --duration 10 --clients 3 --seed 1 --write-expect unshrunk.yaml';
+    '--backend memory --workload election --nemesis client-crash,client-pause --duration 1 --set keys=2 --seed 1 --write-expect unshrunk.yaml';
   const first = await fencepost(['run', '--adapter', name, ...cell.split(' '), '--out', 'first'], { cwd });
   expect(first.stdout).toMatch(/keeps-lead +broken/);
   await fencepost(['replay', 'first/latest', '--out', 'again'], { cwd });
@@ -47,7 +47,8 @@ test.for(['elector.ts', 'elector.mjs'])('%s has its own variables in each life, 
 test('what a simulated module writes to descriptor 1 goes to a log, and not into --json', async () => {
   const file = join(scratch(), 'elector.mjs');
   writeFileSync(file, `import { writeSync } from 'node:fs'; writeSync(1, 'chatter');${moduleWithState}`);
-  const cell = '--backend memory --workload election --nemesis none --duration 1 --clients 2 --seed 1'.split(' ');
+  const cell =
+    '--backend memory --workload election --nemesis none --duration 1 --set keys=1 --clients 2 --seed 1'.split(' ');
   const { runs, latest } = await runCli('--adapter', file, ...cell);
   expect(runs).toHaveLength(1);
   expect(readFileSync(join(latest, 'logs/c0-adapter.log'), 'utf8')).toContain('chatter');

@@ -5,17 +5,21 @@ import { join } from 'node:path';
 import { setTimeout as realSleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { scratch } from '../testing/cli.ts';
+import { electionScenario } from '../testing/scenario.ts';
 import { election } from '../workloads/election/workload.ts';
 import { runWorkload } from '../runner/testing/runs.ts';
 
 /** Runs our own elector as a user's function, with the methods that `change(context, sound)` answers in their place. */
-function runChanged(change, overrides = {}) {
+function runChanged(change, ...faults) {
   async function adapter(context) {
     const sound = await election.clients.elector(context);
     return { ...sound, ...(await change(context, sound)) };
   }
-  return runWorkload(election, { backend: 'memory', adapter, nemesis: [], duration: 5, clients: 3, ...overrides });
+  const scenario = electionScenario({ clients: 3, duration: '5s', faults });
+  return runWorkload(election, { backend: 'memory', adapter, scenario });
 }
+
+const strike = (fault) => ({ fault, on: 'c0', after: '1s', hold: '1s' });
 
 const eventsOf = (dir) =>
   readFileSync(join(dir, 'history.jsonl'), 'utf8')
@@ -37,10 +41,11 @@ test('a pause freezes the background work of an elector, and a crash ends it and
   async function tick({ clock }, times) {
     for (;;) times.push(await clock.sleep(10).then(clock.now));
   }
-  const { dir } = await runChanged((context) => void tick(context, (lives[lives.length] = [])), {
-    nemesis: ['client-pause', 'client-crash'],
-    duration: 12,
-  });
+  const { dir } = await runChanged(
+    (context) => void tick(context, (lives[lives.length] = [])),
+    strike('client-pause'),
+    strike('client-crash'),
+  );
   const events = eventsOf(dir);
   const [[pause], crashes] = [windowsOf(events, 'client-pause'), windowsOf(events, 'client-crash')];
   const ranIn = ({ from, to }) => lives.filter((times) => times.some((time) => time > from && time < to)).length;
@@ -58,7 +63,7 @@ test('a restart that fails is tried again, and one that never succeeds is a malf
   async function failing(times) {
     let starts = 0;
     const change = () => (++starts > 4 && starts <= 4 + times ? Promise.reject(new Error('no route')) : {});
-    return (await runChanged(change, { nemesis: ['client-crash'], duration: 12 })).record.reasons.join();
+    return (await runChanged(change, strike('client-crash'))).record.reasons.join();
   }
   expect(await failing(3)).not.toContain('no route');
   expect(await failing(Infinity)).toContain('the adapter could not start: no route');
@@ -69,7 +74,7 @@ test('clock-jump moves wallTime and leaves now alone', async () => {
   const change = ({ clock }, sound) => ({
     leads: (...args) => (offsets.add(Math.round(clock.wallTime() - clock.now())), sound.leads(...args)),
   });
-  const { record } = await runChanged(change, { nemesis: ['clock-jump'], duration: 20, set: { keys: 1 } });
+  const { record } = await runChanged(change, strike('clock-jump'));
   expect(record.landed['clock-jump']).toBeGreaterThan(0);
   expect(offsets.size).toBeGreaterThan(1);
 });

@@ -138,7 +138,7 @@ test('after SIGHUP, with nobody reading, the keys are removed and the prefix is 
   const watcher = owner(9);
   let key;
   const { record } = await runDiscreetly(
-    [...target, '--adapter', adapter, '--workload', 'election', '--nemesis', 'none', '--duration', '100'],
+    [...target, '--adapter', adapter, '--workload', 'election', '--set', 'keys=1'],
     {
       async meanwhile(child) {
         await vi.waitFor(async () => expect(([key] = await watcher.keys('*:token'))).not.toEqual([]), 60_000);

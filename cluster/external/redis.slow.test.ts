@@ -219,6 +219,7 @@ test('without --backend, an adapter reaches any service through the proxy, and o
     'client-cut',
     '--set',
     'ttl-ms=1000',
+    ...'--duration 1 --set keys=2'.split(' '),
   ]);
   expect(exitCode, stdout).toBe(0);
   expect(record().landed['client-cut']).toBeGreaterThan(0);

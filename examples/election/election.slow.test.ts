@@ -8,7 +8,7 @@ beforeEach(await needsServers(etcd));
 
 test('the fixed election passes on etcd while its processes are cut off, paused and killed', async () => {
   const target = ['--backend', 'etcd', '--adapter', join(import.meta.dirname, 'election.ts'), '--set', 'fixed=yes'];
-  const run = ['--workload', 'election', '--set', 'ttl-ms=2000', '--clients', '3', '--duration', '20', '--seed', '1'];
+  const run = ['--workload', 'election', '--set', 'ttl-ms=2000', '--set', 'keys=3', '--duration', '1'];
   const faults = ['--nemesis', 'client-cut,client-pause,client-crash'];
   const { exitCode, runs, output } = await gate([...target, ...run, ...faults]);
   expect(exitCode, output).toBe(0);

@@ -6,15 +6,18 @@ import { gate } from '../testing/gate.ts';
 
 const adapter = join(import.meta.dirname, 'election.ts');
 const flags = ['--backend', 'memory', '--adapter', adapter, '--workload', 'election', '--seed', '1'];
-const faults = ['--nemesis', 'slow-reply,client-crash', '--duration', '9'];
+const faults = ['--nemesis', 'slow-reply,client-crash', '--duration', '8'];
 const historyOf = ({ dir }) => readFileSync(join(dir, 'history.jsonl'), 'utf8');
 
-test('the planted bug is found, shrunk to one fault and replayed exactly', async () => {
+test('the planted bug is found, repeated by one episode, and replayed exactly', async () => {
   const { exitCode, runs, output } = await gate([...flags, ...faults]);
   expect(exitCode, output).toBe(1);
   const [found] = Object.values(runs);
-  expect(found).toMatchObject({ faults: 1, nemesis: ['slow-reply'] });
-  expect(found.violations[0]).toMatchObject({ guarantee: 'one-leader', anomaly: 'late-grant' });
+  const { scenario } = found.violations.find(({ anomaly }) => anomaly === 'late-grant');
+
+  const alone = (await gate([...flags, '--scenario', scenario])).runs['election slow-reply'];
+  expect(alone.faults).toBe(1);
+  expect(alone.violations).toContainEqual(expect.objectContaining({ guarantee: 'one-leader', anomaly: 'late-grant' }));
 
   const { stdout } = await fencepost(['replay', found.dir, '--json', '--out', scratch()]);
   expect(historyOf(jsonLines(stdout)[0])).toBe(historyOf(found));

@@ -82,7 +82,7 @@ export class Rounds {
     await election.until(() => first.leads, 0.3);
     for (const candidate of candidates) candidate.compete();
 
-    let [seen, announcedAt] = [{ wins: 0, losses: 0 }, -Infinity];
+    let [seen, announcedAt] = [{ wins: 0, losses: 0 }, election.now];
     let recalled = false;
     this.#activeAt = election.now;
     while (!candidates.every(({ isIdle }) => isIdle) && !election.over.aborted && !this.#isStuck()) {

@@ -15,7 +15,7 @@ test.for([
   const cwd = scratch();
   expect((await fencepost(['init', language], { cwd })).exitCode).toBe(0);
 
-  const shorter = language === 'node' ? [] : ['--clients', '3', '--nemesis', 'client-crash', '--duration', '6'];
+  const shorter = ['--duration', '1', ...(language === 'node' ? [] : ['--nemesis', 'client-crash', '--set', 'keys=1'])];
   const script = join(cwd, `fencepost-${language}/run.sh`);
   const { exitCode, stdout, stderr } = await execa(script, [...shorter, '--seed', '1', '--json'], { reject: false });
   expect(exitCode, stdout + stderr).toBe(0);

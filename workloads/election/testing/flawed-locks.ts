@@ -166,7 +166,7 @@ const underLatency = {
   // Without a compare-and-set, it writes its name, waits for other writes to land, and reads the name back.
   'writes-and-reads-back': {
     nemesis: 'latency',
-    breaks: 'one-leader',
+    breaks: 'keeps-lead/lost-lead',
     Lock: class extends RecordLock {
       async acquire(term) {
         const record = await this.read(term.key);

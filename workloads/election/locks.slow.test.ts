@@ -1,0 +1,36 @@
+// The episodes against every lock in testing/, in the simulation. testing/validate.sh does the same with full runs.
+import { expect, test } from 'vitest';
+import { recordsOf, summary } from '../../protocols/testing/seeds.ts';
+import { flawedLocks } from './testing/flawed-locks.ts';
+import adapter from './testing/locks.ts';
+import { soundLocks } from './testing/sound-locks.ts';
+
+const request = { backend: 'memory', workload: 'election', adapter };
+
+test.for(Object.entries(flawedLocks))('%s is caught', async ([lock, { nemesis, breaks }]) => {
+  // A pair is left to the episodes that follow one fault with another, as in a default run.
+  const faults = nemesis === 'none' ? [] : nemesis.split('+');
+  const { value } = await recordsOf({ ...request, nemesis: faults, settings: { lock } }).next();
+  const kinds = value.violations.map(({ guarantee, anomaly }) => `${guarantee}/${anomaly}`);
+  expect(kinds).toContainEqual(expect.stringContaining(breaks));
+});
+
+test.for(Object.keys(soundLocks))('%s passes the most telling episodes of each fault', async (lock) => {
+  const { troubles, held } = await summary({ ...request, settings: { lock }, durationSeconds: 30 });
+  expect(troubles).toEqual([]);
+  expect([...held]).toEqual(expect.arrayContaining(['one-leader', 'loss-noticed', 'keeps-lead', 'recovers']));
+});
+
+test('our elector passes every episode, and they test every guarantee of a plain lock', async () => {
+  const { value } = await recordsOf({ ...request, adapter: undefined }).next();
+  expect(value).toMatchObject({ verdict: 'pass', episodes: { run: value.episodes.planned } });
+  expect(value.episodes.run).toBeGreaterThan(100);
+  expect(value.guarantees.filter(({ status }) => status === 'held').map(({ name }) => name)).toEqual([
+    'one-leader',
+    'loss-noticed',
+    'keeps-lead',
+    'recovers',
+    'rising-tokens',
+    'fenced-effects',
+  ]);
+});

@@ -8,7 +8,7 @@ import { keyName } from './story.ts';
 import type { Fault } from './terms/disturbances.ts';
 import type { Episode } from './terms/episode.ts';
 import { amountToStalling, stallsAround, stallsOfEpisode } from './terms/stalls.ts';
-import type { Election, KeyElection } from './terms/terms.ts';
+import { type Election, faultsOn, type KeyElection } from './terms/terms.ts';
 import { lengthOf, longestOf } from './terms/time-spans.ts';
 
 type EpisodeKey = KeyElection & { episode: Episode };
@@ -38,6 +38,15 @@ function didAllLand(ofKey: EpisodeKey): boolean {
   const times = (names: readonly string[], name: string) => names.filter((other) => other === name).length;
   return faults.every((name) => times(landed, name) >= times(faults, name));
 }
+
+/** Whether a rival won the key of a leader that had crashed, or was under another fault just then. */
+const hasTakeover = (ofKey: KeyElection): boolean =>
+  ofKey.terms.some(({ client, successor, ending, returnedAt, endedAt }) => {
+    if (!successor || successor.client === client) return false;
+    if (ending === 'resigned' && endedAt < successor.returnedAt) return false;
+    const faults = faultsOn(ofKey, client, { from: successor.returnedAt, to: successor.returnedAt });
+    return ending === 'crashed' || faults.some(({ from }) => from > returnedAt);
+  });
 
 const isCounted = ({ purpose }: Episode['plan']): boolean => purpose === 'learn' || purpose === 'try';
 
@@ -169,14 +178,7 @@ export class EpisodeOutcomes {
 
   #untestedTakeovers(): string[] {
     const meant = this.#keys.filter((ofKey) => ofKey.episode.takeover && didAllLand(ofKey));
-    const tookOver = meant.filter((ofKey) =>
-      ofKey.terms.some(({ client, returnedAt }) =>
-        landedFaults(ofKey).some(
-          ({ from, to, kind }) =>
-            client !== ofKey.episode.plan.victim && returnedAt > from && (returnedAt <= to || kind === 'crash'),
-        ),
-      ),
-    );
+    const tookOver = this.#keys.filter(hasTakeover);
     if (tookOver.length === 0) return ['No takeover was tested: no rival won while a leader was under a fault.'];
     const faultsOf = (keys: readonly EpisodeKey[]) => new Set(keys.flatMap(({ episode }) => episode.plan.faults));
     const tested = faultsOf(tookOver);

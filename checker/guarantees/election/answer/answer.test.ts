@@ -128,3 +128,9 @@ test('a win that came of a fault, and was never renewed, is not blamed on steppi
   const violations = violationsOf(episode('e0', 0, 4000), asked, ...both, fault('lost-reply', 'c0', 50, 200));
   expect(violations).toMatchObject([{ anomaly: 'cut-off-leader', advice: causes.falseWin }]);
 });
+
+test('a late win that its client soon gives up is bounded, although the fault ended meanwhile', () => {
+  const late = term('c0', 2000, { asked: 40, yes: [2300], no: 2310 });
+  const violations = violationsOf(term('c1', 1100, { yes: [3000] }), late, fault('slow-reply', 'c0', 50, 2200));
+  expect(violations).toMatchObject([{ anomaly: 'late-grant', overlap: { ms: 300, bounded: true } }]);
+});

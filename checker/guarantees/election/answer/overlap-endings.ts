@@ -19,9 +19,10 @@ export function endingOf(overlap: TermOverlap, ofKey: KeyElection): OverlapEndin
   const stale = first.no ? first : anomaly === 'late-grant' ? later : earlier;
   if (!stale.no) return { stale, by: 'end-of-work', wrongFor: lengthOf(overlap) };
   const { client, lease, endedAt, certainUntil = from } = stale;
-  // The end of the fault that held up a win is what begins that overlap.
-  const since = stale === later ? from + lease / 10 : Math.min(from, endedAt - lease);
-  const faults = faultsOn(ofKey, client, { from: since, to: endedAt });
+  // A fault that let the win through did not keep the leader from hearing of its loss.
+  const faults = faultsOn(ofKey, client, { from: Math.min(from, endedAt - lease), to: endedAt }).filter(
+    (fault) => fault.kind === 'servers' || fault.from > stale.returnedAt,
+  );
   const by = faults.some(({ to }) => to >= endedAt) ? 'under-fault' : faults.length > 0 ? 'healing' : 'itself';
   return { stale, by, wrongFor: Math.max(lengthOf(overlap), certainUntil - from) };
 }

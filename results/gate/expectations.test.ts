@@ -162,3 +162,18 @@ test.each([
 test.each(['2', '-1s', 'long'])('max-overlap: %s is refused', async (limit) => {
   await expect(ofElection(`fault: none, max-overlap: ${limit}`)).rejects.toThrow(/known.yaml:1.*such as 2s/);
 });
+
+test.each([
+  [['latency'], ['latency', 'client-cut']],
+  [['client-crash'], ['client-crash']],
+  [[], ['none', 'client-cut', 'latency', 'client-crash']],
+])('a draft for an episode with %j names %j', async (faults, named) => {
+  const dir = scratch();
+  const marks = ['client-cut', 'latency', 'client-crash'].flatMap((name, at) =>
+    faultOn(at, name, ['c0'], 2 * at, 2 * at + 1),
+  );
+  writeFileSync(join(dir, 'history.jsonl'), marks.map((mark) => `${JSON.stringify(mark)}\n`).join(''));
+  const file = join(dir, 'known.yaml');
+  await draftExpectations(file, [{ dir, record: { ...overlapping(faults), episodes: {} } }]);
+  expect(await readExpectations(file, { workloads, faults: allFaults })).toMatchObject([{ fault: named }]);
+});

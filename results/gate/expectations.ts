@@ -1,9 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { Document, isCollection, isMap, isSeq } from 'yaml';
 import { z } from 'zod';
+import { type FaultWindow, faultWindows } from '../../checker/history/fault-windows.ts';
 import { slot } from '../../checker/slot.ts';
 import { replaceFile } from '../store/replace-file.ts';
 import type { Expectation, RunRecord, RunViolation, SavedRun } from '../store/run-record.ts';
+import { readSavedHistory } from '../store/saved-history.ts';
 import { lostBytes, textOf } from '../../checker/history/text.ts';
 import { loadYaml, readYaml } from '../store/yaml-file.ts';
 import { didLand, singleFaultsOf } from './gate.ts';
@@ -124,20 +126,34 @@ export const newKinds = (record: RunRecord): string[] =>
     orNone(faultsBefore).map((fault) => [record.workload, guarantee, anomaly, fault].join(' ')),
   );
 
+/**
+ * The faults that a drafted entry names. Among episodes, timing decides which of several faults with the same effect
+ * show a flaw, and a flaw that needs no fault shows under any.
+ */
+function faultsToName({ faults, faultsBefore }: RunViolation, injected: readonly FaultWindow[]): readonly string[] {
+  if (!faults) return orNone(faultsBefore);
+  const effects = injected.filter(({ name }) => faults.includes(name)).map(({ effect }) => effect);
+  const alike = injected.filter(({ effect }) => faults.length === 0 || effects.includes(effect));
+  return [...orNone(faults), ...alike.map(({ name }) => name)];
+}
+
 /** An entry for each kind of new violation under each schedule of faults, and one where it came before any fault. */
-function draftsOf(runs: readonly SavedRun[]): object[] {
+async function draftsOf(runs: readonly SavedRun[]): Promise<object[]> {
   const kinds = new Map<string, { workload: string; violation: RunViolation; faults: Set<string> }>();
-  for (const { record } of runs) {
+  for (const { record, dir } of runs) {
+    const injected = record.episodes
+      ? faultWindows((await readSavedHistory(dir)).marks).filter(({ landed }) => landed)
+      : [];
     for (const violation of newIn(record)) {
       const { guarantee, anomaly, faultsBefore } = violation;
       const kind = JSON.stringify([
         record.workload,
         guarantee,
         anomaly,
-        faultsBefore.length > 0 && record.nemesis.used,
+        !record.episodes && faultsBefore.length > 0 && record.nemesis.used,
       ]);
       const { faults } = slot(kinds, kind, () => ({ workload: record.workload, violation, faults: new Set<string>() }));
-      for (const fault of orNone(faultsBefore)) faults.add(fault);
+      for (const fault of faultsToName(violation, injected)) faults.add(fault);
     }
   }
   return [...kinds.values()].map(({ workload, violation: { guarantee, anomaly, headline }, faults }) => ({
@@ -163,7 +179,7 @@ export async function rejectUndraftable(file: string, names: KnownNames): Promis
 
 /** Adds an entry for each kind of new violation to the file, whose own entries and comments stay. Returns how many. */
 export async function draftExpectations(file: string, runs: readonly SavedRun[]): Promise<number> {
-  const drafts = draftsOf(runs);
+  const drafts = await draftsOf(runs);
   const exists = existsSync(file);
   if (exists && drafts.length === 0) return 0;
   const document: Document = exists ? (await loadYaml(file)).document : new Document();

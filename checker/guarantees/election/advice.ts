@@ -43,6 +43,22 @@ export const causes = {
     cause: 'After a fault the leader sent the store nothing more, and still believed that it led.',
     remedy: `Keep renewing after an error. ${stepDownByClock}`,
   },
+  missesRefusal: {
+    cause: 'The leader reached the store again and went on, so its renewals do not show it that it has lost the lock.',
+    remedy: 'Give each term a name of its own, renew only a lock that still has that name, and step down otherwise.',
+  },
+  lockTaken: {
+    cause: 'Another client, which had met a fault, probably freed or overwrote a lock that was not its own.',
+    remedy: 'Make every write to the lock depend on its present owner, in one atomic step.',
+  },
+  outlivesOwner: {
+    cause: "A crashed leader's lock stayed for longer than its lease. It may never expire, or grow with each renewal.",
+    remedy: 'Give every lock a TTL or a session, and let a renewal set the TTL anew instead of adding to it.',
+  },
+  storeLostCounter: {
+    cause: 'The servers had a fault, and probably lost the counter behind the tokens.',
+    remedy: ofLeases['rising-tokens'].remedy,
+  },
   strayRelease: {
     cause: 'A former leader resigned late, and probably released a lock that was no longer its own.',
     remedy: 'Check the owner and release in one atomic step, and give each term a name of its own.',
@@ -144,8 +160,10 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
     anomalies: {
       'no-leader': {
         cause:
-          'The lock of a crashed leader never expires, a client keeps renewing a lock or a place in the queue that it ' +
-          'has given up, or the waiters never reconnected.',
+          'A client keeps renewing a lock or a place in the queue that it has given up or never knew of, or the ' +
+          'waiters never tried again.',
+        remedy:
+          'Stop renewing whenever a campaign or a term ends, however it ends, and make waiters try again after an error.',
       },
       'blocked-reentry': {
         meaning: 'Code that takes the lock again while it holds it hangs or fails.',
@@ -162,10 +180,14 @@ export const advice: Record<keyof typeof untested, GuaranteeAdvice> = {
   'rising-tokens': {
     ...ofLeases['rising-tokens'],
     anomalies: {
-      'shared-token': {},
+      'shared-token': {
+        cause:
+          'The counter behind the tokens went away with its key or is not raised atomically, or a client went on with ' +
+          'the token of an earlier term.',
+      },
       'falling-token': {
         cause:
-          'A waiter was served out of the order in which the tokens were given, or the counter behind the tokens was lost.',
+          'A waiter was served out of the order in which the tokens were given, or the counter behind the tokens went away with its key.',
         remedy: `Serve waiters in the order of their tokens. ${ofLeases['rising-tokens'].remedy}`,
       },
     },

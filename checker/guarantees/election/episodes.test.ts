@@ -62,7 +62,12 @@ describe('a fault', () => {
 
   test('that no rival outlasted tested no takeover', async () => {
     const remarksIf = async (healedAt) =>
-      (await judged(played('e1', 0, { ...cut, takeover: true, overlapMs: 10 }), fault('client-cut', 'c0', 1400, healedAt))).remarks;
+      (
+        await judged(
+          played('e1', 0, { ...cut, takeover: true, overlapMs: 10 }),
+          fault('client-cut', 'c0', 1400, healedAt),
+        )
+      ).remarks;
     expect(await remarksIf(2100)).toEqual([]);
     expect(await remarksIf(1800)).toEqual([expect.stringContaining('No takeover was tested')]);
   });

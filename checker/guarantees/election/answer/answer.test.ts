@@ -134,3 +134,19 @@ test('a late win that its client soon gives up is bounded, although the fault en
   const violations = violationsOf(term('c1', 1100, { yes: [3000] }), late, fault('slow-reply', 'c0', 50, 2200));
   expect(violations).toMatchObject([{ anomaly: 'late-grant', overlap: { ms: 300, bounded: true } }]);
 });
+
+test('a leader that the servers refuse before their fault is over did not step down by itself', () => {
+  const partition = cutOff(0, { name: 'partition', lateMs: 1200 });
+  const heard = (at) => violationsOf(partition, message('received', 'c0', at, { key: 'e0' }))[0];
+  expect(heard(3210)).toMatchObject({
+    overlap: { bounded: false },
+    explanation: expect.stringMatching(/heard from the store/),
+  });
+  expect(heard(900)).toMatchObject({ overlap: { bounded: true }, advice: causes.stepsDownLate });
+});
+
+test('a shared token is blamed on a failover only after a fault of the servers', () => {
+  const twins = [term('c0', 100, { resign: 200, token: 1 }), term('c1', 2000, { resign: 2100, token: 1 })];
+  expect(violationsOf(...twins, fault('kill', 'n1', 500, 900))[0].advice).toEqual(causes.storeLostCounter);
+  expect(violationsOf(...twins)[0].advice.cause).not.toMatch(/failover|servers/);
+});

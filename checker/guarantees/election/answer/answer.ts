@@ -21,7 +21,12 @@ function tellEnding(bound: OverlapBound): string {
   const { stale, by, wrongFor, limit } = bound;
   if (endedByItself(bound))
     return `The overlap is bounded: ${stale.client} stepped down by itself, ${duration(wrongFor)} late.`;
-  const how = by === 'healing' ? 'we healed the fault' : 'we ended the work';
+  const how =
+    by === 'reply'
+      ? `${stale.client} heard from the store again`
+      : by === 'healing'
+        ? 'we healed the fault'
+        : 'we ended the work';
   return limit === undefined
     ? `The overlap is unbounded: it ended only because ${how}.`
     : `It ended because ${how}, but it is bounded: elsewhere a leader stepped down by itself, up to ${duration(limit)} late.`;

@@ -2,9 +2,10 @@
 import type { Violation } from '../../../judgement.ts';
 import { advice, causes } from '../advice.ts';
 import type { Breach } from '../guarantees.ts';
-import { messagesIn } from '../terms/messages.ts';
+import { isFollowed, messagesIn } from '../terms/messages.ts';
 import type { TermOverlap } from '../terms/term-overlaps.ts';
 import { type Election, faultsOn, freezeOf, type KeyElection, type Term } from '../terms/terms.ts';
+import { longestOf } from '../terms/time-spans.ts';
 import type { OverlapBound } from './overlap-endings.ts';
 
 type Fitting = Violation['advice'];
@@ -12,8 +13,7 @@ type Fitting = Violation['advice'];
 /** Whether a leader whose requests are recorded made none in a whole TTL of its term. */
 function wasSilent({ client, ttl, returnedAt, endedAt }: Term, until: number, ofKey: KeyElection): boolean {
   const span = { from: until - 0.9 * ttl, to: until };
-  const isRecorded = ofKey.messages.has(client) && client === (ofKey.episode?.plan.victim ?? client);
-  if (!isRecorded || span.from < returnedAt || until > endedAt) return false;
+  if (!isFollowed(ofKey, client) || span.from < returnedAt || until > endedAt) return false;
   return !messagesIn(ofKey, client, span).some(({ kind }) => kind === 'sent');
 }
 
@@ -35,6 +35,23 @@ function ofTwoLeaders({ earlier, later, from, strayResigners }: TermOverlap, ofK
   if (!wasSilent(earlier, later.returnedAt, ofKey)) return undefined;
   const faults = faultsOn(ofKey, earlier.client, { from: -Infinity, to: from });
   return faults.length > 0 ? causes.stopsRenewing : causes.neverRenews;
+}
+
+function ofOtherGuarantee(
+  { guarantee, anomaly, ofKey, clients, from, time, excess }: Breach,
+  { lease }: Election,
+): Fitting {
+  const faults = ofKey.faults.touching({ from: -Infinity, to: time });
+  const ofServers = faults.some(({ kind }) => kind === 'servers');
+  if (anomaly === 'lost-lead') return ofKey.episode && faults.length > 0 ? causes.lockTaken : undefined;
+  if (anomaly === 'no-leader') {
+    const last = ofKey.terms.findLast(({ returnedAt }) => returnedAt <= from);
+    return last?.ending === 'crashed' ? causes.outlivesOwner : undefined;
+  }
+  if (guarantee !== 'rising-tokens') return undefined;
+  const wasHeldUp = faultsOn(ofKey, clients[0], { from: time - lease, to: time }).some(({ kind }) => kind === 'link');
+  if (excess < Infinity && wasHeldUp) return causes.lateGrant;
+  return ofServers ? causes.storeLostCounter : undefined;
 }
 
 function usualAdvice({ guarantee, anomaly }: Breach): Fitting {
@@ -60,13 +77,9 @@ export class Adviser {
   #fitting(breach: Breach): Fitting {
     const { ofKey, guarantee, anomaly } = breach;
     if (guarantee === this.election.limit && breach.overlap) return this.#ofOverlap(breach, breach.overlap);
-    const lately = { from: breach.time - this.election.lease, to: breach.time };
-    const wasHeldUp = faultsOn(ofKey, breach.clients[0], lately).some(({ kind }) => kind === 'link');
-    if (anomaly === 'falling-token' && breach.excess < Infinity && wasHeldUp) return causes.lateGrant;
-    const isFalse =
-      anomaly === 'unnoticed-loss' &&
-      this.#overlaps.some((one) => one.ofKey === ofKey && this.#fitting(one) === causes.falseWin);
-    return isFalse ? causes.falseWin : undefined;
+    if (anomaly !== 'unnoticed-loss') return ofOtherGuarantee(breach, this.election);
+    const ofOverlaps = this.#overlaps.filter((one) => one.ofKey === ofKey).map((one) => this.#fitting(one));
+    return [causes.falseWin, causes.stopsRenewing].find((cause) => ofOverlaps.includes(cause));
   }
 
   #ofOverlap(breach: Breach, overlap: TermOverlap): Fitting {
@@ -87,15 +100,28 @@ export class Adviser {
   }
 
   #ofCutOffLeader(breach: Breach): Fitting {
-    const { earlier, from, anomaly } = breach.overlap!;
+    const { ofKey } = breach;
+    const { earlier, from, anomaly, fault } = breach.overlap!;
+    const { limit, wrongFor } = this.bounds.get(breach)!;
     if (earlier.lastYes && earlier.lastYes.calledAt < from) return causes.slowYes;
-    if (this.bounds.get(breach)!.limit !== undefined) return causes.stepsDownLate;
+    if (fault!.kind === 'link' && fault!.from < earlier.returnedAt) return causes.lateGrant;
+    if (
+      faultsOn(ofKey, earlier.client, { from, to: from }).some(({ kind }) => kind === 'clock') &&
+      limit !== undefined
+    ) {
+      return causes.wallClock;
+    }
+    if (limit !== undefined) return causes.stepsDownLate;
     // A fault that ended sooner than this does not show what the leader would have done.
     const wentOn = [...this.bounds].some(
-      ([{ overlap }, { limit, wrongFor }]) =>
-        overlap!.anomaly === anomaly && limit === undefined && wrongFor >= earlier.lease,
+      ([{ overlap }, other]) =>
+        overlap!.anomaly === anomaly &&
+        other.limit === undefined &&
+        Math.min(other.wrongFor, overlap!.fault!.to - overlap!.from) >= earlier.lease,
     );
-    return wentOn ? causes.neverStepsDown : undefined;
+    if (wentOn) return causes.neverStepsDown;
+    if (from + wrongFor < fault!.to + earlier.lease) return undefined;
+    return wasSilent(earlier, from + wrongFor, ofKey) ? causes.stopsRenewing : causes.missesRefusal;
   }
 
   /** The store is blamed only where no flaw that the lock showed without a fault of servers can be. */
@@ -104,7 +130,7 @@ export class Adviser {
     if (ofClients.some((other) => this.#ofOverlap(other, other.overlap!) === causes.falseWin)) return causes.falseWin;
     if (later.returnedAt - fault!.from < this.election.freezes.spareTime(earlier)) return causes.storeLostLock;
     const cutOff = ofClients.filter(({ overlap }) => overlap!.anomaly === 'cut-off-leader');
-    const alike = this.bounds.get(breach)!.by === 'under-fault' ? breach : cutOff.at(0);
+    const alike = longestOf(cutOff) ?? (this.bounds.get(breach)!.by === 'under-fault' ? breach : undefined);
     return alike && (this.#ofCutOffLeader(alike) ?? usualAdvice(alike));
   }
 }

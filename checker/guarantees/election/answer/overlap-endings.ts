@@ -1,5 +1,6 @@
 // Whether an overlap ended by itself. If we ended it, its length says more about our fault than about the lock.
 import type { Breach } from '../guarantees.ts';
+import { isFollowed, messagesIn } from '../terms/messages.ts';
 import type { TermOverlap } from '../terms/term-overlaps.ts';
 import { faultsOn, type KeyElection, type Term } from '../terms/terms.ts';
 import { lengthOf } from '../terms/time-spans.ts';
@@ -8,7 +9,7 @@ export interface OverlapEnding {
   /** The leader that should have stepped down. */
   stale: Term;
   /** `itself` and `under-fault`: it said no by itself, in the second case while its fault went on. */
-  by: 'itself' | 'under-fault' | 'healing' | 'end-of-work';
+  by: 'itself' | 'under-fault' | 'healing' | 'reply' | 'end-of-work';
   /** For how long it was wrong, which is longer than the overlap if its rival left first. */
   wrongFor: number;
 }
@@ -23,8 +24,15 @@ export function endingOf(overlap: TermOverlap, ofKey: KeyElection): OverlapEndin
   const faults = faultsOn(ofKey, client, { from: Math.min(from, endedAt - lease), to: endedAt }).filter(
     (fault) => fault.kind === 'servers' || fault.from > stale.returnedAt,
   );
-  const by = faults.some(({ to }) => to >= endedAt) ? 'under-fault' : faults.length > 0 ? 'healing' : 'itself';
-  return { stale, by, wrongFor: Math.max(lengthOf(overlap), certainUntil - from) };
+  const wrongFor = Math.max(lengthOf(overlap), certainUntil - from);
+  const inForce = faults.filter(({ to }) => to >= endedAt);
+  if (inForce.length === 0) return { stale, by: faults.length > 0 ? 'healing' : 'itself', wrongFor };
+  // Some faults let a refusal through, and servers answer again before their fault is marked as over.
+  const wasTold = isFollowed(ofKey, client)
+    ? messagesIn(ofKey, client, { from: endedAt - lease / 10, to: endedAt }).some(({ kind }) => kind === 'received')
+    : inForce.every(({ kind }) => kind === 'servers');
+  const isKeptFromStore = inForce.some(({ kind }) => kind === 'link' || kind === 'servers');
+  return { stale, by: !isKeptFromStore ? 'itself' : wasTold ? 'reply' : 'under-fault', wrongFor };
 }
 
 export const endedByItself = ({ by }: OverlapEnding): boolean => by === 'itself' || by === 'under-fault';
@@ -44,7 +52,8 @@ export function overlapBounds(violations: readonly Breach[]): Map<Breach, Overla
   );
   const limits = new Map<string, number>();
   const namesOf = ({ overlap, ofKey }: Breach) => ({
-    any: overlap!.anomaly,
+    // A leader cannot tell a fault of the servers from one of its link.
+    any: overlap!.anomaly === 'after-failover' ? 'cut-off-leader' : overlap!.anomaly,
     same: `${overlap!.anomaly} ${ofKey.episode?.plan.faults.join()}`,
   });
   for (const { breach, by, wrongFor } of endings.filter(endedByItself)) {

@@ -12,6 +12,10 @@ export function messagesIn({ messages }: KeyEvents, client: string, { from, to }
   );
 }
 
+/** Whether the history has a client's messages as a leader. Of an episode it has only the victim's. */
+export const isFollowed = ({ messages, episode }: KeyEvents, client: string): boolean =>
+  messages.has(client) && client === (episode?.plan.victim ?? client);
+
 /** The length of a span, without the time that a client's faults and stalls took. */
 export const undisturbedTime = (client: string, span: TimeSpan, disturbances: Disturbances): number =>
   lengthOf(span) - coveredTime(span, [...disturbances.faults([client], span), ...disturbances.stalls([client], span)]);

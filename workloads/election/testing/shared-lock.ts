@@ -7,34 +7,28 @@ const readWrite = { modes: 'read-write' };
 const reentrant = { reentrant: 'on' };
 const downgrading = { ...readWrite, ...reentrant };
 
-export const kinds = {
-  semaphore,
-  readWrite,
-  reentrant,
-  downgrading,
-  're-entrant semaphore': { ...semaphore, ...reentrant },
-};
+export const kinds = { semaphore, readWrite, downgrading };
 
-/** Each flaw, with the options that it needs, the violation that must catch it, and the fault that shows it. */
+/** Each flaw, with the options that it needs and the violation that must catch it. */
 export const flaws = {
-  'extra-permit': [semaphore, 'holder-limit/too-many-holders', 'none'],
-  'missing-permit': [semaphore, 'shares/kept-waiting', 'none'],
-  'cancel-leaks-permit': [semaphore, 'shares/kept-waiting', 'none'],
-  'crash-leaks-permit': [semaphore, 'shares/kept-waiting', 'client-crash'],
-  'waits-for-refusal': [semaphore, 'holder-limit/too-many-holders', 'client-cut'],
-  'writer-ignores-readers': [readWrite, 'holder-limit/writer-not-alone', 'none'],
-  'reader-ignores-writer': [readWrite, 'holder-limit/writer-not-alone', 'none'],
-  'writers-share': [readWrite, 'holder-limit/writer-not-alone', 'none'],
-  'readers-take-turns': [readWrite, 'shares/kept-waiting', 'none'],
-  'reader-waits-for-later-writer': [readWrite, 'recovers/no-leader', 'none'],
-  'reader-frees-readers': [readWrite, 'holder-limit/writer-not-alone', 'none'],
-  'dead-reader-stays': [readWrite, 'shares/kept-waiting', 'client-crash'],
-  'inner-release-frees': [reentrant, 'one-leader/two-leaders', 'none'],
-  'inner-release-ends-renewal': [reentrant, 'one-leader/two-leaders', 'none'],
-  'reentry-breaks-next-term': [reentrant, 'one-leader/two-leaders', 'none'],
-  'outer-release-keeps': [reentrant, 'recovers/no-leader', 'none'],
-  'waits-for-itself': [reentrant, 'recovers/blocked-reentry', 'none'],
-  'downgrade-goes-last': [downgrading, 'holder-limit/writer-not-alone', 'none'],
+  'extra-permit': [semaphore, 'holder-limit/too-many-holders'],
+  'missing-permit': [semaphore, 'shares/kept-waiting'],
+  'cancel-leaks-permit': [semaphore, 'shares/kept-waiting'],
+  'crash-leaks-permit': [semaphore, 'shares/kept-waiting'],
+  'waits-for-refusal': [semaphore, 'holder-limit/too-many-holders'],
+  'writer-ignores-readers': [readWrite, 'holder-limit/writer-not-alone'],
+  'reader-ignores-writer': [readWrite, 'holder-limit/writer-not-alone'],
+  'writers-share': [readWrite, 'holder-limit/writer-not-alone'],
+  'readers-take-turns': [readWrite, 'shares/kept-waiting'],
+  'reader-waits-for-later-writer': [readWrite, 'recovers/no-leader'],
+  'reader-frees-readers': [readWrite, 'holder-limit/writer-not-alone'],
+  'dead-reader-stays': [readWrite, 'shares/kept-waiting'],
+  'inner-release-frees': [reentrant, 'one-leader/two-leaders'],
+  'inner-release-ends-renewal': [reentrant, 'one-leader/two-leaders'],
+  'reentry-breaks-next-term': [reentrant, 'one-leader/two-leaders'],
+  'outer-release-keeps': [reentrant, 'recovers/no-leader'],
+  'waits-for-itself': [reentrant, 'recovers/blocked-reentry'],
+  'downgrade-goes-last': [downgrading, 'holder-limit/writer-not-alone'],
 };
 
 export default function sharedLock({ store, clock, options: { flaw, permits = '1' } }) {

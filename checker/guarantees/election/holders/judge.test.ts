@@ -9,7 +9,8 @@ import { failsToReenter, inMode, reenters, resigns } from './testing/script.ts';
 
 const judged = (...parts) => election.judge(script(...parts), {});
 const kinds = (...parts) => [...new Set(judged(...parts).violations.map((one) => `${one.guarantee}/${one.anomaly}`))];
-const statuses = (...parts) => Object.fromEntries(judged(...parts).guarantees.map(({ name, status }) => [name, status]));
+const statuses = (...parts) =>
+  Object.fromEntries(judged(...parts).guarantees.map(({ name, status }) => [name, status]));
 
 const holds = (client, from, to, more = {}) => term(client, from, { yes: [from + 1, to - 1], resign: to, ...more });
 const reads = (...args) => inMode('read', holds(...args));
@@ -53,8 +54,16 @@ describe('a read-write lock', () => {
     [[], 'two readers', [reads('c0', 100, 900), reads('c1', 200, 800)]],
     [['holder-limit/writer-not-alone'], 'a writer beside a reader', [reads('c0', 100, 900), writes('c1', 200, 800)]],
     [['holder-limit/writer-not-alone'], 'two writers', [writes('c0', 100, 900), writes('c1', 200, 800)]],
-    [['shares/kept-waiting'], 'a reader that waits for a reader', [reads('c0', 100, 5000), inMode('read', waits('c1', 200))]],
-    [[], 'a reader behind a waiting writer', [reads('c0', 100, 5000), inMode('write', waits('c2', 150)), inMode('read', waits('c1', 200))]],
+    [
+      ['shares/kept-waiting'],
+      'a reader that waits for a reader',
+      [reads('c0', 100, 5000), inMode('read', waits('c1', 200))],
+    ],
+    [
+      [],
+      'a reader behind a waiting writer',
+      [reads('c0', 100, 5000), inMode('write', waits('c2', 150)), inMode('read', waits('c1', 200))],
+    ],
     [[], 'readers with one token', [reads('c0', 100, 900, { token: 1 }), reads('c1', 200, 800, { token: 1 })]],
   ])('shows %j with %s', (expected, _, parts) => expect(kinds(...parts)).toEqual(expected));
 

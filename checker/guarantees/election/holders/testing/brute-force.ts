@@ -19,7 +19,13 @@ export function bruteForce({ bids, faults, permits, end }) {
   const counts = (term, at) => holds(term, at) && term.yes[0] > at && !excused(term, at);
   const areTooMany = (some, at) =>
     hasModes ? some.length > 1 && some.some((term) => !reads(term, at)) : some.length > permits;
-  const isEverTooMany = (test) => ticks.some((at) => areTooMany(terms.filter((term) => test(term, at)), at));
+  const isEverTooMany = (test) =>
+    ticks.some((at) =>
+      areTooMany(
+        terms.filter((term) => test(term, at)),
+        at,
+      ),
+    );
 
   const isOpen = ({ asked, won, refused }, at) => asked < at && at < (won ?? refused);
   function waitsInVain(bid, couldWin) {

@@ -50,7 +50,8 @@ function build({ plans, disturbances, lock, tokens }) {
       }
       Object.assign(made, { acts: [first, next()], yes: [next()] });
       if (ending === 'loses') made.no = next();
-      if (ending === 'crashes') faults.push({ name: 'client-crash', target: client, from: (made.crash = next()), to: next() });
+      if (ending === 'crashes')
+        faults.push({ name: 'client-crash', target: client, from: (made.crash = next()), to: next() });
       else made.resign = next();
     }
   }
@@ -72,7 +73,9 @@ export const randomHolders = fc
 
 function eventsOfBid({ client, mode, won, refused, inner, ...rest }) {
   if (won === undefined) return inMode(mode, waits(client, rest.asked, refused, rest));
-  const nested = inner ? [reenters(client, inner.entered, inner.mode), resigns(client, inner.left, inner.released)] : [];
+  const nested = inner
+    ? [reenters(client, inner.entered, inner.mode), resigns(client, inner.left, inner.released)]
+    : [];
   return [inMode(mode, term(client, won, rest)), ...nested].flat();
 }
 

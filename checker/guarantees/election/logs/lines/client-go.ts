@@ -1,5 +1,6 @@
 // The lines of client-go's leader election, and of the programs that are built on it, such as controller-runtime.
-import type { LogEntry } from '../terms.ts';
+import { nodeAndKey, type LogEntry } from '../terms.ts';
+import { longestLeaseMs } from '../work.ts';
 import { fieldsOfLine } from './fields.ts';
 import { LinePatterns, type PatternSources } from './patterns.ts';
 
@@ -29,4 +30,28 @@ export function clientGoEvent(text: string): { kind: LogEntry['kind']; key?: str
   const isLease = found.lease?.includes('/') || text.includes('leaderelection');
   const key = fieldsOfLine(text).get('lock') ?? (isLease ? found.lease : undefined);
   return key ? { kind, key, isKnown: true } : undefined;
+}
+
+/**
+ * client-go logs a failed renewal, then tries to release the lease, and only then tells the program to stop. So where
+ * the program's exit follows, the term lasts until that.
+ *
+ *     a  ──failed to renew────(release times out)────election lost
+ *     b  ──────────────────────────────────acquired───────────────
+ */
+export function untilExits(entries: readonly LogEntry[]): LogEntry[] {
+  // An exit in whole seconds may seem to precede the failure.
+  const latest = ({ kind, time, file }: LogEntry) => time + (kind === 'exit' ? file.resolution : 0);
+  const kept: LogEntry[] = [];
+  const places = new Map<string, number>();
+  for (const entry of entries.toSorted((a, b) => latest(a) - latest(b))) {
+    const at = places.get(nodeAndKey(entry)) ?? -1;
+    const follows = entry.kind === 'exit' && kept[at]?.kind === 'end' && entry.time - kept[at].time < longestLeaseMs * 1000;
+    if (!follows) places.set(nodeAndKey(entry), kept.push(entry) - 1);
+    else {
+      if (entry.time > kept[at].time) kept[at] = { ...entry, kind: 'end' };
+      places.delete(nodeAndKey(entry));
+    }
+  }
+  return kept;
 }

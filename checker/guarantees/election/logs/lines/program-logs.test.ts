@@ -144,6 +144,8 @@ const stops = (at) => klog(at, 'Stopping and waiting for leader election runnabl
 test.for([
   [/^held/, 'a loss', [asks(0), won(1), lost(5), klog(6, '"Leaderelection lost"')], [asks(2), won(9)]],
   [/^broken: two nodes led "ns\/x" for 3 s/, 'a late loss', [won(1), lost(5)], [won(2)]],
+  [/^broken: two nodes led "ns\/x" for 1 s/, 'an exit long after the loss', [won(1), lost(5), klog(10, '"Leaderelection lost"')], [won(9)]],
+  [/^held/, 'an exit after it has campaigned again', [won(1), lost(5), asks(6), stops(20)], [won(9)]],
   [/^broken/, 'a late renewal', [won(1), klog(5, 'successfully renewed lease ns/x')], [won(2)]],
   [/^held/, 'a manager that is stopped', [won(1), stops(5), lost(9.5)], [won(9)]],
   [/^untested/, 'a standby that is stopped', [won(1)], [asks(2), stops(5)]],
@@ -153,7 +155,7 @@ test.for([
   [/^held/, "another program's lease", [won(1), lost(5), `${iso(12)} Failed to renew lease for DFSClient`], [won(9)]],
   [/^broken/, 'JSON', [json([1, 'Successfully acquired lease', { lock: 'ns/x' }], [5, 'problem running manager', { error: 'leader election lost' }])], [json([2, 'successfully acquired lease ns/x\n'])]],
   [/^held/, 'klog beside zap, in another zone', [won(1), zap(-7199, 'Starting', 2), zap(-7195, 'leader election lost', 2)], [won(9), zap(-7191, 'Starting', 2)]],
-  [/^broken: two nodes led "ns\/x" for 500 ms/, 'fine times beside coarse ones', [won(1), zap(1, 'Starting'), lost(9.5), zap(10, 'leader election lost')], [won(9), zap(9, 'Starting')]],
+  [/^broken: two nodes led "ns\/x" for 500 ms/, 'fine times beside coarse ones', [won(1), zap(1, 'Starting'), lost(9.5), zap(9, 'leader election lost')], [won(9), zap(9, 'Starting')]],
   [/^broken/, 'a late exit in that zone', [won(1), zap(-7199, 'Starting', 2), zap(-7180, 'leader election lost', 2)], [won(9), zap(-7191, 'Starting', 2)]],
 ])("client-go's lines are %s with %s", async ([verdict, , a, b]) => {
   expect(await verdictOf({ a: a.join('\n'), b: b.join('\n') }, {})).toMatch(verdict);
@@ -190,6 +192,7 @@ test('--zone is that of klog', async () => {
 // prettier-ignore
 test.for([
   [{ a: 'starting\nwon' }, /has no time/, 2],
+  [{ a: JSON.stringify([{ ts: 1772359200, msg: 'won' }], null, 1) }, /not a whole JSON object/, 4],
   [{ a: '10:00:00.5 won until 2026-03-01T10:00:30Z' }, /no date/, 1],
   [{ a: '03/01/2026 10:00:00 won' }, /day or the month/, 1],
   [{ a: '2026-03-01 10:00:00 CET won\n2026-03-01 10:00:00 EST lost' }, /several meanings/, 2],

@@ -5,7 +5,7 @@ import { hasShape, meaningOf } from '../columns.ts';
 import type { LogFormat, LogReading } from '../reading.ts';
 import { isJson, rolesInHeader } from '../rows.ts';
 import { placeOf, type LogEntry, type LogPlace } from '../terms.ts';
-import { clientGoEvent } from './client-go.ts';
+import { clientGoEvent, untilExits } from './client-go.ts';
 import { fieldsOfLine, messageFields } from './fields.ts';
 import { patternNames } from './patterns.ts';
 import { LogScanner, type LineSeries, type ScannedSource } from './scan.ts';
@@ -103,7 +103,7 @@ export class ProgramLogs {
             entries.push({ file, line: lines[at], cells: cells[at], owner, key, token: null, kind, time });
       }
     }
-    for (const entry of withStates(entries)) reading.entries.push(entry);
+    for (const entry of reading.format.patterns?.lost ? withStates(entries) : untilExits(entries)) reading.entries.push(entry);
 
     const isAnonymous = ({ owner, source }: NodeSeries) => owner === source.name && !source.isContainer;
     if (all.length > 0 && all.every((series) => isAnonymous(series) && series.file.name === undefined)) {

@@ -172,7 +172,10 @@ test.for([
 
 test('a column "mode" is of readers and writers only if it names one', async () => {
   const log = (mode) => csv(`node,mode,start,end a,${mode},@0,@5 b,manual,@1,@4`);
-  expect((await judged(log('auto'))).result.violations).toMatchObject([{ anomaly: 'two-leaders' }]);
+  expect((await judged(log('auto'))).result).toMatchObject({
+    violations: [{ anomaly: 'two-leaders' }],
+    remarks: { 1: expect.stringMatching(/No "mode"/) },
+  });
   await expect(judged(log('read'))).rejects.toThrow(/the mode "manual" is not known/);
   await expect(judged(csv('node,mode,start,end a,read,@0,@5'), { permits: 2 })).rejects.toThrow(/has modes/);
 });

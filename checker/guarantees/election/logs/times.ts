@@ -4,6 +4,8 @@ import { shown } from '../../../history/values.ts';
 
 const [secondUs, dayMs] = [1e6, 86_400_000];
 const longestTime = 100;
+/** Browsers and Java put one before AM and PM. */
+export const narrowSpaces: RegExp = /[\u00a0\u202f]/g;
 
 const notATime = (text: string, line: number): BadHistory =>
   new BadHistory(`${shown(text)} is not a time; write it like 2026-03-01T10:00:00Z, or as a number since 1970`, line);
@@ -67,8 +69,7 @@ export class LogTimes {
 
   read(spelled: string, line: number): number {
     if (spelled.length > longestTime) throw notATime(spelled, line);
-    // Browsers put a narrow space before AM and PM.
-    const text = spelled.replace(/[\u00a0\u202f]/g, ' ');
+    const text = spelled.replace(narrowSpaces, ' ');
     const number = /^(\d+|\d{1,3}(?:[, ]\d{3}){2,})(?:[.,](\d+))?$/.exec(text);
     if (number) return this.#epoch(number[1].replace(/\D/g, ''), number[2] ?? '', line);
     const [, date, hours = '', minutes = '', seconds = '', fraction = '', half, rest = ''] =

@@ -136,7 +136,13 @@ export function judgeLeaderLog(log: LeaderLog, rules: LogRules): JudgedLog {
     (column) => groupsNodes(narrowed.entries, column) && statusOf(judge(keyedBy(narrowed, [column]))) === 'held',
   );
   if (key !== undefined) return inDoubt(mayBeKey(key));
-  if (columns.length === 0 || narrowed.entries[0]?.key !== null) return narrow;
-  const remark = `All rows were taken for one election. If one of ${shown(columns, 200)} tells elections apart, give --columns key=NAME.`;
-  return { ...narrow, result: { ...narrow.result, remarks: [remark] } };
+  const remarks = [];
+  if (columns.length > 0 && narrowed.entries[0]?.key === null) {
+    remarks.push(
+      `All rows were taken for one election. If one of ${shown(columns, 200)} tells elections apart, give --columns key=NAME.`,
+    );
+  }
+  if (columns.includes('mode'))
+    remarks.push('No "mode" is read or write, so the lock was not taken for a read-write lock.');
+  return remarks.length === 0 ? narrow : { ...narrow, result: { ...narrow.result, remarks } };
 }

@@ -46,7 +46,8 @@ export function untilExits(entries: readonly LogEntry[]): LogEntry[] {
   const places = new Map<string, number>();
   for (const entry of entries.toSorted((a, b) => latest(a) - latest(b))) {
     const at = places.get(nodeAndKey(entry)) ?? -1;
-    const follows = entry.kind === 'exit' && kept[at]?.kind === 'end' && entry.time - kept[at].time < longestLeaseMs * 1000;
+    const follows =
+      entry.kind === 'exit' && kept[at]?.kind === 'end' && entry.time - kept[at].time < longestLeaseMs * 1000;
     if (!follows) places.set(nodeAndKey(entry), kept.push(entry) - 1);
     else {
       if (entry.time > kept[at].time) kept[at] = { ...entry, kind: 'end' };

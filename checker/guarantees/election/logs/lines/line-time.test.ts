@@ -16,6 +16,7 @@ test.for([
   ['1:M 01 Mar 2026 10:00:05.250 * won', local + 250, 1],
   ['01-Mar-2026 10:00:05.250 INFO won', local + 250, 1],
   ['Mar 01, 2026 10:00:05 AM Main won', local, 1000],
+  ['Mar 01, 2026 10:00:05\u202fPM Main won', local + 12 * 3600e3, 1000],
   ['10:00:05.250 [main] INFO won until 2026-03-01T10:00:35Z', local + 250, 1],
   ['1772359205.25 won', utc + 250, 10],
   ['1.77235920525e+09\tINFO\twon', utc + 250, 0.001],

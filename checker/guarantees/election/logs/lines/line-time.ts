@@ -1,6 +1,6 @@
 import { DateTime, SystemZone } from 'luxon';
 import { BadHistory } from '../../../../history/history.ts';
-import { LogTimes } from '../times.ts';
+import { LogTimes, narrowSpaces } from '../times.ts';
 import { fieldsOfLine, isStructured, type LineFields } from './fields.ts';
 
 /** A time as a line spells it. */
@@ -36,7 +36,7 @@ const firstTime = new RegExp(String.raw`(?:${forms.join('|')})${abbreviation}(?:
 
 /** The first time in a text. */
 export function stampIn(text: string): Stamp | undefined {
-  const found = firstTime.exec(text)?.groups;
+  const found = firstTime.exec(text.replace(narrowSpaces, ' '))?.groups;
   if (!found) return undefined;
   const { whole, number, clockAlone, year, abbreviation } = found;
   if (number) return { text: number.includes('e') ? Number(number).toFixed(6) : number };

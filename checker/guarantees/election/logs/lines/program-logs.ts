@@ -103,7 +103,8 @@ export class ProgramLogs {
             entries.push({ file, line: lines[at], cells: cells[at], owner, key, token: null, kind, time });
       }
     }
-    for (const entry of reading.format.patterns?.lost ? withStates(entries) : untilExits(entries)) reading.entries.push(entry);
+    for (const entry of reading.format.patterns?.lost ? withStates(entries) : untilExits(entries))
+      reading.entries.push(entry);
 
     const isAnonymous = ({ owner, source }: NodeSeries) => owner === source.name && !source.isContainer;
     if (all.length > 0 && all.every((series) => isAnonymous(series) && series.file.name === undefined)) {

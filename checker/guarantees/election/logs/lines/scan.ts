@@ -153,7 +153,10 @@ export class LogScanner {
 
     const stamp = timeField ? stampIn(fields.get(timeField)!) : stampOfLine(printed, fields);
     if (!stamp && /^\s*(\{\s*)?"/.test(text) && fields.size === 0)
-      throw new BadHistory('this line matches, but is not a whole JSON object; write one on each line, as jq -c does', line);
+      throw new BadHistory(
+        'this line matches, but is not a whole JSON object; write one on each line, as jq -c does',
+        line,
+      );
     const { time, form, step } = clock.read(stamp, line);
     file.resolution = Math.min(file.resolution, step);
     this.calendar.note(time, form, stamp!, source, place);

@@ -39,6 +39,8 @@ export interface RunControl {
   hasRoom(): boolean;
   /** Starts as many more clients as the run began with. Throws if they do not start. */
   startGroup(): Promise<Client[]>;
+  /** Records the stalls that are not over yet, of the runner, the store and these clients. */
+  recordOpenStalls(clients: readonly string[]): void;
   /** Calls the listener with each event of the history. */
   onEvent(listener: (event: Event) => void): void;
   /** A number from 0 to 1, from the run's seed. */

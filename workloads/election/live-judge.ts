@@ -10,7 +10,7 @@ import type { Setting } from './setting.ts';
  * The verdict comes from the whole history afterwards.
  */
 export class LiveJudge {
-  /** When the last stall ended that could have cost a lease. */
+  /** When the last stall of the runner or the store ended that could have cost a lease. */
   stalledAt = -Infinity;
   readonly #setting: Setting;
   readonly #ofKey = new Map<unknown, Event[]>();
@@ -37,6 +37,7 @@ export class LiveJudge {
   ): Promise<EpisodeResult & { headlines: Map<string, string> }> {
     const own = this.#ofKey.get(key)!;
     const { leaseMs, context } = this.#setting;
+    context.control.recordOpenStalls(clients);
     // No earlier fault or stall can excuse anything.
     const since = own[0].time! - 1e6 * (2 * leaseMs + context.recoveryMs);
     const touching = this.#disturbances

@@ -14,10 +14,11 @@ function learned(phase, requests, heardFirst = false) {
   }));
   const lock = new Learned();
   lock.add([{ phase, beganAt: 0, requests: sent, heardFirst }], [phase]);
-  return lock;
+  return Object.assign(lock, { phase });
 }
 
-const numbersOf = (lock) => lock.places(1000).map(({ number }) => number);
+const placesIn = (lock) => lock.places(1000).filter(({ phase }) => phase === lock.phase);
+const numbersOf = (lock) => placesIn(lock).map(({ number }) => number);
 
 test('repeats count as the first two of each shape and a late one', () => {
   const renewals = [300, 600, 900, 1200, 1500, 1800].flatMap((ms) => [
@@ -46,12 +47,12 @@ test('a silent phase, and a turn that the server announces, are struck at their 
 
 test('a long poll has no reply that could be lost', () => {
   expect(
-    learned('waiting', [
-      [0, 'SET'],
-      [1, 'BLPOP', 900],
-    ])
-      .places(1000)
-      .map(({ replied }) => replied),
+    placesIn(
+      learned('waiting', [
+        [0, 'SET'],
+        [1, 'BLPOP', 900],
+      ]),
+    ).map(({ replied }) => replied),
   ).toEqual([true, false]);
 });
 

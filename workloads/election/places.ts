@@ -55,10 +55,10 @@ export class Learned {
   }
 
   places(leaseMs: number): LearnedPlace[] {
-    return phases.flatMap((phase) => {
-      const stay = this.#stays.get(phase);
-      return stay ? placesOf(stay, leaseMs) : [];
-    });
+    // A phase that the victim never reached is still tried, so that no episode is dropped in silence.
+    return phases.flatMap((phase) =>
+      placesOf(this.#stays.get(phase) ?? { phase, beganAt: 0, requests: [], heardFirst: false }, leaseMs),
+    );
   }
 
   /** In leases, and no more than one. */

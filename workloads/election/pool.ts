@@ -12,6 +12,8 @@ export interface Backlog {
 
 /** A run has so many clients if it can use them, however busy the machine is. */
 const fewClients = 12;
+/** A group must save this long, half a lease, and the time that it takes to start. */
+const leastSavedMs = 1000;
 
 /** The groups of a run. It starts more of them for as long as that saves time, and the machine carries them. */
 export class Pool {
@@ -59,6 +61,19 @@ export class Pool {
     }
   }
 
+  /** Call it between episodes. While the machine stalls, all but a few groups rest, for as long as there is work. */
+  async restIfBusy(group: Group, hasWork: () => boolean): Promise<void> {
+    const { context, leaseMs } = this.#setting;
+    const { clock, healed, control } = context;
+    if (this.groups.indexOf(group) * group.length < fewClients) return;
+    // They come back at different times, so that their first requests do not stall it again.
+    while (!this.#isCalm() && hasWork() && !healed.aborted) await clock.sleep(leaseMs * control.random(), healed);
+  }
+
+  #isCalm(): boolean {
+    return this.#setting.context.clock.now() - this.#player.judge.stalledAt > this.#setting.leaseMs;
+  }
+
   #groupOf(clients: Setting['context']['clients']): Group {
     return clients.map((client) => new Member(client, this.#setting.context.healed));
   }
@@ -66,9 +81,8 @@ export class Pool {
   #wantsMore(started: number, backlog: Backlog): boolean {
     const { context, leaseMs } = this.#setting;
     const savedMs = (backlog.leasesLeft() * leaseMs) / (started * (started + 1));
-    if (started >= this.#most || savedMs < Math.max(this.#startMs, leaseMs / 2)) return false;
-    const isCalm = context.clock.now() - this.#player.judge.stalledAt > leaseMs;
-    return started * context.clients.length < fewClients || (isCalm && context.control.hasRoom());
+    if (started >= this.#most || savedMs < Math.max(this.#startMs, leastSavedMs, leaseMs / 2)) return false;
+    return started * context.clients.length < fewClients || (this.#isCalm() && context.control.hasRoom());
   }
 
   async #start(running: number): Promise<Group | undefined> {

@@ -98,11 +98,10 @@ export class EpisodeSearch implements Backlog {
       this.#fillsBudget
         ? clock.now() >= this.#deadline - this.#setting.leaseMs
         : queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
-    for (
-      let task;
-      (task = await queue.take(() => this.#pool.groups.length > this.#victims.length)) && !healed.aborted;
-      queue.done()
-    ) {
+    for (; ; queue.done()) {
+      await this.#pool.restIfBusy(group, () => !queue.isEmpty);
+      const task = await queue.take(() => this.#pool.groups.length > this.#victims.length);
+      if (!task || healed.aborted) break;
       const lesson = this.#learning.find((one) => one.task === task);
       const occasion = {
         purpose: lesson ? 'learn' : 'try',

@@ -73,6 +73,7 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
     },
     hasRoom: () => hasRoom(run.connections.length / setup.clients),
     startGroup: () => run.startGroup(),
+    recordOpenStalls: (clients) => run.recordOpenStalls(clients),
     onEvent: (listener) => (run.onEvent = listener),
     random: () => uniformFloat64(generator),
     progress: (text) => (run.progress = text),

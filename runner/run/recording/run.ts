@@ -70,6 +70,7 @@ export class RecordedRun {
   readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow' | 'control'>;
   readonly #connected: RunConnections;
   #runnerStalls: RunnerStalls | undefined;
+  #storeStalls: ReturnType<typeof probeStore> | undefined;
 
   constructor(planned: PlannedRun, connected: RunConnections, clock: Clock) {
     const { workload, setup, dir, timing } = planned;
@@ -124,6 +125,13 @@ export class RecordedRun {
 
   async startGroup(): Promise<RecordedClient[]> {
     return this.#adopt(await this.#connected.startMore());
+  }
+
+  /** Records the stalls that are not over yet, of the runner, the store and these clients. */
+  recordOpenStalls(names: readonly string[]): void {
+    this.#runnerStalls?.check();
+    this.#storeStalls?.check();
+    for (const { id, name } of this.#clients) if (names.includes(name)) this.connections[id].reportStall();
   }
 
   fail(reason: string): void {
@@ -181,9 +189,9 @@ export class RecordedRun {
     const stalled = (of: 'runner' | 'store', ms: number): void => this.#clients[0].logStall(of, ms);
     const runner = (this.#runnerStalls = new RunnerStalls((ms) => stalled('runner', ms)));
     const probe = this.#connected.storeProbe;
-    const stopProbing = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
+    this.#storeStalls = probe && probeStore(probe, this.#context.clock, (ms) => stalled('store', ms));
     return () => {
-      stopProbing?.();
+      this.#storeStalls?.stop();
       runner.stop();
       this.#runnerStalls = undefined;
     };

@@ -22,9 +22,9 @@ export function commandProbe(send: () => Promise<unknown>, ttlMs: number): Store
 
 /**
  * Probes the store again and again, to notice when it stalls, as etcd does on a busy disk. `stalled` is told how long a
- * probe took if it was slow or failed. It goes on until the function that it returns is called.
+ * probe took if it was slow or failed. `check` tells it of a slow probe that is still open.
  */
-export function probeStore(probe: StoreProbe, clock: Clock, stalled: (ms: number) => void): () => void {
+export function probeStore(probe: StoreProbe, clock: Clock, stalled: (ms: number) => void) {
   const stopped = new AbortController();
   let sentAt: number | undefined;
   let fastestMs: number | undefined;
@@ -49,8 +49,14 @@ export function probeStore(probe: StoreProbe, clock: Clock, stalled: (ms: number
   }
 
   void repeat();
-  return () => {
-    finish(false);
-    stopped.abort();
+  return {
+    check(): void {
+      const ms = clock.now() - (sentAt ?? clock.now());
+      if (fastestMs !== undefined && ms >= probe.slowMs(fastestMs)) stalled(ms);
+    },
+    stop(): void {
+      finish(false);
+      stopped.abort();
+    },
   };
 }

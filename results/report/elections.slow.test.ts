@@ -23,10 +23,10 @@ beforeEach(needsChromium);
 
 const at = (seconds) => new Date(Date.UTC(2026, 2, 1) + seconds * 1000).toISOString();
 
-async function pageOfLog(rows) {
+async function pageOfLog(rows, moreColumns = '') {
   const cwd = scratch();
-  const lines = rows.map(([key, node, start, end]) => [key, node, at(start), at(end)].join());
-  writeFileSync(join(cwd, 'log.csv'), ['key,node,start,end', ...lines].join('\n'));
+  const lines = rows.map(([key, node, start, end, ...more]) => [key, node, at(start), at(end), ...more].join());
+  writeFileSync(join(cwd, 'log.csv'), [`key,node,start,end${moreColumns}`, ...lines].join('\n'));
   await fencepost('check log.csv --model election --report log.html'.split(' '), { cwd });
   return open(join(cwd, 'log.html'));
 }
@@ -64,7 +64,7 @@ test('the worst violation and the timings are on the first two screens of a phon
   expect(y + height).toBeLessThan(2 * 700);
 });
 
-/** Three episodes side by side. In e2 the victim leads on while it is cut off, and in e3 the fault never lands. */
+/** Three episodes side by side, and one that looks into e2. In e2 the victim leads on while it is cut off, and in e3 the fault never lands. */
 function episodes() {
   const place = { phase: 'leading', number: 2 };
   return script(
@@ -77,6 +77,8 @@ function episodes() {
     fault('client-cut', 'c3', 900, 3500),
     term('c4', 2000, { key: 'e2', asked: 650, yes: [2100, 3000], resign: 3100 }),
     episode('e3', 600, 3000, { victim: 'c6', faults: ['slow-reply'], place }),
+    episode('e4', 5000, 6000, { victim: 'c9', purpose: 'shorten', of: 'e2' }),
+    term('c9', 5100, { key: 'e4', yes: [5200], resign: 5300 }),
     term('c6', 700, { key: 'e3', yes: [800], resign: 1500 }),
     fault('slow-reply', 'c6', 1000, 1200, false),
   );
@@ -93,7 +95,7 @@ test.for([{}, phoneAtNight])(
     const page = await open(await reportOnRuns([run], { history }), '', options);
     await textOf(page, '.violation .again').toContain('--scenario e2.yaml');
     await textOf(page, '.episodes').toContain(`2nd request ${printable(hostile)}`);
-    await textOf(page, '.episode-summary').toMatch(/^Episode e2[^]*one-leader/);
+    await textOf(page, '.episode-summary').toMatch(/^Episode e2[^]*one-leader[^]*e4: .* shorter fault: passed/);
     await expectToFit(page);
 
     const cells = page.locator('.episodes a');
@@ -131,4 +133,17 @@ test('a semaphore is drawn with its count of holders against the limit', async (
   await chart.hover({ position: { x: width / 3, y: 50 } });
   await textOf(page, '[role=tooltip]').toMatch(/^2 holders from 0.400 s to 0.700 s/);
   await expectToFit(page);
+});
+
+test('readers are drawn apart from the writer that overlaps one', async () => {
+  const page = await pageOfLog(
+    [
+      ['k', 'a', 0, 100, 'read'],
+      ['k', 'b', 30, 140, 'read'],
+      ['k', 'c', 120, 200, 'write'],
+    ],
+    ',mode',
+  );
+  await textOf(page, '.picture').toMatch(/a writer not alone, 20 s[^]*b\s+held it to read[^]*c\s+held it to write/);
+  await textOf(page, '.overlaps-and-gaps summary').toBe('1 overlap');
 });

@@ -116,7 +116,7 @@ test('long values are cut and bulky ones left out, but never in a violation', as
   const invented = 'x'.repeat(500);
   const read = call(5, 6, 3, 'read', 'k0', null, { value: invented });
   const long = await built(historyFrom(...writes(10, (n) => `${n}`.repeat(500)), read));
-  expect(long.omissions).toEqual([expect.stringContaining('cut at 160 characters')]);
+  expect(long.omissions).toEqual([expect.stringContaining('cut at 240 characters')]);
   const bulky = await built(
     historyFrom(...writes(8000, (n) => createHash('sha512').update(`${n}`).digest('hex')), read),
   );

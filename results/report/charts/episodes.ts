@@ -24,13 +24,13 @@ function descriptionOf(episode: EpisodeResult): string {
   return [done.filter(Boolean).join(' '), why[purpose]].filter(Boolean).join(', ');
 }
 
-/** An episode that counts is shown as it counts, with what its repeats showed. */
+/** An episode that counts is shown as it counts, with what those showed that looked into it. */
 function shownEpisodes(all: readonly EpisodeResult[]): ShownEpisode[] {
   return all.map((episode) => {
-    const { key, victim, purpose, of } = episode;
+    const { key, victim, of } = episode;
     const related = [...all.keys()].filter((at) => all[at].of === key || all[at].key === of);
-    const attempts = [episode, ...all.filter((other) => other.purpose === 'repeat' && other.of === key)];
-    const outcome = purpose === 'repeat' ? episode.outcome : episode.finalOutcome;
+    const attempts = [episode, ...all.filter((other) => other.of === key)];
+    const outcome = of === undefined ? episode.finalOutcome : episode.outcome;
     const kinds = [...new Set(attempts.flatMap((attempt) => attempt.kinds))];
     return { key, victim, outcome, kinds, description: descriptionOf(episode), related };
   });
@@ -56,7 +56,7 @@ export function gridOf({ planned, run, broken, all }: Episodes, onServers: reado
   const rows: EpisodeGrid['rows'] = [];
   for (const [position, episode] of counted) {
     const { place } = episode;
-    const [phase, message] = [phaseOf(episode), place ? messageOf(place.number) : 'at no one message'];
+    const [phase, message] = [phaseOf(episode), place ? messageOf(place.number) : 'at no message'];
     if (rows.at(-1)?.phase !== phase || rows.at(-1)?.message !== message)
       rows.push({ phase, message, cells: faults.map(() => []) });
     rows.at(-1)!.words ??= episode.words;

@@ -14,6 +14,8 @@ interface CrossTableProps {
 }
 
 const [labelWidth, paperWidth] = [200, 660];
+/** In a narrower column, the heading stands upright. */
+const headingWidth = 68;
 
 /** Rows against faults. It never scrolls sideways: where its columns have no room, each row wraps and each cell names its fault. */
 export function CrossTable({ name, corner, faults, narrowest, rows }: CrossTableProps) {
@@ -27,16 +29,19 @@ export function CrossTable({ name, corner, faults, narrowest, rows }: CrossTable
     resizing.observe(frame.current!);
     return () => resizing.disconnect();
   }, []);
-  const wraps = (usePrinting() ? paperWidth : width) < labelWidth + faults.length * narrowest;
+  const cellWidth = ((usePrinting() ? paperWidth : width) - labelWidth) / faults.length;
+  const layout = cellWidth < narrowest ? 'wraps' : cellWidth < headingWidth ? 'upright' : '';
   const columns = faults.map((fault) => (fault === 'none' ? 'no faults' : fault));
   return (
     <div ref={frame}>
-      <table class={`cross ${name} ${wraps ? 'wraps' : ''}`}>
+      <table class={`cross ${name} ${layout}`}>
         <thead>
           <tr>
             <th style={{ width: `${labelWidth}px` }}>{corner}</th>
             {columns.map((column) => (
-              <th scope="col">{column.replaceAll('+', '+\u200b')}</th>
+              <th scope="col">
+                <span>{column.replaceAll('+', '+\u200b')}</span>
+              </th>
             ))}
           </tr>
         </thead>

@@ -60,7 +60,7 @@ function Timings({ section: { timings, ttl } }: RunViewProps) {
         {timings.map(({ name, meaning, median, worst, samples }) => (
           <li>
             <b>{name}</b> <strong>{worst}</strong>{' '}
-            <span class="quiet">{samples === '1' ? 'measured once' : `at worst; median ${median} of ${samples}`}</span>
+            <span class="quiet">{samples === '1' ? 'measured once' : `the worst of ${samples}; median ${median}`}</span>
             <p>{meaning}</p>
           </li>
         ))}
@@ -93,7 +93,12 @@ function Findings({ run, findings }: { run: number; findings: Section['findings'
   const printing = usePrinting();
   const items = findings.map(({ explanation, last }) => (
     <li>
-      {explanation} {last !== undefined && <a href={linkTo({ run, op: last })}>Show it</a>}
+      {explanation}{' '}
+      {last !== undefined && (
+        <a class="hint" href={linkTo({ run, op: last })}>
+          Show it
+        </a>
+      )}
     </li>
   ));
   return (

@@ -34,7 +34,7 @@ export interface TimelineSource {
   allowance: number;
 }
 
-const longestText = 160;
+const longestText = 240;
 /** A longer text loses its middle, since values often differ only at the end. */
 const endKept = 40;
 const textBytesPerOperation = 10;

@@ -1,6 +1,6 @@
 import { duration } from '../../../history/duration.ts';
 import type { HeldTerm, KeyTerms, Terms } from '../../../terms.ts';
-import { electionWords, endings } from '../terms/drawing.ts';
+import { electionWords, endings, sharedLockWords } from '../terms/drawing.ts';
 import type { JudgedLog } from './judge.ts';
 
 /** A log's terms as the report draws those of an election. A leader that still leads is drawn to the end of the log. */
@@ -34,10 +34,12 @@ export function drawLog({ keys, end: logEnd }: JudgedLog, permits = 1): Terms {
   }));
   const terms = drawn.flatMap((ofKey) => ofKey.terms);
   const start = terms.reduce((first, { wonAt }) => Math.min(first, wonAt), Infinity);
+  const shared = permits > 1 || terms.some(({ mode }) => mode !== undefined);
+  const words = { ...electionWords, ...(shared && sharedLockWords) };
   const counts = [
     { count: terms.length, noun: 'term', detail: `in ${duration(inNs(logEnd) - start)}` },
     { count: keys.length, noun: 'key', detail: '' },
-    { count: new Set(terms.map(({ holder }) => holder)).size, noun: 'leader', detail: '' },
+    { count: new Set(terms.map(({ holder }) => holder)).size, noun: words.holder, detail: '' },
   ];
-  return { keys: drawn, ...(permits > 1 && { permits }), holdersRecur: true, counts, words: electionWords };
+  return { keys: drawn, ...(permits > 1 && { permits }), holdersRecur: true, counts, words };
 }

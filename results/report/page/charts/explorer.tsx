@@ -156,7 +156,7 @@ export function Explorer(props: ExplorerProps) {
     </button>
   );
   const { chart } = operations;
-  const termsLegend = useMemo(() => chart && legendOf(chart, section), [section]);
+  const termsLegend = useMemo(() => chart && legendOf(chart, section, filter.key), [section]);
   const viewing = { section, view, onView, onSelect };
   const listing = { operations, rows, culprits, selected };
   const edge = (at: number): string => placeText(section, Math.round(at), (view.to - view.from) / 100);

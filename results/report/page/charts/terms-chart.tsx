@@ -208,8 +208,9 @@ function OverlapsAndGaps({ chart: { keys, words }, onlyKey, ...props }: TermsVie
 }
 
 /** What the chart's marks mean, of those that it has. */
-export function legendOf(chart: TermsChart, { faults }: Section) {
-  const { keys, words, permits } = chart;
+export function legendOf(chart: TermsChart, { faults }: Section, onlyKey?: number) {
+  const { words, permits } = chart;
+  const keys = chart.keys.filter(({ key }) => key === (onlyKey ?? key));
   const moded = keys.flatMap(({ terms }) => terms.filter(({ mode }) => mode));
   return {
     waiting: keys.some(({ terms }) => terms[0]?.askedAt !== undefined) && 'waiting',

@@ -4,7 +4,7 @@
 start: |
   export PATRONI_SCOPE="$KEY" PATRONI_NAME="$(hostname)" PATRONI_ETCD3_HOSTS="$(echo $ENDPOINTS | tr ' ' ,)"
   export PATRONI_RESTAPI_CONNECT_ADDRESS="$(hostname):8008" PATRONI_POSTGRESQL_CONNECT_ADDRESS="$(hostname):5432"
-  export PATRONI_POSTGRESQL_DATA_DIR="$CLIENT_DIR/data" PATRONI_POSTGRESQL_PGPASS="$CLIENT_DIR/pgpass"
+  export PATRONI_POSTGRESQL_DATA_DIR="$CLIENT_DIR/data"
   export PATRONI_POSTGRESQL_BIN_DIR="$(pg_config --bindir)"
   # PostgreSQL refuses to run as root.
   exec unshare --map-user=nobody patroni/target/bin/patroni patroni/patroni.yml

@@ -1,8 +1,10 @@
 # Each copy is a data centre with a replicated pair of brokers, and all brokers share the lock of artemis.yaml.
 #   examples/programs/artemis/install.sh
-#   fencepost run --backend zookeeper --program examples/programs/artemis-pair.yaml --set release=2.55.0
+#   fencepost run --backend zookeeper --program examples/programs/artemis-pair.yaml --scenario examples/programs/artemis/handovers.yaml
 start: |
   ROLE=PRIMARY OWN_PORT=61700 PARTNER_PORT=61701 artemis/broker.sh "$CLIENT_DIR/primary" broker.properties pair.properties &
+  # Half a check later, so that the primary gets a free lock.
+  sleep 2.5
   ROLE=BACKUP OWN_PORT=61701 PARTNER_PORT=61700 artemis/broker.sh "$CLIENT_DIR/backup" broker.properties pair.properties &
   wait
 ttl-ms: 18000

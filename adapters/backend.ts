@@ -142,6 +142,11 @@ export interface Recipe {
   announces: boolean;
   /** Over how many of the first nodes the clients are spread. By default, over all. */
   homeNodes?: number;
+  /**
+   * Whether the clients on the larger side of a partition have their connections to the other side reset. Set it where a
+   * stock client waits for ever for a silent server, and so would never reach the new leader.
+   */
+  resetsAcrossPartitions?: boolean;
   /** The processes of one node. `directory` is its own: empty at first, and kept over a restart. */
   servers(node: Node, nodes: readonly Node[], directory: string): Server[];
   /** Runs first, on the first node. The text files that it leaves in that node's folder are copied to the others. */

@@ -60,6 +60,7 @@ export function redisCluster(nodeTimeoutMs: number): Recipe {
     missing: () => unmet(chosen),
     ports: [serverPort],
     announces: true,
+    resetsAcrossPartitions: true,
     // Of any three clients in a row, one is then beside the primary of the locks.
     homeNodes: 3,
     servers(node, nodes, directory) {

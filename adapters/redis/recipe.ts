@@ -99,6 +99,7 @@ export function sentinelCluster(): Recipe {
     missing: () => unmet(chosen),
     ports: [sentinelPort, serverPort],
     announces: true,
+    resetsAcrossPartitions: true,
     servers: (node, [primary], directory) => [
       node === primary
         ? server(program, directory)

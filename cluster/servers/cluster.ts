@@ -113,7 +113,9 @@ export class LiveCluster implements Servers {
     const heals = [await dropPackets(this.#machines, routes)];
     for (const [link, home] of this.#homes) {
       const lost = routes.filter((route) => route.includes(home)).map(([from, to]) => (from === home ? to : from));
-      heals.push(cut(link, (host) => lost.some((node) => node === this.#nodeAt(host))));
+      const isLost = (host: string): boolean => lost.some((node) => node === this.#nodeAt(host));
+      const resets = this.#recipe.resetsAcrossPartitions && 2 * new Set(lost).size < this.nodes.length;
+      heals.push(resets ? link.apply(({ host }) => (isLost(host) ? 'reset' : 0)) : cut(link, isLost));
     }
     return this.#disruptUntil(healAll(heals));
   }

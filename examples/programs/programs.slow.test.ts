@@ -17,7 +17,10 @@ test.for(readdirSync(here).filter((name) => name.endsWith('.yaml')))('%s is a pr
 test('consul lock passes its lock from copy to copy', async (context) => {
   (await needsServers((await resolveBackend('consul', {})).backend))(context);
   const scenario = join(scratch(), 'calm.yaml');
-  writeFileSync(scenario, '{ workload: election, clients: 2, faults: [], set: { keys: 1, ttl-ms: 2000, takeover-ms: 2000 } }');
+  writeFileSync(
+    scenario,
+    '{ workload: election, clients: 2, faults: [], set: { keys: 1, ttl-ms: 2000, takeover-ms: 2000 } }',
+  );
   const program = ['--program', join(here, 'consul-lock.yaml')];
   const { runs, output } = await gate(['--backend', 'consul', '--nodes', '1', ...program, '--scenario', scenario]);
   expect(runs['election none']?.verdict, output).toBe('pass');

@@ -10,11 +10,7 @@ const ifOurs = (command: string): string => `return redis.call('get', KEYS[1]) =
 
 const adapter: AdapterFactory = ({ endpoints, options: { topology } }) => {
   const nodes = endpoints.map((endpoint) => ({ host: endpoint.split(':')[0], port: Number(endpoint.split(':')[1]) }));
-  // By default a Cluster client asks who has its slot only after an error, and so waits for ever for a silent primary.
-  const redis =
-    topology === 'cluster'
-      ? new Cluster(nodes, { slotsRefreshInterval: 500 })
-      : new Redis({ sentinels: nodes, name: 'fencepost' });
+  const redis = topology === 'cluster' ? new Cluster(nodes) : new Redis({ sentinels: nodes, name: 'fencepost' });
   // Each command reports its own error.
   redis.on('error', () => {});
   const elector = sessionElector((key, _owner, ttlMs) => {

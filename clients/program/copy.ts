@@ -70,6 +70,11 @@ export class Copy {
     return this.#stopped.signal.aborted;
   }
 
+  /** Whether its last line about the lead says that it has it. */
+  get claims(): boolean {
+    return this.#claimedAt !== undefined && !this.stopped;
+  }
+
   get isStarting(): boolean {
     return (
       !this.stopped && performance.now() - (this.#startingSince ?? -Infinity) < this.#setting.life.limits.startupMs
@@ -109,7 +114,7 @@ export class Copy {
       waiting.abort();
       if (!leads || signal.aborted) continue;
       this.#firstWonAt ??= performance.now();
-      program.expected('work', this.tail);
+      program.won(this.key, this);
       if (life.sent?.() !== 0) return true;
       this.#fail(
         `a copy won before it had sent anything to $ENDPOINT, so the store was not tested; ${this.tail.quoted}`,
@@ -210,7 +215,7 @@ export class Copy {
   }
 
   async #runProgram(variables: Variables): Promise<void> {
-    const { program, site, life } = this.#setting;
+    const { program, site, life, note } = this.#setting;
     const { start, leads } = program.file;
     const sentBefore = life.sent?.();
     let looking: NodeJS.Timeout | undefined;
@@ -247,7 +252,9 @@ export class Copy {
         this.#question = undefined;
       },
     });
-    if (!this.#killed) this.#report('exited', how);
+    if (this.#killed) return;
+    this.#report('exited', how);
+    for (const problem of program.unmatched(['lost'])) if (program.isNews('lost')) note(`so far ${problem}`);
   }
 
   /** Runs one command to its end, and reads all that it prints. */
@@ -305,7 +312,7 @@ export class Copy {
     if (work && performance.now() - this.#workedAt >= ttlMs / workEventsPerTtl) {
       this.#workedAt = performance.now();
       const ms = work.at === matches[0].at ? lateMs : latenessAt(work.at);
-      life.report({ f: 'work', key: this.key, value: ms > 0 ? { ms } : {} });
+      life.report({ f: 'work', key: this.key, value: { text: lines[work.at], ...(ms > 0 && { ms }) } });
     }
     for (const { name } of matches) {
       program.matched(name);

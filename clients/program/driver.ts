@@ -2,10 +2,15 @@ import { availableParallelism } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { hostNameOf } from '../../cluster/client-host/naming.ts';
 import { PeerNetwork } from '../../cluster/client-host/peers.ts';
+import { ContainerNetwork } from '../../cluster/containers/client-network.ts';
+import { findEngine } from '../../cluster/containers/engine.ts';
+import { obtain } from '../../cluster/containers/images.ts';
+import type { RunContext } from '../../cluster/testbed.ts';
 import type { Life } from '../checked.ts';
 import type { Driver, Preparation, Reach, Starter } from '../driver.ts';
 import { clockOfCommand } from '../process/movable-clock.ts';
 import type { ClientSpec, ProgramCode } from '../spec.ts';
+import { containerSite } from './container-site.ts';
 import type { CopySetting } from './copy.ts';
 import { programElector } from './elector.ts';
 import { localSite } from './local-site.ts';
@@ -19,6 +24,8 @@ export interface ProgramNeeds {
   reader: LineReader;
   /** Whether the store is Kubernetes. */
   kubeconfig: boolean;
+  /** Where the store runs: `namespaces`, `containers` or `external`. */
+  host: string;
 }
 
 /** For each store, the `prepare` commands that have succeeded or are running. Two versions may have the same one. */
@@ -35,13 +42,30 @@ function once(store: object, command: string, run: () => Promise<void>): Promise
   return commands.get(command)!;
 }
 
-const peerNetworks = new WeakMap<object, PeerNetwork>();
+/** What joins the copies of each run, on this machine or in containers. */
+const networks = new WeakMap<object, { peers: PeerNetwork; containers: ContainerNetwork }>();
 
-async function siteOf({ path }: Program, { connection, run }: Preparation): Promise<Site> {
+async function siteOf(path: string, image: string | undefined, { id, connection, run }: Preparation): Promise<Site> {
+  if (!networks.has(run)) networks.set(run, { peers: new PeerNetwork(), containers: new ContainerNetwork() });
+  const { peers, containers } = networks.get(run)!;
+  const [host, folder] = [connection.host!, dirname(resolve(path))];
+  if (image) return containerSite(await containers.join(hostNameOf(id), host.wiring, run.context), image, folder);
+  const spawn = await host.open(peers);
   const [missing] = await missingForTerminal();
   if (missing) throw new Error(`--program needs ${missing.what} (${missing.install})`);
-  if (!peerNetworks.has(run)) peerNetworks.set(run, new PeerNetwork());
-  return localSite(await connection.host!.open(peerNetworks.get(run)), dirname(resolve(path)));
+  return localSite(spawn, folder);
+}
+
+/** Pulls the program's image if it is to run in that: on the containers host, or beside the user's own store if there is an engine. */
+async function imageFor(
+  { file: { image } }: Program,
+  { host }: ProgramNeeds,
+  context: RunContext,
+): Promise<string | undefined> {
+  if (image === undefined || host === 'namespaces') return undefined;
+  const engine = await findEngine().catch(() => undefined);
+  if (!engine) context.note(`there is no Docker engine, so the program runs on this machine and not in ${image}`);
+  return engine && obtain(engine, { name: image }, context);
 }
 
 /** One client of a program. Its folder lasts for as long as it stays with one lock, through restarts and crashes. */
@@ -91,11 +115,21 @@ export function programDriver(
     throw new Error('memory is a simulation, which no program can reach; choose another --backend');
   }
   const program = new Program(path, file, needs.reader);
+  const inContainer = file.image !== undefined && needs.host !== 'namespaces';
+  let image: Promise<string | undefined> | undefined;
   return {
     spec,
     program,
-    lacks: clockOfCommand,
+    lacks: inContainer
+      ? () => ({ 'move-clock': 'the clock of a program in an image cannot be moved' })
+      : clockOfCommand,
     startsAtOnce: availableParallelism(),
-    prepare: async (client) => starterOn(await siteOf(program, client), program, spec, needs, client),
+    async prepare(client) {
+      const { context } = client.run;
+      if (file.image !== undefined && !inContainer && !image)
+        context.note(`${path} runs on this machine; --host containers runs it in its image`);
+      const site = await siteOf(path, await (image ??= imageFor(program, needs, context)), client);
+      return starterOn(site, program, spec, needs, client);
+    },
   };
 }

@@ -1,4 +1,4 @@
-import type { PatternName, ProgramFile } from './file.ts';
+import { type PatternName, patternNames, type ProgramFile } from './file.ts';
 import type { Tail } from './output.ts';
 
 /** Reads a program's lines as `fencepost check` reads its logs. */
@@ -12,7 +12,7 @@ export interface LineReader {
 /** What a copy did besides winning and losing. `key` is the one that it campaigns for. */
 export type ProgramEvent = { key: string } & (
   | { f: 'copy'; value: { state: 'starting' | 'running' | 'exited'; how?: string; terms?: false } }
-  | { f: 'work' | 'late'; value: { ms?: number } }
+  | { f: 'work' | 'late'; value: { ms?: number; text?: string } }
 );
 
 /** A program file, and what all its copies have shown of it so far. */
@@ -22,6 +22,8 @@ export class Program {
   readonly #matched = new Set<PatternName>();
   /** For each pattern, the output of the latest copy that had cause to print such a line. */
   readonly #expected = new Map<PatternName, Tail>();
+  /** The copy that last won each key. */
+  readonly #leaders = new Map<string, { tail: Tail; claims: boolean }>();
   readonly #noted = new Set<string>();
 
   constructor(
@@ -52,10 +54,17 @@ export class Program {
     if (this.file[name] !== undefined) this.#expected.set(name, output);
   }
 
+  won(key: string, copy: { tail: Tail; claims: boolean }): void {
+    const former = this.#leaders.get(key);
+    if (former !== copy && former?.claims) this.expected('lost', former.tail);
+    this.#leaders.set(key, copy);
+    this.expected('work', copy.tail);
+  }
+
   /** Says so of each pattern that has matched no line, although a copy had cause to print one. */
-  unmatched(): string[] {
+  unmatched(names: readonly PatternName[] = patternNames): string[] {
     return [...this.#expected]
-      .filter(([name]) => !this.#matched.has(name))
+      .filter(([name]) => names.includes(name) && !this.#matched.has(name))
       .map(([name, output]) => `no line of ${this.path} has matched ${name}: "${this.file[name]}"; ${output.quoted}`);
   }
 

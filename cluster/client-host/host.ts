@@ -4,8 +4,9 @@ import { ProcessTree, type TreeOptions } from '../../adapters/processes/tree.ts'
 import type { Heal } from '../../nemesis/cluster.ts';
 import { Namespaces } from './namespaces.ts';
 import { hostNameOf, naming } from './naming.ts';
-import { ClientNetwork, type Wiring } from './network.ts';
+import { ClientNetwork } from './network.ts';
 import type { PeerNetwork } from './peers.ts';
+import type { Wiring } from './wiring.ts';
 
 export type Spawn = (argv: readonly string[], options?: TreeOptions) => ProcessTree;
 
@@ -41,6 +42,11 @@ export class ClientHost {
       said.add(text);
     };
     this.#cluster = cluster;
+  }
+
+  /** What its network leads to. Absent where the client finds its own store. */
+  get wiring(): Wiring | undefined {
+    return this.#cluster;
   }
 
   /**

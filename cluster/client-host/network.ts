@@ -1,35 +1,17 @@
 import { spawn } from 'node:child_process';
 import type { Socket as UdpSocket } from 'node:dgram';
 import { once } from 'node:events';
-import { connect, isIP, isIPv6, type Server, type Socket } from 'node:net';
+import { isIP, isIPv6, type Server } from 'node:net';
 import { createRequire } from 'node:module';
-import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { spell } from '../../adapters/address.ts';
 import type { Address } from '../../adapters/backend.ts';
 import { searchPath } from '../../adapters/programs.ts';
 import type { Heal } from '../../nemesis/cluster.ts';
 import { dropToLink } from '../servers/firewall.ts';
-import type { Allowed } from './allow.ts';
 import { Namespaces } from './namespaces.ts';
 import { naming } from './naming.ts';
 import type { PeerNetwork } from './peers.ts';
-
-/** A port of a server. The client may dial it by either address. */
-export interface Route {
-  server: Address;
-  loopback: Address;
-}
-
-/** All that a client's network leads to. */
-export interface Wiring {
-  /** The client's own IP address. */
-  address: string;
-  routes: readonly Route[];
-  /** Takes a connection that the client has made to a server. */
-  accept(socket: Socket, server: Address): void;
-  allowed: readonly Allowed[];
-}
+import { OpenPorts, type Wiring } from './wiring.ts';
 
 /**
  * Every IPv4 address is local here, so a listener can take a server's, and any other is refused at once. The reset
@@ -97,13 +79,14 @@ export class ClientNetwork {
   readonly #peers: PeerNetwork | undefined;
   readonly #names = new Set<string>();
   readonly #listeners: (UdpSocket | Server)[] = [];
-  readonly #allowedSockets = new Set<Socket>();
+  readonly #ports: OpenPorts;
 
   private constructor(namespaces: Namespaces, name: string, wiring: Wiring, peers?: PeerNetwork) {
     this.#peers = peers;
     this.namespaces = namespaces;
     this.#name = name;
     this.#wiring = wiring;
+    this.#ports = new OpenPorts(wiring);
   }
 
   /** Throws if this machine cannot make one. */
@@ -124,16 +107,7 @@ export class ClientNetwork {
   }
 
   async listen(): Promise<void> {
-    const wiring = this.#wiring;
-    const allowed = wiring.allowed.map(({ ip, host, port }) => ({
-      at: { host: ip, port },
-      accept: (socket: Socket) => this.#passOn(socket, { host, port }),
-    }));
-    const servers = wiring.routes.flatMap(({ server, loopback }) =>
-      [server, loopback].map((at) => ({ at, accept: (socket: Socket) => wiring.accept(socket, server) })),
-    );
-    // Where two have the same address, the last wins, so no `--allow` leads around the link.
-    const ports = [...new Map([...allowed, ...servers].map((port) => [spell(port.at), port])).values()];
+    const ports = this.#ports.all;
     const [nameServer, ...listeners] = await listenIn(
       this.namespaces,
       ports.map(({ at }) => at),
@@ -179,12 +153,6 @@ export class ClientNetwork {
   close(): void {
     this.#peers?.leave(this.#name);
     for (const listener of this.#listeners.splice(0)) listener.close();
-    for (const socket of this.#allowedSockets) socket.destroy();
-  }
-
-  #passOn(client: Socket, address: Address): void {
-    const server = connect({ ...address, noDelay: true, allowHalfOpen: true });
-    this.#allowedSockets.add(client);
-    pipeline(client, server, client, () => this.#allowedSockets.delete(client));
+    this.#ports.close();
   }
 }

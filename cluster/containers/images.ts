@@ -24,8 +24,10 @@ interface EngineStep {
   error?: string;
 }
 
-export const nameOf = ({ name, variable }: Pick<Image, 'name' | 'variable'>): string =>
-  process.env[variable]?.trim() || name;
+/** A program's image has no variable, since its file is the user's own. */
+type NamedImage = Pick<Image, 'name'> & Partial<Pick<Image, 'variable'>>;
+
+export const nameOf = ({ name, variable }: NamedImage): string => (variable && process.env[variable]?.trim()) || name;
 
 export function isPresent(engine: Engine, name: string): Promise<boolean> {
   return engine.container.dockerode
@@ -90,11 +92,12 @@ async function pull(engine: Engine, name: string, startup: StartupContext): Prom
 }
 
 /** Pulls the image, or the one that its variable names, unless the engine has it. Returns its name. */
-export async function obtain(engine: Engine, image: Pick<Image, 'name' | 'variable'>, startup: StartupContext) {
+export async function obtain(engine: Engine, image: NamedImage, startup: StartupContext) {
   const name = await localName(engine, nameOf(image));
   await pull(engine, name, startup).catch((error: unknown) => {
     if (startup.interrupted?.aborted) throw new Error(`the pull of ${name} was interrupted`);
-    throw new Error(`cannot pull the image ${name} (${causeOf(error)}); ${image.variable} names the image to use`);
+    const remedy = image.variable ? `; ${image.variable} names the image to use` : '';
+    throw new Error(`cannot pull the image ${name} (${causeOf(error)})${remedy}`);
   });
   return name;
 }

@@ -33,6 +33,7 @@ export async function startSidecar(
   image: string,
   name: string,
   ports: readonly number[],
+  network: { ExtraHosts?: string[]; Dns?: string[]; Sysctls?: Record<string, string> } = {},
 ): Promise<Sidecar> {
   const { host } = engine.info.containerRuntime;
   // The servers have no password, so only an engine on another machine opens their ports to the network.
@@ -50,7 +51,9 @@ export async function startSidecar(
     StdinOnce: true,
     Labels: { [runLabel]: run, [sidecarLabel]: '' },
     ExposedPorts: eachPort({}),
+    NetworkingConfig: { EndpointsConfig: { [run]: { Aliases: [name] } } },
     HostConfig: {
+      ...network,
       NetworkMode: run,
       CapAdd: ['NET_ADMIN'],
       PortBindings: eachPort([{ HostIp: local ? '127.0.0.1' : '', HostPort: '' }]),

@@ -17,6 +17,7 @@ function driverOfProgram(client: ClientSpec, code: ProgramCode, store: StoreSpec
   const patterns = new LinePatterns(code.file);
   return programDriver(client, code, reachOf(store), {
     reader: { match: (lines) => patterns.match(lines), timeOf: timeOfLine },
+    host: store.host,
     kubeconfig: store.backend === 'kubernetes',
   });
 }

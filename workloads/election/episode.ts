@@ -153,7 +153,7 @@ export class Episode {
       if (!victim.leads) await this.#letVictimWin();
       if (this.#stuck) return;
       const { losses } = victim;
-      this.#rivals.at(-1)!.compete();
+      this.#rivals.at(this.#ofPrograms ? 0 : -1)!.compete();
       await election.started();
       const left = pastOneLease + this.#knowledge.waiterSilence - election.since(Math.max(healedAt, victim.since));
       await election.until(() => !victim.leads || election.isOverfull, left);

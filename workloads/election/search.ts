@@ -73,7 +73,7 @@ export class EpisodeSearch implements Backlog {
       this.#learning.map(({ task }) => task),
       true,
     );
-    if (control.programs?.oneLock && !this.#given) control.note(this.#aboutOneLock());
+    if (control.programs?.oneLock) control.note(this.#aboutOneLock());
     control.progress("learning the lock's requests");
     if (!(await this.#pool.run(this))) return this.#counts.planned;
     if (this.#given) await this.#playGiven(this.#given);
@@ -118,7 +118,7 @@ export class EpisodeSearch implements Backlog {
 
   #aboutOneLock(): string {
     const ms = this.#guessedLeases * this.#setting.leaseMs + this.#serversMs;
-    const isLong = ms > longRunMs && this.#steps.budgetMs === undefined;
+    const isLong = ms > longRunMs && !this.#given && this.#steps.budgetMs === undefined;
     const length = isLong
       ? `. All of them take about ${Math.round(ms / 60_000)} minutes; --duration runs the most telling`
       : '';

@@ -20,11 +20,11 @@ export async function waitOrRecall(election: Election, holds: () => boolean, pat
   return false;
 }
 
-/** The leader resigns, and any one waiter takes over. `waitFor` waits for that. */
+/** The leader resigns, and any one waiter that is known to be able to lead takes over. `waitFor` waits for that. */
 export async function handOver(election: Election, waitFor: (holds: () => boolean) => Promise<boolean>): Promise<void> {
   const { candidates } = election;
-  const waiters = candidates.filter(({ state }) => state === 'campaigning');
-  const others = candidates.filter((candidate) => !waiters.includes(candidate));
+  const waiters = candidates.filter(({ state, member }) => state === 'campaigning' && member.hasLed);
+  const others = candidates.filter(({ state }) => state !== 'campaigning');
   for (const candidate of others) candidate.finish();
   await waitFor(() => waiters.length === 0 || waiters.some(({ leads }) => leads));
   // What a leader still does after SIGTERM shows only inside another's term.

@@ -19,9 +19,16 @@ function timeToNotice(term: Term): number {
   return Math.max(0, term.endedAt - Math.max(term.successor!.returnedAt, freezeOf(term)?.to ?? -Infinity));
 }
 
-/** Whether a rival waited from this moment of a term until its successor won. */
-const wasAwaited = ({ client, successor }: Term, from: number, { waits }: KeyElection): boolean =>
-  waits.touching({ from, to: from }).some((wait) => wait.client !== client && wait.to >= successor!.returnedAt);
+/** Whether a rival waited from this moment of a term until its successor won. Another copy of a program may be a standby. */
+const wasAwaited = ({ client, successor }: Term, from: number, { waits, copies }: KeyElection): boolean =>
+  waits
+    .touching({ from, to: from })
+    .some(
+      (wait) =>
+        wait.client !== client &&
+        wait.to >= successor!.returnedAt &&
+        (copies.size === 0 || wait.client === successor!.client),
+    );
 
 /** The times from the end of a term to the next win. Without a waiter, they would say only how long the key was left free. */
 function successions(ofKey: KeyElection): (TimeSpan & { term: Term; faultFree: boolean })[] {

@@ -6,6 +6,7 @@ import type { ActorHandle, Data } from '../../../nemesis/cluster.ts';
 import type { Place, Triggers } from '../../../nemesis/trigger.ts';
 import type { Client, ClientWatcher, Completion, ElectorProcess, Request } from '../../../workloads/client.ts';
 import type { ConnectedClient } from '../../../clients/connected-client.ts';
+import type { ProgramEvent } from '../../../clients/program/program.ts';
 import type { Recorder } from './recorder.ts';
 
 export interface Recording {
@@ -82,7 +83,7 @@ export class RecordedClient implements Client {
   }
 
   watch(watcher: ClientWatcher | undefined): void {
-    const shown = (text: string): string => this.#recording.scrub(text).slice(0, longestText);
+    const shown = (text: string): string => this.#shown(text);
     const scrubbed = (data: Data): Data => ({ ...data, words: data.words && shown(data.words) });
     this.#connected.link.watcher = watcher && {
       sent: (data) => watcher.sent(scrubbed(data)),
@@ -141,6 +142,15 @@ export class RecordedClient implements Client {
       },
       abandon,
     };
+  }
+
+  logProgram({ f, key, value }: ProgramEvent): void {
+    const text = 'text' in value && value.text !== undefined && { text: this.#shown(value.text.trim()) };
+    this.log({ f, key, value: { client: this.name, ...value, ...text } });
+  }
+
+  #shown(text: string): string {
+    return this.#recording.scrub(text).slice(0, longestText).replaceAll('\t', ' ');
   }
 
   /** Records a stall of this client's process, of the runner or of the store, that lay within the last `ms`. */

@@ -161,8 +161,7 @@ export class RecordedRun {
       const { id, malfunction } = connected;
       const client = new RecordedClient(connected, this.#connected.stores[id] ?? connected.store, this.#recording);
       connected.onStall = (ms) => this.#runnerStalls && client.logStall('client', ms);
-      connected.onProgramEvent = ({ f, key, value }) =>
-        this.#runnerStalls && client.log({ f, key, value: { client: client.name, ...value } });
+      connected.onProgramEvent = (event) => this.#runnerStalls && client.logProgram(event);
       if (malfunction.aborted) this.#failed.abort();
       malfunction.addEventListener('abort', () => this.#failed.abort());
       return (this.#clients[id] = client);

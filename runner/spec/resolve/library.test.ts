@@ -73,3 +73,10 @@ test("a user's backend file gets none of the usual backend's keys, and must not 
   expect((await requestOf('redsync', { backend: backendFile('valkey') })).set).toEqual({});
   await expect(requestOf('redsync', { backend: backendFile('postgres') })).rejects.toThrow('cannot use postgres');
 });
+
+test('two libraries each keep their own settings, and must use one store', async () => {
+  const { libraries } = await resolveLibraries({ library: ['redis-semaphore@5.3.1', 'redis-py'] }, undefined);
+  expect(libraries.map(({ name }) => name)).toEqual(['redis-semaphore@5.3.1', expect.stringMatching(/^redis-py@/)]);
+  expect(libraries[1].settings).toMatchObject((await requestOf('redis-py')).set);
+  await expect(requestOf(['redlock', 'kazoo'])).rejects.toThrow('cannot share a lock');
+});

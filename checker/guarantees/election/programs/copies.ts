@@ -3,7 +3,7 @@ import type { Operation } from '../../../history/history.ts';
 import { shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';
 import type { ElectorCall } from '../terms/campaigns.ts';
-import { bad, clientOf, fieldOf, lengthIn } from '../terms/fields.ts';
+import { bad, clientOf, fieldOf, lengthIn, textIn } from '../terms/fields.ts';
 import type { TimeSpan } from '../terms/time-spans.ts';
 
 /** A line that arrived at `time`. Its own timestamp may show that it was written earlier, at `writtenAt`. */
@@ -12,6 +12,7 @@ export interface PrintedLine {
   call: number;
   time: number;
   writtenAt: number;
+  text?: string;
 }
 
 /** What one copy did on one key. */
@@ -34,7 +35,13 @@ export function addCopyEvent(
   const client = clientOf(operation);
   const copy = slot(copies, client, (): Copy => ({ hasTerms: true, starts: [], work: [], late: [] }));
   if (operation.f === 'work' || operation.f === 'late') {
-    copy[operation.f].push({ client, call, time, writtenAt: time - (lengthIn(operation, 'ms') ?? 0) });
+    copy[operation.f].push({
+      client,
+      call,
+      time,
+      writtenAt: time - (lengthIn(operation, 'ms') ?? 0),
+      text: textIn(operation, 'text'),
+    });
     return;
   }
   const state = fieldOf(operation, 'state');

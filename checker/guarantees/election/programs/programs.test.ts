@@ -48,6 +48,17 @@ describe('a work line', () => {
     ]);
   });
 
+  test('of a waiter that is stopped is told with its SIGTERM, and quoted', async () => {
+    const waiter = [
+      ...copy('c2', 100),
+      ...waits('c2', 100, 3001, { cancel: 3000 }),
+      ...work('c2', [3100], { text: 'tick' }),
+    ];
+    const [{ story }] = (await judged(handover(), cut(), waiter)).violations;
+    const told = story.filter(({ who }) => who === 'c2').map(({ text }) => text);
+    expect(told).toEqual(['was sent SIGTERM', 'did work, although c1 led: tick']);
+  });
+
   test('is unbounded if it goes on for as long as the term', async () => {
     const { violations } = await judged(handover(), cut(), work('c0', every(100, 100, 6000)));
     expect(violations).toMatchObject([{ overlap: { bounded: false } }]);

@@ -5,6 +5,7 @@ import type { StoryLine } from '../../../judgement.ts';
 import { slot } from '../../../slot.ts';
 import type { Breach } from '../guarantees.ts';
 import { inOrder, keyName, lasted, won } from '../story.ts';
+import type { ElectorCall } from '../terms/campaigns.ts';
 import { pipeDelay } from '../terms/freezes.ts';
 import { messagesIn } from '../terms/messages.ts';
 import { type Election, faultsOn, type KeyElection, type Term } from '../terms/terms.ts';
@@ -34,12 +35,29 @@ function cameWithHealing(lines: readonly PrintedLine[], ofKey: KeyElection, { le
   });
 }
 
-const worked = ({ time, client, call }: PrintedLine, text: string): StoryLine => ({
+const worked = ({ time, client, call, text }: PrintedLine, what: string): StoryLine => ({
   time,
   who: client,
-  text,
+  text: text ? `${what}: ${text}` : what,
   operation: call,
 });
+
+/** The last SIGTERM before a line, if its copy has not been started since. The resign after a loss is none. */
+function signalBefore({ client, time }: PrintedLine, { campaigns }: KeyElection): ElectorCall | undefined {
+  const campaign = campaigns.findLast((one) => one.client === client && one.calledAt <= time);
+  const hasLost = campaign?.checks.some(({ outcome }) => outcome !== 'ok');
+  const signal = campaign?.cancel ?? (hasLost ? undefined : campaign?.resign);
+  return signal && signal.calledAt <= time ? signal : undefined;
+}
+
+function tellStatus(lines: readonly PrintedLine[], own: Term | undefined, signal: ElectorCall | undefined): string {
+  const ago = (time: number): string => `${duration(lines.at(-1)!.time - time)} before the last of them`;
+  if (signal) return `It had been sent SIGTERM ${ago(signal.calledAt)}${own ? '' : ', and had never won'}.`;
+  if (!own) return 'It had not won.';
+  return own.endedAt > lines[0].time
+    ? 'It had not said that it had lost.'
+    : `It had stopped leading ${ago(own.endedAt)}.`;
+}
 
 /** `lines` are those of one copy that came while `term`, of another, was certain. */
 function workInTerm(lines: readonly PrintedLine[], term: Term, ofKey: KeyElection, election: Election): Breach {
@@ -48,12 +66,7 @@ function workInTerm(lines: readonly PrintedLine[], term: Term, ofKey: KeyElectio
   const own = lastTermOf(first, ofKey);
   const span = { from: Math.max(term.returnedAt, Math.min(first.time, own?.endedAt ?? Infinity)), to: last.time };
   const headline = `${client} worked on ${keyName(ofKey.key)} ${lengthOf(span) > 0 ? `for ${duration(lengthOf(span))} ` : ''}while ${term.client} led`;
-  const status =
-    !own || own.endedAt > first.time
-      ? own
-        ? 'It had not said that it had lost.'
-        : 'It had not won.'
-      : `It had ${own.ending === 'resigned' ? 'been sent SIGTERM' : 'stopped leading'} ${duration(last.time - own.endedAt)} before the last of them.`;
+  const signal = signalBefore(first, ofKey);
   const isInDoubt = cameWithHealing(lines, ofKey, election);
   return {
     guarantee: 'one-leader',
@@ -70,9 +83,10 @@ function workInTerm(lines: readonly PrintedLine[], term: Term, ofKey: KeyElectio
     }),
     describe: () => ({
       headline,
-      explanation: `${client} printed ${count(lines.length, 'work line')} during a term of ${term.client}. ${status}`,
+      explanation: `${client} printed ${count(lines.length, 'work line')} during a term of ${term.client}. ${tellStatus(lines, own, signal)}`,
       story: inOrder([
         ...(own ? [won(own), ...lasted(own)] : []),
+        ...(signal ? [{ time: signal.calledAt, who: client, text: 'was sent SIGTERM', operation: signal.call }] : []),
         won(term),
         worked(first, `did work, although ${term.client} led`),
         ...(last === first ? [] : [worked(last, 'did work for the last time in that term')]),

@@ -47,7 +47,7 @@ export class Investigator {
     return lasts;
   }
 
-  /** Tells the user of each new kind of violation among these. While `hasTime`, it finds out what that needs. */
+  /** While `hasTime`, finds out what each new kind of violation among these needs. */
   async lookInto(played: readonly Played[], groups: readonly Group[], hasTime: () => boolean): Promise<void> {
     const { control, healed } = this.#setting.context;
     const earlier = played.length === 1 ? this.#previous.get(groups[0]) : undefined;
@@ -58,11 +58,6 @@ export class Investigator {
     );
     const newKinds = found.filter(({ kind }) => isFirst(kind));
     const newCauses = found.filter(({ kind, faults }) => isFirst(`${kind} ${faults.join()}`));
-    for (const { kind, headlines, faults } of newKinds) {
-      control.note(
-        `found ${kind} ${faults.length > 0 ? `under ${faults.join(' and ')}` : 'with no fault'}: ${headlines.get(kind) ?? ''}`,
-      );
-    }
     const goOn = (): boolean => hasTime() && !healed.aborted;
     if (newCauses.length === 0 || !goOn() || played[0].task.wholeRun) return;
 

@@ -60,6 +60,7 @@ export class Player {
   readonly #setting: Setting;
   /** The faults under which a leader has been seen never to notice its loss. That takes long to show, so once is enough. */
   readonly #unnoticed = new Set<string>();
+  readonly #told = new Set<string>();
   #episodes = 0;
 
   constructor(setting: Setting) {
@@ -166,6 +167,14 @@ export class Player {
     return episode;
   }
 
+  #tellOfNewKinds({ kinds, faults, headlines }: Pick<Played, 'kinds' | 'faults' | 'headlines'>): void {
+    const cause = faults.length > 0 ? `under ${[...new Set(faults)].join(' and ')}` : 'with no fault';
+    for (const kind of kinds.filter((one) => !this.#told.has(one))) {
+      this.#told.add(kind);
+      this.#setting.context.control.note(`found ${[`${kind} ${cause}`, headlines.get(kind) ?? []].flat().join(': ')}`);
+    }
+  }
+
   async #end({ election, gaveUp }: Episode, task: Task, { purpose, after }: Occasion) {
     const { key, candidates } = election;
     const finished = !gaveUp && !election.over.aborted;
@@ -177,6 +186,7 @@ export class Player {
       key,
       candidates.map(({ client }) => client.name),
     );
+    this.#tellOfNewKinds(result);
     this.judge.forget(key, purpose === 'learn');
     await Promise.all(busy.map(({ member }) => member.restart()));
     return result;

@@ -11,7 +11,7 @@ import type { RecordedRun } from './run.ts';
 
 /** In the simulation groups cost nothing, but with few of them the term that lasts for the whole run is long. */
 const usualGroups: Record<string, number> = { simulation: 12, external: 8 };
-const usualGroupsOnOurServers = 40;
+const usualGroupsOnOurServers = 50;
 
 /** Puts the names of the groups' clients in the place of `c0`, `c1` and so on. */
 const aimedAt =

@@ -1,7 +1,7 @@
 // What the clients of one episode do. These steps arrange the situations in which locks fail. The judge relies on none of them.
 import type { Candidate } from './candidate.ts';
 import { Election } from './election.ts';
-import { modesOf } from './holders/modes.ts';
+import { modesOf } from './holders/tasks.ts';
 import { situations, type Stage } from './holders/situations.ts';
 import type { Group } from './member.ts';
 import type { Script } from './script.ts';
@@ -106,7 +106,9 @@ export class Episode {
     const holder = phase === 'waiting' || phase === 'taking-over' ? first : victim;
     if (!(await this.#hold([holder]))) return false;
     if (holder === first) victim.compete();
-    else first.compete();
+    else if (election.isFullFor(first)) first.compete();
+    // A second reader must be in before a writer queues, since it may have to wait behind that one.
+    else if (!(await this.#hold([first]))) return false;
     // A client that takes over, or a rival that is to leave the key free, must have nobody behind it yet.
     if (phase !== 'taking-over' && rivals !== 'leave') {
       if (holder === first) await election.sleep(moment / 2);
@@ -188,7 +190,7 @@ export class Episode {
     return {
       contenders: [this.victim, ...this.#rivals],
       fillers: this.#fillers,
-      hold: async (...candidates) => void (await this.#hold(candidates)),
+      hold: (...candidates) => this.#hold(candidates),
       leave: (...candidates) => this.#leave(candidates),
       queue: async (...candidates) => {
         for (const candidate of this.#stuck ? [] : candidates) {

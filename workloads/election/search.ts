@@ -4,8 +4,7 @@ import type { Mode } from '../../checker/guarantees/election/holders/coexist.ts'
 import type { PlannedFault } from '../../nemesis/schedule.ts';
 import { Enumerator, learning, type Task, underServerFault } from './enumerate.ts';
 import { usualPlaces } from './estimate.ts';
-import { besideReader, inAllModes, inMode, modesOf } from './holders/modes.ts';
-import { situationTasks } from './holders/situations.ts';
+import { besideReader, inAllModes, inMode, modesOf, situationTasks } from './holders/tasks.ts';
 import { Investigator } from './investigate.ts';
 import type { Group } from './member.ts';
 import { type Played, Player } from './player.ts';

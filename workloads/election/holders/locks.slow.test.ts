@@ -19,8 +19,11 @@ async function recordOf(request, until?) {
   return record;
 }
 
-test.for(Object.entries(flaws))('the default faults catch %s', async ([flaw, [settings, kind]]) => {
-  const { violations } = await recordOf({ adapter, settings: { ...settings, flaw, keys: 1 } }, kind);
+test.for(Object.entries(flaws))('%s is caught', async ([flaw, [settings, kind, nemesis]]) => {
+  const { violations } = await recordOf(
+    { adapter, nemesis, settings: Object.assign({ flaw, keys: 1 }, settings) },
+    kind,
+  );
   expect(violations.map(({ guarantee, anomaly }) => `${guarantee}/${anomaly}`)).toContain(kind);
 });
 

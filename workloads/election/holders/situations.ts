@@ -1,9 +1,7 @@
 // The episodes without faults that only a shared or a re-entrant lock has. Lengths are in leases.
 import type { Mode } from '../../../checker/guarantees/election/holders/coexist.ts';
 import type { Candidate, InnerStep } from '../candidate.ts';
-import type { Task } from '../enumerate.ts';
 import type { Options } from '../options.ts';
-import { modesOf } from './modes.ts';
 
 /** What a situation is arranged with. Once a wait has been in vain, `hold` and `sleep` return at once. */
 export interface Stage {
@@ -11,7 +9,7 @@ export interface Stage {
   contenders: readonly Candidate[];
   fillers: readonly Candidate[];
   /** They campaign, and it returns once all of them hold the key. */
-  hold(this: void, ...candidates: Candidate[]): Promise<void>;
+  hold(this: void, ...candidates: Candidate[]): Promise<unknown>;
   /** They campaign in turn, and it returns once the last has had time to queue. */
   queue(this: void, ...candidates: Candidate[]): Promise<void>;
   /** They leave, and it returns once they have had their terms. */
@@ -136,19 +134,6 @@ export const situationNames = Object.keys(situations) as SituationName[];
 export function canArrange(name: SituationName, options: Options, clients: number): boolean {
   const { needs, modes }: Situation = situations[name];
   const { permits = 1, reentrant } = options;
-  const given = { permits: permits > 1, modes: modesOf(options).length > 1, reentrant: reentrant === 'on' };
+  const given = { permits: permits > 1, modes: options.modes === 'read-write', reentrant: reentrant === 'on' };
   return needs.every((option) => given[option]) && modes.length + permits - 1 <= clients;
 }
-
-export const situationTasks = (options: Options, clients: number, victim: number): Task[] =>
-  situationNames
-    .filter((name) => canArrange(name, options, clients))
-    .map((situation) => ({
-      scripts: [{ phase: 'leading', victim, situation }],
-      faults: [],
-      nemesis: 'none',
-      place: { phase: 'leading', number: 0 },
-      variant: situation,
-      rank: 0,
-      leases: 5,
-    }));

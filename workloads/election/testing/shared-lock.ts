@@ -9,12 +9,12 @@ const downgrading = { ...readWrite, ...reentrant };
 
 export const kinds = { semaphore, readWrite, downgrading };
 
-/** Each flaw, with the options that it needs and the violation that must catch it. */
+/** Each flaw, with the options that it needs and the violation that must catch it. Naming its faults saves time. */
 export const flaws = {
   'extra-permit': [semaphore, 'holder-limit/too-many-holders'],
   'missing-permit': [semaphore, 'shares/kept-waiting'],
-  'cancel-leaks-permit': [semaphore, 'shares/kept-waiting'],
-  'crash-leaks-permit': [semaphore, 'shares/kept-waiting'],
+  'cancel-leaks-permit': [semaphore, 'shares/kept-waiting', []],
+  'crash-leaks-permit': [semaphore, 'shares/kept-waiting', ['client-crash']],
   'waits-for-refusal': [semaphore, 'holder-limit/too-many-holders'],
   'writer-ignores-readers': [readWrite, 'holder-limit/writer-not-alone'],
   'reader-ignores-writer': [readWrite, 'holder-limit/writer-not-alone'],
@@ -22,7 +22,8 @@ export const flaws = {
   'readers-take-turns': [readWrite, 'shares/kept-waiting'],
   'reader-waits-for-later-writer': [readWrite, 'recovers/no-leader'],
   'reader-frees-readers': [readWrite, 'holder-limit/writer-not-alone'],
-  'dead-reader-stays': [readWrite, 'shares/kept-waiting'],
+  'dead-reader-stays': [readWrite, 'shares/kept-waiting', ['client-crash']],
+  'late-reader-frees-readers': [readWrite, 'keeps-lead/lost-lead', ['client-pause']],
   'inner-release-frees': [reentrant, 'one-leader/two-leaders'],
   'inner-release-ends-renewal': [reentrant, 'one-leader/two-leaders'],
   'reentry-breaks-next-term': [reentrant, 'one-leader/two-leaders'],
@@ -156,7 +157,8 @@ export default function sharedLock({ store, clock, options: { flaw, permits = '1
       if (flaw === 'cancel-leaks-permit' && !term.token)
         return void renew({ ...term, trustedUntil: clock.now() + term.ttlMs });
       term.ended.abort();
-      const freesAll = flaw === 'reader-frees-readers' && mode === 'read';
+      const isLate = flaw === 'late-reader-frees-readers' && term.token && clock.now() >= term.trustedUntil;
+      const freesAll = (flaw === 'reader-frees-readers' || isLate) && mode === 'read';
       await release(term, freesAll ? (entry) => entry.mode === 'read' && entry.holds : undefined);
     },
   };

@@ -37,7 +37,9 @@ function untestedDowngrade({ keys }: Election): string[] {
   const terms = keys.flatMap((ofKey) => ofKey.terms);
   const tried = terms.some(({ mode, reentries }) => reentries.some((inner) => inner.mode !== mode));
   const isUntested = tried && terms.every(({ downgradedAt }) => downgradedAt === undefined);
-  return isUntested ? ['No downgrade was tested: writers asked to read as well, but none came to resign as a writer and read on.'] : [];
+  return isUntested
+    ? ['No downgrade was tested: writers asked to read as well, but none came to resign as a writer and read on.']
+    : [];
 }
 
 export const remarksOnHolders = (election: Election): string[] => [

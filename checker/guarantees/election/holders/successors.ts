@@ -1,9 +1,15 @@
 // Which term replaced which. A history does not say whose permit a winner took, so with several that is inferred.
-import type { Term } from '../terms/terms.ts';
+import type { Campaign } from '../terms/campaigns.ts';
 import { mayCoexist } from './coexist.ts';
 import { holderAt } from './holdings.ts';
 
-interface Evidence {
+interface Won extends Campaign {
+  ending: string;
+  endedAt: number;
+  successor?: Won;
+}
+
+interface Evidence<Term> {
   /** Whether the store certainly granted `later` after `term`. */
   grantedAfter(this: void, later: Term, term: Term): boolean;
   /** Whether a fault may have cost a term its lease by that time. */
@@ -11,7 +17,11 @@ interface Evidence {
 }
 
 /** Sets the successor of each term that has one. The terms are in the order of their wins. */
-export function findSuccessors(terms: readonly Term[], permits: number, evidence: Evidence): void {
+export function findSuccessors<Term extends Won>(
+  terms: readonly Term[],
+  permits: number,
+  evidence: Evidence<Term>,
+): void {
   if (permits > 1) return passPermits(terms, permits, evidence);
   let unreplaced: Term[] = [];
   for (const later of terms) {
@@ -28,7 +38,11 @@ export function findSuccessors(terms: readonly Term[], permits: number, evidence
  * has ended otherwise, or else of a holder. Among holders that may have lost theirs it is the one that ends first, so
  * that none is blamed for a loss that another had.
  */
-function passPermits(terms: readonly Term[], permits: number, { grantedAfter, wasDisturbed }: Evidence): void {
+function passPermits<Term extends Won>(
+  terms: readonly Term[],
+  permits: number,
+  { grantedAfter, wasDisturbed }: Evidence<Term>,
+): void {
   const taken = new Set<Term>();
   for (const later of terms) {
     if (taken.size === permits) {

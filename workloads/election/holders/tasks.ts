@@ -1,7 +1,8 @@
-// Who reads and who writes in the episodes of a read-write lock.
+// What several holders add to the list of episodes: who reads and who writes in each, and the situations.
 import type { Mode } from '../../../checker/guarantees/election/holders/coexist.ts';
 import type { Task } from '../enumerate.ts';
 import type { Options } from '../options.ts';
+import { canArrange, situationNames } from './situations.ts';
 
 /** The modes of a lock. Any other lock has one, without a name. */
 export const modesOf = ({ modes }: Options): (Mode | undefined)[] =>
@@ -38,3 +39,16 @@ const cast = (task: Task, modes: Mode[], words: string): Task => ({
   scripts: task.scripts.map((script) => ({ ...script, modes })),
   variant: `${task.variant}, ${words}`,
 });
+
+export const situationTasks = (options: Options, clients: number, victim: number): Task[] =>
+  situationNames
+    .filter((name) => canArrange(name, options, clients))
+    .map((situation) => ({
+      scripts: [{ phase: 'leading', victim, situation }],
+      faults: [],
+      nemesis: 'none',
+      place: { phase: 'leading', number: 0 },
+      variant: situation,
+      rank: 0,
+      leases: 5,
+    }));

@@ -106,8 +106,10 @@ test("a story has the victim's messages and log lines, with repeats folded", () 
     said('received', at + 1, { words: '1' }),
   ]);
   const retries = Array.from({ length: 50 }, (_, nth) => said('printed', 1100 + nth, { text: `retry ${10 + nth}` }));
+  const lost = said('printed', 2430, { text: 'lock lost' });
   const chatter = ['a', 'b', 'c', 'd', 'e', 'f', 'g'].map((words, nth) => said('sent', 2100 + nth, { words }));
-  const [{ story }] = violationsOf(cutOff(0, { lateMs: 400 }), ...renewals, ...retries, ...chatter);
+  const [{ story }] = violationsOf(cutOff(0, { lateMs: 400 }), ...renewals, ...retries, ...chatter, lost);
+  expect(story.at(-1).text).toBe('logged: lock lost');
   expect(story.slice(0, 10).map(({ who, text }) => `${who} ${text}`)).toEqual([
     'c0 won it, with a TTL of 1 s',
     'c0 sent `EVAL`, and got `1` (3 times in 600 ms)',

@@ -53,16 +53,21 @@ function withVersions(story: ViolationText['story'], { names }: Election): Viola
   });
 }
 
-/** Adds the messages of the episode's victim, from a lease before its first fault until the story's end. */
+/** Adds the messages of the episode's victim, from a lease before its first fault until just after the violation. */
 function withMessages(story: ViolationText['story'], breach: Breach, { lease }: Election): ViolationText['story'] {
   const { ofKey } = breach;
   const times = story.map(({ time }) => time!);
   const faults = ofKey.episode ? ofKey.faults.all : ofKey.faults.touching({ from: breach.from - lease, to: breach.to });
-  const span = { from: Math.min(breach.from, ...faults.map(({ from }) => from)) - lease, to: Math.max(...times) };
+  const from = Math.min(breach.from, ...faults.map((fault) => fault.from)) - lease;
+  const to = Math.min(Math.max(...times), breach.to + lease / 4);
   const victim =
     ofKey.episode?.plan.victim ?? faults.flatMap(({ clients }) => clients ?? []).at(0) ?? breach.clients[0];
-  const moments = [...times, ...faults.flatMap(({ from, to }) => [from, to])];
-  return inOrder([...messageLines(victim, messagesIn(ofKey, victim, span), moments, lease), ...story]);
+  const moments = [...times, ...faults.flatMap((fault) => [fault.from, fault.to])];
+  // A log line takes another way than the answers of its client, and may come a little after them.
+  const messages = messagesIn(ofKey, victim, { from, to: to + lease / 10 }).filter(
+    ({ kind, time }) => kind === 'printed' || time <= to,
+  );
+  return inOrder([...messageLines(victim, messages, moments, lease), ...story]);
 }
 
 /**

@@ -7,7 +7,8 @@ import { workloads } from '../../runner/catalogue.ts';
 import { acceptanceOf } from '../render/run-text.ts';
 import { faultOn, historyFrom } from '../testing/histories.ts';
 import { withFaultsBefore } from './causes.ts';
-import { accept, draftExpectations, readExpectations, rejectUndraftable } from './expectations.ts';
+import { draftExpectations, rejectUndraftable } from './drafts.ts';
+import { accept, readExpectations } from './expectations.ts';
 import { assessRun } from './gate.ts';
 
 const clean = `accept:

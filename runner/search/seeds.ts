@@ -1,4 +1,4 @@
-import { newKinds } from '../../results/gate/expectations.ts';
+import { newKinds } from '../../results/gate/drafts.ts';
 import { assessRun } from '../../results/gate/gate.ts';
 import { workloadNamed } from '../catalogue.ts';
 import { drawPlan } from '../run/plan.ts';

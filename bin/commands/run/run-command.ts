@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { allFaults } from '../../../nemesis/faults.ts';
-import { draftExpectations, rejectUndraftable } from '../../../results/gate/expectations.ts';
+import { draftExpectations, rejectUndraftable } from '../../../results/gate/drafts.ts';
 import { printable } from '../../../results/render/printable.ts';
 import { count } from '../../../results/render/wording.ts';
 import { workloads } from '../../../runner/catalogue.ts';

@@ -111,7 +111,7 @@ describe('an overlap that a stall could explain', () => {
 });
 
 describe('the bound of recovers', () => {
-  const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 500, 1000)];
+  const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 1000, 2500)];
   const polls = (everyMs, from, to) =>
     Array.from({ length: (to - from) / everyMs + 1 }, (_, nth) => message('sent', 'c1', from + nth * everyMs)).flat();
   const toldAt = (at) =>

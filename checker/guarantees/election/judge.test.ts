@@ -294,7 +294,7 @@ describe('keeps-lead', () => {
 });
 
 describe('recovers', () => {
-  const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 500, 1500)];
+  const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 1500, 2500)];
   const refusals = (everyMs) =>
     Array.from({ length: 5000 / everyMs }, (_, n) => waits('c1', n * everyMs + 1, n * everyMs + 5)).flat();
 
@@ -315,7 +315,7 @@ describe('recovers', () => {
     [
       ['starved-waiter'],
       'a rival that wins and leaves',
-      [...waits('c1', 200), ...term('c2', 2000, { resign: 2100 }), ...endsAt(5200)],
+      [...waits('c1', 200), ...term('c2', 2600, { resign: 2700 }), ...endsAt(5800)],
     ],
   ])('after a crash it finds %j with %s', (expected, _, rest) => {
     expect(anomalies('recovers', ...crashed, rest)).toEqual(expected);

@@ -4,6 +4,7 @@ import type { ViolationText } from '../ledger.ts';
 import { type Breach, type ElectionLedger, noRecoveryTime } from './guarantees.ts';
 import { startingTime, timesWithoutAllCopies } from './programs/waiting.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
+import { touches } from './terms/disturbances.ts';
 import { messagesIn, sampleKeys, undisturbedTime } from './terms/messages.ts';
 import { type Election, faultsOn, heldTime, type KeyElection, termsDuring } from './terms/terms.ts';
 import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
@@ -85,7 +86,8 @@ export function fruitlessWaits(
       const silence = longestKnown([usualSilence, silenceOn(ofKey)]);
       const excused = [
         ...busy(wait, ofKey),
-        ...ofKey.faults.touching(wait),
+        // Another client that has crashed renews nothing, so its lease runs out meanwhile.
+        ...ofKey.faults.touching(wait).filter((fault) => fault.kind !== 'crash' || touches(fault, wait.client)),
         ...unreachableTimes(wait, ofKey),
         ...timesWithoutAllCopies(wait, ofKey),
       ];

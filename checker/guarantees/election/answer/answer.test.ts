@@ -144,7 +144,10 @@ test('a leader that the servers refuse before their fault is over did not step d
     overlap: { bounded: false },
     explanation: expect.stringMatching(/heard from the store/),
   });
-  expect(heard(900)).toMatchObject({ overlap: { bounded: true }, advice: causes.stepsDownLate });
+  expect(heard(900)).toMatchObject({
+    overlap: { bounded: true },
+    advice: { cause: expect.stringMatching(/Either the store forgot/) },
+  });
 });
 
 test('a shared token is blamed on a failover only after a fault of the servers', () => {

@@ -91,7 +91,7 @@ export class Adviser {
     if (faultless) return ofTwoLeaders(faultless.overlap!, faultless.ofKey) ?? usualAdvice(faultless);
     if (this.#wasFalseWin(breach)) return causes.falseWin;
     if (overlap.anomaly === 'cut-off-leader') return this.#ofCutOffLeader(breach);
-    if (overlap.anomaly === 'after-failover') return this.#ofFailover(breach, overlap);
+    if (overlap.anomaly === 'after-failover') return this.#ofFailover(overlap);
     return overlap.anomaly === 'two-leaders' ? ofTwoLeaders(overlap, breach.ofKey) : undefined;
   }
 
@@ -125,12 +125,13 @@ export class Adviser {
   }
 
   /** The store is blamed only where no flaw that the lock showed without a fault of servers can be. */
-  #ofFailover(breach: Breach, { earlier, later, fault }: TermOverlap): Fitting {
+  #ofFailover({ earlier, later, fault }: TermOverlap): Fitting {
     const ofClients = this.#overlaps.filter(({ overlap }) => overlap!.anomaly !== 'after-failover');
     if (ofClients.some((other) => this.#ofOverlap(other, other.overlap!) === causes.falseWin)) return causes.falseWin;
-    if (later.returnedAt - fault!.from < this.election.freezes.spareTime(earlier)) return causes.storeLostLock;
+    const leaseEnd = Math.max(fault!.from + this.election.freezes.spareTime(earlier), earlier.calledAt + earlier.ttl);
+    if (later.returnedAt < leaseEnd) return causes.storeLostLock;
     const cutOff = ofClients.filter(({ overlap }) => overlap!.anomaly === 'cut-off-leader');
-    const alike = longestOf(cutOff) ?? (this.bounds.get(breach)!.by === 'under-fault' ? breach : undefined);
+    const alike = longestOf(cutOff);
     return alike && (this.#ofCutOffLeader(alike) ?? usualAdvice(alike));
   }
 }

@@ -22,6 +22,7 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
   const during = (list, client, at) => list.some((one) => touches(one, client) && one.from < at && at < one.to);
   const named = (...names) => faults.filter(({ name }) => names.includes(name));
   const [pauses, ofServers, ofLinks] = [named('client-pause'), named('kill'), named('client-cut', 'slow-reply')];
+  const withoutCrashes = faults.filter(({ name }) => name !== 'client-crash');
   const terms = bids.filter(({ won }) => won !== undefined);
   const pairs = terms.flatMap((a) => terms.filter((b) => a !== b && a.key === b.key).map((b) => [a, b]));
 
@@ -106,7 +107,11 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
       waits(at) &&
       !(at < bid.polls[0]?.at) &&
       !backsOff(at) &&
-      !rivals.some((rival) => during(faults, rival.client, at) || (rival.won !== undefined && leads(rival, at)));
+      !rivals.some(
+        (rival) =>
+          during(rival.client === bid.client ? faults : withoutCrashes, rival.client, at) ||
+          (rival.won !== undefined && leads(rival, at)),
+      );
   }
 
   const breaches = {

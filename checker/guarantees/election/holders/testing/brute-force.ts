@@ -31,7 +31,8 @@ export function bruteForce({ bids, faults, permits, end }) {
   function waitsInVain(bid, couldWin) {
     let length = 0;
     return ticks.some((at) => {
-      const isCalm = !faults.some(({ from, to }) => from < at && at < to);
+      const excuses = faults.filter(({ name, target }) => name !== 'client-crash' || target === bid.client);
+      const isCalm = !excuses.some(({ from, to }) => from < at && at < to);
       const holders = terms.filter((term) => holds(term, at));
       length = isOpen(bid, at) && !(bid.cancel < at) && isCalm && couldWin(holders, at) ? length + tickMs : 0;
       return length >= ttlMs + recoveryMs;

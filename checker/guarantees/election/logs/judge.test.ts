@@ -215,6 +215,8 @@ test('of many overlaps the worst comes first, with its own time, and each has it
     overlap: { ms: 900_000, bounded: true },
     story: [{ who: 'pod-7' }, { who: 'pod-8' }, { who: 'pod-7' }, { who: 'pod-8' }],
   });
+  expect(log.result.violations[0].total).toBe(29);
+  expect(log.result.remarks).toEqual([expect.stringContaining('has 29 overlaps')]);
   const [drawn] = drawLog(log).keys;
   expect(drawn.terms.map(({ holder }) => holder)).toEqual(terms.map(([pod]) => pod));
   expect(drawn.overlaps).toHaveLength(29);

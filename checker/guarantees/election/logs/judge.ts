@@ -1,4 +1,5 @@
 import type { Zone } from 'luxon';
+import { count } from '../../../history/counting.ts';
 import { duration } from '../../../history/duration.ts';
 import type { JudgeResult } from '../../../judgement.ts';
 import { slot } from '../../../slot.ts';
@@ -126,7 +127,13 @@ class LogJudge {
         operations: [before.term.call, after.call],
       }));
     }
-    return { ...this.#ledger.result(), timings: measuredTimings(this.#samples) };
+    const keys = this.keys.filter((ofKey) => ofKey.overlaps.length > 0).length;
+    const total = `The log has ${count(overlaps.length, 'overlap')}${keys > 1 ? `, on ${count(keys, 'key')}` : ''}. The longest come first.`;
+    return {
+      ...this.#ledger.result(),
+      ...(overlaps.length > 1 && { remarks: [total] }),
+      timings: measuredTimings(this.#samples),
+    };
   }
 
   #judgeTerms(bounded: readonly BoundedTerm[]): void {

@@ -136,7 +136,7 @@ export function judgeLeaderLog(log: LeaderLog, rules: LogRules): JudgedLog {
     (column) => groupsNodes(narrowed.entries, column) && statusOf(judge(keyedBy(narrowed, [column]))) === 'held',
   );
   if (key !== undefined) return inDoubt(mayBeKey(key));
-  const remarks = [];
+  const remarks = [...(narrow.result.remarks ?? [])];
   if (columns.length > 0 && narrowed.entries[0]?.key === null) {
     remarks.push(
       `All rows were taken for one election. If one of ${shown(columns, 200)} tells elections apart, give --columns key=NAME.`,

@@ -9,7 +9,11 @@ const ofLease =
 /** A manager or a scheduler prints these as it stops, whether or not it led. */
 const ofExit =
   /[Ll]eader ?election lost|Stopping and waiting for leader election runnables|Requested to terminate, exiting/;
-const anyOfThem = / lease|election |to terminate/;
+const ofBoot = /[Ss]tarting (manager|metrics server|Kubernetes Scheduler)/;
+const anyOfThem = / lease|election |to terminate|tarting /;
+
+/** A `boot` says only that later lines are a new process's. */
+export type ClientGoKind = LogEntry['kind'] | 'boot';
 
 const wins = ['successfully acquired lease a/b', '"Successfully acquired lease" lock="a/b"'];
 
@@ -21,15 +25,41 @@ export function isOfClientGo(patterns: PatternSources = {}): boolean {
 }
 
 /** What a line of client-go says, if it is one. */
-export function clientGoEvent(text: string): { kind: LogEntry['kind']; key?: string; isKnown: true } | undefined {
+export function clientGoEvent(text: string): { kind: ClientGoKind; key?: string; isKnown: true } | undefined {
   if (!anyOfThem.test(text)) return undefined;
   const found = ofLease.exec(text)?.groups;
-  if (!found) return ofExit.test(text) ? { kind: 'exit', isKnown: true } : undefined;
+  if (!found && ofExit.test(text)) return { kind: 'exit', isKnown: true };
+  if (!found) return ofBoot.test(text) ? { kind: 'boot', isKnown: true } : undefined;
   const kind = (['start', 'end', 'renew', 'campaign'] as const).find((one) => found[one])!;
   // Other programs have leases too, but do not call them `namespace/name`.
   const isLease = found.lease?.includes('/') || text.includes('leaderelection');
   const key = fieldsOfLine(text).get('lock') ?? (isLease ? found.lease : undefined);
   return key ? { kind, key, isKnown: true } : undefined;
+}
+
+/**
+ * The leases that a process has named so far. One file may hold several processes, one after the other, and the exit of
+ * one must not end the term of another that crashed.
+ */
+export class ProcessLeases {
+  #keys: string[] | undefined;
+  #pid = '';
+  #hasExited = false;
+
+  /** Takes each of client-go's lines, in the order of the file. Only klog's have a `pid`. */
+  note(kind: ClientGoKind, key: string | undefined, pid: string): void {
+    const isNew =
+      kind === 'boot' || (kind === 'campaign' && this.#hasExited) || (pid && this.#pid && pid !== this.#pid);
+    if (isNew) [this.#keys, this.#hasExited] = [[], false];
+    if (key !== undefined && !this.#keys?.includes(key)) (this.#keys ??= []).push(structuredClone(key));
+    this.#hasExited ||= kind === 'exit';
+    this.#pid = pid || this.#pid;
+  }
+
+  /** The leases of a line that names none: all for an exit, and else the only one. Undefined stands for one not known. */
+  of(kind: string): readonly (string | undefined)[] {
+    return this.#keys && (kind === 'exit' || this.#keys.length === 1) ? this.#keys : [undefined];
+  }
 }
 
 /**

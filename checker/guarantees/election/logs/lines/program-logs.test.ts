@@ -146,6 +146,9 @@ test.for([
   [/^broken: two nodes led "ns\/x" for 3 s/, 'a late loss', [won(1), lost(5)], [won(2)]],
   [/^broken: two nodes led "ns\/x" for 1 s/, 'an exit long after the loss', [won(1), lost(5), klog(10, '"Leaderelection lost"')], [won(9)]],
   [/^held/, 'an exit after it has campaigned again', [won(1), lost(5), asks(6), stops(20)], [won(9)]],
+  [/^held/, 'a term shorter than the step of its exit', [won(1.2), zap(1, 'Starting'), zap(1, 'leader election lost')], [won(9), zap(9, 'Starting')]],
+  [/^inconclusive.*--open-terms/, 'a start that fails after a crash', [won(1), klog(15, 'starting manager'), stops(20)], [won(9)]],
+  [/^inconclusive.*--open-terms/, 'the exit of another process', [won(1, 7), stops(20)], [won(9)]],
   [/^broken/, 'a late renewal', [won(1), klog(5, 'successfully renewed lease ns/x')], [won(2)]],
   [/^held/, 'a manager that is stopped', [won(1), stops(5), lost(9.5)], [won(9)]],
   [/^untested/, 'a standby that is stopped', [won(1)], [asks(2), stops(5)]],
@@ -167,6 +170,13 @@ test.for([
 ])("patterns for client-go's lines give %s with %s", async ([verdict, , a]) => {
   const patterns = { won: 'acquired lease', lost: 'election lost' };
   expect(await verdictOf({ a: a.join('\n'), b: won(9) }, { patterns })).toMatch(verdict);
+});
+
+test('work is of the lease of its own process', async () => {
+  const other = (line) => line.replace('ns/x', 'ns/y');
+  const a = [other(won(1)), klog(2, 'wrote'), stops(3), asks(3.5), won(4), lost(5), klog(10, 'wrote')];
+  expect(await verdictOf({ a: a.join('\n'), b: won(9) }, workAlone)).toMatch(/^broken: two nodes led "ns\/x"/);
+  await expect(read([a.toSpliced(2, 2).join('\n')], workAlone)).rejects.toThrow(/whether it is of "ns\/y" or "ns\/x"/);
 });
 
 const on = (day, text) => `I${day} 10:00:00.000000 1 a.go:1] ${text}\n`;

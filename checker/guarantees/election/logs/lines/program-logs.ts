@@ -73,6 +73,17 @@ function sharedName(all: readonly NodeSeries[]): string | undefined {
   return undefined;
 }
 
+/** A time in whole seconds may seem to precede a finer one on an earlier line. Then it is at least that. */
+function keepOrderOfLines(entries: LogEntry[]): void {
+  const latest = new Map<string, number>();
+  for (const entry of entries.toSorted((a, b) => a.line - b.line)) {
+    const [writer, { time, file }] = [`${entry.file.name}\n${entry.owner}`, entry];
+    const before = latest.get(writer) ?? time;
+    if (time < before && before < time + file.resolution) entry.time = before;
+    latest.set(writer, entry.time);
+  }
+}
+
 /** The logs of programs among the files of one election. */
 export class ProgramLogs {
   readonly #scanner: LogScanner;
@@ -103,6 +114,7 @@ export class ProgramLogs {
             entries.push({ file, line: lines[at], cells: cells[at], owner, key, token: null, kind, time });
       }
     }
+    keepOrderOfLines(entries);
     for (const entry of reading.format.patterns?.lost ? withStates(entries) : untilExits(entries))
       reading.entries.push(entry);
 

@@ -5,7 +5,7 @@ import { slot } from '../../../../slot.ts';
 import { isGiven, type ColumnNames } from '../columns.ts';
 import type { LogReading } from '../reading.ts';
 import type { LogEntry, LogFile } from '../terms.ts';
-import { clientGoEvent, isOfClientGo } from './client-go.ts';
+import { clientGoEvent, isOfClientGo, ProcessLeases, type ClientGoKind } from './client-go.ts';
 import { Calendar, LineClock, stampOfLine, type SourceClock, type TimeForm } from './dating.ts';
 import { fieldsOfLine, messageFields, type LineFields } from './fields.ts';
 import { stampIn, timeFields } from './line-time.ts';
@@ -35,11 +35,12 @@ export interface LineSeries {
 export interface ScannedWriter extends Writer {
   source: ScannedSource;
   series: Map<string, LineSeries>;
+  leases: ProcessLeases;
 }
 
 interface Found {
   at: number;
-  kind: LineKind;
+  kind: LineKind | ClientGoKind;
   who?: string;
   key?: string;
   /** It is one of client-go's, whose fields say no more. */
@@ -132,26 +133,78 @@ export class LogScanner {
       if (!event) continue;
       // A user's pattern decides which lines begin and end a term. The line itself names the lease.
       const matched = ofTerms.get(at);
-      if (matched) Object.assign(matched, event, event.kind !== 'exit' && { kind: matched.kind });
+      if (matched && event.kind !== 'boot')
+        Object.assign(matched, event, event.kind !== 'exit' && { kind: matched.kind });
       else if (!(event.kind === 'start' && won) && !(event.kind === 'end' && lost)) found.push({ at, ...event });
     }
     return found.sort((a, b) => a.at - b.at);
   }
 
   #keep({ at, kind, who, key, isKnown }: Found, scan: FileScan, isEarly: boolean): void {
-    const { toldAs, clock, lines, unused } = scan;
-    const file = slot(scan.ofKinds, kind, () => ({ name: toldAs, resolution: Infinity, ofRenewals: false, unused }));
-    const printed = lines[at];
-    const { line, text, prefix, wrapper } = printed;
+    const { line, text, prefix, wrapper } = scan.lines[at];
     const fields = fieldsOfLine(text, wrapper);
-    const [timeField] = fieldsWithRole(fields, this.#columns, 'time');
-    key ||=
-      fieldsWithRole(fields, this.#columns, 'key')
-        .map((name) => fields.get(name))
-        .join('/') || undefined;
-    const [source, place] = [this.#source(prefix, scan.source), { file, line }];
+    const source = this.#source(prefix, scan.source);
+    const naming = who ? { by: group, name: who } : namingOf(text, fields, this.#columns, source);
+    const id = `${naming.by} ${naming.name}`;
+    const pid = kind === 'work' ? '' : (/^[IWEF]\d{4} \S+ +(\d+)/.exec(text)?.[1] ?? '');
+    if (kind === 'boot') return source.writers.get(id)?.leases.note(kind, key, pid);
 
-    const stamp = timeField ? stampIn(fields.get(timeField)!) : stampOfLine(printed, fields);
+    const { toldAs: name, unused } = scan;
+    const file = slot(scan.ofKinds, kind, () => ({ name, resolution: Infinity, ofRenewals: false, unused }));
+    const cells = [prefix ?? scan.source, pid];
+    if (kind !== 'work' && !isKnown && !this.#addFields(cells, fields, naming.by, file)) return;
+    const { time, form } = this.#timeOf(at, fields, scan, file, source, isEarly);
+    if (source.firstLines.length < linesCompared)
+      source.firstLines.push(copyOf(`${line} ${time} ${text.slice(0, 1000)}`));
+
+    const writer = slot(source.writers, id, () => {
+      const first = { file, line };
+      this.writers.push({
+        ...copyOf(naming),
+        source,
+        first,
+        hasTerms: false,
+        series: new Map(),
+        leases: new ProcessLeases(),
+      });
+      return this.writers.at(-1)!;
+    });
+    writer.hasTerms ||= kind !== 'work';
+    if (isKnown && kind !== 'work') writer.leases.note(kind, key, pid);
+    const named =
+      key ||
+      fieldsWithRole(fields, this.#columns, 'key')
+        .map((field) => fields.get(field))
+        .join('/');
+    for (const lock of named ? [named] : writer.leases.of(kind)) {
+      const series = slot(writer.series, `${scan.nth} ${kind} ${form} ${lock}`, () => ({
+        file,
+        kind,
+        key: copyOf(lock),
+        form,
+        times: [],
+        lines: [],
+        cells: [],
+      }));
+      if (kind !== 'work') series.cells.push(copyOf(cells));
+      series.times.push(time);
+      series.lines.push(line);
+    }
+    this.#count++;
+  }
+
+  /** Looking for a time's offset is slow, and an offset seldom changes, so that is done only if the line `isEarly`. */
+  #timeOf(
+    at: number,
+    fields: LineFields,
+    { lines, clock }: FileScan,
+    file: LogFile,
+    source: ScannedSource,
+    isEarly: boolean,
+  ) {
+    const { line, text, prefix } = lines[at];
+    const [timeField] = fieldsWithRole(fields, this.#columns, 'time');
+    const stamp = timeField ? stampIn(fields.get(timeField)!) : stampOfLine(lines[at], fields);
     if (!stamp && /^\s*(\{\s*)?"/.test(text) && fields.size === 0)
       throw new BadHistory(
         'this line matches, but is not a whole JSON object; write one on each line, as jq -c does',
@@ -159,40 +212,13 @@ export class LogScanner {
       );
     const { time, form, step } = clock.read(stamp, line);
     file.resolution = Math.min(file.resolution, step);
-    this.calendar.note(time, form, stamp!, source, place);
-    // This is slow, and an offset seldom changes.
+    this.calendar.note(time, form, stamp!, source, { file, line });
     if (form !== 'whole' && (isEarly || source.firstLines.length < linesCompared)) {
       const beside = lines.slice(Math.max(at - 3, 0), at + 4).filter((other) => other.prefix === prefix);
       const offset = clock.offsetBeside(time, beside);
       if (offset !== undefined) source.offsets.add(offset);
     }
-    if (source.firstLines.length < linesCompared)
-      source.firstLines.push(copyOf(`${line} ${time} ${text.slice(0, 1000)}`));
-
-    const naming = who ? { by: group, name: who } : namingOf(text, fields, this.#columns, source);
-    const { by, name } = naming;
-    const writer = slot(source.writers, `${by} ${name}`, () => {
-      this.writers.push({ ...copyOf(naming), source, first: place, hasTerms: false, series: new Map() });
-      return this.writers.at(-1)!;
-    });
-    const series = slot(writer.series, `${scan.nth} ${kind} ${form} ${key}`, () => ({
-      file,
-      kind,
-      key: copyOf(key),
-      form,
-      times: [],
-      lines: [],
-      cells: [],
-    }));
-    if (kind !== 'work') {
-      const cells = [prefix ?? scan.source, /^[IWEF]\d{4} \S+ +(\d+)/.exec(text)?.[1] ?? ''];
-      if (!isKnown && !this.#addFields(cells, fields, by, file)) return;
-      writer.hasTerms = true;
-      series.cells.push(copyOf(cells));
-    }
-    series.times.push(time);
-    series.lines.push(line);
-    this.#count++;
+    return { time, form };
   }
 
   #source(prefix: string | undefined, file: string) {

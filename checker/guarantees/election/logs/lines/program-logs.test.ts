@@ -124,6 +124,8 @@ test.for([
   [/^held/, 'states that repeat', { a: `${states('won', 0, 40)} ${states('lost', 45, 95)}`, b: `${states('lost', 1, 41)} ${states('won', 50, 90)}` }, { patterns }],
   [/^broken: two nodes led for 20 s/, 'states that overlap', { a: `${states('won', 0, 40)} 45:lost`, b: states('won', 25, 95) }, { patterns }],
   [/^inconclusive.*--open-terms/, 'states that stop, as after a crash', { a: `${states('won', 0, 40)} 200:lost`, b: states('won', 70, 220) }, { patterns }],
+  [/^held/, 'a standby that says so again and again', { a: '0:won 45:lost', b: `${states('lost', 1, 41)} 50:won` }, { patterns }],
+  [/^inconclusive.*--open-terms/, 'wins after restarts', { a: '0:won 20:won 28:won 45:won 52:won 99:lost', b: '48:won' }, { patterns }],
   [/^inconclusive.*--open-terms/, 'wins after exits', { a: '0:won 40:won 80:won', b: '20:won 60:won' }, { patterns: { won: 'won' } }],
 ])('%s with %s', async ([verdict, , files, format]) => {
   expect(await verdictOf(plain(files), { patterns: withWork, ...format })).toMatch(verdict);

@@ -202,3 +202,7 @@ test.for([
 ])('files that do not fit together are refused: %j', async ([text, message]) => {
   await expect(logOfFiles([clean, text])).rejects.toThrow(message);
 });
+
+test('a file whose header is not known is refused, also beside a good one', async () => {
+  await expect(logOfFiles([clean, `wer,von,bis\nc,${first},${third}\n`])).rejects.toThrow(/1.log .* no table/);
+});

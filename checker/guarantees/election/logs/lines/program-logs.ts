@@ -149,9 +149,9 @@ export class ProgramLogs {
 
   #noteSilence(all: readonly NodeSeries[]): void {
     const { matched, silentFiles } = this.#scanner;
-    const { format, doubts, warnings, entries } = this.reading;
+    const { format, doubts, warnings } = this.reading;
     const { patterns } = format;
-    if (!patterns && silentFiles.length > 0 && entries.length === 0 && all.every(({ kind }) => kind === 'exit')) {
+    if (!patterns && silentFiles.length > 0 && all.every(({ kind }) => kind === 'exit')) {
       throw new Error(
         `${silentFiles[0]} has no line of client-go's election, and is no table with who, start and end; give patterns ` +
           'for its lines with --won and --lost, or name its columns with --columns',

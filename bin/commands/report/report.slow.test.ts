@@ -90,10 +90,10 @@ test('--require is exit 3 for a guarantee that was not tested, and exit 2 for a 
 
 test('--compare exits with 1 only in the direction in which a violation came, and takes a shrunk run as it was at first', async () => {
   const cwd = scratch();
-  const sound = staleReads.filter((word) => !['--set', 'reads=serializable'].includes(word));
+  const sound = 'run --workload cas --nemesis partition --seed 1 --duration 3 --clients 3 --set think=100'.split(' ');
   await Promise.all([
     fencepost([...sound, '--out', 'sound'], { cwd }),
-    fencepost([...staleReads, '--out', 'stale'], { cwd }),
+    fencepost([...sound, '--set', 'reads=serializable', '--out', 'stale'], { cwd }),
   ]);
   const compared = (...args) => fencepost(['report', ...args, '--compare'], { cwd });
   const [worse, better, alone] = await Promise.all([

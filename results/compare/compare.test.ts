@@ -61,6 +61,31 @@ test.each([
   ]);
 });
 
+test.each([
+  [1, 1, 'worse'],
+  [2, 2, 'worse'],
+  [2, 1, 'unknown'],
+])(
+  'a run that played the request %i in %i of 2 episodes makes a kind at the first request %s',
+  (number, run, change) => {
+    const episodes = (at) => ({
+      planned: 2,
+      run,
+      all: [
+        {
+          key: twoOwners.key,
+          place: { phase: 'leading', number: at },
+          faults: ['partition'],
+          variant: '',
+          finalOutcome: 'passed',
+        },
+      ],
+    });
+    const { rows } = compared(savedRun({ episodes: episodes(number) }), broken([twoOwners], { episodes: episodes(1) }));
+    expect(rows[0].change).toBe(change);
+  },
+);
+
 test('runs of different workloads are refused', () => {
   expect(() => compared(savedRun(), savedRun({ workload: 'cas' }))).toThrow('no workload in common');
 });

@@ -1,3 +1,4 @@
+import type { EpisodeResult } from '../../checker/judgement.ts';
 import { assessRun, didLand, flawsOf } from '../gate/gate.ts';
 import { duration } from '../render/wording.ts';
 import type { RunRecord, RunViolation } from '../store/run-record.ts';
@@ -10,12 +11,23 @@ const kindOf = ({ guarantee, anomaly }: RunViolation): string => `${guarantee}/$
 
 const faultsOf = ({ faults, faultsBefore }: RunViolation): string[] => faults ?? faultsBefore;
 
+/** What an episode does, as a text that is the same from run to run. */
+const planOf = ({ place, faults, variant }: EpisodeResult): string => JSON.stringify([place, faults, variant]);
+
+/** A run that left episodes out must have played the very one that showed the violation. */
+function played({ episodes }: RunRecord, shownIn: EpisodeResult | undefined): boolean {
+  if (!episodes || !shownIn || episodes.run === episodes.planned) return true;
+  return episodes.all.some((one) => planOf(one) === planOf(shownIn) && ['passed', 'broken'].includes(one.finalOutcome));
+}
+
 /** Whether one of these runs would have shown the violation: it is sound, judged that guarantee, and met those faults. */
-function wouldShow(records: readonly RunRecord[], violation: RunViolation): boolean {
+function wouldShow(records: readonly RunRecord[], violation: RunViolation, source: RunRecord): boolean {
+  const shownIn = source.episodes?.all.find(({ key }) => key === violation.key);
   return records.some((record) => {
     const status = assessRun(record).guarantees.find(({ name }) => name === violation.guarantee)?.status;
     const judged = status !== undefined && status !== 'inconclusive' && status !== 'unsupported';
-    return judged && flawsOf(record).length === 0 && faultsOf(violation).every((fault) => didLand(record, fault));
+    const met = faultsOf(violation).every((fault) => didLand(record, fault)) && played(record, shownIn);
+    return judged && flawsOf(record).length === 0 && met;
   });
 }
 
@@ -65,8 +77,10 @@ export function compareKinds(before: readonly RunRecord[], after: readonly RunRe
     const [earlier, later] = sides.map((all) => all.filter((one) => kindOf(one) === subject));
     if (earlier.length > 0 && later.length > 0)
       return { subject, before: textOf(earlier), after: textOf(later), ...changeOfBoth(earlier, later) };
-    const [seen, others] = later.length > 0 ? [later, before] : [earlier, after];
-    const tested = seen.some((violation) => wouldShow(others, violation));
+    const [seen, sources, others] = later.length > 0 ? [later, after, before] : [earlier, before, after];
+    const tested = sources.some((source) =>
+      source.violations.some((violation) => seen.includes(violation) && wouldShow(others, violation, source)),
+    );
     const absent = tested ? 'not seen' : 'not tested';
     const row =
       later.length > 0 ? { before: absent, after: textOf(later) } : { before: textOf(earlier), after: absent };

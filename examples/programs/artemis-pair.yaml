@@ -2,10 +2,12 @@
 #   examples/programs/artemis/install.sh
 #   fencepost run --backend zookeeper --program examples/programs/artemis-pair.yaml --scenario examples/programs/artemis/handovers.yaml
 start: |
-  ROLE=PRIMARY OWN_PORT=61700 PARTNER_PORT=61701 artemis/broker.sh "$CLIENT_DIR/primary" broker.properties pair.properties &
+  NAME=primary ROLE=PRIMARY OWN_PORT=61700 PARTNER_PORT=61701 \
+    artemis/broker.sh "$CLIENT_DIR/primary" broker.properties pair.properties &
   # Half a check later, so that the primary gets a free lock.
   sleep 2.5
-  ROLE=BACKUP OWN_PORT=61701 PARTNER_PORT=61700 artemis/broker.sh "$CLIENT_DIR/backup" broker.properties pair.properties &
+  NAME=backup ROLE=BACKUP OWN_PORT=61701 PARTNER_PORT=61700 \
+    artemis/broker.sh "$CLIENT_DIR/backup" broker.properties pair.properties &
   wait
 ttl-ms: 18000
 leads: ss --listening --tcp --numeric | grep -q ':61616 '

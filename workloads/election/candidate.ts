@@ -207,8 +207,9 @@ export class Candidate {
     const term = { ...naming };
     const { signal } = (this.#cancelled = new AbortController());
     const { type } = await this.#call(process, 'campaign', { ...naming, ttlMs, ...hold }, async (key) => {
-      const cancelled = (): void =>
-        void (process.ended.aborted || this.client.log({ f: 'cancel', key, value: naming }));
+      const cancelled = (): void => {
+        if (!process.ended.aborted) this.client.log({ f: 'cancel', key, value: naming });
+      };
       signal.addEventListener('abort', cancelled);
       try {
         const answer = await process.elector.campaign(

@@ -15,7 +15,7 @@ export interface Knowledge {
   renewalGap: number;
   waiterSilence: number;
   /** Whether the episode has shown enough about this guarantee that there is no need to wait any longer. */
-  isSettled(guarantee: 'recovers' | 'loss-noticed'): Promise<boolean>;
+  isSettled(guarantee: 'recovers' | 'loss-noticed', isPastBound: boolean): Promise<boolean>;
 }
 
 // All in leases.
@@ -276,11 +276,12 @@ export class Episode {
     const { election } = this;
     const { context, leaseMs } = election.setting;
     const beganAt = election.now;
-    const longest = 3 * (2 + context.recoveryMs / leaseMs);
+    const longestBound = 2 + context.recoveryMs / leaseMs;
     for (let step = 2.2; !(await election.until(holds, step)); step = Math.max(0.4, election.since(beganAt) / 5)) {
       const allThrow = election.candidates.every(({ wins, errors }) => wins === 0 && errors > 2);
-      this.gaveUp ||= election.over.aborted || allThrow || election.since(beganAt) > longest;
-      if (!this.gaveUp && !(await this.#knowledge.isSettled(guarantee))) continue;
+      this.gaveUp ||= election.over.aborted || allThrow || election.since(beganAt) > 3 * longestBound;
+      if (!this.gaveUp && !(await this.#knowledge.isSettled(guarantee, election.since(beganAt) > longestBound)))
+        continue;
       this.#stuck ||= guarantee === 'recovers';
       return false;
     }

@@ -89,11 +89,14 @@ export class Player {
     const { context } = this.#setting;
     const episodes = task.scripts.map((_, at) => this.#begin(task, at, groups[at], occasion));
     const [{ election, takenOver, rivalsStarted, victim }] = episodes;
+    const beganAt = election.now;
+    // A term for the whole run is over once it is lost. Its repeats and its scenario get a little longer than it had.
+    const termMayEnd = occasion.termMayEnd && (() => victim.losses > 0 || occasion.termMayEnd!());
     const unprepared = new AbortController();
-    const prepared = Promise.all(episodes.map((episode) => episode.prepare(occasion.termMayEnd))).then((ready) => {
+    const prepared = Promise.all(episodes.map((episode) => episode.prepare(termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();
-      if (task.wholeRun)
-        task = { ...task, scripts: [{ ...task.scripts[0], leases: Math.ceil(election.since(victim.since)) }] };
+      if (termMayEnd)
+        task = { ...task, scripts: [{ ...task.scripts[0], leases: Math.ceil(election.since(beganAt)) + 1 }] };
     });
     const enter = () => Promise.all(episodes.map(async (episode) => unprepared.signal.aborted || episode.enter()));
 
@@ -138,12 +141,14 @@ export class Player {
         ),
       );
     const faults = task.faults.flatMap(({ fault }) => fault.split('+'));
-    const isSettled = async (guarantee: string): Promise<boolean> => {
+    const isSettled = async (guarantee: string, isPastBound: boolean): Promise<boolean> => {
       const { kinds: broken } = await this.judge.judge(key, clients, false);
       const shown = broken.some((kind) => kind.startsWith(guarantee));
       if (guarantee === 'recovers') return shown || broken.some((kind) => kind.startsWith('shares'));
-      if (shown) this.#unnoticed.add(faults.join());
-      return shown || (purpose !== 'confirm' && broken.length > 0 && this.#unnoticed.has(faults.join()));
+      // After a false win, neither of two leaders has a loss to notice.
+      const lasts = shown || (isPastBound && broken.length > 0);
+      if (lasts) this.#unnoticed.add(faults.join());
+      return lasts || (purpose !== 'confirm' && broken.length > 0 && this.#unnoticed.has(faults.join()));
     };
     const knowledge = { renewalGap: longest('leading'), waiterSilence: longest('waiting'), isSettled };
     const episode = new Episode(key, script, group, this.#setting, knowledge);

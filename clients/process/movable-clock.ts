@@ -2,7 +2,6 @@ import { mkdtempSync, renameSync, statSync, utimesSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fakeTimeEnvironment, fakeTimeLeftovers, findFakeTime, offsetText } from '../../adapters/faketime.ts';
-import type { Lacks } from '../driver.ts';
 
 /** The wall clock of one command, which is started with `env` and whose tree owns `files`. */
 export interface MovableClock {
@@ -13,7 +12,7 @@ export interface MovableClock {
   wasRead(this: void): boolean;
 }
 
-export const clockOfCommand = (): Lacks =>
+export const clockOfCommand = () =>
   findFakeTime()
     ? { 'move-clock-by-default': "a command's clock is moved by loading libfaketime, which some programs do not bear" }
     : { 'move-clock': "a command's clock is moved by libfaketime, which is not installed (apt install faketime)" };

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 const text = { type: 'string' };
 const { redis, lock, id } = parseArgs({ options: { redis: text, lock: text, id: text } }).values;
 const ttlMs = 2000;
-const owner = `${id}-${randomUUID()}`;
+const owner = [id, randomUUID()].join('-');
 const log = (message) => console.log(new Date().toISOString(), message);
 
 const take = `local holder = redis.call('get', KEYS[1])

@@ -78,7 +78,9 @@ export class Election {
         this.#listeners.delete(listener);
         resolve(held);
       };
-      const listener = (): void => void ((holds() || this.over.aborted) && finish(holds()));
+      const listener = (): void => {
+        if (holds() || this.over.aborted) finish(holds());
+      };
       const { context, leaseMs } = this.setting;
       const cancel = leases < Infinity ? context.clock.after(leases * leaseMs, () => finish(holds())) : undefined;
       this.#listeners.add(listener);

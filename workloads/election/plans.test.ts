@@ -10,7 +10,8 @@ const request = {
 test.each([2, 3, 5, 7, 40])('%i shards have each fault and phase once between them', (count) => {
   const sharesOf = (shard) => searchPlan({ ...request, shard }).steps.search.only;
   const shares = Array.from({ length: count }, (_, at) => sharesOf({ index: at + 1, count }));
-  expect(shares.flat().sort()).toEqual(sharesOf({ index: 1, count: 1 }).sort());
+  const byText = (a, b) => a.localeCompare(b);
+  expect(shares.flat().sort(byText)).toEqual(sharesOf({ index: 1, count: 1 }).sort(byText));
   expect(Math.max(...shares.map(({ length }) => length))).toBeLessThanOrEqual(
     Math.ceil(shares.flat().length / count) + 1,
   );

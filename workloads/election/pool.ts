@@ -40,9 +40,11 @@ export class Pool {
     this.groups.push(first);
     const working = [backlog.work(first).finally(() => done.abort())];
     for (let started = 1; !over.aborted;) {
-      const group = this.#wantsMore(started, backlog)
-        ? await this.#start(started++)
-        : void (await clock.sleep(100, over));
+      if (!this.#wantsMore(started, backlog)) {
+        await clock.sleep(100, over);
+        continue;
+      }
+      const group = await this.#start(started++);
       if (!group) continue;
       const admitted = this.#admit(group);
       working.push(admitted.then((ready) => (ready ? backlog.work(group) : undefined)));

@@ -89,7 +89,8 @@ test('--shard gives each fault and phase to exactly one machine', async () => {
     await sharesOf({ index: 1, count: 2 }),
     await sharesOf({ index: 2, count: 2 }),
   ];
-  expect([...first, ...second].sort()).toEqual(whole.sort());
+  const byText = (a, b) => a.localeCompare(b);
+  expect([...first, ...second].sort(byText)).toEqual(whole.sort(byText));
   expect(Math.min(first.length, second.length)).toBeGreaterThan(0);
 });
 

@@ -42,7 +42,7 @@ export class LeaseLock {
     this.term = term;
     const grant = await this.acquire(term);
     if (!grant) return void (this.term = undefined);
-    if (!this.accepts(term)) return void (await this.resign());
+    if (!this.accepts(term)) return this.resign().then(() => undefined);
     term.granted = true;
     void this.keep(term);
     return grant;

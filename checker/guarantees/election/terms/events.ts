@@ -53,10 +53,9 @@ export interface ElectionEvents {
   planned?: number;
 }
 
-const known = new Set([
-  ...['campaign', 'leads', 'act', 'resign', 'cancel', 'wait', 'phase', 'sent', 'received', 'printed'],
-  ...['episode', 'episode-end', 'stall', 'bounds', 'end', ...copyEvents],
-]);
+const calls = ['campaign', 'leads', 'act', 'resign'];
+const ofClients = ['cancel', 'wait', 'phase', 'sent', 'received', 'printed'];
+const known = new Set([...calls, ...ofClients, 'episode', 'episode-end', 'stall', 'bounds', 'end', ...copyEvents]);
 
 function stallOf(operation: Operation, { calledAt }: ElectorCall): MeasuredStall {
   const length = lengthIn(operation, 'ms');

@@ -11,11 +11,11 @@ const klog = (seconds, text, pid = 1) => `I0301 ${nano(seconds).slice(11, 26)} $
 const patterns = { won: 'won', lost: 'lost' };
 const withWork = { ...patterns, work: 'wrote' };
 
-const read = (files, { columns, zone, ...format } = {}, pieceBytes = undefined) =>
+const read = (files, { columns, zone, ...format } = {}, ...pieceBytes) =>
   logOfFiles(
     files,
     { ...format, columns: columns && parseColumnNames(columns), zone: zone && zoneNamed(zone) },
-    pieceBytes,
+    ...pieceBytes,
   );
 const seconds = (time) => time && (time / 1000 - origin) / 1000;
 const termsIn = async (...given) =>
@@ -29,7 +29,7 @@ const plain = (files) =>
   Object.fromEntries(
     Object.entries(files).map(([name, text]) => [
       name,
-      `${text} `.replace(/([\d.]+):(\S+) /g, (_, at, what) => `${iso(at)} ${what.replaceAll('+', ' ')}\n`),
+      `${String(text)} `.replace(/([\d.]+):(\S+) /g, (_, at, what) => `${iso(at)} ${what.replaceAll('+', ' ')}\n`),
     ]),
   );
 
@@ -76,7 +76,7 @@ test.for([
   ['the file, in klog', { f: klog(1, '"won" pod="x"') }, ['f']],
   ['a file that was rotated', plain({ 'a.log.1.gz': '1:won', 'a.log': '2:lost' }), ['a.log']],
 ])('the writer is %s', async ([, files, owners, format]) => {
-  expect((await termsIn(files, { patterns, ...format })).map(([owner]) => owner)).toEqual(owners);
+  expect((await termsIn(files, Object.assign({ patterns }, format))).map(([owner]) => owner)).toEqual(owners);
 });
 
 const every = (step, from, to) =>
@@ -128,7 +128,7 @@ test.for([
   [/^inconclusive.*--open-terms/, 'wins after restarts', { a: '0:won 20:won 28:won 45:won 52:won 99:lost', b: '48:won' }, { patterns }],
   [/^inconclusive.*--open-terms/, 'wins after exits', { a: '0:won 40:won 80:won', b: '20:won 60:won' }, { patterns: { won: 'won' } }],
 ])('%s with %s', async ([verdict, , files, format]) => {
-  expect(await verdictOf(plain(files), { patterns: withWork, ...format })).toMatch(verdict);
+  expect(await verdictOf(plain(files), Object.assign({ patterns: withWork }, format))).toMatch(verdict);
 });
 
 test('work in whole seconds cannot show a handover within a second', async () => {

@@ -75,7 +75,15 @@ export const redis: Backend<RedisOptions> = {
       failoverMs: failsOver ? 30_000 : 10_000,
     };
   },
-  faults: () => ({ cannotApply: { 'server-clocks': "libfaketime clashes with Redis's memory allocator, jemalloc" } }),
+  faults: ({ topology }) => ({
+    cannotApply: {
+      'server-clocks': "libfaketime clashes with Redis's memory allocator, jemalloc",
+      ...(topology === 'cluster' && {
+        'data-loss':
+          'a server that loses its folder forgets its place in Redis Cluster, until an operator adds it again',
+      }),
+    },
+  }),
   recipe({ lock, wait, topology, 'node-timeout-ms': nodeTimeoutMs }, nodes) {
     if (topology === 'cluster') return redisCluster(nodeTimeoutMs);
     if (wait >= nodes) throw new Error(`wait=${wait} needs replicas; leave out --nodes ${nodes}`);

@@ -29,7 +29,9 @@ function nodesFile(self: Node, nodes: readonly Node[]): string {
 /** The primary of the large shard, in one server's view. */
 async function primarySeenBy(cluster: Connection, address: Address): Promise<Address> {
   const ranges = await ask(cluster, address, (redis) => redis.cluster('SLOTS'));
-  const [host, port] = ranges.find(([first]) => first === 0)![2];
+  const range = ranges.find(([first]) => first === 0);
+  if (!range) throw new Error(`${address.host} knows no primary`);
+  const [host, port] = range[2];
   return { host, port };
 }
 

@@ -1,5 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { needsServers, runWorkload, startCluster } from '../../runner/testing/runs.ts';
+import { resolve } from '../../runner/spec/resolve/resolve.ts';
+import { needsServers, requestFor, runWorkload, startCluster } from '../../runner/testing/runs.ts';
 import { cas } from '../../workloads/cas.ts';
 import { ownership } from '../../workloads/ownership.ts';
 import { NotApplied } from '../contract.ts';
@@ -85,6 +86,14 @@ test('a partition of Redis Cluster gives two owners, one on each side', async ()
   expect(await a.acquire('lock', 'a', 60_000)).toEqual({ token: 1 });
   expect(await vi.waitFor(() => b.acquire('lock', 'b', 60_000), 30_000)).toEqual({ token: 1 });
   await expect(a.heartbeat('lock', 'a', 60_000)).rejects.toThrow(NotApplied);
+});
+
+test.for([
+  [{ nemesis: ['data-loss'] }, 'until an operator adds it again'],
+  [{ nodes: 3 }, '--nodes 6'],
+])('Redis Cluster refuses %o', async ([request, message]) => {
+  const cluster = { backend: 'redis', workload: 'cas', settings: { topology: 'cluster' } };
+  await expect(resolve(requestFor({ ...cluster, ...request }))).rejects.toThrow(message);
 });
 
 test('Redlock grants a lease on a majority, renews it, and refuses a rival', async () => {

@@ -54,6 +54,10 @@ export class ContainerNetwork {
     try {
       const bridge = await (this.#bridge ??= this.#create(startup));
       const names = (wiring?.allowed ?? []).flatMap(({ host, ip }) => (isIP(host) ? [] : `${host}:${ip}`));
+      await bridge.engine.container.dockerode.createVolume({
+        Name: `${bridge.run}-${name}`,
+        Labels: { [runLabel]: bridge.run },
+      });
       const sidecar = await startSidecar(bridge, bridge.image, name, [], {
         ExtraHosts: [...names, ...(bridge.gateway ? [] : [`${thisMachine}:host-gateway`])],
         // No query leaves the host, and a connection to the loopback may be redirected.

@@ -31,6 +31,8 @@ export class Rounds {
   /** When a client last began or ended a term, and when one last ended a term that it had lost. */
   #activeAt = 0;
   #lostAt = -Infinity;
+  /** When a program's copy was last seen starting. A term is contested only from then on. */
+  #startingAt = -Infinity;
   #opened = false;
 
   constructor(setting: Setting) {
@@ -89,7 +91,7 @@ export class Rounds {
       const sum = (field: 'wins' | 'losses'): number => candidates.reduce((total, one) => total + one[field], 0);
       if (sum('losses') > seen.losses) this.#lostAt = election.now;
       if (sum('wins') > seen.wins || election.leaders.length > 0) this.#activeAt = election.now;
-      if (candidates.some(({ client }) => client.isStarting())) this.#activeAt = election.now;
+      if (candidates.some(({ client }) => client.isStarting())) this.#activeAt = this.#startingAt = election.now;
       if (this.#setting.context.control.programs) recalled = this.#passOverStandbys(recalled);
       seen = { wins: sum('wins'), losses: sum('losses') };
       for (const leader of election.leaders) if (this.#mayLeave(leader)) leader.finish();
@@ -128,7 +130,7 @@ export class Rounds {
 
   #mayLeave(leader: Candidate): boolean {
     const election = this.#election;
-    const age = election.since(leader.since);
+    const age = election.since(Math.max(leader.since, this.#startingAt));
     const faults = [...this.#faults.values()];
     if (faults.length > 0)
       return faults.every(({ targets, vacates }) => vacates && !targets.includes(leader.client.name));

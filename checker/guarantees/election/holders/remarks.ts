@@ -21,8 +21,9 @@ function wasJoined(leader: Term, ofKey: KeyElection): boolean | undefined {
   return coveredTime(young, rivals) >= ttl / 2 ? false : undefined;
 }
 
-function mayBeShared({ keys, limit }: Election): string[] {
-  if (limit !== 'one-leader') return [];
+function mayBeShared({ keys, limit, names }: Election): string[] {
+  // A program is never tested as one, and in a rollout the versions more likely use two locks.
+  if (limit !== 'one-leader' || names.size > 0 || keys.some(({ copies }) => copies.size > 0)) return [];
   const cases = keys.flatMap((ofKey) => ofKey.terms.flatMap((term) => wasJoined(term, ofKey) ?? []));
   const overlaps = cases.filter(Boolean).length;
   if (overlaps < fewestCases || overlaps < usualShare * cases.length) return [];

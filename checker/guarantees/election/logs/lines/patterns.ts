@@ -62,18 +62,29 @@ function inTime<Result>(work: () => Result, ms: number): Result | undefined {
   }
 }
 
+/** So few characters take little time with any pattern that `isPlain`. */
+const fewCharacters = 500;
+
+/** With at most one group, which is not repeated, and at most two repeats, a pattern has little to try again. */
+const isPlain = ({ source }: RegExp): boolean => {
+  const syntax = source.replaceAll(/\\./g, '');
+  return !/\(.*\(|\)[*+{]/.test(syntax) && (syntax.match(/[*+?{]/g) ?? []).length <= 2;
+};
+
 /** Tries users' patterns on lines, in a time that is linear in their length. */
 export class LinePatterns {
   readonly #patterns: { name: PatternName; pattern: RegExp }[];
+  readonly #arePlain: boolean;
   #leftMs = spareMs;
 
   constructor(private readonly sources: PatternSources) {
     this.#patterns = patternNames.flatMap((name) =>
       sources[name] === undefined ? [] : { name, pattern: compilePattern(sources[name]) },
     );
+    this.#arePlain = this.#patterns.every(({ pattern }) => isPlain(pattern));
   }
 
-  /** The matches in the order of the lines, or throws `SlowPattern`. Each call starts a thread, so give it many lines. */
+  /** The matches in the order of the lines, or throws `SlowPattern`. A call may start a thread, so give it many lines. */
   match(lines: readonly string[]): LineMatch[] {
     const characters = lines.reduce((sum, line) => sum + line.length + 1, 0);
     this.#leftMs = Math.min(this.#leftMs, spareMs) + characters * msPerCharacter;
@@ -89,6 +100,8 @@ export class LinePatterns {
       }
       return matches;
     };
+    // A running program prints line by line, and on a busy machine each thread would hold up the run.
+    if (characters <= fewCharacters && this.#arePlain) return matchAll();
     // On a busy machine the timeout can pass while this process does not run, which is not the pattern's fault.
     do {
       const [before, started] = [process.cpuUsage(), performance.now()];

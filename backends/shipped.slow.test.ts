@@ -41,7 +41,7 @@ test.concurrent.for([
 ])('%s keeps one leader when a server is killed', { timeout: 240_000 }, expectOneLeader);
 
 test.concurrent('behind a PgBouncer that pools transactions, an advisory lock has two holders', async (context) => {
-  const set = { 'ttl-ms': 1000, pgbouncer: 'transaction', 'pool-size': 1 };
+  const set = { 'ttl-ms': 1000, pgbouncer: 'transaction', 'pool-size': 1, 'work-ms': 500 };
   expect((await elect(context, 'postgres', [], set)).status['one-leader']).toBe('broken');
 });
 

@@ -137,6 +137,11 @@ test.each([
   ]);
 });
 
+test('a line that our own stall held up is not held against the program', async () => {
+  const { of } = await judged(handover(), cut(), stall({}, 840, 1489), message('late', 'c0', 1490, { ms: 700 }));
+  expect(of('one-leader').status).toBe('held');
+});
+
 test("a program's slow yes counts from its call", async () => {
   const slow = { yes: [...every(50, 50, 1400)], answerMs: 0 };
   const last = term('c0', 50, { yes: [1450], answerMs: 900 }).slice(2);

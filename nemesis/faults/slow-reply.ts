@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Fault, onClients, onMessage } from '../fault.ts';
-import { isReplyAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
+import type { Place } from '../trigger.ts';
 
 const parameters = z.object({ 'prompt-replies': z.int('give a whole number').min(0).optional() });
 
@@ -14,6 +14,12 @@ function lateReplies(delayMs: number, prompt: number, sent: number): Rule {
   };
 }
 
+/** Holds the replies to later requests too, on every connection, since a client of a quorum would not wait for just one. */
+const lateFrom =
+  ({ request }: Place): Rule =>
+  ({ direction, number }) =>
+    direction === 'to-client' && number >= (request?.number ?? 0) ? Infinity : 0;
+
 /** Lets requests through and holds their replies back, so that a grant can arrive after its lease has run out. */
 export const slowReply: Fault<z.infer<typeof parameters>> = {
   name: 'slow-reply',
@@ -23,7 +29,7 @@ export const slowReply: Fault<z.infer<typeof parameters>> = {
   parameters,
   aim: (strike, { 'prompt-replies': prompt = 0 }) =>
     strike.place
-      ? onMessage(strike, 'reply', 'was late', (message) => (isReplyAt(strike.place!, message) ? Infinity : 0))
+      ? onMessage(strike, 'reply', 'was late', lateFrom(strike.place))
       : onClients(strike, 'began to get replies late', ({ link }) =>
           link.apply(lateReplies(2 * strike.ttlMs, prompt, link.sent())),
         ),

@@ -1,4 +1,6 @@
 // One library for each language, and two bugs with the release that lacks each. `npm run survey` runs all the rest.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { etcd } from '../adapters/etcd/backend.ts';
 import { missingPrograms } from '../adapters/programs.ts';
@@ -29,37 +31,43 @@ async function runLibrary(context, name, flags) {
   ];
   const { stdout, stderr } = await fencepost(args);
   const runs = jsonLines(stdout);
-  expect(runs.length, stderr).toBeGreaterThan(0);
-  return { runs, anomalies: runs.flatMap(({ violations }) => violations.map(({ anomaly }) => anomaly)) };
+  expect(runs, stderr).toHaveLength(1);
+  return runs[0];
 }
 
-test.for(['etcd3', 'redis-py', 'etcd-concurrency', 'redisson'])(
-  '%s keeps one leader without faults',
-  slow,
-  async (name, context) => {
-    const { runs } = await runLibrary(
-      context,
-      name,
-      '--nemesis none --nodes 1 --set ttl-ms=2000 --duration 6 --clients 3 --require one-leader',
-    );
-    expect(runs).toMatchObject([{ gate: 'pass', library: expect.stringContaining(`${name}@`) }]);
-  },
-);
+const anomaliesOf = ({ violations }) => violations.map(({ anomaly }) => anomaly);
+
+/** With so small a budget, a run only learns the lock's requests and tries one episode of each fault. */
+const briefly = '--duration 1';
+
+test.for([
+  ['etcd3', undefined],
+  ['redis-py', undefined],
+  ['etcd-concurrency', undefined],
+  ['redisson', /^\d\d:\d\d:\d\d\.\d+ .*INFO .*Redisson \d/m],
+])('%s keeps one leader without faults', slow, async ([name, logged], context) => {
+  const flags = `--nemesis none --nodes 1 --set ttl-ms=2000 ${briefly} --require one-leader`;
+  const run = await runLibrary(context, name, flags);
+  expect(run).toMatchObject({ gate: 'pass', library: expect.stringContaining(`${name}@`) });
+  if (logged) expect(readFileSync(join(run.dir, 'logs/c0-adapter.log'), 'utf8')).toMatch(logged);
+});
 
 // These compile nothing and mostly wait.
 test.concurrent('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
-  const { anomalies } = await runLibrary(context, 'redis-semaphore', '--nemesis client-cut --duration 8 --runs 3');
-  expect(anomalies).toContain('cut-off-leader');
-  expect(anomalies).not.toContain('two-leaders');
+  const run = await runLibrary(context, 'redis-semaphore', `--nemesis client-cut ${briefly}`);
+  expect(anomaliesOf(run)).toContain('cut-off-leader');
+  expect(anomaliesOf(run)).not.toContain('two-leaders');
 });
 
+// As in the survey, the shards are those of a leader's episodes and of a campaigner's.
 test.concurrent.for([
-  ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --duration 10'],
-  ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --duration 8'],
+  ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --shard 4/10'],
+  ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --shard 1/10'],
 ])('%s has a bug that %s lacks: %s', slow, async ([faulty, sound, symptom, flags], context) => {
-  // A fault has to hit a short moment, so the faulty side gets a few seeds.
-  expect((await runLibrary(context, faulty, `${flags} --runs 3`)).anomalies).toContain(symptom);
-  const { runs, anomalies } = await runLibrary(context, sound, flags);
-  expect(anomalies).not.toContain(symptom);
-  expect(runs[0].faults).toBeGreaterThan(0);
+  const { violations } = await runLibrary(context, faulty, flags);
+  const found = violations.find(({ anomaly }) => anomaly === symptom);
+  expect(found).toBeDefined();
+  const again = await runLibrary(context, sound, `--scenario ${found.scenario}`);
+  expect(anomaliesOf(again)).not.toContain(symptom);
+  expect(again.faults).toBeGreaterThan(0);
 });

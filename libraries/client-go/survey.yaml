@@ -23,14 +23,18 @@ bugs:
   - title: With ReleaseOnCancel, a leader that is cut off is told only after its lease has passed on
     report: none found
     symptom: [cut-off-leader]
-    shows: --library client-go@0.37.4 --set release-on-cancel=on --scenario libraries/client-go/leader-cut.yaml
-    fixed: --library client-go@0.37.4 --set release-on-cancel=off --scenario libraries/client-go/leader-cut.yaml
+    in: { phase: leading }
+    budget: 10
+    shows: --library client-go@0.37.4 --set release-on-cancel=on --nemesis client-cut
+    fixed: --library client-go@0.37.4 --set release-on-cancel=off --nemesis client-cut
     note: Unfixed. See [the finding](findings/go-client-go.md).
   - title: A late release blanks the successor's lease
     report: none found
     symptom: [two-leaders]
-    shows: --library client-go@0.37.4 --scenario libraries/client-go/late-release.yaml
-    fixed: --library client-go@0.33.13 --scenario libraries/client-go/late-release.yaml
+    in: { phase: leading }
+    budget: 20
+    shows: --library client-go@0.37.4 --set release-on-cancel=on --set renew-deadline-ms=3500 --set retry-period-ms=800 --nemesis client-cut
+    fixed: --library client-go@0.33.13 --set release-on-cancel=on --set renew-deadline-ms=3500 --set retry-period-ms=800 --nemesis client-cut
     note: >
       It came in with 0.34.0, so the other side is an older release. The cut-off leader overlaps its successor on both. The
       symptom is a race: a waiter must take the blank lease before the successor's next renewal.

@@ -14,5 +14,7 @@ bugs:
   - title: A holder that is cut off is not told that it has lost the lock
     report: https://github.com/hashicorp/consul/issues/18271
     symptom: [cut-off-leader]
-    shows: --library consul@1.34.5 --nodes 1 --nemesis client-cut --duration 20
+    in: { phase: leading }
+    budget: 10
+    shows: --library consul@1.34.5 --nodes 1 --nemesis client-cut
     note: Unfixed. The channel stays open for as long as the cut lasts, and closes once it heals.

@@ -5,8 +5,28 @@ bugs:
     symptom: [no-leader]
     shows: --library curator@5.7.1 --scenario libraries/curator/lost-parent.yaml
     fixed: --library curator@5.8.0 --scenario libraries/curator/lost-parent.yaml
+    needs: a server that comes back without its data, and clients that keep their latches
   - title: A latch leads on a dead session's node
     report: CURATOR-696
     symptom: [after-failover]
-    shows: --library curator@5.6.0 --scenario libraries/curator/revived-session.yaml
-    fixed: --library curator@5.7.0 --scenario libraries/curator/revived-session.yaml
+    shows: --library curator@5.6.0 --set resign-after-loss=off --set ttl-ms=4000 --nemesis kill
+    fixed: --library curator@5.7.0 --set resign-after-loss=off --set ttl-ms=4000 --nemesis kill
+  - title: After a downgrade from write to read, a waiting writer overlooks the reader
+    report: CURATOR-621
+    symptom: [writer-not-alone]
+    in: { phase: leading, variant: downgrade }
+    shows: --library curator@5.4.0 --set recipe=read-write --nemesis none
+    fixed: --library curator@5.5.0 --set recipe=read-write --nemesis none
+  - title: A semaphore leaks a permit when its waiter loses the session
+    report: CURATOR-335
+    symptom: [kept-waiting]
+    in: { phase: waiting }
+    shows: --library curator@2.10.0 --set recipe=semaphore --nemesis client-cut
+    fixed: --library curator@2.11.0 --set recipe=semaphore --nemesis client-cut
+  - title: A semaphore leaks a permit when its waiter is interrupted
+    report: CURATOR-462
+    symptom: [kept-waiting]
+    in: { phase: waiting }
+    shows: --library curator@4.0.1 --set recipe=semaphore --nemesis none
+    fixed: --library curator@4.2.0 --set recipe=semaphore --nemesis none
+    note: The fix came in 4.1.0, whose watchers throw an IncompatibleClassChangeError on Java 17.

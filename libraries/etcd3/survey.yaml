@@ -21,5 +21,5 @@ bugs:
   - title: A waiter leads as soon as the waiter before it leaves the queue
     report: https://github.com/microsoft/etcd3/issues/176
     symptom: [two-leaders]
-    shows: --library etcd3@1.1.1 --nemesis none
-    fixed: --library etcd3@1.1.2 --nemesis none
+    shows: --library etcd3@1.1.1 --nodes 1 --nemesis none
+    fixed: --library etcd3@1.1.2 --nodes 1 --nemesis none

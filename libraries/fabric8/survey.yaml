@@ -25,13 +25,15 @@ bugs:
   - title: A candidate compares the leader's wall clock with its own
     report: none found
     symptom: [two-leaders, cut-off-leader]
-    shows: --library fabric8@8.0.0 --scenario libraries/fabric8/skewed-clock.yaml
+    in: { phase: leading }
+    budget: 25
+    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --nemesis clock-jump
     note: Unfixed. See [the finding](findings/java-fabric8.md).
   - title: While the client retries a request to a dead API server, the leader ignores its renew deadline
     report: none found
     symptom: [after-failover]
-    shows: --library fabric8@8.0.0 --scenario libraries/fabric8/server-restarts.yaml
-    fixed: --library fabric8@8.0.0 --set request-retries=0 --scenario libraries/fabric8/server-restarts.yaml
+    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --nemesis kill
+    fixed: --library fabric8@8.0.0 --set request-retries=0 --set ttl-ms=4000 --nemesis kill
     note: Unfixed. See [the finding](findings/java-fabric8.md). The other side turns the client's retries off.
 not-reproduced:
   - title: A candidate judges expiry by its own lease duration

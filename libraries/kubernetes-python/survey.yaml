@@ -9,5 +9,7 @@ bugs:
   - title: A leader whose request gets no answer ignores its renew deadline
     report: none found
     symptom: [cut-off-leader]
-    shows: --library kubernetes-python@37.0.3 --scenario libraries/kubernetes-python/leader-cut.yaml
+    in: { phase: leading }
+    budget: 10
+    shows: --library kubernetes-python@37.0.3 --nemesis client-cut
     note: Unfixed. See [the finding](findings/python-kubernetes.md).

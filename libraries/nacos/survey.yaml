@@ -20,7 +20,9 @@ bugs:
   - title: Anybody's unlock frees the lock
     report: alibaba/nacos#15279
     symptom: [two-leaders]
-    shows: --library nacos@3.1.1 --scenario libraries/nacos/late-unlock.yaml
+    in: { phase: resigning }
+    budget: 15
+    shows: --library nacos@3.1.1 --set work-ms=700 --nemesis client-cut
     note: >
       In each run a third client won as soon as the first late unlock arrived, before the holder's lock had expired. The defect is
       in the server, here 3.1.0. By the report, later servers have locks with owners. We have not run one.

@@ -11,8 +11,9 @@ bugs:
   - title: Behind PgBouncer in transaction mode, every client gets the same session lock
     report: https://github.com/golang-migrate/migrate/issues/1001
     symptom: [two-leaders]
-    shows: --library postgres-advisory --set pgbouncer=transaction --set pool-size=1 --nemesis none --duration 4
-    fixed: --library postgres-advisory --set pgbouncer=session --nemesis none --duration 4
+    in: { phase: waiting }
+    shows: --library postgres-advisory --set pgbouncer=transaction --set pool-size=1 --set keys=1 --nemesis none
+    fixed: --library postgres-advisory --set pgbouncer=session --set keys=1 --nemesis none
     note: This is by design, and PgBouncer's list of features says so. The sound side is session mode, not another release.
 causes:
   - anomalies: [two-leaders, unnoticed-loss, unfenced-act, no-leader, starved-waiter]

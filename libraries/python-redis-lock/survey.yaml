@@ -4,8 +4,9 @@ bugs:
   - title: A release deletes its wake-up signal, so a waiter that is not yet listening sleeps on a free lock
     report: https://github.com/ionelmc/python-redis-lock/issues/71
     symptom: [no-leader, starved-waiter]
-    shows: --library python-redis-lock@3.3.1 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
-    fixed: --library python-redis-lock@3.4.0 --set expire=off --scenario libraries/python-redis-lock/missed-signal.yaml
+    in: { phase: waiting }
+    shows: --library python-redis-lock@3.3.1 --set expire=off --set ttl-ms=400 --nemesis slow-reply
+    fixed: --library python-redis-lock@3.4.0 --set expire=off --set ttl-ms=400 --nemesis slow-reply
     note: It needs a scenario, because any later release of the same key wakes the waiter.
 causes:
   - anomalies: [unfenced-act]

@@ -4,8 +4,8 @@ bugs:
   - title: The asyncio lock forgets its token before it releases, so a cancelled release cannot be repeated
     report: https://github.com/redis/redis-py/issues/3847
     symptom: [no-leader, starved-waiter]
-    shows: --library redis-py@7.1.1 --set cancel-release=on --set ttl-ms=500 --nemesis none --duration 3
-    fixed: --library redis-py@7.2.0 --set cancel-release=on --set ttl-ms=500 --nemesis none --duration 3
+    shows: --library redis-py@7.1.1 --set cancel-release=on --nemesis none
+    fixed: --library redis-py@7.2.0 --set cancel-release=on --nemesis none
     note: The workload never cancels a resign, so with this option the adapter does.
 causes:
   - anomalies: [unfenced-act]

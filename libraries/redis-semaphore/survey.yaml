@@ -3,8 +3,8 @@ bugs:
   - title: A refresh that finds the key gone creates it again, so the holder never hears of its loss
     report: https://github.com/swarthy/redis-semaphore/issues/175
     symptom: [unnoticed-loss]
-    shows: --library redis-semaphore@5.3.0 --nemesis client-pause --duration 10
-    fixed: --library redis-semaphore@5.3.1 --nemesis client-pause --duration 10
+    shows: --library redis-semaphore@5.3.0 --nemesis client-pause
+    fixed: --library redis-semaphore@5.3.1 --nemesis client-pause
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library

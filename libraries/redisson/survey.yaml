@@ -13,18 +13,34 @@ bugs:
   - title: After a loss, the watchdog never renews that lock again
     report: redisson/redisson#3714
     symptom: [lost-lead]
-    shows: --library redisson@3.16.0 --scenario libraries/redisson/pause-once.yaml
-    fixed: --library redisson@3.16.1 --scenario libraries/redisson/pause-once.yaml
+    in: { phase: leading }
+    shows: --library redisson@3.16.0 --set resign-after-loss=off --nemesis client-pause
+    fixed: --library redisson@3.16.1 --set resign-after-loss=off --nemesis client-pause
   - title: One failed renewal ends all renewal
     report: The changelog of 3.44.0
     symptom: [two-leaders, cut-off-leader]
-    shows: --library redisson@3.43.0 --scenario libraries/redisson/failed-renewal.yaml
-    fixed: --library redisson@3.44.0 --scenario libraries/redisson/failed-renewal.yaml
+    in: { phase: leading, variant: brief }
+    shows: --library redisson@3.43.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --nemesis client-cut
+    fixed: --library redisson@3.44.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --nemesis client-cut
   - title: Re-entry breaks the next thread's renewal
     report: redisson/redisson#6144
     symptom: [lost-lead]
-    shows: --library redisson@3.45.1 --set entries=2 --nemesis none
-    fixed: --library redisson@3.46.0 --set entries=2 --nemesis none
+    in: { phase: leading }
+    shows: --library redisson@3.45.1 --nemesis none
+    fixed: --library redisson@3.46.0 --nemesis none
+  - title: After a downgrade from write to read, the read lock is not renewed
+    report: redisson/redisson#4217
+    symptom: [lost-lead]
+    in: { phase: leading, variant: downgrade }
+    shows: --library redisson@3.17.0 --set recipe=read-write --nemesis none
+    fixed: --library redisson@3.17.1 --set recipe=read-write --nemesis none
+    note: 3.17.1 breaks the episodes of re-entry instead, after which the next thread's lock is not renewed.
+  - title: When one of two long readers unlocks, the other loses its hold
+    report: redisson/redisson#1604
+    symptom: [lost-lead]
+    in: { phase: leading }
+    shows: --library redisson@3.8.0 --set recipe=read-write --nemesis none
+    fixed: --library redisson@3.8.1 --set recipe=read-write --nemesis none
 not-reproduced:
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994

@@ -10,8 +10,10 @@ bugs:
   - title: acquire() returns a lock that has already run out
     report: https://github.com/mike-marcacci/node-redlock/issues/296
     symptom: [late-grant]
-    shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply --duration 8
-    fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply --duration 8
+    in: { phase: campaigning }
+    budget: 10
+    shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply
+    fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
 rarely:
   kill: >-

@@ -19,6 +19,6 @@ bugs:
   - title: A late unlock frees somebody else's lock
     report: lukas-krecan/ShedLock#2583
     symptom: [two-leaders, lost-lead]
-    shows: --library shedlock@6.6.1 --scenario libraries/shedlock/late-unlock.yaml --clients 3
-    fixed: --library shedlock@6.7.0 --scenario libraries/shedlock/late-unlock.yaml --clients 3 --set safe-update=on
-    note: The check of the owner is still off by default in 7.10.1.
+    shows: --library shedlock@6.6.1 --nemesis client-cut
+    fixed: --library shedlock@6.7.0 --set safe-update=on --nemesis client-cut
+    note: Both episodes that cut off an unlock for longer than the lease show it. The check of the owner is still off by default in 7.10.1.

@@ -10,8 +10,10 @@ bugs:
   - title: Unlock checks the owner in one request and deletes in another
     report: spring-projects/spring-integration#8699
     symptom: [two-leaders, lost-lead]
-    shows: --library spring-integration@6.1.2 --scenario libraries/spring-integration/slow-unlock.yaml
-    fixed: --library spring-integration@6.1.3 --scenario libraries/spring-integration/slow-unlock.yaml
+    in: { phase: resigning }
+    budget: 15
+    shows: --library spring-integration@6.1.2 --nemesis slow-reply
+    fixed: --library spring-integration@6.1.3 --nemesis slow-reply
     note: >
       These releases have no renewLock, so the adapter renews by entering the lock again.
 not-reproduced:

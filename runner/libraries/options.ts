@@ -36,7 +36,8 @@ export function usualSettings(
   const set = Object.entries(library.run.set).filter(([key]) => !left?.options.shape[key]);
   const options = Object.entries(library.options).map(([key, option]) => [key, only[key] ?? option.default]);
   const usual: Settings = Object.fromEntries([...set, ...options]);
-  return { ...usual, ...recipeIn(library, { ...usual, ...given })?.set };
+  const implied = Object.entries(recipeIn(library, { ...usual, ...given })?.set ?? {});
+  return { ...usual, ...Object.fromEntries(implied.map(([key, value]) => [key, only[key] ?? value])) };
 }
 
 /** Why the adapter would ignore a setting, or cannot work with it. */

@@ -1,44 +1,69 @@
 import { table } from '../../dist/results/render/markdown.js';
 import { anomaliesOf } from './data.mjs';
 
-function sideOf({ flags }, symptom, results) {
+const code = (text) => `\`${text}\``;
+
+/** The anomalies of each of a run's episodes in which the bug could show. */
+const trialsIn = ({ episodes }, { in: { phase, variant } }) =>
+  episodes
+    .filter(([, itsPhase, itsVariant]) => (phase ?? itsPhase) === itsPhase && itsVariant.startsWith(variant ?? ''))
+    .map((episode) => episode.slice(3));
+
+/** How often a command showed the symptom: in how many episodes or, for a scenario, in how many runs. */
+function sideOf({ typed, flags }, bug, results) {
   const runs = results[flags] ?? [];
-  const shows = (run) => anomaliesOf(run).some((anomaly) => symptom.includes(anomaly));
-  return {
-    command: `fencepost run ${flags}`,
-    score: runs.length > 0 ? `${runs.filter(shows).length} of ${runs.length}` : 'not run',
-  };
+  const trials = bug.needs ? runs.map(anomaliesOf) : runs.flatMap((run) => trialsIn(run, bug));
+  const shown = trials.filter((anomalies) => anomalies.some((anomaly) => bug.symptom.includes(anomaly))).length;
+  const score = runs.length > 0 ? `${shown} of ${trials.length}${bug.needs ? ' runs' : ''}` : 'not run';
+  return { command: `fencepost run ${typed}`, shown, score };
+}
+
+function symptomOf({ symptom, in: { phase, variant } }) {
+  const where = [phase && `victim ${phase}`, variant && `"${variant}"`];
+  return [symptom.map(code).join(' or '), ...where].filter(Boolean).join(', ');
+}
+
+function commandsOf({ library, title, note, needs, sides: [shows, fixed] }) {
+  const lines = [shows.command, ...(fixed ? [`${fixed.command}  # the other side`] : [])];
+  const lack = needs && `It takes a scenario, with ${needs.trim()}.`;
+  const parts = [`### ${library.name}: ${title}`, note?.trim(), lack, `\`\`\`sh\n${lines.join('\n')}\n\`\`\``];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 export function bugsPage(surveys) {
   const bugs = surveys.flatMap(({ library, bugs, results }) =>
-    bugs.map((bug) => ({ ...bug, library, sides: bug.sides.map((side) => sideOf(side, bug.symptom, results)) })),
+    bugs.map((bug) => ({ ...bug, library, sides: bug.sides.map((side) => sideOf(side, bug, results)) })),
   );
-  const rows = bugs.map(({ library, title, report, symptom, sides: [shows, fixed] }) => [
-    library.name,
-    title,
-    report,
-    symptom.map((anomaly) => `\`${anomaly}\``).join(', '),
-    shows.score,
-    fixed?.score ?? '',
+  const rows = bugs.map((bug) => [
+    bug.library.name,
+    bug.title,
+    bug.report,
+    symptomOf(bug),
+    bug.sides[0].score,
+    bug.sides[1]?.score ?? '',
   ]);
-  const commands = bugs.map(({ library, title, note, sides: [shows, fixed] }) => {
-    const lines = [shows.command, ...(fixed ? [`${fixed.command}  # the other side`] : [])];
-    return [`### ${library.name}: ${title}`, note?.trim(), `\`\`\`sh\n${lines.join('\n')}\n\`\`\``]
-      .filter(Boolean)
-      .join('\n\n');
-  });
+  const unaided = bugs.filter(({ needs, sides }) => !needs && sides[0].shown > 0);
+  const lacks = bugs.flatMap(({ library, title, needs }) => (needs ? [[library.name, title, needs.trim()]] : []));
   const missed = surveys.flatMap((survey) =>
     survey['not-reproduced'].map(({ title, report, why }) => [survey.library.name, title, report, why.trim()]),
   );
   return `# Bugs in lock libraries
 
-\`npm run survey\` writes this page. Each bug is one command, which was run with the seeds 1, 2, 3 and so on. The table counts the
-runs that showed the bug's *symptom*, an [anomaly](elections.md#guarantees). The *other side* is a release or a setting
-without the bug. It may still break in other ways, as [the table of libraries](libraries.md) shows.
-[Findings](findings.md) describes the bugs for which we found no earlier report.
+The [episodes](episodes.md) show ${unaided.length} of these ${bugs.length} bugs without a scenario. Each bug is [one command](#commands), and the table
+counts the episodes of that command which showed the bug's *symptom*, an [anomaly](elections.md#guarantees). The *other
+side* is a release or a setting without the bug. It may still break in other ways, so some symptoms name the episodes that count.
 
-${table([['Library', 'Bug', 'Report', 'Symptom', 'Runs that show it', 'On the other side'], ...rows])}
+The commands save time with \`--nemesis\`, which leaves out the default run's episodes of other faults. Where a
+symptom names the victim's phase, \`--shard\` narrowed our runs further, to that phase, and some had a \`--duration\`.
+The whole default runs were not made.
+A \`--set\` gives the use of the library that has the bug. The runs shared two cores with other work.
+\`npm run survey\` writes this page, and [Findings](findings.md) describes the bugs for which we found no earlier report.
+
+${table([['Library', 'Bug', 'Report', 'Symptom', 'Episodes that show it', 'On the other side'], ...rows])}
+
+## What the episodes lack
+
+${table([['Library', 'Bug', 'Its scenario has'], ...lacks])}
 
 ## Not reproduced
 
@@ -46,6 +71,6 @@ ${table([['Library', 'Bug', 'Report', 'Why not'], ...missed])}
 
 ## Commands
 
-${commands.join('\n\n')}
+${bugs.map(commandsOf).join('\n\n')}
 `;
 }

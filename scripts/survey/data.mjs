@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { replaceFile } from '../../dist/results/store/replace-file.js';
 import { readYaml } from '../../dist/results/store/yaml-file.js';
 import { readLibrary } from '../../dist/runner/libraries/manifest.js';
+import { phases } from '../../dist/workloads/election/script.js';
 
 const names = z.array(z.string());
 
@@ -38,8 +39,14 @@ const schema = z.strictObject({
         title: z.string(),
         report: z.string(),
         symptom: names,
+        /** The episodes in which that anomaly is this bug's. With a phase, the survey runs no others. */
+        in: z.strictObject({ phase: z.enum(phases), variant: z.string() }).partial().default({}),
+        /** A `--duration` that keeps the survey to the most telling of those episodes. */
+        budget: z.int().optional(),
         shows: z.string(),
         fixed: z.string().optional(),
+        /** If it takes a scenario: the kind of behaviour that the default run lacks. */
+        needs: z.string().optional(),
         note: z.string().optional(),
       }),
     )
@@ -56,6 +63,10 @@ const readResults = (name) =>
 
 export const anomaliesOf = ({ guarantees }) => guarantees.flatMap(({ anomalies = [] }) => anomalies);
 
+/** Split twice as many ways as there are phases, a run of one fault has each phase of that fault in a shard of its own. */
+const narrowing = ({ in: { phase }, budget }) =>
+  (phase ? ` --shard ${phases.indexOf(phase) + 1}/${2 * phases.length}` : '') + (budget ? ` --duration ${budget}` : '');
+
 export async function readSurvey(name) {
   const library = await readLibrary(name);
   const { content } = await readYaml(join(library.folder, 'survey.yaml'), schema);
@@ -70,7 +81,7 @@ export async function readSurvey(name) {
   }));
   const bugs = content.bugs.map((bug) => ({
     ...bug,
-    sides: [bug.shows, bug.fixed].filter(Boolean).map((flags) => ({ flags })),
+    sides: [bug.shows, bug.fixed].filter(Boolean).map((typed) => ({ typed, flags: typed + narrowing(bug) })),
   }));
   return { ...content, library, rows, bugs, results: readResults(name) };
 }

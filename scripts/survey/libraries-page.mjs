@@ -120,14 +120,28 @@ function sectionOf(survey) {
 export function librariesPage(all) {
   const surveys = all.filter(({ rows, results }) => cellsOf(rows[0], results).length > 0);
   const head = ['Library', 'Language', 'Store', 'Two leaders under', 'Also broken', 'Runs that tested `one-leader`'];
+  const runs = surveys.flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results))).flatMap((cell) => cell.runs);
+  const plain = runs.filter(({ episodes }) => !episodes).length;
+  const method = `- **${plain} of the ${runs.length} runs had no [episodes](episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
+  at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.
+`;
   return `# Which lock can you trust?
 
-Each library ran the [\`election\`](elections.md) workload, unmodified and as its own docs recommend, at least once under each
+Each library's default [recipe](testing-a-library.md#recipes) ran the [\`election\`](elections.md) workload, unmodified, at least once under each
 fault.
 [Testing a library](testing-a-library.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
 [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
 ${table([head, ...surveys.map(overviewRow)])}
+
+Before you choose a lock by this table, know how it was measured:
+
+${plain > 0 ? method : ''}- **The TTLs were a few seconds,** far below most libraries' defaults. Each section gives its own.
+- **"Not seen" can be the adapter's doing.** Those of redisson, redis-py, python-redis-lock, spring-integration, postgres-advisory
+  and redsync check the lock before each step of work. An application that only locks, works and unlocks has no such protection.
+- **A cross can be our setting's doing.** Nacos's lock cannot be renewed, and was held past its expiry. ShedLock is meant for a
+  \`lockAtMostFor\` far above the length of the task. client-go ran without a request timeout.
+- **A cell does not say how long an overlap lasted.** The timings below each table do.
 
 A few runs are evidence, and not proof. No lease protects against a leader that is frozen and then wakes, so the first TTL after it
 wakes does not count as two leaders. The explanations below were written by a model, from the runs and the libraries' source.

@@ -1,11 +1,11 @@
 // Runs each lock library under each fault, and each known bug's command, and writes docs/libraries.md and
 // docs/library-bugs.md. Every result is saved at once in docs/libraries/NAME.json, so it goes on where it stopped.
 //
-//   npm run survey -- [NAME...] [--only table|bugs] [--match REGEX] [--jobs 2] [--again] [--seeds 1] [--runs 5] [--pages]
+//   npm run survey -- [NAME...] [--only table|bugs] [--match REGEX] [--jobs 1] [--again] [--seeds 1] [--pages]
 //
-// --match keeps only the runs whose flags, with their --seed, match. --again also repeats the runs that have a result. --seeds is how often each
-// cell of the table is tried, and --runs how often each bug's command is. With names, it leaves the pages as they are.
-// --pages runs nothing, and only writes the pages.
+// --match keeps only the runs whose flags, with their --seed, match. --again also repeats the runs that have a
+// result. --seeds is how often each command is tried. With names, it leaves the pages as they are. --pages runs nothing,
+// and only writes the pages.
 import { parseArgs } from 'node:util';
 import { libraryNames } from '../../dist/runner/libraries/manifest.js';
 import { writePages } from './pages.mjs';
@@ -18,8 +18,7 @@ const { values, positionals } = parseArgs({
     only: { type: 'string' },
     match: { type: 'string', default: '' },
     seeds: { type: 'string', default: '1' },
-    jobs: { type: 'string', default: '2' },
-    runs: { type: 'string', default: '5' },
+    jobs: { type: 'string', default: '1' },
     again: { type: 'boolean' },
     pages: { type: 'boolean' },
   },
@@ -28,13 +27,12 @@ const { values, positionals } = parseArgs({
 /** The runs of a library that have no result yet. A command that is tried several times takes the seeds 1, 2, 3 and so on. */
 async function missingRuns(name) {
   const { rows, bugs, results } = await readSurvey(name);
-  const table = rows.flatMap((row) => row.cells.map(({ flags }) => ({ flags, times: Number(values.seeds) })));
-  const sides = bugs.flatMap(({ sides }) => sides.map(({ flags }) => ({ flags, times: Number(values.runs) })));
-  return [...(values.only === 'bugs' ? [] : table), ...(values.only === 'table' ? [] : sides)].flatMap(
-    ({ flags, times }) =>
-      Array.from({ length: times }, (_, at) => ({ name, flags, seed: at + 1 })).filter(
-        ({ seed }) => values.again || !results[flags]?.some((result) => result.seed === seed),
-      ),
+  const table = values.only === 'bugs' ? [] : rows.flatMap(({ cells }) => cells);
+  const sides = values.only === 'table' ? [] : bugs.flatMap((bug) => bug.sides);
+  return [...table, ...sides].flatMap(({ flags }) =>
+    Array.from({ length: Number(values.seeds) }, (_, at) => ({ name, flags, seed: at + 1 })).filter(
+      ({ seed }) => values.again || !results[flags]?.some((result) => result.seed === seed),
+    ),
   );
 }
 

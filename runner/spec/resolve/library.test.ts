@@ -57,6 +57,7 @@ test.each([
   ['redis-semaphore', undefined, {}],
   ['redis-semaphore', 'semaphore', { permits: '2' }],
   ['redisson', undefined, { reentrant: 'on' }],
+  ['redisson@3.8.0', undefined, { modes: 'read-write', reentrant: 'off' }],
   ['redisson', 'semaphore', { permits: '2' }],
   ['curator', 'read-write', { modes: 'read-write', reentrant: 'on' }],
 ])('%s with the recipe %s is judged as a lock with %j', async (library, recipe, implied) => {

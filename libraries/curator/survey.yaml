@@ -23,6 +23,9 @@ bugs:
     in: { phase: waiting }
     shows: --library curator@2.10.0 --set recipe=semaphore --nemesis client-cut
     fixed: --library curator@2.11.0 --set recipe=semaphore --nemesis client-cut
+    note: >
+      A cut at the waiter's 4th request or a later one shows it on 2.10.0, and not on 2.11.0. A cut at its 3rd request keeps
+      clients waiting on both releases, so the other side is not clean. We have not traced that.
   - title: A semaphore leaks a permit when its waiter is interrupted
     report: CURATOR-462
     symptom: [kept-waiting]

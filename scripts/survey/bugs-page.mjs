@@ -14,7 +14,8 @@ function sideOf({ typed, flags }, bug, results) {
   const runs = results[flags] ?? [];
   const trials = bug.needs ? runs.map(anomaliesOf) : runs.flatMap((run) => trialsIn(run, bug));
   const shown = trials.filter((anomalies) => anomalies.some((anomaly) => bug.symptom.includes(anomaly))).length;
-  const score = runs.length > 0 ? `${shown} of ${trials.length}${bug.needs ? ' runs' : ''}` : 'not run';
+  const doubt = shown === 0 && runs.some(({ reasons }) => reasons.length > 0) ? ', inconclusive' : '';
+  const score = runs.length > 0 ? `${shown} of ${trials.length}${bug.needs ? ' runs' : ''}${doubt}` : 'not run';
   return { command: `fencepost run ${typed}`, shown, score };
 }
 

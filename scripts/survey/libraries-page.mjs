@@ -122,7 +122,7 @@ export function librariesPage(all) {
   const head = ['Library', 'Language', 'Store', 'Two leaders under', 'Also broken', 'Runs that tested `one-leader`'];
   const runs = surveys.flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results))).flatMap((cell) => cell.runs);
   const plain = runs.filter(({ episodes }) => !episodes).length;
-  const method = `- **${plain} of the ${runs.length} runs had no [episodes](episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
+  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
   at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.
 `;
   return `# Which lock can you trust?

@@ -62,12 +62,12 @@ test.concurrent('redis-semaphore goes on leading while it is cut off', slow, asy
 // As in the survey, the shards are those of a leader's episodes and of a campaigner's.
 test.concurrent.for([
   ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --shard 4/10'],
-  ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--nodes 1 --set renewal=extend --nemesis slow-reply --shard 1/10'],
+  ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --shard 1/10'],
 ])('%s has a bug that %s lacks: %s', slow, async ([faulty, sound, symptom, flags], context) => {
-  const { violations } = await runLibrary(context, faulty, flags);
+  const { violations } = await runLibrary(context, faulty, `--nodes 1 ${flags}`);
   const found = violations.find(({ anomaly }) => anomaly === symptom);
   expect(found).toBeDefined();
-  const again = await runLibrary(context, sound, `--scenario ${found.scenario}`);
+  const again = await runLibrary(context, sound, `--nodes 1 --scenario ${found.scenario}`);
   expect(anomaliesOf(again)).not.toContain(symptom);
   expect(again.faults).toBeGreaterThan(0);
 });

@@ -6,7 +6,15 @@ dependencies: { 'org.redisson:redisson': $VERSION }
 older:
   - below: 3.11.2
     adapter: Adapter-3.8.java
-    only: { recipe: read-write, reentrant: 'off', check: 'on', interrupt: 'off', command-timeout-ms: '', retry-attempts: '' }
+    only:
+      {
+        recipe: read-write,
+        reentrant: 'off',
+        check: 'on',
+        interrupt: 'off',
+        command-timeout-ms: '',
+        retry-attempts: '',
+      }
 run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
 logs-in: true
 only: { lock: primary }

@@ -40,7 +40,10 @@ const schema = z.strictObject({
         report: z.string(),
         symptom: names,
         /** The episodes in which that anomaly is this bug's. With a phase, the survey runs no others. */
-        in: z.strictObject({ phase: z.enum(phases), variant: z.string() }).partial().default({}),
+        in: z
+          .strictObject({ phase: z.enum(phases), variant: z.string() })
+          .partial()
+          .default({}),
         /** A `--duration` that keeps the survey to the most telling of those episodes. */
         budget: z.int().optional(),
         shows: z.string(),

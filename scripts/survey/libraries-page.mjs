@@ -120,7 +120,9 @@ function sectionOf(survey) {
 export function librariesPage(all) {
   const surveys = all.filter(({ rows, results }) => cellsOf(rows[0], results).length > 0);
   const head = ['Library', 'Language', 'Store', 'Two leaders under', 'Also broken', 'Runs that tested `one-leader`'];
-  const runs = surveys.flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results))).flatMap((cell) => cell.runs);
+  const runs = surveys
+    .flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results)))
+    .flatMap((cell) => cell.runs);
   const plain = runs.filter(({ episodes }) => !episodes).length;
   const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
   at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.

@@ -25,15 +25,18 @@ bugs:
   - title: A candidate compares the leader's wall clock with its own
     report: none found
     symptom: [two-leaders, cut-off-leader]
-    in: { phase: leading }
+    in: { phase: waiting }
     budget: 25
     shows: --library fabric8@8.0.0 --set ttl-ms=4000 --nemesis clock-jump
     note: Unfixed. See [the finding](findings/java-fabric8.md).
   - title: While the client retries a request to a dead API server, the leader ignores its renew deadline
     report: none found
     symptom: [after-failover]
-    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --nemesis kill
-    fixed: --library fabric8@8.0.0 --set request-retries=0 --set ttl-ms=4000 --nemesis kill
+    shows: --library fabric8@8.0.0 --scenario libraries/fabric8/server-restarts.yaml
+    fixed: --library fabric8@8.0.0 --set request-retries=0 --scenario libraries/fabric8/server-restarts.yaml
+    needs: >-
+      three restarts of the server in a row, since the symptom is a race. The episodes have not been tried on this bug, and its
+      runs were judged before there were any
     note: Unfixed. See [the finding](findings/java-fabric8.md). The other side turns the client's retries off.
 not-reproduced:
   - title: A candidate judges expiry by its own lease duration

@@ -22,7 +22,7 @@ bugs:
     symptom: [two-leaders]
     in: { phase: resigning }
     budget: 15
-    shows: --library nacos@3.1.1 --set work-ms=700 --nemesis client-cut
+    shows: --library nacos@3.1.1 --set ttl-ms=3000 --set work-ms=2400 --nemesis client-cut
     note: >
-      In each run a third client won as soon as the first late unlock arrived, before the holder's lock had expired. The defect is
+      The successor must still be at work when the late unlock arrives, so work-ms is near the TTL. The defect is
       in the server, here 3.1.0. By the report, later servers have locks with owners. We have not run one.

@@ -7,7 +7,7 @@ bugs:
     in: { phase: waiting }
     shows: --library python-redis-lock@3.3.1 --set expire=off --set ttl-ms=400 --nemesis slow-reply
     fixed: --library python-redis-lock@3.4.0 --set expire=off --set ttl-ms=400 --nemesis slow-reply
-    note: It needs a scenario, because any later release of the same key wakes the waiter.
+    note: The late reply must come within the second for which 3.4.0 keeps the signal, so the TTL is short.
 causes:
   - anomalies: [unfenced-act]
     faults: [slow-reply]

@@ -41,6 +41,7 @@ bugs:
     in: { phase: leading }
     shows: --library redisson@3.8.0 --set recipe=read-write --nemesis none
     fixed: --library redisson@3.8.1 --set recipe=read-write --nemesis none
+    note: These releases do not start on Java 17. They ran with Java 11 first on the PATH.
 not-reproduced:
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994

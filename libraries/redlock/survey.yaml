@@ -12,8 +12,8 @@ bugs:
     symptom: [late-grant]
     in: { phase: campaigning }
     budget: 10
-    shows: --library redlock@5.0.0-beta.2 --nodes 1 --set renewal=extend --nemesis slow-reply
-    fixed: --library redlock@4.2.0 --nodes 1 --set renewal=extend --nemesis slow-reply
+    shows: --library redlock@5.0.0-beta.2 --set renewal=extend --nemesis slow-reply
+    fixed: --library redlock@4.2.0 --set renewal=extend --nemesis slow-reply
     note: The older release is the sound one. It checks that time is left before it returns a lock, and version 5 dropped that check.
 rarely:
   kill: >-

@@ -6,7 +6,7 @@ const code = (text) => `\`${text}\``;
 /** The anomalies of each of a run's episodes in which the bug could show. */
 const trialsIn = ({ episodes }, { in: { phase, variant } }) =>
   episodes
-    .filter(([, itsPhase, itsVariant]) => (phase ?? itsPhase) === itsPhase && itsVariant.startsWith(variant ?? ''))
+    .filter(([, itsPhase, itsVariant]) => (phase ?? itsPhase) === itsPhase && (variant ?? itsVariant) === itsVariant)
     .map((episode) => episode.slice(3));
 
 /** How often a command showed the symptom: in how many episodes or, for a scenario, in how many runs. */
@@ -60,9 +60,9 @@ The whole default runs were not made.
 A \`--set\` gives the use of the library that has the bug. The runs shared two cores with other work.
 \`npm run survey\` writes this page, and [Findings](findings.md) describes the bugs for which we found no earlier report.
 
-${table([['Library', 'Bug', 'Report', 'Symptom', 'Episodes that show it', 'On the other side'], ...rows])}
+${table([['Library', 'Bug', 'Report', 'Symptom', 'Shown in', 'On the other side'], ...rows])}
 
-## What the episodes lack
+## Bugs that keep a scenario
 
 ${table([['Library', 'Bug', 'Its scenario has'], ...lacks])}
 

@@ -64,10 +64,12 @@ test.concurrent.for([
   ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --shard 4/10'],
   ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --shard 1/10'],
 ])('%s has a bug that %s lacks: %s', slow, async ([faulty, sound, symptom, flags], context) => {
-  const { violations } = await runLibrary(context, faulty, `--nodes 1 ${flags}`);
+  // No server fails here, so a leader needs no long time to notice its loss.
+  const store = '--nodes 1 --set failover-ms=1000';
+  const { violations } = await runLibrary(context, faulty, `${store} ${flags}`);
   const found = violations.find(({ anomaly }) => anomaly === symptom);
   expect(found).toBeDefined();
-  const again = await runLibrary(context, sound, `--nodes 1 --scenario ${found.scenario}`);
+  const again = await runLibrary(context, sound, `${store} --scenario ${found.scenario}`);
   expect(anomaliesOf(again)).not.toContain(symptom);
   expect(again.faults).toBeGreaterThan(0);
 });

@@ -56,7 +56,8 @@ describe('on Redis', async () => {
     expect(await valueAfter(restartUnchanged())).toEqual({ landed: false, value: null });
   });
 
-  test('data-loss on the primary loses writes that WAIT confirmed on both replicas', async () => {
+  // On a busy machine the restart can be so slow that a replica takes over first, and then nothing is lost.
+  test('data-loss on the primary loses writes that WAIT confirmed on both replicas', { retry: 2 }, async () => {
     const request = { backend: 'redis', workload: 'cas', settings: { wait: '2' }, clients: 3, durationSeconds: 6 };
     const [{ record }] = (await runRequest({ ...request, nemesis: ['data-loss'] })).runs;
     expect([record.verdict, record.landed]).toEqual(['violation', { 'data-loss': 1 }]);

@@ -27,7 +27,7 @@ export function expectedMs({ faults, timing }: PaceRequest, keys = Infinity): nu
   }).tasks();
   // Second faults add about a fifth.
   const leases = 1.2 * tasks.reduce((sum, task) => sum + task.leases, 0);
-  const atOnce = Math.min(keys, Math.sqrt(leases), leaseMs < 3000 ? 14 : 24);
+  const atOnce = Math.min(keys, Math.sqrt(leases), leaseMs < 3000 ? 9 : 24);
   const serversMs = faults
     .flatMap(({ parts }) => parts.find(({ nodes }) => nodes) ?? [])
     .reduce((sum, { holdMs }) => sum + holdMs(timing) + timing.electionMs / 2 + 3 * leaseMs, 0);

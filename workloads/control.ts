@@ -35,7 +35,9 @@ export interface RunControl {
   play(faults: readonly PlannedFault[], playing: Playing): Promise<void>;
   /** Settles how many groups of clients the run may have. `asked` is the user's number. */
   limitGroups(asked: number | undefined): number;
-  /** Whether this machine has the memory and the time for one more group. */
+  /** Whether the runner is short of time, so that every client's messages are late. */
+  isBusy(this: void): boolean;
+  /** Whether this machine has the memory for one more group. */
   hasRoom(): boolean;
   /** Starts as many more clients as the run began with. Throws if they do not start. */
   startGroup(): Promise<Client[]>;

@@ -73,7 +73,8 @@ export class Pool {
   }
 
   #isCalm(): boolean {
-    return this.#setting.context.clock.now() - this.#player.judge.stalledAt > this.#setting.leaseMs;
+    const { context, leaseMs } = this.#setting;
+    return !context.control.isBusy() && context.clock.now() - this.#player.judge.stalledAt > leaseMs;
   }
 
   #groupOf(clients: Setting['context']['clients']): Group {

@@ -31,7 +31,8 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
   generator.jump();
   const programs = run.connections.flatMap(({ driver }) => driver.program ?? []);
   const oneLock = programs.some(({ hasOneLock }) => hasOneLock);
-  const hasRoom = testbed.host === 'simulation' ? () => true : watchRoom(programs.length > 0);
+  const room =
+    testbed.host === 'simulation' ? { hasRoom: () => true, isBusy: () => false } : watchRoom(programs.length > 0);
   let earlier = 0;
   return {
     faults: plan.faults,
@@ -71,7 +72,8 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
       if (testbed.host === 'external') note(`Your store gets the requests of ${load}. --set keys=N changes that.`);
       return most;
     },
-    hasRoom: () => hasRoom(run.connections.length / setup.clients),
+    isBusy: room.isBusy,
+    hasRoom: () => room.hasRoom(run.connections.length / setup.clients),
     startGroup: () => run.startGroup(),
     recordOpenStalls: (clients) => run.recordOpenStalls(clients),
     onEvent: (listener) => (run.onEvent = listener),

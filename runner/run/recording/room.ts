@@ -18,22 +18,26 @@ const processorTimes = () =>
   );
 
 /**
- * Returns a function that says whether the machine could carry one more group of clients than it is given. Clients that
+ * Watches whether this process is short of time, and whether there is memory for one more group of clients. Clients that
  * `restartOften` need processors in hand too.
  */
-export function watchRoom(restartOften = false): (groups: number) => boolean {
+export function watchRoom(restartOften = false): { isBusy(this: void): boolean; hasRoom(groups: number): boolean } {
   const availableAtFirst = process.availableMemory();
   let measured = { at: performance.now(), total: performance.eventLoopUtilization(), share: 0 };
   let processors = processorTimes();
-  return (groups) => {
-    if (performance.now() - measured.at > 500) {
+  function isBusy(): boolean {
+    if (performance.now() - measured.at > 250) {
       const before = processors;
       processors = restartOften ? processorTimes() : before;
       const ofMachine = (processors.busy - before.busy) / (processors.all - before.all) || 0;
       const share = Math.max(performance.eventLoopUtilization(measured.total).utilization, ofMachine);
       measured = { at: performance.now(), total: performance.eventLoopUtilization(), share };
     }
+    return measured.share >= busiest;
+  }
+  function hasRoom(groups: number): boolean {
     const taken = availableAtFirst - process.availableMemory();
-    return measured.share < busiest && taken * (1 + 1 / groups) < Math.min(mostBytes, mostShare * availableAtFirst);
-  };
+    return taken * (1 + 1 / groups) < Math.min(mostBytes, mostShare * availableAtFirst);
+  }
+  return { isBusy, hasRoom };
 }

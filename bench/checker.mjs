@@ -1,4 +1,4 @@
-// Measures the checker, and prints the tables of docs/performance.md. Exits 1 if a verdict is wrong.
+// Measures the checker, and prints the tables of docs/results/performance.md. Exits 1 if a verdict is wrong.
 //
 //   checker.mjs [porcupine] [general] [unknowns] [models] [etcd] [reading] [scaling] [cas]
 //               [--seed N] [--seeds N] [--only REGEX] [--logs DIR] [--recordings DIR]

@@ -1,4 +1,4 @@
-// Runs the suite on every store, and writes docs/conformance.json and docs/conformance.md.
+// Runs the suite on every store, and writes docs/results/conformance.json and docs/results/conformance.md.
 //
 //   npm run conformance [-- ID…]     only those stores; the other tables stay as they are
 //   npm run conformance -- --render  no runs: only the page, from the data
@@ -12,7 +12,7 @@ import { judges } from '../../dist/runner/catalogue.js';
 import { page } from './page.mjs';
 import { stores } from './stores.mjs';
 
-const dataFile = 'docs/conformance.json';
+const dataFile = 'docs/results/conformance.json';
 
 /** The command that repeats a run, without the folder that this script chose for it. */
 const commandOf = ({ command }) =>
@@ -67,7 +67,7 @@ function save(fresh = []) {
   const tables = stores.flatMap(({ id }) => known.find((table) => table.id === id) ?? []);
   // A row a line keeps the file, and a change to it, readable.
   writeFileSync(dataFile, `${JSON.stringify(tables).replace(/\{"(id|workload)":/g, '\n$&')}\n`);
-  writeFileSync('docs/conformance.md', page(tables, stores));
+  writeFileSync('docs/results/conformance.md', page(tables, stores));
 }
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { render: { type: 'boolean' } } });

@@ -1,4 +1,4 @@
-// What docs/conformance.md has a table for. Each entry of `runs` is the flags of one `fencepost run`.
+// What docs/results/conformance.md has a table for. Each entry of `runs` is the flags of one `fencepost run`.
 import { execFileSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 
@@ -53,7 +53,7 @@ export const stores = [
   {
     id: 'nacos-java',
     title: 'Nacos 2 through its official Java client',
-    note: 'This is [the Java example](../examples/nacos-java), on `nacos-client` with `publishConfigCas`.',
+    note: 'This is [the Java example](../../examples/nacos-java), on `nacos-client` with `publishConfigCas`.',
     environment() {
       execFileSync('mvn', ['--batch-mode', '--quiet', '--file', 'examples/nacos-java/pom.xml', 'package']);
       return nacos('2')();
@@ -65,7 +65,7 @@ export const stores = [
   {
     id: 'protocols-etcd',
     title: 'Protocols on etcd',
-    note: "These are the five [protocols](protocols.md), then EventMesh's rules as published, and one [bug](bugs.md).",
+    note: "These are the five [protocols](../protocols.md), then EventMesh's rules as published, and one [bug](../bugs.md).",
     runs: [
       ...['assignment', 'deploy-failover', 'view-barrier', 'discovery', 'standby-lock'].map((name) =>
         protocol('etcd', name),

@@ -50,8 +50,8 @@ export function bugsPage(surveys) {
   );
   return `# Bugs in lock libraries
 
-The [episodes](episodes.md) show ${unaided.length} of these ${bugs.length} bugs without a scenario. Each bug is [one command](#commands), and the table
-counts the episodes of that command which showed the bug's *symptom*, an [anomaly](elections.md#guarantees). The *other
+The [episodes](../episodes.md) show ${unaided.length} of these ${bugs.length} bugs without a scenario. Each bug is [one command](#commands), and the table
+counts the episodes of that command which showed the bug's *symptom*, an [anomaly](../elections.md#guarantees). The *other
 side* is a release or a setting without the bug. It may still break in other ways, so some symptoms name the episodes that count.
 
 The commands save time with \`--nemesis\`, which leaves out the default run's episodes of other faults. Where a

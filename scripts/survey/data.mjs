@@ -1,4 +1,4 @@
-// What the survey runs for a library, from its survey.yaml, and what came of it, in docs/libraries/NAME.json.
+// What the survey runs for a library, from its survey.yaml, and what came of it, in docs/results/libraries/NAME.json.
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { z } from 'zod';
@@ -58,7 +58,7 @@ const schema = z.strictObject({
   'not-reproduced': z.array(z.strictObject({ title: z.string(), report: z.string(), why: z.string() })).default([]),
 });
 
-const resultsFile = (name) => join(import.meta.dirname, '../../docs/libraries', `${name}.json`);
+const resultsFile = (name) => join(import.meta.dirname, '../../docs/results/libraries', `${name}.json`);
 
 /** A library's results, as lists by the flags that made them. */
 const readResults = (name) =>

@@ -108,7 +108,7 @@ function sectionOf(survey) {
   const breaks = breaksOf(survey);
   return [
     `## ${library.name}`,
-    `Version ${library.version}: ${library.description}. [The adapter](../libraries/${library.name}).`,
+    `Version ${library.version}: ${library.description}. [The adapter](../../libraries/${library.name}).`,
     ...tables,
     ...(disclaimer ? [`**What its docs disclaim.** ${disclaimer.trim()}`] : []),
     ...causes.flatMap((cause) => causeText(cause, breaks)),
@@ -124,14 +124,14 @@ export function librariesPage(all) {
     .flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results)))
     .flatMap((cell) => cell.runs);
   const plain = runs.filter(({ episodes }) => !episodes).length;
-  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
+  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](../episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
   at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.
 `;
   return `# Which lock can you trust?
 
-Each library's default [recipe](testing-a-library.md#recipes) ran the [\`election\`](elections.md) workload, unmodified, at least once under each
+Each library's default [recipe](../testing-a-library.md#recipes) ran the [\`election\`](../elections.md) workload, unmodified, at least once under each
 fault.
-[Testing a library](testing-a-library.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
+[Testing a library](../testing-a-library.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
 [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
 ${table([head, ...surveys.map(overviewRow)])}
@@ -149,7 +149,7 @@ A few runs are evidence, and not proof. No lease protects against a leader that 
 wakes does not count as two leaders. The explanations below were written by a model, from the runs and the libraries' source.
 
 In the tables, ✓ is held, **✗** is broken, ○ is untested, ? is inconclusive and – is not supported. A cell with several
-runs has the seeds 1, 2 and so on. It is broken if any of them broke, and says how many did unless all did. A [timing](elections.md#timings) is
+runs has the seeds 1, 2 and so on. It is broken if any of them broke, and says how many did unless all did. A [timing](../elections.md#timings) is
 the median in the run that measured it most often. The runs shared two cores with other work, so the worst times are generous.
 
 ${surveys.map(sectionOf).join('\n\n')}

@@ -1,5 +1,5 @@
-// Runs each lock library under each fault, and each known bug's command, and writes docs/libraries.md and
-// docs/library-bugs.md. Every result is saved at once in docs/libraries/NAME.json, so it goes on where it stopped.
+// Runs each lock library under each fault, and each known bug's command, and writes docs/results/libraries.md and
+// docs/results/library-bugs.md. Every result is saved at once in docs/results/libraries/NAME.json, so it goes on where it stopped.
 //
 //   npm run survey -- [NAME...] [--only table|bugs] [--match REGEX] [--jobs 1] [--again] [--seeds 1] [--pages]
 //

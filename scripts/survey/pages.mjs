@@ -8,7 +8,7 @@ import { librariesPage, unexplainedIn } from './libraries-page.mjs';
 /** Writes both pages from the saved results, and names the broken cells that have no cause yet. */
 export async function writePages() {
   const surveys = await Promise.all(libraryNames().map(readSurvey));
-  const docs = join(import.meta.dirname, '../../docs');
+  const docs = join(import.meta.dirname, '../../docs/results');
   replaceFile(join(docs, 'libraries.md'), librariesPage(surveys));
   replaceFile(join(docs, 'library-bugs.md'), bugsPage(surveys));
   for (const cell of surveys.flatMap(unexplainedIn)) console.error(`No cause is given for ${cell}`);

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Jiti, JitiOptions } from 'jiti';
@@ -8,8 +9,9 @@ import { describeValue } from './describe.ts';
 
 type Exports = Record<string, unknown>;
 
-async function loader(options?: JitiOptions): Promise<Jiti> {
-  const { createJiti } = await import('jiti');
+function loader(options?: JitiOptions): Jiti {
+  // Every client's process loads it, and `import` would first scan all of it for its exports.
+  const { createJiti } = createRequire(import.meta.url)('jiti') as typeof import('jiti');
   const alias = { fencepost: fileURLToPath(new URL('../index.js', import.meta.url)) };
   return createJiti(import.meta.url, { alias, fsCache: false, ...options });
 }
@@ -18,8 +20,8 @@ async function loader(options?: JitiOptions): Promise<Jiti> {
 export type Compiled = Map<string, string>;
 
 /** A loader that compiles only what `compiled` lacks, and adds that. */
-async function cachingLoader(compiled: Compiled, options?: JitiOptions): Promise<Jiti> {
-  const compiler = await loader();
+function cachingLoader(compiled: Compiled, options?: JitiOptions): Jiti {
+  const compiler = loader();
   return loader({
     ...options,
     transform(source) {
@@ -37,7 +39,7 @@ async function cachingLoader(compiled: Compiled, options?: JitiOptions): Promise
  * where the command comes from `npx` and nothing is installed.
  */
 export async function loadModule(path: string, compiled: Compiled = new Map()): Promise<Exports> {
-  return (await cachingLoader(compiled)).import(resolve(path));
+  return cachingLoader(compiled).import(resolve(path));
 }
 
 function factoryIn(exports: Exports, path: string): AdapterFactory {
@@ -55,7 +57,7 @@ export const loadFactory = async (path: string, compiled?: Compiled): Promise<Ad
  * The module is compiled and its packages are loaded here, so that the function waits for no input or output.
  */
 export async function factoryCopies(path: string): Promise<() => Promise<AdapterFactory>> {
-  const jiti = await cachingLoader(new Map(), { moduleCache: false });
+  const jiti = cachingLoader(new Map(), { moduleCache: false });
   const source = readFileSync(path, 'utf8');
   const evaluation = { filename: resolve(path), async: true, forceTranspile: true };
   const copy = async () => factoryIn((await jiti.evalModule(source, { ...evaluation })) as Exports, path);

@@ -33,6 +33,8 @@ export interface RunControl {
   strikesServers(this: void, fault: PlannedFault): boolean;
   /** Returns when all are healed and the cluster is whole again. If that fails, the context's `healed` aborts. */
   play(faults: readonly PlannedFault[], playing: Playing): Promise<void>;
+  /** Keeps the run from passing, because something that the user asked for did not happen. */
+  missed(reason: string): void;
   /** Settles how many groups of clients the run may have. `asked` is the user's number. */
   limitGroups(asked: number | undefined): number;
   /** Whether the runner is short of time, so that every client's messages are late. */

@@ -28,7 +28,13 @@ const clock: AdapterClock = {
 
 const served = { start, setClockOffset: (offsetMs: number) => void (clockOffsetMs = Math.round(offsetMs)) };
 const socket = new Socket({ fd: 3 });
-const end = new ProtocolEnd((line) => socket.write(line), served);
+/** The replies that are ready at one moment go out in one write, which spares the runner a read for each. */
+function write(line: string): void {
+  socket.cork();
+  socket.write(line);
+  queueMicrotask(() => process.nextTick(() => socket.uncork()));
+}
+const end = new ProtocolEnd(write, served);
 const malfunction = (what: string): void => end.channel.tell('malfunction', what);
 
 /** The answer is checked here, since JSON would turn some wrong ones into right ones. A wrong one gets no reply. */

@@ -1,12 +1,15 @@
-/** How often a process is asked. Dozens run at once under a long TTL, where only a longer stall can matter. */
-export const pingIntervalFor = (ttlMs: number): number => Math.max(20, ttlMs / 100);
+import { Delays, shortestStallMs } from './delays.ts';
 
-/** Shorter delays are the ordinary scheduling of a busy machine. */
-export const shortestStallMs = 50;
+/** How often a process is asked while it owes an answer. Under a long TTL, only a longer stall can matter. */
+export const pingIntervalFor = (ttlMs: number): number => Math.max(20, ttlMs / 100);
+/** Dozens run at once, so one that only waits for a lock or for its next call is asked after so many intervals. */
+const idleIntervals = 5;
 
 export interface ProbeTarget {
   /** Sends a message that the process answers at once. */
   ping(): Promise<unknown>;
+  /** Whether it has an open call that need not wait for a lock. */
+  owesAnswer(): boolean;
   /** The process stalled at some time in the last `ms`. */
   stalled(ms: number): void;
   /** It has been silent for the whole limit, pauses aside. */
@@ -24,21 +27,34 @@ export class StallProbe {
   #heardAt = performance.now();
   /** Since when an answer has been due. */
   #dueSince: number | undefined;
-  #silentTicks = 0;
+  /** Since the last ping. */
+  #ticks = 0;
+  readonly #delays = new Delays();
 
   constructor(target: ProbeTarget, everyMs: number, limitMs: number) {
     this.#target = target;
-    const answered = (): void => {
-      this.#dueSince = undefined;
-      this.#silentTicks = 0;
-    };
     // It counts ticks and not the time, so that a stall of the runner is not held against the process.
     this.#timer = setInterval(() => {
+      this.#ticks++;
       if (this.#dueSince === undefined) {
-        this.#dueSince = performance.now();
-        target.ping().then(answered, answered);
-      } else if (!this.paused && ++this.#silentTicks * everyMs > limitMs) target.blocked();
+        if (this.#ticks >= idleIntervals || target.owesAnswer()) this.ping();
+      } else if (this.paused) this.#ticks--;
+      else if (this.#ticks * everyMs > limitMs) target.blocked();
     }, everyMs).unref();
+  }
+
+  /** Call it with each other message to the process. Sent together, the two cost little more than one. */
+  ping(): void {
+    if (this.#dueSince !== undefined) return;
+    this.#dueSince = performance.now();
+    this.#ticks = 0;
+    const answered = (): void => {
+      const now = performance.now();
+      const ms = this.#dueSince === undefined ? undefined : this.#delays.add(now - this.#dueSince, now);
+      if (ms !== undefined) this.#target.stalled(ms);
+      this.#dueSince = undefined;
+    };
+    this.#target.ping().then(answered, answered);
   }
 
   /** Call it before each message of the process is handled, so that a stall is on record before any later answer. */

@@ -69,9 +69,15 @@ export function stdioProcess(
   { input, output, served }: Wiring = { input: tree.leader.stdin, output: tree.leader.stdout },
 ): Instance<unknown> & { channel: RequestChannel } {
   const { leader } = tree;
-  const client = new StdioClient((line) => input.write(line), events, served);
-  const { channel } = client.end;
   let probe: StallProbe | undefined;
+  function write(line: string): void {
+    input.cork();
+    input.write(line);
+    probe?.ping();
+    input.uncork();
+  }
+  const client = new StdioClient(write, events, served);
+  const { channel } = client.end;
   let errorOutput = '';
   let disposed = false;
   let linesHeard = 0;
@@ -107,7 +113,9 @@ export function stdioProcess(
     const silent = `answered nothing for ${hangMs / 1000} s`;
     const blocked = () => events.malfunction(`${silent} ${client.during}; it must not block while a call is open`);
     // The call with the id 0 was `start`, so there is nothing to cancel.
-    probe = new StallProbe({ ping: () => channel.call('cancel', 0), stalled, blocked }, pingIntervalFor(ttlMs), hangMs);
+    const ping = () => channel.call('cancel', 0);
+    const owesAnswer = () => [...channel.open.values()].some(({ method }) => method !== 'campaign');
+    probe = new StallProbe({ ping, owesAnswer, stalled, blocked }, pingIntervalFor(ttlMs), hangMs);
     return store;
   }
 

@@ -5,7 +5,7 @@ import type { Heal } from '../../nemesis/cluster.ts';
 import type { Life } from '../checked.ts';
 import { describeValue, messageOf } from '../describe.ts';
 import { Pause } from '../pause.ts';
-import { shortestStallMs } from '../process/stall-probe.ts';
+import { Delays, shortestStallMs } from '../process/delays.ts';
 import type { PatternName } from './file.ts';
 import { latenessOf } from './lateness.ts';
 import { readOutput, Tail } from './output.ts';
@@ -43,6 +43,7 @@ export class Copy {
   readonly #setting: CopySetting;
   readonly #stopped = new AbortController();
   readonly #paused = new Pause();
+  readonly #delays = new Delays();
   readonly #changes = new EventEmitter();
   #job: Job | undefined;
   #question: Question | undefined;
@@ -82,8 +83,8 @@ export class Copy {
   }
 
   reportStall(): void {
-    const ms = this.#job?.starvedMs?.() ?? 0;
-    if (ms >= shortestStallMs) this.#setting.life.stalled?.(ms);
+    const ms = this.#delays.add(this.#job?.starvedMs?.() ?? 0, performance.now());
+    if (ms !== undefined) this.#setting.life.stalled?.(ms);
   }
 
   /** What its lines and its `leads` command say now. */
@@ -168,6 +169,7 @@ export class Copy {
   }
 
   #end(): void {
+    if (this.#job) this.#setting.life.report({ f: 'copy', key: this.key, value: { state: 'signalled' } });
     this.#stopped.abort();
     this.#changes.emit('change');
   }

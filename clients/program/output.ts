@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { mask } from '../../secrets/mask.ts';
-import { shortestStallMs } from '../process/stall-probe.ts';
+import { shortestStallMs } from '../process/delays.ts';
 
 /** In characters. The rest of a longer line is dropped. */
 const longestLine = 65_536;

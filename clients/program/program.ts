@@ -11,7 +11,7 @@ export interface LineReader {
 
 /** What a copy did besides winning and losing. `key` is the one that it campaigns for. */
 export type ProgramEvent = { key: string } & (
-  | { f: 'copy'; value: { state: 'starting' | 'running' | 'exited'; how?: string; terms?: false } }
+  | { f: 'copy'; value: { state: 'starting' | 'running' | 'signalled' | 'exited'; how?: string; terms?: false } }
   | { f: 'work' | 'late'; value: { ms?: number; text?: string } }
 );
 

@@ -2,8 +2,8 @@ import { uniformInt } from 'pure-rand/distribution/uniformInt';
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
 import { z } from 'zod';
 import { type Fault, onClients, onMessage } from '../fault.ts';
-import { isRequestAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
+import type { Place } from '../trigger.ts';
 
 /** One request in so many is very late. */
 const lateOdds = 12;
@@ -22,6 +22,12 @@ function unevenDelays(ttlMs: number, seed: number): Rule {
   };
 }
 
+/** Holds the place's request. Without a request, it holds any. */
+const holdingRequest =
+  ({ request }: Place): Rule =>
+  ({ kind, number }) =>
+    kind === 'request' && (!request || number === request.number) ? Infinity : 0;
+
 /** Makes the network between clients and servers slow and uneven. */
 export const latency: Fault<z.infer<typeof parameters>> = {
   name: 'latency',
@@ -32,6 +38,6 @@ export const latency: Fault<z.infer<typeof parameters>> = {
   draw: ({ pick }) => ({ seed: pick }),
   aim: (strike, { seed = 0 }) =>
     strike.place
-      ? onMessage(strike, 'request', 'was late', (message) => (isRequestAt(strike.place!, message) ? Infinity : 0))
+      ? onMessage(strike, 'request', 'was late', holdingRequest(strike.place))
       : onClients(strike, 'began to see uneven delays', ({ link }) => link.apply(unevenDelays(strike.ttlMs, seed++))),
 };

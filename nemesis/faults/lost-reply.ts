@@ -1,5 +1,4 @@
 import { type Fault, onClients, onMessage } from '../fault.ts';
-import { isReplyAt } from '../place.ts';
 import type { Rule } from '../rule.ts';
 import type { Place } from '../trigger.ts';
 
@@ -16,9 +15,13 @@ export function losingReplies(): Rule {
   };
 }
 
-function losingOneReply(place: Place): Rule {
+/** Loses what the server sends after the place's request, on its connection. Without a request, any will do. */
+function losingOneReply({ request }: Place): Rule {
   let lost = 0;
-  return (message) => (message.kind !== 'close' && isReplyAt(place, message) && lost++ === 0 ? 'lose' : 0);
+  return ({ kind, direction, connection, number }) => {
+    const follows = !request || (connection === request.connection && number >= request.number);
+    return kind !== 'close' && direction === 'to-client' && follows && lost++ === 0 ? 'lose' : 0;
+  };
 }
 
 /** Loses replies to requests that the server has applied, which exposes a client that silently retries. */

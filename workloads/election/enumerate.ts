@@ -19,7 +19,18 @@ export interface Task {
   followed?: boolean;
   /** Whether its term goes on until no other episode is left to start. */
   wholeRun?: boolean;
+  warmsUp?: boolean;
 }
+
+export const warmUp: Task = {
+  scripts: [{ phase: 'resigning' }],
+  faults: [],
+  nemesis: 'none',
+  variant: '',
+  rank: 0,
+  leases: 0,
+  warmsUp: true,
+};
 
 interface Variant {
   name: string;

@@ -1,10 +1,13 @@
 // What follows an episode that did not simply pass: repeating it, confirming its violation, and shortening its fault.
-import type { Task } from './enumerate.ts';
+import { type Task, warmUp } from './enumerate.ts';
 import type { Group } from './member.ts';
 import type { Occasion, Played, Player } from './player.ts';
 import type { Setting } from './setting.ts';
+import type { Throttle } from './throttle.ts';
 
-const mostRepeats = { doubtful: 3, unfinished: 2, missed: 2 };
+const mostRepeats = { doubtful: 4, unfinished: 2, missed: 2 };
+/** The share of the usual number of episodes that may run during the first repeats after a stall. Later ones run alone. */
+const quietShares = [0.75, 0.3];
 /** Each halves what is unknown of the shortest fault. A fault of servers takes far longer to try. */
 const bisections = { ofClients: 3, ofServers: 2 };
 /** A fault of fewer leases than this is a single event, with no length to speak of. */
@@ -12,39 +15,69 @@ const momentary = 0.3;
 
 export class Investigator {
   readonly #player: Player;
+  readonly #throttle: Throttle;
   readonly #setting: Setting;
   /** The kinds of violation that have been seen, alone and with the faults of their episodes. */
   readonly #seen = new Set<string>();
   /** The episode that each group played last. */
   readonly #previous = new Map<Group, Played>();
+  /** Whether a doubt has outlasted all its repeats. The run cannot pass then, so further doubts get only one. */
+  #keepsStalling = false;
 
-  constructor(player: Player, setting: Setting) {
+  constructor(player: Player, throttle: Throttle, setting: Setting) {
     this.#player = player;
+    this.#throttle = throttle;
     this.#setting = setting;
   }
 
-  /** Plays a task, and again on the same clients while its outcome is open. Returns the last play of each script. */
+  /** Gives each client one brief term. Returns whether any of them won. */
+  async warmUp(group: Group): Promise<boolean> {
+    const [{ episode }] = await this.settle(warmUp, [group], { purpose: 'warm-up' });
+    return episode.election.candidates.some(({ wins }) => wins > 0);
+  }
+
+  /**
+   * Plays a task, and again on the same clients while its outcome is open. Returns the most telling play of each script.
+   */
   async settle(task: Task, groups: readonly Group[], occasion: Occasion): Promise<Played[]> {
     const firsts = await this.#player.play(task, groups, occasion);
-    const lasts = [...firsts];
+    const plays = firsts.map((first) => [first]);
     for (let repeats = 0; !this.#setting.context.healed.aborted; repeats++) {
-      const open = [...lasts.keys()].filter((at) => {
-        // A repeat that stalled clears no doubt.
-        const { outcome, stalled } = lasts[at];
-        const now = outcome === 'passed' && stalled && firsts[at].outcome === 'doubtful' ? 'doubtful' : outcome;
-        return now !== 'passed' && now !== 'broken' && repeats < mostRepeats[now];
-      });
+      const reasons = plays.map((ofScript) => this.#whyOpen(ofScript));
+      this.#keepsStalling ||= repeats >= mostRepeats.doubtful && reasons.includes('doubtful');
+      const most = { ...mostRepeats, ...(this.#keepsStalling && { doubtful: 1 }) };
+      const open = [...reasons.keys()].filter((at) => reasons[at] && repeats < most[reasons[at]]);
       if (open.length === 0) break;
       const again = { ...firsts[0].task, scripts: open.map((at) => firsts[0].task.scripts[at]) };
-      const of = open.map((at) => occasion.of?.[at] ?? firsts[at].key);
-      const played = await this.#player.play(
-        again,
-        open.map((at) => groups[at]),
-        { purpose: 'repeat', of },
+      const needsQuiet = !this.#keepsStalling && open.some((at) => plays[at].at(-1)!.stalled);
+      const atOnce = needsQuiet
+        ? Math.max(1, Math.floor((quietShares.at(repeats) ?? 0) * this.#throttle.limit))
+        : Infinity;
+      const played = await this.#throttle.among(groups[0], atOnce, () =>
+        this.#player.play(
+          again,
+          open.map((at) => groups[at]),
+          { purpose: 'repeat', of: open.map((at) => firsts[at].key) },
+        ),
       );
-      for (const [position, at] of open.entries()) lasts[at] = { ...played[position], task: firsts[0].task };
+      for (const [position, at] of open.entries()) plays[at].push({ ...played[position], task: firsts[0].task });
     }
-    return lasts;
+    return plays.map(
+      (ofScript) =>
+        ofScript.find(({ outcome }) => outcome === 'broken') ??
+        ofScript.find(({ outcome }) => outcome === 'passed') ??
+        ofScript.at(-1)!,
+    );
+  }
+
+  #whyOpen(plays: readonly Played[]): keyof typeof mostRepeats | undefined {
+    const { outcome, stalled, faults, task } = plays.at(-1)!;
+    const isCertain = (kind: string): boolean =>
+      this.#seen.has(`${kind} ${faults.join()}`) || plays.some(({ kinds }) => kinds.includes(kind));
+    const hasDoubt = plays.some(({ doubtfulKinds = [] }) => !doubtfulKinds.every(isCertain));
+    const isIncomplete = outcome === 'missed' || outcome === 'unfinished';
+    if (hasDoubt && (stalled || isIncomplete)) return 'doubtful';
+    return isIncomplete && !task.warmsUp ? outcome : undefined;
   }
 
   /** While `hasTime`, finds out what each new kind of violation among these needs. */
@@ -66,11 +99,11 @@ export class Investigator {
     const shows = (again: readonly Played[]): boolean =>
       again.some(({ outcome, kinds }) => outcome === 'broken' && kinds.includes((newKinds[0] ?? newCauses[0]).kind));
     await this.refresh(groups);
-    const recurs = shows(await this.#player.play(task, groups, { purpose: 'confirm', of }));
+    const recurs = shows(await this.settle(task, groups, { purpose: 'confirm', of }));
     if (!recurs && earlier && !earlier.task.wholeRun && goOn()) {
       await this.refresh(groups);
-      await this.#player.play(earlier.task, groups, { purpose: 'confirm', of: [earlier.of ?? earlier.key] });
-      await this.#player.play(task, groups, { purpose: 'confirm', of, after: earlier });
+      await this.settle(earlier.task, groups, { purpose: 'confirm', of: [earlier.of ?? earlier.key] });
+      await this.settle(task, groups, { purpose: 'confirm', of, after: earlier });
     }
 
     if (!recurs || newKinds.length === 0 || faultMs < momentary * this.#setting.leaseMs) return;
@@ -79,7 +112,7 @@ export class Investigator {
     for (let step = 0; step < steps && goOn(); step++) {
       const ms = Math.round((harmlessMs + harmfulMs) / 2);
       const faults = task.faults.with(-1, { ...task.faults.at(-1)!, hold: `${ms}ms`, until: undefined });
-      if (shows(await this.#player.play({ ...task, faults }, groups, { purpose: 'shorten', of }))) harmfulMs = ms;
+      if (shows(await this.settle({ ...task, faults }, groups, { purpose: 'shorten', of }))) harmfulMs = ms;
       else harmlessMs = ms;
     }
   }
@@ -87,6 +120,6 @@ export class Investigator {
   /** Gives the groups new processes, as at the start of a run. */
   async refresh(groups: readonly Group[]): Promise<void> {
     for (const member of groups.flat()) await member.restart();
-    await Promise.all(groups.map((group) => this.#player.warmUp(group)));
+    await Promise.all(groups.map((group) => this.warmUp(group)));
   }
 }

@@ -1,4 +1,6 @@
 import { election } from '../../checker/guarantees/election/judge.ts';
+import { amountToStalling } from '../../checker/guarantees/election/terms/stalls.ts';
+import type { TimeSpan } from '../../checker/guarantees/election/terms/time-spans.ts';
 import type { Event } from '../../checker/history/history.ts';
 import { Pairing } from '../../checker/history/pairing.ts';
 import { fieldsOf } from '../../checker/history/values.ts';
@@ -10,18 +12,25 @@ import type { Setting } from './setting.ts';
  * The verdict comes from the whole history afterwards.
  */
 export class LiveJudge {
-  /** When the last stall of the runner or the store ended that could have cost a lease. */
-  stalledAt = -Infinity;
   readonly #setting: Setting;
   readonly #ofKey = new Map<unknown, Event[]>();
   /** The marks and the stalls, each with the clients that it touched unless that is all of them. */
   readonly #disturbances: { events: Event[]; clients?: readonly unknown[] }[] = [];
   /** `bounds`, and the episodes from which the judge learns the lock's pace. */
   readonly #always: Event[] = [];
+  /** The latest stalls of the runner and the store, in milliseconds. */
+  #stalls: TimeSpan[] = [];
 
   constructor(setting: Setting) {
     this.#setting = setting;
     setting.context.control.onEvent((event) => this.#add(event));
+  }
+
+  /** Whether the runner or the store has stalled for so much of the last lease that a repeat would have proved nothing. */
+  get isStalling(): boolean {
+    const { leaseMs, context } = this.#setting;
+    this.#stalls = this.#stalls.filter(({ to }) => to > context.clock.now() - leaseMs);
+    return amountToStalling(this.#stalls, leaseMs);
   }
 
   /** Call it before the episode's first event. */
@@ -78,7 +87,8 @@ export class LiveJudge {
     else if (f === 'stall') {
       const { client, ms } = fieldsOf(value);
       this.#disturbances.push({ events: [event], clients: client === undefined ? undefined : [client] });
-      if (client === undefined && (ms as number) > 0.2 * this.#setting.leaseMs) this.stalledAt = event.time! / 1e6;
+      const to = event.time! / 1e6;
+      if (client === undefined) this.#stalls.push({ from: to - (ms as number), to });
     } else this.#ofKey.get(key)?.push(event);
   }
 }

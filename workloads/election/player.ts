@@ -30,14 +30,8 @@ export interface Played extends EpisodeResult {
   faultMs: number;
 }
 
-const warmUp: Task = {
-  scripts: [{ phase: 'resigning' }],
-  faults: [],
-  nemesis: 'none',
-  variant: '',
-  rank: 0,
-  leases: 0,
-};
+/** A term for the whole run ends by then, so that the crash which waits an hour for its end still comes. */
+const longestTermMs = 50 * 60_000;
 
 /** As the saved history will have it, without the fields that are undefined. */
 const asValue = (fields: object): Value => JSON.parse(JSON.stringify(fields)) as Value;
@@ -72,26 +66,21 @@ export class Player {
     return slot(this.#learned, `${victim} ${modes?.[0]}`, () => new Learned());
   }
 
-  /** Returns whether any of its clients won. */
-  async warmUp(group: Group): Promise<boolean> {
-    for (let occasion: Occasion = { purpose: 'warm-up' }, tries = 1; ; tries++) {
-      const episode = this.#begin(warmUp, 0, group, occasion);
-      await episode.warmUp();
-      const { key, outcome, stalled } = await this.#end(episode, warmUp, occasion);
-      const isOpen = outcome === 'doubtful' || (tries > 1 && stalled);
-      if (!isOpen || tries > 3) return episode.election.candidates.some(({ wins }) => wins > 0);
-      occasion = { purpose: 'repeat', of: occasion.of ?? [key] };
-    }
-  }
-
   /** Each of the task's scripts gets one of the groups. */
   async play(task: Task, groups: readonly Group[], occasion: Occasion): Promise<Played[]> {
     const { context } = this.#setting;
     const episodes = task.scripts.map((_, at) => this.#begin(task, at, groups[at], occasion));
     const [{ election, takenOver, rivalsStarted, victim }] = episodes;
+    if (task.warmsUp) {
+      const [episode] = episodes;
+      await episode.warmUp();
+      return [{ ...(await this.#end(episode, task, occasion)), task, episode, faultMs: 0 }];
+    }
     const beganAt = election.now;
     // A term for the whole run is over once it is lost. Its repeats and its scenario get a little longer than it had.
-    const termMayEnd = occasion.termMayEnd && (() => victim.losses > 0 || occasion.termMayEnd!());
+    const termMayEnd =
+      occasion.termMayEnd &&
+      (() => victim.losses > 0 || election.now - beganAt > longestTermMs || occasion.termMayEnd!());
     const unprepared = new AbortController();
     const prepared = Promise.all(episodes.map((episode) => episode.prepare(termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();

@@ -1,46 +1,51 @@
 import { type Group, Member } from './member.ts';
-import type { Player } from './player.ts';
 import type { Setting } from './setting.ts';
+import type { Throttle } from './throttle.ts';
 
 /** The episodes that are left to run. */
 export interface Backlog {
   /** About how many leases they would take on one group. */
   leasesLeft(): number;
+  /** Gives each client of a group one brief term. Returns whether any of them won. */
+  warmUp(group: Group): Promise<boolean>;
   /** Plays episodes on a group until none is left. */
   work(group: Group): Promise<void>;
 }
 
-/** A run has so many clients if it can use them, however busy the machine is. */
-const fewClients = 12;
+/** A run has so many groups if it can use them, however busy the machine is. */
+const fewGroups = 4;
 /** A group must save this long, half a lease, and the time that it takes to start. */
 const leastSavedMs = 1000;
 
 /** The groups of a run. It starts more of them for as long as that saves time, and the machine carries them. */
 export class Pool {
   readonly groups: Group[] = [];
-  readonly #player: Player;
+  readonly #backlog: Backlog;
+  readonly #throttle: Throttle;
   readonly #setting: Setting;
   #most: number;
   /** How long the last group took to start. */
   #startMs = 0;
 
-  constructor(player: Player, setting: Setting) {
-    this.#player = player;
+  constructor(backlog: Backlog, throttle: Throttle, setting: Setting) {
+    this.#backlog = backlog;
+    this.#throttle = throttle;
     this.#setting = setting;
     this.#most = setting.context.control.limitGroups(setting.options.keys);
   }
 
   /** Puts the clients that the run began with to work, and further groups too. Returns `false` if none of the first can win. */
-  async run(backlog: Backlog): Promise<boolean> {
+  async run(): Promise<boolean> {
+    const backlog = this.#backlog;
     const { clients, clock, control, healed } = this.#setting.context;
     const done = new AbortController();
     const over = AbortSignal.any([done.signal, healed]);
     const first = this.#groupOf(clients);
-    if (!(await this.#player.warmUp(first))) return false;
+    if (!(await backlog.warmUp(first))) return false;
     this.groups.push(first);
     const working = [backlog.work(first).finally(() => done.abort())];
     for (let started = 1; !over.aborted;) {
-      if (!this.#wantsMore(started, backlog)) {
+      if (!this.#wantsMore(started)) {
         await clock.sleep(100, over);
         continue;
       }
@@ -63,29 +68,15 @@ export class Pool {
     }
   }
 
-  /** Call it between episodes. While the machine stalls, all but a few groups rest, for as long as there is work. */
-  async restIfBusy(group: Group, hasWork: () => boolean): Promise<void> {
-    const { context, leaseMs } = this.#setting;
-    const { clock, healed, control } = context;
-    if (this.groups.indexOf(group) * group.length < fewClients) return;
-    // They come back at different times, so that their first requests do not stall it again.
-    while (!this.#isCalm() && hasWork() && !healed.aborted) await clock.sleep(leaseMs * control.random(), healed);
-  }
-
-  #isCalm(): boolean {
-    const { context, leaseMs } = this.#setting;
-    return !context.control.isBusy() && context.clock.now() - this.#player.judge.stalledAt > leaseMs;
-  }
-
   #groupOf(clients: Setting['context']['clients']): Group {
     return clients.map((client) => new Member(client, this.#setting.context.healed));
   }
 
-  #wantsMore(started: number, backlog: Backlog): boolean {
+  #wantsMore(started: number): boolean {
     const { context, leaseMs } = this.#setting;
-    const savedMs = (backlog.leasesLeft() * leaseMs) / (started * (started + 1));
+    const savedMs = (this.#backlog.leasesLeft() * leaseMs) / (started * (started + 1));
     if (started >= this.#most || savedMs < Math.max(this.#startMs, leastSavedMs, leaseMs / 2)) return false;
-    return started * context.clients.length < fewClients || (this.#isCalm() && context.control.hasRoom());
+    return started < fewGroups || (!this.#throttle.isHoldingBack && context.control.hasRoom());
   }
 
   async #start(running: number): Promise<Group | undefined> {
@@ -105,7 +96,7 @@ export class Pool {
 
   /** A group in which nobody can win, as when the store takes no more connections, gets no episodes. */
   async #admit(group: Group): Promise<boolean> {
-    const works = await this.#player.warmUp(group);
+    const works = await this.#backlog.warmUp(group);
     if (works) this.groups.push(group);
     else this.#most = this.groups.length;
     return works;

@@ -6,7 +6,6 @@ export class TaskQueue {
   #tasks: Task[] = [];
   readonly #required = new Set<Task>();
   #playing = 0;
-  #closed = false;
   #idle: (() => void)[] = [];
 
   /** `leasesLeft` says how much of the budget is left. */
@@ -31,32 +30,24 @@ export class TaskQueue {
     this.#wake();
   }
 
-  /**
-   * Returns the next task, or nothing once there will be none. Call `done` after playing it. A term that lasts for the
-   * whole run waits for the others, unless they `haveOtherGroups`.
-   */
-  async take(haveOtherGroups: () => boolean): Promise<Task | undefined> {
-    while (!this.#closed) {
-      const tasks = this.#affordable();
-      const task = tasks.find(({ wholeRun }) => !wholeRun || haveOtherGroups()) ?? tasks.at(0);
-      if (task) {
-        this.#tasks.splice(this.#tasks.indexOf(task), 1);
-        this.#playing++;
-        return task;
-      }
-      if (this.#playing === 0) break;
-      await new Promise<void>((resolve) => this.#idle.push(resolve));
-    }
-    return undefined;
+  /** Waits until there is a task. Returns `false` once there will be none. */
+  async hasMore(): Promise<boolean> {
+    while (this.isEmpty && this.#playing > 0) await new Promise<void>((resolve) => this.#idle.push(resolve));
+    return !this.isEmpty;
+  }
+
+  /** Call `done` after playing it. A term that lasts for the whole run waits for the others, unless they `haveOtherGroups`. */
+  take(haveOtherGroups: boolean): Task | undefined {
+    const tasks = this.#affordable();
+    const task = tasks.find(({ wholeRun }) => !wholeRun || haveOtherGroups) ?? tasks.at(0);
+    if (!task) return undefined;
+    this.#tasks.splice(this.#tasks.indexOf(task), 1);
+    this.#playing++;
+    return task;
   }
 
   done(): void {
     this.#playing--;
-    this.#wake();
-  }
-
-  close(): void {
-    this.#closed = true;
     this.#wake();
   }
 

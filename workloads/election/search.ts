@@ -12,6 +12,7 @@ import { type Backlog, Pool } from './pool.ts';
 import { TaskQueue } from './queue.ts';
 import type { SearchSteps } from './script.ts';
 import type { Setting } from './setting.ts';
+import { Throttle } from './throttle.ts';
 
 /** A kind of client in one mode. Each has requests of its own, so each is learned and tried by itself. */
 interface Victim {
@@ -26,6 +27,7 @@ export class EpisodeSearch implements Backlog {
   readonly #steps: SearchSteps;
   readonly #player: Player;
   readonly #investigator: Investigator;
+  readonly #throttle: Throttle;
   readonly #pool: Pool;
   readonly #queue: TaskQueue;
   readonly #ofClients: string[];
@@ -40,6 +42,8 @@ export class EpisodeSearch implements Backlog {
   #guessedLeases = 0;
   /** The longest that it took to bring a client into a phase, in leases. */
   #opening = 0;
+  /** Whether each episode of a scenario, and each pair of faults that the user named, has run. */
+  readonly #asked = new Map<string, boolean>();
   #counts = { planned: 0, played: 0, broken: 0 };
 
   constructor(setting: Setting, plan: SearchSteps | Task[]) {
@@ -50,8 +54,9 @@ export class EpisodeSearch implements Backlog {
     this.#steps = steps;
     this.#given = given;
     this.#player = new Player(setting);
-    this.#investigator = new Investigator(this.#player, setting);
-    this.#pool = new Pool(this.#player, setting);
+    this.#throttle = new Throttle(clock, () => !control.isBusy() && !this.#player.judge.isStalling);
+    this.#investigator = new Investigator(this.#player, this.#throttle, setting);
+    this.#pool = new Pool(this, this.#throttle, setting);
     this.#ofServers = faults.filter(control.strikesServers);
     this.#ofClients = faults.filter((fault) => !control.strikesServers(fault)).map(({ fault }) => fault);
     this.#queue = new TaskQueue(() => (this.#deadline - clock.now()) / setting.leaseMs);
@@ -74,9 +79,10 @@ export class EpisodeSearch implements Backlog {
     );
     if (control.programs?.oneLock) control.note(this.#aboutOneLock());
     control.progress("learning the lock's requests");
-    if (!(await this.#pool.run(this))) return this.#counts.planned;
+    if (!(await this.#pool.run())) return this.#counts.planned;
     if (this.#given) await this.#playGiven(this.#given);
     for (const fault of this.#ofServers) await this.#playOnServers(fault);
+    for (const [name, ran] of this.#asked) if (!ran) control.missed(`${name} did not run, since a fault never landed`);
     return this.#counts.planned;
   }
 
@@ -90,29 +96,35 @@ export class EpisodeSearch implements Backlog {
     );
   }
 
+  warmUp(group: Group): Promise<boolean> {
+    return this.#throttle.among(group, Infinity, () => this.#investigator.warmUp(group));
+  }
+
   async work(group: Group): Promise<void> {
-    const { healed, clock } = this.#setting.context;
-    const queue = this.#queue;
+    const { healed } = this.#setting.context;
+    while (!healed.aborted && (await this.#queue.hasMore())) {
+      await this.#throttle.enter(group);
+      const task = healed.aborted ? undefined : this.#queue.take(this.#pool.groups.length > this.#victims.length);
+      // It ends only after the others, so none of them may wait for it.
+      if (task?.wholeRun) this.#throttle.leave(group);
+      if (task) await this.#play(task, group).finally(() => this.#queue.done());
+      this.#throttle.leave(group);
+    }
+  }
+
+  async #play(task: Task, group: Group): Promise<void> {
+    const { clock } = this.#setting.context;
     const termMayEnd = (): boolean =>
       this.#fillsBudget
         ? clock.now() >= this.#deadline - this.#setting.leaseMs
-        : queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
-    for (; ; queue.done()) {
-      await this.#pool.restIfBusy(group, () => !queue.isEmpty);
-      const task = await queue.take(() => this.#pool.groups.length > this.#victims.length);
-      if (!task || healed.aborted) break;
-      const lesson = this.#learning.find((one) => one.task === task);
-      const occasion = {
-        purpose: lesson ? 'learn' : 'try',
-        termMayEnd: task.wholeRun ? termMayEnd : undefined,
-      } as const;
-      const played = await this.#investigator.settle(task, [group], occasion);
-      this.#count(played);
-      if (lesson) this.#learn(played[0], lesson);
-      else this.#follow(played[0]);
-      await this.#investigator.lookInto(played, [group], () => !this.#given && clock.now() < this.#deadline);
-    }
-    queue.close();
+        : this.#queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
+    const lesson = this.#learning.find((one) => one.task === task);
+    const occasion = { purpose: lesson ? 'learn' : 'try', termMayEnd: task.wholeRun ? termMayEnd : undefined } as const;
+    const played = await this.#investigator.settle(task, [group], occasion);
+    this.#count(played);
+    if (lesson) this.#learn(played[0], lesson);
+    else this.#follow(played[0]);
+    await this.#investigator.lookInto(played, [group], () => !this.#given && clock.now() < this.#deadline);
   }
 
   #aboutOneLock(): string {
@@ -217,7 +229,7 @@ export class EpisodeSearch implements Backlog {
   }
 
   async #playOnServers(fault: PlannedFault): Promise<void> {
-    const task = underServerFault(fault, this.#pool.groups.length, this.#setting.context.clients.length);
+    const task = underServerFault(fault, this.#atOnce, this.#setting.context.clients.length);
     await this.#pool.growTo(task.scripts.length);
     await this.#playAlone(inAllModes(task, modesOf(this.#setting.options)), true);
   }
@@ -242,9 +254,19 @@ export class EpisodeSearch implements Backlog {
   }
 
   #count(played: readonly Played[]): void {
+    for (const { task, outcome } of played) {
+      const isWritten = this.#given !== undefined && task.faults.length > 0;
+      if (!isWritten && !task.nemesis.includes('+')) continue;
+      const name = isWritten ? `the episode of ${task.nemesis}` : `the episodes of ${task.nemesis}`;
+      this.#asked.set(name, this.#asked.get(name) || outcome !== 'missed');
+    }
     this.#counts.played += played.length;
     this.#counts.broken += played.filter(({ outcome }) => outcome === 'broken').length;
     if (this.#learning.length === 0) this.#showProgress();
+  }
+
+  get #atOnce(): number {
+    return Math.min(this.#pool.groups.length, this.#throttle.limit);
   }
 
   get #tally(): string {
@@ -254,7 +276,7 @@ export class EpisodeSearch implements Backlog {
 
   #showProgress(): void {
     const { context, leaseMs } = this.#setting;
-    const atOnce = this.#pool.groups.length;
+    const atOnce = this.#atOnce;
     const ofClientsMs = Math.min(
       (this.#queue.leases / atOnce + 3) * leaseMs,
       Math.max(0, this.#deadline - context.clock.now()),

@@ -168,3 +168,13 @@ describe('--scenario', () => {
     expect(result).toMatchObject({ verdict: 'pass', faults: 1, tried: [] });
   });
 });
+
+test('a scenario whose episode never ran is no pass, although each of its faults landed', async () => {
+  const cut = (phase, message) => ({ fault: 'client-cut', on: ['c0'], hold: '0.2lease', when: { phase, message } });
+  const scenario = electionScenario({ faults: [cut('leading', 1), { ...cut('resigning', 40), within: '2lease' }] });
+  const { verdict, errors } = await run({ scenario });
+  expect([verdict, errors]).toEqual([
+    'inconclusive',
+    [expect.stringContaining('did not run, since a fault never landed')],
+  ]);
+});

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { check } from '../../check.ts';
 import { election } from './judge.ts';
-import { endsAt, episode, fault, message, script, stall, term, waits } from './testing/script.ts';
+import { bounds, endsAt, episode, fault, message, script, stall, term, waits } from './testing/script.ts';
 
 const judged = (...parts) => check(script(...parts), election);
 
@@ -60,6 +60,20 @@ describe('a fault', () => {
     expect(violations).toMatchObject([{ anomaly: 'two-leaders', faults: [], faultMarks: [] }]);
   });
 
+  test('that began after a violation is not among its faults', async () => {
+    const crash = fault('client-crash', 'c0', 4800, 4820);
+    const { violations } = await judged(played('e1', 0, { overlapMs: 200, faults: ['client-crash'] }), crash);
+    expect(violations).toMatchObject([{ anomaly: 'two-leaders', faults: [] }]);
+  });
+
+  test.each([
+    [true, 'pass'],
+    [false, 'inconclusive'],
+  ])('excuses an overlap only if it is a pause that landed: %s', async (landed, verdict) => {
+    const paused = [played('e2', 6000, { overlapMs: 500 }), fault('client-pause', 'c0', 7350, 8300, landed)];
+    expect((await judged(played('e1', 0), ...paused)).verdict).toBe(verdict);
+  });
+
   test('that no rival outlasted tested no takeover', async () => {
     const remarksIf = async (healedAt) =>
       (
@@ -101,6 +115,33 @@ describe('an overlap that a stall could explain', () => {
     expect([result.verdict, outcomes(result)[0]]).toEqual([verdict, 'doubtful']);
   });
 
+  test('is dropped by a long repeat that stalled only long before the end', async () => {
+    const long = (stalledAt) => [
+      episode('e2', 6000, 30_000, { purpose: 'repeat', of: 'e1' }),
+      stall({}, stalledAt, stalledAt + 300),
+    ];
+    expect((await judged(...doubtful, ...long(9000))).verdict).toBe('pass');
+    expect((await judged(...doubtful, ...long(27_000))).verdict).toBe('inconclusive');
+  });
+
+  test('stays in doubt although it came in a confirmation', async () => {
+    const confirmation = [played('e2', 6000, { overlapMs: 200, purpose: 'confirm', of: 'e1' })];
+    const result = await judged(played('e1', 0), ...confirmation, stall({ client: 'c0' }, 7400, 8190));
+    expect(result).toMatchObject({ verdict: 'inconclusive' });
+    expect(result.episodes.all[1].doubtfulKinds).toEqual(['one-leader/two-leaders']);
+  });
+
+  test.each([
+    ['the same faults', [], []],
+    ['other faults, which may be accepted', ['client-crash'], ['undecided-key']],
+  ])('beside a certain one under %s', async (_, faults, findings) => {
+    const certain = [
+      played('e2', 6000, { overlapMs: 200, faults }),
+      ...faults.map((name) => fault(name, 'c0', 6010, 6020)),
+    ];
+    expect((await judged(...doubtful, ...certain)).findings.map(({ kind }) => kind)).toEqual(findings);
+  });
+
   test('names a client that keeps stalling by itself, but not one that stalls with the machine', async () => {
     const again = [...doubtful, repeat({ overlapMs: 200 }), stall({ client: 'c0' }, 7400, 8190)];
     expect((await judged(...again)).reasons).toEqual([expect.stringContaining('c0 keeps stalling by itself')]);
@@ -135,6 +176,15 @@ describe('the bound of recovers', () => {
     expect(guarantees.find(({ name }) => name === 'recovers').status).toBe(status);
   });
 
+  test.each([
+    ['inconclusive', 'a fifth of it', 250],
+    ['broken', 'little of it', 60],
+  ])('is %s for a long wait in which stalls took %s', async (status, _, ms) => {
+    const stalls = Array.from({ length: 11 }, (__, at) => stall({}, 1000 * at + 1000, 1000 * at + 1000 + ms));
+    const { guarantees } = await judged(...crashed, waits('c1', 190), polls(200, 200, 12_000), ...stalls);
+    expect(guarantees.find(({ name }) => name === 'recovers').status).toBe(status);
+  });
+
   test('does not grow with a silence that never ends', async () => {
     const { violations } = await judged(...crashed, waits('c1', 190), polls(200, 200, 600), endsAt(3300));
     expect(violations).toMatchObject([{ anomaly: 'no-leader' }]);
@@ -149,4 +199,25 @@ test('the worst margin is the smallest', async () => {
   ];
   const { timings } = await judged(...stepsDown('a', 100, 300), ...stepsDown('b', 5000, 100));
   expect(timings.margin).toEqual({ medianMs: 200, worstMs: 100, samples: 2 });
+});
+
+test.each([
+  ['returns at once while the leader is still cut off', 3000, { medianMs: 550, worstMs: 550, samples: 1 }],
+  ['reaches the store', 1490, undefined],
+])('a margin counts unless the key was released: a resign that %s', async (_, healedAt, margin) => {
+  const { timings } = await judged(
+    term('c0', 50, { yes: [1450], no: 1500, resign: 1501 }),
+    term('c1', 2000, { asked: 100, yes: [2100], resign: 2101 }),
+    fault('client-cut', 'c0', 900, healedAt),
+  );
+  expect(timings?.margin).toEqual(margin);
+});
+
+test('in a rollout, a version without leads is taken to lead until it resigns', async () => {
+  const { violations } = await judged(
+    bounds({ recoveryMs: 2000, names: { c0: 'old', c1: 'new' } }),
+    term('c0', 50, { resign: 4000 }),
+    term('c1', 2000, { asked: 100, yes: [2100, 5000], resign: 5010 }),
+  );
+  expect(violations).toMatchObject([{ anomaly: 'two-leaders' }]);
 });

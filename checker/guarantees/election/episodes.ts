@@ -29,6 +29,16 @@ export interface Doubt {
 export const landedFaults = ({ faults }: KeyElection): Fault[] =>
   faults.all.filter(({ window }) => window.landed !== false);
 
+/** The faults of its episode that can have caused a breach. */
+export const faultsBefore = ({ ofKey, to }: Pick<Breach, 'ofKey' | 'to'>): Fault[] =>
+  ofKey.episode ? landedFaults(ofKey).filter(({ from }) => from <= to) : [];
+
+export const namesOf = (faults: readonly Fault[]): string[] => [...new Set(faults.map(({ window }) => window.name))];
+
+/** A gate treats all the violations of one variety alike. */
+export const varietyOf = (breach: Breach): string =>
+  `${kindOf(breach)} ${namesOf(faultsBefore(breach)).sort().join('+')}`;
+
 /** The episode that this one repeats or looks into, or else itself. */
 export const originalOf = ({ episode }: KeyElection): string | undefined => episode?.plan.of ?? episode?.plan.key;
 
@@ -75,6 +85,7 @@ export class EpisodeOutcomes {
         words: ofKey.episode.words,
         outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
         kinds: [...new Set(sure.map(kindOf))],
+        ...(doubtful.length > 0 && { doubtfulKinds: [...new Set(doubtful.map(kindOf))] }),
         stalled: doubtful.length > 0 || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
       });
       if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
@@ -95,8 +106,8 @@ export class EpisodeOutcomes {
   }
 
   doubts(): Doubt[] {
-    const certain = new Set(this.breaches.violations.map(kindOf));
-    const open = this.breaches.doubtful.filter((breach) => !certain.has(kindOf(breach)) && !this.#isDropped(breach));
+    const certain = new Set(this.breaches.violations.map(varietyOf));
+    const open = this.breaches.doubtful.filter((breach) => !certain.has(varietyOf(breach)) && !this.#isDropped(breach));
     const unfinished = this.#counted().filter((ofKey) => this.#outcomeWithRepeats(ofKey) === 'unfinished');
     const firstOfEach = [...new Map(open.toReversed().map((breach) => [breach.guarantee, breach])).values()];
     return [
@@ -144,10 +155,8 @@ export class EpisodeOutcomes {
     return (['passed', 'doubtful', 'unfinished'] as const).find((one) => outcomes.includes(one)) ?? 'missed';
   }
 
-  /** An episode that only looks into a violation is never repeated, and that violation stands whatever it shows. */
   #isDropped({ ofKey }: Breach): boolean {
     const { episode } = ofKey;
-    if (episode?.plan.purpose === 'confirm' || episode?.plan.purpose === 'shorten') return true;
     return this.#attemptsAt(ofKey).some((attempt) => {
       const isLater = attempt.episode.beganAt > episode!.beganAt;
       return isLater && attempt.episode.finished && didAllLand(attempt) && !this.#results.get(attempt)!.stalled;

@@ -6,7 +6,7 @@ import { describeHolders } from './holders/holder-limit.ts';
 import { holdingsOf, timesWithoutRoom } from './holders/holdings.ts';
 import { campaigned, inOrder, keyName, lasted, resignedLate, won } from './story.ts';
 import { anomalyOfOverlap, type TermOverlap, termOverlaps } from './terms/term-overlaps.ts';
-import { type Election, freezeOf, isExcusedAt, type KeyElection, type Term } from './terms/terms.ts';
+import { type Election, freezeOf, isChecked, isExcusedAt, type KeyElection, type Term } from './terms/terms.ts';
 import { coveredTime, lengthOf, type TimeSpan } from './terms/time-spans.ts';
 
 /** For how long the holders left no room for a waiting client, while the term was certain and not excused. */
@@ -23,8 +23,8 @@ function contestedTime({ client, unexcused }: Term, { waits, held }: KeyElection
  * A term that resigned without ever being asked `leads`, although other terms were, and that overlaps a rival's. Nobody
  * knows until when it led.
  */
-function unaskedAndOverlapping({ terms }: KeyElection, { checked, permits }: Election): Term | undefined {
-  const isUnasked = ({ checks, ending }: Term) => checked && checks.length === 0 && ending === 'resigned';
+function unaskedAndOverlapping({ terms }: KeyElection, election: Election): Term | undefined {
+  const isUnasked = (term: Term) => isChecked(term, election) && term.checks.length === 0 && term.ending === 'resigned';
   if (!terms.some(isUnasked)) return undefined;
   const unfrozen = terms.filter((term) => !freezeOf(term));
   const spanOf = (term: Term) => ({
@@ -32,7 +32,7 @@ function unaskedAndOverlapping({ terms }: KeyElection, { checked, permits }: Ele
     to: isUnasked(term) ? term.endedAt : (term.certainUntil ?? term.returnedAt),
   });
   const holdings = unfrozen.flatMap((term) => holdingsOf(term, [spanOf(term)]));
-  for (const { others, newcomer } of conflicts(holdings, permits)) {
+  for (const { others, newcomer } of conflicts(holdings, election.permits)) {
     const all = [...others, newcomer].map(({ term }) => term);
     if (all[0].client !== newcomer.term.client && all.some(isUnasked)) return all.find(isUnasked);
   }

@@ -6,6 +6,7 @@ import { startingTime, timesWithoutAllCopies } from './programs/waiting.ts';
 import { campaigned, inOrder, keyName, lasted, won } from './story.ts';
 import { touches } from './terms/disturbances.ts';
 import { messagesIn, sampleKeys, undisturbedTime } from './terms/messages.ts';
+import { stalledShare } from './terms/stalls.ts';
 import { type Election, faultsOn, heldTime, type KeyElection, termsDuring } from './terms/terms.ts';
 import { lengthOf, type TimeSpan, uncovered } from './terms/time-spans.ts';
 import type { Wait } from './terms/waits.ts';
@@ -119,7 +120,8 @@ export const misbehaviourOf = ({ ofKey, wait, span, bound }: FruitlessWait) => (
   ...span,
   time: span.from + bound.length,
   clients: [wait.client],
-  excess: lengthOf(span) - bound.length,
+  // A sound lock gives back a grant that came late, so delays that go on can keep it from ever winning.
+  excess: Math.min(lengthOf(span) - bound.length, stalledShare * lengthOf(span)),
 });
 
 /**

@@ -59,7 +59,11 @@ function marginsOf(ofKey: KeyElection): number[] {
     });
     if (!faults.some(({ kind, from }) => (kind === 'link' || kind === 'servers') && from < certainUntil)) return [];
     if (certainUntil > wonAt) return 0;
-    const released = resign?.outcome === 'ok' && resign.returnedAt < wonAt + term.ttl / 10;
+    // After a loss, many locks return from a resign without asking the store.
+    const released =
+      resign?.outcome === 'ok' &&
+      resign.returnedAt < wonAt + term.ttl / 10 &&
+      faultsOn(ofKey, client, { from: resign.returnedAt, to: resign.returnedAt }).length === 0;
     return ending === 'lost' && !released && wasAwaited(term, certainUntil, ofKey) ? wonAt - certainUntil : [];
   });
 }

@@ -11,13 +11,15 @@ export interface Place {
 
 let choices: Place['choices'] = {};
 let saving: number | undefined;
+/** The address that the page shows. The browser's changes a moment before it. */
+let shown: string | undefined;
 
 export const savedPlace = (): Place | undefined => (history.state as Place | null) ?? undefined;
 
 export function savePlace(focused = document.activeElement): Place {
   clearTimeout(saving);
   const place = { scrollY, link: [...document.links].findIndex((link) => link === focused), choices };
-  history.replaceState(place, '');
+  if (location.href === shown) history.replaceState(place, '');
   return place;
 }
 
@@ -30,6 +32,7 @@ export function savePlaceSoon(): void {
 /** Call it when the address has changed, with the place that the reader had there. */
 export function arriveAt(place: Place | undefined): void {
   clearTimeout(saving);
+  shown = location.href;
   if (place) choices = place.choices;
 }
 

@@ -25,14 +25,14 @@ const aimedAt =
 
 /** Lets a workload direct its own run. */
 export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { note }: RunContext): RunControl {
-  const { plan, setup, timing } = run.planned;
+  const { plan, setup, timing, workload } = run.planned;
   const generator = xoroshiro128plus(setup.seed);
   // Near seeds start with the same numbers.
   generator.jump();
   const programs = run.connections.flatMap(({ driver }) => driver.program ?? []);
   const oneLock = programs.some(({ hasOneLock }) => hasOneLock);
-  const room =
-    testbed.host === 'simulation' ? { hasRoom: () => true, isBusy: () => false } : watchRoom(programs.length > 0);
+  const isMeasured = workload.episodes && testbed.host !== 'simulation';
+  const room = isMeasured ? watchRoom(programs.length > 0) : { hasRoom: () => true, isBusy: () => false };
   let earlier = 0;
   return {
     faults: plan.faults,
@@ -66,6 +66,7 @@ export function controlOf(run: RecordedRun, testbed: Testbed, clock: Clock, { no
         failed: (reason) => run.fail(reason),
       });
     },
+    missed: (reason) => void run.runErrors.push(reason),
     limitGroups(asked) {
       const most = oneLock ? 1 : (asked ?? usualGroups[testbed.host] ?? usualGroupsOnOurServers);
       const load = `at most ${most} episodes at a time, with ${most * setup.clients} clients in all`;

@@ -5,13 +5,13 @@ import { performance } from 'node:perf_hooks';
 const mostBytes = 5 * 2 ** 30;
 const mostShare = 0.6;
 /** Every link and every call goes through this process, so it must keep time in hand. */
-const busiest = 0.6;
+const busiest = { runner: 0.6, machine: 0.85 };
 
-/** The time that the machine's processors have worked, and have had. */
+/** The time that the machine's processors have worked for others than those who give way, and that they have had. */
 const processorTimes = () =>
   cpus().reduce(
     (sum, { times: { user, nice, sys, irq, idle } }) => ({
-      busy: sum.busy + user + nice + sys + irq,
+      busy: sum.busy + user + sys + irq,
       all: sum.all + user + nice + sys + irq + idle,
     }),
     { busy: 0, all: 0 },
@@ -23,17 +23,18 @@ const processorTimes = () =>
  */
 export function watchRoom(restartOften = false): { isBusy(this: void): boolean; hasRoom(groups: number): boolean } {
   const availableAtFirst = process.availableMemory();
-  let measured = { at: performance.now(), total: performance.eventLoopUtilization(), share: 0 };
+  let measured = { at: performance.now(), total: performance.eventLoopUtilization(), isBusy: false };
   let processors = processorTimes();
   function isBusy(): boolean {
-    if (performance.now() - measured.at > 250) {
+    if (performance.now() - measured.at > 200) {
       const before = processors;
       processors = restartOften ? processorTimes() : before;
       const ofMachine = (processors.busy - before.busy) / (processors.all - before.all) || 0;
-      const share = Math.max(performance.eventLoopUtilization(measured.total).utilization, ofMachine);
-      measured = { at: performance.now(), total: performance.eventLoopUtilization(), share };
+      const ofRunner = performance.eventLoopUtilization(measured.total).utilization;
+      const isShort = ofRunner >= busiest.runner || ofMachine >= busiest.machine;
+      measured = { at: performance.now(), total: performance.eventLoopUtilization(), isBusy: isShort };
     }
-    return measured.share >= busiest;
+    return measured.isBusy;
   }
   function hasRoom(groups: number): boolean {
     const taken = availableAtFirst - process.availableMemory();

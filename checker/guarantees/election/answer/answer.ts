@@ -2,7 +2,7 @@
 import { duration } from '../../../history/duration.ts';
 import { slot } from '../../../slot.ts';
 import type { ViolationText } from '../../ledger.ts';
-import { landedFaults } from '../episodes.ts';
+import { faultsBefore, namesOf, varietyOf } from '../episodes.ts';
 import { type Breach, type ElectionLedger, kindOf } from '../guarantees.ts';
 import { inOrder } from '../story.ts';
 import { messagesIn } from '../terms/messages.ts';
@@ -32,9 +32,9 @@ function tellEnding(bound: OverlapBound): string {
     : `It ended because ${how}, but it is bounded: elsewhere a leader stepped down by itself, up to ${duration(limit)} late.`;
 }
 
-function tellFaults({ ofKey, to }: Breach): string[] {
-  if (!ofKey.episode) return [];
-  const faults = landedFaults(ofKey).filter(({ from }) => from <= to);
+function tellFaults(breach: Breach): string[] {
+  if (!breach.ofKey.episode) return [];
+  const faults = faultsBefore(breach);
   if (faults.length === 0) return ['No fault had begun.'];
   return [`It came after ${faults.map(({ window }) => window.description).join(', and then ')}.`];
 }
@@ -102,7 +102,7 @@ export function listViolations(violations: readonly Breach[], election: Election
       ...(breach.bounded !== undefined && { overlap: { ms: inMs(lengthOf(breach)), bounded: breach.bounded } }),
       ...(bound && { overlap: { ms: inMs(lengthOf(breach)), bounded: bound.limit !== undefined } }),
       ...(isOfSameFaults && { shortestFaultMs: Math.round(lengthOf(bisection.shortest) / 1e6) }),
-      ...(ofKey.episode && { faults: [...new Set(ofKey.episode.plan.faults)], episodes: ofKind.episodes }),
+      ...(ofKey.episode && { faults: namesOf(faultsBefore(breach)), episodes: ofKind.episodes }),
     };
   }
 
@@ -114,7 +114,12 @@ export function listViolations(violations: readonly Breach[], election: Election
     const ofServers = ofKey.faults.all.some(({ kind }) => kind === 'servers');
     const isLong = lengthOf(breach) >= election.lease;
     const merits = [isLong, !ofServers, followUps.get(kindOf(breach))!.hasRecurred(ofKey)].map(Number);
-    return [bound ? 2 : 0, ...merits, -(ofKey.episode?.plan.faults.length ?? 0), lengthOf(breach)];
+    return [
+      bound || breach.bounded === false ? 2 : 0,
+      ...merits,
+      -(ofKey.episode?.plan.faults.length ?? 0),
+      lengthOf(breach),
+    ];
   }
 
   const worstFirst = violations
@@ -123,7 +128,7 @@ export function listViolations(violations: readonly Breach[], election: Election
   const listed = new Set<string>();
   for (const { breach } of worstFirst) {
     const { guarantee, anomaly, ofKey, time } = breach;
-    const variety = ofKey.episode ? `${kindOf(breach)} ${faultNames(ofKey)}` : '';
+    const variety = ofKey.episode ? varietyOf(breach) : '';
     if (ofKey.episode && listed.has(variety)) continue;
     listed.add(variety);
     ledger.broken(guarantee, anomaly, ofKey.key, time, () => tell(breach), variety);

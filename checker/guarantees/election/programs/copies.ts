@@ -21,6 +21,8 @@ export interface Copy {
   hasTerms: boolean;
   /** From each start until its first message to the store, or until its exit. */
   starts: TimeSpan[];
+  /** When it was sent SIGTERM or SIGKILL. */
+  signals: number[];
   work: PrintedLine[];
   late: PrintedLine[];
 }
@@ -33,7 +35,7 @@ export function addCopyEvent(
   { call, calledAt: time }: ElectorCall,
 ): void {
   const client = clientOf(operation);
-  const copy = slot(copies, client, (): Copy => ({ hasTerms: true, starts: [], work: [], late: [] }));
+  const copy = slot(copies, client, (): Copy => ({ hasTerms: true, starts: [], signals: [], work: [], late: [] }));
   if (operation.f === 'work' || operation.f === 'late') {
     copy[operation.f].push({
       client,
@@ -45,8 +47,9 @@ export function addCopyEvent(
     return;
   }
   const state = fieldOf(operation, 'state');
+  if (state === 'signalled') return void copy.signals.push(time);
   if (state !== 'starting' && state !== 'running' && state !== 'exited') {
-    throw bad(operation, `has the state ${shown(state)}; a state is "starting", "running" or "exited"`);
+    throw bad(operation, `has the state ${shown(state)}; a state is "starting", "running", "signalled" or "exited"`);
   }
   copy.hasTerms &&= fieldOf(operation, 'terms') !== false;
   const last = copy.starts.at(-1);

@@ -183,3 +183,35 @@ test.each([
   expect(story.filter(({ text }) => text.startsWith('ran '))).toMatchObject([{ who: 'c0' }, { who: 'c1' }]);
   expect(advice.cause).toContain('The two versions');
 });
+
+describe('work without the lead', () => {
+  test('is unbounded if our signal stopped it', async () => {
+    const signal = message('copy', 'c0', 2450, { state: 'signalled' });
+    const { violations } = await judged(handover(), cut(3000), work('c0', every(100, 100, 2400)), signal);
+    expect(violations).toMatchObject([{ anomaly: 'work-without-lead', overlap: { bounded: false } }]);
+  });
+
+  test('is listed where it is unbounded, if it is anywhere', async () => {
+    const played = (key, at, untilMs) => [
+      episode(key, at, at + 6000),
+      copy('c0', at + 1, at + 2, { key }),
+      term('c0', at + 50, { key, yes: [at + 1450], no: at + 1500 }),
+      term('c1', at + 2000, { key, asked: at + 100, yes: [at + 5000], resign: at + 5010 }),
+      fault('client-cut', 'c0', at + 900, at + 3000),
+      work('c0', every(100, at + 100, at + untilMs), { key }),
+    ];
+    const { violations } = await judged(...played('e1', 0, 2300), ...played('e2', 10_000, 5500));
+    expect(violations).toMatchObject([{ key: 'e2', overlap: { bounded: false } }]);
+  });
+
+  test('is seen in a version that logs only its work', async () => {
+    const { anomalies } = await judged(
+      copy('c0', 0),
+      copy('c1', 100, 101, { terms: false }),
+      term('c0', 50, { yes: every(50, 50, 5000), resign: 5010 }),
+      term('c1', 2000, { asked: 100, yes: every(50, 2000, 4500), resign: 4510 }),
+      work('c1', every(100, 2000, 4500)),
+    );
+    expect(anomalies).toContain('work-without-lead');
+  });
+});

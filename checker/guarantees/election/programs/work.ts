@@ -107,8 +107,12 @@ function hasStopped(lines: readonly PrintedLine[], term: Term, ofKey: KeyElectio
   const wasHealed = faultsOn(ofKey, last.client, { from: lines[0].time, to: quiet.to }).some(
     ({ to }) => to <= quiet.to,
   );
+  const wasStopped = [
+    ...ofKey.copies.get(last.client)!.signals,
+    ...faultsOn(ofKey, last.client, quiet).flatMap(({ kind, from }) => (kind === 'pause' ? from : [])),
+  ].some((time) => time > lines[0].time && time <= quiet.to);
   // After a loss, nothing that we heal bears on how long its work goes on.
-  return quiet.to <= term.certainUntil! && (!wasHealed || (!!own && own.endedAt <= lines[0].time));
+  return !wasStopped && quiet.to <= term.certainUntil! && (!wasHealed || (!!own && own.endedAt <= lines[0].time));
 }
 
 function linesInTerms(lines: readonly PrintedLine[], ofKey: KeyElection, election: Election): Breach[] {
@@ -119,7 +123,8 @@ function linesInTerms(lines: readonly PrintedLine[], ofKey: KeyElection, electio
       // Two terminals may deliver their lines in either order, if those are this close.
       const isInside = term.unexcused.some(({ from, to }) => from + pipeDelay < line.writtenAt && line.time <= to);
       // Where the two terms overlap, that says it already.
-      const isTold = !!own && line.time <= own.endedAt && own.unexcused.some(({ to }) => to >= term.returnedAt);
+      const isTold =
+        !!own?.isProof && line.time <= own.endedAt && own.unexcused.some(({ to }) => to >= term.returnedAt);
       if (term.client === line.client || !isInside || isTold || !term.isProof) continue;
       slot(
         slot(found, term, () => new Map()),

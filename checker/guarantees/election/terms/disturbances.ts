@@ -56,12 +56,18 @@ export class Disturbances {
     lease: number,
   ) {
     const clients = new Set(campaigns.map(({ client }) => client));
+    const faults = windows.map((window) => faultOf(window, clients, campaigns));
+    // A pause that did not land may have stopped all of a client, a part or nothing. Like a stall, it excuses nothing.
+    const unsure = new Set(faults.filter(({ kind, window }) => kind === 'pause' && window.landed === false));
     this.#faults = new SpanIndex(
-      windows.map((window) => faultOf(window, clients, campaigns)),
+      faults.filter((fault) => !unsure.has(fault)),
       (fault) => fault,
     );
+    const unsureStalls = [...unsure].flatMap(({ from, to, clients: paused = [] }) =>
+      paused.map((client) => ({ from, to, client, ofStore: false })),
+    );
     this.#stalls = new SpanIndex(
-      stalls.flatMap((stall) => this.#withoutFaults(stall, lease)),
+      [...stalls, ...unsureStalls].flatMap((stall) => this.#withoutFaults(stall, lease)),
       (stall) => stall,
     );
   }

@@ -38,8 +38,8 @@ export interface KeyEvents {
 export interface ElectionEvents {
   keys: KeyEvents[];
   stalls: MeasuredStall[];
-  /** Whether the elector has `leads`. */
-  checked: boolean;
+  /** The `names` of the electors that have `leads`. Where all clients run the same code, it has no name. */
+  checked: Set<string | undefined>;
   /** How long the store may take to serve again after a fault, and to pass on a dead leader's key. */
   recovery?: number;
   takeover?: number;
@@ -138,7 +138,7 @@ const stillOpen = (operation: Operation): Operation => ({
 
 /** Throws `BadHistory` at an event that does not belong in an election's history. */
 export function readElection(operations: readonly Operation[]): ElectionEvents {
-  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: false, names: new Map(), permits: 1 };
+  const events: Omit<ElectionEvents, 'keys'> = { stalls: [], checked: new Set(), names: new Map(), permits: 1 };
   const readers = new Map<string, KeyReader>();
   const episodeEnds = new Map(
     operations.filter(({ f }) => f === 'episode-end').map(({ key, call }) => [canonical(key), call]),
@@ -159,7 +159,7 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     lastTime = Math.max(lastTime, isCutOff ? call.calledAt : (operation.returnedAt ?? call.calledAt));
     if (f === 'episode' || f === 'bounds')
       for (const pair of Object.entries(namesIn(operation))) events.names.set(...pair);
-    events.checked ||= f === 'leads';
+    if (f === 'leads') events.checked.add(events.names.get(clientOf(operation)));
     if (f === 'stall') events.stalls.push(stallOf(operation, call));
     else if (f === 'end') events.planned = numberIn(operation, 'planned');
     else if (f === 'bounds') {

@@ -11,7 +11,9 @@ export interface Misbehaviour extends TimeSpan {
 }
 
 /** An episode ran without stalling if stalls took less than this share of any one lease. */
-const stalledShare = 0.2;
+export const stalledShare = 0.2;
+/** Of the time before an episode's first fault, or before its end, so many leases count. */
+const tellingLeases = 8;
 
 const withLeaseBefore = ({ from, to }: TimeSpan, lease: number): TimeSpan => ({ from: from - lease, to });
 
@@ -29,9 +31,13 @@ export function couldBeStalls(one: Misbehaviour, election: Election): boolean {
   return stalled > 0 && stalled >= one.excess;
 }
 
-export const stallsOfEpisode = ({ clients, episode, end }: KeyElection, { disturbances }: Election): Stall[] =>
-  disturbances.stalls(clients, { from: episode!.beganAt, to: end });
+/** A long term is repeated only up to its violation, so the stalls of its early leases say nothing about that. */
+export function stallsOfEpisode({ clients, episode, end, faults }: KeyElection, election: Election): Stall[] {
+  const struckAt = Math.min(end, ...faults.all.map(({ from }) => from));
+  const from = Math.max(episode!.beganAt, struckAt - tellingLeases * election.lease);
+  return election.disturbances.stalls(clients, { from, to: end });
+}
 
 /** Whether stalls take so much of some lease that a repeat with them proves nothing. */
-export const amountToStalling = (stalls: readonly Stall[], lease: number): boolean =>
+export const amountToStalling = (stalls: readonly TimeSpan[], lease: number): boolean =>
   stalls.some(({ from }) => coveredTime({ from, to: from + lease }, stalls) >= stalledShare * lease);

@@ -54,6 +54,10 @@ export interface Election extends Omit<ElectionEvents, 'keys' | 'stalls'> {
 
 type Circumstances = Omit<Election, 'keys'>;
 
+/** Whether the code of its client has `leads`. */
+export const isChecked = ({ client }: Campaign, { checked, names }: Circumstances): boolean =>
+  checked.has(names.get(client));
+
 export const isExcusedAt = ({ excuses }: Term, time: number): boolean =>
   excuses.some(({ from, to }) => from <= time && time <= to);
 
@@ -74,11 +78,8 @@ export const termsDuring = ({ held }: KeyElection, span: TimeSpan): Term[] =>
 /** The application acts on a yes when it gets it, however long ago it asked. */
 const believedAt = ({ calledAt, returnedAt }: ElectorCall): number => Math.max(calledAt, returnedAt - pipeDelay);
 
-function termOf(
-  campaign: Campaign,
-  { end: keyEnd, copies }: KeyEvents,
-  { checked, takeover, disturbances, freezes }: Circumstances,
-): Term {
+function termOf(campaign: Campaign, { end: keyEnd, copies }: KeyEvents, circumstances: Circumstances): Term {
+  const { takeover, disturbances, freezes } = circumstances;
   const { returnedAt: wonAt, resign, ttl } = campaign;
   const crashedAt = disturbances.crashOf(campaign);
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
@@ -99,7 +100,7 @@ function termOf(
   // A program acts on nothing that our command tells us, so its yes holds for some moment after the call.
   const yesAt = lastYes && (copy ? lastYes.calledAt : believedAt(lastYes));
   const workedAt = copy?.work.findLast(({ time }) => time <= endedAt)?.time;
-  const believedUntil = checked ? ((isProof ? yesAt : workedAt) ?? -Infinity) : Infinity;
+  const believedUntil = isChecked(campaign, circumstances) ? ((isProof ? yesAt : workedAt) ?? -Infinity) : Infinity;
   const until = Math.min(believedUntil, endedAt);
   const excuses = freezes.excusesOf(campaign, endedAt);
   // While a holder waits to re-enter, it does no work.

@@ -135,7 +135,9 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
         excess: ttlMs / 10,
       };
     }),
-    recovers: bids.flatMap((bid) => stretches(waitsInVain(bid)).flatMap(beyond(recoveryBound, bid.client))),
+    recovers: bids
+      .flatMap((bid) => stretches(waitsInVain(bid)).flatMap(beyond(recoveryBound, bid.client)))
+      .map((breach) => ({ ...breach, excess: Math.min(breach.excess, breach.length / 5) })),
     'rising-tokens': pairs.flatMap(([a, b]) => {
       const isSure = a.token !== undefined && (a.token === b.token || (b.token < a.token && b.asked > a.won));
       if (!isSure && !(b.token < a.token && ledBefore(a, b))) return [];

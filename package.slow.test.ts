@@ -6,6 +6,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { redis } from './adapters/redis/backend.ts';
 import { needsServers } from './runner/testing/runs.ts';
 import { scratch } from './testing/cli.ts';
+import { brokenLinksOf, pagesIn } from './testing/links.ts';
 
 const checkout = fileURLToPath(new URL('.', import.meta.url));
 const project = scratch(afterAll);
@@ -16,12 +17,14 @@ const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/
 const shell = (script) =>
   execa('bash', ['-ec', script], { cwd: project, env, extendEnv: false, reject: false, all: true });
 
-const blocksOf = (page) =>
-  [...readFileSync(join(checkout, 'docs', page), 'utf8').matchAll(/^```(\w+)\n(.*?)^```/gms)].map(
-    ([, language, code]) => ({ language, code }),
-  );
+/** The blocks of code in one section of a page. */
+function blocksOf(page, heading) {
+  const sections = readFileSync(join(checkout, 'docs', page), 'utf8').split('\n## ');
+  const section = sections.find((text) => text.startsWith(`${heading}\n`));
+  return [...section.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, code]) => ({ language, code }));
+}
 
-const [install, ...lockSteps] = blocksOf('tutorial.md');
+const [install] = blocksOf('tutorial.md', 'Install');
 
 beforeAll(async () => {
   const { stdout } = await execa('npm', ['pack', '--ignore-scripts', '--pack-destination', project], { cwd: checkout });
@@ -33,6 +36,12 @@ beforeAll(async () => {
 test('the packed command runs', async () => {
   const { stdout } = await shell('npx fencepost run --workload ownership --seed 1 --json');
   expect(JSON.parse(stdout)).toMatchObject({ backend: 'memory', verdict: 'pass' });
+});
+
+test('every link of the installed docs leads to something that is installed', () => {
+  const pages = pagesIn(join(project, 'node_modules/fencepost'));
+  expect(pages).toContainEqual(expect.stringMatching(/docs.tutorial\.md$/));
+  expect(pages.flatMap((page) => brokenLinksOf(page).map((link) => `${page}: ${link}`))).toEqual([]);
 });
 
 /** Saves a tutorial's files and runs its commands. Answers what each command printed. */
@@ -54,14 +63,14 @@ test('the tutorial on a lock leads to a red gate, and then to a green one', { ti
   needsRedis(context);
   // The most telling episode is enough, and needs only a few processes.
   const briefly = (step) => ({ ...step, code: step.code.replace(' # exits', ' --duration 1 --set keys=2 # exits') });
-  const [red, green] = await follow(lockSteps.map(briefly));
+  const [red, green] = await follow(blocksOf('tutorial.md', 'A lock').map(briefly));
   expect(red).toMatch(/one-leader +broken[^]*Again +npx fencepost run/);
   expect(green).toMatch(/one-leader +held/);
 });
 
 test('the tutorial on a store leads to a red gate, and then to a green one', { timeout: 300_000 }, async (context) => {
   needsRedis(context);
-  const [red, green, tests] = await follow(blocksOf('store-tutorial.md'));
+  const [red, green, tests] = await follow(blocksOf('tutorial.md', 'A store with compare-and-set'));
   expect(red).toMatch(/linearizable +broken/);
   expect(green).toMatch(/linearizable +held +held/);
   expect(tests).toMatch(/1 passed/);
@@ -77,7 +86,7 @@ test('--library works from the installed package, and fetches only once', { time
 });
 
 test('the imports work, and their types check under strict', async () => {
-  const example = blocksOf('gates.md').find(({ language }) => language === 'ts').code;
+  const example = blocksOf('gates.md', 'From JavaScript')[0].code;
   const misuse = `
     import { type MetaStore, NotApplied, check, casRegister, historyOf } from 'fencepost';
     // @ts-expect-error

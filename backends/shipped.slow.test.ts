@@ -28,7 +28,7 @@ async function expectOneLeader([name, set, release], context) {
   expect({ verdict, ...status }).toMatchObject({ verdict: 'pass', 'one-leader': 'held', 'rising-tokens': 'held' });
 }
 
-// docs/stores.md has the commands that run each under every fault, which takes minutes.
+// backends/README.md has the command that runs each under every fault, which takes minutes.
 test.for([
   ['zookeeper', {}, zookeeperRelease],
   ['kubernetes', { 'ttl-ms': 2000 }],

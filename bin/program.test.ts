@@ -18,7 +18,7 @@ function section(command) {
 test('docs/cli.md is what the code says; `npm run docs` writes it', async () => {
   const page = `# Command line
 
-\`npm run docs\` generates this page from the code. [Gates](gates.md) explains the exit codes.
+\`npm run docs\` generates this page from the code. [Gate your build](gates.md) explains the exit codes.
 
 ${program.commands.map(section).join('\n\n')}
 

@@ -40,7 +40,7 @@ import java.util.concurrent.LinkedBlockingQueue;
  * </pre>
  *
  * The store implements no interface of ours. Its public methods are found by the names and parameters that Fencepost's
- * docs/bridges.md lists.
+ * docs/adapters.md lists.
  */
 public final class FencepostBridge {
   /** What a store is told when it is made. */

@@ -23,7 +23,7 @@ import (
 )
 
 // Contract lists the methods that Fencepost can call. An adapter has any of them, with exactly these signatures, and
-// they are called from several goroutines. A nil *string is an absent key. See Fencepost's docs/bridges.md.
+// they are called from several goroutines. A nil *string is an absent key. See Fencepost's docs/adapters.md.
 type Contract interface {
 	Get(key string) (*string, error)
 	Put(key, value string) error

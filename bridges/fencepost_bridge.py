@@ -4,7 +4,7 @@
 
     serve(lambda context: MyLock(context.endpoints[0]))
 
-The object needs no base class. Its methods are found by the names that Fencepost's docs/bridges.md lists.
+The object needs no base class. Its methods are found by the names that Fencepost's docs/adapters.md lists.
 """
 
 import asyncio

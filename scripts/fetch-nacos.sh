@@ -4,7 +4,7 @@
 #   export NACOS_HOME=$(scripts/fetch-nacos.sh 2)
 #
 # Alibaba publishes no server to Maven Central, so these are community rebuilds of its modules. They come without a
-# main class; ours, in fetch-nacos/, starts them. See docs/nacos.md.
+# main class; ours, in fetch-nacos/, starts them. See adapters/nacos/README.md.
 set -euo pipefail
 
 here=$(cd "$(dirname "$0")" && pwd)

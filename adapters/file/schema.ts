@@ -65,7 +65,7 @@ const need = z.strictObject({
   ),
 });
 
-/** A backend file, as docs/backend-files.md describes it. What it yields is plain data, which it accepts again. */
+/** A backend file, as backends/README.md describes it. What it yields is plain data, which it accepts again. */
 export const backendFile = z.strictObject(
   {
     name: text.pipe(

@@ -1,4 +1,4 @@
-// What Nacos itself does, asked over bare HTTP. The adapter relies on these facts, and docs/nacos.md lists them.
+// What Nacos itself does, asked over bare HTTP. The adapter relies on these facts, and docs/results/stores.md lists them.
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { beforeEach, describe, expect, test } from 'vitest';

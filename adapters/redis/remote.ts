@@ -14,7 +14,7 @@ function explain(message: string, { tls }: Connection): string {
   if (/^(WRONGPASS|ERR invalid password)/.test(message)) return refusedLogin;
   if (message.startsWith('NOAUTH')) return 'wants a password; set FENCEPOST_PASSWORD or give --password-file';
   if (/^NOPERM|user executing the script|ACL failure/.test(message)) {
-    return `does not give this user the rights in docs/endpoints.md: ${mask(message)}`;
+    return `does not give this user the rights in docs/stores.md: ${mask(message)}`;
   }
   if (/^(ERR|READONLY|LOADING|MASTERDOWN|NOREPLICAS|OOM|DENIED|MISCONF) /.test(message))
     return `answered: ${mask(message)}`;

@@ -1,4 +1,4 @@
-// The JSON Lines protocol that docs/adapters.md describes: how the adapter's methods become messages, and back.
+// The JSON Lines protocol of bridges/README.md: how the adapter's methods become messages, and back.
 import { type AnyCall, type Method } from '../../adapters/methods.ts';
 import { type Call, RequestChannel } from '../../adapters/request-channel.ts';
 

@@ -17,7 +17,7 @@ beforeEach(needs('redis-server and openssl', present));
 
 const servers = useServers();
 const locked = [`requirepass "${password}"`, `masterauth "${password}"`, 'repl-diskless-sync-delay 0'];
-/** The rights that docs/endpoints.md lists. */
+/** The rights that docs/stores.md lists. */
 const rights = '~*fencepost/* &* +@read +@write +@scripting +@pubsub +@connection +info';
 const patiently = { timeout: 60_000, interval: 100 };
 let tls, files, pem, secure, sentinel, three, open;

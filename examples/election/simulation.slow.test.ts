@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { execaNode } from 'execa';
 import { expect, test } from 'vitest';
 import { fencepost, jsonLines, scratch } from '../../testing/cli.ts';
 import { gate } from '../testing/gate.ts';
@@ -23,7 +24,13 @@ test('the planted bug is found, repeated by one episode, and replayed exactly', 
   expect(historyOf(jsonLines(stdout)[0])).toBe(historyOf(found));
 });
 
-test('it passes once the bug is fixed', async () => {
-  const { exitCode, output } = await gate([...flags, ...faults, '--set', 'fixed=yes']);
-  expect(exitCode, output).toBe(0);
+test('the demo tells the story of the bug, and then passes the fix', async () => {
+  const { exitCode, all } = await execaNode(join(import.meta.dirname, 'demo.mjs'), {
+    cwd: scratch(),
+    all: true,
+    reject: false,
+    nodeOptions: [],
+  });
+  expect(exitCode, all).toBe(0);
+  expect(all).toMatch(/one-leader: two leaders held[^]*Likely cause[^]*pass +election fixed=yes[^]*one-leader +held/);
 });

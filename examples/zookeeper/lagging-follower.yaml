@@ -1,5 +1,5 @@
 # n1 falls behind, and the leader, usually n3, dies. n2 takes over, and dies as n3 returns. Some releases then elect n1
-# before it has caught up, and lose the writes that it missed. See docs/stores.md.
+# before it has caught up, and lose the writes that it missed. See docs/results/stores.md.
 workload: cas
 faults:
   - { fault: partition, on: n1, after: 1s, hold: 1s }

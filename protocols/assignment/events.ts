@@ -9,7 +9,7 @@ import { lifecycleEvents, type ProtocolHistory } from '../runtime/judging/histor
 export const instancesPrefix = '/em/instances/';
 export const recordsPrefix = '/em/assignments/';
 
-/** The fields of each event. docs/protocol-events.md says what they mean. */
+/** The fields of each event. README.md says what they mean. */
 export const schemas = {
   ...lifecycleEvents,
   up: { ...lifecycleEvents.up, partitions: names },

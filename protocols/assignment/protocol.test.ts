@@ -5,7 +5,15 @@ import { testProtocol } from '../testing/protocol-tests.ts';
 import { breaks, summary } from '../testing/seeds.ts';
 import { assignment } from './protocol.ts';
 
-testProtocol(assignment);
+testProtocol(assignment, {
+  'read-then-write': 'linearizable',
+  'no-heartbeat': 'no-needless-eviction',
+  'empty-tombstone': 'recovers',
+  'boot-order-wins': 'recovers',
+  'error-means-absent': 'quiet-when-cut-off',
+  'colliding-keys': 'linearizable',
+  'no-release': 'recovers',
+});
 
 test('an empty tombstone does harm only on a store that refuses it, and the corrected one does none there', async () => {
   const request = { workload: 'assignment', runs: 5 };

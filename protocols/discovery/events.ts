@@ -4,7 +4,7 @@ import type { ProtocolCheck } from '../runtime/judging/judge.ts';
 
 const queue = { key: name, node: name };
 
-/** The fields of each event. docs/protocol-events.md says what they mean. */
+/** The fields of each event. README.md says what they mean. */
 export const schemas = {
   ...lifecycleEvents,
   route: { key: name, node: name, queues: names },

@@ -3,7 +3,11 @@ import { testProtocol } from '../testing/protocol-tests.ts';
 import { breaks, summary } from '../testing/seeds.ts';
 import { discovery } from './protocol.ts';
 
-testProtocol(discovery);
+testProtocol(discovery, {
+  'partial-failure-revokes': 'no-revocation-on-failure',
+  'empty-round-revokes': 'no-revocation-on-failure',
+  'forget-offset': 'resumes-from-checkpoint',
+});
 
 test('discovery passes from the latest offset, where a forgotten one skips messages', async () => {
   const request = { workload: 'discovery', settings: { selector: 'latest' }, runs: 5 };

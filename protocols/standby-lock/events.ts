@@ -7,7 +7,7 @@ const onLock = { key: name, node: name };
 const lease = { ...onLock, owner: name };
 const command = { ...onLock, command: oneOf('start', 'stop') };
 
-/** The fields of each event. docs/protocol-events.md says what they mean. */
+/** The fields of each event. README.md says what they mean. */
 export const schemas = {
   ...lifecycleEvents,
   up: { ...lifecycleEvents.up, lock: name, pair: name, autoStart: flag },

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { allFaults } from '../../nemesis/faults.ts';
@@ -6,24 +6,13 @@ import { runWorkload } from '../../runner/testing/runs.ts';
 import { scratch } from '../../testing/cli.ts';
 import { breaks, summary } from './seeds.ts';
 
-/** docs/bugs.md gives each bug's command and the guarantee that catches it, so that page is what is tested. */
-function documentedBugs(workload) {
-  const page = readFileSync(new URL('../../docs/bugs.md', import.meta.url), 'utf8');
-  const row = new RegExp(`\`([\\w-]+)\` +\\| \`fencepost run --workload ${workload} --bug (\\S+) --runs 200\``, 'g');
-  return [...page.matchAll(row)].map(([, guarantee, bug]) => ({ bug, guarantee }));
-}
-
-/** Declares the tests that every protocol must pass in the simulation. */
-export function testProtocol(protocol) {
+/** Declares the tests that every protocol must pass in the simulation. `caughtBy` has the guarantee that each bug breaks. */
+export function testProtocol(protocol, caughtBy) {
   const { name: workload, judge, clients, bugs } = protocol;
-  const documented = documentedBugs(workload);
 
-  test('docs/bugs.md lists its bugs', () => {
-    expect(documented.map(({ bug }) => bug)).toEqual(Object.keys(bugs));
-  });
-
-  test.each(documented)('$guarantee catches $bug', async ({ guarantee, bug }) => {
-    expect(await breaks(guarantee, { workload, bug, runs: 200 })).toBe(true);
+  test.each(Object.keys(bugs))('the bug %s is caught', async (bug) => {
+    expect(judge.guarantees).toContain(caughtBy[bug]);
+    expect(await breaks(caughtBy[bug], { workload, bug, runs: 200 })).toBe(true);
   });
 
   test('passes under every fault, and exercises every guarantee', async () => {

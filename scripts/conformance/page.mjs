@@ -6,7 +6,7 @@ import { remedies } from './remedies.mjs';
 
 const introduction = `# Conformance
 
-What each store guaranteed, under each fault. [Guarantees](../guarantees.md) defines the rows.
+What each store guaranteed, under each fault. [Guarantees](../stores.md#what-is-checked-of-a-store) defines the rows.
 
 - **held 15 s** says for how long the guarantee was tried under that fault. It is evidence, not proof.
 - **broken** has a command below its table. Real servers keep their own time, so add \`--runs 5\` if one run passes.

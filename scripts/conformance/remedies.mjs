@@ -74,7 +74,7 @@ export const remedies = [
   {
     stores: /^protocols/,
     rows: /as-published/,
-    text: "Taken literally, EventMesh's rules let a takeover lower the token, after which a resource that checks tokens refuses the rightful owner for good. They also let an owner that was held up work past its lease. Keep the token in the tombstone, claim with one above it, and treat the lease as a deadline ([more](../protocols.md#eventmeshs-rules-as-published)).",
+    text: "Taken literally, EventMesh's rules let a takeover lower the token, after which a resource that checks tokens refuses the rightful owner for good. They also let an owner that was held up work past its lease. Keep the token in the tombstone, claim with one above it, and treat the lease as a deadline ([more](../../protocols/assignment/README.md#eventmeshs-rules-as-published)).",
   },
   {
     stores: /^protocols/,

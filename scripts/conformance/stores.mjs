@@ -65,7 +65,7 @@ export const stores = [
   {
     id: 'protocols-etcd',
     title: 'Protocols on etcd',
-    note: "These are the five [protocols](../protocols.md), then EventMesh's rules as published, and one [bug](../bugs.md).",
+    note: "These are the five [protocols](../../protocols/README.md), then EventMesh's rules as published, and one [bug](../../protocols/README.md#planted-bugs).",
     runs: [
       ...['assignment', 'deploy-failover', 'view-barrier', 'discovery', 'standby-lock'].map((name) =>
         protocol('etcd', name),

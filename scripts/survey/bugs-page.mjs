@@ -50,7 +50,7 @@ export function bugsPage(surveys) {
   );
   return `# Bugs in lock libraries
 
-The [episodes](../episodes.md) show ${unaided.length} of these ${bugs.length} bugs without a scenario. Each bug is [one command](#commands), and the table
+The [episodes](../elections.md#episodes) show ${unaided.length} of these ${bugs.length} bugs without a scenario. Each bug is [one command](#commands), and the table
 counts the episodes of that command which showed the bug's *symptom*, an [anomaly](../elections.md#guarantees). The *other
 side* is a release or a setting without the bug. It may still break in other ways, so some symptoms name the episodes that count.
 

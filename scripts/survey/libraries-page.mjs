@@ -124,14 +124,14 @@ export function librariesPage(all) {
     .flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results)))
     .flatMap((cell) => cell.runs);
   const plain = runs.filter(({ episodes }) => !episodes).length;
-  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](../episodes.md).** Each was one history of at most 50 TTLs, whose few faults were aimed
+  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](../elections.md#episodes).** Each was one history of at most 50 TTLs, whose few faults were aimed
   at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.
 `;
   return `# Which lock can you trust?
 
-Each library's default [recipe](../testing-a-library.md#recipes) ran the [\`election\`](../elections.md) workload, unmodified, at least once under each
+Each library's default [recipe](../libraries.md#recipes) ran the [\`election\`](../elections.md) workload, unmodified, at least once under each
 fault.
-[Testing a library](../testing-a-library.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
+[Testing a library](../libraries.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
 [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
 ${table([head, ...surveys.map(overviewRow)])}

@@ -63,7 +63,9 @@ export function tasksOf(
   if (!scripts) return undefined;
   for (const { situation } of scripts as Script[]) {
     if (situation && !canArrange(situation, options, clients))
-      throw new Error(`the situation "${situation}" needs other options or more clients; see docs/shared-locks.md`);
+      throw new Error(
+        `the situation "${situation}" needs other options or more clients; see workloads/election/README.md`,
+      );
   }
   if (faults.some(strikesServers)) return [task(scripts, faults)];
   const left = [...faults];

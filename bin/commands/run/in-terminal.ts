@@ -14,7 +14,7 @@ import type { LoadedSpec } from '../../../runner/spec/load.ts';
 import { isSingle, splitsEpisodes } from '../../../runner/spec/run-spec.ts';
 import { exitCode } from '../../exit-code.ts';
 
-/** `npm start` passes on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
+/** npm and npx pass on a Ctrl-C that the terminal has already sent. A signal this soon after the first is that one. */
 const echoMs = 1000;
 /** How often a log, which has no spinner, gets a line of progress. */
 const progressEveryMs = 30_000;

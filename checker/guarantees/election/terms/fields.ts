@@ -1,4 +1,4 @@
-// The fields of an election's events, which docs/elections.md lists.
+// The fields of an election's events, which checker/guarantees/README.md lists.
 import { BadHistory, type Operation, type Value } from '../../../history/history.ts';
 import { fieldsOf, shown } from '../../../history/values.ts';
 

@@ -1,5 +1,5 @@
 // A second judge of shared locks that shares no code with the first. It takes the plain records of random-holders.ts,
-// and asks the definitions in docs/shared-locks.md of every tick of the clock.
+// and asks the definitions in checker/guarantees/README.md of every tick of the clock.
 import { recoveryMs, tickMs, ttlMs } from './random-holders.ts';
 
 export function bruteForce({ bids, faults, permits, end }) {

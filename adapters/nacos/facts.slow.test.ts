@@ -1,10 +1,11 @@
 // What Nacos itself does, asked over bare HTTP. The adapter relies on these facts, and docs/results/stores.md lists them.
+// For a release before 2.3: NACOS_UNDER_TEST=$(scripts/fetch-nacos.sh 2.2) npx vitest run adapters/nacos/facts
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { scratch } from '../../testing/cli.ts';
 import { md5 } from './config-api.ts';
-import { builds, nacos2, nacos22, nacos3 } from './testing/builds.ts';
+import { builds, nacos2, nacos3 } from './testing/builds.ts';
 import { useNacos } from './testing/server.ts';
 
 const patiently = { timeout: 30_000 };
@@ -15,7 +16,7 @@ async function ever(rounds, happens) {
   return false;
 }
 
-describe.each(builds(nacos2, nacos3, nacos22))('$name', (build) => {
+describe.each(builds(nacos2, nacos3))('$name', (build) => {
   const server = useNacos(build, { settings: { 'nacos.config.derby.ops.enabled': true } });
   const v1 = '/v1/cs/configs';
   let http, v3, hasCas, path;

@@ -1,4 +1,4 @@
-import { adviceFor } from '../../dist/results/report/advice.js';
+import { adviceFor } from '../../dist/results/report/evidence.js';
 import { plain, table } from '../../dist/results/render/markdown.js';
 import { statuses } from '../../dist/results/render/wording.js';
 import { workloads } from '../../dist/runner/catalogue.js';

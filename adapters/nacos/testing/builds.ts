@@ -12,7 +12,7 @@ function build(name, home, what) {
 
 const fetched = (line) => build(`Nacos ${line}`, `${cache}nacos-${line}`, `scripts/fetch-nacos.sh ${line}`);
 
-export const [nacos2, nacos3, nacos22] = ['2', '3', '2.2'].map(fetched);
+export const [nacos2, nacos3] = ['2', '3'].map(fetched);
 
 /** These builds, or else the one release that `NACOS_UNDER_TEST` points at. */
 export function builds(...usual) {

@@ -88,9 +88,10 @@ export function violationBlocks(
       notes(again(violation)),
     ];
   });
-  // Judges report only a sample of what they find, so this is a lower bound.
-  const more = ofEpisodes ? 0 : violations.length - shown.length;
-  return more > 0 ? [...blocks, [indent(`… and at least ${count(more, 'more violation')}`)]] : blocks;
+  // Judges list only a sample of each kind.
+  const found = byKind(violations).reduce((sum, ofKind) => sum + (ofKind[0].total ?? ofKind.length), 0);
+  const more = ofEpisodes ? 0 : found - shown.length;
+  return more > 0 ? [...blocks, [indent(`… and ${count(more, 'more violation')}`)]] : blocks;
 }
 
 const wrap = (text: string): string[] => text.match(/\S.{0,95}(?= [^×]|$)|\S+/g) ?? [];

@@ -6,8 +6,10 @@ import type { Setting } from './setting.ts';
 import type { Throttle } from './throttle.ts';
 
 const mostRepeats = { doubtful: 4, unfinished: 2, missed: 2 };
+/** A request that was learned may have been an accident, such as a retry. After so many misses and no hit, none is repeated. */
+const mostMissesOfPlace = 9;
 /** The share of the usual number of episodes that may run during the first repeats after a stall. Later ones run alone. */
-const quietShares = [0.75, 0.3];
+const quietShares = [Infinity, 0.3];
 /** Each halves what is unknown of the shortest fault. A fault of servers takes far longer to try. */
 const bisections = { ofClients: 3, ofServers: 2 };
 /** A fault of fewer leases than this is a single event, with no length to speak of. */
@@ -21,6 +23,8 @@ export class Investigator {
   readonly #seen = new Set<string>();
   /** The episode that each group played last. */
   readonly #previous = new Map<Group, Played>();
+  /** How often each place has been missed, unless it has been hit. */
+  readonly #misses = new Map<string, number>();
   /** Whether a doubt has outlasted all its repeats. The run cannot pass then, so further doubts get only one. */
   #keepsStalling = false;
 
@@ -45,7 +49,8 @@ export class Investigator {
     for (let repeats = 0; !this.#setting.context.healed.aborted; repeats++) {
       const reasons = plays.map((ofScript) => this.#whyOpen(ofScript));
       this.#keepsStalling ||= repeats >= mostRepeats.doubtful && reasons.includes('doubtful');
-      const most = { ...mostRepeats, ...(this.#keepsStalling && { doubtful: 1 }) };
+      const isNeverHit = this.#countMiss(task, plays[0].at(-1)!) >= mostMissesOfPlace;
+      const most = { ...mostRepeats, ...(this.#keepsStalling && { doubtful: 1 }), ...(isNeverHit && { missed: 0 }) };
       const open = [...reasons.keys()].filter((at) => reasons[at] && repeats < most[reasons[at]]);
       if (open.length === 0) break;
       const again = { ...firsts[0].task, scripts: open.map((at) => firsts[0].task.scripts[at]) };
@@ -70,13 +75,21 @@ export class Investigator {
     );
   }
 
+  /** Returns how often the task's place has been missed, unless it has been hit. */
+  #countMiss({ place, scripts: [{ victim, modes }], faults }: Task, { outcome }: Played): number {
+    if (!place?.number || faults.length !== 1) return 0;
+    const name = JSON.stringify([place, victim, modes]);
+    this.#misses.set(name, outcome === 'missed' ? (this.#misses.get(name) ?? 0) + 1 : -Infinity);
+    return this.#misses.get(name)!;
+  }
+
   #whyOpen(plays: readonly Played[]): keyof typeof mostRepeats | undefined {
-    const { outcome, stalled, faults, task } = plays.at(-1)!;
+    const { outcome, stalled, doubtfulKinds, faults, task } = plays.at(-1)!;
     const isCertain = (kind: string): boolean =>
       this.#seen.has(`${kind} ${faults.join()}`) || plays.some(({ kinds }) => kinds.includes(kind));
-    const hasDoubt = plays.some(({ doubtfulKinds = [] }) => !doubtfulKinds.every(isCertain));
+    const hasDoubt = plays.some((play) => play.doubtfulKinds?.some((kind) => !isCertain(kind)));
     const isIncomplete = outcome === 'missed' || outcome === 'unfinished';
-    if (hasDoubt && (stalled || isIncomplete)) return 'doubtful';
+    if (hasDoubt && (stalled || doubtfulKinds || isIncomplete)) return 'doubtful';
     return isIncomplete && !task.warmsUp ? outcome : undefined;
   }
 

@@ -7,7 +7,7 @@ import { type Breach, kindOf } from './guarantees.ts';
 import { keyName } from './story.ts';
 import type { Fault } from './terms/disturbances.ts';
 import type { Episode } from './terms/episode.ts';
-import { amountToStalling, stallsAround, stallsOfEpisode } from './terms/stalls.ts';
+import { amountToStalling, couldBeStalls, stallsAround, stallsOfEpisode } from './terms/stalls.ts';
 import { type Election, faultsOn, type KeyElection } from './terms/terms.ts';
 import { lengthOf, longestOf } from './terms/time-spans.ts';
 
@@ -86,7 +86,7 @@ export class EpisodeOutcomes {
         outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
         kinds: [...new Set(sure.map(kindOf))],
         ...(doubtful.length > 0 && { doubtfulKinds: [...new Set(doubtful.map(kindOf))] }),
-        stalled: doubtful.length > 0 || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
+        stalled: doubtful.some((breach) => couldBeStalls(breach, election)) || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
       });
       if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
     }
@@ -159,7 +159,8 @@ export class EpisodeOutcomes {
     const { episode } = ofKey;
     return this.#attemptsAt(ofKey).some((attempt) => {
       const isLater = attempt.episode.beganAt > episode!.beganAt;
-      return isLater && attempt.episode.finished && didAllLand(attempt) && !this.#results.get(attempt)!.stalled;
+      const { stalled, doubtfulKinds } = this.#results.get(attempt)!;
+      return isLater && attempt.episode.finished && didAllLand(attempt) && !stalled && !doubtfulKinds;
     });
   }
 

@@ -314,7 +314,8 @@ export class Copy {
     if (work && performance.now() - this.#workedAt >= ttlMs / workEventsPerTtl) {
       this.#workedAt = performance.now();
       const ms = work.at === matches[0].at ? lateMs : latenessAt(work.at);
-      life.report({ f: 'work', key: this.key, value: { text: lines[work.at], ...(ms > 0 && { ms }) } });
+      // A win among these lines must be on record first, or its work would seem to come before it.
+      setImmediate(life.report, { f: 'work', key: this.key, value: { text: lines[work.at], ...(ms > 0 && { ms }) } });
     }
     for (const { name } of matches) {
       program.matched(name);

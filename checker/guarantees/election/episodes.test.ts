@@ -151,6 +151,18 @@ describe('an overlap that a stall could explain', () => {
   });
 });
 
+test.each([
+  ['violation', 'many that are far shorter than the lease', 100, 200],
+  ['inconclusive', 'a few long ones', 2000, 4000],
+])('under a long TTL, a long overlap is a %s beside stalls, %s', async (verdict, _, ms, everyMs) => {
+  const stalls = Array.from({ length: 60_000 / everyMs }, (__, at) => stall({}, at * everyMs, at * everyMs + ms));
+  const terms = [
+    term('c0', 100, { ttlMs: 30_000, yes: [50_000] }),
+    term('c1', 40_000, { ttlMs: 30_000, yes: [50_000] }),
+  ];
+  expect((await judged(...terms, ...stalls)).verdict).toBe(verdict);
+});
+
 describe('the bound of recovers', () => {
   const crashed = [term('c0', 100, { yes: [101] }), fault('client-crash', 'c0', 1000, 2500)];
   const polls = (everyMs, from, to) =>

@@ -86,7 +86,9 @@ export class EpisodeOutcomes {
         outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
         kinds: [...new Set(sure.map(kindOf))],
         ...(doubtful.length > 0 && { doubtfulKinds: [...new Set(doubtful.map(kindOf))] }),
-        stalled: doubtful.some((breach) => couldBeStalls(breach, election)) || amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
+        stalled:
+          doubtful.some((breach) => couldBeStalls(breach, election)) ||
+          amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
       });
       if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
     }

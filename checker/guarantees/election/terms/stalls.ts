@@ -1,7 +1,7 @@
 // The one rule about stalls. A stall excuses nothing: it only leaves in doubt a violation that it could explain.
 import type { Stall } from './disturbances.ts';
 import type { Election, KeyElection } from './terms.ts';
-import { coveredTime, type TimeSpan } from './time-spans.ts';
+import { lengthOf, type TimeSpan, uncovered } from './time-spans.ts';
 
 /** A time in which some clients broke a guarantee. */
 export interface Misbehaviour extends TimeSpan {
@@ -21,14 +21,24 @@ export const stallsAround = (one: Misbehaviour, { disturbances, lease }: Electio
   disturbances.stalls(one.clients, withLeaseBefore(one, lease));
 
 /**
+ * A lock waits for only so many things in a row. So a stall counts for nothing if it is below both a twentieth of the
+ * delay in question and a fiftieth of the lease. Stalls that touch are one.
+ */
+function addUpTo(delay: number, stalls: readonly TimeSpan[], span: TimeSpan, lease: number): boolean {
+  const lengths = uncovered(span, uncovered(span, stalls)).map(lengthOf);
+  const counted = lengths.filter((length) => length >= Math.min(delay / 20, lease / 50));
+  return counted.length > 0 && counted.reduce((a, b) => a + b) >= delay;
+}
+
+/**
  * Whether the stalls of those clients, of the store and of Fencepost add up to the excess.
  *
  *     |--- one lease ---|--- violation ---|
  *          ===   =====        ==              stalls that count
  */
 export function couldBeStalls(one: Misbehaviour, election: Election): boolean {
-  const stalled = coveredTime(withLeaseBefore(one, election.lease), stallsAround(one, election));
-  return stalled > 0 && stalled >= one.excess;
+  const { lease } = election;
+  return addUpTo(one.excess, stallsAround(one, election), withLeaseBefore(one, lease), lease);
 }
 
 /** A long term is repeated only up to its violation, so the stalls of its early leases say nothing about that. */
@@ -40,4 +50,4 @@ export function stallsOfEpisode({ clients, episode, end, faults }: KeyElection, 
 
 /** Whether stalls take so much of some lease that a repeat with them proves nothing. */
 export const amountToStalling = (stalls: readonly TimeSpan[], lease: number): boolean =>
-  stalls.some(({ from }) => coveredTime({ from, to: from + lease }, stalls) >= stalledShare * lease);
+  stalls.some(({ from }) => addUpTo(stalledShare * lease, stalls, { from, to: from + lease }, lease));

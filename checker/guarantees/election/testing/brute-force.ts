@@ -155,7 +155,9 @@ export function bruteForce({ bids, faults, stalls, end, checked }) {
   };
 
   function couldBeStalls({ clients, from, to, excess }) {
-    const lost = timeIn(from - ttlMs, to, (at) => clients.some((client) => stalled(client, at)));
+    const lost = stretches((at) => from - ttlMs < at && at < to && clients.some((client) => stalled(client, at)))
+      .filter(({ length }) => length >= excess / 20 || length >= ttlMs / 50)
+      .reduce((sum, { length }) => sum + length, 0);
     return lost > 0 && lost >= excess;
   }
   const breached = Object.keys(breaches).filter((name) => breaches[name].length > 0);

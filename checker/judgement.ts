@@ -105,7 +105,7 @@ export interface EpisodeResult {
   words?: string;
   /** Each kind of violation that it showed, as `guarantee/anomaly`. */
   kinds: string[];
-  /** Likewise the kinds that it may have shown, but that stalls or late lines could explain. */
+  /** Likewise the kinds that stalls or late lines could explain, unless a repeat has settled them. */
   doubtfulKinds?: string[];
   /** Whether its clients or the store stalled for long enough to explain a violation. */
   stalled: boolean;

@@ -46,18 +46,19 @@ export class Investigator {
   async settle(task: Task, groups: readonly Group[], occasion: Occasion): Promise<Played[]> {
     const firsts = await this.#player.play(task, groups, occasion);
     const plays = firsts.map((first) => [first]);
-    for (let repeats = 0; !this.#setting.context.healed.aborted; repeats++) {
+    const repeats = { doubtful: 0, unfinished: 0, missed: 0 };
+    while (!this.#setting.context.healed.aborted) {
       const reasons = plays.map((ofScript) => this.#whyOpen(ofScript));
-      this.#keepsStalling ||= repeats >= mostRepeats.doubtful && reasons.includes('doubtful');
+      this.#keepsStalling ||= repeats.doubtful >= mostRepeats.doubtful && reasons.includes('doubtful');
       const isNeverHit = this.#countMiss(task, plays[0].at(-1)!) >= mostMissesOfPlace;
       const most = { ...mostRepeats, ...(this.#keepsStalling && { doubtful: 1 }), ...(isNeverHit && { missed: 0 }) };
-      const open = [...reasons.keys()].filter((at) => reasons[at] && repeats < most[reasons[at]]);
+      const open = [...reasons.keys()].filter((at) => reasons[at] && repeats[reasons[at]] < most[reasons[at]]);
       if (open.length === 0) break;
+      const share = quietShares.at(repeats.doubtful + repeats.unfinished) ?? 0;
+      for (const reason of new Set(open.map((at) => reasons[at]!))) repeats[reason]++;
       const again = { ...firsts[0].task, scripts: open.map((at) => firsts[0].task.scripts[at]) };
       const needsQuiet = !this.#keepsStalling && open.some((at) => plays[at].at(-1)!.stalled);
-      const atOnce = needsQuiet
-        ? Math.max(1, Math.floor((quietShares.at(repeats) ?? 0) * this.#throttle.limit))
-        : Infinity;
+      const atOnce = needsQuiet ? Math.max(1, Math.floor(share * this.#throttle.limit)) : Infinity;
       const played = await this.#throttle.among(groups[0], atOnce, () =>
         this.#player.play(
           again,
@@ -67,6 +68,7 @@ export class Investigator {
       );
       for (const [position, at] of open.entries()) plays[at].push({ ...played[position], task: firsts[0].task });
     }
+    for (const { key, purpose } of plays.flat()) this.#player.judge.forget(key, purpose === 'learn');
     return plays.map(
       (ofScript) =>
         ofScript.find(({ outcome }) => outcome === 'broken') ??
@@ -84,13 +86,10 @@ export class Investigator {
   }
 
   #whyOpen(plays: readonly Played[]): keyof typeof mostRepeats | undefined {
-    const { outcome, stalled, doubtfulKinds, faults, task } = plays.at(-1)!;
-    const isCertain = (kind: string): boolean =>
-      this.#seen.has(`${kind} ${faults.join()}`) || plays.some(({ kinds }) => kinds.includes(kind));
-    const hasDoubt = plays.some((play) => play.doubtfulKinds?.some((kind) => !isCertain(kind)));
-    const isIncomplete = outcome === 'missed' || outcome === 'unfinished';
-    if (hasDoubt && (stalled || doubtfulKinds || isIncomplete)) return 'doubtful';
-    return isIncomplete && !task.warmsUp ? outcome : undefined;
+    const { outcome, doubtfulKinds, faults, task } = plays.at(-1)!;
+    if (doubtfulKinds?.some((kind) => !this.#seen.has(`${kind} ${faults.join()}`))) return 'doubtful';
+    const hasRun = plays.some((play) => play.outcome === 'passed' || play.outcome === 'broken');
+    return (outcome === 'missed' || outcome === 'unfinished') && !hasRun && !task.warmsUp ? outcome : undefined;
   }
 
   /** While `hasTime`, finds out what each new kind of violation among these needs. */

@@ -33,12 +33,12 @@ export class LiveJudge {
     return amountToStalling(this.#stalls, leaseMs);
   }
 
-  /** Call it before the episode's first event. */
-  follow(key: string): void {
-    this.#ofKey.set(key, []);
+  /** Call it before the episode's first event. A repeat is judged together with its `original` and the earlier repeats. */
+  follow(key: string, original?: string): void {
+    this.#ofKey.set(key, this.#ofKey.get(original) ?? []);
   }
 
-  /** An episode that has not ended is judged as if it ended now. */
+  /** An episode that has not ended is judged as if it ended now. Its `doubtfulKinds` include those of the plays before it. */
   async judge(
     key: string,
     clients: readonly string[],
@@ -68,12 +68,14 @@ export class LiveJudge {
     const headlines = violations
       .filter((one) => one.key === key)
       .map((one) => [`${one.guarantee}/${one.anomaly}`, one.headline] as const);
-    return { ...episodes!.all.find((one) => one.key === key)!, headlines: new Map(headlines) };
+    const keys = new Set(own.map((event) => event.key));
+    const doubtfulKinds = episodes!.all.flatMap((one) => (keys.has(one.key) ? (one.doubtfulKinds ?? []) : []));
+    return { ...episodes!.all.find((one) => one.key === key)!, doubtfulKinds, headlines: new Map(headlines) };
   }
 
   /** With `keep`, later episodes are judged together with this one. */
   forget(key: string, keep: boolean): void {
-    if (keep) this.#always.push(...this.#ofKey.get(key)!.filter(({ f }) => f !== 'act'));
+    if (keep) this.#always.push(...this.#ofKey.get(key)!.filter((event) => event.key === key && event.f !== 'act'));
     this.#ofKey.delete(key);
   }
 

@@ -15,6 +15,15 @@ test.for(Object.entries(flawedLocks))('%s is caught', async ([lock, { nemesis, b
   expect(kinds).toContainEqual(expect.stringContaining(breaks));
 });
 
+test('a loss in the long term is caught also if its holder is then crashed', async () => {
+  const { value } = await recordsOf({
+    ...request,
+    nemesis: ['client-crash'],
+    settings: { lock: 'stops-renewing' },
+  }).next();
+  expect(value.violations).toMatchObject([{ anomaly: 'lost-lead', faults: [] }]);
+});
+
 test.for(Object.keys(soundLocks))('%s passes the most telling episodes of each fault', async (lock) => {
   const { troubles, held } = await summary({ ...request, settings: { lock }, durationSeconds: 30 });
   expect(troubles).toEqual([]);

@@ -156,7 +156,7 @@ export class Player {
       variant: task.variant,
       takeover: (script.phase === 'leading' && task.faults.some(({ until }) => until)) || undefined,
     };
-    this.judge.follow(key);
+    this.judge.follow(key, purpose === 'repeat' ? of?.[at] : undefined);
     group[0].client.log({ f: 'episode', key, value: asValue(value) });
     return episode;
   }
@@ -169,7 +169,7 @@ export class Player {
     }
   }
 
-  async #end({ election, gaveUp }: Episode, task: Task, { purpose, after }: Occasion) {
+  async #end({ election, gaveUp }: Episode, task: Task, { after }: Occasion) {
     const { key, candidates } = election;
     const finished = !gaveUp && !election.over.aborted;
     const scenario = scenarioOf(after ? [after.task, task] : [task]);
@@ -181,7 +181,6 @@ export class Player {
       candidates.map(({ client }) => client.name),
     );
     this.#tellOfNewKinds(result);
-    this.judge.forget(key, purpose === 'learn');
     await Promise.all(busy.map(({ member }) => member.restart()));
     return result;
   }

@@ -66,6 +66,15 @@ describe('a fault', () => {
     expect(violations).toMatchObject([{ anomaly: 'two-leaders', faults: [] }]);
   });
 
+  test('that a lost lead sets off at that very moment does not excuse it', async () => {
+    const lost = [
+      episode('e1', 0, 5000, { faults: ['client-crash'] }),
+      term('c0', 100, { key: 'e1', yes: [2900], no: 3000 }),
+    ];
+    const { violations } = await judged(...lost, fault('client-crash', 'c0', 3000, 4000));
+    expect(violations).toMatchObject([{ anomaly: 'lost-lead', faults: [] }]);
+  });
+
   test.each([
     [true, 'pass'],
     [false, 'inconclusive'],
@@ -108,7 +117,12 @@ describe('an overlap that a stall could explain', () => {
     ['pass', 'a repeat with a very short stall', [repeat(), stall({}, 7000, 7060)]],
     ['inconclusive', 'a repeat that passes but stalls', [repeat(), stall({}, 9000, 9300)]],
     ['inconclusive', 'a repeat that is cut short', [repeat({ finished: false })]],
-    ['inconclusive', 'a repeat whose fault misses', [repeat({ faults: ['latency'] })]],
+    [
+      'inconclusive',
+      'a repeat whose fault misses',
+      [fault('latency', 'c0', 300, 400), repeat({ faults: ['latency'] })],
+    ],
+    ['pass', 'a repeat whose fault misses as its own did', [repeat({ faults: ['latency'] })]],
     ['violation', 'a repeat that shows it without a stall', [repeat({ overlapMs: 200 })]],
   ])('is %s with %s', async (verdict, _, rest) => {
     const result = await judged(...doubtful, ...rest);

@@ -31,9 +31,11 @@ export const landedFaults = ({ faults }: KeyElection): Fault[] =>
 
 /** The faults of its episode that can have caused a breach. */
 export const faultsBefore = ({ ofKey, to }: Pick<Breach, 'ofKey' | 'to'>): Fault[] =>
-  ofKey.episode ? landedFaults(ofKey).filter(({ from }) => from <= to) : [];
+  ofKey.episode ? landedFaults(ofKey).filter(({ from }) => from < to) : [];
 
-export const namesOf = (faults: readonly Fault[]): string[] => [...new Set(faults.map(({ window }) => window.name))];
+const allNamesOf = (faults: readonly Fault[]): string[] => faults.map(({ window }) => window.name);
+
+export const namesOf = (faults: readonly Fault[]): string[] => [...new Set(allNamesOf(faults))];
 
 /** A gate treats all the violations of one variety alike. */
 export const varietyOf = (breach: Breach): string =>
@@ -42,12 +44,13 @@ export const varietyOf = (breach: Breach): string =>
 /** The episode that this one repeats or looks into, or else itself. */
 export const originalOf = ({ episode }: KeyElection): string | undefined => episode?.plan.of ?? episode?.plan.key;
 
-function didAllLand(ofKey: EpisodeKey): boolean {
-  const landed = landedFaults(ofKey).map(({ window }) => window.name);
-  const { faults } = ofKey.episode.plan;
+function didLand(faults: readonly string[], ofKey: KeyElection): boolean {
+  const landed = allNamesOf(landedFaults(ofKey));
   const times = (names: readonly string[], name: string) => names.filter((other) => other === name).length;
   return faults.every((name) => times(landed, name) >= times(faults, name));
 }
+
+const didAllLand = (ofKey: EpisodeKey): boolean => didLand(ofKey.episode.plan.faults, ofKey);
 
 /** Whether a rival won the key of a leader that had crashed, or was under another fault just then. */
 const hasTakeover = (ofKey: KeyElection): boolean =>
@@ -61,12 +64,14 @@ const hasTakeover = (ofKey: KeyElection): boolean =>
 const isCounted = ({ purpose }: Episode['plan']): boolean => purpose === 'learn' || purpose === 'try';
 
 export class EpisodeOutcomes {
-  readonly #results = new Map<KeyElection, Omit<EpisodeResult, 'finalOutcome'>>();
+  readonly #results = new Map<KeyElection, Omit<EpisodeResult, 'finalOutcome' | 'doubtfulKinds'>>();
   /** By the key of the episode that they repeat, in their order. */
   readonly #repeats = new Map<string, EpisodeKey[]>();
   readonly #keys: EpisodeKey[];
   /** The episodes that had a violation, or whose repeats, confirmations or bisections had. */
   readonly #broken: ReadonlySet<string | undefined>;
+  /** The doubtful breaches that neither a repeat nor a certain one of their variety has settled. */
+  readonly #open: Breach[];
 
   constructor(
     private readonly election: Election,
@@ -85,13 +90,14 @@ export class EpisodeOutcomes {
         words: ofKey.episode.words,
         outcome: sure.length > 0 ? 'broken' : doubtful.length > 0 ? 'doubtful' : withoutBreach,
         kinds: [...new Set(sure.map(kindOf))],
-        ...(doubtful.length > 0 && { doubtfulKinds: [...new Set(doubtful.map(kindOf))] }),
         stalled:
           doubtful.some((breach) => couldBeStalls(breach, election)) ||
           amountToStalling(stallsOfEpisode(ofKey, election), election.lease),
       });
       if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
     }
+    const certain = new Set(breaches.violations.map(varietyOf));
+    this.#open = breaches.doubtful.filter((breach) => !certain.has(varietyOf(breach)) && !this.#isDropped(breach));
   }
 
   /** Nothing for a history without episodes. */
@@ -103,15 +109,20 @@ export class EpisodeOutcomes {
       planned: Math.max(planned ?? 0, outcomes.length),
       run: outcomes.filter((outcome) => outcome !== 'missed' && outcome !== 'unfinished').length,
       broken: outcomes.filter((outcome) => outcome === 'broken').length,
-      all: [...this.#results].map(([ofKey, result]) => ({ ...result, finalOutcome: this.#outcomeWithRepeats(ofKey) })),
+      all: [...this.#results].map(([ofKey, result]) => {
+        const doubtfulKinds = [...new Set(this.#open.filter((breach) => breach.ofKey === ofKey).map(kindOf))];
+        return {
+          ...result,
+          finalOutcome: this.#outcomeWithRepeats(ofKey),
+          ...(doubtfulKinds.length > 0 && { doubtfulKinds }),
+        };
+      }),
     };
   }
 
   doubts(): Doubt[] {
-    const certain = new Set(this.breaches.violations.map(varietyOf));
-    const open = this.breaches.doubtful.filter((breach) => !certain.has(varietyOf(breach)) && !this.#isDropped(breach));
     const unfinished = this.#counted().filter((ofKey) => this.#outcomeWithRepeats(ofKey) === 'unfinished');
-    const firstOfEach = [...new Map(open.toReversed().map((breach) => [breach.guarantee, breach])).values()];
+    const firstOfEach = [...new Map(this.#open.toReversed().map((breach) => [breach.guarantee, breach])).values()];
     return [
       ...firstOfEach.map((breach) => ({ ...breach, reason: breach.doubt ?? this.#blameStalls(breach) })),
       ...unfinished.slice(0, 1).map((ofKey) => ({
@@ -157,13 +168,17 @@ export class EpisodeOutcomes {
     return (['passed', 'doubtful', 'unfinished'] as const).find((one) => outcomes.includes(one)) ?? 'missed';
   }
 
-  #isDropped({ ofKey }: Breach): boolean {
-    const { episode } = ofKey;
-    return this.#attemptsAt(ofKey).some((attempt) => {
-      const isLater = attempt.episode.beganAt > episode!.beganAt;
-      const { stalled, doubtfulKinds } = this.#results.get(attempt)!;
-      return isLater && attempt.episode.finished && didAllLand(attempt) && !stalled && !doubtfulKinds;
-    });
+  /** Whether a later repeat had the faults that came before the breach, and neither a stall nor a breach like it. */
+  #isDropped(breach: Breach): boolean {
+    const isLike = (other: Breach) => kindOf(other) === kindOf(breach);
+    return this.#attemptsAt(breach.ofKey).some(
+      (attempt) =>
+        attempt.episode.beganAt > breach.ofKey.episode!.beganAt &&
+        attempt.episode.finished &&
+        didLand(allNamesOf(faultsBefore(breach)), attempt) &&
+        !this.#results.get(attempt)!.stalled &&
+        !this.breaches.doubtful.some((other) => other.ofKey === attempt && isLike(other)),
+    );
   }
 
   #blameStalls(breach: Breach): string {

@@ -60,7 +60,9 @@ export function judgeKeepsLead(ofKey: KeyElection, { disturbances }: Election, l
   if (provenTerms(ofKey).some(outlastsTwoTtls)) ledger.exercised('keeps-lead');
   return provenTerms(ofKey).flatMap((term): Breach[] => {
     const { client, returnedAt: wonAt, lease, ttl, no, successor } = term;
-    if (!no || disturbances.faults([client], { from: wonAt - lease, to: no.returnedAt }).length > 0) return [];
+    if (!no) return [];
+    const faults = disturbances.faults([client], { from: wonAt - lease, to: no.returnedAt });
+    if (faults.some(({ from }) => from < no.returnedAt)) return [];
     const from = Math.max(wonAt, Math.min(no.calledAt - lease, successor?.returnedAt ?? Infinity));
     const when = { from, to: no.returnedAt, time: no.returnedAt, clients: [client], excess: losingShare * ttl };
     const describe = () => describeLostLead(term, ofKey.terms);

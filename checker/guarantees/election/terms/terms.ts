@@ -85,7 +85,10 @@ function termOf(campaign: Campaign, { end: keyEnd, copies }: KeyEvents, circumst
   const checks = campaign.checks.filter(({ call }) => call < (resign?.call ?? Infinity));
   const ended = checks.find(({ outcome }) => outcome !== 'ok');
   const lastYes = checks.findLast(({ call }) => call < (ended?.call ?? Infinity));
-  const no = ended && ended.returnedAt < crashedAt ? ended : undefined;
+  // In the simulation, a crash that a no sets off has the same time as that no.
+  const cameFirst = ({ returnedAt, outcome }: ElectorCall) =>
+    returnedAt < crashedAt || (returnedAt === crashedAt && outcome === 'fail');
+  const no = ended && cameFirst(ended) ? ended : undefined;
 
   const endings = [
     { ending: 'lost', endedAt: no?.returnedAt ?? Infinity },

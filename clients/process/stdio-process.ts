@@ -56,7 +56,7 @@ async function start(end: ProtocolEnd, { endpoints, routes, options }: AdapterCo
     const { name, option, value, needs } = lacking;
     throw new Error(
       `${option}=${value} needs ${needs}, but its reply to start has no "${name}" in "features"; ` +
-        'if it uses a bridge, copy the one of this release, and see docs/shared-locks.md',
+        'if it uses a bridge, copy the one of this release, and see docs/adapters.md',
     );
   }
   return end.remote(offered);

@@ -1,4 +1,4 @@
-// Sorts the events of an election history, which docs/elections.md describes, by key and by campaign.
+// Sorts the events of an election, which checker/guarantees/README.md describes, by key and by campaign.
 import { BadHistory, type Operation, type Value } from '../../../history/history.ts';
 import { canonical, shown } from '../../../history/values.ts';
 import { slot } from '../../../slot.ts';

@@ -1,5 +1,5 @@
 // A second judge of elections that shares no code with the first. It takes the plain records of random-elections.ts,
-// and asks the definitions in docs/elections.md of every tick of the clock and every pair of terms.
+// and asks the definitions in checker/guarantees/README.md of every tick of the clock and every pair of terms.
 import { recoveryMs, tickMs, ttlMs } from './random-elections.ts';
 
 const pipeMs = 50;

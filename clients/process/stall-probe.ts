@@ -23,6 +23,7 @@ export interface ProbeTarget {
 export class StallProbe {
   paused = false;
   readonly #target: ProbeTarget;
+  readonly #everyMs: number;
   readonly #timer: NodeJS.Timeout;
   #heardAt = performance.now();
   /** Since when an answer has been due. */
@@ -33,6 +34,7 @@ export class StallProbe {
 
   constructor(target: ProbeTarget, everyMs: number, limitMs: number) {
     this.#target = target;
+    this.#everyMs = everyMs;
     // It counts ticks and not the time, so that a stall of the runner is not held against the process.
     this.#timer = setInterval(() => {
       this.#ticks++;
@@ -61,7 +63,7 @@ export class StallProbe {
   check(): void {
     const now = performance.now();
     if (this.#dueSince !== undefined && now - this.#dueSince >= shortestStallMs) {
-      this.#target.stalled(now - Math.min(this.#heardAt, this.#dueSince));
+      this.#target.stalled(now - Math.min(Math.max(this.#heardAt, this.#dueSince - this.#everyMs), this.#dueSince));
       this.#dueSince = now;
     }
     this.#heardAt = now;

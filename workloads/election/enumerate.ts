@@ -294,14 +294,16 @@ export const learning = (victim: number): { task: Task; teaches: Phase[] }[] =>
   }));
 
 const mostKeysUnderServerFault = 18;
+const both = ['leading', 'campaigning'] as const;
+/** The phases of the keys under a fault of servers. */
+const turns = [...both, ...both, ...both, 'waiting', 'taking-over', 'resigning'] as const;
+export const keysForAllPhases = turns.length;
 
 /**
  * Keys in different phases, for one fault of servers. A group's clients are at home on different nodes, so with each of
  * them as a victim, some holder is on the losing side of a partition.
  */
 export function underServerFault(planned: PlannedFault, groups: number, clients: number): Task {
-  const both = ['leading', 'campaigning'] as const;
-  const turns = [...both, ...both, ...both, 'waiting', 'taking-over', 'resigning'] as const;
   // With three nodes, six keys put both a leader and a campaigner on each side.
   const count = Math.min(Math.max(groups, planned.fault.includes('partition') ? 6 : 3), mostKeysUnderServerFault);
   const scripts = Array.from({ length: count }, (_, at) => ({ phase: turns[at % turns.length], victim: at % clients }));

@@ -72,7 +72,7 @@ export class Investigator {
     return plays.map(
       (ofScript) =>
         ofScript.find(({ outcome }) => outcome === 'broken') ??
-        ofScript.find(({ outcome }) => outcome === 'passed') ??
+        ofScript.findLast(({ outcome }) => outcome === 'passed') ??
         ofScript.at(-1)!,
     );
   }
@@ -86,8 +86,8 @@ export class Investigator {
   }
 
   #whyOpen(plays: readonly Played[]): keyof typeof mostRepeats | undefined {
-    const { outcome, doubtfulKinds, faults, task } = plays.at(-1)!;
-    if (doubtfulKinds?.some((kind) => !this.#seen.has(`${kind} ${faults.join()}`))) return 'doubtful';
+    const { outcome, doubtfulKinds, task } = plays.at(-1)!;
+    if (doubtfulKinds?.length) return 'doubtful';
     const hasRun = plays.some((play) => play.outcome === 'passed' || play.outcome === 'broken');
     return (outcome === 'missed' || outcome === 'unfinished') && !hasRun && !task.warmsUp ? outcome : undefined;
   }

@@ -5,7 +5,27 @@ import type { Event } from '../../checker/history/history.ts';
 import { Pairing } from '../../checker/history/pairing.ts';
 import { fieldsOf } from '../../checker/history/values.ts';
 import type { EpisodeResult } from '../../checker/judgement.ts';
+import { slot } from '../../checker/slot.ts';
 import type { Setting } from './setting.ts';
+
+/** So many leases at the end of an episode are judged with all their events. */
+const wholeLeases = 20;
+const routine = new Set(['leads', 'act', 'sent', 'received', 'printed', 'work']);
+
+/** Of the routine operations before that, it keeps each owner's last. Judging a long term whole would stall the others. */
+function thinned(events: readonly Event[], whole: number): Event[] {
+  const [ends, seen, dropped] = [new Map<unknown, number>(), new Set<string>(), new Set<Event['process']>()];
+  const isKept = ({ process, type, f, key, time, value = null }: Event): boolean => {
+    const end = slot(ends, key, () => time!);
+    if (type === 'invoke') return !dropped.delete(process);
+    if (type !== 'ok' || !routine.has(f) || time! > end - whole) return true;
+    const name = JSON.stringify([key, f, fieldsOf(value).owner]);
+    if (seen.has(name)) dropped.add(process);
+    seen.add(name);
+    return !dropped.has(process);
+  };
+  return events.toReversed().filter(isKept).reverse();
+}
 
 /**
  * Judges one episode while the run goes on, from the part of the history that bears on it. That decides what is run next.
@@ -46,14 +66,16 @@ export class LiveJudge {
   ): Promise<EpisodeResult & { headlines: Map<string, string> }> {
     const own = this.#ofKey.get(key)!;
     const { leaseMs, context } = this.#setting;
-    context.control.recordOpenStalls(clients);
+    if (!ended) context.control.recordOpenStalls(clients);
     // No earlier fault or stall can excuse anything.
     const since = own[0].time! - 1e6 * (2 * leaseMs + context.recoveryMs);
     const touching = this.#disturbances
       .slice(this.#disturbances.findLastIndex(({ events }) => events[0].time! < since) + 1)
       .filter((one) => one.clients?.some((name) => clients.includes(name as string)) ?? true)
       .flatMap(({ events }) => events);
-    const events = [...this.#always, ...own, ...touching].sort((a, b) => a.index! - b.index!);
+    const events = [...this.#always, ...thinned(own, 1e6 * wholeLeases * leaseMs), ...touching].sort(
+      (a, b) => a.index! - b.index!,
+    );
     const end = {
       time: Math.round(1e6 * context.clock.now()),
       process: 'end',

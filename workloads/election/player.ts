@@ -77,10 +77,10 @@ export class Player {
       return [{ ...(await this.#end(episode, task, occasion)), task, episode, faultMs: 0 }];
     }
     const beganAt = election.now;
+    const lastMs = task.faults.length > 0 ? beganAt + longestTermMs : Infinity;
     // A term for the whole run is over once it is lost. Its repeats and its scenario get a little longer than it had.
     const termMayEnd =
-      occasion.termMayEnd &&
-      (() => victim.losses > 0 || election.now - beganAt > longestTermMs || occasion.termMayEnd!());
+      occasion.termMayEnd && (() => victim.losses > 0 || election.now > lastMs || occasion.termMayEnd!());
     const unprepared = new AbortController();
     const prepared = Promise.all(episodes.map((episode) => episode.prepare(termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();
@@ -173,13 +173,12 @@ export class Player {
     const { key, candidates } = election;
     const finished = !gaveUp && !election.over.aborted;
     const scenario = scenarioOf(after ? [after.task, task] : [task]);
+    const clients = candidates.map(({ client }) => client.name);
+    this.#setting.context.control.recordOpenStalls(clients);
     candidates[0].client.log({ f: 'episode-end', key, value: asValue({ finished, scenario }) });
     const busy = election.over.aborted ? [] : candidates.filter(({ isIdle }) => !isIdle);
     election.end();
-    const result = await this.judge.judge(
-      key,
-      candidates.map(({ client }) => client.name),
-    );
+    const result = await this.judge.judge(key, clients);
     this.#tellOfNewKinds(result);
     await Promise.all(busy.map(({ member }) => member.restart()));
     return result;

@@ -2,7 +2,7 @@
 import { duration } from '../../checker/history/duration.ts';
 import type { Mode } from '../../checker/guarantees/election/holders/coexist.ts';
 import type { PlannedFault } from '../../nemesis/schedule.ts';
-import { Enumerator, learning, type Task, underServerFault } from './enumerate.ts';
+import { Enumerator, keysForAllPhases, learning, type Task, underServerFault } from './enumerate.ts';
 import { usualPlaces } from './estimate.ts';
 import { besideReader, inAllModes, inMode, modesOf, situationTasks } from './holders/tasks.ts';
 import { Investigator } from './investigate.ts';
@@ -42,8 +42,8 @@ export class EpisodeSearch implements Backlog {
   #guessedLeases = 0;
   /** The longest that it took to bring a client into a phase, in leases. */
   #opening = 0;
-  /** Whether each episode of a scenario, and each pair of faults that the user named, has run. */
-  readonly #asked = new Map<string, boolean>();
+  /** For each pair of faults that the user named, whether one of its episodes has run. */
+  readonly #pairs = new Map<string, boolean>();
   #counts = { planned: 0, played: 0, broken: 0 };
 
   constructor(setting: Setting, plan: SearchSteps | Task[]) {
@@ -82,7 +82,8 @@ export class EpisodeSearch implements Backlog {
     if (!(await this.#pool.run())) return this.#counts.planned;
     if (this.#given) await this.#playGiven(this.#given);
     for (const fault of this.#ofServers) await this.#playOnServers(fault);
-    for (const [name, ran] of this.#asked) if (!ran) control.missed(`${name} did not run, since a fault never landed`);
+    for (const [name, ran] of this.#pairs)
+      if (!ran) control.missed(`the episodes of ${name} did not run, since a fault never landed`);
     return this.#counts.planned;
   }
 
@@ -229,7 +230,11 @@ export class EpisodeSearch implements Backlog {
   }
 
   async #playOnServers(fault: PlannedFault): Promise<void> {
-    const task = underServerFault(fault, this.#atOnce, this.#setting.context.clients.length);
+    const task = underServerFault(
+      fault,
+      Math.min(this.#pool.groups.length, Math.max(keysForAllPhases, this.#throttle.limit)),
+      this.#setting.context.clients.length,
+    );
     await this.#pool.growTo(task.scripts.length);
     await this.#playAlone(inAllModes(task, modesOf(this.#setting.options)), true);
   }
@@ -245,6 +250,8 @@ export class EpisodeSearch implements Backlog {
       control.progress(`${this.#tally}; now ${task.faults.map(({ fault }) => fault).join(', ') || 'no fault'}`);
       const played = await this.#investigator.settle({ ...task, scripts }, used, { purpose: 'try' });
       this.#count(played);
+      if (this.#given && played.some(({ outcome }) => outcome === 'missed'))
+        control.missed(`the episode of ${task.nemesis} did not run, since a fault never landed`);
       await this.#investigator.lookInto(
         played,
         used,
@@ -254,19 +261,13 @@ export class EpisodeSearch implements Backlog {
   }
 
   #count(played: readonly Played[]): void {
-    for (const { task, outcome } of played) {
-      const isWritten = this.#given !== undefined && task.faults.length > 0;
-      if (!isWritten && !task.nemesis.includes('+')) continue;
-      const name = isWritten ? `the episode of ${task.nemesis}` : `the episodes of ${task.nemesis}`;
-      this.#asked.set(name, this.#asked.get(name) || outcome !== 'missed');
+    for (const { task, outcome } of this.#given ? [] : played) {
+      if (task.nemesis.includes('+'))
+        this.#pairs.set(task.nemesis, this.#pairs.get(task.nemesis) || outcome !== 'missed');
     }
     this.#counts.played += played.length;
     this.#counts.broken += played.filter(({ outcome }) => outcome === 'broken').length;
     if (this.#learning.length === 0) this.#showProgress();
-  }
-
-  get #atOnce(): number {
-    return Math.min(this.#pool.groups.length, this.#throttle.limit);
   }
 
   get #tally(): string {
@@ -276,7 +277,7 @@ export class EpisodeSearch implements Backlog {
 
   #showProgress(): void {
     const { context, leaseMs } = this.#setting;
-    const atOnce = this.#atOnce;
+    const atOnce = Math.min(this.#pool.groups.length, this.#throttle.limit);
     const ofClientsMs = Math.min(
       (this.#queue.leases / atOnce + 3) * leaseMs,
       Math.max(0, this.#deadline - context.clock.now()),

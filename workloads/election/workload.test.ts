@@ -171,7 +171,10 @@ describe('--scenario', () => {
 
 test('a scenario whose episode never ran is no pass, although each of its faults landed', async () => {
   const cut = (phase, message) => ({ fault: 'client-cut', on: ['c0'], hold: '0.2lease', when: { phase, message } });
-  const scenario = electionScenario({ faults: [cut('leading', 1), { ...cut('resigning', 40), within: '2lease' }] });
+  const scenario = electionScenario({
+    faults: [cut('leading', 1), { ...cut('resigning', 40), within: '2lease' }],
+    steps: { episodes: [{ phase: 'leading', faults: 1 }, { phase: 'resigning' }] },
+  });
   const { verdict, errors } = await run({ scenario });
   expect([verdict, errors]).toEqual([
     'inconclusive',

@@ -73,6 +73,7 @@ describe('a fault', () => {
     ];
     const { violations } = await judged(...lost, fault('client-crash', 'c0', 3000, 4000));
     expect(violations).toMatchObject([{ anomaly: 'lost-lead', faults: [] }]);
+    expect((await judged(fault('clock-jump', 'c0', 3000, 4000), ...lost)).violations).toEqual([]);
   });
 
   test.each([
@@ -156,6 +157,26 @@ describe('an overlap that a stall could explain', () => {
     expect((await judged(...doubtful, ...certain)).findings.map(({ kind }) => kind)).toEqual(findings);
   });
 
+  test('stays in doubt beside a certain one that is bounded and shorter, which max-overlap may accept', async () => {
+    const stepsDown = (key, at, overlapMs) => [
+      episode(key, at, at + 5000),
+      term('c0', at + 100, {
+        key,
+        sent: [400, 700, 1000, 1300].map((ms) => at + ms),
+        yes: [at + 2000 + overlapMs],
+        no: at + 2001 + overlapMs,
+      }),
+      term('c1', at + 2000, { key, asked: at + 200, yes: [at + 4500], resign: at + 4600 }),
+    ];
+    const findingsIf = async (certainMs) =>
+      (await judged(...stepsDown('e1', 0, 200), doubtful[1], ...stepsDown('e2', 6000, certainMs))).findings;
+    expect([await findingsIf(100), await findingsIf(300)]).toMatchObject([[{ kind: 'undecided-key' }], []]);
+  });
+
+  test('is dropped by a repeat whose only stall began as it ended', async () => {
+    expect((await judged(...doubtful, repeat(), stall({}, 10_995, 11_500))).verdict).toBe('pass');
+  });
+
   test('names a client that keeps stalling by itself, but not one that stalls with the machine', async () => {
     const again = [...doubtful, repeat({ overlapMs: 200 }), stall({ client: 'c0' }, 7400, 8190)];
     expect((await judged(...again)).reasons).toEqual([expect.stringContaining('c0 keeps stalling by itself')]);
@@ -190,6 +211,12 @@ describe('the bound of recovers', () => {
     ['held', 'a waiter that polls slowly', 4300, polls(4000, 200, 4200)],
     ['broken', 'a waiter that the server wakes late', 3300, toldAt(3290)],
     ['held', 'a waiter that starts late', 5000, polls(200, 3000, 4800)],
+    [
+      'held',
+      'a pause that did not land',
+      4300,
+      [...polls(200, 200, 4200), ...fault('client-pause', 'c1', 900, 4200, false)],
+    ],
     ['held', 'a failover', 3900, [...polls(200, 200, 3800), ...fault('kill', 'n1', 600, 900)]],
     [
       'held',

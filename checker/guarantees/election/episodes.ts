@@ -3,10 +3,11 @@ import { count, number } from '../../history/counting.ts';
 import { duration } from '../../history/duration.ts';
 import type { EpisodeResult, Episodes } from '../../judgement.ts';
 import { slot } from '../../slot.ts';
+import { endedByItself, endingOf, overlapBounds } from './answer/overlap-endings.ts';
 import { type Breach, kindOf } from './guarantees.ts';
 import { keyName } from './story.ts';
 import type { Fault } from './terms/disturbances.ts';
-import type { Episode } from './terms/episode.ts';
+import { type Episode, firstPlayOf } from './terms/episode.ts';
 import { amountToStalling, couldBeStalls, stallsAround, stallsOfEpisode } from './terms/stalls.ts';
 import { type Election, faultsOn, type KeyElection } from './terms/terms.ts';
 import { lengthOf, longestOf } from './terms/time-spans.ts';
@@ -30,19 +31,20 @@ export const landedFaults = ({ faults }: KeyElection): Fault[] =>
   faults.all.filter(({ window }) => window.landed !== false);
 
 /** The faults of its episode that can have caused a breach. */
-export const faultsBefore = ({ ofKey, to }: Pick<Breach, 'ofKey' | 'to'>): Fault[] =>
-  ofKey.episode ? landedFaults(ofKey).filter(({ from }) => from < to) : [];
+export const faultsBefore = ({ ofKey, to, lastEvent = Infinity }: Breach): Fault[] =>
+  ofKey.episode ? landedFaults(ofKey).filter(({ from, window }) => from <= to && window.start.index < lastEvent) : [];
 
 const allNamesOf = (faults: readonly Fault[]): string[] => faults.map(({ window }) => window.name);
 
 export const namesOf = (faults: readonly Fault[]): string[] => [...new Set(allNamesOf(faults))];
 
-/** A gate treats all the violations of one variety alike. */
+/** A gate tells the violations of one variety apart only by their overlaps. */
 export const varietyOf = (breach: Breach): string =>
   `${kindOf(breach)} ${namesOf(faultsBefore(breach)).sort().join('+')}`;
 
 /** The episode that this one repeats or looks into, or else itself. */
-export const originalOf = ({ episode }: KeyElection): string | undefined => episode?.plan.of ?? episode?.plan.key;
+export const originalOf = ({ episode }: KeyElection): string | undefined =>
+  episode && (firstPlayOf(episode).plan.of ?? episode.plan.of ?? episode.plan.key);
 
 function didLand(faults: readonly string[], ofKey: KeyElection): boolean {
   const landed = allNamesOf(landedFaults(ofKey));
@@ -60,6 +62,22 @@ const hasTakeover = (ofKey: KeyElection): boolean =>
     const faults = faultsOn(ofKey, client, { from: successor.returnedAt, to: successor.returnedAt });
     return ending === 'crashed' || faults.some(({ from }) => from > returnedAt);
   });
+
+/** The doubtful breaches that a gate could refuse although it accepts all the violations. */
+function worseThanCertain({ violations, doubtful }: Breaches): Breach[] {
+  const bounds = overlapBounds(violations);
+  const overlapOf = (breach: Breach, isBounded: boolean | undefined): number =>
+    isBounded === undefined ? 0 : isBounded ? lengthOf(breach) : Infinity;
+  const worst = new Map<string, number>();
+  for (const breach of violations) {
+    const isBounded = breach.overlap ? bounds.get(breach)!.limit !== undefined : breach.bounded;
+    worst.set(varietyOf(breach), Math.max(overlapOf(breach, isBounded), worst.get(varietyOf(breach)) ?? 0));
+  }
+  return doubtful.filter((breach) => {
+    const isBounded = breach.overlap ? endedByItself(endingOf(breach.overlap, breach.ofKey)) : breach.bounded;
+    return overlapOf(breach, isBounded) > (worst.get(varietyOf(breach)) ?? -1);
+  });
+}
 
 const isCounted = ({ purpose }: Episode['plan']): boolean => purpose === 'learn' || purpose === 'try';
 
@@ -96,8 +114,7 @@ export class EpisodeOutcomes {
       });
       if (plan.purpose === 'repeat' && plan.of) slot(this.#repeats, plan.of, () => []).push(ofKey);
     }
-    const certain = new Set(breaches.violations.map(varietyOf));
-    this.#open = breaches.doubtful.filter((breach) => !certain.has(varietyOf(breach)) && !this.#isDropped(breach));
+    this.#open = worseThanCertain(breaches).filter((breach) => !this.#isDropped(breach));
   }
 
   /** Nothing for a history without episodes. */

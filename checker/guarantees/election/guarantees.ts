@@ -30,6 +30,8 @@ export interface Breach extends Misbehaviour {
   ofKey: KeyElection;
   /** When the guarantee broke. */
   time: number;
+  /** The index of the event that ends it, where a fault that this event set off may have the same time. */
+  lastEvent?: number;
   overlap?: TermOverlap;
   /** Of an overlap that work lines show: whether it ended by itself. */
   bounded?: boolean;

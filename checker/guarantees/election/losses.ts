@@ -62,11 +62,11 @@ export function judgeKeepsLead(ofKey: KeyElection, { disturbances }: Election, l
     const { client, returnedAt: wonAt, lease, ttl, no, successor } = term;
     if (!no) return [];
     const faults = disturbances.faults([client], { from: wonAt - lease, to: no.returnedAt });
-    if (faults.some(({ from }) => from < no.returnedAt)) return [];
+    if (faults.some(({ window }) => window.start.index < no.return)) return [];
     const from = Math.max(wonAt, Math.min(no.calledAt - lease, successor?.returnedAt ?? Infinity));
     const when = { from, to: no.returnedAt, time: no.returnedAt, clients: [client], excess: losingShare * ttl };
     const describe = () => describeLostLead(term, ofKey.terms);
-    return [{ guarantee: 'keeps-lead', anomaly: 'lost-lead', ofKey, ...when, describe }];
+    return [{ guarantee: 'keeps-lead', anomaly: 'lost-lead', ofKey, ...when, lastEvent: no.return, describe }];
   });
 }
 

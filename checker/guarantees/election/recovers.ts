@@ -89,6 +89,7 @@ export function fruitlessWaits(
         ...busy(wait, ofKey),
         // Another client that has crashed renews nothing, so its lease runs out meanwhile.
         ...ofKey.faults.touching(wait).filter((fault) => fault.kind !== 'crash' || touches(fault, wait.client)),
+        ...disturbances.missedPauses.filter((pause) => ofKey.clients.some((client) => touches(pause, client))),
         ...unreachableTimes(wait, ofKey),
         ...timesWithoutAllCopies(wait, ofKey),
       ];

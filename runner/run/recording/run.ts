@@ -143,7 +143,8 @@ export class RecordedRun {
     const { workload, options, plan } = this.planned;
     const { recordsStalls, lacks } = this.#connected;
     const measure = recordsStalls ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
-    const stopMeasuring = lacks['measure-stalls'] ? undefined : measure();
+    // A workload without faults has no recovery to judge.
+    const stopMeasuring = lacks['measure-stalls'] || workload.faults === false ? undefined : measure();
     try {
       [healed, stopNow] = [healed, stopNow].map((signal) => AbortSignal.any([signal, this.#failed.signal]));
       setMaxListeners(0, healed, stopNow);

@@ -4,6 +4,7 @@ import { landedFaults, originalOf } from '../episodes.ts';
 import type { Breach } from '../guarantees.ts';
 import { keyName } from '../story.ts';
 import type { Fault } from '../terms/disturbances.ts';
+import { firstPlayOf } from '../terms/episode.ts';
 import type { KeyElection } from '../terms/terms.ts';
 import { lengthOf } from '../terms/time-spans.ts';
 
@@ -53,7 +54,7 @@ export class FollowUps {
     if (at < 0) return undefined;
     const { one, fault } = tries[at];
     const below = tries.slice(0, at).findLast((other) => originalOf(other.one) === originalOf(one));
-    const isBelow = below?.one.episode!.plan.purpose === 'shorten';
+    const isBelow = below && firstPlayOf(below.one.episode!).plan.purpose === 'shorten';
     return { ofKey: one, shortest: fault, harmless: isBelow ? lengthOf(below.fault) : undefined };
   }
 
@@ -63,7 +64,7 @@ export class FollowUps {
 
   #withPurpose(purpose: 'confirm' | 'shorten', of?: KeyElection): KeyElection[] {
     return this.#related.filter(
-      ({ episode }) => episode!.plan.purpose === purpose && (!of || episode!.plan.of === originalOf(of)),
+      (one) => firstPlayOf(one.episode!).plan.purpose === purpose && (!of || originalOf(one) === originalOf(of)),
     );
   }
 
@@ -82,7 +83,7 @@ export class FollowUps {
     const own = this.#withPurpose('confirm', ofKey);
     const tries = own.length > 0 ? own : this.#withPurpose('confirm');
     const it = own.length > 0 ? 'It' : 'Another episode of this kind';
-    const recurred = tries.filter((again) => this.#broken.has(again)).map(({ episode }) => episode!.after);
+    const recurred = tries.filter((again) => this.#broken.has(again)).map(({ episode }) => firstPlayOf(episode!).after);
     if (recurred.includes(undefined)) return [`${it} recurred on fresh clients.`];
     if (recurred.length > 0) {
       return [

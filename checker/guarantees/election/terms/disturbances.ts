@@ -47,6 +47,8 @@ function faultOf(window: FaultWindow, clients: ReadonlySet<string>, campaigns: r
 export class Disturbances {
   readonly #faults: SpanIndex<Fault>;
   readonly #stalls: SpanIndex<Stall>;
+  /** The pauses that did not land. Fencepost held back their clients' calls all the same. */
+  readonly missedPauses: readonly Fault[];
   readonly #crashes = new Map<string, Fault[]>();
 
   constructor(
@@ -59,6 +61,7 @@ export class Disturbances {
     const faults = windows.map((window) => faultOf(window, clients, campaigns));
     // A pause that did not land may have stopped all of a client, a part or nothing. Like a stall, it excuses nothing.
     const unsure = new Set(faults.filter(({ kind, window }) => kind === 'pause' && window.landed === false));
+    this.missedPauses = [...unsure];
     this.#faults = new SpanIndex(
       faults.filter((fault) => !unsure.has(fault)),
       (fault) => fault,

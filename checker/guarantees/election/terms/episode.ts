@@ -14,8 +14,17 @@ export interface Episode {
   /** The first words of the request at its place. */
   words?: string;
   clients?: string[];
+  /** Of a repeat, the episode that it plays again. */
+  repeats?: Episode;
   beganAt: number;
   finished: boolean;
+}
+
+export const firstPlayOf = (episode: Episode): Episode => episode.repeats ?? episode;
+
+export function linkRepeats(episodes: readonly Episode[]): void {
+  const byKey = new Map<string | undefined, Episode>(episodes.map((episode) => [episode.plan.key, episode]));
+  for (const episode of episodes) if (episode.plan.purpose === 'repeat') episode.repeats = byKey.get(episode.plan.of);
 }
 
 const purposes = ['warm-up', 'learn', 'try', 'repeat', 'confirm', 'shorten'] as const;

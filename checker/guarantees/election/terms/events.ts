@@ -6,7 +6,7 @@ import { spellToken, type TokenParts } from '../../ownership/grants/token.ts';
 import { OpenCampaigns } from '../holders/reentries.ts';
 import { addCopyEvent, type Copy, copyEvents } from '../programs/copies.ts';
 import { callOf, type Campaign, campaignOf, type ElectorCall } from './campaigns.ts';
-import { type Episode, episodeOf, namesIn, noteWordsAtPlace } from './episode.ts';
+import { type Episode, episodeOf, linkRepeats, namesIn, noteWordsAtPlace } from './episode.ts';
 import { bad, clientOf, fieldOf, lengthIn, numberIn, textIn } from './fields.ts';
 import type { TimeSpan } from './time-spans.ts';
 
@@ -181,5 +181,6 @@ export function readElection(operations: readonly Operation[]): ElectionEvents {
     ...reader.events,
     end: Math.min(reader.events.end, lastTime),
   }));
+  linkRepeats(keys.flatMap(({ episode }) => episode ?? []));
   return { ...events, keys };
 }

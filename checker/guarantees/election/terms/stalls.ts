@@ -41,11 +41,14 @@ export function couldBeStalls(one: Misbehaviour, election: Election): boolean {
   return addUpTo(one.excess, stallsAround(one, election), withLeaseBefore(one, lease), lease);
 }
 
-/** A long term is repeated only up to its violation, so the stalls of its early leases say nothing about that. */
+/**
+ * A long term is repeated only up to its violation, so the stalls of its early leases say nothing about that. Those that
+ * were open at an episode's end are recorded before it.
+ */
 export function stallsOfEpisode({ clients, episode, end, faults }: KeyElection, election: Election): Stall[] {
   const struckAt = Math.min(end, ...faults.all.map(({ from }) => from));
   const from = Math.max(episode!.beganAt, struckAt - tellingLeases * election.lease);
-  return election.disturbances.stalls(clients, { from, to: end });
+  return election.disturbances.stalls(clients, { from, to: end }).filter(({ to }) => to <= end);
 }
 
 /** Whether stalls take so much of some lease that a repeat with them proves nothing. */

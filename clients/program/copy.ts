@@ -82,9 +82,10 @@ export class Copy {
     );
   }
 
+  /** The judge allows for the time that a copy takes to start, however long it waits for a processor then. */
   reportStall(): void {
     const ms = this.#delays.add(this.#job?.starvedMs?.() ?? 0, performance.now());
-    if (ms !== undefined) this.#setting.life.stalled?.(ms);
+    if (ms !== undefined && this.#startingSince === undefined) this.#setting.life.stalled?.(ms);
   }
 
   /** What its lines and its `leads` command say now. */
@@ -223,10 +224,11 @@ export class Copy {
     let looking: NodeJS.Timeout | undefined;
     let hasSent = false;
     const look = (): void => {
+      if (!hasSent && (sentBefore === undefined || sentBefore !== life.sent?.())) {
+        hasSent = true;
+        this.#report('running');
+      }
       this.reportStall();
-      if (hasSent || (sentBefore !== undefined && sentBefore === life.sent?.())) return;
-      hasSent = true;
-      this.#report('running');
     };
     this.#firstWonAt = undefined;
     const options = {

@@ -59,13 +59,15 @@ export class Investigator {
       const again = { ...firsts[0].task, scripts: open.map((at) => firsts[0].task.scripts[at]) };
       const needsQuiet = !this.#keepsStalling && open.some((at) => plays[at].at(-1)!.stalled);
       const atOnce = needsQuiet ? Math.max(1, Math.floor(share * this.#throttle.limit)) : Infinity;
-      const played = await this.#throttle.among(groups[0], atOnce, () =>
+      const of = open.map((at) => firsts[at].key);
+      const play = () =>
         this.#player.play(
           again,
           open.map((at) => groups[at]),
-          { purpose: 'repeat', of: open.map((at) => firsts[at].key) },
-        ),
-      );
+          { purpose: 'repeat', of },
+        );
+      // The others would have to wait too long for a long term. Its later repeats come after them anyway.
+      const played = await (task.wholeRun ? play() : this.#throttle.among(groups[0], atOnce, play));
       for (const [position, at] of open.entries()) plays[at].push({ ...played[position], task: firsts[0].task });
     }
     for (const { key, purpose } of plays.flat()) this.#player.judge.forget(key, purpose === 'learn');

@@ -30,9 +30,6 @@ export interface Played extends EpisodeResult {
   faultMs: number;
 }
 
-/** A term for the whole run ends by then, so that the crash which waits an hour for its end still comes. */
-const longestTermMs = 50 * 60_000;
-
 /** As the saved history will have it, without the fields that are undefined. */
 const asValue = (fields: object): Value => JSON.parse(JSON.stringify(fields)) as Value;
 
@@ -77,10 +74,8 @@ export class Player {
       return [{ ...(await this.#end(episode, task, occasion)), task, episode, faultMs: 0 }];
     }
     const beganAt = election.now;
-    const lastMs = task.faults.length > 0 ? beganAt + longestTermMs : Infinity;
     // A term for the whole run is over once it is lost. Its repeats and its scenario get a little longer than it had.
-    const termMayEnd =
-      occasion.termMayEnd && (() => victim.losses > 0 || election.now > lastMs || occasion.termMayEnd!());
+    const termMayEnd = occasion.termMayEnd && (() => victim.losses > 0 || occasion.termMayEnd!());
     const unprepared = new AbortController();
     const prepared = Promise.all(episodes.map((episode) => episode.prepare(termMayEnd))).then((ready) => {
       if (!ready.includes(true)) unprepared.abort();

@@ -21,6 +21,8 @@ interface Victim {
 }
 
 const longRunMs = 30 * 60_000;
+/** The long term must stay short enough to be repeated, and to end within the hour that its crash waits. */
+const longestTerm = { leases: 100, ms: 50 * 60_000 };
 
 export class EpisodeSearch implements Backlog {
   readonly #setting: Setting;
@@ -115,10 +117,11 @@ export class EpisodeSearch implements Backlog {
 
   async #play(task: Task, group: Group): Promise<void> {
     const { clock } = this.#setting.context;
+    const termEndsAt = clock.now() + Math.min(longestTerm.leases * this.#setting.leaseMs, longestTerm.ms);
     const termMayEnd = (): boolean =>
       this.#fillsBudget
         ? clock.now() >= this.#deadline - this.#setting.leaseMs
-        : this.#queue.isEmpty || this.#pool.groups.length <= this.#victims.length;
+        : this.#queue.isEmpty || clock.now() >= termEndsAt || this.#pool.groups.length <= this.#victims.length;
     const lesson = this.#learning.find((one) => one.task === task);
     const occasion = { purpose: lesson ? 'learn' : 'try', termMayEnd: task.wholeRun ? termMayEnd : undefined } as const;
     const played = await this.#investigator.settle(task, [group], occasion);

@@ -80,7 +80,7 @@ test('the tutorial on a store leads to a red gate, and then to a green one', { t
 test('--library works from the installed package, and fetches only once', { timeout: 300_000 }, async (context) => {
   needsRedis(context);
   const command =
-    'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --nemesis none --duration 1 --set keys=1 --seed 1';
+    'FENCEPOST_CACHE=cache npx fencepost run --library redis-semaphore --set ttl-ms=1000 --nemesis none --duration 1 --set keys=1 --seed 1';
   const [first, second] = [await shell(command), await shell(command)];
   expect(first.all).toMatch(/fetching[^]*library=redis-semaphore@/);
   expect(second.all).toMatch(/^(?![^]*fetching)[^]*library=redis-semaphore@/);

@@ -11,6 +11,8 @@ export interface LibraryCode {
   /** The backend and the `--set` pairs that it has unless the user gives others. */
   backend: string;
   settings: Record<string, string>;
+  /** The TTL of its default or its docs, if its lock has one. */
+  ownTtlMs?: number;
 }
 
 /** A program as it is deployed. Its commands run in the folder of `path`. */

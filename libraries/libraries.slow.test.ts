@@ -1,10 +1,11 @@
 // One library for each language, and two bugs with the release that lacks each. `npm run survey` runs all the rest.
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { etcd } from '../adapters/etcd/backend.ts';
 import { missingPrograms } from '../adapters/programs.ts';
 import { redis } from '../adapters/redis/backend.ts';
+import { built, unobserved } from '../runner/libraries/cache.ts';
 import { releaseNamed } from '../runner/libraries/manifest.ts';
 import { needsServers } from '../runner/testing/runs.ts';
 import { fencepost, jsonLines, scratch } from '../testing/cli.ts';
@@ -13,22 +14,25 @@ import { needs } from '../testing/needs.ts';
 /** The first run of a release fetches and compiles it. */
 const slow = { timeout: 600_000 };
 
-async function runLibrary(context, name, flags) {
+/** Builds all the releases that can be built here. Runs mostly wait, but a compiler beside them would stall them. */
+function buildOnce(names) {
+  let building;
+  const build = async (name) => built(await releaseNamed(name), unobserved);
+  return () => (building ??= Promise.allSettled(names.map(build)));
+}
+
+async function runLibrary(context, name, flags, scenario) {
   const release = await releaseNamed(name);
   const missing = await missingPrograms(release.toolchain.programs);
   needs(missing[0]?.what, missing.length === 0)(context);
   (await needsServers({ etcd, redis }[release.library.run.backend]))(context);
-  const args = [
-    'run',
-    '--library',
-    name,
-    ...flags.split(' '),
-    '--seed',
-    '1',
-    '--json',
-    '--out',
-    scratch(context.onTestFinished),
-  ];
+  const out = scratch(context.onTestFinished);
+  const args = ['run', '--library', name, '--nodes', '1', ...flags.split(' '), '--seed', '1', '--json', '--out', out];
+  if (scenario) {
+    const file = join(out, 'scenario.yaml');
+    writeFileSync(file, JSON.stringify({ workload: 'election', ...scenario }));
+    args.push('--scenario', file);
+  }
   const { stdout, stderr } = await fencepost(args);
   const runs = jsonLines(stdout);
   expect(runs, stderr).toHaveLength(1);
@@ -37,39 +41,68 @@ async function runLibrary(context, name, flags) {
 
 const anomaliesOf = ({ violations }) => violations.map(({ anomaly }) => anomaly);
 
-/** With so small a budget, a run only learns the lock's requests and tries one episode of each fault. */
-const briefly = '--duration 1';
+describe('without faults', () => {
+  const cases = [
+    ['etcd3', '--require one-leader'],
+    ['redis-py', '--require one-leader'],
+    ['etcd-concurrency', '--set watch-session=on --set fencing=on --require one-leader,rising-tokens'],
+    [
+      'redisson',
+      '--set recipe=fenced --set check=on --set base-ttl-ms=4000 --require one-leader,rising-tokens',
+      /^\d\d:\d\d:\d\d\.\d+ .*INFO .*Redisson \d/m,
+    ],
+  ];
+  const allBuilt = buildOnce(cases.map(([name]) => name));
+  const takingTurns = { clients: 2, set: { keys: 1 }, duration: '6ttl', faults: [] };
 
-test.for([
-  ['etcd3', undefined],
-  ['redis-py', undefined],
-  ['etcd-concurrency', undefined],
-  ['redisson', /^\d\d:\d\d:\d\d\.\d+ .*INFO .*Redisson \d/m],
-])('%s keeps one leader without faults', slow, async ([name, logged], context) => {
-  const flags = `--nemesis none --nodes 1 --set ttl-ms=2000 ${briefly} --require one-leader`;
-  const run = await runLibrary(context, name, flags);
-  expect(run).toMatchObject({ gate: 'pass', library: expect.stringContaining(`${name}@`) });
-  if (logged) expect(readFileSync(join(run.dir, 'logs/c0-adapter.log'), 'utf8')).toMatch(logged);
+  test.concurrent.for(cases)('%s keeps one leader', slow, async ([name, flags, logged], context) => {
+    await allBuilt();
+    const run = await runLibrary(context, name, `--set ttl-ms=2000 ${flags}`, takingTurns);
+    expect(run).toMatchObject({ gate: 'pass', library: expect.stringContaining(`${name}@`) });
+    expect(run.remarks).toContainEqual(expect.stringMatching(`^The TTL of ${name} was scaled down .* to 2 s`));
+    if (logged) expect(readFileSync(join(run.dir, 'logs/c0-adapter.log'), 'utf8')).toMatch(logged);
+  });
 });
 
-// These compile nothing and mostly wait.
-test.concurrent('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
-  const run = await runLibrary(context, 'redis-semaphore', `--nemesis client-cut ${briefly}`);
-  expect(anomaliesOf(run)).toContain('cut-off-leader');
-  expect(anomaliesOf(run)).not.toContain('two-leaders');
-});
-
-// As in the survey, the shards are those of a leader's episodes and of a campaigner's.
-test.concurrent.for([
-  ['redis-semaphore@5.3.0', 'redis-semaphore@5.3.1', 'unnoticed-loss', '--nemesis client-pause --shard 4/10'],
-  ['redlock@5.0.0-beta.2', 'redlock@4.2.0', 'late-grant', '--set renewal=extend --nemesis slow-reply --shard 1/10'],
-])('%s has a bug that %s lacks: %s', slow, async ([faulty, sound, symptom, flags], context) => {
+describe('under faults', () => {
   // No server fails here, so a leader needs no long time to notice its loss.
-  const store = '--nodes 1 --set failover-ms=1000';
-  const { violations } = await runLibrary(context, faulty, `${store} ${flags}`);
-  const found = violations.find(({ anomaly }) => anomaly === symptom);
-  expect(found).toBeDefined();
-  const again = await runLibrary(context, sound, `${store} --scenario ${found.scenario}`);
-  expect(anomaliesOf(again)).not.toContain(symptom);
-  expect(again.faults).toBeGreaterThan(0);
+  const quickly = '--set ttl-ms=1500 --set failover-ms=1000';
+  const pastTheLease = { hold: '1.3lease', until: 'takeover' };
+  const pairs = [
+    {
+      faulty: 'redis-semaphore@5.3.0',
+      sound: 'redis-semaphore@5.3.1',
+      symptom: 'unnoticed-loss',
+      flags: quickly,
+      steps: { episodes: [{ phase: 'leading', rivals: 'leave' }] },
+      faults: [{ fault: 'client-pause', when: { phase: 'leading' }, ...pastTheLease }],
+    },
+    {
+      faulty: 'redlock@5.0.0-beta.2',
+      sound: 'redlock@4.2.0',
+      symptom: 'late-grant',
+      flags: `${quickly} --set renewal=extend --set retry-count=0`,
+      faults: [{ fault: 'slow-reply', when: { phase: 'campaigning', message: 1 }, ...pastTheLease }],
+    },
+  ];
+  const allBuilt = buildOnce(['redis-semaphore', ...pairs.flatMap(({ faulty, sound }) => [faulty, sound])]);
+
+  // The budget allows one episode of each fault, which the run chooses itself.
+  test.concurrent('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
+    await allBuilt();
+    const run = await runLibrary(context, 'redis-semaphore', `${quickly} --nemesis client-cut --duration 1`);
+    expect(anomaliesOf(run)).toContain('cut-off-leader');
+    expect(anomaliesOf(run)).not.toContain('two-leaders');
+  });
+
+  test.concurrent.for(pairs)('$faulty has a bug that $sound lacks: $symptom', slow, async (pair, context) => {
+    const { faulty, sound, symptom, flags, ...scenario } = pair;
+    await allBuilt();
+    const [shown, lacking] = await Promise.all(
+      [faulty, sound].map((name) => runLibrary(context, name, flags, scenario)),
+    );
+    expect(anomaliesOf(shown)).toContain(symptom);
+    expect(anomaliesOf(lacking)).not.toContain(symptom);
+    expect(lacking.faults).toBeGreaterThan(0);
+  });
 });

@@ -18,7 +18,10 @@ public class Adapter {
     properties.put("connect-string", String.join(",", context.endpoints));
     properties.put("session-ms", context.options.get("ttl-ms"));
     properties.put("session-percent", context.options.get("session-percent"));
-    properties.put("connection-ms", context.options.get("ttl-ms"));
+    double ttlMs = Double.parseDouble(context.options.get("ttl-ms"));
+    double scale = ttlMs / Double.parseDouble(context.options.getOrDefault("base-ttl-ms", "" + ttlMs));
+    properties.put("connection-ms", String.valueOf(Math.round(8000 * scale)));
+    properties.put("retries-ms", String.valueOf(Math.round(1000 * scale)));
     manager = new CuratorDistributedLockManager(properties);
     manager.start();
   }

@@ -3,7 +3,8 @@ language: java
 version: 2.43.0
 toolchain: { oldest: '17', since: 2.39.0 }
 dependencies: { 'org.apache.activemq:artemis-lockmanager-ri': $VERSION }
-run: { backend: zookeeper, nodes: 1, set: { ttl-ms: 2000, startup-ms: 90000 } }
+run: { backend: zookeeper, nodes: 1, set: { startup-ms: 90000 } }
+ttl: { ms: 18000, from: the default session-ms, scales: connection-ms and retries-ms }
 options:
   session-percent:
     default: 33

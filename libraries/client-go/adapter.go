@@ -13,10 +13,11 @@ import (
 )
 
 type elector struct {
-	client  *coordination.CoordinationV1Client
-	options map[string]string
-	leading context.Context // client-go cancels it when the lead is lost.
-	stop    func()
+	client                            *coordination.CoordinationV1Client
+	options                           map[string]string
+	lease, renewDeadline, retryPeriod time.Duration
+	leading                           context.Context // client-go cancels it when the lead is lost.
+	stop                              func()
 }
 
 // duration reads an option in milliseconds, which may be "auto".
@@ -27,8 +28,7 @@ func (e *elector) duration(option string, auto time.Duration) time.Duration {
 	return auto
 }
 
-func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Duration) (*Grant, error) {
-	ttl = (ttl + time.Second - 1).Truncate(time.Second) // A Lease counts whole seconds.
+func (e *elector) Campaign(ctx context.Context, key, owner string, _ time.Duration) (*Grant, error) {
 	started := make(chan context.Context, 1)
 	election, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
 		Lock: &resourcelock.LeaseLock{
@@ -36,10 +36,9 @@ func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Dura
 			Client:     e.client,
 			LockConfig: resourcelock.ResourceLockConfig{Identity: owner},
 		},
-		// Kubernetes' own components use 15, 10 and 2 seconds.
-		LeaseDuration:   ttl,
-		RenewDeadline:   e.duration("renew-deadline-ms", ttl*10/15),
-		RetryPeriod:     e.duration("retry-period-ms", ttl*2/15),
+		LeaseDuration:   e.lease,
+		RenewDeadline:   e.renewDeadline,
+		RetryPeriod:     e.retryPeriod,
 		ReleaseOnCancel: e.options["release-on-cancel"] == "on",
 		Callbacks: leaderelection.LeaderCallbacks{
 			OnStartedLeading: func(leading context.Context) { started <- leading },
@@ -55,7 +54,7 @@ func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Dura
 	go func() { election.Run(running); close(stopped) }()
 	select {
 	case e.leading = <-started:
-		return &Grant{TTL: ttl}, nil
+		return &Grant{TTL: e.lease}, nil
 	case <-ctx.Done():
 		return nil, nil
 	}
@@ -70,11 +69,24 @@ func (e *elector) Resign(key, owner string) error {
 
 func main() {
 	Serve(func(c Context) (any, error) {
-		client, err := coordination.NewForConfig(&rest.Config{
+		e := &elector{options: c.Options, stop: func() {}}
+		e.lease = (e.duration("ttl-ms", 0) + time.Second - 1).Truncate(time.Second) // A Lease counts whole seconds.
+		// The example has 60, 15 and 5 seconds.
+		e.renewDeadline = e.duration("renew-deadline-ms", e.lease*15/60)
+		e.retryPeriod = e.duration("retry-period-ms", e.lease*5/60)
+		config := &rest.Config{
 			Host:            "https://" + c.Endpoints[0],
 			BearerToken:     c.Options["token"],
 			TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c.Options["ca"])},
-		})
-		return &elector{client: client, options: c.Options, stop: func() {}}, err
+		}
+		if c.Options["request-timeout"] == "on" {
+			config.Timeout = e.renewDeadline / 2
+			if config.Timeout < time.Second {
+				config.Timeout = time.Second
+			}
+		}
+		var err error
+		e.client, err = coordination.NewForConfig(config)
+		return e, err
 	})
 }

@@ -10,9 +10,10 @@ import (
 )
 
 type elector struct {
-	client *api.Client
-	lock   *api.Lock
-	lost   <-chan struct{}
+	client  *api.Client
+	fencing bool
+	lock    *api.Lock
+	lost    <-chan struct{}
 }
 
 func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Duration) (grant *Grant, err error) {
@@ -25,7 +26,20 @@ func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Dura
 		return nil, err
 	}
 	// Consul keeps a session for twice its TTL, and then keeps its lock back for the LockDelay.
-	return &Grant{TTL: 3 * ttl}, nil
+	grant = &Grant{TTL: 3 * ttl}
+	if !e.fencing {
+		return grant, nil
+	}
+	pair, _, err := e.client.KV().Get(key, &api.QueryOptions{RequireConsistent: true})
+	if err != nil {
+		return nil, err
+	}
+	// A successor's index must not be taken for ours.
+	if pair == nil || string(pair.Value) != owner {
+		return nil, errors.New("the lock passed on before its LockIndex was read")
+	}
+	grant.Token = pair.LockIndex
+	return grant, nil
 }
 
 func (e *elector) Leads(key, owner string) (bool, error) {
@@ -47,6 +61,6 @@ func (e *elector) Resign(key, owner string) error {
 func main() {
 	Serve(func(c Context) (any, error) {
 		client, err := api.NewClient(&api.Config{Address: c.Endpoints[0], Token: c.Options["password"]})
-		return &elector{client: client}, err
+		return &elector{client: client, fencing: c.Options["fencing"] == "on"}, err
 	})
 }

@@ -1,7 +1,14 @@
-faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
+loss: A channel, once the server answers
+token: '`LockIndex`'
+change: Pass `LockIndex` on
+note: >-
+  Consul keeps a dead holder's lock for up to twice the TTL and then for the lock delay. Fencepost's cut keeps TCP
+  alive, so TCP keepalives never end the wait as they might for a dead host.
 disclaimer: >
   The comment on Lock says that sessions prefer liveness over safety, and that the lock may be lost at any time. It also says
   that the channel is closed when that happens.
+variants:
+  fenced: --set fencing=on
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     faults: [client-cut, slow-reply]
@@ -16,5 +23,5 @@ bugs:
     symptom: [cut-off-leader]
     in: { phase: leading }
     budget: 10
-    shows: --library consul@1.34.5 --nodes 1 --nemesis client-cut
+    shows: --library consul@1.34.5 --nodes 1 --set ttl-ms=2000 --nemesis client-cut
     note: Unfixed. The channel stays open for as long as the cut lasts, and closes once it heals.

@@ -22,7 +22,9 @@ public class Adapter {
   Adapter(FencepostBridge.Context context) throws InterruptedException {
     options = context.options;
     int sessionMs = Integer.parseInt(options.get("ttl-ms"));
+    double scale = sessionMs / Double.parseDouble(options.getOrDefault("base-ttl-ms", "" + sessionMs));
     CuratorFrameworkFactory.Builder builder = CuratorFrameworkFactory.builder();
+    String connectionMs = options.getOrDefault("connection-timeout-ms", "");
     String login = options.getOrDefault("user", "") + ":" + options.get("password");
     if (options.containsKey("password")) builder.authorization("digest", login.getBytes(StandardCharsets.UTF_8));
     client = builder
@@ -35,8 +37,8 @@ public class Adapter {
           }
         })
         .sessionTimeoutMs(sessionMs)
-        .connectionTimeoutMs(sessionMs)
-        .retryPolicy(new ExponentialBackoffRetry(1000, 3))
+        .connectionTimeoutMs(connectionMs.isEmpty() ? (int) (builder.getConnectionTimeoutMs() * scale) : Integer.parseInt(connectionMs))
+        .retryPolicy(new ExponentialBackoffRetry((int) (1000 * scale), 3))
         .build();
     client.start();
     client.blockUntilConnected();

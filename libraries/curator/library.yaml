@@ -3,10 +3,13 @@ language: java
 version: 5.9.0
 toolchain: { oldest: '8' }
 dependencies: { 'org.apache.curator:curator-recipes': $VERSION }
-run: { backend: zookeeper, nodes: 1, set: { ttl-ms: 2000, startup-ms: 90000 } }
+run: { backend: zookeeper, nodes: 1, set: { startup-ms: 90000 } }
+ttl: { ms: 60000, from: the default sessionTimeoutMs, scales: connectionTimeoutMs and the delay of retries }
 logs-in: true
 recipes:
   latch: { description: LeaderLatch }
   mutex: { description: InterProcessMutex, set: { reentrant: 'on' } }
   read-write: { description: InterProcessReadWriteLock, set: { modes: read-write, reentrant: 'on' } }
   semaphore: { description: InterProcessSemaphoreV2, set: { permits: 2 } }
+options:
+  connection-timeout-ms: { default: '', values: number, description: 'connectionTimeoutMs, if not its scaled default' }

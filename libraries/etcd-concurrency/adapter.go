@@ -12,6 +12,7 @@ import (
 type elector struct {
 	client   *etcd.Client
 	election bool
+	fencing  bool
 	session  *concurrency.Session
 }
 
@@ -32,13 +33,20 @@ func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Dura
 		if err := election.Campaign(ctx, owner); err != nil {
 			return nil, err
 		}
-		return &Grant{Token: election.Rev(), TTL: ttl}, nil
+		return e.grant(election.Rev(), ttl), nil
 	}
 	mutex := concurrency.NewMutex(e.session, key)
 	if err := mutex.Lock(ctx); err != nil {
 		return nil, err
 	}
-	return &Grant{Token: mutex.Header().Revision, TTL: ttl}, nil
+	return e.grant(mutex.Header().Revision, ttl), nil
+}
+
+func (e *elector) grant(revision int64, ttl time.Duration) *Grant {
+	if e.fencing {
+		return &Grant{Token: revision, TTL: ttl}
+	}
+	return &Grant{TTL: ttl}
 }
 
 // Resign revokes the session's lease, which frees the lock or leaves the queue.
@@ -64,7 +72,7 @@ func (e watchingElector) Leads(key, owner string) (bool, error) {
 func main() {
 	Serve(func(c Context) (any, error) {
 		client, err := etcd.New(etcd.Config{Endpoints: c.Endpoints, Username: c.Options["user"], Password: c.Options["password"]})
-		e := &elector{client: client, election: c.Options["recipe"] == "election"}
+		e := &elector{client: client, election: c.Options["recipe"] == "election", fencing: c.Options["fencing"] == "on"}
 		if c.Options["watch-session"] == "off" {
 			return e, err
 		}

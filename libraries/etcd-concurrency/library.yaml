@@ -1,4 +1,4 @@
-description: concurrency.Mutex or Election, with Session.Done
+description: concurrency.Mutex or Election, on a Session
 language: go
 version: 3.7.5
 toolchain: { oldest: 1.26.0 }
@@ -8,12 +8,14 @@ older:
   - below: '1'
     adapter: adapter-3.4.go
     dependencies: { go.etcd.io/etcd: $VERSION }
-    only: { recipe: mutex, watch-session: 'off' }
-run: { backend: etcd, set: { ttl-ms: 2000 } }
+    only: { recipe: mutex, watch-session: 'off', fencing: 'off' }
+run: { backend: etcd }
+ttl: { ms: 60000, from: the default of NewSession }
 logs-in: true
 recipes:
   mutex: { description: concurrency.Mutex }
   election: { description: concurrency.Election }
 options:
   watch-session:
-    { default: 'on', values: ['on', 'off'], description: Whether a leader steps down when Session.Done closes. }
+    { default: 'off', values: ['on', 'off'], description: whether a leader steps down when Session.Done closes }
+  fencing: { default: 'off', values: ['on', 'off'], description: whether the revision is passed on as a fencing token }

@@ -5,5 +5,6 @@ toolchain: { oldest: '16' }
 dependencies: { etcd3: $VERSION }
 older:
   - { below: 1.1.0, lacks: elections }
-run: { backend: etcd, set: { ttl-ms: 2000 } }
+run: { backend: etcd }
+ttl: { ms: 60000, from: the default of election() }
 logs-in: true

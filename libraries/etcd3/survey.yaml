@@ -1,9 +1,6 @@
-faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, partition, pause, kill]
-further-faults: [latency, connection-reset]
-rarely:
-  partition: >-
-    One run on a busy machine had them for 126 ms, and the three in the table did not. A leader whose member is cut off gets no
-    answer to its renewals, as under `client-cut`.
+loss: An `error` event, after two TTLs without an answer
+token: No
+change: Stop work by a timer of your own
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
     origin: library
@@ -21,5 +18,5 @@ bugs:
   - title: A waiter leads as soon as the waiter before it leaves the queue
     report: https://github.com/microsoft/etcd3/issues/176
     symptom: [two-leaders]
-    shows: --library etcd3@1.1.1 --nodes 1 --nemesis none
-    fixed: --library etcd3@1.1.2 --nodes 1 --nemesis none
+    shows: --library etcd3@1.1.1 --nodes 1 --set ttl-ms=2000 --nemesis none
+    fixed: --library etcd3@1.1.2 --nodes 1 --set ttl-ms=2000 --nemesis none

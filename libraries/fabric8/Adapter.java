@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
-/** fabric8's LeaderElector on a Lease. Its three periods keep the proportions of the usual 15 s, 10 s and 2 s. */
+/** fabric8's LeaderElector on a Lease. Its three periods keep the proportions of its example's 15 s, 10 s and 2 s. */
 public class Adapter {
   private final Map<String, String> options;
   private final KubernetesClient client;
@@ -18,15 +18,28 @@ public class Adapter {
 
   Adapter(FencepostBridge.Context context) {
     options = context.options;
-    ConfigBuilder config = new ConfigBuilder(Config.empty())
+    double ttlMs = Double.parseDouble(options.get("ttl-ms"));
+    double scale = ttlMs / Double.parseDouble(options.getOrDefault("base-ttl-ms", "" + ttlMs));
+    Config usual = Config.empty();
+    ConfigBuilder config = new ConfigBuilder(usual)
+        .withRequestTimeout((int) (usual.getRequestTimeout() * scale))
+        .withConnectionTimeout((int) (usual.getConnectionTimeout() * scale))
+        .withRequestRetryBackoffInterval((int) (usual.getRequestRetryBackoffInterval() * scale))
         .withMasterUrl("https://" + context.endpoints.get(0))
         .withCaCertData(options.get("ca"))
         .withOauthToken(options.get("token").trim());
     if (!options.getOrDefault("request-timeout-ms", "").isEmpty()) config.withRequestTimeout(Integer.parseInt(options.get("request-timeout-ms")));
     if (!options.getOrDefault("request-retries", "").isEmpty()) config.withRequestRetryBackoffLimit(Integer.parseInt(options.get("request-retries")));
     client = new KubernetesClientBuilder().withConfig(config.build()).build();
-    // The first request loads so many classes that it can outlast a short lease.
-    client.leases().inNamespace("kube-system").list();
+    // The first request loads so many classes that it can outlast a short lease, or a short timeout.
+    for (int attempt = 1; ; attempt++) {
+      try {
+        client.leases().inNamespace("kube-system").list();
+        return;
+      } catch (RuntimeException failure) {
+        if (attempt == 10) throw failure;
+      }
+    }
   }
 
   public FencepostBridge.Grant campaign(String key, String owner, long ttlMs, CompletableFuture<Void> cancelled) {

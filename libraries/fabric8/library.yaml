@@ -3,7 +3,11 @@ language: java
 version: 8.0.0
 toolchain: { oldest: '17' }
 dependencies: { 'io.fabric8:kubernetes-client': $VERSION }
-run: { backend: kubernetes, nodes: 1, set: { ttl-ms: 2000, startup-ms: 90000 } }
+run: { backend: kubernetes, nodes: 1, set: { startup-ms: 90000 } }
+ttl:
+  ms: 15000
+  from: the lease duration of LeaderElectionExamples
+  scales: requestTimeout, connectionTimeout and requestRetryBackoffInterval
 endpoint-needs: [ca, token, namespace]
 options:
   release-on-cancel:
@@ -13,7 +17,7 @@ options:
   request-timeout-ms:
     default: ''
     values: number
-    description: the client's requestTimeout, if not its default
+    description: the client's requestTimeout, if not its scaled default
   request-retries:
     default: ''
     values: number

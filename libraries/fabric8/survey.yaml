@@ -1,13 +1,9 @@
-faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+loss: '`onStopLeading`, once a blocked renewal ends'
+token: No
+change: Shorten the request timeout, and turn retries off
 variants:
-  - flags: --set release-on-cancel=on
-    about: with withReleaseOnCancel(true)
-    faults: [none, client-cut]
-rarely:
-  kill: >-
-    The client retries a refused connection within one attempt, so the leader passes its renew deadline unchecked. When the API
-    server is back, a rival takes the expired Lease if its retry comes first. The runs in the table missed that race, and
-    [a scenario with more restarts and waiters](findings/java-fabric8.md#the-renew-deadline-does-not-end-a-blocked-renewal) shows it.
+  short requests: --set request-timeout-ms=2000 --set request-retries=0
+  release on cancel: --set release-on-cancel=on
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
     faults: [client-cut, slow-reply, kill]
@@ -21,13 +17,19 @@ causes:
     why: >
       LeaderElector.tryAcquireOrRenew calls onStartLeading when the reply to its write arrives, without checking how much of the
       Lease is left.
+  - anomalies: [two-leaders, cut-off-leader, unfenced-act]
+    faults: [clock-jump]
+    origin: library
+    why: >-
+      A candidate compares the time that the leader wrote with its own wall clock. [The
+      details](findings/java-fabric8.md).
 bugs:
   - title: A candidate compares the leader's wall clock with its own
     report: none found
     symptom: [two-leaders, cut-off-leader]
     in: { phase: waiting }
     budget: 25
-    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --nemesis clock-jump
+    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --set base-ttl-ms=4000 --nemesis clock-jump
     note: Unfixed. See [the finding](findings/java-fabric8.md).
   - title: While the client retries a request to a dead API server, the leader ignores its renew deadline
     report: none found
@@ -41,7 +43,7 @@ bugs:
 not-reproduced:
   - title: A candidate judges expiry by its own lease duration
     report: fabric8io/kubernetes-client#7160
-    why: Not tried. It needs clients with different lease durations, and a run gives all its clients the same options.
+    why: Not tried. It was fixed in 7.5.0, and needs clients with different lease durations.
   - title: A candidate leads as soon as it has read its own name
     report: fabric8io/kubernetes-client#7350
     why: Not tried. It needs identity=stable, and a slow reply to a former leader's first read.

@@ -1,6 +1,7 @@
 """kazoo's locks. As its docs recommend, a state listener watches for SUSPENDED and LOST, and either ends the term."""
 
 import logging
+import time
 
 from fencepost_bridge import serve
 from kazoo.client import KazooClient, KazooState
@@ -12,14 +13,18 @@ class Elector:
     def __init__(self, context):
         self.options = context.options
         self.lost = False
+        self.read_at = 0
+        self.ttl = int(context.options["ttl-ms"]) / 1000
+        scale = self.ttl * 1000 / int(context.options.get("base-ttl-ms", context.options["ttl-ms"]))
+        retry = KazooRetry(max_tries=-1, delay=0.1 * scale, max_delay=3600 * scale)  # The client's defaults, scaled.
         user, password = context.options.get("user", ""), context.options.get("password")
         self.zk = KazooClient(
             ",".join(context.endpoints),
-            timeout=int(context.options["ttl-ms"]) / 1000,
+            timeout=self.ttl,
             randomize_hosts=False,
             auth_data=[("digest", f"{user}:{password}")] if password else None,
-            # By default a release is given up when the connection drops, and its node may then stay for good.
-            command_retry=KazooRetry(max_tries=-1, max_delay=1),
+            connection_retry=retry,
+            command_retry=retry.copy(),
         )
         self.zk.add_listener(self.on_state)
         self.zk.start(timeout=30)
@@ -49,6 +54,9 @@ class Elector:
         return self.zk.Lock(path, owner)
 
     def leads(self, key, owner):
+        if self.options.get("other-requests") == "on" and time.monotonic() - self.read_at > self.ttl / 10:
+            self.read_at = time.monotonic()
+            self.zk.exists_async("/")
         return not self.lost
 
     def resign(self, key, owner):

@@ -34,6 +34,7 @@ class StoppableLock(ResourceLock):
 class Elector:
     def __init__(self, context):
         self.namespace = context.options["namespace"]
+        self.renew_deadline_ms = context.options.get("renew-deadline-ms")
         configuration = client.Configuration(host=f"https://{context.endpoints[0]}")
         # The client wants a file. One without a name is not left behind by a crash.
         self.ca = tempfile.TemporaryFile(buffering=0)
@@ -51,8 +52,9 @@ class Elector:
         config = Config(
             self.lock,
             lease_duration=seconds,
-            renew_deadline=seconds * 2 / 3,
-            retry_period=max(1, seconds * 2 / 15),
+            # The example has 17, 15 and 5 seconds.
+            renew_deadline=int(self.renew_deadline_ms) / 1000 if self.renew_deadline_ms else seconds * 15 / 17,
+            retry_period=max(1, seconds * 5 / 17),
             onstarted_leading=lambda: outcome.put(Grant(ttl_ms=1000 * seconds)),
             onstopped_leading=stopped.set,
         )

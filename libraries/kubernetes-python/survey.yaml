@@ -1,4 +1,10 @@
-faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+loss: '`onstopped_leading`, once a blocked renewal ends'
+token: No
+change: Stop work by a timer of your own
+note: >-
+  The example's renew deadline and retry period, 15 and 5 s, add up to more than its lease of 17 s.
+variants:
+  earlier deadline: --set renew-deadline-ms=7000
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library
@@ -11,5 +17,5 @@ bugs:
     symptom: [cut-off-leader]
     in: { phase: leading }
     budget: 10
-    shows: --library kubernetes-python@37.0.3 --nemesis client-cut
+    shows: --library kubernetes-python@37.0.3 --set ttl-ms=3000 --set renew-deadline-ms=2000 --nemesis client-cut
     note: Unfixed. See [the finding](findings/python-kubernetes.md).

@@ -3,11 +3,8 @@ language: java
 version: 3.1.1
 toolchain: { oldest: '8' }
 dependencies: { 'com.alibaba.nacos:nacos-client': $VERSION }
-run: { backend: nacos, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: nacos, nodes: 1, set: { startup-ms: 90000 } }
+ttl: { ms: 5000, from: the example of its docs, scales: the timeout of requests }
+in-ttls: { work-ms: { ttls: 0.3 } }
 oldest-server: '3'
 logs-in: true
-options:
-  expiry-ttls:
-    default: 1
-    values: number
-    description: after how many TTLs a lock expires; with 4 it outlasts every term that no fault prolongs

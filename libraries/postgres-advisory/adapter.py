@@ -22,9 +22,6 @@ class Elector:
         self.held = self.ask("select pg_try_advisory_lock(%s)", zlib.crc32(key.encode()))
         return self.held
 
-    def leads(self, key, owner):
-        return self.ask("select true")  # It raises if the session has ended, which also ends the term.
-
     def resign(self, key, owner):
         held, self.held = self.held, False
         if held and not self.session.closed:
@@ -34,5 +31,10 @@ class Elector:
         return self.session.execute(query, values).fetchone()[0]
 
 
+class CheckingElector(Elector):
+    def leads(self, key, owner):
+        return self.ask("select true")  # It raises if the session has ended, which also ends the term.
+
+
 logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
-serve(Elector)
+serve(lambda context: CheckingElector(context) if context.options.get("check") == "on" else Elector(context))

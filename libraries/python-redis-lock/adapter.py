@@ -1,4 +1,4 @@
-"""python-redis-lock's Lock. It has no signal of loss, so the leader asks `get_owner_id` before each step of its work."""
+"""python-redis-lock's Lock. It has no signal of loss, so a holder works on unless it asks the server."""
 
 import contextlib
 import logging
@@ -8,13 +8,21 @@ import threading
 import redis
 import redis_lock
 from fencepost_bridge import Grant, serve
+from redis.sentinel import Sentinel
+
+
+def connect(context):
+    addresses = [(host, int(port)) for host, port in (endpoint.rsplit(":", 1) for endpoint in context.endpoints)]
+    login = {"username": context.options.get("user"), "password": context.options.get("password")}
+    if len(addresses) == 1:
+        return redis.StrictRedis(*addresses[0], **login)
+    # A silent sentinel is given up after a second. A waiter's blocking read on the primary must have none.
+    return Sentinel(addresses, sentinel_kwargs={"socket_timeout": 1}).master_for("fencepost", **login)
 
 
 class Elector:
     def __init__(self, context):
-        host, port = context.endpoints[0].rsplit(":", 1)
-        login = {"username": context.options.get("user"), "password": context.options.get("password")}
-        self.redis = redis.StrictRedis(host, int(port), **login)
+        self.redis = connect(context)
         self.expires = context.options["expire"] == "on"
         # A failed renewal ends the library's thread with an exception. An application only logs that, and lives on.
         threading.excepthook = lambda uncaught: logging.error("a thread has ended", exc_info=uncaught[:3])
@@ -24,13 +32,15 @@ class Elector:
         self.lock = redis_lock.Lock(self.redis, key, expire=seconds, auto_renewal=self.expires)
         return self.lock.acquire() and Grant(ttl_ms=seconds and 1000 * seconds)
 
-    def leads(self, key, owner):
-        return self.lock.get_owner_id() == self.lock.id
-
     def resign(self, key, owner):
         with contextlib.suppress(redis_lock.NotAcquired):
             self.lock.release()
 
 
+class CheckingElector(Elector):
+    def leads(self, key, owner):
+        return self.lock.get_owner_id() == self.lock.id
+
+
 logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s: %(message)s", force=True)
-serve(Elector)
+serve(lambda context: CheckingElector(context) if context.options.get("check") == "on" else Elector(context))

@@ -5,6 +5,7 @@ import org.redisson.api.RReadWriteLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.client.codec.StringCodec;
 import org.redisson.config.Config;
+import org.redisson.config.SingleServerConfig;
 
 /** RReadWriteLock of the releases that lack what Adapter.java uses for sentinels and for the semaphore. */
 public class Adapter {
@@ -14,8 +15,14 @@ public class Adapter {
   Adapter(FencepostBridge.Context context) {
     if (context.endpoints.size() > 1) throw new IllegalArgumentException("this release runs only on one server");
     Config config = new Config().setThreads(2).setNettyThreads(2).setCodec(StringCodec.INSTANCE);
-    config.setLockWatchdogTimeout(Long.parseLong(context.options.get("ttl-ms")));
-    config.useSingleServer()
+    long ttlMs = Long.parseLong(context.options.get("ttl-ms"));
+    double scale = ttlMs / Double.parseDouble(context.options.getOrDefault("base-ttl-ms", "" + ttlMs));
+    config.setLockWatchdogTimeout(ttlMs);
+    SingleServerConfig server = config.useSingleServer();
+    server
+        .setTimeout((int) (server.getTimeout() * scale))
+        .setConnectTimeout((int) (server.getConnectTimeout() * scale))
+        .setRetryInterval((int) (server.getRetryInterval() * scale))
         .setAddress("redis://" + context.endpoints.get(0))
         .setPassword(context.options.get("password"))
         .setConnectionMinimumIdleSize(2);

@@ -1,3 +1,4 @@
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
@@ -30,9 +31,40 @@ public class Adapter {
     servers.setPassword(options.get("password"));
     // By reflection, because old releases lack the method.
     if (options.containsKey("user")) BaseConfig.class.getMethod("setUsername", String.class).invoke(servers, options.get("user"));
+    scaleTimeouts(servers, ttlMs / Double.parseDouble(options.getOrDefault("base-ttl-ms", "" + ttlMs)));
     if (!options.getOrDefault("command-timeout-ms", "").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
     if (!options.getOrDefault("retry-attempts", "").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));
-    redisson = Redisson.create(config);
+    redisson = connect(config);
+  }
+
+  /** The first connection loads so many classes that it can outlast a short timeout. */
+  private static RedissonClient connect(Config config) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Redisson.create(config);
+      } catch (RuntimeException failure) {
+        if (attempt == 5) throw failure;
+      }
+    }
+  }
+
+  private static void scaleTimeouts(BaseConfig<?> servers, double scale) throws ReflectiveOperationException {
+    servers.setTimeout((int) (servers.getTimeout() * scale));
+    servers.setConnectTimeout((int) (servers.getConnectTimeout() * scale));
+    servers.setPingConnectionInterval((int) (servers.getPingConnectionInterval() * scale));
+    try {
+      setDelay(servers, "setRetryDelay", 1000 * scale, 2000 * scale);
+      setDelay(servers, "setReconnectionDelay", 100 * scale, 10_000 * scale);
+    } catch (ClassNotFoundException olderRelease) {
+      servers.setRetryInterval((int) (servers.getRetryInterval() * scale));
+    }
+  }
+
+  private static void setDelay(BaseConfig<?> servers, String setter, double leastMs, double mostMs) throws ReflectiveOperationException {
+    Object delay = Class.forName("org.redisson.config.EqualJitterDelay")
+        .getConstructor(Duration.class, Duration.class)
+        .newInstance(Duration.ofMillis((long) Math.ceil(leastMs)), Duration.ofMillis((long) Math.ceil(mostMs)));
+    BaseConfig.class.getMethod(setter, Class.forName("org.redisson.config.DelayStrategy")).invoke(servers, delay);
   }
 
   private static BaseConfig<?> oneServer(Config config, FencepostBridge.Context context) {
@@ -68,7 +100,7 @@ public class Adapter {
     }
   }
 
-  /** RLock or RReadWriteLock without a lease time, so that the watchdog renews it. It belongs to the thread that took it. */
+  /** RLock, RFencedLock or RReadWriteLock without a lease time, so that the watchdog renews it. It belongs to the thread that took it. */
   static class Lock extends Adapter {
     /** The mode of each entry that the term's thread has not yet left, the latest first. */
     final ThreadLocal<Deque<String>> entries = ThreadLocal.withInitial(ArrayDeque::new);
@@ -79,7 +111,13 @@ public class Adapter {
       super(context);
     }
 
-    RLock lockOf(String key, String mode) {
+    boolean isFenced() {
+      return "fenced".equals(options.get("recipe"));
+    }
+
+    RLock lockOf(String key, String mode) throws ReflectiveOperationException {
+      // By reflection, because releases before 3.19.0 lack RFencedLock.
+      if (isFenced()) return (RLock) RedissonClient.class.getMethod("getFencedLock", String.class).invoke(redisson, key);
       if (!"read-write".equals(options.get("recipe"))) return redisson.getLock(key);
       RReadWriteLock both = redisson.getReadWriteLock(key);
       return mode.equals("read") ? both.readLock() : both.writeLock();
@@ -89,15 +127,18 @@ public class Adapter {
         throws Exception {
       failed = true;
       return await(() -> {
-        if (interrupts()) lockOf(key, mode).lockInterruptibly();
-        else lockOf(key, mode).lock();
+        RLock lock = lockOf(key, mode);
+        Object token = null;
+        if (isFenced()) token = lock.getClass().getMethod("lockAndGetToken").invoke(lock);
+        else if (interrupts()) lock.lockInterruptibly();
+        else lock.lock();
         failed = false;
         entries.get().push(mode);
-        return new FencepostBridge.Grant(null, ttlMs);
+        return new FencepostBridge.Grant(token, ttlMs);
       }, cancelled);
     }
 
-    public void resign(String key, String owner, String mode) {
+    public void resign(String key, String owner, String mode) throws ReflectiveOperationException {
       if (failed) failed = false;
       else if (entries.get().remove(mode)) lockOf(key, mode).unlock();
     }
@@ -109,7 +150,7 @@ public class Adapter {
       super(context);
     }
 
-    public boolean leads(String key, String owner) {
+    public boolean leads(String key, String owner) throws ReflectiveOperationException {
       return lockOf(key, entries.get().element()).isHeldByCurrentThread();
     }
   }

@@ -1,4 +1,4 @@
-description: RLock with its watchdog, and isHeldByCurrentThread
+description: RLock with its watchdog
 language: java
 version: 4.8.0
 toolchain: { oldest: '8' }
@@ -15,16 +15,23 @@ older:
         command-timeout-ms: '',
         retry-attempts: '',
       }
-run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: redis, nodes: 1, set: { startup-ms: 90000 } }
+ttl:
+  ms: 30000
+  from: the default lockWatchdogTimeout
+  scales: timeout, connectTimeout, pingConnectionInterval, and the delays of retries and reconnections
 logs-in: true
+most-nodes: 1
+sentinel: true
 only: { lock: primary }
 recipes:
   lock: { description: RLock, set: { reentrant: 'on' } }
+  fenced: { description: RFencedLock, since: 3.19.0, only: { interrupt: 'off' } }
   read-write: { description: RReadWriteLock, set: { modes: read-write, reentrant: 'on' } }
   semaphore: { description: RPermitExpirableSemaphore, set: { permits: 2 }, only: { check: 'on' } }
 options:
   check:
-    default: 'on'
+    default: 'off'
     values: ['on', 'off']
     description: whether the holder asks isHeldByCurrentThread before each piece of work
   interrupt:
@@ -34,7 +41,7 @@ options:
   command-timeout-ms:
     default: ''
     values: number
-    description: Redisson's timeout, if not its default
+    description: Redisson's timeout, if not its scaled default
   retry-attempts:
     default: ''
     values: number

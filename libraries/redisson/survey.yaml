@@ -1,51 +1,65 @@
-faults: [none, client-cut, client-pause, client-crash, slow-reply, lost-reply, pause, kill]
+loss: It does not, until `unlock` throws
+token: With `RFencedLock`
+change: Use `RFencedLock`, and pass its token on
 disclaimer: >
   The page "Locks and synchronizers" says that a holder can be delayed and not know that it has lost the lock, and offers
   RFencedLock for that.
+variants:
+  fenced: --set recipe=fenced
+  checking: --set check=on
+  read-write: --set recipe=read-write
+  semaphore: --set recipe=semaphore
+  sentinel: --nodes 3
 causes:
-  - anomalies: [unfenced-act]
-    faults: [slow-reply]
+  - anomalies: [after-failover]
+    faults: [partition, pause, kill]
+    origin: store
+    why: >-
+      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
+      can give the lock to a second client.
+  - anomalies: [cut-off-leader, late-grant, two-leaders, unfenced-act]
     origin: design
-    why: >
-      isHeldByCurrentThread asks the server. While replies are held up the watchdog's next renewal waits too, so the lock expires,
-      and the yes arrives when a rival holds it. RLock has no token with which the work could be refused.
+    why: >-
+      The watchdog only logs a failed renewal, so the holder works on. `isHeldByCurrentThread` asks the server, and
+      its yes can arrive after the lock has expired. `RFencedLock` does not prevent two holders either, but its token
+      lets a resource refuse the former one.
 bugs:
   - title: After a loss, the watchdog never renews that lock again
     report: redisson/redisson#3714
     symptom: [lost-lead]
     in: { phase: leading }
-    shows: --library redisson@3.16.0 --set resign-after-loss=off --nemesis client-pause
-    fixed: --library redisson@3.16.1 --set resign-after-loss=off --nemesis client-pause
+    shows: --library redisson@3.16.0 --set resign-after-loss=off --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis client-pause
+    fixed: --library redisson@3.16.1 --set resign-after-loss=off --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis client-pause
   - title: One failed renewal ends all renewal
     report: The changelog of 3.44.0
     symptom: [two-leaders, cut-off-leader]
     in: { phase: leading, variant: brief }
-    shows: --library redisson@3.43.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --nemesis client-cut
-    fixed: --library redisson@3.44.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --nemesis client-cut
+    shows: --library redisson@3.43.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --set base-ttl-ms=3000 --nemesis client-cut
+    fixed: --library redisson@3.44.0 --set ttl-ms=3000 --set check=off --set command-timeout-ms=300 --set retry-attempts=0 --set base-ttl-ms=3000 --nemesis client-cut
   - title: Re-entry breaks the next thread's renewal
     report: redisson/redisson#6144
     symptom: [lost-lead]
     in: { phase: leading }
-    shows: --library redisson@3.45.1 --nemesis none
-    fixed: --library redisson@3.46.0 --nemesis none
+    shows: --library redisson@3.45.1 --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
+    fixed: --library redisson@3.46.0 --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
   - title: After a downgrade from write to read, the read lock is not renewed
     report: redisson/redisson#4217
     symptom: [lost-lead]
     in: { phase: leading, variant: downgrade }
-    shows: --library redisson@3.17.0 --set recipe=read-write --nemesis none
-    fixed: --library redisson@3.17.1 --set recipe=read-write --nemesis none
+    shows: --library redisson@3.17.0 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
+    fixed: --library redisson@3.17.1 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
     note: 3.17.1 breaks the episodes of re-entry instead, after which the next thread's lock is not renewed.
   - title: When one of two long readers unlocks, the other loses its hold
     report: redisson/redisson#1604
     symptom: [lost-lead]
     in: { phase: leading }
-    shows: --library redisson@3.8.0 --set recipe=read-write --nemesis none
-    fixed: --library redisson@3.8.1 --set recipe=read-write --nemesis none
+    shows: --library redisson@3.8.0 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --nemesis none
+    fixed: --library redisson@3.8.1 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --nemesis none
     note: These releases do not start on Java 17. They ran with Java 11 first on the PATH.
 not-reproduced:
   - title: The lock is granted although no replica confirmed it
     report: redisson/redisson#3994
-    why: Not tried. It needs a primary with replicas.
+    why: Not tried. It needs a cut between the primary and its replicas alone.
   - title: An interrupted waiter leaves a lock that is renewed for ever
     report: redisson/redisson#5358 and redisson/redisson#7272
     why: >

@@ -56,9 +56,21 @@ const isRefusal = ({ name }: Error): boolean => name === 'ExecutionError' || nam
 const log = (error: Error): void => console.error(new Date().toISOString(), String(error));
 
 const adapter: AdapterFactory = ({ endpoints, options }) => {
-  const login = { username: options.user, password: options.password };
-  const servers = endpoints.map((endpoint) => new Redis(`redis://${endpoint}`, login).on('error', log));
-  const redlock = new Redlock(servers, { retryCount: Number(options['retry-count']) });
+  // The timeouts are the defaults of ioredis and those in redlock's README, scaled.
+  const scale = Number(options['ttl-ms']) / Number(options['base-ttl-ms'] ?? options['ttl-ms']);
+  const settings = {
+    username: options.user,
+    password: options.password,
+    connectTimeout: 10_000 * scale,
+    retryStrategy: (attempts: number) => Math.min(50 * attempts, 2000) * scale,
+  };
+  const servers = endpoints.map((endpoint) => new Redis(`redis://${endpoint}`, settings).on('error', log));
+  const redlock = new Redlock(servers, {
+    retryCount: Number(options['retry-count']),
+    retryDelay: 200 * scale,
+    retryJitter: 200 * scale,
+    automaticExtensionThreshold: 500 * scale,
+  });
   // Releases before 5 have no `using`.
   const elector = options.renewal === 'using' && redlock.using ? withUsing(redlock) : withExtend(redlock);
   return { ...elector, close: () => servers.forEach((server) => server.disconnect()) };

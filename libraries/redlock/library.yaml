@@ -6,6 +6,10 @@ dependencies: { redlock: $VERSION, ioredis: 5.8.2 }
 older:
   - { below: '5', only: { renewal: extend } }
 run: { backend: redis, nodes: 3, set: { lock: redlock } }
+ttl:
+  ms: 5000
+  from: the README's first example
+  scales: retryDelay, retryJitter, automaticExtensionThreshold, and ioredis's connectTimeout and delay of reconnections
 logs-in: true
 only: { lock: redlock }
 options:
@@ -14,6 +18,6 @@ options:
     values: [using, extend]
     description: whether using() extends the lock, or the leader calls extend() between steps, as it must before version 5
   retry-count:
-    default: 0
+    default: 10
     values: number
-    description: the retryCount. The library's own default of 10 needs a TTL of several seconds
+    description: the retryCount

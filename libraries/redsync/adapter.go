@@ -1,16 +1,17 @@
-// An elector on redsync's Mutex, over independent Redis servers. redsync renews nothing by itself, so the holder calls
-// Extend as it works, and trusts the lock until the time that Until gives.
+// An elector on redsync's Mutex, over independent Redis servers. redsync renews nothing by itself, and gives no
+// signal of loss.
 package main
 
 import (
 	"context"
 	"errors"
+	"strconv"
 	"time"
 
 	"github.com/go-redsync/redsync/v4"
-	"github.com/go-redsync/redsync/v4/redis"
+	pools "github.com/go-redsync/redsync/v4/redis"
 	"github.com/go-redsync/redsync/v4/redis/goredis/v9"
-	client "github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9"
 )
 
 type elector struct {
@@ -28,7 +29,10 @@ func (e *elector) Campaign(ctx context.Context, key, owner string, ttl time.Dura
 	return &Grant{}, err
 }
 
-func (e *elector) Leads(key, owner string) (bool, error) {
+// A renewingElector calls Extend as it works, and trusts the lock until the time that Until gives.
+type renewingElector struct{ *elector }
+
+func (e renewingElector) Leads(key, owner string) (bool, error) {
 	if left := time.Until(e.mutex.Until()); left <= 0 || left > e.ttl*2/3 {
 		return left > 0, nil
 	}
@@ -45,13 +49,38 @@ func (e *elector) Resign(key, owner string) error {
 	return err
 }
 
+// scaled returns the options of a client with go-redis's default timeouts, in proportion to the TTL.
+func scaled(c Context, endpoint string) *redis.Options {
+	ttl, _ := strconv.ParseFloat(c.Options["ttl-ms"], 64)
+	base, err := strconv.ParseFloat(c.Options["base-ttl-ms"], 64)
+	if err != nil {
+		base = ttl
+	}
+	scale := func(usual time.Duration) time.Duration { return time.Duration(float64(usual) * ttl / base) }
+	unused := redis.NewClient(&redis.Options{Addr: endpoint})
+	defer unused.Close()
+	usual := unused.Options()
+	return &redis.Options{
+		Addr:            endpoint,
+		Username:        c.Options["user"],
+		Password:        c.Options["password"],
+		DialTimeout:     scale(usual.DialTimeout),
+		ReadTimeout:     scale(usual.ReadTimeout),
+		MinRetryBackoff: scale(usual.MinRetryBackoff),
+		MaxRetryBackoff: scale(usual.MaxRetryBackoff),
+	}
+}
+
 func main() {
 	Serve(func(c Context) (any, error) {
-		var pools []redis.Pool
+		var servers []pools.Pool
 		for _, endpoint := range c.Endpoints {
-			server := &client.Options{Addr: endpoint, Username: c.Options["user"], Password: c.Options["password"]}
-			pools = append(pools, goredis.NewPool(client.NewClient(server)))
+			servers = append(servers, goredis.NewPool(redis.NewClient(scaled(c, endpoint))))
 		}
-		return &elector{locks: redsync.New(pools...)}, nil
+		e := &elector{locks: redsync.New(servers...)}
+		if c.Options["renewal"] == "on" {
+			return renewingElector{e}, nil
+		}
+		return e, nil
 	})
 }

@@ -1,32 +1,50 @@
 import java.time.Duration;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import net.javacrumbs.shedlock.core.LockConfiguration;
 import net.javacrumbs.shedlock.core.LockProvider;
 import net.javacrumbs.shedlock.core.SimpleLock;
 import net.javacrumbs.shedlock.provider.redis.spring.RedisLockProvider;
+import org.springframework.data.redis.connection.RedisSentinelConfiguration;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 
-/**
- * ShedLock's provider for Spring Data Redis. A task that may outlast lockAtMostFor has to extend its lock, and a refused
- * extension is its only signal of loss. KeepAliveLockProvider gives no signal, and refuses a lock of under 30 s.
- */
+/** ShedLock's provider for Spring Data Redis, used as @SchedulerLock uses it: lock, run the task, unlock. */
 public class Adapter {
   private final LockProvider provider;
-  private SimpleLock lock;
-  private Duration lockAtMostFor;
-  private long extendedAt;
+  SimpleLock lock;
+  Duration lockAtMostFor;
+  long extendedAt;
 
   Adapter(FencepostBridge.Context context) throws ReflectiveOperationException {
-    String[] address = context.endpoints.get(0).split(":");
-    LettuceConnectionFactory redis = new LettuceConnectionFactory(address[0], Integer.parseInt(address[1]));
-    redis.getStandaloneConfiguration().setUsername(context.options.get("user"));
-    redis.getStandaloneConfiguration().setPassword(context.options.get("password"));
-    redis.afterPropertiesSet();
-    redis.getConnection().ping();
-    RedisLockProvider.Builder builder = new RedisLockProvider.Builder(redis);
+    RedisLockProvider.Builder builder = new RedisLockProvider.Builder(connect(context));
     // By reflection, because releases before 6.7.0 lack the method.
     if (context.options.get("safe-update").equals("on")) builder.getClass().getMethod("safeUpdate", boolean.class).invoke(builder, true);
     provider = builder.build();
+  }
+
+  /** One server, or the primary that the sentinels name. Lettuce's timeout of 60 s keeps its proportion to the TTL. */
+  private static LettuceConnectionFactory connect(FencepostBridge.Context context) {
+    double ttlMs = Double.parseDouble(context.options.get("ttl-ms"));
+    double scale = ttlMs / Double.parseDouble(context.options.getOrDefault("base-ttl-ms", "" + ttlMs));
+    String[] address = context.endpoints.get(0).split(":");
+    RedisStandaloneConfiguration server = new RedisStandaloneConfiguration(address[0], Integer.parseInt(address[1]));
+    server.setUsername(context.options.get("user"));
+    server.setPassword(context.options.get("password"));
+    LettuceConnectionFactory redis = new LettuceConnectionFactory(
+        context.endpoints.size() == 1 ? server : new RedisSentinelConfiguration("fencepost", new LinkedHashSet<>(context.endpoints)),
+        LettuceClientConfiguration.builder().commandTimeout(Duration.ofMillis((long) (60_000 * scale))).build());
+    redis.afterPropertiesSet();
+    // The first request loads so many classes that it can outlast a short timeout.
+    for (int attempt = 1; ; attempt++) {
+      try {
+        redis.getConnection().ping();
+        return redis;
+      } catch (RuntimeException failure) {
+        if (attempt == 10) throw failure;
+      }
+    }
   }
 
   /** ShedLock never waits. */
@@ -38,19 +56,26 @@ public class Adapter {
     return lock != null;
   }
 
-  /** The task extends its lock between two pieces of work, once a third of it has passed. */
-  public boolean leads(String key, String owner) {
-    if (System.nanoTime() - extendedAt < lockAtMostFor.toNanos() / 3) return true;
-    extendedAt = System.nanoTime();
-    lock = lock.extend(lockAtMostFor, Duration.ZERO).orElse(null);
-    return lock != null;
-  }
-
   public void resign(String key, String owner) {
     if (lock != null) lock.unlock();
   }
 
+  /** A task that may outlast lockAtMostFor extends its lock, and a refused extension is its only signal of loss. */
+  static class Extending extends Adapter {
+    Extending(FencepostBridge.Context context) throws ReflectiveOperationException {
+      super(context);
+    }
+
+    /** It extends between two pieces of work, once a third of lockAtMostFor has passed. */
+    public boolean leads(String key, String owner) {
+      if (System.nanoTime() - extendedAt < lockAtMostFor.toNanos() / 3) return true;
+      extendedAt = System.nanoTime();
+      lock = lock.extend(lockAtMostFor, Duration.ZERO).orElse(null);
+      return lock != null;
+    }
+  }
+
   public static void main(String[] args) throws Exception {
-    FencepostBridge.serve(Adapter::new);
+    FencepostBridge.serve(context -> "on".equals(context.options.get("renewal")) ? new Extending(context) : new Adapter(context));
   }
 }

@@ -1,4 +1,4 @@
-description: RedisLockProvider for Spring, with SimpleLock.extend
+description: RedisLockProvider for Spring
 language: java
 version: 7.10.1
 toolchain: { oldest: '17', since: 5.0.0 }
@@ -15,11 +15,18 @@ older:
   - { below: 5.14.0, lacks: *extension }
   - { below: 6.7.0, only: *unsafe, dependencies: *lettuce6 }
   - { below: 7.0.0, dependencies: *lettuce6 }
-run: { backend: redis, nodes: 1, set: { ttl-ms: 1500, startup-ms: 90000 } }
+run: { backend: redis, nodes: 1, set: { startup-ms: 90000 } }
+ttl: { ms: 600000, from: the README's defaultLockAtMostFor, scales: Lettuce's command timeout }
+in-ttls: { work-ms: { ttls: 0.3, needs: { renewal: 'off' } } }
 logs-in: true
 most-nodes: 1
+sentinel: true
 only: { lock: primary }
 options:
+  renewal:
+    default: 'off'
+    values: ['on', 'off']
+    description: whether the task calls SimpleLock.extend three times in a TTL
   safe-update:
     default: 'off'
     values: ['on', 'off']

@@ -33,6 +33,17 @@ const recipe = z.strictObject({
   /** Those of `permits`, `modes` and `reentrant` that it has, with their defaults. It is refused the others. */
   set: settings,
   only: settings,
+  /** The first release that has it. */
+  since: z.string().optional(),
+});
+
+/** The TTL that the library has by default or, failing that, in the example of its docs. */
+const ownTtl = z.strictObject({
+  ms: z.int(),
+  /** Where that figure comes from. */
+  from: z.string(),
+  /** The library's other timeouts that the adapter multiplies by `ttl-ms / base-ttl-ms`. */
+  scales: z.string().optional(),
 });
 
 /** What differs for the releases below a version. */
@@ -62,8 +73,14 @@ const schema = z.strictObject({
     nodes: z.int().optional(),
     set: settings,
   }),
+  /** Left out for a lock that has none. */
+  ttl: ownTtl.optional(),
+  /** The `--set` keys whose default is a multiple of the TTL, if the other settings are as it `needs`. */
+  'in-ttls': z.record(z.string(), z.strictObject({ ttls: z.number(), needs: settings })).default({}),
   /** How many of the backend's servers the adapter can use. */
   'most-nodes': z.int().default(Infinity),
+  /** Whether the adapter also finds a Redis primary through the three sentinels that Fencepost starts. */
+  sentinel: z.boolean().default(false),
   /** Whether the adapter logs in with the options `user` and `password`. */
   'logs-in': z.boolean().default(false),
   /** The first version of the server that has the lock. */
@@ -107,13 +124,19 @@ function recipeOption(recipes: Library['recipes']): Library['options'] {
   return { recipe: { default: values[0], values, needs: {}, description } };
 }
 
+function baseTtlOption(ttl: Library['ttl']): Library['options'] {
+  if (!ttl?.scales) return {};
+  const description = `the TTL at which these have their defaults, and to which they keep their proportion: ${ttl.scales}`;
+  return { 'base-ttl-ms': { default: String(ttl.ms), values: 'number', needs: {}, description } };
+}
+
 export async function readLibrary(name: string): Promise<Library> {
   const names = libraryNames();
   if (!names.includes(name)) throw new Error(`there is no library "${name}"; choose one of ${names.join(', ')}`);
   const { content } = await readYaml(manifestOf(name), schema);
   return {
     ...content,
-    options: { ...recipeOption(content.recipes), ...content.options },
+    options: { ...recipeOption(content.recipes), ...content.options, ...baseTtlOption(content.ttl) },
     name,
     folder: folderOf(name),
   };

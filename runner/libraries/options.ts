@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { backends } from '../../adapters/backends.ts';
-import { BadSetting, parseSettings, type Settings } from '../spec/settings.ts';
+import { isBefore } from '../../adapters/programs.ts';
+import { BadSetting, milliseconds, parseSettings, type Settings } from '../spec/settings.ts';
 import { labelOf, type Library, type Release } from './manifest.ts';
+import { proportionalSettings, usualTtlMs } from './timing.ts';
 
 /** The settings of `election` that say who may hold a key, as they are for a plain lock. */
 const plainLock: Settings = { permits: '1', modes: 'exclusive', reentrant: 'off' };
@@ -24,8 +26,8 @@ const recipeIn = ({ recipes }: Library, { recipe }: Settings): Library['recipes'
   Object.hasOwn(recipes, recipe) ? recipes[recipe] : undefined;
 
 /**
- * The settings that a release runs with, as far as the user has not `given` others. They follow from the recipe that
- * the user chose. Its backend's keys mean nothing to another backend.
+ * The settings that a release runs with, as far as the user has not `given` others. They follow from the recipe and
+ * the TTL that the user chose. Its backend's keys mean nothing to another backend.
  */
 export function usualSettings(
   { library, only }: Release,
@@ -35,9 +37,11 @@ export function usualSettings(
   const left = backends.find(({ name }) => name === library.run.backend && name !== backend);
   const set = Object.entries(library.run.set).filter(([key]) => !left?.options.shape[key]);
   const options = Object.entries(library.options).map(([key, option]) => [key, only[key] ?? option.default]);
-  const usual: Settings = Object.fromEntries([...set, ...options]);
-  const implied = Object.entries(recipeIn(library, { ...usual, ...given })?.set ?? {});
-  return { ...usual, ...Object.fromEntries(implied.map(([key, value]) => [key, only[key] ?? value])) };
+  const general: Settings = Object.fromEntries([['ttl-ms', String(usualTtlMs(library))], ...set, ...options]);
+  const recipe = recipeIn(library, { ...general, ...given });
+  const implied = Object.entries({ ...recipe?.set, ...recipe?.only }).map(([key, value]) => [key, only[key] ?? value]);
+  const usual: Settings = { ...general, ...Object.fromEntries(implied) };
+  return { ...usual, ...proportionalSettings(library, { ...usual, ...given }) };
 }
 
 /** Why the adapter would ignore a setting, or cannot work with it. */
@@ -49,6 +53,8 @@ function problemWith(key: string, release: Release, settings: Settings): string 
     const user = Object.hasOwn(release.only, key) ? `the adapter of ${labelOf(release)}` : `recipe=${settings.recipe}`;
     return `${user} runs only with ${key}=${only[key]}`;
   }
+  if (key === 'recipe' && recipe?.since && isBefore(release.version, recipe.since))
+    return `${recipe.description} came with ${library.name} ${recipe.since}`;
   if (Object.hasOwn(plainLock, key) && value !== plainLock[key] && !recipe?.set[key]) {
     const able = Object.keys(library.recipes).filter((name) => library.recipes[name].set[key]);
     if (able.length === 0) return `the adapter of ${library.name} has no such lock`;
@@ -62,6 +68,7 @@ function problemWith(key: string, release: Release, settings: Settings): string 
 /** Throws at a setting that the adapter would ignore, or cannot work with. */
 export function rejectUnusableSettings(release: Release, settings: Settings): void {
   parseSettings(optionsOf(release.library), settings);
+  parseSettings(z.object({ 'base-ttl-ms': milliseconds.optional() }), settings);
   for (const [key, value] of Object.entries(settings)) {
     const problem = problemWith(key, release, settings);
     if (problem) throw new BadSetting(`--set ${key}=${value}: ${problem}`, key, `${key}: ${problem}`);

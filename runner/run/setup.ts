@@ -3,6 +3,7 @@ import { partsOf } from '../../nemesis/faults.ts';
 import { msOf } from '../../nemesis/schedule.ts';
 import { runFormat, type RunSetup } from '../../results/store/run-record.ts';
 import { workloadNamed } from '../catalogue.ts';
+import { remarksOnTtl } from '../libraries/timing.ts';
 import { argumentsOf } from '../spec/again.ts';
 import { adapterNameOf, type RunSpec } from '../spec/run-spec.ts';
 import type { Plan } from './plan.ts';
@@ -53,7 +54,7 @@ export function setupOf(
     durationSeconds: msOf(plan.duration, workload.timing) / 1000,
     settings: spec.settings,
     [clients.every(({ code }) => code.kind === 'library') ? 'library' : 'adapter']: adapterNameOf(spec),
-    remarks: definition.remarks?.(workload.options),
+    remarks: [...(definition.remarks?.(workload.options) ?? []), ...remarksOnTtl(clients, workload.timing.ttlMs)],
     shrunkFrom: plan.shrunkFrom,
     nemesis: nemesisOf(spec, plan),
     required: alone && spec.require.length > 0 ? spec.require : undefined,

@@ -57,7 +57,7 @@ side* is a release or a setting without the bug. It may still break in other way
 The commands save time with \`--nemesis\`, which leaves out the default run's episodes of other faults. Where a
 symptom names the victim's phase, \`--shard\` narrowed our runs further, to that phase, and some had a \`--duration\`.
 The whole default runs were not made.
-A \`--set\` gives the use of the library that has the bug. The runs shared two cores with other work.
+The \`--set\` flags give the use of the library that has the bug, and a short TTL that saves time. The runs shared two cores with other work.
 \`npm run survey\` writes this page, and [Findings](findings.md) describes the bugs for which we found no earlier report.
 
 ${table([['Library', 'Bug', 'Report', 'Symptom', 'Shown in', 'On the other side'], ...rows])}

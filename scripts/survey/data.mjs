@@ -10,15 +10,17 @@ import { phases } from '../../dist/workloads/election/script.js';
 const names = z.array(z.string());
 
 const schema = z.strictObject({
-  /** The faults of the table's columns, each tried in a run of its own. */
-  faults: names,
-  /** Rarer faults and overlapping ones, which not every library has been run under. They get a table of their own. */
-  'further-faults': names.default([]),
-  /** Further rows: the library with a setting or a habit that is meant to mend a broken cell, or to show another. */
-  variants: z.array(z.strictObject({ flags: z.string(), about: z.string(), faults: names })).default([]),
+  /** Three cells of the summary, from the library's docs and source: how a holder learns of a loss, its token, what to change. */
+  loss: z.string(),
+  token: z.string(),
+  change: z.string(),
+  /** What a reader must know about how it is used or measured. */
+  note: z.string().optional(),
+  /** Other uses than the default, each with a result of its own: their flags, by their names. */
+  variants: z.record(z.string(), z.string()).default({}),
   /** What the library's own docs say that it does not guarantee, in our words and with the place. */
   disclaimer: z.string().optional(),
-  /** Why cells are broken. An entry without `faults` explains its anomalies under any fault. */
+  /** Why guarantees break. The first entry that fits explains a violation, and one without `faults` fits under any. */
   causes: z
     .array(
       z.strictObject({
@@ -30,8 +32,6 @@ const schema = z.strictObject({
       }),
     )
     .default([]),
-  /** Faults under which a run outside the saved results had two leaders, each with what was seen and its cause. */
-  rarely: z.record(z.string(), z.string()).default({}),
   /** Each with the flags of a run that shows it and, for a pair, of one that does not. Both start with `--library`. */
   bugs: z
     .array(
@@ -70,33 +70,32 @@ export const anomaliesOf = ({ guarantees }) => guarantees.flatMap(({ anomalies =
 const narrowing = ({ in: { phase }, budget }) =>
   (phase ? ` --shard ${phases.indexOf(phase) + 1}/${2 * phases.length}` : '') + (budget ? ` --duration ${budget}` : '');
 
+/** Three episodes, at the shortest TTL that suits every library. They take a few minutes, where a full run takes up to an hour. */
+export const sampleFlags = '--set ttl-ms=4000 --scenario libraries/sample.yaml';
+
 export async function readSurvey(name) {
   const library = await readLibrary(name);
   const { content } = await readYaml(join(library.folder, 'survey.yaml'), schema);
-  const further = { flags: '', about: 'Under further faults:', faults: content['further-faults'] };
-  const variants = content.variants.map((row) => ({ ...row, about: `With \`${row.flags}\`: ${row.about.trim()}` }));
-  const rows = [{ flags: '', faults: content.faults }, further, ...variants].map((row) => ({
-    ...row,
-    cells: row.faults.map((fault) => ({
-      fault,
-      flags: [`--library ${name}@${library.version}`, row.flags, `--nemesis ${fault}`].filter(Boolean).join(' '),
-    })),
+  const release = `--library ${name}@${library.version}`;
+  const uses = Object.entries({ default: '', ...content.variants }).map(([use, set]) => ({
+    use,
+    set,
+    flags: `${release} ${set}`.trim(),
   }));
+  const sample = { flags: `${release} ${sampleFlags}` };
   const bugs = content.bugs.map((bug) => ({
     ...bug,
     sides: [bug.shows, bug.fixed].filter(Boolean).map((typed) => ({ typed, flags: typed + narrowing(bug) })),
   }));
-  return { ...content, library, rows, bugs, results: readResults(name) };
+  return { ...content, library, sample, uses, bugs, results: readResults(name) };
 }
 
 /** Also drops the results of commands that the survey no longer has. */
 export async function saveResult(name, flags, result) {
-  const { rows, bugs } = await readSurvey(name);
+  const { sample, uses, bugs } = await readSurvey(name);
   const results = readResults(name);
   results[flags] = [...(results[flags] ?? []).filter(({ seed }) => seed !== result.seed), result];
-  const wanted = new Set(
-    [...rows.flatMap(({ cells }) => cells), ...bugs.flatMap(({ sides }) => sides)].map((it) => it.flags),
-  );
+  const wanted = new Set([sample, ...uses, ...bugs.flatMap(({ sides }) => sides)].map((it) => it.flags));
   const entries = [...wanted]
     .filter((key) => results[key])
     .map((key) => {

@@ -1,156 +1,173 @@
 import { duration } from '../../dist/checker/history/duration.js';
 import { table } from '../../dist/results/render/markdown.js';
-import { anomaliesOf } from './data.mjs';
+import { usualTtlMs } from '../../dist/runner/libraries/timing.js';
+import { sampleFlags } from './data.mjs';
 
-/** Where the runs of a cell differ, the status that comes first here is shown. */
-const signs = { broken: '**✗**', inconclusive: '?', held: '✓', untested: '○', unsupported: '–' };
-const origins = { library: 'In the library', store: 'In the store', design: 'By design' };
-const timingNames = ['takeover', 'handover', 'notice', 'overlap'];
+const origins = { library: 'bug', store: 'in the store', design: 'by design' };
 
 const code = (text) => `\`${text}\``;
+const time = (ms) => duration(ms * 1e6);
+const unique = (items) => [...new Set(items)];
+const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
+const faultsOf = ({ faults = [] }) => faults.join('+') || 'none';
 
-/** The cells of a row that have been run, each with its runs in the order of their seeds. */
-const cellsOf = ({ cells }, results) =>
-  cells.flatMap((cell) => (results[cell.flags] ? { ...cell, runs: results[cell.flags] } : []));
+const causeOf = ({ anomaly, faults = [] }, causes) =>
+  causes.find(
+    (it) =>
+      it.anomalies.includes(anomaly) &&
+      (it.faults?.some((name) => (faults.length > 0 ? faults : ['none']).includes(name)) ?? true),
+  );
 
-const statusIn = (run, guarantee) => run.guarantees.find(({ name }) => name === guarantee).status;
-
-/** A guarantee's status over the runs of a cell. */
-const statusOf = ({ runs }, guarantee) =>
-  Object.keys(signs).find((status) => runs.some((run) => statusIn(run, guarantee) === status));
-
-const guaranteesOf = (cells) => cells[0].runs[0].guarantees.map(({ name }) => name);
-
-/** Each anomaly of each broken cell of a library, with the first seed that showed it and the entry that explains it. */
-function breaksOf({ rows, results, causes }) {
-  return rows
-    .flatMap((row) => cellsOf(row, results))
-    .flatMap(({ fault, flags, runs }) =>
-      [...new Set(runs.flatMap(anomaliesOf))].map((anomaly) => {
-        const { seed } = runs.find((run) => anomaliesOf(run).includes(anomaly));
-        const cause = causes.find((it) => it.anomalies.includes(anomaly) && (it.faults?.includes(fault) ?? true));
-        return { anomaly, command: `fencepost run ${flags} --seed ${seed}`, cause };
-      }),
-    );
-}
+/** The sample and each use of a library, with their saved runs. */
+const rowsOf = ({ sample, uses, results }) =>
+  [{ ...sample, use: 'sample' }, ...uses].map((row) => ({ ...row, runs: results[row.flags] ?? [] }));
 
 export const unexplainedIn = (survey) =>
-  breaksOf(survey).flatMap(({ anomaly, command, cause }) => (cause ? [] : `${anomaly} in ${command}`));
+  rowsOf(survey).flatMap(({ flags, runs }) =>
+    runs
+      .flatMap(({ violations }) => violations)
+      .filter((violation) => !causeOf(violation, survey.causes))
+      .map((violation) => `${violation.anomaly} under ${faultsOf(violation)} in ${flags}`),
+  );
 
-function overviewRow({ library, rows, results, rarely }) {
-  const usual = { cells: rows.filter(({ flags }) => flags === '').flatMap(({ cells }) => cells) };
-  const cells = cellsOf(usual, results);
-  const runs = cells.flatMap(({ runs }) => runs);
-  const notRun = usual.cells.length - cells.length;
-  const brokenUnder = (guarantee) => cells.filter((cell) => statusOf(cell, guarantee) === 'broken');
-  const twoLeaders = new Set(brokenUnder('one-leader').map(({ fault }) => fault));
-  const rare = Object.keys(rarely).flatMap((fault) => (twoLeaders.has(fault) ? [] : `${fault} (rarely)`));
+const overlapsIn = (runs) => runs.flatMap(({ violations }) => violations).filter(({ overlap }) => overlap);
+
+/** The shortest fault that gave two holders. One whose length was not looked for comes after those whose length was. */
+function shortestFault({ use, runs }, causes) {
+  const lengthOf = ({ faults = [], shortestFaultMs = Number.MAX_VALUE }) => (faults.length === 0 ? 0 : shortestFaultMs);
+  const [first] = overlapsIn(runs).toSorted((a, b) => lengthOf(a) - lengthOf(b));
+  if (!first) {
+    const held = runs.every(
+      (run) =>
+        run.reasons.length === 0 &&
+        run.guarantees.some(({ name, status }) => name === 'one-leader' && status === 'held'),
+    );
+    if (!held) return 'inconclusive';
+    return use === 'sample' ? 'not in the sample' : 'not seen';
+  }
+  const length = first.shortestFaultMs ? ` of ${time(first.shortestFaultMs)}` : '';
+  const fault = faultsOf(first) === 'none' ? 'no fault' : faultsOf(first);
+  return `${fault}${length} (${origins[causeOf(first, causes)?.origin] ?? 'not traced'})`;
+}
+
+function worstOverlap(runs) {
+  const overlaps = overlapsIn(runs).map(({ overlap }) => overlap);
+  if (overlaps.length === 0) return '';
+  const longest = time(Math.max(...overlaps.map(({ ms }) => ms)));
+  return `${longest}, ${overlaps.every(({ bounded }) => bounded) ? 'bounded' : 'unbounded'}`;
+}
+
+function worstTakeover(runs) {
+  const times = runs.flatMap(({ timings }) => timings?.takeover?.worstMs ?? []);
+  return times.length > 0 ? time(Math.max(...times)) : '';
+}
+
+const measured = (row, causes) =>
+  row.runs.length > 0 ? [shortestFault(row, causes), worstOverlap(row.runs), worstTakeover(row.runs)] : ['', '', ''];
+const measuredHead = ['Two holders after', 'Worst overlap', 'Takeover'];
+
+/** The default use's full runs or, until there is one, the sample. */
+function summaryRow(survey) {
+  const { library, loss, token, change, causes } = survey;
+  const [sample, usual] = rowsOf(survey);
+  const row = usual.runs.length > 0 ? usual : sample;
+  const { runs } = row;
+  const basis = runs.length === 0 ? 'not run' : row === sample ? 'sample' : `full, TTL ${time(runs[0].ttlMs)}`;
+  return [`[${library.name}](#${library.name})`, loss, token, change, basis, ...measured(row, causes)];
+}
+
+function useRow(row, causes) {
+  const { use, set, runs } = row;
+  const name = set ? `${use}: ${code(set)}` : use;
+  if (runs.length === 0) return [name, 'not run', '', '', '', ''];
+  const sum = (field) => runs.reduce((total, { counts }) => total + counts[field], 0);
+  const others = runs
+    .flatMap(({ guarantees }) => guarantees)
+    .filter(({ name: guarantee, status }) => status === 'broken' && guarantee !== 'one-leader');
+  const [{ server, ttlMs }] = runs;
+  const episodes = `${sum('run')} of ${sum('planned')} episodes on ${server}, TTL ${time(ttlMs)}`;
+  return [name, episodes, ...measured(row, causes), unique(others.map((it) => code(it.name))).join(', ')];
+}
+
+function timingOf(library) {
+  const { ttl, 'in-ttls': inTtls } = library;
+  if (!ttl) return ['The lock has no TTL, so `ttl-ms` only sets the pace of a run.'];
+  const scaled = usualTtlMs(library) < ttl.ms ? ` It is scaled down to ${time(usualTtlMs(library))}.` : '';
+  const work = inTtls['work-ms'];
   return [
-    `[${library.name}](#${library.name}) ${library.version}`,
-    library.language,
-    library.run.backend,
-    twoLeaders.has('none') ? 'no fault at all' : [...twoLeaders, ...rare].join(', ') || 'not seen',
-    guaranteesOf(cells)
-      .filter((name) => name !== 'one-leader' && brokenUnder(name).length > 0)
-      .join(', '),
-    `${runs.filter((run) => ['held', 'broken'].includes(statusIn(run, 'one-leader'))).length} of ${runs.length + notRun}`,
-  ];
+    `Its TTL is ${time(ttl.ms)}, from ${ttl.from}.${scaled}`,
+    ttl.scales ? `These keep their proportion to it: ${ttl.scales}.` : [],
+    work ? `A holder that does not renew works for at most ${100 * work.ttls}% of the TTL.` : [],
+  ].flat();
 }
 
-/** The sign of a cell and, if it broke in only some of its runs, in how many. */
-function signOf(cell, guarantee) {
-  const broken = cell.runs.filter((run) => statusIn(run, guarantee) === 'broken').length;
-  const share = broken > 0 && broken < cell.runs.length ? ` ${broken} of ${cell.runs.length}` : '';
-  return signs[statusOf(cell, guarantee)] + share;
-}
-
-/** Guarantees against faults. Those that broke come first, and those that no run tested are left out. */
-function matrixOf(cells) {
-  const has = (name, ...statuses) => cells.some((cell) => statuses.includes(statusOf(cell, name)));
-  const rows = guaranteesOf(cells)
-    .filter((name) => has(name, 'broken', 'inconclusive', 'held'))
-    .toSorted((a, b) => has(b, 'broken') - has(a, 'broken'))
-    .map((name) => [code(name), ...cells.map((cell) => signOf(cell, name))]);
-  const counts = ['Runs', ...cells.map(({ runs }) => String(runs.length))];
-  return table([['', ...cells.map(({ fault }) => fault)], ...rows, counts]);
-}
-
-/** Each timing from the run that measured it most often, and the worst of all runs. */
-function timingsOf(cells) {
-  const runs = cells.flatMap(({ runs }) => runs);
-  const measured = timingNames.flatMap((name) => {
-    const all = runs.flatMap((run) => run.timings?.[name] ?? []).toSorted((a, b) => b.samples - a.samples);
-    const worst = Math.max(...all.map(({ worstMs }) => worstMs));
-    return all.length > 0 ? `${name} ${duration(all[0].medianMs * 1e6)} (worst ${duration(worst * 1e6)})` : [];
-  });
-  const { server, nodes, ttlMs } = runs[0];
-  const store = `${server}, ${nodes} ${nodes === 1 ? 'node' : 'nodes'}`;
-  return `${store}, with a TTL of ${duration(ttlMs * 1e6)}.${measured.length > 0 ? ` Timings: ${measured.join(', ')}.` : ''}`;
-}
-
-function causeText(cause, breaks) {
-  const commands = new Set(breaks.filter((it) => it.cause === cause).map(({ command }) => command));
-  if (commands.size === 0) return [];
-  const text = [
-    `**${cause.anomalies.map(code).join(', ')}.** ${origins[cause.origin]}: ${cause.why.trim()}`,
-    cause.remedy?.trim(),
-  ];
-  return `${text.filter(Boolean).join(' ')}\n\n\`\`\`sh\n${[...commands].join('\n')}\n\`\`\``;
+function causeText(cause, seen) {
+  const head = `**${capitalized(origins[cause.origin])}: ${cause.anomalies.map(code).join(', ')}.**`;
+  const unseen = !seen.includes(cause) && 'No run in this table shows it.';
+  return `- ${[head, cause.why.trim(), cause.remedy?.trim(), unseen].filter(Boolean).join(' ')}`;
 }
 
 function sectionOf(survey) {
-  const { library, rows, results, disclaimer, causes, rarely } = survey;
-  const tables = rows.flatMap((row) => {
-    const cells = cellsOf(row, results);
-    if (cells.length === 0) return [];
-    return [...(row.about ? [row.about] : []), matrixOf(cells), timingsOf(cells)];
-  });
-  const breaks = breaksOf(survey);
+  const { library, note, disclaimer, causes } = survey;
+  const rows = rowsOf(survey);
+  const seen = rows.flatMap(({ runs }) =>
+    runs.flatMap(({ violations }) => violations.map((it) => causeOf(it, causes))),
+  );
+  const adapter = `[${code(`--library ${library.name}@${library.version}`)}](../../libraries/${library.name})`;
+  const reasons = [
+    ...causes.map((cause) => causeText(cause, seen)),
+    ...unexplainedIn(survey).map((violation) => `- The cause of ${code(violation)} has not been traced.`),
+  ];
   return [
     `## ${library.name}`,
-    `Version ${library.version}: ${library.description}. [The adapter](../../libraries/${library.name}).`,
-    ...tables,
-    ...(disclaimer ? [`**What its docs disclaim.** ${disclaimer.trim()}`] : []),
-    ...causes.flatMap((cause) => causeText(cause, breaks)),
-    ...Object.entries(rarely).map(([fault, text]) => `**Rarely, two leaders under ${code(fault)}.** ${text.trim()}`),
-    ...unexplainedIn(survey).map((cell) => `The cause of ${code(cell)} has not been traced.`),
-  ].join('\n\n');
+    [`${adapter}: ${library.description}.`, ...timingOf(library), note].filter(Boolean).join(' '),
+    table([['Use', 'What ran', ...measuredHead, 'Also broken'], ...rows.map((row) => useRow(row, causes))]),
+    disclaimer?.trim(),
+    reasons.join('\n'),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
-export function librariesPage(all) {
-  const surveys = all.filter(({ rows, results }) => cellsOf(rows[0], results).length > 0);
-  const head = ['Library', 'Language', 'Store', 'Two leaders under', 'Also broken', 'Runs that tested `one-leader`'];
-  const runs = surveys
-    .flatMap(({ rows, results }) => rows.flatMap((row) => cellsOf(row, results)))
-    .flatMap((cell) => cell.runs);
-  const plain = runs.filter(({ episodes }) => !episodes).length;
-  const method = `- **${plain === runs.length ? 'All' : `${plain} of the`} ${runs.length} runs were without [episodes](../elections.md#episodes).** Each was one history of at most 50 TTLs, whose few faults were aimed
-  at clients and not at each request, and its judge excused more than today's. The same commands now run episodes, and may find more.
+/** Says which rows lack a full run, if any do. */
+function gapOf(surveys) {
+  const lacking = surveys.filter((survey) => rowsOf(survey)[1].runs.length === 0).map(({ library }) => library.name);
+  if (lacking.length === 0) return '';
+  const which =
+    lacking.length === surveys.length
+      ? 'No library has'
+      : `Of these, ${lacking.join(', ')} ${lacking.length === 1 ? 'has' : 'have'} not`;
+  return `**${which} had a full run of the [episodes](../elections.md#episodes) yet.** A *sample* is only two episodes without faults and three
+with, at a TTL of 4 s: a leader is cut off for four leases, the reply to a campaign's first request is late, and a leader crashes. It can show
+that a lock fails, but not that it is safe, and it does not look for the shortest fault.
+
 `;
+}
+
+export function librariesPage(surveys) {
+  const head = ['Library', 'How a holder learns of a loss', 'Fencing token', 'What to change', 'Run', ...measuredHead];
   return `# Which lock can you trust?
 
-Each library's default [recipe](../libraries.md#recipes) ran the [\`election\`](../elections.md) workload, unmodified, at least once under each
-fault.
-[Testing a library](../libraries.md) says how to run one yourself, in any version, and how \`npm run survey\` writes this page.
-[Bugs in lock libraries](library-bugs.md) has a command for each known bug.
+Each library is used as its own docs show, and a full run has its own timings. The first three answers come from its docs and its source,
+and the last three from the run. [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
-${table([head, ...surveys.map(overviewRow)])}
+${gapOf(surveys)}${table([head, ...surveys.map(summaryRow)])}
 
-Before you choose a lock by this table, know how it was measured:
+- **Two holders after** is the shortest [fault](../faults.md) that gave two holders at once. We call it *by design* if the library
+  does what its docs say, and a *bug* if it promises to tell the holder and does so too late, or frees another's lock.
+- **An overlap** is *bounded* if the former holder stopped by itself. An *unbounded* one ended only with our fault or with the work,
+  so its length is ours, and not the library's.
+- **Takeover** is the longest time from a holder's crash to the next win.
 
-${plain > 0 ? method : ''}- **The TTLs were a few seconds,** far below most libraries' defaults. Each section gives its own.
-- **"Not seen" can be the adapter's doing.** Those of redisson, redis-py, python-redis-lock, spring-integration, postgres-advisory
-  and redsync check the lock before each step of work. An application that only locks, works and unlocks has no such protection.
-- **A cross can be our setting's doing.** Nacos's lock cannot be renewed, and was held past its expiry. ShedLock is meant for a
-  \`lockAtMostFor\` far above the length of the task. client-go ran without a request timeout.
-- **A cell does not say how long an overlap lasted.** The timings below each table do.
+A run is evidence, and not proof. No lease protects against a holder that is frozen and then wakes, so the first TTL after it wakes
+does not count as two holders. A model wrote the explanations, from the libraries' docs and source. The runs shared two cores with
+other work. [\`npm run survey\`](../../libraries/README.md#the-survey) makes them and writes this page. To repeat one:
 
-A few runs are evidence, and not proof. No lease protects against a leader that is frozen and then wakes, so the first TTL after it
-wakes does not count as two leaders. The explanations below were written by a model, from the runs and the libraries' source.
-
-In the tables, ✓ is held, **✗** is broken, ○ is untested, ? is inconclusive and – is not supported. A cell with several
-runs has the seeds 1, 2 and so on. It is broken if any of them broke, and says how many did unless all did. A [timing](../elections.md#timings) is
-the median in the run that measured it most often. The runs shared two cores with other work, so the worst times are generous.
+\`\`\`sh
+fencepost run --library redisson --seed 1                      # a full run of the default use
+fencepost run --library redisson --set recipe=fenced --seed 1  # of a variant, with the flags in its row
+fencepost run --library redisson ${sampleFlags} --seed 1
+\`\`\`
 
 ${surveys.map(sectionOf).join('\n\n')}
 `;

@@ -1,11 +1,12 @@
-// Runs each lock library under each fault, and each known bug's command, and writes docs/results/libraries.md and
-// docs/results/library-bugs.md. Every result is saved at once in docs/results/libraries/NAME.json, so it goes on where it stopped.
+// Runs each lock library, and each known bug's command, and writes libraries.md and library-bugs.md in docs/results.
+// Every result is saved at once in docs/results/libraries/NAME.json, so it goes on where it stopped.
 //
-//   npm run survey -- [NAME...] [--only table|bugs] [--match REGEX] [--jobs 1] [--again] [--seeds 1] [--pages]
+//   npm run survey -- [NAME...] [--only samples|defaults|variants|bugs] [--match REGEX] [--again] [--seeds 1] [--jobs 1]
+//                     [--list] [--pages]
 //
-// --match keeps only the runs whose flags, with their --seed, match. --again also repeats the runs that have a
-// result. --seeds is how often each command is tried. With names, it leaves the pages as they are. --pages runs nothing,
-// and only writes the pages.
+// The four parts run in that order. --match keeps only the runs whose flags, with their --seed, match. --again also
+// repeats the runs that have a result. --seeds is how often each command is tried. A full run fills the machine, so
+// --jobs is for the samples. --list only prints what is left to run, and --pages only writes the pages.
 import { parseArgs } from 'node:util';
 import { libraryNames } from '../../dist/runner/libraries/manifest.js';
 import { writePages } from './pages.mjs';
@@ -20,40 +21,54 @@ const { values, positionals } = parseArgs({
     seeds: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1' },
     again: { type: 'boolean' },
+    list: { type: 'boolean' },
     pages: { type: 'boolean' },
   },
 });
 
-/** The runs of a library that have no result yet. A command that is tried several times takes the seeds 1, 2, 3 and so on. */
-async function missingRuns(name) {
-  const { rows, bugs, results } = await readSurvey(name);
-  const table = values.only === 'bugs' ? [] : rows.flatMap(({ cells }) => cells);
-  const sides = values.only === 'table' ? [] : bugs.flatMap((bug) => bug.sides);
-  return [...table, ...sides].flatMap(({ flags }) =>
-    Array.from({ length: Number(values.seeds) }, (_, at) => ({ name, flags, seed: at + 1 })).filter(
-      ({ seed }) => values.again || !results[flags]?.some((result) => result.seed === seed),
+/** The commands of a library in each part of the survey. */
+const parts = {
+  samples: ({ sample }) => [sample],
+  defaults: ({ uses }) => uses.slice(0, 1),
+  variants: ({ uses }) => uses.slice(1),
+  bugs: ({ bugs }) => bugs.flatMap(({ sides }) => sides),
+};
+if (values.only && !Object.hasOwn(parts, values.only)) throw new Error(`--only takes ${Object.keys(parts).join(', ')}`);
+
+/** The runs that have no result yet, or only an inconclusive one. A command that is tried several times takes the seeds 1, 2, 3 and so on. */
+function missingRuns(survey, part) {
+  const { library, results } = survey;
+  return parts[part](survey).flatMap(({ flags }) =>
+    Array.from({ length: Number(values.seeds) }, (_, at) => ({ library, part, flags, seed: at + 1 })).filter(
+      ({ seed }) =>
+        values.again || !results[flags]?.some((result) => result.seed === seed && result.verdict !== 'inconclusive'),
     ),
   );
 }
 
 async function work(queue) {
   for (let next; (next = queue.shift());) {
-    const { name, flags, seed } = next;
+    const [command, run] = next;
     try {
-      const result = await runOnce(flags, seed);
-      await saveResult(name, flags, result);
-      console.log(`${flags} --seed ${seed}: ${[result.verdict, ...anomaliesOf(result), ...result.reasons].join(', ')}`);
+      const result = await runOnce(run);
+      await saveResult(run.library.name, run.flags, result);
+      console.log(`${command}: ${[result.verdict, ...anomaliesOf(result), ...result.reasons].join(', ')}`);
     } catch (error) {
-      console.error(`${flags} --seed ${seed}: ${error.message}`);
+      console.error(`${command}: ${error.message}`);
       process.exitCode = 2;
     }
   }
 }
 
-if (!values.pages) {
-  const all = (await Promise.all((positionals.length > 0 ? positionals : libraryNames()).map(missingRuns))).flat();
-  const byCommand = new Map(all.map((run) => [`${run.flags} --seed ${run.seed}`, run]));
-  const queue = [...byCommand].filter(([command]) => new RegExp(values.match).test(command)).map(([, run]) => run);
-  await Promise.all(Array.from({ length: Number(values.jobs) }, () => work(queue)));
+const surveys = await Promise.all((positionals.length > 0 ? positionals : libraryNames()).map(readSurvey));
+const runs = (values.only ? [values.only] : Object.keys(parts)).flatMap((part) =>
+  surveys.flatMap((survey) => missingRuns(survey, part)),
+);
+const byCommand = new Map(runs.map((run) => [`${run.flags} --seed ${run.seed}`, run]));
+const queue = [...byCommand].filter(([command]) => new RegExp(values.match).test(command));
+if (values.list) {
+  for (const [command] of queue) console.log(command);
+} else {
+  if (!values.pages) await Promise.all(Array.from({ length: Number(values.jobs) }, () => work(queue)));
+  await writePages();
 }
-if (values.pages || positionals.length === 0) await writePages();

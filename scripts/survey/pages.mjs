@@ -5,11 +5,11 @@ import { bugsPage } from './bugs-page.mjs';
 import { readSurvey } from './data.mjs';
 import { librariesPage, unexplainedIn } from './libraries-page.mjs';
 
-/** Writes both pages from the saved results, and names the broken cells that have no cause yet. */
+/** Writes both pages from the saved results, and names the violations that have no cause yet. */
 export async function writePages() {
   const surveys = await Promise.all(libraryNames().map(readSurvey));
   const docs = join(import.meta.dirname, '../../docs/results');
   replaceFile(join(docs, 'libraries.md'), librariesPage(surveys));
   replaceFile(join(docs, 'library-bugs.md'), bugsPage(surveys));
-  for (const cell of surveys.flatMap(unexplainedIn)) console.error(`No cause is given for ${cell}`);
+  for (const violation of surveys.flatMap(unexplainedIn)) console.error(`No cause is given for ${violation}`);
 }

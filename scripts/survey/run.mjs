@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaNode } from 'execa';
+import { serverOf } from './servers.mjs';
 
 const root = join(import.meta.dirname, '../..');
 
@@ -18,18 +19,33 @@ function episodesIn({ all }) {
 }
 
 /** Runs the command as a user would, and returns what the pages need of its result. The run's folder stays. */
-export async function runOnce(flags, seed) {
-  const args = ['run', ...flags.split(' '), '--seed', String(seed), '--out', 'fencepost-runs/survey', '--json'];
-  const { stdout, stderr } = await execaNode('dist/bin/fencepost.js', args, { cwd: root, reject: false, ipc: false });
+export async function runOnce({ library, part, flags, seed }) {
+  const { args: ofServer, env } = await serverOf(library, part);
+  const args = [
+    'run',
+    ...flags.split(' '),
+    ...ofServer,
+    '--seed',
+    String(seed),
+    '--out',
+    'fencepost-runs/survey',
+    '--json',
+  ];
+  const { stdout, stderr } = await execaNode('dist/bin/fencepost.js', args, {
+    cwd: root,
+    env,
+    reject: false,
+    ipc: false,
+  });
   if (stdout === '') throw new Error(stderr);
-  const { verdict, reasons, guarantees, violations, timings, dir } = JSON.parse(stdout);
+  const { verdict, reasons, guarantees, violations, timings, episodes: counts, dir } = JSON.parse(stdout);
   const { server, nodes, spec, interrupted, episodes } = JSON.parse(readFileSync(join(root, dir, 'run.json'), 'utf8'));
   if (interrupted) throw new Error('it was interrupted');
   return {
     seed,
     server,
     nodes,
-    ttlMs: spec.workloads[0].ttlMs,
+    ttlMs: spec.workloads[0].timing.ttlMs,
     verdict,
     reasons,
     guarantees: guarantees.map(({ name, status }) => {
@@ -37,6 +53,17 @@ export async function runOnce(flags, seed) {
       return { name, status, ...(anomalies.size > 0 && { anomalies: [...anomalies] }) };
     }),
     timings,
-    episodes: episodes && episodesIn(episodes),
+    ...(part === 'bugs'
+      ? { episodes: episodes && episodesIn(episodes) }
+      : {
+          counts,
+          violations: violations.map(({ guarantee, anomaly, faults, overlap, shortestFaultMs }) => ({
+            guarantee,
+            anomaly,
+            faults,
+            overlap,
+            shortestFaultMs,
+          })),
+        }),
   };
 }

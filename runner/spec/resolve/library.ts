@@ -4,15 +4,19 @@ import { count } from '../../../results/render/wording.ts';
 import { election } from '../../../workloads/election/workload.ts';
 import { type Library, type Release, releaseNamed } from '../../libraries/manifest.ts';
 import { rejectUnusableSettings, usualSettings } from '../../libraries/options.ts';
+import { usualTtlMs } from '../../libraries/timing.ts';
 import type { RunRequest } from '../request.ts';
 import { type Settings, settingsIn } from '../settings.ts';
 import { type NamedCode, valuesOf } from './adapter.ts';
 import { backendNames, resolveBackend } from './backend.ts';
 import type { Scenario } from './scenario.ts';
 
+const sentinels = 3;
+
 /** A user's backend file may start anything that speaks the library's protocol, unless it bears another store's name. */
 async function rejectUnusableStore(library: Library, { backend, nodes, endpoint, set }: RunRequest): Promise<void> {
-  const { name, run, 'most-nodes': most } = library;
+  const { name, run } = library;
+  const most = library.sentinel && !endpoint ? sentinels : library['most-nodes'];
   const { name: store, remote } =
     backend === memory.name ? { ...memory, remote: undefined } : (await resolveBackend(backend!, {})).backend;
   if (store !== run.backend && backendNames.includes(store)) {
@@ -49,7 +53,9 @@ export async function resolveLibraries(
       `${name} uses ${run.backend} and ${other.name} uses ${other.run.backend}, so they cannot share a lock`,
     );
   const given = { ...scenario?.set, ...settingsIn(typed) };
-  const usual = releases.map((release) => usualSettings(release, given, backend));
+  // Two libraries share the first one's TTL.
+  const shared = { 'ttl-ms': String(usualTtlMs(releases[0].library)), ...given };
+  const usual = releases.map((release) => usualSettings(release, shared, backend));
   const request = {
     ...typed,
     backend,
@@ -63,7 +69,14 @@ export async function resolveLibraries(
     const settings = { ...usual[at], ...runSettings(release, request.set), ...given };
     await rejectUnusableStore(library, request);
     rejectUnusableSettings(release, settings);
-    const code = { kind: 'library', name: library.name, version, backend: run.backend, settings: usual[at] } as const;
+    const code = {
+      kind: 'library',
+      name: library.name,
+      version,
+      backend: run.backend,
+      settings: usual[at],
+      ownTtlMs: library.ttl?.ms,
+    } as const;
     libraries.push({ name: `${library.name}@${version}`, code, settings });
   }
   return { libraries, request };

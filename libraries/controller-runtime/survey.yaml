@@ -1,0 +1,15 @@
+loss: '`Start` returns at the renew deadline'
+token: No
+change: Leave `ReleaseOnCancel` off
+note: >-
+  It elects with [client-go](#client-go), and sets a request timeout of half the renew deadline.
+variants:
+  release on cancel: --set release-on-cancel=on
+causes:
+  - anomalies: [cut-off-leader, unfenced-act]
+    faults: [client-cut]
+    origin: library
+    why: >-
+      With `LeaderElectionReleaseOnCancel`, client-go tries to release the Lease before it tells the leader to stop.
+      With the request timeout of half the renew deadline, that is up to 17 s after the last renewal of a lease of 15
+      s.

@@ -66,8 +66,8 @@ export class Investigator {
           open.map((at) => groups[at]),
           { purpose: 'repeat', of },
         );
-      // The others would have to wait too long for a long term. Its later repeats come after them anyway.
-      const played = await (task.wholeRun ? play() : this.#throttle.among(groups[0], atOnce, play));
+      // A long term holds the others up for long, so it does that only where it is to run alone.
+      const played = await (task.wholeRun && share > 0 ? play() : this.#throttle.among(groups[0], atOnce, play));
       for (const [position, at] of open.entries()) plays[at].push({ ...played[position], task: firsts[0].task });
     }
     for (const { key, purpose } of plays.flat()) this.#player.judge.forget(key, purpose === 'learn');

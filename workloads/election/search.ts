@@ -10,6 +10,7 @@ import type { Group } from './member.ts';
 import { type Played, Player } from './player.ts';
 import { type Backlog, Pool } from './pool.ts';
 import { TaskQueue } from './queue.ts';
+import { Repeater } from './repeat.ts';
 import type { SearchSteps } from './script.ts';
 import type { Setting } from './setting.ts';
 import { Throttle } from './throttle.ts';
@@ -28,6 +29,7 @@ export class EpisodeSearch implements Backlog {
   readonly #setting: Setting;
   readonly #steps: SearchSteps;
   readonly #player: Player;
+  readonly #repeater: Repeater;
   readonly #investigator: Investigator;
   readonly #throttle: Throttle;
   readonly #pool: Pool;
@@ -49,7 +51,7 @@ export class EpisodeSearch implements Backlog {
   #counts = { planned: 0, played: 0, broken: 0 };
 
   constructor(setting: Setting, plan: SearchSteps | Task[]) {
-    const { control, clock } = setting.context;
+    const { control, clock, healed } = setting.context;
     const [steps, given] = Array.isArray(plan) ? [{ second: [] }, plan] : [plan];
     const faults = given ? [] : control.faults;
     this.#setting = setting;
@@ -57,7 +59,8 @@ export class EpisodeSearch implements Backlog {
     this.#given = given;
     this.#player = new Player(setting);
     this.#throttle = new Throttle(clock, () => !control.isBusy() && !this.#player.judge.isStalling);
-    this.#investigator = new Investigator(this.#player, this.#throttle, setting);
+    this.#repeater = new Repeater(this.#player, this.#throttle, healed);
+    this.#investigator = new Investigator(this.#repeater, setting);
     this.#pool = new Pool(this, this.#throttle, setting);
     this.#ofServers = faults.filter(control.strikesServers);
     this.#ofClients = faults.filter((fault) => !control.strikesServers(fault)).map(({ fault }) => fault);
@@ -100,7 +103,7 @@ export class EpisodeSearch implements Backlog {
   }
 
   warmUp(group: Group): Promise<boolean> {
-    return this.#throttle.among(group, Infinity, () => this.#investigator.warmUp(group));
+    return this.#throttle.among(group, Infinity, () => this.#repeater.warmUp(group));
   }
 
   async work(group: Group): Promise<void> {
@@ -124,7 +127,7 @@ export class EpisodeSearch implements Backlog {
         : this.#queue.isEmpty || clock.now() >= termEndsAt || this.#pool.groups.length <= this.#victims.length;
     const lesson = this.#learning.find((one) => one.task === task);
     const occasion = { purpose: lesson ? 'learn' : 'try', termMayEnd: task.wholeRun ? termMayEnd : undefined } as const;
-    const played = await this.#investigator.settle(task, [group], occasion);
+    const played = await this.#repeater.settle(task, [group], occasion);
     this.#count(played);
     if (lesson) this.#learn(played[0], lesson);
     else this.#follow(played[0]);
@@ -251,7 +254,7 @@ export class EpisodeSearch implements Backlog {
       const scripts = task.scripts.slice(first, first + groups.length);
       const used = groups.slice(0, scripts.length);
       control.progress(`${this.#tally}; now ${task.faults.map(({ fault }) => fault).join(', ') || 'no fault'}`);
-      const played = await this.#investigator.settle({ ...task, scripts }, used, { purpose: 'try' });
+      const played = await this.#repeater.settle({ ...task, scripts }, used, { purpose: 'try' });
       this.#count(played);
       if (this.#given && played.some(({ outcome }) => outcome === 'missed'))
         control.missed(`the episode of ${task.nemesis} did not run, since a fault never landed`);

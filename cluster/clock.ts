@@ -34,7 +34,7 @@ export function realClock(): Clock {
 export interface VirtualTime {
   clock: Clock;
   /** Moves the clock from timer to timer until `work` settles. `work` may wait for nothing but this clock. */
-  drive<Result>(work: Promise<Result>): Promise<Result>;
+  drive<Result>(this: void, work: Promise<Result>): Promise<Result>;
 }
 
 const stepsPerTurn = 1000;

@@ -16,7 +16,7 @@ export class Throttle {
   #ticking = false;
   /** For each, how many may run in all while it does. */
   readonly #running = new Map<object, number>();
-  readonly #waiting: { who: object; most: number; begin(): void }[] = [];
+  readonly #waiting: { who: object; most: number; begin(this: void): void }[] = [];
 
   constructor(
     private readonly clock: Clock,

@@ -63,7 +63,10 @@ export class StallProbe {
   check(): void {
     const now = performance.now();
     if (this.#dueSince !== undefined && now - this.#dueSince >= shortestStallMs) {
-      this.#target.stalled(now - Math.min(Math.max(this.#heardAt, this.#dueSince - this.#everyMs), this.#dueSince));
+      // It may have begun at any time since the process was last heard. A short delay is not taken for much more.
+      const lateMs = now - this.#dueSince;
+      const unseenMs = Math.max(0, this.#dueSince - this.#heardAt);
+      this.#target.stalled(lateMs + Math.min(unseenMs, Math.max(lateMs, this.#everyMs)));
       this.#dueSince = now;
     }
     this.#heardAt = now;

@@ -60,17 +60,17 @@ export class Disturbances {
     const clients = new Set(campaigns.map(({ client }) => client));
     const faults = windows.map((window) => faultOf(window, clients, campaigns));
     // A pause that did not land may have stopped all of a client, a part or nothing. Like a stall, it excuses nothing.
-    const unsure = new Set(faults.filter(({ kind, window }) => kind === 'pause' && window.landed === false));
-    this.missedPauses = [...unsure];
+    const isMissedPause = ({ kind, window }: Fault): boolean => kind === 'pause' && window.landed === false;
+    this.missedPauses = faults.filter(isMissedPause);
     this.#faults = new SpanIndex(
-      faults.filter((fault) => !unsure.has(fault)),
+      faults.filter((fault) => !isMissedPause(fault)),
       (fault) => fault,
     );
-    const unsureStalls = [...unsure].flatMap(({ from, to, clients: paused = [] }) =>
+    const asStalls = this.missedPauses.flatMap(({ from, to, clients: paused = [] }) =>
       paused.map((client) => ({ from, to, client, ofStore: false })),
     );
     this.#stalls = new SpanIndex(
-      [...stalls, ...unsureStalls].flatMap((stall) => this.#withoutFaults(stall, lease)),
+      [...stalls, ...asStalls].flatMap((stall) => this.#withoutFaults(stall, lease)),
       (stall) => stall,
     );
   }

@@ -2,11 +2,11 @@
 // Every result is saved at once in docs/results/libraries/NAME.json, so it goes on where it stopped.
 //
 //   npm run survey -- [NAME...] [--only samples|defaults|variants|bugs] [--match REGEX] [--again] [--seeds 1] [--jobs 1]
-//                     [--list] [--pages]
+//                     [--keys N] [--list] [--pages]
 //
 // The four parts run in that order. --match keeps only the runs whose flags, with their --seed, match. --again also
-// repeats the runs that have a result. --seeds is how often each command is tried. A full run fills the machine, so
-// --jobs is for the samples. --list only prints what is left to run, and --pages only writes the pages.
+// repeats the runs that have a result. --seeds is how often each command is tried. --jobs makes several runs at a time, and
+// --keys limits the episodes that each has at a time, so that they fit into memory together. --list only prints what is left to run, and --pages only writes the pages.
 import { parseArgs } from 'node:util';
 import { libraryNames } from '../../dist/runner/libraries/manifest.js';
 import { writePages } from './pages.mjs';
@@ -20,6 +20,7 @@ const { values, positionals } = parseArgs({
     match: { type: 'string', default: '' },
     seeds: { type: 'string', default: '1' },
     jobs: { type: 'string', default: '1' },
+    keys: { type: 'string' },
     again: { type: 'boolean' },
     list: { type: 'boolean' },
     pages: { type: 'boolean' },
@@ -50,7 +51,7 @@ async function work(queue) {
   for (let next; (next = queue.shift());) {
     const [command, run] = next;
     try {
-      const result = await runOnce(run);
+      const result = await runOnce(run, values.keys);
       await saveResult(run.library.name, run.flags, result);
       console.log(`${command}: ${[result.verdict, ...anomaliesOf(result), ...result.reasons].join(', ')}`);
     } catch (error) {

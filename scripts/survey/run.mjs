@@ -19,12 +19,13 @@ function episodesIn({ all }) {
 }
 
 /** Runs the command as a user would, and returns what the pages need of its result. The run's folder stays. */
-export async function runOnce({ library, part, flags, seed }) {
+export async function runOnce({ library, part, flags, seed }, keys) {
   const { args: ofServer, env } = await serverOf(library, part);
   const args = [
     'run',
     ...flags.split(' '),
     ...ofServer,
+    ...(keys ? ['--set', `keys=${keys}`] : []),
     '--seed',
     String(seed),
     '--out',

@@ -34,12 +34,9 @@ function showsOwnership({ f, outcome, error }: LockCall): boolean {
 export const servesOnlyWhileHolding: BrokerCheck = ({ history, events, ttl }, ledger) => {
   const steps = history.operations.filter(isLeaseCall).map(stepOf);
   const timeline = timelineOf(steps);
-  const locks = new Map<string | undefined, Holders>();
-  for (const ofKey of stepsByKey(steps)) {
-    const holders = new Holders(grantsOfKey(ofKey, timeline));
-    locks.set(name.read(ofKey[0].key), holders);
-    judgeExclusiveGrants(ofKey, holders, ledger);
-  }
+  const keys = stepsByKey(steps).map((ofKey) => ({ steps: ofKey, holders: new Holders(grantsOfKey(ofKey, timeline)) }));
+  const locks = new Map(keys.map(({ steps: [{ key }], holders }) => [name.read(key), holders]));
+  judgeExclusiveGrants(keys, ledger);
 
   const brokers = new Map<string, BrokerState>();
   const lifetimes = new Map<string, BrokerLifetime>();

@@ -6,20 +6,25 @@ import { leaseEnd, type HeldGrant } from './grants/grants.ts';
 import type { Holders } from './grants/holders.ts';
 import { claims, keyName, type Step } from './grants/steps.ts';
 
-/** Broken when two owners certainly hold one key at once. */
-export function judgeExclusiveGrants(
-  steps: readonly Step[],
-  holders: Holders,
-  ledger: Ledger<'exclusive-grants'>,
-): void {
-  const contended = (step: Step) =>
-    claims(step) && step.outcome !== 'info' && holders.rival(step.owner, step.return, step.call);
-  if (steps.some(contended)) ledger.exercised('exclusive-grants');
+/** The steps of one key, and who held it. */
+export interface HeldKey {
+  steps: readonly Step[];
+  holders: Holders;
+}
 
-  for (const second of holders.grants) {
+/** Broken when two owners certainly hold one key at once. The longest overlaps are listed first. */
+export function judgeExclusiveGrants(keys: readonly HeldKey[], ledger: Ledger<'exclusive-grants'>): void {
+  if (keys.some(isContended)) ledger.exercised('exclusive-grants');
+
+  const overlaps = keys.flatMap(({ steps, holders }) =>
+    holders.grants.flatMap((second) => {
+      const { position } = second.certain.from;
+      const first = holders.rival(second.owner, position, position);
+      return first ? { first, second, steps, length: overlapOf(first, second) } : [];
+    }),
+  );
+  for (const { first, second, steps } of overlaps.sort((a, b) => b.length - a.length)) {
     const { from } = second.certain;
-    const first = holders.rival(second.owner, from.position, from.position);
-    if (!first) continue;
     const renewed = countWhile(first.confirmations, ({ call }) => call < from.position);
     const lapsed = leaseEnd(first.confirmations[renewed - 1], first.ttlMs) <= from.time;
     // A lease that had lapsed is held again only once a later heartbeat says so.
@@ -30,10 +35,14 @@ export function judgeExclusiveGrants(
   }
 }
 
-function headline(first: HeldGrant, second: HeldGrant): string {
-  const overlap = Math.min(first.certain.until.time, second.certain.until.time) - second.certain.from.time;
-  return `two owners held ${keyName(first.acquire)} for ${duration(overlap)}`;
-}
+const isContended = ({ steps, holders }: HeldKey): boolean =>
+  steps.some((step) => claims(step) && step.outcome !== 'info' && holders.rival(step.owner, step.return, step.call));
+
+const overlapOf = (first: HeldGrant, second: HeldGrant): number =>
+  Math.min(first.certain.until.time, second.certain.until.time) - second.certain.from.time;
+
+const headline = (first: HeldGrant, second: HeldGrant): string =>
+  `two owners held ${keyName(first.acquire)} for ${duration(overlapOf(first, second))}`;
 
 function bothHolds(first: HeldGrant, second: HeldGrant) {
   const { from } = second.certain;

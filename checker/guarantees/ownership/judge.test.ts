@@ -96,6 +96,17 @@ describe('exclusive-grants', () => {
     expect(status('exclusive-grants', acquire(0, 'a'), [call, { ...end, value: false }])).toBe('held');
   });
 
+  test('lists the longest overlap first, whatever its time and key', () => {
+    const pairs = Array.from({ length: 20 }, (_, n) => [
+      step(n * 3000, 'a', 'acquire', 'ok', { key: `p${n % 2}` }),
+      step(n * 3000 + (n === 17 ? 100 : 900), 'b', 'acquire', 'ok', { key: `p${n % 2}` }),
+    ]);
+    expect(judge(...pairs.flat()).violations[0]).toMatchObject({
+      headline: 'two owners held "p1" for 885 ms',
+      total: 20,
+    });
+  });
+
   test('reports the first few of many overlaps, and counts the rest', () => {
     const { violations } = judge(Array.from({ length: 20_000 }, (_, n) => acquire(n * 10, `o${n}`)).flat());
     expect(violations).toHaveLength(3);

@@ -24,13 +24,14 @@ export const ownership: Judge = {
     const steps = operations.map(stepOf);
     const timeline = timelineOf(steps);
     const keys = stepsByKey(steps);
-    for (const ofKey of keys) {
+    const held = keys.map((ofKey) => {
       const grants = grantsOfKey(ofKey, timeline);
       const holders = new Holders(grants);
-      judgeExclusiveGrants(ofKey, holders, ledger);
       judgeRisingTokens(ofKey, ledger);
       judgeFencedEffects(ofKey, grants, holders, ledger);
-    }
+      return { steps: ofKey, holders };
+    });
+    judgeExclusiveGrants(held, ledger);
     requireRisingTokens(
       steps.every(({ f, token }) => f !== 'act' || token),
       ledger,

@@ -5,6 +5,7 @@ import { missingPrograms, searchPath } from '../../adapters/programs.ts';
 import { subnet } from '../client-host/host.ts';
 import { dropToLink } from '../servers/firewall.ts';
 import type { Host, Machines } from '../servers/host.ts';
+import { inBatches } from '../servers/nft.ts';
 import { nodeNames } from '../testbed.ts';
 import { Sandbox, unshareArgs } from './sandbox.ts';
 import { showingFilesOf } from './server-files.ts';
@@ -107,6 +108,7 @@ async function open(count: number): Promise<Machines> {
     // The user's own environment stays out: a server would take settings from it, such as ETCD_NAME or a proxy.
     env: { PATH: searchPath(), HOME: directory(node), ...env },
   });
+  const nftOfLinks = inBatches((script) => sandbox.call('exec', ['nft', script]));
   return {
     nodes,
     directory,
@@ -127,10 +129,7 @@ async function open(count: number): Promise<Machines> {
     nft: (node, script) => sandbox.call('exec', ['nsenter', networkOf(node), 'nft', script]),
     dial: (address, from) => sandbox.call('dial', address, from),
     dropPackets: (from, hosts) =>
-      dropToLink(
-        (script) => sandbox.call('exec', ['nft', script]),
-        `ip saddr { ${hosts.join(', ')} } ip daddr ${from}`,
-      ),
+      dropToLink(nftOfLinks, `ip saddr { ${hosts.join(', ')} } ip daddr ${from}`),
     routedHere: false,
     close: () => sandbox.close(),
   };

@@ -107,6 +107,18 @@ describe('on Redis', async () => {
     expect(notes).toEqual([expect.stringContaining('they do not start with libfaketime (redis on n1 exited')]);
   });
 
+  test('of many links that are cut at once, only the one to which a server sent has landed', async () => {
+    const machines = await namespaces.open(redis.recipe(redis.options.parse({}), 1), 1);
+    onTestFinished(() => machines.close());
+    const [n1] = machines.nodes;
+    const links = Array.from({ length: 60 }, (_, at) => `10.77.128.${at + 1}`);
+    const heals = await Promise.all(links.map((link) => machines.dropPackets(link, [n1.host])));
+    const script = `require('net').connect(9, '${links[40]}').on('error', () => {}).setTimeout(300, process.exit)`;
+    await machines.run(n1, { command: process.execPath, args: ['-e', script] }, 30_000);
+    const landed = await Promise.all(heals.map((heal) => heal()));
+    expect(links.filter((_, at) => landed[at])).toEqual([links[40]]);
+  });
+
   test('a route stays blocked until the last partition that blocks it is healed', async () => {
     const machines = await namespaces.open(redis.recipe(redis.options.parse({}), 3), 2);
     onTestFinished(() => machines.close());

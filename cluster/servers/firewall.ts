@@ -1,9 +1,7 @@
 import type { Node } from '../../adapters/backend.ts';
 import { type Heal, healAll, type NodeRoute } from '../../nemesis/cluster.ts';
 import type { Machines } from './host.ts';
-
-/** Runs `nft` in one network, and returns what it printed. */
-type Nft = (script: string) => Promise<string>;
+import type { Nft } from './nft.ts';
 
 let tables = 0;
 
@@ -16,13 +14,13 @@ async function drop(nft: Nft, match: string, first?: string): Promise<Heal> {
   await nft(`add table ${table}
     add chain ${table} counting { type filter hook input priority 0; }
     add chain ${table} dropping { type filter hook input priority 1; }
-    add rule ${table} counting ${match} counter
+    add rule ${table} counting ${match} counter comment "${table}"
     ${first ? `add rule ${table} dropping ${match} ${first}` : ''}
     add rule ${table} dropping ${match} drop`);
   return async () => {
-    const listing = await nft(`list table ${table}`);
+    const listing = await nft('list ruleset');
     await nft(`delete table ${table}`);
-    return /counter packets [1-9]/.test(listing);
+    return new RegExp(`counter packets [1-9].* comment "${table}"`).test(listing);
   };
 }
 

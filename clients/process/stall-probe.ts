@@ -1,7 +1,7 @@
 import { Delays, shortestStallMs } from './delays.ts';
 
 /** How often a process is asked while it owes an answer. Under a long TTL, only a longer stall can matter. */
-export const pingIntervalFor = (ttlMs: number): number => Math.max(20, ttlMs / 100);
+export const pingIntervalFor = (ttlMs: number): number => Math.max(20, ttlMs / 50);
 /** Dozens run at once, so one that only waits for a lock or for its next call is asked after so many intervals. */
 const idleIntervals = 5;
 

@@ -34,8 +34,8 @@ const reentryLeases = 2;
 
 /** The term of a client that is only passing through, and the rest between two campaigns. */
 const briefLeases = 0.04;
-/** How often a leader is asked `leads`: so many times a lease, within these bounds. */
-const asking = { perLease: 40, leastMs: 10, mostMs: 250 };
+/** How often a leader is asked `leads`. As an overlap begins, the rests double from `overlapMs`, so that a short one is measured. */
+const asking = { perLease: 40, leastMs: 10, overlapMs: 50 };
 
 /** A leader works after every yes if it may have been replaced, and otherwise only now and then. */
 const yesesPerAct = 5;
@@ -245,7 +245,7 @@ export class Candidate {
     const fence = (options.permits ?? 1) > 1 ? undefined : token;
     const act = async (key: string) => resource.receive(key, fence, this.mode === 'read');
     const steps = [...this.innerSteps(this.wins)];
-    const everyMs = Math.min(Math.max(leaseMs / asking.perLease, asking.leastMs), asking.mostMs);
+    const everyMs = Math.max(leaseMs / asking.perLease, asking.leastMs);
     const ageMs = (): number => election.now - this.since;
     const mayEnd = (): boolean => this.#mustResign || (this.#goal !== 'lead' && ageMs() >= briefLeases * leaseMs);
     for (let yeses = 0; ; yeses++) {
@@ -260,7 +260,10 @@ export class Candidate {
       const step = steps.length > 0 && ageMs() >= steps[0].age * leaseMs ? steps.shift() : undefined;
       if (step && !(await this.#takeInnerStep(process, { client, owner }, step))) return true;
       // It is asked at once when a rival wins, so that even a short overlap shows.
-      const restMs = Math.min(everyMs * (0.8 + 0.4 * context.control.random()), leftMs);
+      const overlapMs = election.isOverfull
+        ? Math.max(asking.overlapMs, Math.min(...election.leaders.map(({ since }) => election.now - since)))
+        : Infinity;
+      const restMs = Math.min(Math.min(everyMs, overlapMs) * (0.8 + 0.4 * context.control.random()), leftMs);
       await election.until(() => election.leaders.length > leaders || mayEnd(), restMs / election.setting.leaseMs);
       if (election.over.aborted) return true;
       // Work that a pause has interrupted is done afterwards, unasked. Only a token can stop that.

@@ -65,8 +65,15 @@ const jump = (way: string): Variant => ({
   fault: { fault: 'clock-jump', hold: '1lease', 'client-clock': way },
 });
 
-/** The most telling come first. `slack` is the share of the TTL that a leader has left when it renews. */
-const variantsFor = (slack: number): Variant[] => [
+/**
+ * How late a reply is that still comes within the lease, and so within more clients' timeouts, in TTLs. It takes most of
+ * the time that a leader has left when it renews. If terms are limited, it leaves less time than the work takes.
+ */
+const briefDelay = ({ renewalGap, work = Infinity }: Enumeration): number =>
+  Math.max(0.72 * Math.max(0.3, 1 - renewalGap), 1 - work / 2);
+
+/** The most telling come first. */
+const variantsFor = (of: Enumeration): Variant[] => [
   pastLease('client-cut'),
   pastLease('slow-reply', { needs: 'reply' }),
   pastLease('client-pause'),
@@ -81,7 +88,7 @@ const variantsFor = (slack: number): Variant[] => [
   { name: 'brief', fault: { fault: 'client-cut', hold: '0.45ttl' }, followed: true },
   {
     name: 'brief',
-    fault: { fault: 'slow-reply', hold: `${Number((0.72 * slack).toFixed(2))}ttl` },
+    fault: { fault: 'slow-reply', hold: `${Number(briefDelay(of).toFixed(2))}ttl` },
     needs: 'reply',
     second: 'after',
   },
@@ -104,6 +111,8 @@ export interface Enumeration {
   places: readonly LearnedPlace[];
   /** A leader's longest time between two requests, in leases. */
   renewalGap: number;
+  /** The longest term in TTLs, if terms are limited. */
+  work?: number;
   /** About how many leases it takes to bring a client into a phase. */
   opening: number;
   identity?: Script['identity'];
@@ -119,7 +128,7 @@ export class Enumerator {
     this.#of = of;
     const { identity } = of;
     const suits = ({ script }: Variant): boolean => !identity || (script?.identity ?? identity) === identity;
-    this.#variants = variantsFor(Math.max(0.3, 1 - of.renewalGap)).filter(suits);
+    this.#variants = variantsFor(of).filter(suits);
   }
 
   /** Each fault at each place, and the episodes without faults. */

@@ -172,6 +172,7 @@ export class EpisodeSearch implements Backlog {
       victim,
       places,
       renewalGap,
+      work: options['work-ms'] && options['work-ms'] / context.timing.ttlMs,
       opening: this.#opening,
       identity: options.identity ?? (context.control.programs && 'stable'),
     });

@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { runWorkload } from '../../runner/testing/runs.ts';
 import { electionScenario, pastTheLease } from '../../testing/scenario.ts';
+import { LeaseLock } from './testing/lease-lock.ts';
 import adapter from './testing/locks.ts';
 import { election } from './workload.ts';
 
@@ -132,6 +133,24 @@ describe('--set', () => {
     });
     expect(result.verdict).toBe('pass');
     expect(result.guarantees).toContainEqual({ name: 'one-leader', status: 'held' });
+  });
+
+  test.each([
+    [0.95, 'violation'],
+    [0.6, 'pass'],
+  ])('with work-ms, a lock that takes a grant after %s TTLs must have time left for the work', async (late, verdict) => {
+    class Lock extends LeaseLock {
+      accepts(term) {
+        return this.since(term.confirmedAt) < late;
+      }
+      async keep() {}
+    }
+    const withoutLeads = (context) => {
+      const lock = new Lock(context);
+      return { campaign: (...args) => lock.campaign(...args), resign: () => lock.resign() };
+    };
+    const result = await run({ adapter: withoutLeads, nemesis: ['slow-reply'], set: { 'work-ms': 300 } });
+    expect(result.verdict).toBe(verdict);
   });
 
   test('ttl-ms may be as short as 100', async () => {

@@ -1,34 +1,22 @@
-loss: Its context ends at the renew deadline
+loss: By a timer
 token: No
-change: Set a request timeout
+change: Turn `ReleaseOnCancel` off
 note: >-
-  The times and `ReleaseOnCancel` are the example's. The example sets no request timeout, so the adapter sets the one
-  of `NewFromKubeconfig`.
+  The leader's context ends at the renew deadline. The times and `ReleaseOnCancel` are the example's. The example sets
+  no request timeout, so the adapter sets the one of `NewFromKubeconfig`. Without one, or with the more usual times of
+  15, 10 and 2 s, it has two leaders in [further ways](findings/go-client-go.md).
 disclaimer: >
   The comment at the head of the leaderelection package says that it does not fence, so more than one client may act as the leader.
 variants:
   no request timeout: --set request-timeout=off
-  15, 10 and 2 s: --set renew-deadline-ms=10000 --set retry-period-ms=2000
-  15, 10 and 2 s without release: --set renew-deadline-ms=10000 --set retry-period-ms=2000 --set release-on-cancel=off
 causes:
-  - anomalies: [late-grant]
-    faults: [slow-reply]
+  - anomalies: [two-leaders, lost-lead, unfenced-act]
+    faults: [client-pause]
     origin: library
     why: >-
-      Without a request timeout, `acquire` in leaderelection.go takes a successful reply for a fresh lease however
-      late it comes. `renew` then keeps trying for a whole `RenewDeadline`, even after it has read that another client
-      holds the lease.
-    remedy: >-
-      Build the lock with `NewFromKubeconfig`, which sets a timeout.
-  - anomalies: [cut-off-leader, unfenced-act]
-    faults: [client-cut]
-    origin: library
-    why: >-
-      With `ReleaseOnCancel`, `renew` in leaderelection.go calls `release` before `Run` cancels the leader's context.
-      On a dead link that takes a second `RenewDeadline`, or one request timeout. The example's 60, 15 and 5 s leave
-      room for that, and the usual 15, 10 and 2 s do not. [The details](findings/go-client-go.md).
-    remedy: >-
-      With such times, leave `ReleaseOnCancel` off.
+      With `ReleaseOnCancel`, a leader that wakes after its lease has passed on empties its successor's lease, because
+      `tryRelease` asks its own old record who the holder is. [The
+      details](findings/go-client-go.md#a-late-release-blanks-the-successors-lease).
 bugs:
   - title: With ReleaseOnCancel, a leader that is cut off is told only after its lease has passed on
     report: none found

@@ -1,10 +1,10 @@
-loss: '`Start` returns at the renew deadline'
+loss: By a timer
 token: No
 change: Leave `ReleaseOnCancel` off
 note: >-
   It elects with [client-go](#client-go), and sets a request timeout of half the renew deadline.
 variants:
-  release on cancel: --set release-on-cancel=on
+  release on cancel: --set release-on-cancel=on --set ttl-ms=5000
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     faults: [client-cut]

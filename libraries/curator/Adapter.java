@@ -121,7 +121,7 @@ public class Adapter {
     public void campaign(String key, String owner, long ttlMs, String mode) throws Exception {
       boolean first = term != Thread.currentThread();
       term = Thread.currentThread();
-      if (first && options.get("recipe").equals("mutex")) {
+      if (first && !"read-write".equals(options.get("recipe"))) {
         write = new InterProcessMutex(client, "/" + key);
       } else if (first) {
         InterProcessReadWriteLock both = new InterProcessReadWriteLock(client, "/" + key);
@@ -160,7 +160,7 @@ public class Adapter {
 
   public static void main(String[] args) throws Exception {
     FencepostBridge.serve(context -> {
-      String recipe = context.options.getOrDefault("recipe", "latch");
+      String recipe = context.options.getOrDefault("recipe", "mutex");
       if (recipe.equals("latch")) return new Latch(context);
       return recipe.equals("semaphore") ? new Semaphore(context) : new Lock(context);
     });

@@ -1,13 +1,14 @@
-loss: '`notLeader`, when the connection is suspended'
+loss: By a timer
 token: No
-change: ''
+change: Listen for `SUSPENDED`
 note: >-
-  The locks give no signal of loss, so their adapters have the connection listener that their docs recommend. A server
-  with default settings grants a session of at most 40 s.
+  The lock gives no signal of loss. The first example has no connection listener, but the lock's own page strongly
+  recommends one, so the adapter stops work when the connection is suspended. A server with default settings grants a
+  session of at most 40 s.
+disclaimer: >-
+  Tech Note 10 says that after a long pause of the JVM, two clients can believe that they hold the lock.
 variants:
-  mutex: --set recipe=mutex
-  read-write: --set recipe=read-write
-  semaphore: --set recipe=semaphore
+  latch: --set recipe=latch --set ttl-ms=5000
 bugs:
   - title: A latch never rejoins if its parent node has gone
     report: CURATOR-724
@@ -18,8 +19,8 @@ bugs:
   - title: A latch leads on a dead session's node
     report: CURATOR-696
     symptom: [after-failover]
-    shows: --library curator@5.6.0 --set resign-after-loss=off --set ttl-ms=4000 --set base-ttl-ms=4000 --set connection-timeout-ms=4000 --nemesis kill
-    fixed: --library curator@5.7.0 --set resign-after-loss=off --set ttl-ms=4000 --set base-ttl-ms=4000 --set connection-timeout-ms=4000 --nemesis kill
+    shows: --library curator@5.6.0 --set recipe=latch --set resign-after-loss=off --set ttl-ms=4000 --set base-ttl-ms=4000 --set connection-timeout-ms=4000 --nemesis kill
+    fixed: --library curator@5.7.0 --set recipe=latch --set resign-after-loss=off --set ttl-ms=4000 --set base-ttl-ms=4000 --set connection-timeout-ms=4000 --nemesis kill
   - title: After a downgrade from write to read, a waiting writer overlooks the reader
     report: CURATOR-621
     symptom: [writer-not-alone]

@@ -1,23 +1,29 @@
-loss: It does not, unless it watches `Session.Done`
-token: The revision
-change: Watch `Done`, and pass the revision on
+loss: By watching `Done`
+token: Yes
+change: Watch `Done`, and fence
 disclaimer: >
   The README of etcd's contrib/lock says that a lock on a lease cannot give mutual exclusion by itself, and that the resource must
   check a fencing token.
+note: >-
+  The example does not watch `Session.Done`. The adapter ends each term by closing its session. The run's partitions
+  lasted for minutes, which is where its worst overlap comes from.
 variants:
-  watching: --set watch-session=on
-  watching and fenced: --set watch-session=on --set fencing=on
-  election: --set recipe=election --set watch-session=on --set fencing=on
+  watching and fenced: --set watch-session=on --set fencing=on --set ttl-ms=5000
 causes:
-  - anomalies: [cut-off-leader, after-failover, two-leaders, unfenced-act]
+  - anomalies: [two-leaders]
+    faults: [client-cut]
     origin: design
     why: >-
-      A holder that only locks, works and unlocks is not told when its lease runs out. Watching `Session.Done` leaves
-      no margin either: `recvKeepAlive` in lease.go counts a whole TTL from when a reply arrives, and `deadlineLoop`
-      looks at that deadline once a second. So the channel closes up to a second, plus the last reply's delay, after
-      the lease has run out, however long the TTL is. etcd-io/etcd#19091 reports a stale read that comes from this.
-    remedy: >-
-      Pass the lock's revision to the resource as a fencing token.
+      The client gives a new lease up if its first keepalive has no reply within 5 s, whatever the TTL
+      (`firstKeepAliveTimeout` in lease.go). It closes `Done` and renews no more, so a short cut is enough for a
+      holder that does not watch that.
+  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
+    origin: design
+    why: >-
+      A holder that only locks, works and unlocks is not told when its lease runs out. By the source, watching `Done`
+      leaves no margin either: `recvKeepAlive` counts a whole TTL from when a reply arrives, and `deadlineLoop` looks
+      at that deadline once a second. etcd-io/etcd#19091 reports a stale read that comes from this. Pass the lock's
+      revision to the resource as a fencing token.
 bugs:
   - title: Election.Campaign wins on a session that has expired
     report: https://github.com/etcd-io/etcd/issues/19597

@@ -1,6 +1,6 @@
-loss: An `error` event, after two TTLs without an answer
+loss: After two TTLs
 token: No
-change: Stop work by a timer of your own
+change: Stop work by your own timer
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
     origin: library

@@ -11,7 +11,7 @@ ttl:
 endpoint-needs: [ca, token, namespace]
 options:
   release-on-cancel:
-    default: 'off'
+    default: 'on'
     values: ['on', 'off']
     description: whether a leader that stops gives up its Lease at once
   request-timeout-ms:

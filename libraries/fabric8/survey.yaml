@@ -1,9 +1,8 @@
-loss: '`onStopLeading`, once a blocked renewal ends'
+loss: When a renewal returns
 token: No
-change: Shorten the request timeout, and turn retries off
+change: Shorten timeouts and retries
 variants:
-  short requests: --set request-timeout-ms=2000 --set request-retries=0
-  release on cancel: --set release-on-cancel=on
+  short requests: --set request-timeout-ms=700 --set request-retries=0 --set release-on-cancel=off --set ttl-ms=5000
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
     faults: [client-cut, slow-reply, kill]
@@ -29,7 +28,7 @@ bugs:
     symptom: [two-leaders, cut-off-leader]
     in: { phase: waiting }
     budget: 25
-    shows: --library fabric8@8.0.0 --set ttl-ms=4000 --set base-ttl-ms=4000 --nemesis clock-jump
+    shows: --library fabric8@8.0.0 --set release-on-cancel=off --set ttl-ms=4000 --set base-ttl-ms=4000 --nemesis clock-jump
     note: Unfixed. See [the finding](findings/java-fabric8.md).
   - title: While the client retries a request to a dead API server, the leader ignores its renew deadline
     report: none found

@@ -1,20 +1,10 @@
-loss: A listener, when a ping goes unanswered
+loss: By a timer
 token: No
-change: Give the lock a client of its own
+change: Give the lock its own client
 note: >-
-  The adapter has the state listener that the docs recommend for every lock.
-variants:
-  other requests: --set other-requests=on
-  read-write: --set recipe=read-write
-  semaphore: --set recipe=semaphore
-causes:
-  - anomalies: [cut-off-leader, unfenced-act]
-    faults: [client-cut, slow-reply]
-    origin: library
-    why: >-
-      Only an unanswered ping tells the client that its server is silent, and each request postpones the next ping. A
-      client that keeps sending requests thus stays CONNECTED while its session expires. [The
-      details](findings/python-kazoo.md).
+  The adapter has the state listener that the docs recommend for every lock, which is called when a ping goes
+  unanswered. Its client sends nothing else. One that keeps sending requests [never notices a silent
+  server](findings/python-kazoo.md).
 bugs:
   - title: A holder that keeps sending requests is not told that it is cut off
     report: none found

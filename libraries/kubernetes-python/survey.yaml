@@ -1,10 +1,8 @@
-loss: '`onstopped_leading`, once a blocked renewal ends'
+loss: When a renewal returns
 token: No
-change: Stop work by a timer of your own
+change: Stop work by your own timer
 note: >-
   The example's renew deadline and retry period, 15 and 5 s, add up to more than its lease of 17 s.
-variants:
-  earlier deadline: --set renew-deadline-ms=7000
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library

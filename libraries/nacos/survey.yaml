@@ -1,9 +1,11 @@
-loss: It does not
+loss: Never
 token: No
-change: Use it only for short tasks that may overlap
+change: Use it only if tasks may overlap
 note: >-
   Its docs call the lock experimental, and meant for short tasks. Their example also unlocks after a refusal, which
   the adapter does not.
+disclaimer: >-
+  Its docs say that it does not suit critical transactions, or work that needs a token or renewal.
 causes:
   - anomalies: [late-grant, cut-off-leader, two-leaders, after-failover, unfenced-act]
     origin: design

@@ -1,25 +1,24 @@
-loss: It does not
+loss: Never
 token: No
-change: Ask `get_owner_id` before each step
+change: Retry, and ask `get_owner_id`
 note: >-
   By default the lock never expires, and a crashed holder keeps it for good. The adapter takes the README's remedy for
   that.
 variants:
-  checking: --set check=on
-  no expiry: --set expire=off
-  sentinel: --nodes 3
+  checking: --set check=on --set ttl-ms=5000
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
+  - anomalies: [cut-off-leader, two-leaders, unfenced-act]
+    faults: [connection-reset, lost-reply]
+    origin: library
     why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [cut-off-leader, late-grant, two-leaders, unfenced-act]
+      One failed renewal ends the library's thread, so the lock expires although the network is healthy again. [The
+      details](findings/python-redis-lock.md).
+  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-
-      A failed renewal only ends the library's thread, so the holder works on. `get_owner_id` says who held the lock
-      when Redis read it, so an answer that took longer than the TTL is acted on after the lock has passed on.
+      The lock has no signal of loss, so a holder that cannot renew works on. `acquire` returns true however late the
+      reply comes.
 bugs:
   - title: A release deletes its wake-up signal, so a waiter that is not yet listening sleeps on a free lock
     report: https://github.com/ionelmc/python-redis-lock/issues/71

@@ -1,22 +1,15 @@
-loss: It does not, until `release` raises
+loss: Never
 token: No
-change: Keep the work far below the timeout
+change: Shorten `socket_timeout`
 variants:
-  renewing: --set renewal=on
-  sentinel: --nodes 3
+  on Sentinel: --nodes 3
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
-    why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [late-grant, cut-off-leader, two-leaders, unfenced-act]
+  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-
-      The lock does not renew itself, and `acquire` and `reacquire` return true however late the reply comes. The TTL
-      runs from when the server got the request, so a late reply or a pause leaves the holder less time than it
-      thinks, or none.
+      The lock does not renew itself, and its TTL runs from when the server got the request. `acquire` accepts any
+      reply within `socket_timeout`, whose default of 5 s is the whole TTL here, so it can return with less time left
+      than the work takes.
 bugs:
   - title: The asyncio lock forgets its token before it releases, so a cancelled release cannot be repeated
     report: https://github.com/redis/redis-py/issues/3847

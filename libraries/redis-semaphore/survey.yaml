@@ -1,9 +1,8 @@
-loss: '`onLockLost`, once the server answers'
+loss: When the server answers
 token: No
-change: Stop work by a timer of your own
+change: Stop work by your own timer
 variants:
-  semaphore: --set recipe=semaphore
-  sentinel: --nodes 3
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
   - anomalies: [after-failover]
     faults: [partition, pause, kill]

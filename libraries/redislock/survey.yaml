@@ -1,18 +1,11 @@
-loss: The application's own `Refresh` fails
+loss: When `Refresh` fails
 token: No
-change: Give `Refresh` a deadline within the TTL
+change: Give `Refresh` a deadline
 variants:
-  no renewal: --set renewal=off
-  sentinel: --nodes 3
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
+  - anomalies: [cut-off-leader, unfenced-act]
+    origin: library
     why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [cut-off-leader, late-grant, two-leaders, unfenced-act]
-    origin: design
-    why: >-
-      The library leaves renewal to the application. The README's watchdog ends the work only when `Refresh` returns
-      an error, which takes as long as go-redis's timeouts and retries allow.
+      The README's watchdog ends the work when `Refresh` fails. On a dead link that takes a whole TTL, of which the
+      lock has only two thirds left. [The details](findings/go-redislock.md).

@@ -1,28 +1,19 @@
-loss: It does not, until `unlock` throws
-token: With `RFencedLock`
-change: Use `RFencedLock`, and pass its token on
+loss: Never
+token: Yes
+change: Use `RFencedLock`
 disclaimer: >
   The page "Locks and synchronizers" says that a holder can be delayed and not know that it has lost the lock, and offers
   RFencedLock for that.
 variants:
-  fenced: --set recipe=fenced
-  checking: --set check=on
-  read-write: --set recipe=read-write
-  semaphore: --set recipe=semaphore
-  sentinel: --nodes 3
+  fenced: --set recipe=fenced --set ttl-ms=5000
+  checking: --set check=on --set ttl-ms=5000
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
-    why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [cut-off-leader, late-grant, two-leaders, unfenced-act]
+  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-
-      The watchdog only logs a failed renewal, so the holder works on. `isHeldByCurrentThread` asks the server, and
-      its yes can arrive after the lock has expired. `RFencedLock` does not prevent two holders either, but its token
-      lets a resource refuse the former one.
+      The watchdog only logs a failed renewal, so the holder works on until `unlock` throws. `RFencedLock` does not
+      prevent two holders either, but its token lets a resource refuse the former one.
 bugs:
   - title: After a loss, the watchdog never renews that lock again
     report: redisson/redisson#3714

@@ -1,6 +1,6 @@
-loss: A signal, once an extension has failed
+loss: When a renewal returns
 token: No
-change: Call `extend` between steps of the work
+change: Stop work by your own timer
 variants:
   extending by hand: --set renewal=extend
 causes:

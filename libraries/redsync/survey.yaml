@@ -1,14 +1,10 @@
-loss: It does not, unless it reads `Until`
+loss: By reading `Until`
 token: No
 change: Stop work at `Until`
 disclaimer: >
   The README says that the algorithm is a proposal that has not been formally analyzed.
+note: >-
+  `Lock` refuses a grant with no time left, and go-redis gives up on a reply long before the TTL is over. Work that
+  takes more of the TTL has less to spare, and only `Until` says how much.
 variants:
-  renewing: --set renewal=on
-  three servers: --nodes 3
-causes:
-  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
-    origin: design
-    why: >-
-      The lock does not renew itself. `Lock` refuses a grant with no time left, but it may return one with less time
-      than the work takes, and only `Until` says so.
+  stopping at `Until`: --set renewal=on --set ttl-ms=5000

@@ -1,12 +1,11 @@
-loss: It does not
+loss: Never
 token: No
-change: Set a socket timeout far below `lockAtMostFor`
+change: Set a socket timeout
 note: >-
-  In another run, at a TTL of 2 s, a late reply gave two holders for 0.6 s.
   Each client has an owner name of its own, as if it had its own host. The adapter creates the table
   `fencepost_shedlock`.
-variants:
-  extending: --set renewal=on
+disclaimer: >-
+  The README says that more than one process holds the lock if a task outlasts `lockAtMostFor`.
 causes:
   - anomalies: [late-grant, cut-off-leader, two-leaders, after-failover, unfenced-act]
     origin: design

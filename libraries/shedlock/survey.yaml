@@ -1,4 +1,4 @@
-loss: It does not
+loss: Never
 token: No
 change: Set `safeUpdate(true)`
 note: >-
@@ -7,30 +7,15 @@ disclaimer: >
   The README says that more than one process holds the lock if a task outlasts lockAtMostFor, and that the Redis provider may not
   be reliable when a primary fails.
 variants:
-  safe update: --set safe-update=on
-  extending: --set renewal=on
-  extending, safe update: --set renewal=on --set safe-update=on
-  sentinel: --nodes 3
+  safe update: --set safe-update=on --set ttl-ms=5000
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
-    why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [late-grant, cut-off-leader, unfenced-act]
-    origin: design
-    why: >-
-      `lockAtMostFor` runs from when the server got the request, and nothing tells a task that it is over.
-  - anomalies: [two-leaders, lost-lead, unnoticed-loss]
+  - anomalies: [two-leaders, cut-off-leader, unfenced-act]
+    faults: [lost-reply]
     origin: library
     why: >-
-      By default neither `extend` nor `unlock` checks who holds the key. In `InternalRedisLockProvider`,
-      `setKeyExpiration` sends SET XX, so a holder whose lock has expired overwrites its successor's and is told that
-      it still holds. `deleteLock` sends a plain DEL, so a late unlock frees the successor's lock. So does one that
-      Lettuce sends again after a lost reply.
-    remedy: >-
-      Build the provider with `safeUpdate(true)`.
+      By default an unlock is a plain DEL. If its reply is lost, Lettuce sends it again, and it frees the successor's
+      lock. No task has to outlast `lockAtMostFor` for that. [The details](findings/java-shedlock.md).
 bugs:
   - title: A late unlock frees somebody else's lock
     report: lukas-krecan/ShedLock#2583

@@ -1,10 +1,8 @@
-loss: It does not, until `unlock` throws
+loss: Never
 token: No
-change: Keep the work far below `expireAfter`, and the clocks in step
+change: Set a socket timeout; sync clocks
 note: >-
   The adapter creates the table `fencepost_lock`.
-variants:
-  renewing: --set renewal=on
 causes:
   - anomalies: [two-leaders, cut-off-leader, unfenced-act]
     faults: [clock-jump]

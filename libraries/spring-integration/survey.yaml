@@ -1,22 +1,17 @@
-loss: It does not, until `unlock` throws
+loss: Never
 token: No
-change: Keep the work far below `expireAfter`
+change: Shorten the command timeout
+disclaimer: >-
+  The Javadoc of `RedisLockRegistry` says that unlocking an expired lock is a critical error, since the resources that
+  it protects may be compromised.
 variants:
-  renewing: --set renewal=on
-  sentinel: --nodes 3
+  on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
-    faults: [partition, pause, kill]
-    origin: store
-    why: >-
-      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
-      can give the lock to a second client.
-  - anomalies: [late-grant, cut-off-leader, two-leaders, unfenced-act]
+  - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-
-      By default the lock is not renewed, and `lock` and `renewLock` report what the server answered, however long the
-      reply took. The TTL runs from when the server got the request, so a late reply or a pause leaves the holder less
-      time than it thinks, or none.
+      By default the lock is not renewed, and its TTL runs from when the server got the request. Lettuce's command
+      timeout is as long as the TTL, so `lock` can return with less time left than the work takes.
 bugs:
   - title: Unlock checks the owner in one request and deletes in another
     report: spring-projects/spring-integration#8699

@@ -70,9 +70,6 @@ export const anomaliesOf = ({ guarantees }) => guarantees.flatMap(({ anomalies =
 const narrowing = ({ in: { phase }, budget }) =>
   (phase ? ` --shard ${phases.indexOf(phase) + 1}/${2 * phases.length}` : '') + (budget ? ` --duration ${budget}` : '');
 
-/** Three episodes, at the shortest TTL that suits every library. They take a few minutes, where a full run takes up to an hour. */
-export const sampleFlags = '--set ttl-ms=4000 --scenario libraries/sample.yaml';
-
 export async function readSurvey(name) {
   const library = await readLibrary(name);
   const { content } = await readYaml(join(library.folder, 'survey.yaml'), schema);
@@ -82,20 +79,19 @@ export async function readSurvey(name) {
     set,
     flags: `${release} ${set}`.trim(),
   }));
-  const sample = { flags: `${release} ${sampleFlags}` };
   const bugs = content.bugs.map((bug) => ({
     ...bug,
     sides: [bug.shows, bug.fixed].filter(Boolean).map((typed) => ({ typed, flags: typed + narrowing(bug) })),
   }));
-  return { ...content, library, sample, uses, bugs, results: readResults(name) };
+  return { ...content, library, uses, bugs, results: readResults(name) };
 }
 
 /** Also drops the results of commands that the survey no longer has. */
 export async function saveResult(name, flags, result) {
-  const { sample, uses, bugs } = await readSurvey(name);
+  const { uses, bugs } = await readSurvey(name);
   const results = readResults(name);
   results[flags] = [...(results[flags] ?? []).filter(({ seed }) => seed !== result.seed), result];
-  const wanted = new Set([sample, ...uses, ...bugs.flatMap(({ sides }) => sides)].map((it) => it.flags));
+  const wanted = new Set([...uses, ...bugs.flatMap(({ sides }) => sides)].map((it) => it.flags));
   const entries = [...wanted]
     .filter((key) => results[key])
     .map((key) => {

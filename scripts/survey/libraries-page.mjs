@@ -1,7 +1,6 @@
 import { duration } from '../../dist/checker/history/duration.js';
 import { table } from '../../dist/results/render/markdown.js';
 import { usualTtlMs } from '../../dist/runner/libraries/timing.js';
-import { sampleFlags } from './data.mjs';
 
 const origins = { library: 'bug', store: 'in the store', design: 'by design' };
 
@@ -18,9 +17,8 @@ const causeOf = ({ anomaly, faults = [] }, causes) =>
       (it.faults?.some((name) => (faults.length > 0 ? faults : ['none']).includes(name)) ?? true),
   );
 
-/** The sample and each use of a library, with their saved runs. */
-const rowsOf = ({ sample, uses, results }) =>
-  [{ ...sample, use: 'sample' }, ...uses].map((row) => ({ ...row, runs: results[row.flags] ?? [] }));
+/** Each use of a library, with its saved runs. The default comes first. */
+const rowsOf = ({ uses, results }) => uses.map((use) => ({ ...use, runs: results[use.flags] ?? [] }));
 
 export const unexplainedIn = (survey) =>
   rowsOf(survey).flatMap(({ flags, runs }) =>
@@ -30,28 +28,18 @@ export const unexplainedIn = (survey) =>
       .map((violation) => `${violation.anomaly} under ${faultsOf(violation)} in ${flags}`),
   );
 
-const overlapsIn = (runs) => runs.flatMap(({ violations }) => violations).filter(({ overlap }) => overlap);
-
-/** The shortest fault that gave two holders. One whose length was not looked for comes after those whose length was. */
-function shortestFault({ use, runs }, causes) {
-  const lengthOf = ({ faults = [], shortestFaultMs = Number.MAX_VALUE }) => (faults.length === 0 ? 0 : shortestFaultMs);
-  const [first] = overlapsIn(runs).toSorted((a, b) => lengthOf(a) - lengthOf(b));
-  if (!first) {
-    const held = runs.every(
-      (run) =>
-        run.reasons.length === 0 &&
-        run.guarantees.some(({ name, status }) => name === 'one-leader' && status === 'held'),
-    );
-    if (!held) return 'inconclusive';
-    return use === 'sample' ? 'not in the sample' : 'not seen';
+function shortestFault(runs, causes) {
+  const [first] = runs.flatMap((run) => run.shortestFault ?? []).sort((a, b) => a.ms - b.ms);
+  if (first) {
+    const fault = first.faults.length > 0 ? `${faultsOf(first)}, ${time(first.ms)}` : 'no fault';
+    return `${fault} (${origins[causeOf(first, causes)?.origin] ?? 'not traced'})`;
   }
-  const length = first.shortestFaultMs ? ` of ${time(first.shortestFaultMs)}` : '';
-  const fault = faultsOf(first) === 'none' ? 'no fault' : faultsOf(first);
-  return `${fault}${length} (${origins[causeOf(first, causes)?.origin] ?? 'not traced'})`;
+  const isHeld = ({ name, status }) => name === 'one-leader' && status === 'held';
+  return runs.every(({ guarantees }) => guarantees.some(isHeld)) ? '**not seen**' : 'inconclusive';
 }
 
 function worstOverlap(runs) {
-  const overlaps = overlapsIn(runs).map(({ overlap }) => overlap);
+  const overlaps = runs.flatMap(({ violations }) => violations).flatMap(({ overlap }) => overlap ?? []);
   if (overlaps.length === 0) return '';
   const longest = time(Math.max(...overlaps.map(({ ms }) => ms)));
   return `${longest}, ${overlaps.every(({ bounded }) => bounded) ? 'bounded' : 'unbounded'}`;
@@ -62,31 +50,37 @@ function worstTakeover(runs) {
   return times.length > 0 ? time(Math.max(...times)) : '';
 }
 
-const measured = (row, causes) =>
-  row.runs.length > 0 ? [shortestFault(row, causes), worstOverlap(row.runs), worstTakeover(row.runs)] : ['', '', ''];
-const measuredHead = ['Two holders after', 'Worst overlap', 'Takeover'];
+const measuredHead = ['TTL', 'Two holders after', 'Worst overlap', 'Takeover'];
 
-/** The default use's full runs or, until there is one, the sample. */
-function summaryRow(survey) {
-  const { library, loss, token, change, causes } = survey;
-  const [sample, usual] = rowsOf(survey);
-  const row = usual.runs.length > 0 ? usual : sample;
-  const { runs } = row;
-  const basis = runs.length === 0 ? 'not run' : row === sample ? 'sample' : `full, TTL ${time(runs[0].ttlMs)}`;
-  return [`[${library.name}](#${library.name})`, loss, token, change, basis, ...measured(row, causes)];
+function measured({ runs }, { library, causes }) {
+  if (runs.length === 0) return ['', 'not run', '', ''];
+  const ttl = library.ttl ? time(runs[0].ttlMs) : 'none';
+  return [ttl, shortestFault(runs, causes), worstOverlap(runs), worstTakeover(runs)];
 }
 
-function useRow(row, causes) {
-  const { use, set, runs } = row;
-  const name = set ? `${use}: ${code(set)}` : use;
-  if (runs.length === 0) return [name, 'not run', '', '', '', ''];
-  const sum = (field) => runs.reduce((total, { counts }) => total + counts[field], 0);
-  const others = runs
+function summaryRow(survey) {
+  const { library, loss, token, change } = survey;
+  return [`[${library.name}](#${library.name})`, loss, token, ...measured(rowsOf(survey)[0], survey), change];
+}
+
+/** What the runs say of each guarantee but `one-leader`, unless it held as usual or was not tested. */
+function otherGuarantees(runs) {
+  const told = runs
     .flatMap(({ guarantees }) => guarantees)
-    .filter(({ name: guarantee, status }) => status === 'broken' && guarantee !== 'one-leader');
-  const [{ server, ttlMs }] = runs;
-  const episodes = `${sum('run')} of ${sum('planned')} episodes on ${server}, TTL ${time(ttlMs)}`;
-  return [name, episodes, ...measured(row, causes), unique(others.map((it) => code(it.name))).join(', ')];
+    .filter(({ name }) => name !== 'one-leader')
+    .flatMap(({ name, status }) =>
+      ['broken', 'inconclusive'].includes(status) || (name === 'fenced-effects' && status === 'held')
+        ? `${code(name)} ${status}`
+        : [],
+    );
+  return unique(told).join(', ');
+}
+
+function useRow(row, survey) {
+  const { use, set, runs } = row;
+  const sum = (field) => runs.reduce((total, { counts }) => total + counts[field], 0);
+  const episodes = runs.length > 0 ? `${sum('broken')} of ${sum('run')} (${sum('planned')})` : '';
+  return [set ? `${use}: ${code(set)}` : use, ...measured(row, survey), episodes, otherGuarantees(runs)];
 }
 
 function timingOf(library) {
@@ -101,27 +95,31 @@ function timingOf(library) {
   ].flat();
 }
 
-function causeText(cause, seen) {
-  const head = `**${capitalized(origins[cause.origin])}: ${cause.anomalies.map(code).join(', ')}.**`;
-  const unseen = !seen.includes(cause) && 'No run in this table shows it.';
-  return `- ${[head, cause.why.trim(), cause.remedy?.trim(), unseen].filter(Boolean).join(' ')}`;
+function causeText(cause, rows, causes) {
+  const fitting = ({ runs }) =>
+    runs.flatMap(({ violations }) => violations).filter((violation) => causeOf(violation, causes) === cause);
+  const anomalies = unique(rows.flatMap(fitting).map(({ anomaly }) => code(anomaly)));
+  if (anomalies.length === 0) return [];
+  const uses = rows.filter((row) => fitting(row).length > 0).map(({ use }) => use);
+  const where = rows.length > 1 ? ` (${uses.join('; ')})` : '';
+  const head = `**${capitalized(origins[cause.origin])}:** ${anomalies.join(', ')}${where}.`;
+  return `- ${[head, cause.why.trim(), cause.remedy?.trim()].filter(Boolean).join(' ')}`;
 }
 
 function sectionOf(survey) {
   const { library, note, disclaimer, causes } = survey;
   const rows = rowsOf(survey);
-  const seen = rows.flatMap(({ runs }) =>
-    runs.flatMap(({ violations }) => violations.map((it) => causeOf(it, causes))),
-  );
   const adapter = `[${code(`--library ${library.name}@${library.version}`)}](../../libraries/${library.name})`;
+  const server = rows[0].runs.map((run) => `, on ${run.server}`).at(0) ?? '';
   const reasons = [
-    ...causes.map((cause) => causeText(cause, seen)),
-    ...unexplainedIn(survey).map((violation) => `- The cause of ${code(violation)} has not been traced.`),
+    ...causes.flatMap((cause) => causeText(cause, rows, causes)),
+    ...unique(unexplainedIn(survey)).map((violation) => `- The cause of ${code(violation)} has not been traced.`),
   ];
+  const head = ['Use', ...measuredHead, 'Episodes broken, of those run (planned)', 'Other guarantees'];
   return [
     `## ${library.name}`,
-    [`${adapter}: ${library.description}.`, ...timingOf(library), note].filter(Boolean).join(' '),
-    table([['Use', 'What ran', ...measuredHead, 'Also broken'], ...rows.map((row) => useRow(row, causes))]),
+    [`${adapter}: ${library.description}${server}.`, ...timingOf(library), note].filter(Boolean).join(' '),
+    table([head, ...rows.map((row) => useRow(row, survey))]),
     disclaimer?.trim(),
     reasons.join('\n'),
   ]
@@ -129,46 +127,38 @@ function sectionOf(survey) {
     .join('\n\n');
 }
 
-/** Says which rows lack a full run, if any do. */
-function gapOf(surveys) {
-  const lacking = surveys.filter((survey) => rowsOf(survey)[1].runs.length === 0).map(({ library }) => library.name);
-  if (lacking.length === 0) return '';
-  const which =
-    lacking.length === surveys.length
-      ? 'No library has'
-      : `Of these, ${lacking.join(', ')} ${lacking.length === 1 ? 'has' : 'have'} not`;
-  return `**${which} had a full run of the [episodes](../elections.md#episodes) yet.** A *sample* is only two episodes without faults and three
-with, at a TTL of 4 s: a leader is cut off for four leases, the reply to a campaign's first request is late, and a leader crashes. It can show
-that a lock fails, but not that it is safe, and it does not look for the shortest fault.
-
-`;
-}
-
 export function librariesPage(surveys) {
-  const head = ['Library', 'How a holder learns of a loss', 'Fencing token', 'What to change', 'Run', ...measuredHead];
+  const byStore = surveys.toSorted((a, b) => a.library.run.backend.localeCompare(b.library.run.backend));
+  const head = ['Library', 'A holder learns of a loss', 'Token', ...measuredHead, 'What to change'];
   return `# Which lock can you trust?
 
-Each library is used as its own docs show, and a full run has its own timings. The first three answers come from its docs and its source,
-and the last three from the run. [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
+Each row is one full run of the [episodes](../elections.md#episodes), with the library used as its own docs show, at its own
+timings. A TTL above 15 s is scaled down to 15 s. The libraries of one store stand together, and each name leads to the
+details and to more careful uses.
 
-${gapOf(surveys)}${table([head, ...surveys.map(summaryRow)])}
+${table([head, ...byStore.map(summaryRow)])}
 
-- **Two holders after** is the shortest [fault](../faults.md) that gave two holders at once. We call it *by design* if the library
-  does what its docs say, and a *bug* if it promises to tell the holder and does so too late, or frees another's lock.
+- **Token** says whether the library offers a fencing token, with which a resource can refuse a former holder.
+- **Two holders after** is the shortest [fault](../faults.md) that gave two holders at once. It is *by design* if the library
+  does what its docs say. It is a *bug* if the library promises to tell the holder and does so too late, or frees another's
+  lock. Lengths come from three halvings at most, so a somewhat shorter fault may do it too.
 - **An overlap** is *bounded* if the former holder stopped by itself. An *unbounded* one ended only with our fault or with the work,
-  so its length is ours, and not the library's.
+  so its length is ours, and a longer outage or task makes it longer.
 - **Takeover** is the longest time from a holder's crash to the next win.
 
 A run is evidence, and not proof. No lease protects against a holder that is frozen and then wakes, so the first TTL after it wakes
-does not count as two holders. A model wrote the explanations, from the libraries' docs and source. The runs shared two cores with
-other work. [\`npm run survey\`](../../libraries/README.md#the-survey) makes them and writes this page. To repeat one:
+does not count as two holders. An episode counts as run only if its fault landed. The columns on losses, tokens and changes,
+and the explanations, were written by a model from the runs and from the libraries' docs and source.
+[Bugs in lock libraries](library-bugs.md) has a command for each known bug.
+
+[\`npm run survey\`](../../libraries/README.md#the-survey) makes the runs and writes this page. It made up to eight at a time, on two cores.
+To repeat one:
 
 \`\`\`sh
-fencepost run --library redisson --seed 1                      # a full run of the default use
-fencepost run --library redisson --set recipe=fenced --seed 1  # of a variant, with the flags in its row
-fencepost run --library redisson ${sampleFlags} --seed 1
+fencepost run --library redisson --seed 1                                        # the default use
+fencepost run --library redisson --set recipe=fenced --set ttl-ms=5000 --seed 1  # another, with the flags in its row
 \`\`\`
 
-${surveys.map(sectionOf).join('\n\n')}
+${byStore.map(sectionOf).join('\n\n')}
 `;
 }

@@ -1,10 +1,10 @@
 // Runs each lock library, and each known bug's command, and writes libraries.md and library-bugs.md in docs/results.
 // Every result is saved at once in docs/results/libraries/NAME.json, so it goes on where it stopped.
 //
-//   npm run survey -- [NAME...] [--only samples|defaults|variants|bugs] [--match REGEX] [--again] [--seeds 1] [--jobs 1]
+//   npm run survey -- [NAME...] [--only defaults|variants|bugs] [--match REGEX] [--again] [--seeds 1] [--jobs 1]
 //                     [--keys N] [--list] [--pages]
 //
-// The four parts run in that order. --match keeps only the runs whose flags, with their --seed, match. --again also
+// The three parts run in that order. --match keeps only the runs whose flags, with their --seed, match. --again also
 // repeats the runs that have a result. --seeds is how often each command is tried. --jobs makes several runs at a time, and
 // --keys limits the episodes that each has at a time, so that they fit into memory together. --list only prints what is left to run, and --pages only writes the pages.
 import { parseArgs } from 'node:util';
@@ -29,7 +29,6 @@ const { values, positionals } = parseArgs({
 
 /** The commands of a library in each part of the survey. */
 const parts = {
-  samples: ({ sample }) => [sample],
   defaults: ({ uses }) => uses.slice(0, 1),
   variants: ({ uses }) => uses.slice(1),
   bugs: ({ bugs }) => bugs.flatMap(({ sides }) => sides),

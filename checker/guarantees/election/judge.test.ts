@@ -396,6 +396,14 @@ describe('what it measures', () => {
     term('c1', 5041, { asked: 3000, yes: [5100], resign: 5101 }),
   ];
 
+  test.each([
+    [150, 1000],
+    [300, undefined],
+  ])('a takeover counts only if a rival waited nearly from the crash at 100 ms: from %i', (asked, worstMs) => {
+    const crashed = [term('c0', 99), fault('client-crash', 'c0', 100, 2500), term('c1', 1100, { asked, yes: [1200] })];
+    expect(judged(...crashed).timings.takeover?.worstMs).toBe(worstMs);
+  });
+
   test('the timings', () => {
     expect(judged(...parts).timings).toEqual({
       takeover: { medianMs: 900, worstMs: 900, samples: 1 },

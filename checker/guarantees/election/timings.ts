@@ -19,10 +19,13 @@ function timeToNotice(term: Term): number {
   return Math.max(0, term.endedAt - Math.max(term.successor!.returnedAt, freezeOf(term)?.to ?? -Infinity));
 }
 
-/** Whether a rival waited from this moment of a term until its successor won. Another copy of a program may be a standby. */
+/**
+ * Whether a rival waited from this moment of a term until its successor won, or for nine tenths of that time, as when the
+ * leader crashed just as it won. Another copy of a program may be a standby.
+ */
 const wasAwaited = ({ client, successor }: Term, from: number, { waits, copies }: KeyElection): boolean =>
   waits
-    .touching({ from, to: from })
+    .touching({ from, to: from + (successor!.returnedAt - from) / 10 })
     .some(
       (wait) =>
         wait.client !== client &&

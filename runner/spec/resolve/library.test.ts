@@ -37,7 +37,7 @@ test.each([
   ['kazoo', { set: { recipe: 'constructor' } }, 'recipe'],
   ['kazoo', { set: { permits: 3 } }, '--set permits=3: it needs recipe=semaphore'],
   ['kazoo', { set: { recipe: 'read-write', reentrant: 'on' } }, 'the adapter of kazoo has no such lock'],
-  ['curator', { set: { reentrant: 'on' } }, 'it needs recipe=mutex or recipe=read-write'],
+  ['curator', { set: { recipe: 'latch', reentrant: 'on' } }, 'it needs recipe=mutex or recipe=read-write'],
   ['redisson', { set: { modes: 'read-write' } }, 'it needs recipe=read-write'],
   ['redisson', { set: { recipe: 'semaphore', check: 'off' } }, 'recipe=semaphore runs only with check=on'],
   ['redsync', { set: { permits: 2 } }, 'the adapter of redsync has no such lock'],

@@ -128,8 +128,7 @@ async function open(count: number): Promise<Machines> {
     shell: (node, script, ...args) => sandbox.call('exec', ['sh', '-ec', script, 'sh', ...args], directory(node)),
     nft: (node, script) => sandbox.call('exec', ['nsenter', networkOf(node), 'nft', script]),
     dial: (address, from) => sandbox.call('dial', address, from),
-    dropPackets: (from, hosts) =>
-      dropToLink(nftOfLinks, `ip saddr { ${hosts.join(', ')} } ip daddr ${from}`),
+    dropPackets: (from, hosts) => dropToLink(nftOfLinks, `ip saddr { ${hosts.join(', ')} } ip daddr ${from}`),
     routedHere: false,
     close: () => sandbox.close(),
   };

@@ -18,7 +18,7 @@ async function drop(nft: Nft, match: string, first?: string): Promise<Heal> {
     ${first ? `add rule ${table} dropping ${match} ${first}` : ''}
     add rule ${table} dropping ${match} drop`);
   return async () => {
-    const listing = await nft('list ruleset');
+    const listing = await nft(`list table ${table}`);
     await nft(`delete table ${table}`);
     return new RegExp(`counter packets [1-9].* comment "${table}"`).test(listing);
   };

@@ -11,14 +11,14 @@ test('scripts that wait together run as one for each verb, and one batch at a ti
     return script;
   });
   const adds = Array.from({ length: 30 }, (_, n) => `add table t${n}`);
-  const scripts = [...adds, 'list ruleset', 'list ruleset'];
-  const outputs = await Promise.all(scripts.map(nft));
+  const outputs = await Promise.all([...adds, 'list table a', 'list table b'].map(nft));
   expect(ran).toEqual([
     [1, 25],
     [1, 5],
     [1, 1],
   ]);
-  expect(scripts.filter((script, at) => !outputs[at].split('\n').includes(script))).toEqual([]);
+  expect(adds.filter((script, at) => !outputs[at].split('\n').includes(script))).toEqual([]);
+  expect(outputs.slice(30)).toEqual(['list ruleset', 'list ruleset']);
   expect(await nft('add table later')).toBe('add table later');
 });
 

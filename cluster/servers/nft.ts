@@ -11,8 +11,10 @@ const mostInBatch = 25;
 export function inBatches(nft: Nft): Nft {
   const waiting = new Map<string, { scripts: Set<string>; output: Promise<string> }>();
   let last: Promise<unknown> = Promise.resolve();
-  return (script) => {
-    const [verb] = script.split(' ', 1);
+  return (asked) => {
+    const [verb] = asked.split(' ', 1);
+    // One `nft` cannot list two tables by name.
+    const script = verb === 'list' ? 'list ruleset' : asked;
     const open = waiting.get(verb);
     if (open && open.scripts.size < mostInBatch) {
       open.scripts.add(script);

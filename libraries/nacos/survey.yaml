@@ -7,12 +7,12 @@ note: >-
 disclaimer: >-
   Its docs say that it does not suit critical transactions, or work that needs a token or renewal.
 causes:
-  - anomalies: [late-grant, cut-off-leader, two-leaders, after-failover, unfenced-act]
-    origin: design
+  - anomalies: [two-leaders, cut-off-leader, unfenced-act]
+    origin: store
     why: >-
-      The lock cannot be renewed and gives no signal of loss. The server counts the expiry from when it gets the
-      request, so a late reply or a pause leaves the holder less time than it thinks. `MutexAtomicLock.unLock` checks
-      no owner, so a late unlock frees the successor's lock too.
+      The server's `MutexAtomicLock.unLock` checks no owner. So an unlock that comes late, or that the client sends
+      again after a lost reply, frees the successor's lock. alibaba/nacos#15279 led to locks with owners, which this
+      client does not have.
 bugs:
   - title: Anybody's unlock frees the lock
     report: alibaba/nacos#15279

@@ -4,7 +4,13 @@ change: Give `Refresh` a deadline
 variants:
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [cut-off-leader, unfenced-act]
+  - anomalies: [after-failover]
+    faults: [partition]
+    origin: store
+    why: >-
+      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
+      can give the lock to a second client.
+  - anomalies: [cut-off-leader, after-failover, unfenced-act]
     origin: library
     why: >-
       The README's watchdog ends the work when `Refresh` fails. On a dead link that takes a whole TTL, of which the

@@ -1,20 +1,16 @@
 loss: Never
 token: No
-change: Set a socket timeout; sync clocks
+change: Set socket and lock timeouts
 note: >-
-  The adapter creates the table `fencepost_lock`.
+  The adapter creates the table `fencepost_lock`. Each client writes and compares times by its own wall clock, so keep
+  the clocks in step.
 causes:
-  - anomalies: [two-leaders, cut-off-leader, unfenced-act]
-    faults: [clock-jump]
+  - anomalies: [two-leaders, cut-off-leader, late-grant, unfenced-act]
     origin: design
     why: >-
-      `DefaultLockRepository` writes and compares times from each client's own wall clock, so a client whose clock is
-      ahead takes a fresh lock.
-  - anomalies: [late-grant, cut-off-leader, two-leaders, after-failover, unfenced-act]
-    origin: design
-    why: >-
-      By default the lock is not renewed. Its expiry is fixed before the statement is sent, so a late reply or a pause
-      leaves the holder less time than it thinks, or none.
+      By default the lock is not renewed, and its expiry is fixed before the statement is sent. So a late reply leaves
+      the holder less time than it thinks, or none. So does a statement that waits for another client's open
+      transaction. [The details](findings/java-spring-integration.md).
 not-reproduced:
   - title: JdbcLockRegistry compares local times of different zones
     report: spring-projects/spring-integration#3885

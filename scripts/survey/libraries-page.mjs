@@ -21,11 +21,13 @@ const causeOf = ({ anomaly, faults = [] }, causes) =>
 const rowsOf = ({ uses, results }) => uses.map((use) => ({ ...use, runs: results[use.flags] ?? [] }));
 
 export const unexplainedIn = (survey) =>
-  rowsOf(survey).flatMap(({ flags, runs }) =>
-    runs
-      .flatMap(({ violations }) => violations)
-      .filter((violation) => !causeOf(violation, survey.causes))
-      .map((violation) => `${violation.anomaly} under ${faultsOf(violation)} in ${flags}`),
+  unique(
+    rowsOf(survey).flatMap(({ use, runs }) =>
+      runs
+        .flatMap(({ violations }) => violations)
+        .filter((violation) => !causeOf(violation, survey.causes))
+        .map((violation) => `${code(violation.anomaly)} under ${code(faultsOf(violation))} (${use})`),
+    ),
   );
 
 function shortestFault(runs, causes) {
@@ -113,7 +115,7 @@ function sectionOf(survey) {
   const server = rows[0].runs.map((run) => `, on ${run.server}`).at(0) ?? '';
   const reasons = [
     ...causes.flatMap((cause) => causeText(cause, rows, causes)),
-    ...unique(unexplainedIn(survey)).map((violation) => `- The cause of ${code(violation)} has not been traced.`),
+    ...unexplainedIn(survey).map((violation) => `- **Not traced:** ${violation}.`),
   ];
   const head = ['Use', ...measuredHead, 'Episodes broken, of those run (planned)', 'Other guarantees'];
   return [
@@ -132,7 +134,7 @@ export function librariesPage(surveys) {
   const head = ['Library', 'A holder learns of a loss', 'Token', ...measuredHead, 'What to change'];
   return `# Which lock can you trust?
 
-Each row is one full run of the [episodes](../elections.md#episodes), with the library used as its own docs show, at its own
+Each result is from one full run of the [episodes](../elections.md#episodes), with the library used as its own docs show, at its own
 timings. A TTL above 15 s is scaled down to 15 s. The libraries of one store stand together, and each name leads to the
 details and to more careful uses.
 
@@ -140,18 +142,21 @@ ${table([head, ...byStore.map(summaryRow)])}
 
 - **Token** says whether the library offers a fencing token, with which a resource can refuse a former holder.
 - **Two holders after** is the shortest [fault](../faults.md) that gave two holders at once. It is *by design* if the library
-  does what its docs say. It is a *bug* if the library promises to tell the holder and does so too late, or frees another's
-  lock. Lengths come from three halvings at most, so a somewhat shorter fault may do it too.
+  does what its docs say. It is a *bug* if the library stops renewing, tells the holder too late although it promises to
+  tell it, or frees another's lock. Lengths come from three halvings at most, so a somewhat shorter fault may do it too. That of
+  a \`clock-jump\` is for how long the clock was off.
 - **An overlap** is *bounded* if the former holder stopped by itself. An *unbounded* one ended only with our fault or with the work,
   so its length is ours, and a longer outage or task makes it longer.
 - **Takeover** is the longest time from a holder's crash to the next win.
+- **What to change** is advice. It has been tested only where the details have a result for that use.
 
 A run is evidence, and not proof. No lease protects against a holder that is frozen and then wakes, so the first TTL after it wakes
 does not count as two holders. An episode counts as run only if its fault landed. The columns on losses, tokens and changes,
 and the explanations, were written by a model from the runs and from the libraries' docs and source.
 [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
-[\`npm run survey\`](../../libraries/README.md#the-survey) makes the runs and writes this page. It made up to eight at a time, on two cores.
+[\`npm run survey\`](../../libraries/README.md#the-survey) makes the runs and writes this page. It made four to eight at a time on two
+busy cores. That widened some timings, and episodes that stalls left in doubt were repeated.
 To repeat one:
 
 \`\`\`sh

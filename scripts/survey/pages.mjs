@@ -11,5 +11,7 @@ export async function writePages() {
   const docs = join(import.meta.dirname, '../../docs/results');
   replaceFile(join(docs, 'libraries.md'), librariesPage(surveys));
   replaceFile(join(docs, 'library-bugs.md'), bugsPage(surveys));
-  for (const violation of surveys.flatMap(unexplainedIn)) console.error(`No cause is given for ${violation}`);
+  for (const survey of surveys)
+    for (const violation of unexplainedIn(survey))
+      console.error(`${survey.library.name} has no cause for ${violation}`);
 }

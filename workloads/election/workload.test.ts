@@ -138,20 +138,23 @@ describe('--set', () => {
   test.each([
     [0.95, 'violation'],
     [0.6, 'pass'],
-  ])('with work-ms, a lock that takes a grant after %s TTLs must have time left for the work', async (late, verdict) => {
-    class Lock extends LeaseLock {
-      accepts(term) {
-        return this.since(term.confirmedAt) < late;
+  ])(
+    'with work-ms, a lock that takes a grant after %s TTLs must have time left for the work',
+    async (late, verdict) => {
+      class Lock extends LeaseLock {
+        accepts(term) {
+          return this.since(term.confirmedAt) < late;
+        }
+        async keep() {}
       }
-      async keep() {}
-    }
-    const withoutLeads = (context) => {
-      const lock = new Lock(context);
-      return { campaign: (...args) => lock.campaign(...args), resign: () => lock.resign() };
-    };
-    const result = await run({ adapter: withoutLeads, nemesis: ['slow-reply'], set: { 'work-ms': 300 } });
-    expect(result.verdict).toBe(verdict);
-  });
+      const withoutLeads = (context) => {
+        const lock = new Lock(context);
+        return { campaign: (...args) => lock.campaign(...args), resign: () => lock.resign() };
+      };
+      const result = await run({ adapter: withoutLeads, nemesis: ['slow-reply'], set: { 'work-ms': 300 } });
+      expect(result.verdict).toBe(verdict);
+    },
+  );
 
   test('ttl-ms may be as short as 100', async () => {
     expect(await run({ nemesis: [], set: { 'ttl-ms': 100 } })).toMatchObject({ verdict: 'pass' });

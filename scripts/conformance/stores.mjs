@@ -18,7 +18,12 @@ export const stores = [
   { id: 'etcd-3.4', title: 'etcd 3.4', runs: ['--backend etcd'] },
   { id: 'etcd-3.6', title: 'etcd 3.6', environment: etcd36, runs: ['--backend etcd'] },
   { id: 'redis', title: 'Redis alone', runs: ['--backend redis --nodes 1'] },
-  { id: 'redis-sentinel', title: 'Redis with Sentinel', runs: ['--backend redis'] },
+  {
+    id: 'redis-sentinel',
+    title: 'Redis with Sentinel',
+    note: 'A failover can break `no-invented-changes` too, where it undoes the write that created a key, although one run may hold: `fencepost run --backend redis --workload watch --nemesis partition --seed 2`.',
+    runs: ['--backend redis'],
+  },
   {
     id: 'redis-wait',
     title: 'Redis with Sentinel and WAIT',

@@ -8,12 +8,12 @@ const root = join(import.meta.dirname, '../..');
 /** Runs the command as a user would, with at most `keys` episodes at a time, and returns its result. The run's folder stays. */
 export async function runOnce({ library, part, flags, seed }, keys) {
   const { args: ofServer, env } = await serverOf(library, part);
+  const limit = keys ? ['--set', `keys=${keys}`] : [];
   const args = [
     'run',
-    ...flags.split(' '),
+    ...`${flags} --seed ${seed} --out fencepost-runs/survey --json`.split(' '),
     ...ofServer,
-    ...(keys ? ['--set', `keys=${keys}`] : []),
-    ...['--seed', String(seed), '--out', 'fencepost-runs/survey', '--json'],
+    ...limit,
   ];
   const { stdout, stderr } = await execaNode('dist/bin/fencepost.js', args, {
     cwd: root,

@@ -43,7 +43,7 @@ function shortestFault(runs, causes) {
 function worstOverlap(runs) {
   const overlaps = runs.flatMap(({ violations }) => violations).flatMap(({ overlap }) => overlap ?? []);
   if (overlaps.length === 0) return '';
-  const longest = time(Math.max(...overlaps.map(({ ms }) => ms)));
+  const longest = time(Math.max(...runs.flatMap(({ timings }) => timings.overlap?.worstMs ?? [])));
   return `${longest}, ${overlaps.every(({ bounded }) => bounded) ? 'bounded' : 'unbounded'}`;
 }
 

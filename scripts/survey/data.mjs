@@ -28,7 +28,6 @@ const schema = z.strictObject({
         faults: names.optional(),
         origin: z.enum(['library', 'store', 'design']),
         why: z.string(),
-        remedy: z.string().optional(),
       }),
     )
     .default([]),

@@ -10,6 +10,8 @@ const unique = (items) => [...new Set(items)];
 const capitalized = (text) => text[0].toUpperCase() + text.slice(1);
 const faultsOf = ({ faults = [] }) => faults.join('+') || 'none';
 
+const violationsIn = (runs) => runs.flatMap(({ violations }) => violations);
+
 const causeOf = ({ anomaly, faults = [] }, causes) =>
   causes.find(
     (it) =>
@@ -23,8 +25,7 @@ const rowsOf = ({ uses, results }) => uses.map((use) => ({ ...use, runs: results
 export const unexplainedIn = (survey) =>
   unique(
     rowsOf(survey).flatMap(({ use, runs }) =>
-      runs
-        .flatMap(({ violations }) => violations)
+      violationsIn(runs)
         .filter((violation) => !causeOf(violation, survey.causes))
         .map((violation) => `${code(violation.anomaly)} under ${code(faultsOf(violation))} (${use})`),
     ),
@@ -41,7 +42,7 @@ function shortestFault(runs, causes) {
 }
 
 function worstOverlap(runs) {
-  const overlaps = runs.flatMap(({ violations }) => violations).flatMap(({ overlap }) => overlap ?? []);
+  const overlaps = violationsIn(runs).flatMap(({ overlap }) => overlap ?? []);
   if (overlaps.length === 0) return '';
   const longest = time(Math.max(...runs.flatMap(({ timings }) => timings.overlap?.worstMs ?? [])));
   return `${longest}, ${overlaps.every(({ bounded }) => bounded) ? 'bounded' : 'unbounded'}`;
@@ -98,14 +99,13 @@ function timingOf(library) {
 }
 
 function causeText(cause, rows, causes) {
-  const fitting = ({ runs }) =>
-    runs.flatMap(({ violations }) => violations).filter((violation) => causeOf(violation, causes) === cause);
+  const fitting = ({ runs }) => violationsIn(runs).filter((violation) => causeOf(violation, causes) === cause);
   const anomalies = unique(rows.flatMap(fitting).map(({ anomaly }) => code(anomaly)));
   if (anomalies.length === 0) return [];
   const uses = rows.filter((row) => fitting(row).length > 0).map(({ use }) => use);
   const where = rows.length > 1 ? ` (${uses.join('; ')})` : '';
   const head = `**${capitalized(origins[cause.origin])}:** ${anomalies.join(', ')}${where}.`;
-  return `- ${[head, cause.why.trim(), cause.remedy?.trim()].filter(Boolean).join(' ')}`;
+  return `- ${head} ${cause.why.trim()}`;
 }
 
 function sectionOf(survey) {

@@ -6,7 +6,8 @@
 //
 // The three parts run in that order. --match keeps only the runs whose flags, with their --seed, match. --again also
 // repeats the runs that have a result. --seeds is how often each command is tried. --jobs makes several runs at a time, and
-// --keys limits the episodes that each has at a time, so that they fit into memory together. --list only prints what is left to run, and --pages only writes the pages.
+// --keys limits the episodes that each has at a time, so that they fit into memory together.
+// --list only prints what is left to run, and --pages only writes the pages.
 import { parseArgs } from 'node:util';
 import { libraryNames } from '../../dist/runner/libraries/manifest.js';
 import { writePages } from './pages.mjs';

@@ -38,7 +38,9 @@ function shortestFault(runs, causes) {
     return `${fault} (${origins[causeOf(first, causes)?.origin] ?? 'not traced'})`;
   }
   const isHeld = ({ name, status }) => name === 'one-leader' && status === 'held';
-  return runs.every(({ guarantees }) => guarantees.some(isHeld)) ? '**not seen**' : 'inconclusive';
+  return runs.every(({ reasons, guarantees }) => reasons.length === 0 && guarantees.some(isHeld))
+    ? '**not seen**'
+    : 'inconclusive';
 }
 
 function worstOverlap(runs) {

@@ -8,7 +8,8 @@ const root = join(import.meta.dirname, '../..');
 /** Runs the command as a user would, with at most `keys` episodes at a time, and returns its result. The run's folder stays. */
 export async function runOnce({ library, part, flags, seed }, keys) {
   const { args: ofServer, env } = await serverOf(library, part);
-  const limit = keys ? ['--set', `keys=${keys}`] : [];
+  // A bug's command runs as it is shown, and may need a single key.
+  const limit = keys && part !== 'bugs' ? ['--set', `keys=${keys}`] : [];
   const args = [
     'run',
     ...`${flags} --seed ${seed} --out fencepost-runs/survey --json`.split(' '),

@@ -1,5 +1,6 @@
 // Clients read, write, compare-and-set and delete a few hot keys. Every value is written once, so that a read names the
 // write that it saw. One more key is deleted at even ticks of the clock, and at odd ones all clients race to create it.
+// Another changes only by compare-and-set: on the hot keys, a write or a delete of unknown outcome can hide lost data.
 import fc from 'fast-check';
 import { z } from 'zod';
 import type { Store } from '../adapters/contract.ts';
@@ -34,6 +35,7 @@ interface CasStep {
 /** A client that reaches the end of its steps starts over. */
 const stepsPerClient = 300;
 const raceKey = 'race';
+const casOnlyKey = 'cas-only';
 const tickMs = 125;
 const backOffMs = 100;
 
@@ -55,8 +57,12 @@ class CasClient {
       const { kind, key, restMs } = steps[at];
       if (clock.now() + restMs >= tick * tickMs) {
         await clock.sleep(tick * tickMs - clock.now(), healed);
-        if (tick % 2 === 1) await this.#take('create', raceKey);
-        else if ((tick / 2) % clients.length === this.#client.id) await this.#take('delete', raceKey);
+        if (tick % 2 === 1) {
+          await this.#take('create', raceKey);
+        } else if ((tick / 2) % clients.length === this.#client.id) {
+          await this.#take('delete', raceKey);
+          await this.#take('update', casOnlyKey);
+        }
         tick = Math.max(tick, Math.floor(clock.now() / tickMs)) + 1;
       } else {
         await clock.sleep(restMs, healed);
@@ -126,7 +132,7 @@ export const cas: Workload<z.infer<typeof options>, CasStep[][]> = {
   async run(plan, context) {
     const workers = context.clients.map((client) => new CasClient(client, context));
     await Promise.all(workers.map((worker, id) => worker.work(plan[id])));
-    const keys = new Set([...plan.flat().map(({ key }) => key), raceKey]);
+    const keys = new Set([...plan.flat().map(({ key }) => key), raceKey, casOnlyKey]);
     await Promise.all(workers.map((worker) => worker.readAll(keys)));
   },
 };

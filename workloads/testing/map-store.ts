@@ -60,8 +60,9 @@ export async function runOnMap(workload, flaw = () => ({}), { clients = 3, durat
     healed: healed.signal,
     stopNow: new AbortController().signal,
   };
-  const [steps] = fc.sample(workload.plan(clients, {}), { seed: 1, numRuns: 1, unbiased: true });
-  await time.drive(workload.run(steps, context, {}));
+  const options = workload.options.parse({});
+  const [steps] = fc.sample(workload.plan(clients, options), { seed: 1, numRuns: 1, unbiased: true });
+  await time.drive(workload.run(steps, context, options));
   const judgement = await check(historyOf(lines.map((line) => JSON.parse(line))), workload.judge);
   const having = (status) => judgement.guarantees.filter((result) => result.status === status).map(({ name }) => name);
   const anomalies = [...new Set(judgement.violations.map(({ guarantee, anomaly }) => `${guarantee}: ${anomaly}`))];

@@ -16,7 +16,7 @@ import type { Plan } from '../plan.ts';
 import { RecordedClient, type Recording } from './client.ts';
 import { Recorder } from './recorder.ts';
 import { RunnerStalls } from './runner-stalls.ts';
-import { watchForStarvation } from './starvation.ts';
+import { StarvationWatch } from './starvation.ts';
 import { probeStore } from './store-stalls.ts';
 
 /** A run about to be made: one workload, and the folder for it. */
@@ -69,6 +69,7 @@ export class RecordedRun {
   readonly #failed = new AbortController();
   readonly #context: Omit<WorkloadContext, 'healed' | 'stopNow' | 'control'>;
   readonly #connected: RunConnections;
+  #starvation: StarvationWatch | undefined;
   #runnerStalls: RunnerStalls | undefined;
   #storeStalls: ReturnType<typeof probeStore> | undefined;
 
@@ -84,6 +85,7 @@ export class RecordedRun {
     this.history = new HistoryWriter(dir);
     this.recorder = new Recorder(clock, (line, event) => {
       this.history.write(line);
+      this.#starvation?.recorded(event);
       this.onEvent?.(event);
     });
     this.#recording = {
@@ -142,7 +144,7 @@ export class RecordedRun {
   async work(healed: AbortSignal, stopNow: AbortSignal, control: RunControl): Promise<void> {
     const { workload, options, plan } = this.planned;
     const { recordsStalls, lacks } = this.#connected;
-    const measure = recordsStalls ? () => this.#measureStalls() : () => this.#measureFinalRound(healed);
+    const measure = recordsStalls ? () => this.#measureStalls() : () => this.#measureRecovery(healed);
     // A workload without faults has no recovery to judge.
     const stopMeasuring = lacks['measure-stalls'] || workload.faults === false ? undefined : measure();
     try {
@@ -169,14 +171,14 @@ export class RecordedRun {
     });
   }
 
-  /** An election's judge allows for each stall. Other judges hear only of a final round that stalls made worthless. */
-  #measureFinalRound(healed: AbortSignal): () => void {
-    let stop: (() => string | undefined) | undefined;
-    const start = (): void => void (stop = watchForStarvation(this.#context.clock, this.#context.recoveryMs));
-    healed.addEventListener('abort', start);
+  /** An election's judge allows for each stall. Other judges hear only of a recovery that stalls may have slowed. */
+  #measureRecovery(healed: AbortSignal): () => void {
+    const watch = (this.#starvation = new StarvationWatch(this.#context.clock));
+    const began = (): void => watch.finalRoundBegan();
+    healed.addEventListener('abort', began);
     return () => {
-      healed.removeEventListener('abort', start);
-      const description = stop?.();
+      healed.removeEventListener('abort', began);
+      const description = watch.stop(this.#context.recoveryMs);
       if (description === undefined) return;
       this.runErrors.push(description);
       // To a judge this is a fault that never heals, so it leaves the recovery unjudged.

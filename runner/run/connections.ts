@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Timing } from '../../adapters/backend.ts';
 import { withLeases } from '../../adapters/cas-leases.ts';
 import type { Store } from '../../adapters/contract.ts';
@@ -63,6 +64,7 @@ async function connect(testbed: Testbed, { drivers, context }: Clients, demand: 
     }
     return inTurn(all.slice(-count), (client) => client.prepare());
   }
+  setMaxListeners(0, context.interrupted);
   const start = (group: ConnectedClient[]) => inTurn(group, (client) => client.start(context.interrupted));
   try {
     context.progress('starting the clients');

@@ -4,6 +4,12 @@ change: Stop work by your own timer
 note: >-
   The example's renew deadline and retry period, 15 and 5 s, add up to more than its lease of 17 s.
 causes:
+  - anomalies: [late-grant, two-leaders]
+    origin: library
+    why: >-
+      A leader that reads another's name in the Lease takes that for a failed renewal, and leads on for all of
+      `renew_deadline`. [The
+      details](findings/python-kubernetes.md#a-second-bug-a-leader-that-has-seen-its-successor-leads-on).
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library
     why: >-

@@ -7,7 +7,7 @@ import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { againOf } from '../../dist/results/render/run-text.js';
 import { matricesOf } from '../../dist/results/gate/matrix.js';
-import { openRuns } from '../../dist/results/gate/reopen.js';
+import { mergeRuns } from '../../dist/results/gate/merge.js';
 import { judges } from '../../dist/runner/catalogue.js';
 import { page } from './page.mjs';
 import { stores } from './stores.mjs';
@@ -40,7 +40,7 @@ async function measure({ id, environment, runs: commands }) {
     const { exitCode } = await execa(process.execPath, [...args, '--seed', '1', '--out', out], options);
     if (exitCode === 2) throw new Error(`${id} could not run`);
   }
-  const { runs, unsupported, gaps } = await openRuns([out], judges);
+  const { runs, unsupported, gaps } = await mergeRuns([out], { judges });
   if (gaps.length > 0) throw new Error(gaps[0]);
   const records = runs.map(({ record }) => record);
   const [{ backend, server, nodes, settings, startedAt, command }] = records;

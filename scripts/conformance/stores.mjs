@@ -21,8 +21,8 @@ export const stores = [
   {
     id: 'redis-sentinel',
     title: 'Redis with Sentinel',
-    note: 'A failover can break `no-invented-changes` too, where it undoes the write that created a key, although one run may hold: `fencepost run --backend redis --workload watch --nemesis partition --seed 2`.',
-    runs: ['--backend redis'],
+    note: 'A failover breaks `no-invented-changes` only if it undoes the write that created a key, so `watch` has five runs under `partition`.',
+    runs: ['--backend redis', '--backend redis --workload watch --nemesis partition --runs 5'],
   },
   {
     id: 'redis-wait',

@@ -83,7 +83,8 @@ function builtInDriver(): Particulars {
     prepare:
       async ({ use: { elector }, connection: { store } }) =>
       ({ context }) => {
-        if (!elector) return { store: Promise.resolve(store), ...ends };
+        // Our elector is built on a CAS, which Redlock lacks.
+        if (!elector || !store.tryAcquire) return { store: Promise.resolve(store), ...ends };
         const both = async () => ({ ...store, ...(await elector(context as ElectorContext)) });
         return { store: both(), ...drivenByContext, ...ends };
       },

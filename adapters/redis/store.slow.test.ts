@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { resolve } from '../../runner/spec/resolve/resolve.ts';
-import { needsServers, requestFor, runWorkload, startCluster } from '../../runner/testing/runs.ts';
+import { needsServers, requestFor, runRequest, runWorkload, startCluster } from '../../runner/testing/runs.ts';
 import { cas } from '../../workloads/cas.ts';
 import { ownership } from '../../workloads/ownership.ts';
 import { NotApplied } from '../contract.ts';
@@ -106,4 +106,9 @@ test('Redlock grants a lease on a majority, renews it, and refuses a rival', asy
   expect(await a.heartbeat('k', 'a', 60_000)).toBe(true);
   await a.release('k', 'a');
   expect(await vi.waitUntil(() => b.acquire('k', 'b', 60_000), 10_000)).toEqual({});
+});
+
+test('Redlock has no CAS for the built-in elector, so an election on it is refused', async () => {
+  const request = { backend: 'redis', workload: 'election', settings: { lock: 'redlock' } };
+  await expect(runRequest(request)).rejects.toThrow('lacks the methods for election');
 });

@@ -40,7 +40,12 @@ export const stores = [
       '--backend redis --set wait=2 --workload cas --nemesis data-loss --clients 3',
     ],
   },
-  { id: 'redlock', title: 'Redis as Redlock', runs: ['--backend redis --set lock=redlock'] },
+  {
+    id: 'redlock',
+    title: 'Redis as Redlock',
+    note: "Fencepost's own elector needs a compare-and-set, so `election` does not run here. [The libraries](libraries.md#redlock) have elections on Redlock.",
+    runs: ['--backend redis --set lock=redlock'],
+  },
   { id: 'nacos-2', title: 'Nacos 2, one node', environment: nacos('2'), runs: ['--backend nacos'] },
   {
     id: 'nacos-2-cached',

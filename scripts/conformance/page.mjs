@@ -12,6 +12,10 @@ What each store guaranteed, under each fault. [Guarantees](../stores.md#what-is-
 - **broken** has a command below its table. Real servers keep their own time, so add \`--runs 5\` if one run passes.
 - **untested** means that the run never put the guarantee to the test, and **not supported** that the client lacks a
   method for it or the store refused the request.
+- **inconclusive** means that the run could not tell, for example because the machine was too busy. It had two cores, and
+  ran up to four stores at a time.
+
+\`election\` runs Fencepost's own elector, which is sound, on the store's compare-and-set.
 
 \`ETCD_3_6=FOLDER npm run conformance\` regenerates this page and [its data](conformance.json) from fresh runs, where
 FOLDER holds an etcd 3.6 binary. Names after \`--\`, such as \`npm run conformance -- redlock\`, choose tables.`;

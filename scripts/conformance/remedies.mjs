@@ -23,7 +23,7 @@ export const remedies = [
   },
   {
     stores: /redis/,
-    rows: /^(cas|ownership|assignment)/,
+    rows: /^(cas|ownership|election|assignment)/,
     text: 'A primary that is cut off keeps taking writes while its successor takes others, and its own are then lost. Use such a lock only where a second owner is harmless, or move it to a store with a quorum.',
   },
   {
@@ -53,7 +53,7 @@ export const remedies = [
   },
   {
     stores: /nacos/,
-    rows: /^(contract.* one-|ownership)/,
+    rows: /^(contract.* one-|ownership|election)/,
     text: 'Clients that create one key at once can all be told that they won, and the first lease of a key is such a create. Create every key before clients compete for it, or use Nacos 3.1.',
   },
   {

@@ -53,7 +53,13 @@ export const stores = [
     environment: nacos('2'),
     runs: ['--backend nacos --set reads=cached'],
   },
-  { id: 'nacos-3', title: 'Nacos 3, one node', environment: nacos('3'), runs: ['--backend nacos'] },
+  {
+    id: 'nacos-3',
+    title: 'Nacos 3, one node',
+    note: 'Very rarely, [a watch reports a delete that never was](stores.md#what-nacos-does), which one run is unlikely to show.',
+    environment: nacos('3'),
+    runs: ['--backend nacos'],
+  },
   {
     id: 'nacos-2-cluster',
     title: 'Nacos 2, three nodes',

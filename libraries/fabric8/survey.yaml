@@ -1,27 +1,18 @@
 loss: When a renewal returns
 token: No
 change: Shorten timeouts and retries
+note: >-
+  A [clock that is ahead](findings/java-fabric8.md#a-candidate-takes-a-fresh-lease-if-the-clocks-disagree) gives two
+  leaders too, which these runs did not try.
 variants:
   short requests: --set request-timeout-ms=700 --set request-retries=0 --set release-on-cancel=off --set ttl-ms=5000
 causes:
   - anomalies: [cut-off-leader, after-failover, unfenced-act]
-    faults: [client-cut, slow-reply, kill]
-    origin: library
-    why: >
-      LeaderElector.renewWithTimeout looks at the renew deadline only between attempts. An attempt blocks for as long as the client's
-      own timeout and retries allow, so onStopLeading can come long after the Lease has passed on.
-  - anomalies: [late-grant]
-    faults: [slow-reply]
-    origin: library
-    why: >
-      LeaderElector.tryAcquireOrRenew calls onStartLeading when the reply to its write arrives, without checking how much of the
-      Lease is left.
-  - anomalies: [two-leaders, cut-off-leader, unfenced-act]
-    faults: [clock-jump]
     origin: library
     why: >-
-      A candidate compares the time that the leader wrote with its own wall clock. [The
-      details](findings/java-fabric8.md).
+      `renewWithTimeout` looks at the renew deadline only between attempts. An attempt blocks for as long as the
+      client's own timeout and retries allow, so `onStopLeading` can come long after the Lease has passed on. [The
+      details](findings/java-fabric8.md#the-renew-deadline-does-not-end-a-blocked-renewal).
 bugs:
   - title: A candidate compares the leader's wall clock with its own
     report: none found

@@ -4,22 +4,18 @@ change: Stop work by your own timer
 variants:
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
+  - anomalies: [after-failover, unnoticed-loss]
     faults: [partition, pause, kill]
     origin: store
     why: >-
       On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
       can give the lock to a second client.
-  - anomalies: [cut-off-leader, unfenced-act]
+  - anomalies: [cut-off-leader, late-grant, unfenced-act]
     origin: library
     why: >-
-      `_processRefresh` in src/Lock.ts reports a loss only when Redis answers that the key is gone. It has no deadline, and
-      skips further refreshes while one is open, so a holder that gets no answer stays acquired past its `lockTimeout`.
-  - anomalies: [late-grant]
-    origin: library
-    why: >-
-      `acquireMutex` in src/mutex/acquire.ts takes Redis's OK for a fresh lock, however long the reply took. The holder
-      finds out only at its first refresh, 0.8 TTLs later.
+      The lock keeps no deadline of its own. Its first refresh comes 0.8 TTLs after the reply that granted it, however
+      late that was, and a refresh that gets no answer reports no loss. [The
+      details](findings/node-redis-semaphore.md).
 bugs:
   - title: A refresh that finds the key gone creates it again, so the holder never hears of its loss
     report: https://github.com/swarthy/redis-semaphore/issues/175

@@ -10,6 +10,12 @@ variants:
   safe update: --set safe-update=on --set ttl-ms=5000
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
+  - anomalies: [after-failover, unfenced-act]
+    faults: [partition]
+    origin: store
+    why: >-
+      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
+      can give the lock to a second client.
   - anomalies: [two-leaders, cut-off-leader, unfenced-act]
     faults: [lost-reply]
     origin: library

@@ -7,6 +7,12 @@ disclaimer: >-
 variants:
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
+  - anomalies: [after-failover, unfenced-act]
+    faults: [partition]
+    origin: store
+    why: >-
+      On Sentinel, Redis replicates asynchronously, and a primary that is cut off goes on taking writes. So a failover
+      can give the lock to a second client.
   - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-

@@ -153,11 +153,12 @@ ${table([head, ...byStore.map(summaryRow)])}
 - **What to change** is advice. It has been tested only where the details have a result for that use.
 
 A run is evidence, and not proof. No lease protects against a holder that is frozen and then wakes, so the first TTL after it wakes
-does not count as two holders. An episode counts as run only if its fault landed. The columns on losses, tokens and changes,
-and the explanations, were written by a model from the runs and from the libraries' docs and source.
+does not count as two holders. An episode counts as run only if its fault landed. These runs move the wall clock only of the
+libraries for Node, since [other languages need libfaketime](../faults.md) and \`--nemesis clock-jump\`. The columns on losses,
+tokens and changes, and the explanations, were written by a model from the runs and from the libraries' docs and source.
 [Bugs in lock libraries](library-bugs.md) has a command for each known bug.
 
-[\`npm run survey\`](../../libraries/README.md#the-survey) makes the runs and writes this page. It made four to eight at a time on two
+[\`npm run survey\`](../../libraries/README.md#the-survey) makes the runs and writes this page. It made three to eight at a time on two
 busy cores. That widened some timings, and episodes that stalls left in doubt were repeated.
 To repeat one:
 

@@ -5,13 +5,12 @@ disclaimer: >
   The README of etcd's contrib/lock says that a lock on a lease cannot give mutual exclusion by itself, and that the resource must
   check a fencing token.
 note: >-
-  The example does not watch `Session.Done`. The adapter ends each term by closing its session. The run's partitions
-  lasted for minutes, which is where its worst overlap comes from.
+  The example does not watch `Session.Done`. The adapter ends each term by closing its session.
 variants:
   watching and fenced: --set watch-session=on --set fencing=on --set ttl-ms=5000
 causes:
   - anomalies: [two-leaders]
-    faults: [client-cut]
+    faults: [client-cut, slow-reply]
     origin: design
     why: >-
       The client gives a new lease up if its first keepalive has no reply within 5 s, whatever the TTL

@@ -4,7 +4,7 @@ change: Give `Refresh` a deadline
 variants:
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
-  - anomalies: [after-failover]
+  - anomalies: [after-failover, unnoticed-loss]
     faults: [partition]
     origin: store
     why: >-

@@ -1,5 +1,9 @@
+import { bulkhead, type BulkheadPolicy } from 'cockatiel';
 import type { Heal } from '../../nemesis/cluster.ts';
 import type { Client, ElectorProcess } from '../client.ts';
+
+/** A fault of servers ends every group's episode together. Dozens of JVMs that start at once all miss their deadline. */
+export const restartQueue = (): BulkheadPolicy => bulkhead(3, Infinity);
 
 /** One client of a group, and the process of its elector, which is started again after each crash. */
 export class Member {
@@ -22,6 +26,11 @@ export class Member {
   /** Replaces its process with one that remembers nothing. */
   async restart(): Promise<void> {
     await this.#crash()();
+  }
+
+  /** Ends its process at once, and starts the next one when `queue` lets it. */
+  async restartInTurn(queue: BulkheadPolicy): Promise<void> {
+    await queue.execute(this.#crash());
   }
 
   async #start(): Promise<ElectorProcess | undefined> {

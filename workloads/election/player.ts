@@ -6,7 +6,7 @@ import type { FaultsAndSteps } from '../workload.ts';
 import type { Task } from './enumerate.ts';
 import { Episode } from './episode.ts';
 import { LiveJudge } from './live-judge.ts';
-import type { Group } from './member.ts';
+import { type Group, restartQueue } from './member.ts';
 import { Learned } from './places.ts';
 import type { Script, Steps } from './script.ts';
 import type { Setting } from './setting.ts';
@@ -48,6 +48,7 @@ export class Player {
   readonly judge: LiveJudge;
   /** For each kind of client, in each mode. */
   readonly #learned = new Map<string, Learned>();
+  readonly #restarts = restartQueue();
   readonly #setting: Setting;
   /** The faults under which a leader has been seen never to notice its loss. That takes long to show, so once is enough. */
   readonly #unnoticed = new Set<string>();
@@ -175,7 +176,7 @@ export class Player {
     election.end();
     const result = await this.judge.judge(key, clients);
     this.#tellOfNewKinds(result);
-    await Promise.all(busy.map(({ member }) => member.restart()));
+    await Promise.all(busy.map(({ member }) => member.restartInTurn(this.#restarts)));
     return result;
   }
 }

@@ -19,7 +19,7 @@ causes:
   - anomalies: [cut-off-leader, late-grant, two-leaders, after-failover, unfenced-act]
     origin: design
     why: >-
-      A holder that only locks, works and unlocks is not told when its lease runs out. By the source, watching `Done`
+      A holder that only locks, works and unlocks is not told when its lease runs out. Watching `Done`
       leaves no margin either: `recvKeepAlive` counts a whole TTL from when a reply arrives, and `deadlineLoop` looks
       at that deadline once a second. etcd-io/etcd#19091 reports a stale read that comes from this. Pass the lock's
       revision to the resource as a fencing token.

@@ -21,7 +21,7 @@ export const stores = [
   {
     id: 'redis-sentinel',
     title: 'Redis with Sentinel',
-    note: 'A failover breaks `no-invented-changes` only if it undoes the write that created a key, so `watch` has five runs under `partition`.',
+    note: 'A failover breaks `no-invented-changes` only if it undoes the write that created a key, so `watch` has up to five more runs under `partition`.',
     runs: ['--backend redis', '--backend redis --workload watch --nemesis partition --runs 5'],
   },
   {

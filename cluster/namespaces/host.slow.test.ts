@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { etcd } from '../../adapters/etcd/backend.ts';
 import { fencepost, jsonLines, program, scratch } from '../../testing/cli.ts';
@@ -109,4 +109,33 @@ test('the namespaces end even while a socket is on its way to the runner', async
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
   await sandbox.close();
   await vi.waitFor(() => expect(processes.filter(isAlive)).toEqual([]), 20_000);
+});
+
+test('neither a new connection nor any other call waits behind a crowd of earlier connections', async () => {
+  const sandbox = new Sandbox();
+  onTestFinished(() => sandbox.close());
+  const [address, crowd] = [{ host: '127.0.0.1', port: 4000 }, 200];
+  // The server makes this file once it has accepted the whole crowd.
+  const accepted = join(scratch(), 'accepted');
+  const server = `let count = 0;
+    net.createServer(() => ++count === ${crowd} && fs.writeFileSync(${JSON.stringify(accepted)}, ''))
+      .listen(${JSON.stringify(address)}, () => console.log('ready'))`;
+  await sandbox.call('exec', ['ip', 'link', 'set', 'lo', 'up']);
+  await new Promise((output) => {
+    sandbox.watchers.set('server', { output });
+    sandbox.call('start', 'server', { argv: [process.execPath, '-e', server], cwd: '/', env: {} }).catch(output);
+  });
+
+  const sockets = [];
+  onTestFinished(() => sockets.forEach((socket) => socket.destroy()));
+  const dial = async () => sockets.push((await sandbox.call('dial', address)).on('error', () => {}));
+  const earlier = Array.from({ length: crowd }, dial);
+  // A busy runner takes no socket, and then few.
+  execaSync('timeout', ['60', 'sh', '-c', 'until [ -e "$0" ]; do sleep 0.05; done', accepted]);
+  const busy = setInterval(() => execaSync('sleep', ['0.02']), 1);
+  const places = await Promise.all([dial(), sandbox.call('pause', 'nobody').then(() => sockets.length)]);
+  clearInterval(busy);
+  await Promise.all(earlier);
+  expect(Math.max(...places)).toBeLessThan(crowd);
+  expect(sockets).toHaveLength(crowd + 1);
 });

@@ -28,9 +28,25 @@ const mostOutput = 1024 * 1024;
 
 const running = new Map<string, ProcessTree>();
 
+/** The replies to `dial` that have yet to be sent, the newest last. */
+const dialled: { id: number; socket: Socket }[] = [];
+let isHandingOver = false;
+
+/**
+ * The runner receives one socket in each turn of its event loop, so a crowd of clients can dial faster than that. The
+ * newest goes first: in the order of arrival, every client would time out before its turn and dial again, without end.
+ * Node's own queue would also keep all other replies waiting behind the sockets.
+ */
+function handOver(): void {
+  const next = dialled.pop();
+  isHandingOver = next !== undefined;
+  if (next) process.send?.({ id: next.id }, next.socket, {}, handOver);
+}
+
 function send(message: Call | Reply): void {
-  const socket = 'result' in message && message.result instanceof Socket ? message.result : undefined;
-  process.send?.(socket ? { id: message.id } : message, socket, {}, () => {});
+  if (!('result' in message && message.result instanceof Socket)) return void process.send?.(message, () => {});
+  dialled.push({ id: message.id, socket: message.result });
+  if (!isHandingOver) handOver();
 }
 
 const runner: RequestChannel<ServerEvents> = new RequestChannel(send, ({ method, args }) =>

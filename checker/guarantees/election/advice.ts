@@ -63,6 +63,12 @@ export const causes = {
     cause: 'A former leader resigned late, and probably released a lock that was no longer its own.',
     remedy: 'Check the owner and release in one atomic step, and give each term a name of its own.',
   },
+  releasedTwice: {
+    cause:
+      'The leader had re-entered and resigned once, and the key passed on before its lease can have run out. That ' +
+      'release was probably sent again after a timeout, and counted twice.',
+    remedy: 'Give each release an id, and let the store remember it for as long as a copy can still arrive.',
+  },
   wakesUnaware: {
     cause: 'The leader was frozen until its lease had run out, and did not look at its clock when it ran again.',
     remedy: stepDownByClock,

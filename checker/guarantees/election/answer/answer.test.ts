@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { causes } from '../advice.ts';
+import { reenters, resigns } from '../holders/testing/script.ts';
 import { election } from '../judge.ts';
 import { episode, fault, message, script, term } from '../testing/script.ts';
 
@@ -97,6 +98,16 @@ test('the store is blamed only if the key passed on too soon for a lease to have
   const silent = [episode('k', 20_000, 25_000), message('sent', 'c0', 20_050)];
   const faultless = [term('c0', 20_100, { yes: [22_000] }), term('c1', 21_200, { yes: [22_000] })];
   expect(adviceIf(partition, ...silent, ...faultless)).toEqual(causes.neverRenews);
+});
+
+test.each([
+  [true, 900, [reenters('c0', 150), resigns('c0', 300)]],
+  [false, 1200, [reenters('c0', 150), resigns('c0', 300)]],
+  [false, 900, [reenters('c0', 150)]],
+])('a release that counted twice is blamed (%s) for a takeover at %i ms', (isBlamed, takeover, inner) => {
+  const terms = [term('c0', 100, { yes: [1500] }), term('c1', takeover, { yes: [1500] })];
+  const [{ anomaly, advice }] = violationsOf(...terms, ...inner, fault('latency', 'c0', 300, 850));
+  expect([anomaly, advice.cause === causes.releasedTwice.cause]).toEqual(['cut-off-leader', isBlamed]);
 });
 
 test("a story has the victim's messages and log lines, with repeats folded", () => {

@@ -101,8 +101,10 @@ export class Adviser {
 
   #ofCutOffLeader(breach: Breach): Fitting {
     const { ofKey } = breach;
-    const { earlier, from, anomaly, fault } = breach.overlap!;
+    const { earlier, later, from, anomaly, fault } = breach.overlap!;
     const { limit, wrongFor } = this.bounds.get(breach)!;
+    const resignedOnce = earlier.innerResigns.some(({ calledAt }) => calledAt < later.returnedAt);
+    if (resignedOnce && later.returnedAt < earlier.calledAt + earlier.ttl) return causes.releasedTwice;
     if (earlier.lastYes && earlier.lastYes.calledAt < from) return causes.slowYes;
     if (fault!.kind === 'link' && fault!.from < earlier.returnedAt) return causes.lateGrant;
     if (

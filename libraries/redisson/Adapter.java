@@ -31,7 +31,7 @@ public class Adapter {
     servers.setPassword(options.get("password"));
     // By reflection, because old releases lack the method.
     if (options.containsKey("user")) BaseConfig.class.getMethod("setUsername", String.class).invoke(servers, options.get("user"));
-    scaleTimeouts(servers, ttlMs / Double.parseDouble(options.getOrDefault("base-ttl-ms", "" + ttlMs)));
+    scaleTimeouts(config, servers, ttlMs / Double.parseDouble(options.getOrDefault("base-ttl-ms", "" + ttlMs)));
     if (!options.getOrDefault("command-timeout-ms", "").isEmpty()) servers.setTimeout(Integer.parseInt(options.get("command-timeout-ms")));
     if (!options.getOrDefault("retry-attempts", "").isEmpty()) servers.setRetryAttempts(Integer.parseInt(options.get("retry-attempts")));
     redisson = connect(config);
@@ -48,7 +48,7 @@ public class Adapter {
     }
   }
 
-  private static void scaleTimeouts(BaseConfig<?> servers, double scale) throws ReflectiveOperationException {
+  private static void scaleTimeouts(Config config, BaseConfig<?> servers, double scale) throws ReflectiveOperationException {
     servers.setTimeout((int) (servers.getTimeout() * scale));
     servers.setConnectTimeout((int) (servers.getConnectTimeout() * scale));
     servers.setPingConnectionInterval((int) (servers.getPingConnectionInterval() * scale));
@@ -57,6 +57,12 @@ public class Adapter {
       setDelay(servers, "setReconnectionDelay", 100 * scale, 10_000 * scale);
     } catch (ClassNotFoundException olderRelease) {
       servers.setRetryInterval((int) (servers.getRetryInterval() * scale));
+    }
+    try {
+      // A WAIT for 0 ms would have no limit.
+      Config.class.getMethod("setSlavesSyncTimeout", long.class).invoke(config, (long) Math.ceil(1000 * scale));
+    } catch (NoSuchMethodException olderRelease) {
+      // Its wait for replicas cannot be set.
     }
   }
 

@@ -19,7 +19,7 @@ run: { backend: redis, nodes: 1, set: { startup-ms: 90000 } }
 ttl:
   ms: 30000
   from: the default lockWatchdogTimeout
-  scales: timeout, connectTimeout, pingConnectionInterval, and the delays of retries and reconnections
+  scales: timeout, connectTimeout, pingConnectionInterval, slavesSyncTimeout, and the delays of retries and reconnections
 logs-in: true
 most-nodes: 1
 sentinel: true

@@ -7,7 +7,7 @@ note: >-
   default, so a plain cut can give a brief overlap too. Our server's tick is 200 ms, a tenth of the default. ZooKeeper
   rounds an expiry up to the next tick, so that is rarer on a default server.
 variants:
-  earlier notice: --set session-percent=10 --set ttl-ms=5000
+  earlier notice: --set session-percent=10
 causes:
   - anomalies: [cut-off-leader, unfenced-act]
     origin: library

@@ -10,6 +10,20 @@ disclaimer: >
 variants:
   no request timeout: --set request-timeout=off
 causes:
+  - anomalies: [late-grant, cut-off-leader, unfenced-act]
+    faults: [slow-reply]
+    uses: [no request timeout]
+    origin: library
+    why: >-
+      `acquire` accepts a reply however late it comes, and the new leader then leads for `RenewDeadline` on a lease that
+      may have passed on. [The
+      details](findings/go-client-go.md#a-late-reply-to-an-acquisition-starts-a-term-on-a-lease-that-has-passed-on).
+  - anomalies: [unnoticed-loss]
+    faults: [client-pause]
+    origin: design
+    why: >-
+      If a successor has come and gone while the leader was frozen, the leader's next renewal takes the free Lease
+      again. The application is not told that its term was interrupted.
   - anomalies: [two-leaders, lost-lead, unfenced-act]
     faults: [client-pause]
     origin: library

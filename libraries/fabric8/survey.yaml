@@ -11,7 +11,8 @@ causes:
     origin: library
     why: >-
       `renewWithTimeout` looks at the renew deadline only between attempts. An attempt blocks for as long as the
-      client's own timeout and retries allow, so `onStopLeading` can come long after the Lease has passed on. [The
+      client's own timeout and retries allow, so `onStopLeading` can come long after the Lease has passed on. With
+      `releaseOnCancel`, it also waits for the release. [The
       details](findings/java-fabric8.md#the-renew-deadline-does-not-end-a-blocked-renewal).
 bugs:
   - title: A candidate compares the leader's wall clock with its own
@@ -26,10 +27,10 @@ bugs:
     symptom: [after-failover]
     shows: --library fabric8@8.0.0 --scenario libraries/fabric8/server-restarts.yaml
     fixed: --library fabric8@8.0.0 --set request-retries=0 --scenario libraries/fabric8/server-restarts.yaml
-    needs: >-
-      three restarts of the server in a row, since the symptom is a race. The episodes have not been tried on this bug, and its
-      runs were judged before there were any
-    note: Unfixed. See [the finding](findings/java-fabric8.md). The other side turns the client's retries off.
+    needs: three restarts of the server in a row, since the symptom is a race. The full run at the library's own timings shows it too
+    note: >-
+      Unfixed. See [the finding](findings/java-fabric8.md). The other side turns the client's retries off. It can still
+      have two leaders for a moment, if a server that is starting takes longer than the lease to answer a candidate.
 not-reproduced:
   - title: A candidate judges expiry by its own lease duration
     report: fabric8io/kubernetes-client#7160

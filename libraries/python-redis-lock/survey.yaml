@@ -8,6 +8,11 @@ variants:
   checking: --set check=on --set ttl-ms=5000
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
+  - anomalies: [cut-off-leader, unfenced-act]
+    uses: [checking]
+    origin: design
+    why: >-
+      A reply to `get_owner_id` can arrive after the lock has passed on, and the holder then works for one more step.
   - anomalies: [after-failover]
     faults: [partition]
     origin: store

@@ -1,6 +1,10 @@
 loss: Never
 token: Yes
 change: Use `RFencedLock`
+note: >-
+  The checking use asks `isHeldByCurrentThread` before each step, and an attempt times out after a tenth of the TTL, so
+  its yes is never much older than that. On Sentinel, a re-entered lock can also be lost to [an unlock that counts
+  twice](findings/java-redisson.md), which is a bug and a race.
 disclaimer: >
   The page "Locks and synchronizers" says that a holder can be delayed and not know that it has lost the lock, and offers
   RFencedLock for that.

@@ -7,6 +7,18 @@ note: >-
 variants:
   extending by hand: --set renewal=extend
 causes:
+  - anomalies: [late-grant]
+    uses: [extending by hand]
+    origin: library
+    why: >-
+      `acquire` returns a lock however late the replies come, even one whose `expiration` has passed. Version 4 checked
+      that, and mike-marcacci/node-redlock#369 would check it again.
+  - anomalies: [cut-off-leader, unfenced-act]
+    uses: [extending by hand]
+    origin: design
+    why: >-
+      `extend` waits for its replies without a deadline, and the README's example then works on without reading
+      `expiration`. The holder spends most of a long overlap inside `extend`, and then works for one more step.
   - anomalies: [two-leaders, unnoticed-loss, unfenced-act]
     faults: [clock-jump]
     origin: library

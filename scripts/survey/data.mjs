@@ -20,12 +20,14 @@ const schema = z.strictObject({
   variants: z.record(z.string(), z.string()).default({}),
   /** What the library's own docs say that it does not guarantee, in our words and with the place. */
   disclaimer: z.string().optional(),
-  /** Why guarantees break. The first entry that fits explains a violation, and one without `faults` fits under any. */
+  /** Why guarantees break. The first entry that fits explains a violation. One without `faults` or `uses` fits any. */
   causes: z
     .array(
       z.strictObject({
         anomalies: names,
         faults: names.optional(),
+        /** `default`, or the names of variants. */
+        uses: names.optional(),
         origin: z.enum(['library', 'store', 'design']),
         why: z.string(),
       }),

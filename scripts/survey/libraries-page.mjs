@@ -19,14 +19,19 @@ const causeOf = ({ anomaly, faults = [] }, causes) =>
       (it.faults?.some((name) => (faults.length > 0 ? faults : ['none']).includes(name)) ?? true),
   );
 
-/** Each use of a library, with its saved runs. The default comes first. */
-const rowsOf = ({ uses, results }) => uses.map((use) => ({ ...use, runs: results[use.flags] ?? [] }));
+/** Each use of a library, with its saved runs and the causes that apply to it. The default comes first. */
+const rowsOf = ({ uses, results, causes }) =>
+  uses.map((one) => ({
+    ...one,
+    runs: results[one.flags] ?? [],
+    causes: causes.filter((cause) => cause.uses?.includes(one.use) ?? true),
+  }));
 
 export const unexplainedIn = (survey) =>
   unique(
-    rowsOf(survey).flatMap(({ use, runs }) =>
+    rowsOf(survey).flatMap(({ use, runs, causes }) =>
       violationsIn(runs)
-        .filter((violation) => !causeOf(violation, survey.causes))
+        .filter((violation) => !causeOf(violation, causes))
         .map((violation) => `${code(violation.anomaly)} under ${code(faultsOf(violation))} (${use})`),
     ),
   );
@@ -57,7 +62,7 @@ function worstTakeover(runs) {
 
 const measuredHead = ['TTL', 'Two holders after', 'Worst overlap', 'Takeover'];
 
-function measured({ runs }, { library, causes }) {
+function measured({ runs, causes }, { library }) {
   if (runs.length === 0) return ['', 'not run', '', ''];
   const ttl = library.ttl ? time(runs[0].ttlMs) : 'none';
   return [ttl, shortestFault(runs, causes), worstOverlap(runs), worstTakeover(runs)];
@@ -100,8 +105,8 @@ function timingOf(library) {
   ].flat();
 }
 
-function causeText(cause, rows, causes) {
-  const fitting = ({ runs }) => violationsIn(runs).filter((violation) => causeOf(violation, causes) === cause);
+function causeText(cause, rows) {
+  const fitting = ({ runs, causes }) => violationsIn(runs).filter((violation) => causeOf(violation, causes) === cause);
   const anomalies = unique(rows.flatMap(fitting).map(({ anomaly }) => code(anomaly)));
   if (anomalies.length === 0) return [];
   const uses = rows.filter((row) => fitting(row).length > 0).map(({ use }) => use);
@@ -116,7 +121,7 @@ function sectionOf(survey) {
   const adapter = `[${code(`--library ${library.name}@${library.version}`)}](../../libraries/${library.name})`;
   const server = rows[0].runs.map((run) => `, on ${run.server}`).at(0) ?? '';
   const reasons = [
-    ...causes.flatMap((cause) => causeText(cause, rows, causes)),
+    ...causes.flatMap((cause) => causeText(cause, rows)),
     ...unexplainedIn(survey).map((violation) => `- **Not traced:** ${violation}.`),
   ];
   const head = ['Use', ...measuredHead, 'Episodes broken, of those run (planned)', 'Other guarantees'];

@@ -3,8 +3,7 @@ token: Yes
 change: Use `RFencedLock`
 note: >-
   The checking use asks `isHeldByCurrentThread` before each step, and an attempt times out after a tenth of the TTL, so
-  its yes is never much older than that. On Sentinel, a re-entered lock can also be lost to [an unlock that counts
-  twice](findings/java-redisson.md), which is a bug and a race.
+  its yes is never much older than that.
 disclaimer: >
   The page "Locks and synchronizers" says that a holder can be delayed and not know that it has lost the lock, and offers
   RFencedLock for that.
@@ -13,6 +12,13 @@ variants:
   checking: --set check=on --set ttl-ms=5000
   on Sentinel: --nodes 3 --set ttl-ms=5000
 causes:
+  - anomalies: [cut-off-leader]
+    faults: [client-cut]
+    uses: [on Sentinel]
+    origin: library
+    why: >-
+      An `unlock` that is retried can count twice and free a re-entered lock, after a cut of less than half the TTL.
+      [The details](findings/java-redisson.md). Longer cuts let the lock expire, which is by design.
   - anomalies: [after-failover, unfenced-act]
     faults: [partition]
     origin: store
@@ -49,7 +55,9 @@ bugs:
     in: { phase: leading, variant: downgrade }
     shows: --library redisson@3.17.0 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
     fixed: --library redisson@3.17.1 --set recipe=read-write --set ttl-ms=1500 --set base-ttl-ms=1500 --set check=on --nemesis none
-    note: 3.17.1 breaks the episodes of re-entry instead, after which the next thread's lock is not renewed.
+    note: >-
+      3.17.1 renews that read lock. But after any re-entry, and so after a downgrade too, it may fail to renew the next
+      thread's lock. That breaks the same episode one term later.
   - title: When one of two long readers unlocks, the other loses its hold
     report: redisson/redisson#1604
     symptom: [lost-lead]

@@ -87,10 +87,12 @@ describe('under faults', () => {
   ];
   const allBuilt = buildOnce(['redis-semaphore', ...pairs.flatMap(({ faulty, sound }) => [faulty, sound])]);
 
-  // The budget allows one episode of each fault, which the run chooses itself.
-  test.concurrent('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
+  // The budget allows one episode of each fault, which the run chooses itself, and no repeat after a stall. This lock
+  // renews with a fifth of its TTL to spare, so it runs alone and at a longer TTL, where stalls do not add up to that.
+  test('redis-semaphore goes on leading while it is cut off', slow, async (context) => {
     await allBuilt();
-    const run = await runLibrary(context, 'redis-semaphore', `${quickly} --nemesis client-cut --duration 1`);
+    const flags = '--set ttl-ms=4000 --set failover-ms=1000 --nemesis client-cut --duration 1';
+    const run = await runLibrary(context, 'redis-semaphore', flags);
     expect(anomaliesOf(run)).toContain('cut-off-leader');
     expect(anomaliesOf(run)).not.toContain('two-leaders');
   });

@@ -111,7 +111,8 @@ describe.concurrent('an elector that malfunctions proves nothing, and keeps its 
     ['resignThrows', /threw from all \d+ calls of resign, such as "not implemented"/],
   ])('%s', async ([act, message]) => {
     const cell = ['--nemesis', 'none', '--clients', '2', '--set', 'keys=1', '--duration', '1'];
-    const { exitCode, runs, latest } = await runCli(...elector, '--set', `act=${act}`, ...cell);
+    const { exitCode, runs, stderr, latest } = await runCli(...elector, '--set', `act=${act}`, ...cell);
+    expect(runs, stderr).toHaveLength(1);
     expect(runs[0].reasons[0]).toMatch(message);
     expect(exitCode).toBe(3);
     expect(read(latest, 'history.jsonl')).toContain('"f":"campaign"');

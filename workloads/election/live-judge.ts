@@ -97,7 +97,10 @@ export class LiveJudge {
 
   /** With `keep`, later episodes are judged together with this one. */
   forget(key: string, keep: boolean): void {
-    if (keep) this.#always.push(...this.#ofKey.get(key)!.filter((event) => event.key === key && event.f !== 'act'));
+    // One by one, since a lock that is lost at once gives an episode more events than a call can have arguments.
+    for (const event of keep ? this.#ofKey.get(key)! : []) {
+      if (event.key === key && event.f !== 'act') this.#always.push(event);
+    }
     this.#ofKey.delete(key);
   }
 
